@@ -1,0 +1,1 @@
+"""Error rates, reference scores and protocols."""

@@ -1,0 +1,85 @@
+"""From five points to the crop that is compared.
+
+The scale comes from the drop from the eye line to the nose tip, because turning the head
+shrinks the distance between the eyes but leaves that drop alone.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.face import Face
+from faceviz.errors import InputError
+
+# Between these yaws the far eye disappears, so its say in levelling fades to nothing.
+_EYE_LINE_FADE = (55.0, 75.0)
+_SMALLEST_DROP = 1.0
+
+
+@dataclass(frozen=True)
+class CropRecipe:
+    width: int = 98
+    height: int = 115
+    eye_row: float = 35.0
+    nose_drop: float = 28.0
+    # The nose swings out further than the mouth, so this mix of the two tracks the cheek.
+    mouth_pull: float = 0.9
+    nose_push: float = 1.1
+
+
+def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
+    """The similarity (2, 3) that takes photo pixels to crop pixels."""
+    points = face.array
+    eyes, nose, mouth = points[:2].mean(axis=0), points[2], points[3:].mean(axis=0)
+    eye_x, eye_y = points[1] - points[0]
+    trust = np.interp(abs(face.yaw), _EYE_LINE_FADE, (1.0, 0.0))
+    roll = trust * np.arctan2(eye_y, eye_x)
+    along = np.array([np.cos(roll), np.sin(roll)])
+    down = np.array([-along[1], along[0]])
+
+    drop = (nose - eyes) @ down
+    if not drop >= _SMALLEST_DROP:
+        raise InputError(
+            "the nose tip is not below the eye line, so the face cannot be aligned. "
+            "Put the points in this order: left eye, right eye, nose tip, left and right mouth corner."
+        )
+    shift = (recipe.mouth_pull * (mouth - eyes) - recipe.nose_push * (nose - eyes)) @ along
+    linear = np.array([along, down]) * (recipe.nose_drop / drop)
+    anchor = np.array([(recipe.width - 1) / 2, recipe.eye_row])
+    return np.column_stack([linear, anchor - linear @ (eyes + shift * along)])
+
+
+def crop_outline(face: Face, recipe: CropRecipe) -> Floats:
+    """The crop's four corners (4, 2) in photo pixels, clockwise from the top left."""
+    transform = crop_transform(face, recipe)
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (recipe.width, recipe.height) - 0.5
+    return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
+
+
+def warp(grey: Pixels, transform: Floats, width: int, height: int) -> Floats:
+    """Resample (H, W) through a similarity (2, 3), repeating edge pixels and never aliasing."""
+    # Averaging a finer warp keeps the result the same whatever the photo's resolution.
+    finer = int(np.clip(np.ceil(1 / np.hypot(*transform[0, :2])), 1, 16))
+    fine_transform = transform * finer
+    fine_transform[:, 2] += (finer - 1) / 2
+    fine = cv2.warpAffine(
+        grey,
+        fine_transform,
+        (width * finer, height * finer),
+        flags=cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return np.asarray(cv2.resize(fine.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA))
+
+
+def align(grey: Pixels, face: Face, recipe: CropRecipe) -> Floats:
+    """The crop (height, width), in grey levels from 0 to 255."""
+    return warp(grey, crop_transform(face, recipe), recipe.width, recipe.height)
+
+
+def standardise(crop: Floats) -> Floats:
+    """Zero mean and unit variance. A flat crop becomes all zeros."""
+    centred = crop - crop.mean(dtype=np.float64)
+    return (centred / max(float(centred.std()), 1e-3)).astype(np.float32)

@@ -1,0 +1,51 @@
+"""A face in a photo: five points and a yaw.
+
+Points are (x, y) pixels with whole numbers at pixel centres. Left means the image's left.
+Yaw is in degrees, positive when the nose points to the image's right.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceviz.engine.arrays import Floats, Pixels
+
+POINT_NAMES = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
+MIRRORED_ORDER = (1, 0, 2, 4, 3)
+
+Points: TypeAlias = tuple[tuple[float, float], ...]
+FinderName: TypeAlias = Literal["yunet", "builtin", "given"]
+
+
+@dataclass(frozen=True)
+class Face:
+    points: Points
+    yaw: float
+    finder: FinderName
+
+    @property
+    def array(self) -> Floats:
+        """The points, (5, 2)."""
+        return np.array(self.points, dtype=np.float64)
+
+    @property
+    def size(self) -> float:
+        """Pixels from between the eyes to the middle of the mouth, which turning barely changes."""
+        points = self.array
+        return float(np.linalg.norm(points[3:].mean(axis=0) - points[:2].mean(axis=0)))
+
+
+class FaceFinder(Protocol):
+    def find(self, image: Pixels) -> list[Face]:
+        """Every face in an RGB (H, W, 3) or grey (H, W) image, largest first."""
+
+
+def as_points(array: ArrayLike) -> Points:
+    return tuple((float(x), float(y)) for x, y in np.asarray(array).reshape(len(POINT_NAMES), 2))
+
+
+def to_grey(image: Pixels) -> Pixels:
+    return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))

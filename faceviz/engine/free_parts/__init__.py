@@ -1,0 +1,1 @@
+"""Lucey and Chen's free-parts method: a face as a bag of patches."""

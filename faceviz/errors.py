@@ -1,0 +1,13 @@
+"""The errors that faceviz raises on purpose."""
+
+
+class InputError(ValueError):
+    """Something the user can mend. The message names the input, the cause and the remedy."""
+
+
+class NoFaceError(InputError):
+    """A photo was read, but no face was found in it."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop long work between two steps."""

@@ -1,0 +1,26 @@
+"""Where shipped resources and the user's downloads live."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def resource(*parts: str) -> Path:
+    """A shipped file. A checkout's own folder wins, since an editable install's copy goes stale."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "_resources"
+    return (installed if installed.is_dir() else package.parent / "resources").joinpath(*parts)
+
+
+def home() -> Path:
+    chosen = os.environ.get("FACEVIZ_HOME")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("faceviz", appauthor=False)
+
+
+def detector_path() -> Path:
+    return home() / "detector" / "face_detection_yunet_2023mar.onnx"
+
+
+def london_path() -> Path:
+    return home() / "data" / "london"

@@ -1,0 +1,1 @@
+"""One function per user job, shared by the window, the commands and the API."""

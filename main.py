@@ -1,0 +1,3 @@
+from faceviz.cli import main
+
+main()

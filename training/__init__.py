@@ -1,0 +1,1 @@
+"""Commands that rebuild the built-in models. Not part of the installed package."""
