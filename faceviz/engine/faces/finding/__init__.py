@@ -1,0 +1,1 @@
+"""Finding faces: five points and a yaw, with YuNet or with the built-in finder."""

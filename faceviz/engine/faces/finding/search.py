@@ -1,0 +1,65 @@
+"""What both finders do before and after detecting: pad and rescale the photo, then sort out the candidates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.alignment import CropRecipe, crop_transform
+from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.finding.frames import unit_of
+from faceviz.errors import InputError
+
+SMALLEST_PHOTO = 12
+_GREATEST_GAIN = 12.0
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A rescaled, padded copy of a photo."""
+
+    pixels: Pixels
+    scale: Floats
+    margin: int
+
+    def to_photo(self, points: Floats) -> Floats:
+        return (points - self.margin + 0.5) / self.scale - 0.5
+
+
+def canvas_of(grey: Pixels, scale: float, margin: int) -> Canvas:
+    size = np.maximum(np.rint(np.multiply(grey.shape[::-1], scale)), 1).astype(int)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    resized = np.asarray(cv2.resize(grey, size.tolist(), interpolation=method))
+    return Canvas(np.pad(stretched(resized), margin, mode="edge"), size / grey.shape[::-1], margin)
+
+
+def stretched(grey: Pixels) -> Pixels:
+    """Spread a dark or faded image over the whole range of grey levels."""
+    darkest, brightest = cv2.minMaxLoc(grey)[:2]
+    gain = min(255 / max(brightest - darkest, 1), _GREATEST_GAIN)
+    return np.asarray(cv2.convertScaleAbs(grey, alpha=gain, beta=-darkest * gain))
+
+
+def same_place(frame: Floats, other: Floats) -> bool:
+    """Whether two frames are too close to belong to two faces."""
+    return bool(np.hypot(*(frame[:, 2] - other[:, 2])) < max(unit_of(frame), unit_of(other)))
+
+
+def distinct_faces(best_first: Iterable[tuple[Face, Floats]], shape: tuple[int, ...]) -> list[Face]:
+    """Of (face, frame) pairs, one alignable face per place inside the photo, largest first."""
+    kept: list[tuple[Face, Floats]] = []
+    for face, frame in best_first:
+        inside = 0 <= frame[0, 2] < shape[1] and 0 <= frame[1, 2] < shape[0]
+        if inside and _alignable(face) and not any(same_place(frame, other) for _, other in kept):
+            kept.append((face, frame))
+    return sorted((face for face, _ in kept), key=lambda face: -face.size)
+
+
+def _alignable(face: Face) -> bool:
+    try:
+        crop_transform(face, CropRecipe())
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,116 @@
+"""Finding faces with YuNet: a search of the whole photo, then a closer look at each candidate."""
+
+import threading
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.face import Face, as_points, to_grey
+from faceviz.engine.faces.finding.frames import frame_of, mirrored, to_photo, view
+from faceviz.engine.faces.finding.search import (
+    SMALLEST_PHOTO,
+    Canvas,
+    canvas_of,
+    distinct_faces,
+    same_place,
+    stretched,
+)
+from faceviz.engine.faces.finding.yaw import YawEstimator
+
+_CANDIDATE_SCORE, _FACE_SCORE = 0.4, 0.75
+_COARSE_SIDE, _FINE_SIDE = 160, 1600
+# (side, pixels per face unit). YuNet's points are worst at the sizes between these two.
+_FAR_LOOK, _NEAR_LOOK = (128, 28.0), (256, 88.0)
+
+
+class YuNet:
+    """Points alone, which training takes as labels. Raises `cv2.error` if `network` is not YuNet's ONNX."""
+
+    def __init__(self, network: bytes) -> None:
+        buffer, no_config = np.frombuffer(network, np.uint8), np.empty(0, np.uint8)
+        # Changing a network's input size is slow, so each look has a network of its own.
+        self._searcher, self._far, self._near = (
+            cv2.FaceDetectorYN.create("onnx", buffer, no_config, (32, 32), _CANDIDATE_SCORE) for _ in range(3)
+        )
+        self._lock = threading.Lock()
+        self._detect(self._searcher, np.zeros((32, 32), np.uint8))
+
+    def locate(self, grey: Pixels) -> list[tuple[float, Floats]]:
+        """The score and points (5, 2) of each face, best first."""
+        candidates = [
+            (score, canvas.to_photo(points))
+            for canvas in _canvases(grey)
+            for score, points in self._detect(self._searcher, canvas.pixels)
+        ]
+        found: list[tuple[float, Floats]] = []
+        taken: list[Floats] = []
+        for _, points in sorted(candidates, key=lambda candidate: -candidate[0]):
+            frame = frame_of(points)
+            if not any(same_place(frame, other) for other in taken):
+                score, points = self._refine(grey, points)
+                if score >= _FACE_SCORE:
+                    found.append((score, points))
+                    taken.append(frame_of(points))
+        return sorted(found, key=lambda face: -face[0])
+
+    def _refine(self, grey: Pixels, points: Floats) -> tuple[float, Floats]:
+        """Level the face, then average over the two sizes that every face is seen at."""
+        for _ in range(2):
+            looks = self._look(self._far, grey, frame_of(points), *_FAR_LOOK)
+            if not looks:
+                return 0.0, points
+            points = np.mean([seen for _, seen in looks], axis=0)
+        score = sum(score for score, _ in looks) / 2
+        if score >= _FACE_SCORE:
+            looks += self._look(self._near, grey, frame_of(points), *_NEAR_LOOK)
+        return score, np.mean([seen for _, seen in looks], axis=0)
+
+    def _look(
+        self, detector: cv2.FaceDetectorYN, grey: Pixels, frame: Floats, side: int, pixels_per_unit: float
+    ) -> list[tuple[float, Floats]]:
+        """What YuNet makes of the face in a frame, and of its mirror image."""
+        face = stretched(view(grey, frame, side, pixels_per_unit))
+        looks = []
+        for flip in (False, True):
+            for score, points in self._detect(detector, face[:, ::-1] if flip else face):
+                shape = (points - (side - 1) / 2) / pixels_per_unit
+                if np.hypot(*shape.mean(axis=0)) < 0.7:
+                    looks.append((score, to_photo(frame, mirrored(shape) if flip else shape)))
+                    break
+        return looks
+
+    def _detect(self, detector: cv2.FaceDetectorYN, grey: Pixels) -> list[tuple[float, Floats]]:
+        with self._lock:
+            detector.setInputSize((grey.shape[1], grey.shape[0]))
+            rows = detector.detect(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))[1]
+        if rows is None:
+            return []
+        # YuNet counts from a pixel's corner.
+        return [(float(row[14]), row[4:14].reshape(5, 2) - 0.5) for row in rows.astype(np.float64)]
+
+
+class YuNetFinder:
+    def __init__(self, yunet: YuNet, yaw: YawEstimator) -> None:
+        self._yunet, self._yaw = yunet, yaw
+
+    def find(self, image: Pixels) -> list[Face]:
+        grey = np.ascontiguousarray(to_grey(image))
+        if min(grey.shape) < SMALLEST_PHOTO:
+            return []
+        faces = (
+            (Face(as_points(points), self._yaw.estimate(grey, points), "yunet"), frame_of(points))
+            for _, points in self._yunet.locate(grey)
+        )
+        return distinct_faces(faces, grey.shape)
+
+
+def _canvases(grey: Pixels) -> Iterator[Canvas]:
+    """A small, well padded copy for faces that fill the photo, and larger ones for the rest."""
+    longest = max(grey.shape)
+    yield canvas_of(grey, _COARSE_SIDE / longest, _COARSE_SIDE // 5)
+    if longest > _FINE_SIDE / 2:
+        yield canvas_of(grey, 3 * _COARSE_SIDE / longest, 16)
+    if longest > _COARSE_SIDE:
+        yield canvas_of(grey, min(_FINE_SIDE / longest, 1.0), 16)
