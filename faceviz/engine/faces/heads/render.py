@@ -1,0 +1,78 @@
+"""A photo of a head: project, rasterise, light, and set against the backdrop."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Pixels
+from faceviz.engine.faces.face import Face, as_points
+from faceviz.engine.faces.heads.eyeballs import paint_eyeballs
+from faceviz.engine.faces.heads.fields import bell, floats
+from faceviz.engine.faces.heads.lighting import light_vertices
+from faceviz.engine.faces.heads.raster import rasterise
+from faceviz.engine.faces.heads.shot import Shot, set_up_shot
+from faceviz.errors import InputError
+
+_SIZES = (16, 2048)
+_OVERSAMPLING = 1.5
+# Below this many pixels a side, the texture would alias.
+_SMALLEST_CANVAS = 384
+_BACKDROP = floats((168, 175, 182))
+_GRAIN = 1.3
+
+
+@dataclass(frozen=True)
+class RenderedHead:
+    """An RGB image (size, size, 3) and its exact points. Hidden points are projected too."""
+
+    image: Pixels
+    face: Face
+
+
+def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: int = 384) -> RenderedHead:
+    """Render a head at a yaw from −90 to 90 degrees, positive when the nose points to the right.
+
+    `seed` and `person` fix who it is. `shot` picks the light, expression and framing, which
+    hold as the head turns.
+    """
+    if min(person, seed, shot) < 0:
+        raise InputError(f"person, seed and shot must be 0 or more, not {person}, {seed} and {shot}.")
+    if not -90 <= yaw <= 90:
+        raise InputError(f"a head's yaw must be from -90 to 90 degrees, not {yaw}.")
+    if not _SIZES[0] <= size <= _SIZES[1]:
+        raise InputError(f"a head's size must be from {_SIZES[0]} to {_SIZES[1]} pixels, not {size}.")
+    yaw, size = float(yaw), int(size)
+    sitting = set_up_shot(seed, person, shot)
+    canvas = _draw(sitting, yaw, max(round(size * _OVERSAMPLING), _SMALLEST_CANVAS))
+    sharp = cv2.resize(canvas, (size, size), interpolation=cv2.INTER_AREA)
+    image = np.asarray(cv2.add(sharp, _grain(sitting.grain_seed, size), dtype=cv2.CV_8U))
+    points = sitting.camera.project(sitting.points, yaw, size)[:2].T
+    return RenderedHead(image, Face(as_points(points), yaw, "given"))
+
+
+def _draw(shot: Shot, yaw: float, size: int) -> Pixels:
+    raster = rasterise(shot.camera.project(shot.vertices, yaw, size), shot.bust.mesh, size)
+    lighting = raster.sample(
+        light_vertices(shot.bust, shot.normals, shot.light, shot.camera.rotation(yaw), yaw)
+    )
+    lit = cv2.multiply(raster.sample_texture(shot.bust.texture), lighting, dtype=cv2.CV_8U)
+    # The fourth channel is gloss times highlight, which adds white.
+    image = np.asarray(cv2.transform(lit, np.column_stack([np.eye(3), np.ones(3)])))
+    paint_eyeballs(image, lighting, raster, shot, yaw)
+    cv2.copyTo(_backdrop(shot.backdrop, size), (raster.row < -1).view(np.uint8), image)
+    return image
+
+
+@lru_cache(maxsize=4)
+def _backdrop(brightness: float, size: int) -> Pixels:
+    place = floats(np.linspace(-1, 1, 48))
+    glow = 0.78 + 0.3 * bell((place[None] - 0.15) / 1.1, (place[:, None] + 0.1) / 1.2)
+    return np.asarray(cv2.convertScaleAbs(cv2.resize(brightness * glow[..., None] * _BACKDROP, (size, size))))
+
+
+@lru_cache(maxsize=4)
+def _grain(seed: int, size: int) -> np.ndarray:
+    grain = np.random.default_rng(seed).standard_normal((size, size, 1), dtype=np.float32)
+    return np.repeat(np.rint(_GRAIN * grain).astype(np.int16), 3, axis=2)
