@@ -1,4 +1,4 @@
-"""What both finders do before and after detecting: pad and rescale the photo, then sort out the candidates."""
+"""Before and after detecting: pad and rescale the photo, then sort out the candidates."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,8 +31,9 @@ class Canvas:
 def canvas_of(grey: Pixels, scale: float, margin: int) -> Canvas:
     size = np.maximum(np.rint(np.multiply(grey.shape[::-1], scale)), 1).astype(int)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    resized = np.asarray(cv2.resize(grey, size.tolist(), interpolation=method))
-    return Canvas(np.pad(stretched(resized), margin, mode="edge"), size / grey.shape[::-1], margin)
+    resized = np.asarray(cv2.resize(grey, size.tolist(), interpolation=method), np.uint8)
+    padded = np.pad(stretched(resized), (margin, margin), mode="edge")
+    return Canvas(padded, size / grey.shape[::-1], margin)
 
 
 def stretched(grey: Pixels) -> Pixels:

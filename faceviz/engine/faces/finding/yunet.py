@@ -1,7 +1,7 @@
 """Finding faces with YuNet: a search of the whole photo, then a closer look at each candidate."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -39,43 +39,49 @@ class YuNet:
 
     def locate(self, grey: Pixels) -> list[tuple[float, Floats]]:
         """The score and points (5, 2) of each face, best first."""
+        return self._search(grey, _canvases(grey)) or self._search(grey, _last_resorts(grey))
+
+    def _search(self, grey: Pixels, canvases: Iterable[Canvas]) -> list[tuple[float, Floats]]:
         candidates = [
             (score, canvas.to_photo(points))
-            for canvas in _canvases(grey)
+            for canvas in canvases
             for score, points in self._detect(self._searcher, canvas.pixels)
         ]
         found: list[tuple[float, Floats]] = []
         taken: list[Floats] = []
         for _, points in sorted(candidates, key=lambda candidate: -candidate[0]):
             frame = frame_of(points)
-            if not any(same_place(frame, other) for other in taken):
-                score, points = self._refine(grey, points)
-                if score >= _FACE_SCORE:
-                    found.append((score, points))
-                    taken.append(frame_of(points))
+            if not any(same_place(frame, other) for other in taken) and (face := self._refine(grey, points)):
+                found.append(face)
+                taken.append(frame_of(face[1]))
         return sorted(found, key=lambda face: -face[0])
 
-    def _refine(self, grey: Pixels, points: Floats) -> tuple[float, Floats]:
+    def _refine(self, grey: Pixels, points: Floats) -> tuple[float, Floats] | None:
         """Level the face, then average over the two sizes that every face is seen at."""
-        for _ in range(2):
-            looks = self._look(self._far, grey, frame_of(points), *_FAR_LOOK)
-            if not looks:
-                return 0.0, points
-            points = np.mean([seen for _, seen in looks], axis=0)
-        score = sum(score for score, _ in looks) / 2
-        if score >= _FACE_SCORE:
-            looks += self._look(self._near, grey, frame_of(points), *_NEAR_LOOK)
-        return score, np.mean([seen for _, seen in looks], axis=0)
+        if far := self._settle(self._far, grey, points, _FAR_LOOK):
+            return _mean(far)[0], _mean(far + self._look(self._near, grey, _mean(far)[1], _NEAR_LOOK))[1]
+        # From afar YuNet knows a profile by the whole head, which a tight crop lacks.
+        near = self._settle(self._near, grey, points, _NEAR_LOOK)
+        return _mean(near) if near else None
+
+    def _settle(
+        self, detector: cv2.FaceDetectorYN, grey: Pixels, points: Floats, size: tuple[int, float]
+    ) -> list[tuple[float, Floats]]:
+        """A second look, framed by the first; or nothing, unless the face and its mirror image convince."""
+        looks = self._look(detector, grey, points, size)
+        looks = looks and self._look(detector, grey, _mean(looks)[1], size)
+        return looks if len(looks) == 2 and _mean(looks)[0] >= _FACE_SCORE else []
 
     def _look(
-        self, detector: cv2.FaceDetectorYN, grey: Pixels, frame: Floats, side: int, pixels_per_unit: float
+        self, detector: cv2.FaceDetectorYN, grey: Pixels, points: Floats, size: tuple[int, float]
     ) -> list[tuple[float, Floats]]:
-        """What YuNet makes of the face in a frame, and of its mirror image."""
+        """What YuNet makes of the face at these points, and of its mirror image."""
+        frame, (side, pixels_per_unit) = frame_of(points), size
         face = stretched(view(grey, frame, side, pixels_per_unit))
         looks = []
         for flip in (False, True):
-            for score, points in self._detect(detector, face[:, ::-1] if flip else face):
-                shape = (points - (side - 1) / 2) / pixels_per_unit
+            for score, seen in self._detect(detector, face[:, ::-1] if flip else face):
+                shape = (seen - (side - 1) / 2) / pixels_per_unit
                 if np.hypot(*shape.mean(axis=0)) < 0.7:
                     looks.append((score, to_photo(frame, mirrored(shape) if flip else shape)))
                     break
@@ -106,6 +112,10 @@ class YuNetFinder:
         return distinct_faces(faces, grey.shape)
 
 
+def _mean(looks: list[tuple[float, Floats]]) -> tuple[float, Floats]:
+    return sum(score for score, _ in looks) / len(looks), np.mean([points for _, points in looks], axis=0)
+
+
 def _canvases(grey: Pixels) -> Iterator[Canvas]:
     """A small, well padded copy for faces that fill the photo, and larger ones for the rest."""
     longest = max(grey.shape)
@@ -114,3 +124,9 @@ def _canvases(grey: Pixels) -> Iterator[Canvas]:
         yield canvas_of(grey, 3 * _COARSE_SIDE / longest, 16)
     if longest > _COARSE_SIDE:
         yield canvas_of(grey, min(_FINE_SIDE / longest, 1.0), 16)
+
+
+def _last_resorts(grey: Pixels) -> Iterator[Canvas]:
+    """A profile that fills the photo shows only when it is large and well padded."""
+    for side in (220, 300):
+        yield canvas_of(grey, side / max(grey.shape), side // 4)
