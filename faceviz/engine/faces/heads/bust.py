@@ -8,7 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.heads.ears import make_ears
-from faceviz.engine.faces.heads.hair import make_hair
+from faceviz.engine.faces.heads.hair import covers_ears, make_hair
 from faceviz.engine.faces.heads.outlines import lids_at
 from faceviz.engine.faces.heads.paint import paint_face
 from faceviz.engine.faces.heads.raster import Mesh
@@ -49,7 +49,7 @@ def build_bust(seed: int, person: int) -> Bust:
     traits = draw_traits(rng)
     skull = shape_skull(traits)
     face = paint_face(sculpt_face(skull, traits), traits, rng)
-    skin = [face, *make_ears(traits)]
+    skin = [face] if covers_ears(traits.hair) else [face, *make_ears(skull, traits)]
     surfaces = [*skin, make_shirt(traits, rng), *make_hair(skull, traits, rng)]
     corners, rows = _pack(surfaces)
 

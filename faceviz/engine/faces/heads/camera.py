@@ -9,7 +9,7 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.heads.fields import floats
 
 _DISTANCE = 1400.0
-_LOOKS_AT = floats((0, -20, 8))
+_LOOKS_AT = floats((0, -14, 6))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from faceviz.engine.faces.heads.raster import Raster
 from faceviz.engine.faces.heads.shot import Shot
 
 _IRIS_RADIUS = 6.0
-_WHITE = floats((226, 218, 212))
+_WHITE = floats((220, 209, 201))
 _TEAR_DUCT = floats((196, 122, 112))
 
 
@@ -41,7 +41,7 @@ def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, 
     colour = _mix(_WHITE * (1 - 0.25 * lids.along**2)[:, None], _TEAR_DUCT, ramp(lids.along, -0.7, -0.9))
     colour = _mix(colour, iris, ramp(radius, _IRIS_RADIUS + 0.3, _IRIS_RADIUS - 0.3))
     under_lid = 0.45 + 0.55 * ramp(lids.upper - y, -0.5, 3.2)
-    brightness = 0.3 + 0.68 * lighting[pixels][:, 1]
+    brightness = 0.26 + 0.68 * lighting[pixels][:, 1]
     colour *= (under_lid * brightness)[:, None]
 
     mirror_x, mirror_y, _ = shot.light.halfway(shot.camera.rotation(yaw))

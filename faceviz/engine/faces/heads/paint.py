@@ -51,7 +51,9 @@ def paint_face(vertices: Floats, traits: Traits, rng: np.random.Generator) -> Su
     x, y, z = (to_texels(plane) for plane in planes(vertices))
     canvas = _Canvas(x, y, z, *_complexion(vertices, traits, rng))
     grain = rng.standard_normal(x.shape, dtype=np.float32)
-    pores = noise(rng, x.shape, (260, 260))
+    pores = noise(rng, x.shape, (360, 300))
+    # Texels stretch down the neck, where pores would turn into streaks.
+    pores[-len(pores) // 6 :] *= 0.3
     canvas.colour[...] *= 1 + 0.012 * pores
     canvas.gloss[...] *= 1 + 0.16 * pores
     _marks(canvas.window(62, -100, 60), traits, rng)
@@ -72,13 +74,17 @@ def _complexion(vertices: Floats, traits: Traits, rng: np.random.Generator) -> t
     gloss = 0.3 + front * (
         0.35 * nose + 0.2 * bell(x / 40, (y - 40) / 25) + 0.15 * bell((side - 40) / 18, (y + 22) / 14)
     )
-    wash = _Canvas(x, y, z, tinted(skin.colour, 1 + 0.011 * noise(rng, x.shape, (36, 36))), gloss)
+    wash = _Canvas(
+        x, y, z, tinted(skin.colour, 1 + 0.011 * noise(rng, x.shape, (36, 36)) * ramp(y, -135, -95)), gloss
+    )
     flush = (
         bell((side - 42) / 20, (y + 32) / 19)
         + 0.7 * nose
         + 0.3 * bell(x / 20, (y - traits.skull.chin_y - 16) / 14)
     )
-    wash.glaze(_BLOOD, 0.62 * skin.flush * front * flush + 0.09 * noise(rng, x.shape, (24, 24)))
+    wash.glaze(
+        _BLOOD, 0.62 * skin.flush * front * flush + 0.09 * noise(rng, x.shape, (24, 24)) * ramp(y, -135, -95)
+    )
     sockets = bell((side - traits.eyes.x + 3) / 17, (y - 1) / 11)
     wash.glaze((0.82, 0.76, 0.78), front * sockets * rng.uniform(0.45, 1))
     return np.stack([to_texels(plane) for plane in wash.colour]), to_texels(gloss)
@@ -86,14 +92,16 @@ def _complexion(vertices: Floats, traits: Traits, rng: np.random.Generator) -> t
 
 def _marks(canvas: _Canvas, traits: Traits, rng: np.random.Generator) -> None:
     x, y, skin = canvas.x, canvas.y, traits.skin
-    spots = look_up(noise(rng, (400, 400), (110, 110)), 2.2 * x + 200, 2.2 * (y + 0.3 * canvas.z) + 200)
+    spots = look_up(noise(rng, (400, 400), (110, 110)), 2.2 * x + 200, 2.2 * y + 200)
     sunned = bell(x / 52, (y + 20) / 24) + 0.35 * bell(x / 50, (y - 42) / 20)
-    marks = ramp(spots, 0.7, 1.9) * (0.06 + 0.9 * skin.freckles * sunned)
+    marks = ramp(spots, 0.7, 1.9) * (0.06 + 0.7 * skin.freckles * sunned)
+    # Freckles are projected from the front, so they fade where they would smear.
+    marks *= ramp(np.abs(np.gradient(canvas.z, axis=1)) / (np.abs(np.gradient(x, axis=1)) + 1e-3), 2.2, 1.1)
     for _ in range(skin.moles):
         row, column = (int(rng.integers(12, length - 12)) for length in x.shape)
         near = np.s_[row - 12 : row + 12, column - 12 : column + 12]
         gap = np.sqrt(sum((plane[near] - plane[row, column]) ** 2 for plane in (x, y, canvas.z)))
-        marks[near] += rng.uniform(0.8, 1.6) * ramp(gap / rng.uniform(0.8, 1.6), 1.3, 0.6)
+        marks[near] += rng.uniform(0.6, 1.3) * ramp(gap / rng.uniform(0.8, 1.6), 1.3, 0.6)
     canvas.glaze(_PIGMENT, np.minimum(marks, 1.7))
 
 
@@ -130,13 +138,13 @@ def _hair_roots(canvas: _Canvas, vertices: Floats, traits: Traits, grain: Floats
         * ramp(side - mouth.half_width, 9, 1)
     )
     beard = np.maximum(beard, moustache * (z > 40) * (1 - 0.3 * bell(x / 3)))
-    density = to_texels(np.maximum(0.9 * skin.beard * beard, ramp(scalp_depth(vertices, traits.hair), -5, 6)))
+    density = to_texels(np.maximum(0.9 * skin.beard * beard, ramp(scalp_depth(vertices, traits.hair), -6, 5)))
     amount = np.clip(density + 0.5 * grain * density * (1.1 - density), 0, 1)
     canvas.cover(_root_colour(traits), amount)
 
 
 def _root_colour(traits: Traits) -> Floats:
-    return traits.hair.colour * 0.72
+    return traits.hair.colour * floats((0.68, 0.62, 0.6))
 
 
 def _nostrils(canvas: _Canvas, traits: Traits) -> None:
@@ -159,7 +167,7 @@ def _lips(canvas: _Canvas, traits: Traits, rng: np.random.Generator) -> None:
         lips.along, 1.02, 0.9
     )
     grooves = noise(rng, above.shape, (5, 70))
-    tint = floats((0.9 - 0.03 * redness, 0.82 - 0.19 * redness, 0.86 - 0.15 * redness))
+    tint = floats((0.9 - 0.03 * redness, 0.8 - 0.17 * redness, 0.83 - 0.12 * redness))
     canvas.glaze(tint, inside * (1 + 0.07 * grooves + 0.15 * ramp(above, -1, 1)))
     canvas.gloss[...] += inside * (0.25 + 0.12 * grooves)
     parting = bell(above / (0.65 + 0.4 * bell((lips.along - 0.95) / 0.15))) * ramp(lips.along, 1.12, 0.96)

@@ -47,7 +47,7 @@ def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: 
     sitting = set_up_shot(seed, person, shot)
     canvas = _draw(sitting, yaw, max(round(size * _OVERSAMPLING), _SMALLEST_CANVAS))
     sharp = cv2.resize(canvas, (size, size), interpolation=cv2.INTER_AREA)
-    image = np.asarray(cv2.add(sharp, _grain(sitting.grain_seed, size), dtype=cv2.CV_8U))
+    image = np.asarray(cv2.add(sharp, _grain(sitting.grain_seed, size), dtype=cv2.CV_8U), dtype=np.uint8)
     points = sitting.camera.project(sitting.points, yaw, size)[:2].T
     return RenderedHead(image, Face(as_points(points), yaw, "given"))
 
@@ -59,7 +59,7 @@ def _draw(shot: Shot, yaw: float, size: int) -> Pixels:
     )
     lit = cv2.multiply(raster.sample_texture(shot.bust.texture), lighting, dtype=cv2.CV_8U)
     # The fourth channel is gloss times highlight, which adds white.
-    image = np.asarray(cv2.transform(lit, np.column_stack([np.eye(3), np.ones(3)])))
+    image = np.asarray(cv2.transform(lit, np.column_stack([np.eye(3), np.ones(3)])), dtype=np.uint8)
     paint_eyeballs(image, lighting, raster, shot, yaw)
     cv2.copyTo(_backdrop(shot.backdrop, size), (raster.row < -1).view(np.uint8), image)
     return image

@@ -13,7 +13,7 @@ from faceviz.engine.faces.heads.traits import Eyes, Mouth, Nose, Traits
 def sculpt_face(skull: Floats, traits: Traits) -> Floats:
     """The skull's vertices (R, C, 3), moved to make a face."""
     x, y, z = planes(skull)
-    facing = ramp(z, 15, 50)
+    facing = ramp(z, 0, 52)
     x, y, z = planes(skull + grid_normals(skull) * (facing * _flesh(np.abs(x), y, traits))[..., None])
     z = z + facing * (_set_eyes(x, y, z, traits.eyes) - z + _lips(x, y, traits.mouth))
     vertices = np.stack([x, y, z], axis=-1)
@@ -49,12 +49,13 @@ def _flesh(side: Floats, y: Floats, traits: Traits) -> Floats:
     fold, marked = smile_fold(side, y, traits)
     return (
         skull.brow_ridge * bell((y - 17 + 0.002 * side * side) / 10) * ramp(side, 62, 36)
-        + skull.cheekbones * bell((side - 50) / 17, (y + 22) / 14)
-        + 2.2 * bell((side - 33) / 16, (y + 33) / 15)
+        + skull.cheekbones * bell((side - 49) / 19, (y + 25) / 20)
+        + 1.5 * bell((side - 36) / 16, (y + 31) / 15)
+        + 1.2 * bell(side / 13, (y - traits.nose.tip_y + 14) / 9)
         + (skull.fullness - 0.6) * bell((side - 50) / 17, (y + 58) / 22)
-        - 2.0 * bell((side - 64) / 11, (y - 22) / 18)
+        - 1.2 * bell((side - 64) / 12, (y - 24) / 20)
         + (0.6 + 1.5 * traits.skin.age) * marked * ramp(fold, -2, 6) * ramp(fold, 26, 6)
-        + 3.2 * bell(side / (17 * skull.chin_width), (y - skull.chin_y - 15) / 11)
+        + 2.8 * bell(side / (18 * skull.chin_width), (y - skull.chin_y - 15) / 11)
         - 1.8 * bell(side / 17, (y - mouth.y + mouth.lower + 7 + 0.008 * side * side) / 4.5)
     )
 
@@ -63,8 +64,8 @@ def _set_eyes(x: Floats, y: Floats, z: Floats, eyes: Eyes) -> Floats:
     outward = np.abs(x) - eyes.x
     height = np.where(y > 0, y / 12.5, y / 16)
     socket = bell((((outward + 1) / 22) ** 2 + height**2) ** 0.7)
-    floor = eyes.z - 5.5 - 0.22 * outward - 0.005 * outward**2
-    ball = eyes.z + 1 - outward**2 / 40 - 0.14 * outward - (y - 1) ** 2 / 30
+    floor = eyes.z - 5 - 0.24 * outward - 0.007 * outward**2
+    ball = eyes.z + 1 - outward**2 / 42 - (outward / 15) ** 4 - 0.14 * outward - (y - 1) ** 2 / 30
     lids = lids_at(x, eyes)
     opening = ramp(lids.depth_inside(y), -0.9, 0.7)
     crease = bell((y - lids.upper - eyes.crease) / 1.3) * ramp(np.abs(lids.along), 1.2, 0.7)
@@ -104,15 +105,15 @@ def _grow_nose(vertices: Floats, nose: Nose) -> Floats:
         behind = z - ridge + girth
         beyond = np.maximum(y - 4, 0) * 0.5 + np.maximum(tip_y + 2 - y, 0) * 1.3
         # The bridge is a rod that widens into a wedge towards the cheeks.
-        flare = 0.36 * np.maximum(-behind, 0)
+        flare = 0.44 * np.maximum(-behind, 0)
         bridge = np.sqrt(x * x + np.maximum(behind, 0) ** 2 + (beyond * (1 + flare / 9)) ** 2) - girth - flare
         tip = np.sqrt(x * x + (y - tip_y) ** 2 * 1.1 + (z - tip_z) ** 2) - radius
-        wing = np.sqrt((x - nose.half_width + 7) ** 2 + (y - base_y) ** 2 + (z - 91.5) ** 2 * 0.55) - 6.8
+        wing = np.sqrt((x - nose.half_width + 7) ** 2 + (y - base_y) ** 2 + (z - 92.5) ** 2 * 0.55) - 7
         septum = (
             np.sqrt(x * x + (y - base_y + 3.2 - 0.2 * (z - 95)) ** 2 + np.maximum(z - tip_z, 0) ** 2) - 3.8
         )
-        whole = smooth_min(smooth_min(smooth_min(bridge, tip, 3), septum, 3), wing, 3.5)
-        return smooth_min(whole, lift, 2.2 + 6 * ramp(y, base_y + 3, base_y + 20))
+        whole = smooth_min(smooth_min(smooth_min(bridge, tip, 3), septum, 3), wing, 4.5)
+        return smooth_min(whole, lift, 2.4 + 8 * ramp(y, base_y + 3, base_y + 20))
 
     lift = find_crossing(distance, np.zeros_like(face_x), 40, 6)
     return vertices + lift[:, None] * rays

@@ -6,18 +6,20 @@ from faceviz.engine.faces.heads.fields import floats, noise
 from faceviz.engine.faces.heads.surface import Surface, tinted, to_texels
 from faceviz.engine.faces.heads.traits import Traits
 
-# Each ring's width and depth beyond the neck, its height, its dip at the front, and its brightness.
+# Each ring's width and depth beyond the neck, its height, its dip at the front and its shade.
 _RINGS = floats([
-    (-6, -8, -146, 17, 0.6), (4.5, 2.5, -140, 17, 0.8), (7.5, 5, -140, 17, 1), (11, 7, -144, 17, 0.95),
-    (15, 9, -149, 17, 0.9), (16, 9, -151, 17, 0.66), (20, 11, -153, 17, 1), (34, 17, -161, 16, 1),
-    (56, 25, -171, 15, 1), (84, 33, -181, 14, 1), (112, 41, -190, 13, 1), (134, 48, -203, 11, 1),
-    (148, 55, -225, 8, 1), (156, 62, -270, 0, 1),
+    (-6, -8, -6, 17, 0.6), (4.5, 2.5, 0, 17, 0.8), (7.5, 5, 0, 17, 1), (11, 7, -4, 17, 0.95),
+    (15, 9, -9, 17, 0.9), (16, 9, -11, 17, 0.66), (20, 11, -13, 17, 1), (34, 17, -21, 16, 1),
+    (56, 25, -31, 15, 1), (84, 33, -41, 14, 1), (112, 41, -50, 13, 1), (134, 48, -63, 11, 1),
+    (148, 55, -85, 8, 1), (156, 62, -130, 0, 1),
 ])  # fmt: skip
 _SPOKES = 64
+_COLLAR_Y = -133
 
 
 def make_shirt(traits: Traits, rng: np.random.Generator) -> Surface:
     width, depth, height, dip, shade = _RINGS.T[:, :, None]
+    height = height + _COLLAR_Y
     angle = floats(np.linspace(-np.pi, np.pi, _SPOKES))
     neck = traits.skull.neck_radius
     x = (neck + 3 + width * neck / 52) * np.sin(angle)

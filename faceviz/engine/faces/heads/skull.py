@@ -50,18 +50,18 @@ def _solid(traits: Traits) -> Callable[[Floats, Floats, Floats], Floats]:
     skull, mouth = traits.skull, traits.mouth
     jaw, chin_y, chin_z = skull.jaw_width, skull.chin_y, 91 + skull.chin_forward
     half_width = Curve(
-        (60, 77), (30, 74), (5, 70.5), (-18, 70.5), (-45, 65 * jaw**0.5), (mouth.y - 8, 58 * jaw),
-        (chin_y, 45 * jaw), rounding=8,
+        (60, 77), (30, 74), (5, 71.5), (-18, 70), (-45, 65 * jaw**0.5), (mouth.y - 8, 58 * jaw),
+        (chin_y, 47 * jaw), rounding=8,
     )  # fmt: skip
     front = Curve(
-        (100, 94 - 2 * skull.forehead_slope), (60, 95 - skull.forehead_slope), (28, 90.5), (0, 88),
-        (-30, 88.5), (mouth.y + 14, 92 + mouth.forward), (mouth.y, 92 + mouth.forward),
+        (100, 88 - 2 * skull.forehead_slope), (60, 93 - skull.forehead_slope), (28, 90.5), (0, 87),
+        (-28, 87), (mouth.y + 16, 92.5 + mouth.forward), (mouth.y, 93 + mouth.forward),
         (mouth.y - 19, 87.5 + skull.chin_forward / 2), (chin_y + 14, chin_z), (chin_y, chin_z - 1),
         rounding=4,
     )  # fmt: skip
     back = Curve((40, 99), (10, 97), (-20, 86), (-50, 62), (-80, 45), rounding=10)
     squareness = Curve(
-        (90, 2.2), (30, 2.55), (-15, 2.6), (-45, 2.15), (mouth.y, 1.95),
+        (90, 2.2), (30, 2.42), (-10, 2.34), (-45, 2.02), (mouth.y, 1.85),
         (chin_y + 10, 1.55 + 0.25 * skull.chin_width), rounding=9,
     )  # fmt: skip
     underside = Curve(
@@ -78,11 +78,11 @@ def _solid(traits: Traits) -> Callable[[Floats, Floats, Floats], Floats]:
         radius = (across**power + np.abs(depth / length) ** power + 1e-9) ** (1 / power)
         dome = np.maximum(y - _DOME_Y, 0) / (skull.height - _DOME_Y)
         head = 70 * ((radius**2.2 + dome**2.2) ** (1 / 2.2) - 1)
-        head = smooth_max(head, 0.85 * (underside(z) + 0.002 * x * x - y), 13)
+        head = smooth_max(head, 0.85 * (underside(z) + 0.002 * x * x - y), 15)
 
         spread = 1 + 0.9 * ramp(y, -125, -230)
         neck_z = -11 + 0.2 * (y + 110) * ramp(y, -60, -130)
         neck = np.sqrt((x / spread) ** 2 + (z - neck_z) ** 2 / spread**0.6) - skull.neck_radius
-        return smooth_min(head, np.maximum(neck, y + 10), 9 + 16 * ramp(z, 0, -35))
+        return smooth_min(head, np.maximum(neck, y + 10), 15 + 14 * ramp(z, 0, -35))
 
     return distance

@@ -12,9 +12,9 @@ HairStyle: TypeAlias = Literal["buzz", "crop", "swept", "parted", "curls", "bun"
 
 _MASCULINE_STYLES: tuple[HairStyle, ...] = ("buzz", "crop", "swept", "swept", "parted", "parted", "curls")
 _FEMININE_STYLES: tuple[HairStyle, ...] = ("bun", "bun", "bob", "fringe", "long", "long", "curls", "parted")
-_SKIN_TONES = ((240, 203, 182), (226, 180, 150), (203, 152, 116), (163, 112, 80), (108, 72, 54))
+_SKIN_TONES = ((234, 198, 178), (226, 180, 150), (198, 151, 119), (152, 108, 82), (92, 65, 53))
 _DARK_HAIR = ((38, 32, 31), (52, 39, 33), (72, 50, 38))
-_FAIR_HAIR = ((108, 76, 50), (138, 74, 42), (168, 130, 86), (202, 168, 116))
+_FAIR_HAIR = ((108, 76, 50), (122, 70, 44), (146, 114, 80), (184, 154, 112))
 _DARK_IRISES = ((74, 46, 30), (104, 66, 36), (58, 38, 28))
 _FAIR_IRISES = ((92, 128, 156), (100, 122, 88), (126, 106, 58), (118, 134, 144))
 _SHIRTS = ((52, 72, 104), (126, 60, 56), (62, 94, 84), (66, 66, 74), (178, 138, 70), (200, 196, 186))
@@ -124,7 +124,7 @@ def draw_traits(rng: np.random.Generator) -> Traits:
         return mean + reach * rng.uniform(-1, 1)
 
     def one_of(colours: tuple[tuple[int, int, int], ...]) -> Floats:
-        return floats(colours[rng.integers(len(colours))] * rng.normal(1, 0.02, 3) * about(1, 0.08))
+        return floats(colours[rng.integers(len(colours))] * rng.normal(1, 0.012, 3) * about(1, 0.08))
 
     masculine = bool(rng.random() < 0.5)
     build = about(0.75 if masculine else -0.75, 0.3)
@@ -136,45 +136,45 @@ def draw_traits(rng: np.random.Generator) -> Traits:
     styles = _MASCULINE_STYLES if masculine else _FEMININE_STYLES
     nose_y = about(-34.5 - 1.2 * build, 3.2)
     mouth_y = nose_y - about(31.5 + 1.2 * build, 2.2)
-    lips = about(1 - 0.08 * build + 0.25 * (darkness - 0.4) - 0.12 * age, 0.2)
+    lips = about(1.03 - 0.05 * build + 0.25 * (darkness - 0.4) - 0.1 * age, 0.16)
     return Traits(
         skull=Skull(
             width=about(1 + 0.02 * build, 0.04),
-            height=about(108, 4),
-            jaw_width=about(1 + 0.06 * build, 0.07),
+            height=about(106, 3.5),
+            jaw_width=about(1.01 + 0.04 * build, 0.06),
             jaw_drop=about(4 * build, 4),
-            chin_y=mouth_y - about(44 + 3 * build, 3.5),
+            chin_y=mouth_y - about(43.5 + 2.5 * build, 3),
             chin_forward=about(build, 3.5),
             chin_width=about(1 + 0.2 * build, 0.25),
             brow_ridge=about(2.2 + 1.8 * build, 1.2),
             forehead_slope=about(2.5 * build, 3),
-            cheekbones=about(3.2, 1.8),
+            cheekbones=about(3, 1.6),
             fullness=about(0.3 - 0.8 * build, 2.2),
-            neck_radius=about(49 + 5.5 * build, 2),
-            ear_size=about(1 + 0.04 * build, 0.08),
-            ear_flare=about(0.42, 0.16),
+            neck_radius=about(49.5 + 5 * build, 2),
+            ear_size=about(0.95 + 0.03 * build, 0.06),
+            ear_flare=about(0.36, 0.14),
         ),
         eyes=Eyes(
             x=about(31.8 + 0.6 * build, 2.4),
-            z=about(79.5 - 1.2 * build, 1.8),
+            z=about(78.4 - 0.8 * build, 1.5),
             half_width=about(14.2, 1.2),
             opening=about(1 - 0.07 * build - 0.08 * age, 0.17),
-            tilt=about(0.07 - 0.03 * build, 0.08),
+            tilt=about(0.06 - 0.02 * build, 0.07),
             crease=about(3.2 - 0.5 * build, 1.6),
             lashes=about(0.95 - 0.35 * build, 0.2),
             iris=one_of(_FAIR_IRISES if rng.random() > darkness * 1.5 + 0.15 else _DARK_IRISES),
         ),
         brows=Brows(
             y=about(16.5 - 1.8 * build, 2.4),
-            arch=about(3.6 - build, 1.8),
-            slope=about(0.8, 2.4),
+            arch=about(3.2 - 0.7 * build, 1.6),
+            slope=about(0.4, 1.8),
             thickness=about(3.3 + 0.8 * build, 1.0),
             gap=about(11, 3),
             density=about(0.82, 0.16),
         ),
         nose=Nose(
             tip_y=nose_y,
-            tip_z=about(112 + 2 * build - 3 * darkness, 3.2),
+            tip_z=about(112.5 + 2 * build - 2 * darkness, 2.8),
             tip_radius=about(8.4 + 0.6 * build + darkness, 1.2),
             half_width=about(15.8 + 1.4 * build + 3.5 * darkness, 2),
             bridge_z=about(90 + build - 2 * darkness, 2.2),
@@ -184,13 +184,13 @@ def draw_traits(rng: np.random.Generator) -> Traits:
         ),
         mouth=Mouth(
             y=mouth_y,
-            half_width=about(25.5 + build, 3),
+            half_width=about(25 + build, 2.6),
             upper=about(7.2, 0.9) * lips,
             lower=about(9.6, 1.0) * lips,
             bow=about(0.2, 0.1),
-            forward=about(2 * darkness - 0.5, 1.6),
+            forward=about(1.4 * darkness - 0.7, 1.3),
             corner_lift=about(0.6, 1.1),
-            redness=about(0.85 - 0.35 * build, 0.22),
+            redness=about(0.68 - 0.3 * build, 0.2),
         ),
         skin=Skin(
             colour=floats(tone * rng.normal(1, 0.01, 3)),
@@ -203,7 +203,7 @@ def draw_traits(rng: np.random.Generator) -> Traits:
         ),
         hair=Hair(
             style=styles[rng.integers(len(styles))],
-            colour=hair_colour + greying * (floats((172, 168, 164)) - hair_colour),
+            colour=hair_colour + greying * (floats((158, 154, 150)) - hair_colour),
             volume=about(1, 0.25),
             hairline=about(67 + 2 * build, 5),
             recession=about(5 + 9 * age, 4) if masculine else about(-3, 2),
