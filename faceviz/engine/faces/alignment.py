@@ -13,8 +13,11 @@ from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face
 from faceviz.errors import InputError
 
-# Between these yaws the far eye disappears, so its say in levelling fades to nothing.
-_EYE_LINE_FADE = (55.0, 75.0)
+_THREE_QUARTER = 45.0
+# At three-quarter, nodding and point errors tilt an upright face's lines by up to this much.
+_DOUBTFUL_ROLL = np.radians(10.0)
+# Between these yaws the far eye disappears, and levelling fades to nothing.
+_LEVELLING_FADE = (55.0, 75.0)
 _SMALLEST_DROP = 1.0
 
 
@@ -33,9 +36,7 @@ def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
     """The similarity (2, 3) that takes photo pixels to crop pixels."""
     points = face.array
     eyes, nose, mouth = points[:2].mean(axis=0), points[2], points[3:].mean(axis=0)
-    eye_x, eye_y = points[1] - points[0]
-    trust = np.interp(abs(face.yaw), _EYE_LINE_FADE, (1.0, 0.0))
-    roll = trust * np.arctan2(eye_y, eye_x)
+    roll = _roll(points[1] - points[0], mouth - eyes, abs(face.yaw))
     along = np.array([np.cos(roll), np.sin(roll)])
     down = np.array([-along[1], along[0]])
 
@@ -49,6 +50,19 @@ def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
     linear = np.array([along, down]) * (recipe.nose_drop / drop)
     anchor = np.array([(recipe.width - 1) / 2, recipe.eye_row])
     return np.column_stack([linear, anchor - linear @ (eyes + shift * along)])
+
+
+def _roll(eye_line: Floats, eyes_to_mouth: Floats, turn: float) -> float:
+    """Radians to level by: the eye line's slope when frontal, and ever less of it as the head turns.
+
+    On a turned face the nose stands far to one side, so a wrong roll also spoils the scale.
+    """
+    weight = min(turn / _THREE_QUARTER, 1.0)
+    slopes = np.arctan2([eye_line[1], -eyes_to_mouth[0]], [eye_line[0], eyes_to_mouth[1]])
+    roll = float(np.angle(np.exp(1j * slopes) @ (1 - weight, weight)))
+    doubt = weight * _DOUBTFUL_ROLL
+    belief = roll**2 / (roll**2 + doubt**2) if roll else 0.0
+    return roll * belief * float(np.interp(turn, _LEVELLING_FADE, (1.0, 0.0)))
 
 
 def crop_outline(face: Face, recipe: CropRecipe) -> Floats:

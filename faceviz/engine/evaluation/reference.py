@@ -1,0 +1,80 @@
+"""Reference scores from people outside training, and the verdicts that follow from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.metrics import EqualError, equal_error
+
+Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
+
+FEWEST_GENUINE_TRIALS = 100
+VERDICT_ERROR_RATE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    genuine: Floats
+    impostor: Floats
+
+    @cached_property
+    def equal_error(self) -> EqualError:
+        return equal_error(self.genuine, self.impostor)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """One method's trials in one band of pose difference, by kind of photo, such as studio or everyday."""
+
+    by_kind: Mapping[str, Trials]
+
+    @cached_property
+    def pooled(self) -> Trials:
+        kinds = self.by_kind.values()
+        return Trials(np.concatenate([t.genuine for t in kinds]), np.concatenate([t.impostor for t in kinds]))
+
+    @property
+    def threshold(self) -> float:
+        return self.pooled.equal_error.threshold
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self.pooled.genuine) >= FEWEST_GENUINE_TRIALS
+
+    @cached_property
+    def same_above(self) -> float:
+        return max(self.threshold, *(_rarely_exceeded(trials.impostor) for trials in self._binding))
+
+    @cached_property
+    def different_below(self) -> float:
+        return min(self.threshold, *(-_rarely_exceeded(-trials.genuine) for trials in self._binding))
+
+    def verdict(self, score: float) -> Verdict | None:
+        if not self.is_enough:
+            return None
+        if score > self.same_above:
+            return "same"
+        return "different" if score < self.different_below else "inconclusive"
+
+    @property
+    def _binding(self) -> list[Trials]:
+        """Nobody tells us which kind of photo a user brings, so the error rate must hold for each."""
+        return [self.pooled, *(t for t in self.by_kind.values() if len(t.genuine) >= FEWEST_GENUINE_TRIALS)]
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """References by method, for pairs whose model poses are `low` to `high` degrees apart, ends included."""
+
+    low: float
+    high: float
+    references: Mapping[str, Reference]
+
+
+def _rarely_exceeded(scores: Floats) -> float:
+    """The value that at most VERDICT_ERROR_RATE of the scores lie above."""
+    return float(np.sort(scores)[-1 - int(VERDICT_ERROR_RATE * len(scores))])

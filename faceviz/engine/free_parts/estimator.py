@@ -1,0 +1,106 @@
+"""The mixture as a scikit-learn estimator."""
+
+import copy
+import itertools
+import numbers
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.free_parts import fitting
+from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.errors import InputError
+
+
+class DiagonalGMM(DensityMixin, BaseEstimator):
+    """A Gaussian mixture with diagonal covariances, fitted by EM and adaptable to a client.
+
+    EM stops after `max_iter` iterations, or once the mean log likelihood moves by less than `tol`.
+    No variance falls below `variance_floor` times the data's variance in that column.
+
+    After `fit`: `weights_` (K,), `means_` and `variances_` (K, d), `n_iter_`, `converged_`, and
+    `log_likelihoods_`, the mean log likelihood at the start of each iteration.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 32,
+        *,
+        max_iter: int = 20,
+        tol: float = 1e-3,
+        variance_floor: float = 1e-6,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.variance_floor = variance_floor
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Fit to rows (n, d). `y` is ignored."""
+        check_scalar(self.n_components, "n_components", numbers.Integral, min_val=1)
+        check_scalar(self.max_iter, "max_iter", numbers.Integral, min_val=1)
+        check_scalar(self.tol, "tol", numbers.Real, min_val=0)
+        check_scalar(self.variance_floor, "variance_floor", numbers.Real, min_val=0, include_boundaries="neither")
+        rows = validate_data(self, X, dtype=[np.float64, np.float32])
+        if len(rows) < self.n_components:
+            raise InputError(
+                f"X has n_samples={len(rows)}, fewer than n_components={self.n_components}. "
+                "Give more rows or ask for fewer components."
+            )
+        floor = fitting.variance_floor(rows, self.variance_floor)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        start = fitting.initial_mixture(rows, self.n_components, floor, seed)
+        history: list[float] = []
+        for mixture, likelihood in itertools.islice(fitting.em_steps(start, rows, floor), self.max_iter):
+            self._take(mixture)
+            self.converged_ = bool(history and abs(likelihood - history[-1]) < self.tol)
+            history.append(likelihood)
+            if self.converged_:
+                break
+        self.log_likelihoods_ = np.array(history)
+        self.n_iter_ = len(history)
+        return self
+
+    def adapt(self, X: ArrayLike, *, relevance: float = 16.0, passes: int = 3) -> Self:
+        """A new model, moved towards a client's rows (n, d) by MAP adaptation. This one is unchanged."""
+        check_scalar(relevance, "relevance", numbers.Real, min_val=0)
+        check_scalar(passes, "passes", numbers.Integral, min_val=1)
+        rows = self._checked(X)
+        client = copy.copy(self)
+        client._take(fitting.adapt(self._mixture(), rows, fitting.AdaptationRecipe(relevance, passes)))
+        return client
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """The log density (n,) of each row."""
+        rows = self._checked(X)
+        return self._mixture().log_density(rows)
+
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """The mean log density."""
+        return float(self.score_samples(X).mean())
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each component's responsibility (n, K) for each row."""
+        rows = self._checked(X)
+        return self._mixture().responsibilities(rows)
+
+    def predict(self, X: ArrayLike) -> Ints:
+        """The most responsible component (n,) of each row."""
+        return self.predict_proba(X).argmax(axis=1)
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+
+    def _mixture(self) -> Mixture:
+        return Mixture(self.weights_, self.means_, self.variances_)
+
+    def _take(self, mixture: Mixture) -> None:
+        self.weights_, self.means_, self.variances_ = mixture.weights, mixture.means, mixture.variances

@@ -1,0 +1,18 @@
+"""A trained model: what scores a pair, and what those scores are judged against."""
+
+from dataclasses import dataclass
+
+from faceviz.engine.evaluation.reference import Band
+from faceviz.engine.free_parts.worlds import Worlds
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    for_rendered_heads: bool
+    worlds: Worlds
+    bands: tuple[Band, ...]
+
+    def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
+        difference = abs(gallery_pose - probe_pose)
+        return next((band for band in self.bands if band.low <= difference <= band.high), None)
