@@ -73,6 +73,5 @@ def _check_format(path: Path, manifest: object, format_name: str, newest_version
         raise ValueError("its version is not a whole number from 1")
     if version > newest_version:
         raise InputError(
-            f"{path}: has format version {version}, and this faceviz reads up to {newest_version}. "
-            "Upgrade faceviz."
+            f"{path}: has format version {version}, and this faceviz reads up to {newest_version}. Upgrade faceviz."
         )

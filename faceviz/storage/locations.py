@@ -24,3 +24,7 @@ def detector_path() -> Path:
 
 def london_path() -> Path:
     return home() / "data" / "london"
+
+
+def lfw_path() -> Path:
+    return home() / "data" / "lfw"

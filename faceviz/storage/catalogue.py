@@ -1,0 +1,152 @@
+"""What `faceviz data get` can install, and from where."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from faceviz.errors import InputError
+from faceviz.storage import locations
+from faceviz.storage.archives import unpack_photos
+from faceviz.storage.downloads import Progress, RemoteFile, fetch
+from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
+
+FIGSHARE_FILES = "https://ndownloader.figshare.com/files"
+LONDON_LISTING = "https://api.figshare.com/v2/articles/5047666"
+LONDON_SHA256 = {
+    "neutral_front.zip": "9fe8aa6f722008edfdec2dd956572316a107590573b1239c080ae0a89d2fa001",
+    "neutral_left_3quarter.zip": "bd9868d810672cf099217fa9da6df58c3b94ef7584aa5443cd3c18ed7ec49503",
+    "neutral_left_profile.zip": "227b62a37ea4be7f2f42181f7ed5b8390ea2a605d02c84ec9540dc4f950b7b8a",
+}
+DETECTOR = RemoteFile(
+    "face_detection_yunet_2023mar.onnx",
+    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx",
+    "sha256:8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
+LFW_FILES = (
+    RemoteFile(
+        "lfw-funneled.tgz",
+        f"{FIGSHARE_FILES}/5976015",
+        "sha256:b47c8422c8cded889dc5a13418c4bc2abbda121092b3533a83306f90d900100a",
+    ),
+    RemoteFile(
+        "pairs.txt",
+        f"{FIGSHARE_FILES}/5976006",
+        "sha256:ea42330c62c92989f9d7c03237ed5d591365e89b3e649747777b70e692dc1592",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Download:
+    title: str
+    size: str
+    credit: str
+    location: Callable[[], Path]
+    installer: Callable[[Path, Progress], None]
+
+    @property
+    def is_installed(self) -> bool:
+        return self.location().exists()
+
+    def install(self, progress: Progress) -> Path:
+        self.installer(self.location(), progress)
+        return self.location()
+
+
+def _install_detector(path: Path, progress: Progress) -> None:
+    fetch(DETECTOR, path.parent, lambda fraction: progress("Downloading the detector", fraction))
+
+
+def _install_london(folder: Path, progress: Progress) -> None:
+    if not folder.exists():
+        _install_set(_london_files(), folder, progress)
+
+
+def _install_lfw(folder: Path, progress: Progress) -> None:
+    if not folder.exists():
+        _install_set(LFW_FILES, folder, progress)
+
+
+def _london_files() -> tuple[RemoteFile, ...]:
+    path = fetch(RemoteFile("london.json", LONDON_LISTING, None), _unfinished(), lambda _: None)
+    names = [f"{expression}_{view}.zip" for expression in LONDON_EXPRESSIONS for view in LONDON_VIEWS]
+    try:
+        listed = {entry["name"]: entry for entry in json.loads(path.read_bytes())["files"]}
+        return tuple(
+            RemoteFile(
+                name,
+                f"{FIGSHARE_FILES}/{int(listed[name]['id'])}",
+                f"sha256:{LONDON_SHA256[name]}" if name in LONDON_SHA256 else f"md5:{listed[name]['computed_md5']}",
+            )
+            for name in names
+        )
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{LONDON_LISTING}: does not list the London set's ten archives. "
+            f"Try again later, or unpack them by hand into {locations.london_path()}."
+        ) from error
+    finally:
+        path.unlink()
+
+
+def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress) -> None:
+    """Verified files are kept until all are in, so that another try goes on where this one stopped."""
+
+    def fetch_numbered(number: int, remote: RemoteFile) -> Path:
+        return fetch(
+            remote,
+            _unfinished(),
+            lambda part: progress(f"Downloading {remote.name}", (number + part) / len(files)),
+        )
+
+    paths = [fetch_numbered(number, remote) for number, remote in enumerate(files)]
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".unpacking") as temporary:
+            staging = Path(temporary, folder.name)
+            staging.mkdir()
+            for path in paths:
+                progress(f"Unpacking {path.name}", 1.0)
+                if path.suffix == ".txt":
+                    shutil.copy(path, staging)
+                else:
+                    unpack_photos(path, staging)
+            staging.rename(folder)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be written ({error.strerror}). Free some space, or set FACEVIZ_HOME to another folder."
+        ) from error
+    for path in paths:
+        path.unlink()
+
+
+def _unfinished() -> Path:
+    return locations.home() / "downloads"
+
+
+DOWNLOADS = {
+    "detector": Download(
+        "YuNet face detector",
+        "230 kB",
+        "Shiqi Yu and others",
+        locations.detector_path,
+        _install_detector,
+    ),
+    "london": Download(
+        "Face Research Lab London Set",
+        "about 270 MB",
+        "DeBruine and Jones (2017), CC BY 4.0",
+        locations.london_path,
+        _install_london,
+    ),
+    "lfw": Download(
+        "Labeled Faces in the Wild",
+        "about 240 MB",
+        "Huang, Ramesh, Berg and Learned-Miller (2007), no stated licence",
+        locations.lfw_path,
+        _install_lfw,
+    ),
+}

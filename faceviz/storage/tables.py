@@ -1,0 +1,101 @@
+"""CSV as spreadsheets save it, and CSV that spreadsheets open safely."""
+
+import csv
+import io
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from faceviz.errors import InputError
+from faceviz.storage.atomic import replacing
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+_NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Row:
+    """`cells` has a value for every column. `fault` says why the row cannot be trusted, if it cannot."""
+
+    line: int
+    cells: dict[str, str]
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]
+
+
+def read_table(path: Path, required: Sequence[str]) -> Table:
+    """The rows under the first line that names every required column. Names come back in lower case."""
+    text = _read_text(path)
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            headers = ([cell.strip().lower() for cell in cells] for cells in reader)
+            header = next((h for h in itertools.islice(headers, _HEADER_WITHIN_ROWS) if {*required} <= {*h}), None)
+            if header:
+                columns = [name for name in header if name]
+                if len(set(columns)) < len(columns):
+                    raise InputError(f"{path}: line {reader.line_num} names a column twice. Rename one.")
+                rows = (_row(path, reader.line_num, header, cells) for cells in reader)
+                return Table(columns, [row for row in rows if row])
+        except csv.Error as error:
+            raise InputError(f"{path}: line {reader.line_num} is not CSV ({error}). Save it as CSV.") from error
+    raise InputError(f"{path}: has no header row. Start it with the line: {','.join(required)}")
+
+
+def resolve_path(folder: Path, cell: str) -> Path:
+    """A cell's path, relative to `folder`, also if Windows or macOS spelled it in their own way."""
+    spellings = [cell, cell.replace("\\", "/")]
+    spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
+    candidates = [folder / spelling for spelling in spellings]
+    try:
+        return next((path for path in candidates if path.exists()), candidates[1])
+    except OSError:
+        return candidates[1]
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with (
+        replacing(path) as temporary,
+        temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        csv.writer(file).writerows([_inert(cell) for cell in row] for row in itertools.chain([columns], rows))
+
+
+def _read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    match = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{path}: is not a text file. Save it as CSV UTF-8.")
+    return str(match)
+
+
+def _row(path: Path, line: int, header: list[str], cells: list[str]) -> Row | None:
+    cells = [cell.strip() for cell in cells]
+    if not any(cells) or [cell.lower() for cell in cells] == header:
+        return None
+    named = {name: cell for name, cell in itertools.zip_longest(header, cells, fillvalue="") if name}
+    if any(cells[len(header) :]):
+        fault = f"{path}: line {line} has more cells than the header. Quote any cell that holds a separator."
+        return Row(line, named, fault)
+    return Row(line, named)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
