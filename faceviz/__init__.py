@@ -1,3 +1,29 @@
-"""faceviz."""
+"""See why two face photos score as they do.
+
+The names in `__all__` are the public API; every module under this package is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from faceviz.errors import InputError, NoFaceError
+
+if TYPE_CHECKING:
+    from faceviz.api import compare
+    from faceviz.engine.free_parts.estimator import DiagonalGMM
 
 __version__ = "0.1.0"
+__all__ = ["DiagonalGMM", "InputError", "NoFaceError", "compare"]
+
+# Loaded on first use, so that importing faceviz, and with it `--help`, stays quick.
+_LAZY = {"compare": "faceviz.api", "DiagonalGMM": "faceviz.engine.free_parts.estimator"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'faceviz' has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

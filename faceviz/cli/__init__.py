@@ -1,0 +1,46 @@
+"""The command line. Commands import the heavy modules themselves, so that `--help` is quick."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import faceviz
+from faceviz.cli import data, photos, window
+from faceviz.errors import InputError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command("open")(window.open_window)
+app.command()(photos.compare)
+app.command()(photos.detect)
+app.command()(photos.score)
+app.add_typer(data.app, name="data")
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """See why two face photos score as they do. With no command, opens the window."""
+    if version:
+        print(f"faceviz {faceviz.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        window.open_window()
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A console that lacks ° or a path's script should not cost the result.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="faceviz")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

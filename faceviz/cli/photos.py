@@ -1,0 +1,132 @@
+"""The commands that work on photos: compare, detect and score."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar, tell
+from faceviz.errors import InputError
+
+if TYPE_CHECKING:
+    from faceviz.workflows.comparison import Comparison
+
+_ERRORS_SHOWN = 5
+
+YawOption = Annotated[
+    float | None,
+    typer.Option(metavar="D", help="Degrees, positive when the nose points right. Default: estimated."),
+]
+
+
+def compare(
+    gallery: Annotated[Path, typer.Argument(help="The photo of the claimed person.")],
+    probe: Annotated[Path, typer.Argument(help="The photo to check.")],
+    model: ModelOption = None,
+    gallery_yaw: YawOption = None,
+    probe_yaw: YawOption = None,
+    oracle: Annotated[
+        Path | None, typer.Option(metavar="PHOTO", help="The gallery person at the probe's pose. Adds IGM.")
+    ] = None,
+    also_gallery: Annotated[
+        list[Path] | None, typer.Option(metavar="PHOTO", help="One more photo of the gallery person.")
+    ] = None,
+    as_json: JsonFlag = False,
+    patches: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write a row per patch.")] = None,
+    figure: Annotated[Path | None, typer.Option(metavar="OUT.pdf|svg|png", help="Write the figure.")] = None,
+) -> None:
+    """Score two photos by every rule, and say what the scores mean."""
+    from faceviz.storage.photos import read_photo
+    from faceviz.workflows.compare import compare_photos
+    from faceviz.workflows.comparison import comparison_as_json
+    from faceviz.workflows.exports import refuse_to_overwrite, write_patch_table
+
+    for output in filter(None, (patches, figure)):
+        refuse_to_overwrite(output, filter(None, (gallery, probe, oracle, *(also_gallery or ()))))
+    comparison = compare_photos(
+        read_photo(gallery),
+        read_photo(probe),
+        model=model,
+        gallery_yaw=gallery_yaw,
+        probe_yaw=probe_yaw,
+        oracle=read_photo(oracle) if oracle else None,
+        also_gallery=[read_photo(path) for path in also_gallery or ()],
+    )
+    if figure:
+        from faceviz.figures.comparison_figure import save_comparison_figure
+
+        save_comparison_figure(figure, comparison)
+    if patches:
+        write_patch_table(patches, comparison)
+    for warning in comparison.warnings:
+        tell(f"Warning: {warning}")
+    if as_json:
+        print_json(comparison_as_json(comparison))
+    else:
+        _print_comparison(comparison)
+
+
+def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as_json: JsonFlag = False) -> None:
+    """Print the five points and the yaw of every face, largest first."""
+    from faceviz.storage.finders import load_finder
+    from faceviz.storage.photos import read_photo
+    from faceviz.workflows.comparison import face_as_json
+    from faceviz.workflows.subjects import find_subject
+
+    finder = load_finder()
+    entries: list[dict[str, Any]] = []
+    with progress_bar() as progress:
+        for path in photos:
+            progress("Finding faces", len(entries) / len(photos))
+            try:
+                faces = find_subject(read_photo(path), finder).found
+            except InputError as error:
+                if len(photos) == 1:
+                    raise
+                entries.append({"path": str(path), "faces": [], "error": str(error)})
+            else:
+                entries.append({"path": str(path), "faces": [face_as_json(face) for face in faces]})
+    errors = [entry["error"] for entry in entries if "error" in entry]
+    if errors:
+        tell("\n".join([*errors, f"Skipped {len(errors)} of {len(photos)} files."]))
+    if as_json:
+        print_json(entries)
+        return
+    for entry in entries:
+        if not entry["faces"] and "error" not in entry:
+            print(f"{entry['path']}: no face")
+        for face in entry["faces"]:
+            points = "  ".join(f"{name} {x:.1f},{y:.1f}" for name, (x, y) in face["points"].items())
+            print(f"{entry['path']}: yaw {face['yaw']:+.0f}°  {points}  ({face['finder']})")
+
+
+def score(
+    pairs: Annotated[Path, typer.Argument(metavar="PAIRS.csv", help="With the columns gallery and probe.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="SCORES.csv", help="Where to write.")],
+    model: ModelOption = None,
+) -> None:
+    """Score a list of pairs. A pair that fails keeps its row, with the reason."""
+    from faceviz.workflows.score_pairs import score_pairs
+
+    with progress_bar() as progress:
+        tally = score_pairs(pairs, output, model, progress)
+    for error in list(dict.fromkeys(tally.errors))[:_ERRORS_SHOWN]:
+        tell(error)
+    tell(f"{output}: {tally.scored} scored ({tally.warned} with warnings), {len(tally.errors)} failed.")
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from faceviz.workflows import wording
+
+    print(wording.headline(comparison), wording.reference_note(comparison), "", sep="\n")
+    for role, side in (("gallery", comparison.gallery), ("probe", comparison.probe)):
+        rendered = ", rendered head" if side.rendered else ""
+        print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")
+    print(f"\n{'rule':12}{'score':>9}{'threshold':>11}{'reference EER':>15}  verdict")
+    for key, method in comparison.scores.items():
+        threshold = "n/a" if method.threshold is None else f"{method.threshold:.3f}"
+        rate = "n/a" if method.reference_eer is None else f"{method.reference_eer:.1%}"
+        print(
+            f"{comparison.method_label(key):12}{method.score:9.3f}{threshold:>11}{rate:>15}  {method.verdict or 'none'}"
+        )
+    print(f"\nverdict: {comparison.verdict or 'none'}")

@@ -1,0 +1,132 @@
+"""A comparison as one figure for print."""
+
+import textwrap
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from faceviz.errors import InputError
+from faceviz.figures import patch_maps
+from faceviz.figures.score_curves import score_curves
+from faceviz.figures.theme import LIGHT, METHOD_MARKERS
+from faceviz.storage.atomic import replacing
+from faceviz.workflows import wording
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.subjects import AlignedFace
+
+FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
+
+# Inches.
+_WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.62, 0.16, 0.17
+_STYLE = {"font.size": 8, "text.parse_math": False, "pdf.fonttype": 42, "text.color": LIGHT.text}
+
+
+def save_comparison_figure(
+    path: Path,
+    comparison: Comparison,
+    rule: str = "wiam",
+    *,
+    opacity: float = patch_maps.DEFAULT_OPACITY,
+    smooth: bool = False,
+    as_log_odds: bool = False,
+) -> None:
+    if path.suffix.lower() not in FIGURE_SUFFIXES:
+        raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
+    maps = (
+        patch_maps.posterior_map(comparison, as_log_odds),
+        patch_maps.delta_map(comparison),
+        patch_maps.share_map(comparison, rule),
+    )
+    notes = [note for note in (maps[1].note, *comparison.warnings) if note]
+    lines = [line for note in notes for line in textwrap.wrap(note, 190)]
+    panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
+    bottom = 0.75 + _LINE * len(lines)
+
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure((_WIDTH, bottom + panel_height + 1.2))
+
+        def axes(left: float, base: float, width: float, height: float) -> Axes:
+            across, up = figure.get_size_inches()
+            added = figure.add_axes((left / across, base / up, width / across, height / up))
+            added.set_axis_off()
+            return added
+
+        inches, top = figure.dpi_scale_trans, bottom + panel_height
+        figure.text(_MARGIN, top + 0.85, wording.headline(comparison), transform=inches, size=14, weight="bold")
+        figure.text(_MARGIN, top + 0.62, wording.reference_note(comparison), transform=inches, color=LIGHT.muted)
+        figure.text(_MARGIN, 0.15, "\n".join(lines), transform=inches, color=LIGHT.warning, linespacing=1.5)
+
+        lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
+        panels = [axes(left, bottom, _PANEL, panel_height) for left in lefts[:5]]
+        _draw_side(panels[0], "Gallery", comparison.gallery)
+        _draw_side(panels[1], "Probe", comparison.probe)
+        for panel, left, patch_map in zip(panels[2:], lefts[2:], maps, strict=False):
+            _draw_map(panel, comparison, patch_map, opacity, smooth)
+            _draw_legend(axes(left, bottom - 0.16, _PANEL, 0.09), patch_map)
+        _draw_scores(
+            axes(lefts[5] + 0.1, bottom - 0.4, _WIDTH - _MARGIN - lefts[5] - 0.1, panel_height + 0.4),
+            comparison,
+        )
+        with replacing(path) as temporary:
+            figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+
+
+def _caption(panel: Axes, title: str, detail: str) -> None:
+    for text, rise, style in (
+        (title, 16, {"weight": "bold", "size": 7.5}),
+        (detail, 5, {"color": LIGHT.muted}),
+    ):
+        panel.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
+
+
+def _draw_crop(panel: Axes, side: AlignedFace) -> None:
+    height, width = side.crop.shape
+    grey = patch_maps.display_grey(side.crop)
+    panel.imshow(grey, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="bilinear")
+    panel.set_autoscale_on(False)
+
+
+def _draw_side(panel: Axes, role: str, side: AlignedFace) -> None:
+    _draw_crop(panel, side)
+    _caption(panel, f"{role} {wording.degrees(side.face.yaw)}", "rendered head" if side.rendered else "photo")
+
+
+def _draw_map(
+    panel: Axes, comparison: Comparison, patch_map: patch_maps.PatchMap, opacity: float, smooth: bool
+) -> None:
+    _draw_crop(panel, comparison.probe)
+    rgba, (left, top, width, height) = patch_maps.overlay(patch_map, comparison.grid, comparison.used, opacity, smooth)
+    panel.imshow(rgba, extent=(left, left + width, top + height, top), interpolation="nearest")
+    _caption(panel, patch_map.question, patch_map.quantity)
+
+
+def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
+    bar.imshow(patch_map.colours[None], aspect="auto", extent=(0, 1, 0, 1))
+    for place, align, tick in zip((0, 0.5, 1), ("left", "center", "right"), patch_map.ticks, strict=True):
+        bar.text(place, -0.4, tick, ha=align, va="top", size=7, color=LIGHT.muted)
+    for place, align, word in zip((0, 1), ("left", "right"), patch_map.words, strict=True):
+        bar.text(place, -1.9, word, ha=align, va="top", size=7)
+
+
+def _draw_scores(panel: Axes, comparison: Comparison) -> None:
+    panel.set(xlim=(-0.62, 1), ylim=(0, len(comparison.scores)))
+    _caption(panel, "Each rule against its own reference", "impostor pairs grey, genuine blue")
+    for base, (key, method) in enumerate(reversed(comparison.scores.items())):
+        colour = LIGHT.methods[key]
+        panel.text(-0.62, base + 0.5, f"{comparison.method_label(key)} {wording.number(method.score)}", color=colour)
+        verdict = method.verdict
+        panel.text(-0.62, base + 0.2, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
+        if method.reference is None:
+            continue
+        curves, floor = score_curves(method.reference), base + 0.15
+        along = np.linspace(0, 1, len(curves.genuine))
+        for heights, fill in ((curves.impostor, LIGHT.impostor), (curves.genuine, LIGHT.genuine)):
+            panel.fill_between(along, floor, floor + 0.7 * heights, color=fill, alpha=0.45, linewidth=0)
+        panel.vlines(curves.place(method.reference.threshold), floor, floor + 0.7, LIGHT.muted, ":", linewidth=0.8)
+        place = curves.place(method.score)
+        style = "--" if key == "igm" else "-"
+        panel.plot([place] * 2, [floor, floor + 0.6], color=colour, linestyle=style, clip_on=False)
+        panel.plot(place, floor + 0.6, METHOD_MARKERS[key], color=colour, markersize=5, clip_on=False)

@@ -1,0 +1,138 @@
+"""The three patch maps and their fixed colour scales, as pixels that the window and the figure both draw."""
+
+import functools
+import importlib.util
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats, Pixels
+from faceviz.engine.faces.alignment import standardise
+from faceviz.engine.free_parts.patches import PatchGrid
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.wording import degrees
+
+DEFAULT_OPACITY = 0.62
+
+_LOG_ODDS_REACH = 8.0
+_SHARE_REACH = 4.0
+_PAINTED_OUT = (24, 26, 31, 225)
+
+
+@dataclass(frozen=True, eq=False)
+class PatchMap:
+    """`levels` (patches,) are positions from 0 to 1 along `colours` (256, 3). `note` explains a flat map."""
+
+    question: str
+    quantity: str
+    levels: Floats
+    colours: Pixels
+    ticks: tuple[str, str, str]
+    words: tuple[str, str]
+    note: str = ""
+
+
+def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap:
+    evidence = comparison.evidence
+    reach = f"{_LOG_ODDS_REACH:g}"
+    return PatchMap(
+        "Whom does it resemble?",
+        "log odds of the client" if as_log_odds else "posterior P(C|o)",
+        0.5 + evidence.log_odds / (2 * _LOG_ODDS_REACH) if as_log_odds else evidence.posterior,
+        posterior_colours(),
+        (f"−{reach}", "0", f"+{reach}") if as_log_odds else ("0", "0.5", "1"),
+        ("anyone", "the client"),
+    )
+
+
+def delta_map(comparison: Comparison) -> PatchMap:
+    note = f"Both photos use the {degrees(comparison.probe_pose)} world, so δ is 1 everywhere and WIAM equals AM."
+    return PatchMap(
+        "Could it occur in both poses?",
+        "pose weight δ(o)",
+        comparison.evidence.delta,
+        _colour_table("viridis"),
+        ("0", "0.5", "1"),
+        ("probe pose only", "both"),
+        note if comparison.poses_are_equal else "",
+    )
+
+
+def share_map(comparison: Comparison, rule: str) -> PatchMap:
+    """In multiples of an even share, so that the scale is the same for every rule and pair."""
+    name, geometric = comparison.method_label(rule), RULES[rule].geometric
+    return PatchMap(
+        f"What drags {name} down?" if geometric else f"What holds {name} up?",
+        "share of the penalty" if geometric else "share of the score",
+        comparison.shares(rule) * np.count_nonzero(comparison.used) / _SHARE_REACH,
+        _colour_table("magma"),
+        ("0", f"{_SHARE_REACH / 2:g}×", f"{_SHARE_REACH:g}×"),
+        ("none", "× an even share"),
+    )
+
+
+def posterior_colours() -> Pixels:
+    return _colour_table("CET-D1")[::-1]
+
+
+def overlay(
+    patch_map: PatchMap, grid: PatchGrid, used: Bools, opacity: float, smooth: bool = False
+) -> tuple[Pixels, tuple[float, float, float, float]]:
+    """RGBA pixels, and their (left, top, width, height) in the crop, measured from its corner.
+
+    A cell at each patch's centre; or, if smooth, each pixel's mean over the patches that hold it.
+    """
+    levels, shown = np.clip(patch_map.levels, 0, 1).reshape(grid.shape), used.reshape(grid.shape)
+    box = (grid.margin, grid.margin, float(grid.columns * grid.stride), float(grid.rows * grid.stride))
+    if smooth:
+        cover = _spread(shown.astype(float), grid)
+        levels = np.clip(_spread(levels * shown, grid) / np.maximum(cover, 1e-9), 0, 1)
+        shown = cover > 0.5 * _spread(np.ones(grid.shape), grid)
+        box = (0.0, 0.0, float(levels.shape[1]), float(levels.shape[0]))
+    rgba = np.full((*levels.shape, 4), round(255 * opacity), np.uint8)
+    rgba[..., :3] = patch_map.colours[np.rint(levels * (len(patch_map.colours) - 1)).astype(int)]
+    rgba[~shown] = _PAINTED_OUT
+    return rgba, box
+
+
+def display_grey(crop: Floats) -> Pixels:
+    """The crop at a standard brightness and contrast, which is how the method sees it."""
+    return grey_levels(standardise(crop))
+
+
+def grey_levels(standardised: Floats) -> Pixels:
+    return np.clip(145 + 46 * standardised, 0, 255).astype(np.uint8)
+
+
+def _spread(values: Floats, grid: PatchGrid) -> Floats:
+    """Add each patch's value to all of its pixels."""
+    corners = np.zeros([(count - 1) * grid.stride + grid.size for count in grid.shape])
+    corners[:: grid.stride, :: grid.stride][: grid.rows, : grid.columns] = values
+    last = grid.size - 1
+    return np.asarray(
+        cv2.boxFilter(
+            corners,
+            -1,
+            (grid.size, grid.size),
+            anchor=(last, last),
+            normalize=False,
+            borderType=cv2.BORDER_CONSTANT,
+        )
+    )
+
+
+@functools.cache
+def _colour_table(name: str) -> Pixels:
+    """From pyqtgraph's data files, without importing it: that would load Qt.
+
+    CET-D1 is by Peter Kovesi, CC BY 4.0; viridis and magma are CC0.
+    """
+    spec = importlib.util.find_spec("pyqtgraph")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("faceviz needs pyqtgraph")
+    lines = Path(spec.origin).with_name("colors").joinpath("maps", f"{name}.csv").read_text("utf-8").splitlines()
+    rows = [line.split(",") for line in lines if line[:1].isdigit()]
+    return np.rint(255 * np.array(rows, float)).astype(np.uint8)

@@ -1,0 +1,152 @@
+"""Comparing two faces. The window, the commands and the API all come through here."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, Band
+from faceviz.engine.free_parts.patches import PatchGrid
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.storage.models import load_model
+from faceviz.storage.photos import Photo
+from faceviz.workflows.comparison import Comparison, MethodScore
+from faceviz.workflows.quality import look_identical
+from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
+
+_ORACLE_YAW_TOLERANCE = 20.0
+
+ModelChoice = str | os.PathLike[str] | None
+
+
+def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
+    return load_model(choice if choice is not None else "rendered" if both_rendered else "photos")
+
+
+def compare_photos(
+    gallery: Photo,
+    probe: Photo,
+    *,
+    model: ModelChoice = None,
+    gallery_yaw: float | None = None,
+    probe_yaw: float | None = None,
+    oracle: Photo | None = None,
+    also_gallery: Sequence[Photo] = (),
+) -> Comparison:
+    return compare_subjects(
+        find_subject(gallery).with_yaw(gallery_yaw),
+        find_subject(probe).with_yaw(probe_yaw),
+        model=model,
+        oracle=find_subject(oracle) if oracle else None,
+        also_gallery=[find_subject(photo) for photo in also_gallery],
+    )
+
+
+def compare_subjects(
+    gallery: Subject,
+    probe: Subject,
+    *,
+    model: ModelChoice = None,
+    oracle: Subject | None = None,
+    also_gallery: Sequence[Subject] = (),
+    painted_out: Collection[int] = (),
+) -> Comparison:
+    chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
+    recipe = chosen.worlds.recipe
+    return compare_aligned(
+        chosen,
+        [align_subject(subject, recipe) for subject in (gallery, *also_gallery)],
+        align_subject(probe, recipe),
+        align_subject(oracle, recipe) if oracle else None,
+        painted_out,
+    )
+
+
+def compare_aligned(
+    model: Model,
+    galleries: Sequence[AlignedFace],
+    probe: AlignedFace,
+    oracle: AlignedFace | None = None,
+    painted_out: Collection[int] = (),
+) -> Comparison:
+    """The client adapts to every gallery photo, from the world at the first one's pose."""
+    worlds = model.worlds
+    gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
+    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose)
+    turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
+    evidence = worlds.evidence(client, probe.features, probe_pose, turned_client)
+
+    grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
+    used = ~np.isin(np.arange(grid.count), list(painted_out))
+    if not used.any():
+        raise InputError("Every patch is painted out, so there is nothing to score. Bring some back.")
+
+    band = model.band(gallery_pose, probe_pose)
+    leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
+    scores = {
+        key: MethodScore(
+            float(rule.score(evidence, used)),
+            band.references.get(key) if band and not (leaky and rule.needs_oracle) else None,
+        )
+        for key, rule in RULES.items()
+        if rule.applies_to(evidence)
+    }
+    warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(band)]
+    if oracle:
+        warnings += _oracle_warnings(oracle, probe, leaky)
+    if not used.all():
+        warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
+    return Comparison(
+        model,
+        galleries[0],
+        probe,
+        oracle,
+        client,
+        probe_pose,
+        band,
+        grid,
+        evidence,
+        used,
+        scores,
+        leaky,
+        tuple(warnings),
+    )
+
+
+def _photo_warnings(
+    model: Model, galleries: Sequence[AlignedFace], probe: AlignedFace, oracle: AlignedFace | None
+) -> Iterator[str]:
+    lowest, highest = min(model.worlds.by_pose), max(model.worlds.by_pose)
+    roles = [("The gallery photo", galleries[0]), ("The probe photo", probe), ("IGM's second photo", oracle)]
+    roles += [(f"The gallery photo {extra.name}", extra) for extra in galleries[1:]]
+    for role, side in roles:
+        if side is None:
+            continue
+        yield from (f"{role} {fault}." for fault in side.faults)
+        if not lowest <= side.face.yaw <= highest:
+            yield f"{role} has a yaw of {side.face.yaw:+g}°, outside the model's range, {lowest:g}° to {highest:g}°."
+        if side.rendered and not model.for_rendered_heads:
+            yield f"{role} is a rendered head, but this model is for real photos."
+        if model.for_rendered_heads and not side.rendered:
+            yield f"{role} is not marked as rendered, but this model is for rendered heads."
+    if any(look_identical(gallery.crop, probe.crop) for gallery in galleries):
+        yield "The gallery and the probe are the same photo, so a high score says nothing about the method."
+    if len(galleries) > 1:
+        yield f"The client has {len(galleries)} gallery photos, but the reference scores are for one."
+
+
+def _reference_warnings(band: Band | None) -> Iterator[str]:
+    reference = band.references.get("wiam") if band else None
+    if reference is None or not reference.is_enough:
+        yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
+    if reference and set(reference.by_kind) == {"studio"}:
+        yield "At this pose difference the reference is studio photos alone. Expect more errors on everyday ones."
+
+
+def _oracle_warnings(oracle: AlignedFace, probe: AlignedFace, leaky: bool) -> Iterator[str]:
+    if leaky:
+        yield "IGM is leaky: its second photo is the probe, so it has seen the answer and gets no verdict."
+    elif abs(oracle.face.yaw - probe.face.yaw) > _ORACLE_YAW_TOLERANCE:
+        yield f"IGM's second photo is at {oracle.face.yaw:+.0f}°, but should be at the probe's {probe.face.yaw:+.0f}°."

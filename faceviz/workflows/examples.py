@@ -1,0 +1,69 @@
+"""Example pairs, always of people that the built-in models were not trained on."""
+
+from dataclasses import dataclass
+
+from faceviz.engine.faces.heads import render_head
+from faceviz.storage import locations, public_sets
+from faceviz.storage.photos import Photo, read_photo
+from faceviz.workflows.subjects import Subject, find_subject
+
+# The first example of each kind was picked because it shows δ at work. The ones after it were not picked.
+_FIRST_LONDON_PERSON = "003"
+_FIRST_RENDERED_PERSON = 0
+_LONDON_YAW, _RENDERED_YAW = 45.0, 40.0
+
+
+@dataclass(frozen=True)
+class Example:
+    gallery: Subject
+    probe: Subject
+    oracle: Subject
+    caption: str
+
+
+def example(genuine: bool, number: int, rendered: bool) -> Example:
+    """The `number`th pair: of real faces if London is installed, unless rendered heads are asked for."""
+    people = {} if rendered else _london_people()
+    return _london_example(people, genuine, number) if len(people) > 1 else _rendered_example(genuine, number)
+
+
+def _london_people() -> dict[str, list[public_sets.Shot]]:
+    """Each held-out person's gallery, probe and second turned photo."""
+    wanted = ((0.0, 0), (_LONDON_YAW, 0), (_LONDON_YAW, 1))
+    _, held_out = public_sets.hold_out(public_sets.london(locations.london_path()))
+    shots = {(shot.person, shot.yaw, shot.series): shot for shot in held_out}
+    return {
+        person: [shots[person, *view] for view in wanted]
+        for person in sorted({shot.person for shot in held_out})
+        if all((person, *view) in shots for view in wanted)
+    }
+
+
+def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> Example:
+    names = list(people)
+    start = number + (names.index(_FIRST_LONDON_PERSON) if _FIRST_LONDON_PERSON in people else 0)
+    client, claimant = names[start % len(names)], names[(start + (not genuine)) % len(names)]
+    shots = people[client][0], people[claimant][1], people[client][2]
+    gallery, probe, oracle = (find_subject(read_photo(shot.path)) for shot in shots)
+    source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
+    return Example(gallery, probe, oracle, f"{_truth(genuine)} {source}")
+
+
+def _rendered_example(genuine: bool, number: int) -> Example:
+    def subject(person: int, yaw: float, shot: int) -> Subject:
+        head = render_head(person, yaw, shot=shot)
+        height, width = head.image.shape[:2]
+        photo = Photo(f"rendered head {person + 1}", head.image, (width, height), rendered=True)
+        return Subject(photo, (head.face,), head.face)
+
+    client = _FIRST_RENDERED_PERSON + number
+    return Example(
+        subject(client, 0.0, 0),
+        subject(client + (not genuine), _RENDERED_YAW, 1),
+        subject(client, _RENDERED_YAW, 2),
+        f"{_truth(genuine)} Rendered heads: not real people, and easier to tell apart than photos.",
+    )
+
+
+def _truth(genuine: bool) -> str:
+    return "Example: one person twice." if genuine else "Example: two different people."

@@ -1,0 +1,33 @@
+"""Writing results, and never over an input."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from faceviz.errors import InputError
+from faceviz.storage.tables import write_table
+from faceviz.workflows.comparison import Comparison
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: is one of the inputs, and would be lost. Give the output another name.")
+
+
+def write_patch_table(path: Path, comparison: Comparison) -> None:
+    """One row per patch, from which every rule's score can be computed again."""
+    grid, evidence = comparison.grid, comparison.evidence
+    values = {
+        "log_client": evidence.log_client,
+        "log_world_gallery": evidence.log_world_gallery,
+        "log_world_probe": evidence.log_world_probe,
+        "posterior": evidence.posterior,
+        "delta": evidence.delta,
+        "log_oracle": evidence.log_oracle,
+        "used": None if comparison.used.all() else comparison.used.astype(int),
+    }
+    columns = {name: column.tolist() for name, column in values.items() if column is not None}
+    rows = (
+        (*divmod(index, grid.columns), *grid.corner(index), *cells)
+        for index, cells in enumerate(zip(*columns.values(), strict=True))
+    )
+    write_table(path, ["row", "col", "x", "y", *columns], rows)

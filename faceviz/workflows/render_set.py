@@ -1,0 +1,30 @@
+"""Writing a data set of rendered heads at the paper's nine poses."""
+
+from pathlib import Path
+
+from faceviz.engine.faces.face import POINT_NAMES
+from faceviz.engine.faces.heads import render_head
+from faceviz.errors import InputError
+from faceviz.storage.downloads import Progress
+from faceviz.storage.photos import write_rendered
+from faceviz.storage.tables import write_table
+
+PAPER_YAWS = (-60, -40, -25, -15, 0, 15, 25, 40, 60)
+
+
+def render_set(folder: Path, people: int, seed: int, progress: Progress) -> Path:
+    """Write a folder per person, each pose another shot, and return the manifest's path."""
+    if folder.exists() and (not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())):
+        raise InputError(f"{folder}: exists and is not an empty folder. Choose a new or empty one.")
+    rows = []
+    for person in range(people):
+        progress("Rendering heads", person / people)
+        name = f"rendered_{person + 1:03d}"
+        for shot, yaw in enumerate(PAPER_YAWS):
+            head = render_head(person, yaw, seed=seed, shot=shot)
+            relative = f"{name}/{name}_yaw{yaw:+03d}.png"
+            write_rendered(folder / relative, head.image, head.face)
+            rows.append([relative, name, yaw, *head.face.array.round(3).ravel().tolist()])
+    manifest = folder / "manifest.csv"
+    write_table(manifest, ["path", "person", "yaw", *(f"{n}_{axis}" for n in POINT_NAMES for axis in "xy")], rows)
+    return manifest

@@ -1,0 +1,87 @@
+"""Scoring a list of pairs. A pair that fails keeps its row."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.storage.downloads import Progress
+from faceviz.storage.finders import load_finder
+from faceviz.storage.photos import read_photo
+from faceviz.storage.tables import Row, read_table, resolve_path, write_table
+from faceviz.workflows.compare import ModelChoice, choose_model, compare_aligned
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
+
+_SIDES = ("gallery", "probe")
+_METHODS = [key for key, rule in RULES.items() if not rule.needs_oracle]
+_ADDED = [*_METHODS, "verdict", "error", "warnings"]
+# About 200 kB each.
+_FACES_KEPT = 2048
+
+
+@dataclass
+class Tally:
+    scored: int = 0
+    warned: int = 0
+    errors: list[str] = field(default_factory=list)
+
+
+def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
+    table = read_table(pairs, _SIDES)
+    refuse_to_overwrite(output, [pairs])
+    # A bad model or detector would fail every row, so it fails the command instead.
+    choose_model(model, both_rendered=False)
+    load_finder()
+
+    scorer, tally = _PairScorer(pairs, model), Tally()
+    kept = [*_SIDES, *(name for name in table.columns if name not in (*_SIDES, *_ADDED))]
+
+    def rows() -> Iterator[list[object]]:
+        for done, row in enumerate(table.rows):
+            progress("Scoring pairs", done / len(table.rows))
+            given = [row.cells[name] for name in kept]
+            try:
+                comparison = scorer.compare(row)
+            except InputError as error:
+                tally.errors.append(str(error))
+                yield [*given, *[None] * len(_METHODS), None, str(error), None]
+            else:
+                tally.scored += 1
+                tally.warned += bool(comparison.warnings)
+                scores = [comparison.scores[key].score for key in _METHODS]
+                yield [*given, *scores, comparison.verdict, None, " ".join(comparison.warnings)]
+
+    write_table(output, [*kept, *_ADDED], rows())
+    return tally
+
+
+class _PairScorer:
+    """Remembers aligned faces, since lists name the same photo again and again."""
+
+    def __init__(self, pairs: Path, model: ModelChoice) -> None:
+        self._pairs = pairs
+        self._model = model
+        self._subject = functools.lru_cache(maxsize=2)(self._read_subject)
+        self._is_rendered = functools.cache(lambda path: self._subject(path).photo.rendered)
+        self._aligned = functools.lru_cache(maxsize=_FACES_KEPT)(self._align)
+
+    def compare(self, row: Row) -> Comparison:
+        if row.fault:
+            raise InputError(row.fault)
+        for side in _SIDES:
+            if not row.cells[side]:
+                raise InputError(f"{self._pairs}: line {row.line} has no {side}. Fill in a photo's path.")
+        gallery, probe = (resolve_path(self._pairs.parent, row.cells[side]) for side in _SIDES)
+        model = choose_model(self._model, self._is_rendered(gallery) and self._is_rendered(probe))
+        return compare_aligned(model, [self._aligned(gallery, model)], self._aligned(probe, model))
+
+    def _read_subject(self, path: Path) -> Subject:
+        return find_subject(read_photo(path))
+
+    def _align(self, path: Path, model: Model) -> AlignedFace:
+        return align_subject(self._subject(path), model.worlds.recipe)

@@ -1,0 +1,63 @@
+"""A comparison in words, the same in the window, the terminal and the exported figure."""
+
+from faceviz.engine.evaluation.reference import Verdict
+from faceviz.workflows.comparison import Comparison
+
+VERDICT_LABELS: dict[Verdict | None, str] = {
+    "same": "same",
+    "different": "different",
+    "inconclusive": "cannot tell",
+    None: "no verdict",
+}
+_VERBS: dict[Verdict | None, tuple[str, str]] = {
+    "same": ("accepts", "accept"),
+    "different": ("rejects", "reject"),
+    "inconclusive": ("cannot tell", "cannot tell"),
+    None: ("has no verdict", "have no verdict"),
+}
+
+
+def degrees(yaw: float) -> str:
+    return f"{round(yaw):+d}°".replace("-", "−") if round(yaw) else "0°"
+
+
+def number(value: float, digits: int = 3) -> str:
+    return f"{value:.{digits}f}".replace("-", "−")
+
+
+def headline(comparison: Comparison) -> str:
+    """What the deciding method, WIAM and GM make of the pair."""
+    if comparison.deciding_method is None:
+        return "Scored, but too few reference pairs exist for a verdict."
+    by_verdict: dict[Verdict | None, list[str]] = {}
+    for key in dict.fromkeys((comparison.deciding_method, "wiam", "gm")):
+        by_verdict.setdefault(comparison.scores[key].verdict, []).append(comparison.method_label(key))
+    clauses: list[str] = []
+    pair = "this pair"
+    for verdict, names in by_verdict.items():
+        clause = f"{_listed(names)} {_VERBS[verdict][len(names) > 1]}"
+        if verdict in ("same", "different"):
+            clause, pair = f"{clause} {pair}", "it"
+        clauses.append(clause)
+    if list(by_verdict) == ["inconclusive"]:
+        return f"{clauses[0]} whether this is one person."
+    return "; ".join(clauses) + "."
+
+
+def reference_note(comparison: Comparison) -> str:
+    """What the verdict rests on, and how often the deciding method errs there."""
+    key, band = comparison.deciding_method, comparison.band
+    reference = comparison.scores[key].reference if key else None
+    if key is None or band is None or reference is None:
+        return "The maps and raw scores still hold."
+    pooled = reference.pooled
+    apart = f"{band.low:g}–{band.high:g}° apart" if band.high else "at equal poses"
+    rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
+    return (
+        f"{comparison.method_label(key)} decides, as the best rule on {len(pooled.genuine) + len(pooled.impostor):,} "
+        f"reference pairs {apart}. Even so, at equal error it gets {rates} wrong."
+    )
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
