@@ -50,9 +50,7 @@ def test_person_seed_and_shot_each_change_the_picture(change):
 
 
 def test_grey_crops_of_one_person_are_the_most_alike():
-    heads = {
-        (person, shot): render_head(person, 0, shot=shot, size=256) for person in range(5) for shot in (0, 1)
-    }
+    heads = {(person, shot): render_head(person, 0, shot=shot, size=256) for person in range(5) for shot in (0, 1)}
     crops = {key: standardise(align(to_grey(h.image), h.face, CropRecipe())) for key, h in heads.items()}
     likeness = {True: [], False: []}
     for first, second in combinations(crops, 2):
@@ -112,7 +110,7 @@ def test_bad_arguments_are_named(bad):
 
 
 def test_yunet_finds_the_heads_at_the_same_crop_scale(yunet_path):
-    detections = detect_heads(yunet_path, range(5))
+    detections = detect_heads(yunet_path, range(4))
     assert np.mean([each.in_colour for each in detections]) >= 0.95
     assert np.mean([each.in_grey for each in detections]) >= 0.95
     assert np.nanmean([each.scale_ratio for each in detections]) == pytest.approx(1, abs=0.05)

@@ -23,9 +23,7 @@ class Camera:
 
     def rotation(self, yaw: float) -> Floats:
         """The matrix (3, 3) from head space to the camera's axes: right, up, and towards the lens."""
-        nod, turn, tilt = (
-            cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([self.pitch, yaw, self.roll]))
-        )
+        nod, turn, tilt = (cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians([self.pitch, yaw, self.roll])))
         return floats(tilt @ turn @ nod)
 
     def project(self, places: Floats, yaw: float, size: int) -> Floats:

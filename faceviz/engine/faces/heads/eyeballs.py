@@ -16,9 +16,7 @@ _TEAR_DUCT = floats((196, 122, 112))
 def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, yaw: float) -> None:
     """Paint over the lit RGB image (H, W, 3), in place."""
     (top, bottom), (left, right) = shot.bust.eye_cells
-    pixels = np.nonzero(
-        (raster.row > top) & (raster.row < bottom) & (raster.column > left) & (raster.column < right)
-    )
+    pixels = np.nonzero((raster.row > top) & (raster.row < bottom) & (raster.column > left) & (raster.column < right))
     if not len(pixels[0]):
         return
     eyes = shot.bust.traits.eyes
@@ -47,9 +45,7 @@ def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, 
     mirror_x, mirror_y, _ = shot.light.halfway(shot.camera.rotation(yaw))
     catchlight = bell((across - 5.5 * mirror_x) / 1.0, (up - 6 * mirror_y) / 0.9)
     colour = _mix(colour, floats(255), ramp(catchlight, 0.1, 0.7) * 0.92)
-    image[pixels] = np.clip(
-        _mix(floats(image[pixels]), colour, ramp(lids.depth_inside(y), -0.3, 0.4)), 0, 255
-    )
+    image[pixels] = np.clip(_mix(floats(image[pixels]), colour, ramp(lids.depth_inside(y), -0.3, 0.4)), 0, 255)
 
 
 def _as_sheet(values: Floats) -> Floats:

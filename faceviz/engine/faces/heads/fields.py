@@ -52,9 +52,7 @@ def noise(rng: np.random.Generator, shape: Sequence[int], cells: tuple[int, int]
 
 def look_up(table: Floats, across: Floats, down: Floats) -> Floats:
     """Sample a table, mirrored without end, at fractional columns and rows."""
-    return floats(
-        cv2.remap(table, floats(across), floats(down), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-    )
+    return floats(cv2.remap(table, floats(across), floats(down), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))
 
 
 class Curve:

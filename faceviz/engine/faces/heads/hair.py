@@ -91,12 +91,8 @@ def make_hair(skull: Floats, traits: Traits, rng: np.random.Generator) -> list[S
         strands = 0.6 * rng.standard_normal(to_texels(y).shape, dtype=np.float32)
     else:
         across, along = to_texels(across), to_texels(along)
-        strands = 0.8 * look_up(table, across * 95, along * 2.5) + 0.6 * look_up(
-            table, across * 33, along * 1.5 + 20
-        )
-    shade = np.exp(
-        0.2 * strands + to_texels(0.09 * locks - 0.22 * ramp(y, 70, -60) - 0.15 * ramp(depth, 14, 0))
-    )
+        strands = 0.8 * look_up(table, across * 95, along * 2.5) + 0.6 * look_up(table, across * 33, along * 1.5 + 20)
+    shade = np.exp(0.2 * strands + to_texels(0.09 * locks - 0.22 * ramp(y, 70, -60) - 0.15 * ramp(depth, 14, 0)))
     solid = to_texels(depth) + cut.ragged * strands > 1.5
     gloss = (0.12 if hair.style in ("curls", "buzz") else 0.42) * shade * shade
     shell = Surface(vertices, tinted(hair.colour, shade), gloss, solid)
@@ -175,9 +171,7 @@ def _flow(base: Floats, hair: Hair, cut: _Cut, rng: np.random.Generator) -> tupl
     anchored = base.copy()
     if cut.hangs_to is not None:
         # Falling strands stop fanning out and run straight down.
-        anchored[..., 1] = np.where(
-            base[..., 1] > 40, base[..., 1], 45 * np.tanh((base[..., 1] - 40) / 45) + 40
-        )
+        anchored[..., 1] = np.where(base[..., 1] > 40, base[..., 1], 45 * np.tanh((base[..., 1] - 40) / 45) + 40)
         anchored[_CAP_ROWS:, :, ::2] = base[_CAP_ROWS, :, ::2]
     first = unit(np.cross(floats((1, 0, 0)), whorl))
     # Mirroring the angle leaves no seam where it would wrap round.
@@ -193,9 +187,7 @@ def _curls(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
 
 
 def _bun(hair: Hair, rng: np.random.Generator) -> Surface:
-    down, around = np.meshgrid(
-        floats(np.linspace(0, np.pi, 14)), floats(np.linspace(-np.pi, np.pi, 40)), indexing="ij"
-    )
+    down, around = np.meshgrid(floats(np.linspace(0, np.pi, 14)), floats(np.linspace(-np.pi, np.pi, 40)), indexing="ij")
     radius = 31 * hair.volume**0.5 + 1.3 * noise(rng, down.shape, (2, 16)) * np.sin(down) * np.cos(around / 2)
     ball = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], axis=-1)
     shade = np.exp(0.2 * noise(rng, to_texels(down).shape, (4, 110)))

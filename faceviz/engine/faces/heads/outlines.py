@@ -44,8 +44,6 @@ def lips_at(x: Floats, mouth: Mouth) -> Lips:
     along = np.abs(x) / mouth.half_width
     within = np.minimum(along, 1)
     arc = 1 - within * within
-    line = (
-        mouth.y + mouth.corner_lift * within**3 - 0.7 * bell(along / 0.2) + 0.4 * bell((along - 0.4) / 0.25)
-    )
+    line = mouth.y + mouth.corner_lift * within**3 - 0.7 * bell(along / 0.2) + 0.4 * bell((along - 0.4) / 0.25)
     upper = mouth.upper * arc**1.1 * (1 - mouth.bow * bell(along / 0.13) + 0.1 * bell(along / 0.3))
     return Lips(along, line, upper + 0.01, mouth.lower * arc**0.85 + 0.01)

@@ -74,17 +74,9 @@ def _complexion(vertices: Floats, traits: Traits, rng: np.random.Generator) -> t
     gloss = 0.3 + front * (
         0.35 * nose + 0.2 * bell(x / 40, (y - 40) / 25) + 0.15 * bell((side - 40) / 18, (y + 22) / 14)
     )
-    wash = _Canvas(
-        x, y, z, tinted(skin.colour, 1 + 0.011 * noise(rng, x.shape, (36, 36)) * ramp(y, -135, -95)), gloss
-    )
-    flush = (
-        bell((side - 42) / 20, (y + 32) / 19)
-        + 0.7 * nose
-        + 0.3 * bell(x / 20, (y - traits.skull.chin_y - 16) / 14)
-    )
-    wash.glaze(
-        _BLOOD, 0.62 * skin.flush * front * flush + 0.09 * noise(rng, x.shape, (24, 24)) * ramp(y, -135, -95)
-    )
+    wash = _Canvas(x, y, z, tinted(skin.colour, 1 + 0.011 * noise(rng, x.shape, (36, 36)) * ramp(y, -135, -95)), gloss)
+    flush = bell((side - 42) / 20, (y + 32) / 19) + 0.7 * nose + 0.3 * bell(x / 20, (y - traits.skull.chin_y - 16) / 14)
+    wash.glaze(_BLOOD, 0.62 * skin.flush * front * flush + 0.09 * noise(rng, x.shape, (24, 24)) * ramp(y, -135, -95))
     sockets = bell((side - traits.eyes.x + 3) / 17, (y - 1) / 11)
     wash.glaze((0.82, 0.76, 0.78), front * sockets * rng.uniform(0.45, 1))
     return np.stack([to_texels(plane) for plane in wash.colour]), to_texels(gloss)
@@ -114,9 +106,7 @@ def _lines(canvas: _Canvas, traits: Traits, rng: np.random.Generator) -> None:
     fold, marked = smile_fold(side, y, traits)
     outward = side - traits.eyes.x
     bags = bell((y + 12.5 - 0.022 * outward**2) / 1.2, (outward + 2) / 11)
-    crows_feet = ramp(np.sin(13 * np.arctan2(y, np.abs(outward - 8))), 0.3, 1) * bell(
-        (outward - 20) / 4.5, y / 7
-    )
+    crows_feet = ramp(np.sin(13 * np.arctan2(y, np.abs(outward - 8))), 0.3, 1) * bell((outward - 20) / 4.5, y / 7)
     lines = age * (0.4 * forehead + 0.35 * frown + 0.35 * crows_feet)
     canvas.glaze(_CREASE, lines + (0.04 + 0.3 * age) * (bags + marked**2 * bell(fold / 1.4)))
 
@@ -132,11 +122,7 @@ def _hair_roots(canvas: _Canvas, vertices: Floats, traits: Traits, grain: Floats
         beard *= 0.2 + 0.8 * ramp(side, mouth.half_width + 11, mouth.half_width)
     beard *= 1 - 0.8 * bell((side - 15) / 10, (y - mouth.y + mouth.lower + 2) / 7)
     moustache_top = traits.nose.tip_y - 13 - 0.011 * side * side
-    moustache = (
-        ramp(y - moustache_top, 3, -4)
-        * ramp(y, mouth.y - 5, mouth.y + 1)
-        * ramp(side - mouth.half_width, 9, 1)
-    )
+    moustache = ramp(y - moustache_top, 3, -4) * ramp(y, mouth.y - 5, mouth.y + 1) * ramp(side - mouth.half_width, 9, 1)
     beard = np.maximum(beard, moustache * (z > 40) * (1 - 0.3 * bell(x / 3)))
     density = to_texels(np.maximum(0.9 * skin.beard * beard, ramp(scalp_depth(vertices, traits.hair), -6, 5)))
     amount = np.clip(density + 0.5 * grain * density * (1.1 - density), 0, 1)
@@ -163,9 +149,7 @@ def _nostrils(canvas: _Canvas, traits: Traits) -> None:
 def _lips(canvas: _Canvas, traits: Traits, rng: np.random.Generator) -> None:
     lips, redness = lips_at(canvas.x, traits.mouth), traits.mouth.redness
     above = canvas.y - lips.line
-    inside = ramp(np.minimum(lips.upper - above, 0.7 * (lips.lower + above)), -0.6, 0.8) * ramp(
-        lips.along, 1.02, 0.9
-    )
+    inside = ramp(np.minimum(lips.upper - above, 0.7 * (lips.lower + above)), -0.6, 0.8) * ramp(lips.along, 1.02, 0.9)
     grooves = noise(rng, above.shape, (5, 70))
     tint = floats((0.9 - 0.03 * redness, 0.8 - 0.17 * redness, 0.83 - 0.12 * redness))
     canvas.glaze(tint, inside * (1 + 0.07 * grooves + 0.15 * ramp(above, -1, 1)))
@@ -198,13 +182,9 @@ def _brows(canvas: _Canvas, traits: Traits, rng: np.random.Generator) -> None:
     half_height = brows.thickness * (1 - 0.7 * within**2.5)
     # Hairs stand up at the inner end and lie flat at the outer.
     across_hairs = above - 13 * np.sqrt(np.maximum(along + 0.15, 0)) - 0.1 * side
-    hairs = look_up(
-        rng.standard_normal((64, 128), dtype=np.float32), 2.2 * across_hairs + 90, 0.3 * canvas.x + 32
-    )
+    hairs = look_up(rng.standard_normal((64, 128), dtype=np.float32), 2.2 * across_hairs + 90, 0.3 * canvas.x + 32)
     body = (
-        ramp(np.abs(above) / half_height + 0.16 * hairs, 1.3, 0.5)
-        * ramp(along, -0.1, 0.14)
-        * ramp(along, 1.08, 0.85)
+        ramp(np.abs(above) / half_height + 0.16 * hairs, 1.3, 0.5) * ramp(along, -0.1, 0.14) * ramp(along, 1.08, 0.85)
     )
     colour = np.minimum(_root_colour(traits) * 0.85, traits.skin.colour * 0.42)
     canvas.cover(colour, np.clip(body * (brows.density + 0.16 * hairs), 0, 1))

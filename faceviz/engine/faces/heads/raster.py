@@ -58,24 +58,18 @@ def rasterise(projected: Floats, mesh: Mesh, size: int) -> Raster:
     u, v = (-x2 * per_area).take(triangle) * drop, (x1 * per_area).take(triangle) * drop
     left, right = _span((u, du), (v, dv), (1 - u - v, -du - dv))
     origin = x0.take(triangle)
-    span, pixel_x = _expand(
-        np.ceil(np.clip(origin + left, 0, size)), np.ceil(np.clip(origin + right, 0, size))
-    )
+    span, pixel_x = _expand(np.ceil(np.clip(origin + left, 0, size)), np.ceil(np.clip(origin + right, 0, size)))
 
     offset = pixel_x - origin.take(span)
     u, v = u.take(span) + du.take(span) * offset, v.take(span) + dv.take(span) * offset
     triangle = triangle.take(span)
     near = near0.take(triangle)
-    near += u * (nearness.take(beside) - near0).take(triangle) + v * (nearness.take(below) - near0).take(
-        triangle
-    )
+    near += u * (nearness.take(beside) - near0).take(triangle) + v * (nearness.take(below) - near0).take(triangle)
     sign = floats(step).take(triangle)
     corner_row, corner_column = np.divmod(corner.astype(np.int32), COLUMNS)
     column = floats(corner_column).take(triangle) + sign * u
     row = floats(corner_row).take(triangle) + sign * v
-    texel = (_to_texel(row) + 0.5).astype(np.int32) * mesh.solid.shape[1] + (_to_texel(column) + 0.5).astype(
-        np.int32
-    )
+    texel = (_to_texel(row) + 0.5).astype(np.int32) * mesh.solid.shape[1] + (_to_texel(column) + 0.5).astype(np.int32)
     pixel = line.take(span).astype(np.intp) * size + pixel_x.astype(np.intp)
     # Holes, and then hidden fragments, go to one spare pixel past the end.
     spare = size * size

@@ -54,9 +54,7 @@ def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: 
 
 def _draw(shot: Shot, yaw: float, size: int) -> Pixels:
     raster = rasterise(shot.camera.project(shot.vertices, yaw, size), shot.bust.mesh, size)
-    lighting = raster.sample(
-        light_vertices(shot.bust, shot.normals, shot.light, shot.camera.rotation(yaw), yaw)
-    )
+    lighting = raster.sample(light_vertices(shot.bust, shot.normals, shot.light, shot.camera.rotation(yaw), yaw))
     lit = cv2.multiply(raster.sample_texture(shot.bust.texture), lighting, dtype=cv2.CV_8U)
     # The fourth channel is gloss times highlight, which adds white.
     image = np.asarray(cv2.transform(lit, np.column_stack([np.eye(3), np.ones(3)])), dtype=np.uint8)

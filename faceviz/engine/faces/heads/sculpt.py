@@ -79,9 +79,7 @@ def _lips(x: Floats, y: Floats, mouth: Mouth) -> Floats:
     past_upper = np.maximum(above - 0.75 * lips.upper, 0)
     upper = 0.55 * mouth.upper * ramp(above / (lips.upper + 1), -0.5, 0.75) * np.exp(-past_upper / 7)
     lower = 0.5 * mouth.lower * bell((above + 0.48 * lips.lower) / (0.55 * lips.lower + 1))
-    philtrum = (
-        ramp(above, 3, 8) * ramp(above, 24, 14) * (0.5 * bell((np.abs(x) - 5) / 2.4) - 0.7 * bell(x / 3))
-    )
+    philtrum = ramp(above, 3, 8) * ramp(above, 24, 14) * (0.5 * bell((np.abs(x) - 5) / 2.4) - 0.7 * bell(x / 3))
     parting = bell(above / 1.2) * ramp(lips.along, 1.1, 0.9)
     corners = bell((lips.along - 1.03) / 0.2, above / 5)
     return body * smooth_max(upper, lower, 0.5) + philtrum - 1.3 * parting - 1.5 * corners
@@ -98,9 +96,7 @@ def _grow_nose(vertices: Floats, nose: Nose) -> Floats:
     def distance(lift: Floats) -> Floats:
         x, y, z = np.abs(face_x + lift * ray_x), face_y + lift * ray_y, face_z + lift * ray_z
         down = np.clip((4 - y) / (2 - tip_y), 0, 1)
-        ridge = (
-            nose.bridge_z + (nose.tip_z - 2.6 - nose.bridge_z) * down + nose.hump * np.sin(np.pi * down) ** 2
-        )
+        ridge = nose.bridge_z + (nose.tip_z - 2.6 - nose.bridge_z) * down + nose.hump * np.sin(np.pi * down) ** 2
         girth = nose.bridge_radius * (1 + 0.15 * down)
         behind = z - ridge + girth
         beyond = np.maximum(y - 4, 0) * 0.5 + np.maximum(tip_y + 2 - y, 0) * 1.3
@@ -109,9 +105,7 @@ def _grow_nose(vertices: Floats, nose: Nose) -> Floats:
         bridge = np.sqrt(x * x + np.maximum(behind, 0) ** 2 + (beyond * (1 + flare / 9)) ** 2) - girth - flare
         tip = np.sqrt(x * x + (y - tip_y) ** 2 * 1.1 + (z - tip_z) ** 2) - radius
         wing = np.sqrt((x - nose.half_width + 7) ** 2 + (y - base_y) ** 2 + (z - 92.5) ** 2 * 0.55) - 7
-        septum = (
-            np.sqrt(x * x + (y - base_y + 3.2 - 0.2 * (z - 95)) ** 2 + np.maximum(z - tip_z, 0) ** 2) - 3.8
-        )
+        septum = np.sqrt(x * x + (y - base_y + 3.2 - 0.2 * (z - 95)) ** 2 + np.maximum(z - tip_z, 0) ** 2) - 3.8
         whole = smooth_min(smooth_min(smooth_min(bridge, tip, 3), septum, 3), wing, 4.5)
         return smooth_min(whole, lift, 2.4 + 8 * ramp(y, base_y + 3, base_y + 20))
 

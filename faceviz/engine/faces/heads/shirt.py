@@ -23,11 +23,7 @@ def make_shirt(traits: Traits, rng: np.random.Generator) -> Surface:
     angle = floats(np.linspace(-np.pi, np.pi, _SPOKES))
     neck = traits.skull.neck_radius
     x = (neck + 3 + width * neck / 52) * np.sin(angle)
-    y = (
-        height
-        - dip * np.cos(angle) * (1 + 0.3 * np.cos(angle))
-        + 1.2 * noise(rng, x.shape, (3, 24)) * (width > 30)
-    )
+    y = height - dip * np.cos(angle) * (1 + 0.3 * np.cos(angle)) + 1.2 * noise(rng, x.shape, (3, 24)) * (width > 30)
     z = -21 + (neck + 2 + depth) * np.cos(angle)
     brightness = to_texels(np.broadcast_to(shade, x.shape))
     brightness *= 1 + 0.02 * rng.standard_normal(brightness.shape, dtype=np.float32)

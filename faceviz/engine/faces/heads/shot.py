@@ -57,9 +57,7 @@ def set_up_shot(seed: int, person: int, shot: int) -> Shot:
     # The last word keeps shot 0 apart from the person's own stream, as seeds ignore trailing zeros.
     rng = np.random.default_rng([seed, person, shot, 1])
     between = rng.uniform
-    expression = _Expression(
-        smile=between(0.15, 1.1), brow_raise=between(-1, 1.6), squint=between(-0.08, 0.12)
-    )
+    expression = _Expression(smile=between(0.15, 1.1), brow_raise=between(-1, 1.6), squint=between(-0.08, 0.12))
     vertices, normals, face = bust.vertices.copy(), bust.normals.copy(), np.s_[: bust.face_rows]
     vertices[face] = expression.apply(vertices[face], bust.traits)
     normals[face] = grid_normals(vertices[face])
@@ -69,12 +67,8 @@ def set_up_shot(seed: int, person: int, shot: int) -> Shot:
         normals=normals,
         points=floats(expression.apply(bust.points, bust.traits)),
         gaze=(between(-0.9, 0.9), between(-0.2, 0.5)),
-        light=Light(
-            -between(16, 38), key=between(0.72, 0.86), fill=between(0.33, 0.44), warmth=between(0, 0.06)
-        ),
-        camera=Camera(
-            between(-3.5, 3.5), between(-3, 3), between(322, 338), (between(-5, 5), between(-4, 4))
-        ),
+        light=Light(-between(16, 38), key=between(0.72, 0.86), fill=between(0.33, 0.44), warmth=between(0, 0.06)),
+        camera=Camera(between(-3.5, 3.5), between(-3, 3), between(322, 338), (between(-5, 5), between(-4, 4))),
         backdrop=between(0.94, 1.06),
         grain_seed=int(rng.integers(2**32)),
     )
