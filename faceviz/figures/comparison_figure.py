@@ -76,7 +76,7 @@ def save_comparison_figure(
 
 def _caption(panel: Axes, title: str, detail: str) -> None:
     for text, rise, style in (
-        (title, 16, {"weight": "bold", "size": 7.5}),
+        (title, 16, {"weight": "bold", "size": 7}),
         (detail, 5, {"color": LIGHT.muted}),
     ):
         panel.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
@@ -100,6 +100,7 @@ def _draw_map(
     _draw_crop(panel, comparison.probe)
     rgba, (left, top, width, height) = patch_maps.overlay(patch_map, comparison.grid, comparison.used, opacity, smooth)
     panel.imshow(rgba, extent=(left, left + width, top + height, top), interpolation="nearest")
+    panel.imshow(patch_maps.ink(comparison.probe.crop, opacity), extent=panel.axis(), interpolation="bilinear")
     _caption(panel, patch_map.question, patch_map.quantity)
 
 
@@ -126,6 +127,9 @@ def _draw_scores(panel: Axes, comparison: Comparison) -> None:
         for heights, fill in ((curves.impostor, LIGHT.impostor), (curves.genuine, LIGHT.genuine)):
             panel.fill_between(along, floor, floor + 0.7 * heights, color=fill, alpha=0.45, linewidth=0)
         panel.vlines(curves.place(method.reference.threshold), floor, floor + 0.7, LIGHT.muted, ":", linewidth=0.8)
+        if method.reference.is_enough:
+            panel.hlines(floor, 0, curves.place(method.reference.different_below), LIGHT.different)
+            panel.hlines(floor, curves.place(method.reference.same_above), 1, LIGHT.same)
         place = curves.place(method.score)
         style = "--" if key == "igm" else "-"
         panel.plot([place] * 2, [floor, floor + 0.6], color=colour, linestyle=style, clip_on=False)

@@ -15,7 +15,7 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.wording import degrees
 
-DEFAULT_OPACITY = 0.62
+DEFAULT_OPACITY = 0.68
 
 _LOG_ODDS_REACH = 8.0
 _SHARE_REACH = 4.0
@@ -24,7 +24,7 @@ _PAINTED_OUT = (24, 26, 31, 225)
 
 @dataclass(frozen=True, eq=False)
 class PatchMap:
-    """`levels` (patches,) are positions from 0 to 1 along `colours` (256, 3). `note` explains a flat map."""
+    """`levels` (patches,) are positions from 0 to 1 along `colours` (n, 3). `note` explains a flat map."""
 
     question: str
     quantity: str
@@ -68,7 +68,7 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
         f"What drags {name} down?" if geometric else f"What holds {name} up?",
         "share of the penalty" if geometric else "share of the score",
         comparison.shares(rule) * np.count_nonzero(comparison.used) / _SHARE_REACH,
-        _colour_table("magma"),
+        _colour_table("magma")[:40:-1],
         ("0", f"{_SHARE_REACH / 2:g}×", f"{_SHARE_REACH:g}×"),
         ("none", "× an even share"),
     )
@@ -96,6 +96,15 @@ def overlay(
     rgba[..., :3] = patch_map.colours[np.rint(levels * (len(patch_map.colours) - 1)).astype(int)]
     rgba[~shown] = _PAINTED_OUT
     return rgba, box
+
+
+def ink(crop: Floats, opacity: float) -> Pixels:
+    """The face's dark lines (H, W, 4), drawn over a map to keep it recognisable. None at full opacity."""
+    standard = standardise(crop)
+    darkness = cv2.GaussianBlur(standard, (0, 0), 4) - standard
+    rgba = np.zeros((*crop.shape, 4), np.uint8)
+    rgba[..., 3] = 255 * np.clip(0.62 * darkness - 0.03, 0, 0.8) * min(1.5 * opacity, 4 * (1 - opacity))
+    return rgba
 
 
 def display_grey(crop: Floats) -> Pixels:

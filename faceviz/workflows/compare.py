@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, Band
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.model import Model
@@ -93,7 +93,7 @@ def compare_aligned(
         for key, rule in RULES.items()
         if rule.applies_to(evidence)
     }
-    warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(band)]
+    warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(scores)]
     if oracle:
         warnings += _oracle_warnings(oracle, probe, leaky)
     if not used.all():
@@ -137,12 +137,14 @@ def _photo_warnings(
         yield f"The client has {len(galleries)} gallery photos, but the reference scores are for one."
 
 
-def _reference_warnings(band: Band | None) -> Iterator[str]:
-    reference = band.references.get("wiam") if band else None
-    if reference is None or not reference.is_enough:
+def _reference_warnings(scores: dict[str, MethodScore]) -> Iterator[str]:
+    if not any(method.verdict for method in scores.values()):
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
-    if reference and set(reference.by_kind) == {"studio"}:
-        yield "At this pose difference the reference is studio photos alone. Expect more errors on everyday ones."
+    references = {RULES[key].name: method.reference for key, method in scores.items() if method.reference}
+    studio_only = [name for name, reference in references.items() if set(reference.by_kind) == {"studio"}]
+    if studio_only:
+        whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"
+        yield f"{whose} reference at these poses is studio photos alone. Expect more errors on everyday ones."
 
 
 def _oracle_warnings(oracle: AlignedFace, probe: AlignedFace, leaky: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from faceviz.workflows.subjects import Subject, find_subject
 
 # The first example of each kind was picked because it shows δ at work. The ones after it were not picked.
 _FIRST_LONDON_PERSON = "003"
-_FIRST_RENDERED_PERSON = 0
+_FIRST_RENDERED_PERSON = 8
 _LONDON_YAW, _RENDERED_YAW = 45.0, 40.0
 
 
@@ -61,7 +61,7 @@ def _rendered_example(genuine: bool, number: int) -> Example:
         subject(client, 0.0, 0),
         subject(client + (not genuine), _RENDERED_YAW, 1),
         subject(client, _RENDERED_YAW, 2),
-        f"{_truth(genuine)} Rendered heads: not real people, and easier to tell apart than photos.",
+        f"{_truth(genuine)} Rendered heads: not real people.",
     )
 
 

@@ -1,0 +1,93 @@
+"""Starting the window, and taking it down in an order that Qt survives."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from faceviz.errors import InputError
+from faceviz.gui.window import MainWindow
+from faceviz.storage.atomic import replacing
+from faceviz.storage.finders import load_finder
+from faceviz.storage.photos import read_photo
+from faceviz.workflows.exports import refuse_to_overwrite
+
+_PREFERRED_SIZE = QSize(1440, 810)
+_INTERRUPTED = 130
+
+
+def run(paths: Sequence[Path], theme: str | None, size: tuple[int, int] | None, screenshot: Path | None) -> int:
+    """Show the window until it is closed, or until the screenshot is taken. Returns the exit status."""
+    photos = [read_photo(path) for path in paths]
+    if photos:
+        load_finder()
+    if screenshot:
+        refuse_to_overwrite(screenshot, paths)
+        if screenshot.suffix.lower() != ".png":
+            raise InputError(f"{screenshot}: a screenshot's name must end in .png. Change its ending.")
+
+    app = QApplication(["faceviz"])
+    app.setStyle("Fusion")
+    window = MainWindow(theme or ("dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"))
+    fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize())
+    window.resize(QSize(*size) if size else fitting)
+    controller = window.page.controller
+    if photos:
+        controller.open_pair(lambda: photos)
+    else:
+        controller.open_example(genuine=True)
+    if screenshot:
+        # The delay lets the layout and the plot settle.
+        window.jobs.busy_changed.connect(lambda: window.jobs.is_idle and QTimer.singleShot(50, lambda: app.exit(0)))
+    window.show()
+
+    status = _run_event_loop(app, window)
+    picture = window.grab() if screenshot and status == 0 else None
+    failure = controller.error
+    window.close()
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if screenshot and picture:
+        if failure:
+            raise InputError(failure)
+        _save(picture, screenshot)
+    return status
+
+
+def _run_event_loop(app: QApplication, window: MainWindow) -> int:
+    # A collection on a worker thread could finalise a QObject there. The timer also lets Python see Ctrl-C.
+    gc.disable()
+    collector = QTimer(window, interval=250)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    signal.signal(signal.SIGINT, lambda *_: app.exit(_INTERRUPTED))
+    sys.excepthook = lambda _kind, error, _trace: window.page.controller.report(error)
+    try:
+        # One pair's products are too small to share, and spinning threads would slow the window.
+        with threadpool_limits(1, "blas"):
+            return app.exec()
+    finally:
+        collector.stop()
+        sys.excepthook = sys.__excepthook__
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _collect_garbage() -> None:
+    """The oldest generation that Python itself would collect by now."""
+    due = [
+        age for age, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit
+    ]
+    if due:
+        gc.collect(due[-1])
+
+
+def _save(picture: QPixmap, path: Path) -> None:
+    with replacing(path) as temporary:
+        if not picture.save(str(temporary), "PNG"):
+            raise OSError("the picture could not be saved")

@@ -1,0 +1,56 @@
+"""The Help menu's two texts."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
+
+import faceviz
+
+_GUIDE = """
+<p>The probe's face is cut into 525 overlapping patches. Each coloured cell is the centre of one.
+Where a patch lies plays no part in the score.</p>
+<p><b>Posterior.</b> Blue patches fit the gallery's person, the client, better than they fit people in general.</p>
+<p><b>δ.</b> Yellow patches could also occur in the gallery's pose. Dark ones occur only in the probe's,
+so WIAM discounts them. δ does not depend on who is in the gallery.</p>
+<p><b>Share.</b> How much of the chosen rule's score each patch makes up. Click a rule to choose it.</p>
+<p><b>Scores.</b> The marker is this pair, over the scores of reference pairs as far apart in pose.
+Above the blue bar the verdict is <i>same</i>, and above the red bar <i>different</i>. At most 5% of the
+reference pairs of the other sort land there. Two rules' raw scores cannot be compared.</p>
+<table cellspacing="4">
+<tr><td><b>On a map</b></td><td>Hover to inspect, click to pin, drag to select. Arrows move, Esc clears,
+Del paints the selection out or in. Hold H to see the face.</td></tr>
+<tr><td><b>On a photo&nbsp;</b></td><td>Drag a point, or choose it with 1 to 5 and use the arrows. The wheel zooms,
+and a double click shows the whole photo. Drop or paste another.</td></tr>
+</table>
+"""
+_ABOUT = f"""
+<p><b>faceviz {faceviz.__version__}</b>, MIT licence. For teaching and research: its scores are not evidence
+about a person. Photos never leave this machine.</p>
+<p>The method is from Simon Lucey and Tsuhan Chen, <i>Using Overlapping Distributions to Deal with Face Pose
+Mismatch</i>.</p>
+<p>The built-in models were trained on the Face Research Lab London Set (DeBruine and Jones, CC BY 4.0),
+Pointing'04 (Gourier, Hall and Crowley) and Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller).
+YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1 (CC BY 4.0).</p>
+"""
+
+
+def show_guide(parent: QWidget) -> None:
+    _show(parent, "Reading the page", _GUIDE)
+
+
+def show_about(parent: QWidget) -> None:
+    _show(parent, "About faceviz", _ABOUT)
+
+
+def _show(parent: QWidget, title: str, html: str) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    text = QTextBrowser()
+    text.setHtml(html)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(text)
+    layout.addWidget(buttons)
+    dialog.resize(620, 400)
+    dialog.show()

@@ -1,0 +1,88 @@
+"""Work off the interface thread: one thread for interaction, one for long work, one queued bridge back."""
+
+import itertools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from faceviz.errors import Cancelled
+from faceviz.storage.downloads import Progress
+
+Result = TypeVar("Result")
+
+
+class Jobs(QObject):
+    """A new job on a channel makes the one before it stale: that one stops if it can, and is never heard from."""
+
+    busy_changed = Signal()
+    _bridge = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._quick = ThreadPoolExecutor(1, "faceviz-interaction")
+        self._long = ThreadPoolExecutor(1, "faceviz-long")
+        self._generations = itertools.count()
+        self._current: dict[str, int] = {}
+        self._bridge.connect(self._run_here, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._current
+
+    def is_running(self, channel: str) -> bool:
+        return channel in self._current
+
+    def submit(
+        self,
+        channel: str,
+        work: Callable[[Progress], Result],
+        on_done: Callable[[Result], object],
+        on_error: Callable[[Exception], object],
+        on_progress: Progress | None = None,
+    ) -> None:
+        """A job that reports progress is long work, and runs on the other thread."""
+        generation = self._current[channel] = next(self._generations)
+
+        def is_current() -> bool:
+            return self._current.get(channel) == generation
+
+        def progress(doing: str, fraction: float) -> None:
+            if not is_current():
+                raise Cancelled
+            if on_progress:
+                self._bridge.emit(lambda: is_current() and on_progress(doing, fraction))
+
+        def finish(report: Callable[[], object]) -> None:
+            if is_current():
+                del self._current[channel]
+                report()
+                self.busy_changed.emit()
+
+        def run() -> None:
+            if not is_current():
+                return
+            try:
+                result = work(progress)
+            except Exception as error:
+                failure = error
+                self._bridge.emit(lambda: finish(lambda: on_error(failure)))
+            else:
+                self._bridge.emit(lambda: finish(lambda: on_done(result)))
+
+        (self._long if on_progress else self._quick).submit(run)
+        self.busy_changed.emit()
+
+    def cancel(self, *channels: str) -> None:
+        if [self._current.pop(channel) for channel in channels if channel in self._current]:
+            self.busy_changed.emit()
+
+    def shut_down(self) -> None:
+        """Wait for the threads, so that none outlives the objects that it would signal."""
+        self._current.clear()
+        for pool in (self._quick, self._long):
+            pool.shutdown(cancel_futures=True)
+
+    def _run_here(self, call: Callable[[], object]) -> None:
+        call()

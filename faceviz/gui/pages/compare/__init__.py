@@ -1,0 +1,1 @@
+"""The Compare page: two photos in, patch maps and scores out."""

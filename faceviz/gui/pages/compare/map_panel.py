@@ -1,0 +1,192 @@
+"""The probe's crop under one patch map, with its legend. Hover, pin, select and paint happen here."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+
+from faceviz.figures.patch_maps import PatchMap, display_grey, ink, overlay
+from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.panel import Panel
+from faceviz.gui.widgets.canvas import (
+    ARROWS,
+    CENTRE,
+    LEFT,
+    RIGHT,
+    draw_blocky,
+    fitted,
+    rows,
+    split_top,
+    to_image,
+)
+from faceviz.workflows.comparison import Comparison
+
+Cell: TypeAlias = tuple[int, int]
+
+_LEGEND_HEIGHT = 46
+_UNSELECTED_OPACITY = 0.12
+
+
+class MapPanel(Panel):
+    def __init__(self, controller: CompareController, description: str, make: Callable[[Comparison], PatchMap]) -> None:
+        super().__init__(controller, description)
+        self._make = make
+        self._pressed: Cell | None = None
+        self._reached: Cell | None = None
+        self._stroke = object()
+        controller.focus_changed.connect(self.update)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def patch_box(self, comparison: Comparison, index: int, inset: float = 0.0) -> QRectF:
+        x, y = comparison.grid.corner(index)
+        side = comparison.grid.size - 2 * inset
+        return self._to_view(comparison, x + inset, y + inset, side, side)
+
+    def draw(self, painter: QPainter) -> None:
+        comparison, view = self.controller.comparison, self.controller.view
+        if comparison is None:
+            self.heading(painter, self.accessibleName(), "")
+            painter.fillRect(self.body, QColor(self.theme.well))
+            words = "Appears once both faces have their five points."
+            self.text(painter, self.body.adjusted(10, 0, -10, 0), words, self.theme.muted, align=CENTRE, wrap=True)
+            return
+        patch_map, picture = self._make(comparison), self._picture(comparison)
+        self.heading(painter, patch_map.question, patch_map.quantity)
+        painter.drawImage(picture, to_image(display_grey(comparison.probe.crop)))
+        if not view.overlay_hidden:
+            self._draw_overlay(painter, comparison, patch_map)
+            painter.drawImage(picture, to_image(ink(comparison.probe.crop, view.opacity)))
+            if patch_map.note:
+                self.banner(painter, picture, patch_map.note, 3)
+        if comparison.probe.rendered:
+            self.rendered_badge(painter, picture)
+        self._draw_focus(painter, comparison)
+        legend = QRectF(picture.left(), picture.bottom() + self.px(7), picture.width(), self.px(_LEGEND_HEIGHT - 7))
+        self._draw_legend(painter, legend, patch_map)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = self._reached = self._cell_at(event.position())
+        self._stroke = object()
+        if self._pressed and self.controller.view.painting:
+            self._paint_to(self._pressed, event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        painting = self.controller.view.painting
+        self.setCursor(Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor)
+        cell = self._cell_at(event.position(), clamp=self._pressed is not None)
+        if self._pressed and cell and painting:
+            self._paint_to(cell, event)
+        elif self._pressed and cell and cell != self._reached:
+            self._reached = cell
+            self.controller.set_focus(selected=self._block(self._pressed, cell))
+        self.controller.set_focus(hovered=self._index(cell) if cell else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed and self._pressed == self._reached and not self.controller.view.painting:
+            patch = self._index(self._pressed)
+            pinned = None if patch == self.controller.focus.pinned else patch
+            self.controller.set_focus(pinned=pinned, selected=frozenset())
+        self._pressed = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.controller.set_focus(hovered=None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        comparison, focus = self.controller.comparison, self.controller.focus
+        if comparison is None or event.key() not in ARROWS:
+            super().keyPressEvent(event)
+            return
+        grid = comparison.grid
+        start = next(patch for patch in (focus.pinned, focus.hovered, grid.count // 2) if patch is not None)
+        (row, column), (across, down) = divmod(start, grid.columns), ARROWS[event.key()]
+        target = row + down, column + across
+        patch = min(self._block(target, target), default=start)
+        extend = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        selected = focus.selected | {start, patch} if extend else focus.selected
+        self.controller.set_focus(pinned=patch, hovered=None, selected=selected)
+
+    def _picture(self, comparison: Comparison) -> QRectF:
+        room = self.body.adjusted(0, 0, 0, -self.px(_LEGEND_HEIGHT))
+        picture = fitted(room, *comparison.probe.crop.shape[::-1])
+        picture.moveTop(room.top())
+        return picture
+
+    def _to_view(self, comparison: Comparison, left: float, top: float, width: float, height: float) -> QRectF:
+        picture = self._picture(comparison)
+        zoom = picture.width() / comparison.probe.crop.shape[1]
+        return QRectF(picture.left() + left * zoom, picture.top() + top * zoom, width * zoom, height * zoom)
+
+    def _draw_overlay(self, painter: QPainter, comparison: Comparison, patch_map: PatchMap) -> None:
+        view, selected = self.controller.view, self.controller.focus.selected
+        smooth = view.smooth and not selected
+        rgba, box = overlay(patch_map, comparison.grid, comparison.used, view.opacity, smooth)
+        if selected:
+            others = comparison.used & ~np.isin(np.arange(comparison.grid.count), list(selected))
+            rgba.reshape(-1, 4)[others, 3] = round(255 * _UNSELECTED_OPACITY)
+        if smooth:
+            painter.drawImage(self._to_view(comparison, *box), to_image(rgba))
+        else:
+            draw_blocky(painter, self._to_view(comparison, *box), rgba)
+
+    def _draw_focus(self, painter: QPainter, comparison: Comparison) -> None:
+        focus = self.controller.focus
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for patch, colour in ((focus.pinned, "#FFD23F"), (focus.hovered, "#FFFFFF")):
+            if patch is not None:
+                for pen in (self.pen(QColor(0, 0, 0, 170), 3.2), self.pen(colour, 1.5)):
+                    painter.setPen(pen)
+                    painter.drawRect(self.patch_box(comparison, patch))
+                painter.setPen(self.pen(colour))
+                painter.drawRect(self.patch_box(comparison, patch, comparison.grid.margin))
+        if self.hasFocus():
+            painter.setPen(self.pen(self.theme.accent, 2))
+            painter.drawRect(self._picture(comparison).adjusted(1, 1, -1, -1))
+
+    def _draw_legend(self, painter: QPainter, box: QRectF, patch_map: PatchMap) -> None:
+        bar, rest = split_top(box, self.px(8))
+        painter.drawImage(bar, to_image(patch_map.colours[None]))
+        ticks, words = rows(rest.adjusted(0, 2, 0, 0), 2)
+        for tick, align in zip(patch_map.ticks, (LEFT, CENTRE, RIGHT), strict=True):
+            self.text(painter, ticks, tick, self.theme.muted, size=10, align=align)
+        split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
+        self.text(painter, words.adjusted(0, 0, split - words.width() - 2, 0), patch_map.words[0])
+        self.text(painter, words.adjusted(split + 2, 0, 0, 0), patch_map.words[1], align=RIGHT)
+        if (patch := self.controller.focus.patch) is not None:
+            x = bar.left() + bar.width() * float(np.clip(patch_map.levels[patch], 0.01, 0.99))
+            for pen in (self.pen(self.theme.card, 4), self.pen(self.theme.text, 2)):
+                painter.setPen(pen)
+                painter.drawLine(QPointF(x, bar.top() - 1), QPointF(x, bar.bottom() + 1))
+
+    def _cell_at(self, position: QPointF, clamp: bool = False) -> Cell | None:
+        comparison = self.controller.comparison
+        if comparison is None or not (clamp or self._picture(comparison).contains(position)):
+            return None
+        first = self.patch_box(comparison, 0, comparison.grid.margin)
+        offset = (position - first.topLeft()) / max(first.width(), 1e-6)
+        row, column = np.clip(np.floor([offset.y(), offset.x()]), 0, np.subtract(comparison.grid.shape, 1))
+        return int(row), int(column)
+
+    def _index(self, cell: Cell) -> int | None:
+        return min(self._block(cell, cell), default=None)
+
+    def _block(self, first: Cell, second: Cell, reach: int = 0) -> frozenset[int]:
+        """The patches of the grid between two corners, widened by `reach`."""
+        if self.controller.comparison is None:
+            return frozenset()
+        grid = self.controller.comparison.grid
+        down, across = (
+            range(max(min(ends) - reach, 0), min(max(ends) + reach + 1, count))
+            for *ends, count in zip(first, second, grid.shape, strict=True)
+        )
+        return frozenset(row * grid.columns + column for row in down for column in across)
+
+    def _paint_to(self, cell: Cell, event: QMouseEvent) -> None:
+        """A brush three cells wide. Shift or the right button brings patches back."""
+        path = np.rint(np.linspace(self._reached or cell, cell, 32)).astype(int).tolist()
+        patches = frozenset().union(*(self._block(step, step, reach=1) for step in path))
+        restores = event.buttons() & Qt.MouseButton.RightButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        self._reached = cell
+        self.controller.paint(patches, out=not restores, gesture=self._stroke)

@@ -1,0 +1,128 @@
+"""One slot: its photo, the crop that is really compared, and its pose."""
+
+import functools
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QPainter
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+
+from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.figures.patch_maps import display_grey
+from faceviz.figures.theme import Theme
+from faceviz.gui import style
+from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.panel import HEADING_HEIGHT, Panel
+from faceviz.gui.pages.compare.state import Slot
+from faceviz.gui.widgets.canvas import fitted, to_image
+from faceviz.gui.widgets.controls import button, slider
+from faceviz.gui.widgets.photo_view import PhotoView
+from faceviz.workflows.wording import degrees
+
+_TITLES = {"gallery": "Gallery", "probe": "Probe", "oracle": "For IGM"}
+_EMPTY = {
+    "gallery": "Drop, paste or open a photo of the claimed person.",
+    "probe": "Drop, paste or open the photo to check.",
+    "oracle": "IGM needs a second photo of the gallery's person, at the probe's pose. Drop, paste or open one.",
+}
+_POINT_SOURCES = {"yunet": "YuNet's points", "builtin": "built-in finder's points", "given": "given points"}
+
+
+class PhotoCard(QWidget):
+    def __init__(
+        self, controller: CompareController, slot: Slot, actions: Sequence[QAction], switch: QAction | None
+    ) -> None:
+        super().__init__()
+        self._controller, self.slot = controller, slot
+        self._drag: object = None
+        self.view = PhotoView(f"{_TITLES[slot]} photo", _EMPTY[slot])
+        self.view.points_edited.connect(functools.partial(controller.set_points, slot))
+        self.view.face_picked.connect(functools.partial(controller.pick_face, slot))
+        self.view.open_requested.connect(actions[0].trigger)
+        self._title = _Title(controller, slot)
+        self._crop = _Crop(controller, slot)
+        self.pose = slider(f"{_TITLES[slot]} yaw", -90, 90, page_step=15)
+        self.pose.sliderPressed.connect(self._begin_drag)
+        self.pose.valueChanged.connect(self._set_yaw)
+
+        self._buttons = QWidget()
+        self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        row = QHBoxLayout(self._buttons)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        for action in actions:
+            made = button(action)
+            made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            row.addWidget(made)
+        top = QHBoxLayout()
+        top.addWidget(self._title, 1)
+        if switch:
+            top.addWidget(button(switch, "small"), 0, Qt.AlignmentFlag.AlignTop)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.setHorizontalSpacing(8)
+        layout.addLayout(top, 0, 0, 1, 2)
+        layout.addWidget(self.view, 1, 0, 1, 2)
+        layout.setRowStretch(1, 1)
+        layout.setRowMinimumHeight(2, 7)
+        layout.addWidget(self._crop, 3, 0, 2, 1)
+        layout.addWidget(self.pose, 3, 1)
+        layout.addWidget(self._buttons, 4, 1, Qt.AlignmentFlag.AlignBottom)
+        layout.setColumnStretch(1, 1)
+        controller.changed.connect(self._refresh)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._title.setFixedHeight(round(HEADING_HEIGHT * theme.scale))
+        self._crop.setFixedSize(round(39 * theme.scale), round(46 * theme.scale))
+        self._buttons.setVisible(not theme.hides_settings)
+
+    def _begin_drag(self) -> None:
+        self._drag = object()
+
+    def _set_yaw(self, yaw: int) -> None:
+        self._controller.set_yaw(self.slot, yaw, self._drag or self)
+
+    def _refresh(self) -> None:
+        subject, comparison = self._controller.pair.subject(self.slot), self._controller.comparison
+        face = subject.face if subject else None
+        self.view.show_subject(subject, comparison.model.worlds.recipe.crop if comparison else CropRecipe())
+        self.pose.setEnabled(face is not None)
+        self.pose.setToolTip("Override the pose" if face else "There is no face to give a pose yet")
+        self.pose.blockSignals(True)
+        self.pose.setValue(round(face.yaw) if face else 0)
+        self.pose.blockSignals(False)
+
+
+class _Title(Panel):
+    def __init__(self, controller: CompareController, slot: Slot) -> None:
+        super().__init__(controller, _TITLES[slot])
+        self._slot = slot
+
+    def draw(self, painter: QPainter) -> None:
+        subject = self.controller.pair.subject(self._slot)
+        face = subject.face if subject else None
+        name = subject.photo.name.replace("\\", "/").rsplit("/", 1)[-1] if subject else ""
+        if self.controller.jobs.is_running(self._slot) or self.controller.jobs.is_running("pair"):
+            name = "Finding the face…"
+        painter.setFont(style.font(self.px(style.SMALL)))
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self.width() - 1)
+        self.heading(painter, f"{_TITLES[self._slot]}  {degrees(face.yaw) if face else ''}", name)
+        self.setToolTip(_POINT_SOURCES[face.finder] if face else "")
+
+
+class _Crop(Panel):
+    def __init__(self, controller: CompareController, slot: Slot) -> None:
+        super().__init__(controller, "The crop that is compared")
+        self._slot = slot
+        self.setToolTip(self.accessibleName())
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def draw(self, painter: QPainter) -> None:
+        comparison = self.controller.comparison
+        aligned = getattr(comparison, self._slot) if comparison else None
+        if aligned is None:
+            painter.fillRect(self.rect(), QColor(self.theme.well))
+        else:
+            box = fitted(QRectF(self.rect()), *aligned.crop.shape[::-1])
+            painter.drawImage(box, to_image(display_grey(aligned.crop)))

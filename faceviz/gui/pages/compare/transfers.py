@@ -1,0 +1,98 @@
+"""Photos coming in by dialog, drop or paste, and results going out to files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from faceviz.errors import InputError
+from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.state import SLOT_NAMES, Slot
+from faceviz.storage.photos import photo_from_array, read_photo
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.exports import write_patch_table
+
+_PHOTO_SUFFIXES = "jpg jpeg png heic heif webp avif tif tiff bmp gif pgm ppm bz2"
+_PHOTO_FILTER = f"Photos ({' '.join(f'*.{suffix}' for suffix in _PHOTO_SUFFIXES.split())});;All files (*)"
+_FIGURE_FILTERS = {"PDF (*.pdf)": ".pdf", "SVG (*.svg)": ".svg", "PNG (*.png)": ".png"}
+
+
+class Transfers:
+    def __init__(self, controller: CompareController, parent: QWidget, announce: Callable[[str], object]) -> None:
+        self._controller, self._parent, self._announce = controller, parent, announce
+        self._folder = Path()
+
+    def open_photo(self, slot: Slot) -> None:
+        if path := self._ask_to_open(f"Open a photo as {SLOT_NAMES[slot]}", _PHOTO_FILTER):
+            self._controller.open_file(slot, path)
+
+    def open_model(self) -> None:
+        if path := self._ask_to_open("Open a model", "faceviz models (*.npz);;All files (*)"):
+            self._controller.choose_model(str(path))
+
+    def paste(self, slot: Slot) -> None:
+        self.receive(slot, QGuiApplication.clipboard().mimeData())
+
+    def receive(self, slot: Slot, data: QMimeData | None) -> None:
+        """One file or picture fills the slot; two files become the gallery and the probe."""
+        paths = [Path(url.toLocalFile()) for url in (data.urls() if data else []) if url.isLocalFile()]
+        image = QImage(data.imageData()) if data and not paths and data.hasImage() else QImage()
+        if len(paths) == 1:
+            self._controller.open_file(slot, paths[0])
+        elif len(paths) == 2:
+            self._controller.open_pair(lambda: [read_photo(path) for path in paths])
+        elif paths:
+            self._controller.report(InputError(f"{len(paths)} files came at once. Give one photo, or a pair."))
+        elif not image.isNull():
+            image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+            pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)
+            self._controller.open_photo(slot, lambda: photo_from_array(pixels, "pasted picture"))
+        else:
+            message = "That holds no picture or local file, and faceviz fetches no links. Copy the picture itself."
+            self._controller.report(InputError(message))
+
+    def export_figure(self) -> None:
+        view, rule = self._controller.view, self._controller.rule
+
+        def write(path: Path, comparison: Comparison) -> None:
+            from faceviz.figures.comparison_figure import save_comparison_figure
+
+            save_comparison_figure(
+                path, comparison, rule, opacity=view.opacity, smooth=view.smooth, as_log_odds=view.as_log_odds
+            )
+
+        self._export("Export the figure", "comparison", _FIGURE_FILTERS, write)
+
+    def export_patches(self) -> None:
+        self._export("Export the patch table", "patches", {"CSV (*.csv)": ".csv"}, write_patch_table)
+
+    def _ask_to_open(self, title: str, filters: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
+        if name:
+            self._folder = Path(name).parent
+        return Path(name) if name else None
+
+    def _export(
+        self, title: str, stem: str, filters: dict[str, str], write: Callable[[Path, Comparison], None]
+    ) -> None:
+        comparison, first_suffix = self._controller.comparison, next(iter(filters.values()))
+        suggestion = str(self._folder / f"{stem}{first_suffix}")
+        name, chosen = QFileDialog.getSaveFileName(self._parent, title, suggestion, ";;".join(filters))
+        if not name or comparison is None:
+            return
+        path = Path(name)
+        if not path.suffix:
+            path = path.with_suffix(filters.get(chosen, first_suffix))
+            if path.exists():  # The dialog asked about the bare name only.
+                self._controller.report(InputError(f"{path}: exists. Type its name in full to replace it."))
+                return
+        self._folder = path.parent
+        self._controller.jobs.submit(
+            f"export {path}",
+            lambda _: write(path, comparison),
+            lambda _: self._announce(f"Saved {path}"),
+            self._controller.report,
+        )

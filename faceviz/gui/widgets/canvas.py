@@ -1,0 +1,132 @@
+"""The base of widgets that paint themselves, and the strokes that they share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from faceviz.engine.arrays import Pixels
+from faceviz.figures.theme import LIGHT, Theme
+from faceviz.gui import style
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+_SMALLEST_TEXT = 8
+
+
+class Canvas(QWidget):
+    def __init__(self, description: str) -> None:
+        super().__init__()
+        self.theme = LIGHT
+        self.setAccessibleName(description)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            self.draw(painter)
+
+    def px(self, size: float) -> float:
+        return size * self.theme.scale
+
+    def pen(self, colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+        return QPen(QColor(colour), self.px(width), Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+    def text(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        words: str,
+        colour: str | None = None,
+        *,
+        size: float = style.SMALL,
+        bold: bool = False,
+        align: Qt.AlignmentFlag = LEFT,
+        wrap: bool = False,
+    ) -> None:
+        """Plain text, made smaller where it would otherwise be clipped."""
+        flags = int(align) | (Qt.TextFlag.TextWordWrap if wrap else 0)
+        pixels = round(self.px(size))
+        while True:
+            font = style.font(pixels, bold)
+            needed = QFontMetricsF(font).boundingRect(box, flags, words)
+            fits = needed.width() <= box.width() + 0.5 and (not wrap or needed.height() <= box.height() + 1)
+            if fits or pixels <= _SMALLEST_TEXT:
+                break
+            pixels -= 1
+        painter.setFont(font)
+        painter.setPen(QColor(colour or self.theme.text))
+        painter.drawText(box, flags | (Qt.TextFlag.TextDontClip if fits else 0), words)
+
+    def banner(self, painter: QPainter, picture: QRectF, words: str, lines: int) -> None:
+        """A message across the foot of a picture."""
+        height = self.px(15 * lines + 8)
+        box = QRectF(picture.left(), picture.bottom() - height, picture.width(), height)
+        painter.fillRect(box, QColor(16, 18, 22, 215))
+        self.text(painter, box.adjusted(6, 3, -6, -3), words, "#FFFFFF", align=CENTRE, wrap=True)
+
+    def rendered_badge(self, painter: QPainter, picture: QRectF) -> None:
+        box = QRectF(picture.left() + 4, picture.top() + 4, self.px(54), self.px(15))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(16, 18, 22, 185))
+        painter.drawRoundedRect(box, 4, 4)
+        self.text(painter, box.adjusted(3, 0, -3, 0), "rendered", "#FFFFFF", size=10, align=CENTRE)
+
+
+def to_image(pixels: Pixels) -> QImage:
+    """From grey (H, W), RGB or RGBA (H, W, C)."""
+    pixels = np.ascontiguousarray(pixels)
+    formats = {
+        1: QImage.Format.Format_Grayscale8,
+        3: QImage.Format.Format_RGB888,
+        4: QImage.Format.Format_RGBA8888,
+    }
+    channels = pixels.shape[2] if pixels.ndim == 3 else 1
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], formats[channels]).copy()
+
+
+def draw_blocky(painter: QPainter, box: QRectF, pixels: Pixels) -> None:
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    painter.drawImage(box, to_image(pixels))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, True)
+
+
+def fitted(box: QRectF, width: float, height: float) -> QRectF:
+    """The largest rectangle of that shape, centred in the box."""
+    inner = QRectF(QPointF(), QSizeF(width, height).scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    inner.moveCenter(box.center())
+    return inner
+
+
+def columns(box: QRectF, weights: Sequence[float], gap: float) -> list[QRectF]:
+    unit = (box.width() - gap * (len(weights) - 1)) / sum(weights)
+    return [
+        QRectF(box.left() + unit * sum(weights[:index]) + gap * index, box.top(), unit * weight, box.height())
+        for index, weight in enumerate(weights)
+    ]
+
+
+def rows(box: QRectF, count: int) -> list[QRectF]:
+    height = box.height() / count
+    return [QRectF(box.left(), box.top() + index * height, box.width(), height) for index in range(count)]
+
+
+def split_top(box: QRectF, height: float) -> tuple[QRectF, QRectF]:
+    return QRectF(box.left(), box.top(), box.width(), height), box.adjusted(0, height, 0, 0)

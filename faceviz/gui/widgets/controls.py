@@ -1,0 +1,88 @@
+"""Standard widgets in the product's look."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSlider, QToolButton, QVBoxLayout, QWidget
+
+
+def action(
+    parent: QObject,
+    text: str,
+    run: Callable[[], object],
+    shortcut: str | QKeySequence.StandardKey | None = None,
+    *,
+    short: str = "",
+    tip: str = "",
+    checkable: bool = False,
+) -> QAction:
+    """`text` is the menu entry, and `short` the label of a button."""
+    made = QAction(text, parent, checkable=checkable)
+    made.triggered.connect(lambda _checked=False: run())
+    if shortcut is not None:
+        made.setShortcut(QKeySequence(shortcut))
+    if short:
+        made.setIconText(short)
+    keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setData((tip or text.rstrip("…")) + (f"  ({keys})" if keys else ""))
+    made.setToolTip(made.data())
+    return made
+
+
+def enable(target: QAction, enabled: bool, why_not: str) -> None:
+    target.setEnabled(enabled)
+    target.setToolTip(target.data() if enabled else why_not)
+
+
+def button(source: QAction | QMenu, look: str = "") -> QToolButton:
+    made = QToolButton()
+    made.setProperty("look", look)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if isinstance(source, QMenu):
+        made.setText(f"{source.title().replace('&', '')} ▾")
+        made.setMenu(source)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    else:
+        made.setDefaultAction(source)
+    return made
+
+
+def label(text: str = "", role: str = "") -> QLabel:
+    """Plain text always, since it may hold a user's file name."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setObjectName(role)
+    return made
+
+
+def slider(description: str, low: int, high: int, page_step: int) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setAccessibleName(description)
+    made.setRange(low, high)
+    made.setPageStep(page_step)
+    return made
+
+
+def card(*widgets: QWidget) -> QFrame:
+    frame = QFrame()
+    frame.setObjectName("card")
+    layout = QVBoxLayout(frame)
+    layout.setContentsMargins(8, 8, 8, 8)
+    layout.setSpacing(6)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return frame
+
+
+def fill(menu: QMenu, *entries: QAction | QMenu | None) -> QMenu:
+    """None is a separator."""
+    menu.setToolTipsVisible(True)
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu

@@ -1,0 +1,45 @@
+"""A line of mathematics with stacked fractions."""
+
+import functools
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QStaticText
+
+from faceviz.gui import style
+
+# Our own rich text, never a user's. A pair is a numerator and a denominator.
+Formula: TypeAlias = Sequence[str | tuple[str, str]]
+
+_GAP = 0.3
+
+
+def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> None:
+    """From the box's left edge, scaled down if it would not fit."""
+    size = round(pixels)
+    stacks = [[_set(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
+    widths = [max(text.size().width() for text in stack) for stack in stacks]
+    scale = min(1.0, box.width() / (sum(widths) + _GAP * size * len(widths)), box.height() / (2.7 * size))
+    painter.save()
+    painter.translate(box.left(), box.center().y())
+    painter.scale(scale, scale)
+    painter.setFont(style.font(size))
+    painter.setPen(QPen(QColor(colour), max(size / 13, 1)))
+    left = 0.0
+    for stack, width in zip(stacks, widths, strict=True):
+        tops = (-0.5,) if len(stack) == 1 else (-1.04, 0.08)
+        for text, top in zip(stack, tops, strict=True):
+            painter.drawStaticText(QPointF(left + (width - text.size().width()) / 2, top * text.size().height()), text)
+        if len(stack) == 2:
+            painter.drawLine(QPointF(left, 0.5), QPointF(left + width, 0.5))
+        left += width + _GAP * size
+    painter.restore()
+
+
+@functools.lru_cache(maxsize=256)
+def _set(markup: str, size: int) -> QStaticText:
+    text = QStaticText(f"<nobr>{markup}</nobr>")
+    text.setTextFormat(Qt.TextFormat.RichText)
+    text.prepare(font=style.font(size))
+    return text

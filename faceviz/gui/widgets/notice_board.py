@@ -1,0 +1,49 @@
+"""Errors and warnings, in a place of fixed size so that nothing jumps while the user drags."""
+
+import html
+import traceback
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTextBrowser
+
+from faceviz.errors import InputError
+from faceviz.figures.theme import LIGHT, Theme
+
+
+class NoticeBoard(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self._theme = LIGHT
+        self._errors: Sequence[str] = ()
+        self._warnings: Sequence[str] = ()
+        self.setAccessibleName("Errors and warnings")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(2)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self._write()
+
+    def show_notices(self, errors: Sequence[str], warnings: Sequence[str]) -> None:
+        if (errors, warnings) != (self._errors, self._warnings):
+            self._errors, self._warnings = errors, warnings
+            self._write()
+
+    def _write(self) -> None:
+        kinds = ((self._errors, "✕", self._theme.different), (self._warnings, "▲", self._theme.warning))
+        rows = "".join(
+            f'<tr style="color: {colour}"><td>{mark}&nbsp;</td><td>{html.escape(text)}</td></tr>'
+            for texts, mark, colour in kinds
+            for text in texts
+        )
+        self.setHtml(f'<table cellspacing="1">{rows}</table>')
+
+
+def describe(error: BaseException) -> str:
+    """A message for the board. Anything but bad input is our fault, and its trace goes to standard error."""
+    if isinstance(error, InputError):
+        return str(error)
+    traceback.print_exception(error)
+    return f"Something went wrong inside faceviz, and your work is kept. Please report this: {error!r}"
