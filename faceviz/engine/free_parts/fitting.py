@@ -1,5 +1,6 @@
 """Estimating mixtures: EM for a world model, relevance (MAP) adaptation for a client."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,16 +27,16 @@ def variance_floor(rows: Floats, fraction: float) -> Floats:
 
 
 def initial_mixture(rows: Floats, components: int, floor: Floats, seed: int) -> Mixture:
-    """Start from k-means++ centres, each with the share and spread of the rows nearest to it."""
-    from sklearn.cluster import kmeans_plusplus
-    from sklearn.metrics import pairwise_distances_argmin
+    """Start from the best of a few short k-means runs on a sample of the rows."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
 
     count = min(len(rows), max(_SEEDING_ROWS, 10 * components))
     sample = rows[np.random.default_rng(seed).choice(len(rows), count, replace=False)].astype(np.float64)
-    centred = sample - sample.mean(axis=0)
-    centres, chosen = kmeans_plusplus(centred, components, random_state=seed)
-    nearest = pairwise_distances_argmin(centred, centres)
-    groups = [np.vstack([sample[nearest == k], sample[chosen[k]]]) for k in range(components)]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        nearest = KMeans(components, n_init=3, max_iter=10, random_state=seed).fit_predict(sample)
+    # Duplicate rows can leave a cluster empty, so such a one borrows a row.
+    groups = [sample[nearest == k] if (nearest == k).any() else sample[k : k + 1] for k in range(components)]
     sizes = np.array([len(group) for group in groups])
     return Mixture(
         sizes / sizes.sum(),
