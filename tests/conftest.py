@@ -1,8 +1,15 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from PIL import Image
+
+from faceviz.cli import main
+from faceviz.engine.faces.heads import render_head
+from faceviz.storage.photos import write_rendered
+from tests.fake_host import FakeHost
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -38,3 +45,57 @@ def shared_data():
 @pytest.fixture(scope="session")
 def yunet_path():
     return _shared("models", "face_detection_yunet_2023mar.onnx")
+
+
+@pytest.fixture(params=["yunet", "builtin"])
+def either_finder(request, monkeypatch):
+    choice = request.getfixturevalue("yunet_path") if request.param == "yunet" else "builtin"
+    monkeypatch.setenv("FACEVIZ_DETECTOR", str(choice))
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def london(shared_data):
+    """Photos of two people that the built-in models were not trained on."""
+    root = shared_data / "london"
+    return SimpleNamespace(
+        root=root,
+        front=root / "neutral_front" / "003_03.jpg",
+        smiling=root / "smiling_front" / "003_08.jpg",
+        turned=root / "neutral_right_3quarter" / "003_04.jpg",
+        turned_smiling=root / "smiling_right_3quarter" / "003_09.jpg",
+        profile=root / "neutral_right_profile" / "003_05.jpg",
+        other=root / "neutral_front" / "012_03.jpg",
+    )
+
+
+@pytest.fixture(scope="session")
+def heads(tmp_path_factory):
+    """Rendered heads as files, for tests that must run without real faces."""
+    folder = tmp_path_factory.mktemp("heads")
+    views = {"front": (2, 0, 0), "again": (2, 0, 1), "turned": (2, 40, 2), "oracle": (2, 40, 3), "other": (3, 0, 0)}
+    for name, (person, yaw, shot) in views.items():
+        head = render_head(person, yaw, shot=shot)
+        write_rendered(folder / f"{name}.png", head.image, head.face)
+    Image.new("RGB", (300, 300), "grey").save(folder / "blank.png")
+    return SimpleNamespace(folder=folder, **{name: folder / f"{name}.png" for name in (*views, "blank")})
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A local stand-in for the download hosts, with every address in the catalogue pointed at it."""
+    with FakeHost(monkeypatch) as host:
+        yield host
+
+
+@pytest.fixture
+def faceviz_command(capfd):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
+
+    return run

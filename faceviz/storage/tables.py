@@ -38,7 +38,7 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
     """The rows under the first line that names every required column. Names come back in lower case."""
     text = _read_text(path)
     for delimiter in _DELIMITERS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             headers = ([cell.strip().lower() for cell in cells] for cells in reader)
             header = next((h for h in itertools.islice(headers, _HEADER_WITHIN_ROWS) if {*required} <= {*h}), None)

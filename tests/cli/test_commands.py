@@ -1,0 +1,179 @@
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import faceviz
+from faceviz.storage.photos import read_photo
+
+ROOT = Path(__file__).resolve().parents[2]
+POINTS = ["left_eye", "right_eye", "nose", "left_mouth", "right_mouth"]
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def program(*arguments, **options):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, cwd=ROOT, **options)
+
+
+def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(faceviz_command, heads, tmp_path):
+    run = faceviz_command("compare", heads.front, heads.turned, "--json", "--patches", tmp_path / "p.csv")
+    printed, result = json.loads(run.out), faceviz.compare(heads.front, heads.turned)
+    assert run.status == 0
+    assert list(printed["probe"]["points"]) == POINTS
+    assert (printed["verdict"], printed["warnings"]) == (result.verdict, result.warnings)
+    assert printed["scores"]["wiam"].items() >= vars(result.scores["wiam"]).items()
+
+    table = np.genfromtxt(tmp_path / "p.csv", delimiter=",", names=True)
+    names = "row col x y log_client log_world_gallery log_world_probe posterior delta"
+    assert table.dtype.names == tuple(names.split())
+    assert tuple(table[22])[:4] == (1, 1, 4, 4)
+    client, world, turned_world = (np.exp(table[name]) for name in table.dtype.names[4:7])
+    again = {
+        "gm": np.log(table["posterior"]).mean(),
+        "am": np.log(table["posterior"].mean()),
+        "wiam": np.log(np.average(table["posterior"], weights=table["delta"])),
+        "wugm": np.log((client + turned_world) / (client + world + 2 * turned_world)).mean(),
+    }
+    assert {key: entry["score"] for key, entry in printed["scores"].items()} == pytest.approx(again, abs=1e-9)
+
+
+def test_compare_in_words_labels_rendered_heads_and_warns_on_standard_error(faceviz_command, heads):
+    run = faceviz_command("compare", heads.front, heads.front)
+    assert "rendered head" in run.out
+    assert run.out.endswith("verdict: same\n")
+    assert "same photo" in run.err
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml"), ("PNG", b"\x89PNG")])
+def test_figures(faceviz_command, heads, tmp_path, suffix, start):
+    awkward = shutil.copy(heads.front, tmp_path / "$^$.png")
+    path = tmp_path / f"f.{suffix}"
+    run = faceviz_command(
+        "compare", heads.front, heads.turned, "--oracle", heads.oracle, "--also-gallery", awkward, "--figure", path
+    )
+    assert run.status == 0
+    assert path.read_bytes().startswith(start)
+    if suffix == "PNG":
+        pixels = read_photo(path).pixels.astype(int)
+        assert (np.ptp(pixels, axis=2) > 60).mean() > 0.03
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("compare front blank", "blank.png: no face was found"),
+        ("compare gone.jpg front", "gone.jpg: there is no such file"),
+        ("compare front turned --model nonsense", "nonsense: there is no such model"),
+        ("compare front turned --probe-yaw nan", "is not a yaw"),
+        ("compare front turned --figure f.doc", "must end in .pdf"),
+        ("compare front turned --figure front", "would be lost"),
+        ("detect gone.jpg", "gone.jpg: there is no such file"),
+        ("score gone.csv -o s.csv", "gone.csv: cannot be read"),
+        ("open front", "open takes two photos"),
+        ("open --size big", "such as 1280x720"),
+        ("data render folder", "not an empty folder"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(faceviz_command, heads, arguments, message):
+    run = faceviz_command(*(getattr(heads, word, word) for word in arguments.split()))
+    assert (run.status, run.out, len(run.err.splitlines())) == (2, "", 1)
+    assert message in run.err
+
+
+def test_ctrl_c_exits_130_and_leaves_the_old_scores(faceviz_command, heads, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("faceviz.workflows.score_pairs.read_photo", interrupt)
+    (tmp_path / "p.csv").write_text(f"gallery,probe\n{heads.front},{heads.turned}\n")
+    (tmp_path / "s.csv").write_text("old")
+    assert faceviz_command("score", tmp_path / "p.csv", "-o", tmp_path / "s.csv").status == 130
+    assert (tmp_path / "s.csv").read_text() == "old"
+
+
+def test_detect_goes_on_past_no_face_and_bad_files(faceviz_command, heads, tmp_path):
+    (tmp_path / "empty.jpg").touch()
+    run = faceviz_command("detect", heads.blank, tmp_path / "empty.jpg", heads.front, "--json")
+    blank, empty, front = json.loads(run.out)
+    assert run.status == 0
+    assert blank == {"path": str(heads.blank), "faces": []}
+    assert "empty" in empty["error"]
+    assert "Skipped 1 of 3" in run.err
+    exact = read_photo(heads.front).exact_face
+    np.testing.assert_allclose(list(front["faces"][0]["points"].values()), exact.points, atol=0.1 * exact.size)
+
+
+def test_score_keeps_every_row_in_order(faceviz_command, heads, tmp_path):
+    shutil.copytree(heads.folder, tmp_path / "in")
+    (tmp_path / "in" / "cut.png").write_bytes(heads.front.read_bytes()[:3000])
+    probes = ["in\\turned.png", "in/blank.png", "in/cut.png", "", "in/other.png"]
+    (tmp_path / "p.csv").write_text("Label;Gallery;Probe\n" + "".join(f"007;in/front.png;{p}\n" for p in probes))
+    run = faceviz_command("score", tmp_path / "p.csv", "-o", tmp_path / "s.csv")
+    rows = read_csv(tmp_path / "s.csv")
+    assert run.status == 0
+    assert "2 scored" in run.err
+    assert "3 failed" in run.err
+    assert [(row["probe"], row["label"]) for row in rows] == [(probe, "007") for probe in probes]
+    assert float(rows[0]["wiam"]) == faceviz.compare(heads.front, heads.turned).scores["wiam"].score
+    assert (rows[4]["verdict"], rows[4]["error"]) == ("different", "")
+    for row, cause in zip(rows[1:4], ("no face", "truncated", "line 5 has no probe"), strict=True):
+        assert (row["gm"], row["verdict"]) == ("", "")
+        assert cause in row["error"]
+
+
+def test_render_writes_nine_poses_and_a_manifest(faceviz_command, tmp_path):
+    assert faceviz_command("data", "render", tmp_path / "set", "--people", 1, "--seed", 5).status == 0
+    rows = read_csv(tmp_path / "set" / "manifest.csv")
+    assert [int(row["yaw"]) for row in rows] == [-60, -40, -25, -15, 0, 15, 25, 40, 60]
+    photo = read_photo(tmp_path / "set" / rows[1]["path"])
+    assert photo.rendered
+    assert photo.exact_face.points[2][0] == pytest.approx(float(rows[1]["nose_x"]), abs=1e-3)
+
+
+@pytest.mark.parametrize("start", [["main.py"], ["-m", "faceviz"]])
+def test_the_entry_points_are_one_program(start):
+    assert program(*start, "--version").stdout == f"faceviz {faceviz.__version__}\n"
+
+
+def test_only_open_imports_qt(heads, tmp_path):
+    run = program("-X", "importtime", "main.py", "compare", heads.front, heads.turned, "--figure", tmp_path / "f.png")
+    assert run.returncode == 0
+    assert "matplotlib" in run.stderr
+    assert "PySide6" not in run.stderr
+
+
+def assert_finished_screenshot(path, *arguments):
+    run = program("main.py", "open", *arguments, "--size", "1280x720", "--screenshot", path, timeout=120)
+    assert run.returncode == 0, run.stderr
+    assert "Traceback" not in run.stderr
+    with Image.open(path) as image:
+        assert image.size == (1280, 720)
+        maps = np.asarray(image.convert("RGB"), int)[200:380, 420:980]
+    assert (np.ptp(maps, axis=2) > 50).mean() > 0.3
+
+
+def test_a_screenshot_of_the_opening_example(tmp_path):
+    assert_finished_screenshot(tmp_path / "s.png", "--theme", "dark")
+
+
+def test_a_screenshot_of_a_london_pair(london, either_finder, tmp_path):
+    assert_finished_screenshot(tmp_path / "s.png", london.front, london.turned)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_no_display_is_explained():
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    run = program("main.py", env=bare)
+    assert run.returncode == 2
+    assert "no display" in run.stderr

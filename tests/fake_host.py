@@ -1,0 +1,84 @@
+"""A server on the loopback address that plays the download hosts."""
+
+import hashlib
+import http.server
+import io
+import json
+import threading
+import zipfile
+
+from faceviz.storage import catalogue
+from faceviz.storage.downloads import RemoteFile
+from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def sha256(data):
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+class FakeHost(http.server.ThreadingHTTPServer):
+    def __init__(self, monkeypatch):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files, self.cut, self.requests = {}, set(), []
+        self._patch = monkeypatch
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(catalogue, "FIGSHARE_FILES", f"{self.url}/files")
+        monkeypatch.setattr(catalogue, "LONDON_LISTING", f"{self.url}/listing")
+        monkeypatch.setattr(catalogue, "LONDON_SHA256", {})
+        self.serve_detector(b"not served")
+        self.serve_lfw(b"", b"")
+        self.files.clear()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def serve_detector(self, data):
+        self._patch.setattr(catalogue, "DETECTOR", self._remote(catalogue.DETECTOR.name, data))
+
+    def serve_lfw(self, archive, pairs):
+        files = self._remote("lfw-funneled.tgz", archive), self._remote("pairs.txt", pairs)
+        self._patch.setattr(catalogue, "LFW_FILES", files)
+
+    def serve_london(self, photo, people=("001",)):
+        """`photo(person, yaw)` gives a file's bytes."""
+        listed = []
+        views = [(f"{e}_{view}", yaw) for e in LONDON_EXPRESSIONS for view, yaw in LONDON_VIEWS.items()]
+        for code, (folder, yaw) in enumerate(views, 1):
+            members = {f"{folder}/{person}_{code:02d}.jpg": photo(person, yaw) for person in people}
+            data = self.files[f"/files/{code}"] = zipped({**members, f"__MACOSX/{folder}/._001.jpg": b"junk"})
+            listed.append({"name": f"{folder}.zip", "id": code, "computed_md5": hashlib.md5(data).hexdigest()})
+        self.files["/listing"] = json.dumps({"files": listed}).encode()
+
+    def _remote(self, name, data):
+        self.files[f"/{name}"] = data
+        return RemoteFile(name, f"{self.url}/{name}", sha256(data))
+
+
+class _Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        data = self.server.files.get(self.path)
+        if data is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data[: len(data) // 2] if self.path in self.server.cut else data)
+
+    def log_message(self, *_):
+        pass

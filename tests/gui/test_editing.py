@@ -1,0 +1,171 @@
+"""What-if: points, pose, swapping, painting, picking, and undoing them."""
+
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QMenu, QToolButton
+
+import faceviz
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.gui.pages.compare import controller as controller_module
+from faceviz.storage.photos import read_photo
+from faceviz.workflows.compare import compare_subjects
+
+
+def test_a_dragged_point_rescores_and_is_one_step_to_undo(user):
+    view, before, picture = user.page.cards["probe"].view, user.scores(), user.pixels(user.page.maps[0])
+    nose = view.to_view(user.controller.pair.probe.face.array[2])
+    user.drag(view, nose, nose + QPointF(-4, 8))
+    pair, moved = user.controller.pair, user.scores()
+    assert (view.to_view(pair.probe.face.array[2]) - nose).toTuple() == pytest.approx((-4, 8))
+    assert moved["wiam"] == compare_subjects(pair.gallery, pair.probe).scores["wiam"].score != before["wiam"]
+    assert (user.pixels(user.page.maps[0]) != picture).any(axis=2).mean() > 0.3
+    user.do(user.commands.undo)
+    assert user.scores() == before
+    assert not user.commands.undo.isEnabled()
+    user.do(user.commands.redo)
+    assert user.scores() == moved
+    user.do(user.commands.slots["probe"].reset)
+    assert user.scores() == before
+
+
+def test_points_move_from_the_keyboard(user):
+    view, before = user.page.cards["gallery"].view, user.controller.pair.gallery.face.array
+    user.qtbot.keyClicks(view, "3")
+    user.qtbot.keyClick(view, Qt.Key.Key_Down)
+    assert np.argwhere(user.controller.pair.gallery.face.array > before).tolist() == [[2, 1]]
+
+
+def test_impossible_points_are_explained_in_place(user):
+    view = user.page.cards["gallery"].view
+    nose = view.to_view(user.controller.pair.gallery.face.array[2])
+    user.drag(view, nose, nose - QPointF(0, 70))
+    assert user.controller.comparison is None
+    assert "front.png: the nose tip is not below" in user.page.notices.toPlainText()
+    assert user.pixels(user.window).std() > 10
+    user.do(user.commands.undo)
+    assert user.page.notices.toPlainText().strip() == ""
+
+
+def test_the_pose_slider_chooses_the_world(user):
+    user.page.cards["probe"].pose.setValue(-58)
+    user.wait()
+    assert user.controller.comparison.probe_pose == -60
+
+
+def test_swap(user, heads):
+    user.do(user.commands.swap)
+    assert user.scores()["wiam"] == faceviz.compare(heads.turned, heads.front).scores["wiam"].score
+
+
+def test_painted_patches_leave_the_scores_and_come_back(user):
+    panel, before = user.page.maps[0], user.scores()
+    stroke = user.patch_centre(panel, 212), user.patch_centre(panel, 218)
+    user.do(user.commands.paint)
+    user.drag(panel, *stroke)
+    painted = {row * 21 + column for row in (9, 10, 11) for column in range(1, 10)}
+    assert user.controller.pair.painted_out == painted
+    posterior = np.delete(user.controller.comparison.evidence.posterior, list(painted))
+    assert user.scores()["am"] == pytest.approx(np.log(posterior.mean()))
+    assert user.colour_at(user.page.maps[1], user.patch_centre(user.page.maps[1], 213)).max() < 70
+    user.drag(panel, *stroke, Qt.KeyboardModifier.ShiftModifier)
+    assert user.scores() == before
+
+
+def test_a_selection_can_be_painted_out_but_not_everything(user):
+    panel = user.page.maps[1]
+    for last, painted in ((22, {0, 1, 21, 22}), (524, {0, 1, 21, 22})):
+        user.drag(panel, user.patch_centre(panel, 0), user.patch_centre(panel, last))
+        user.do(user.commands.toggle_patches)
+        assert user.controller.pair.painted_out == painted
+
+
+def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
+    user.drag(user.page.scores, user.page.scores.row_boxes()["igm"].center())
+    assert user.page.cards["oracle"].isVisible()
+    user.controller.open_file("oracle", heads.oracle)
+    user.wait()
+    assert list(user.scores()) == list(RULES)
+    assert user.controller.rule == "igm"
+    user.do(user.commands.leak)
+    assert "leaky" in user.page.notices.toPlainText()
+    user.controller.open_file("gallery", heads.other)
+    user.wait()
+    assert "igm" not in user.scores()
+
+
+def test_with_no_face_five_clicks_place_the_points(user, heads):
+    user.open(heads.front, heads.blank)
+    assert user.controller.comparison is None
+    assert user.page.answer.words()[0] == "No face was found in the probe photo."
+    view, points = (
+        user.page.cards["probe"].view,
+        np.array([[110, 110], [190, 110], [150, 160], [120, 200], [180, 200]], float),
+    )
+    for point in points:
+        user.drag(view, view.to_view(point))
+    np.testing.assert_allclose(user.controller.comparison.probe.face.points, points)
+    assert np.isfinite(list(user.scores().values())).all()
+
+
+def test_another_face_of_a_group_can_be_picked(user, heads, tmp_path):
+    small = np.pad(
+        read_photo(heads.other).pixels[::4, ::4].repeat(3, 0).repeat(3, 1), ((48, 48), (0, 0), (0, 0)), "edge"
+    )
+    Image.fromarray(np.hstack([read_photo(heads.front).pixels, small])).save(tmp_path / "group.png")
+    user.open(heads.again, tmp_path / "group.png")
+    assert "2 faces" in user.page.notices.toPlainText()
+    view, (large, other) = user.page.cards["probe"].view, user.controller.pair.probe.found
+    user.drag(view, view.to_view(other.array[2]))
+    assert user.controller.comparison.probe.face == other
+    assert "2 faces" not in user.page.notices.toPlainText()
+    user.do(user.commands.slots["probe"].next_face)
+    assert user.controller.comparison.probe.face == large
+
+
+def test_examples_are_labelled_and_move_on(user):
+    user.do(user.commands.genuine)
+    first = user.scores()
+    assert user.controller.comparison.verdict == "same"
+    assert "one person twice. Rendered heads" in user.window.footer.message.text()
+    user.do(user.commands.genuine)
+    assert user.scores() != first
+    user.do(user.commands.impostor)
+    assert user.controller.comparison.verdict == "different"
+
+
+def test_the_model_menu(user):
+    user.do(user.commands.models["photos"])
+    assert user.controller.comparison.model.name == "photos"
+    user.do(user.commands.undo)
+    assert user.commands.models[None].isChecked()
+
+
+def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, monkeypatch):
+    gate, threads = threading.Event(), []
+
+    def held(*arguments, **options):
+        threads.append(threading.current_thread())
+        gate.wait(20)
+        return compare_subjects(*arguments, **options)
+
+    monkeypatch.setattr(controller_module, "compare_subjects", held)
+    for yaw in (15, 25, 60, 90):
+        user.page.cards["probe"].pose.setValue(yaw)
+    gate.set()
+    user.wait()
+    assert user.controller.comparison.probe_pose == 90
+    assert len(threads) == 2
+    assert threading.main_thread() not in threads
+
+
+def test_every_button_is_in_a_menu_and_a_disabled_one_says_why(user):
+    in_menus = {action for menu in user.window.findChildren(QMenu) for action in menu.actions()}
+    actions = {button.defaultAction() for button in user.window.findChildren(QToolButton)} - {None}
+    assert {action.text() for action in actions - in_menus if action.text()} == set()
+    assert user.commands.undo.toolTip() == "There is nothing to undo"
+    keys = [key.toString() for action in in_menus for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))

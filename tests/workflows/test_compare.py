@@ -1,0 +1,121 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import faceviz
+from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.storage.models import load_model, save_model
+from faceviz.storage.photos import read_photo
+from faceviz.workflows import wording
+from faceviz.workflows.compare import compare_photos
+from faceviz.workflows.comparison import MethodScore
+from faceviz.workflows.inspection import inspect_patch
+
+
+@pytest.fixture
+def comparison(heads):
+    return compare_photos(read_photo(heads.front), read_photo(heads.turned))
+
+
+def test_importing_loads_nothing_heavy():
+    program = "import faceviz.cli, sys; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert not loaded & {"PySide6", "matplotlib", "sklearn", "cv2", "numpy"}
+
+
+def test_paths_and_arrays_give_the_same_result(heads):
+    from_paths = faceviz.compare(str(heads.front), heads.again)
+    arrays = (read_photo(path).pixels for path in (heads.front, heads.again))
+    assert faceviz.compare(*arrays, model="rendered").scores == from_paths.scores
+    assert from_paths.posterior.shape == from_paths.delta.shape == (25, 21)
+    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm"]
+
+
+def test_a_person_outscores_another(heads):
+    genuine, impostor = (faceviz.compare(heads.front, probe) for probe in (heads.again, heads.other))
+    assert (genuine.verdict, impostor.verdict) == ("same", "different")
+
+
+def test_delta_is_flat_at_equal_poses_and_blind_to_who_is_in_the_gallery(heads):
+    assert (faceviz.compare(heads.front, heads.turned, gallery_yaw=0, probe_yaw=0).delta == 1).all()
+    one, other = (faceviz.compare(gallery, heads.turned, gallery_yaw=0) for gallery in (heads.front, heads.other))
+    np.testing.assert_array_equal(one.delta, other.delta)
+    assert one.delta.min() < 0.1
+
+
+def test_either_photo_may_be_turned(heads):
+    result = faceviz.compare(heads.turned, heads.front)
+    assert result.gallery.yaw > 25
+    assert result.scores["wiam"].score != result.scores["am"].score
+    assert result.verdict is not None
+
+
+def test_igm_needs_its_oracle_and_a_leaky_one_gets_no_verdict(heads):
+    honest, leaky = (faceviz.compare(heads.front, heads.turned, oracle=path) for path in (heads.oracle, heads.turned))
+    assert honest.scores["igm"].verdict is not None
+    assert leaky.scores["igm"].verdict is None
+    assert leaky.scores["igm"].score > honest.scores["igm"].score
+    assert "leaky" in " ".join(leaky.warnings)
+    assert "should be at the probe's" in " ".join(
+        faceviz.compare(heads.front, heads.turned, oracle=heads.again).warnings
+    )
+
+
+def test_a_second_gallery_photo_joins_the_client(heads):
+    alone, helped = (faceviz.compare(heads.front, heads.turned, also_gallery=more) for more in ([], [heads.oracle]))
+    assert helped.scores["am"].score > alone.scores["am"].score
+    assert "2 gallery photos" in " ".join(helped.warnings)
+
+
+def test_a_rendered_head_under_the_model_for_photos_is_pointed_out(heads):
+    assert "is a rendered head" in " ".join(faceviz.compare(heads.front, heads.again, model="photos").warnings)
+
+
+@pytest.mark.parametrize("trials", [0, 99])
+def test_too_few_reference_trials_give_no_verdict(heads, tmp_path, trials):
+    few = Reference({"rendered": Trials(np.linspace(-1, 0, trials), np.linspace(-2, -1, 500))})
+    bands = (Band(0, 180, {"wiam": few}),) if trials else ()
+    save_model(tmp_path / "m.npz", replace(load_model("rendered"), bands=bands), {})
+    result = faceviz.compare(heads.front, heads.again, model=tmp_path / "m.npz")
+    assert {result.verdict, *(score.verdict for score in result.scores.values())} == {None}
+    assert "No verdict" in " ".join(result.warnings)
+
+
+def with_scores(comparison, **scores):
+    """Each method's (score, gap): the wider the gap between its reference scores, the lower its EER."""
+    line = np.linspace(-1, 1, 200)
+    made = {
+        key: MethodScore(s, Reference({"studio": Trials(line + gap, line - gap)})) for key, (s, gap) in scores.items()
+    }
+    return replace(comparison, scores=made)
+
+
+@pytest.mark.parametrize(
+    ("scores", "verdict", "headline"),
+    [
+        ({"gm": (0, 0.2), "wiam": (2, 0.5)}, "same", "WIAM accepts this pair; GM cannot tell."),
+        ({"gm": (-2, 0.6), "wiam": (2, 0.5)}, "different", "GM rejects this pair; WIAM accepts it."),
+        (
+            {"gm": (0, 0.2), "am": (0, 0.5), "wiam": (0, 0.5)},
+            "inconclusive",
+            "WIAM and GM cannot tell whether this is one person.",
+        ),
+        ({"gm": (2, 0.2), "wiam": (2, 0.5), "wugm": (2, 0.6)}, "same", "WUGM, WIAM and GM accept this pair."),
+    ],
+)
+def test_the_method_with_the_lowest_reference_eer_decides(comparison, scores, verdict, headline):
+    made = with_scores(comparison, **scores)
+    assert (made.verdict, wording.headline(made)) == (verdict, headline)
+
+
+def test_the_inspector_reports_the_numbers_behind_the_maps(comparison):
+    detail = inspect_patch(comparison, 200, "wiam")
+    client, gallery_world, probe_world = np.exp(list(detail.log_densities.values()))
+    assert detail.posterior == pytest.approx(client / (client + gallery_world))
+    assert detail.delta == pytest.approx(min(1, gallery_world / probe_world))
+    evidence = comparison.evidence
+    assert detail.share == pytest.approx(detail.delta * detail.posterior / (evidence.delta @ evidence.posterior))
+    assert detail.pixels.sum() / 16 == pytest.approx(detail.coefficients[0], abs=1e-4)
