@@ -14,9 +14,7 @@ _POINT_NOISE = 0.03
 
 
 def fit_yaw(examples: list[Example], rng: np.random.Generator) -> YawEstimator:
-    rows = [
-        (example, _features(example, rng)) for example in examples for _ in range(_COPIES[example.source])
-    ]
+    rows = [(example, _features(example, rng)) for example in examples for _ in range(_COPIES[example.source])]
     features = np.array([row for _, row in rows])
     known = np.array([example.yaw is not None for example, _ in rows])
     yaws = np.array([example.yaw or 0.0 for example, _ in rows])

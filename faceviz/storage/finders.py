@@ -1,20 +1,31 @@
 """Loading the face finders, and choosing between them."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import asdict, fields
 from functools import cache, lru_cache
+from importlib import resources
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import FaceFinder
+from faceviz.engine.faces.finding.builtin import BuiltinFinder
+from faceviz.engine.faces.finding.cascades import Cascades
+from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
 from faceviz.errors import InputError
 from faceviz.storage import locations
-from faceviz.storage.array_files import read_arrays
+from faceviz.storage.array_files import Arrays, Manifest, damaged, read_arrays, write_arrays
 
 FORMAT, VERSION = "faceviz-finder", 1
+_LARGEST_DETECTOR_BYTES = 16 * 2**20
+_DETECTOR_REMEDY = (
+    "Download it with `faceviz data get detector`, or set FACEVIZ_DETECTOR to a YuNet file or to `builtin`."
+)
 
 
 def load_finder() -> FaceFinder:
@@ -28,19 +39,80 @@ def load_finder() -> FaceFinder:
     return load_yunet(downloaded) if downloaded.exists() else load_builtin_finder()
 
 
-@lru_cache(maxsize=2)
 def load_yunet(path: Path) -> FaceFinder:
+    """Cached until the file changes."""
     try:
-        return YuNetFinder(YuNet(path.read_bytes()), load_yaw_estimator())
-    except (OSError, cv2.error) as error:
-        raise InputError(f"{path}: is missing or damaged. Run `faceviz data get detector`.") from error
+        status = path.stat()
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    return _yunet_finder(path.absolute(), status.st_mtime_ns, status.st_size)
 
 
+@cache
 def load_builtin_finder() -> FaceFinder:
-    raise InputError("The built-in finder is not trained yet. Set FACEVIZ_DETECTOR to a YuNet file.")
+    networks = {stage: Network(*(_shipped(f"{stage}.{part.name}") for part in fields(Network))) for stage in LOOKS}
+    return BuiltinFinder(read_cascades(), networks, load_yaw_estimator())
 
 
 @cache
 def load_yaw_estimator() -> YawEstimator:
-    arrays = read_arrays(locations.resource("models", "finder.npz"), FORMAT, VERSION)[1]
-    return YawEstimator(arrays["yaw"].astype(np.float32))
+    return YawEstimator(_shipped("yaw"))
+
+
+def read_yunet(path: Path) -> YuNet:
+    try:
+        with path.open("rb") as file:
+            network = file.read(_LARGEST_DETECTOR_BYTES)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    # OpenCV logs its own account of a bad file to the terminal before it raises.
+    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        return YuNet(network)
+    except cv2.error as error:
+        raise InputError(f"{path}: is damaged or not a YuNet face detector. {_DETECTOR_REMEDY}") from error
+    finally:
+        cv2.utils.logging.setLogLevel(level)
+
+
+def read_cascades() -> Cascades:
+    folder = resources.files("cv2") / "data"
+    try:
+        frontal, profile = (
+            (folder / f"haarcascade_{name}.xml").read_text(encoding="utf-8")
+            for name in ("frontalface_alt2", "profileface")
+        )
+    except OSError as error:
+        raise InputError(
+            f"{folder}: lacks the face cascades that the built-in finder needs. "
+            "Install opencv-python-headless 4, or run `faceviz data get detector`."
+        ) from error
+    return Cascades(frontal, profile)
+
+
+def write_finder(path: Path, networks: Mapping[str, Network], yaw: YawEstimator, manifest: Manifest) -> None:
+    arrays = {"yaw": yaw.weights}
+    for stage, network in networks.items():
+        arrays |= {f"{stage}.{part}": values for part, values in asdict(network).items()}
+    write_arrays(path, FORMAT, VERSION, manifest, {name: a.astype(np.float16) for name, a in arrays.items()})
+
+
+@lru_cache(maxsize=2)
+def _yunet_finder(path: Path, modified: int, size: int) -> FaceFinder:
+    return YuNetFinder(read_yunet(path), load_yaw_estimator())
+
+
+def _shipped(name: str) -> Floats:
+    try:
+        return _shipped_arrays()[name].astype(np.float32)
+    except KeyError as error:
+        raise damaged(locations.resource("models", "finder.npz"), f"it lacks {name}") from error
+
+
+@cache
+def _shipped_arrays() -> Arrays:
+    return read_arrays(locations.resource("models", "finder.npz"), FORMAT, VERSION)[1]
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: the face detector cannot be read ({error.strerror}). {_DETECTOR_REMEDY}")
