@@ -76,7 +76,7 @@ def save_comparison_figure(
 
 def _caption(panel: Axes, title: str, detail: str) -> None:
     for text, rise, style in (
-        (title, 16, {"weight": "bold", "size": 7}),
+        (title, 16, {"weight": "bold", "size": 8}),
         (detail, 5, {"color": LIGHT.muted}),
     ):
         panel.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)

@@ -51,12 +51,12 @@ def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap
 def delta_map(comparison: Comparison) -> PatchMap:
     note = f"Both photos use the {degrees(comparison.probe_pose)} world, so δ is 1 everywhere and WIAM equals AM."
     return PatchMap(
-        "Could it occur in both poses?",
+        "Possible in both poses?",
         "pose weight δ(o)",
         comparison.evidence.delta,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
-        ("probe pose only", "both"),
+        ("probe's only", "both"),
         note if comparison.poses_are_equal else "",
     )
 
@@ -66,11 +66,11 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
     return PatchMap(
         f"What drags {name} down?" if geometric else f"What holds {name} up?",
-        "share of the penalty" if geometric else "share of the score",
+        f"share of the {'penalty' if geometric else 'score'}",
         comparison.shares(rule) * np.count_nonzero(comparison.used) / _SHARE_REACH,
         _colour_table("magma")[:40:-1],
-        ("0", f"{_SHARE_REACH / 2:g}×", f"{_SHARE_REACH:g}×"),
-        ("none", "× an even share"),
+        ("0", f"{_SHARE_REACH / 2:g}× even", f"{_SHARE_REACH:g}×"),
+        ("none", "large"),
     )
 
 
@@ -103,7 +103,7 @@ def ink(crop: Floats, opacity: float) -> Pixels:
     standard = standardise(crop)
     darkness = cv2.GaussianBlur(standard, (0, 0), 4) - standard
     rgba = np.zeros((*crop.shape, 4), np.uint8)
-    rgba[..., 3] = 255 * np.clip(0.62 * darkness - 0.03, 0, 0.8) * min(1.5 * opacity, 4 * (1 - opacity))
+    rgba[..., 3] = 255 * np.clip(0.5 * darkness - 0.04, 0, 0.7) * min(1.5 * opacity, 4 * (1 - opacity))
     return rgba
 
 

@@ -18,7 +18,7 @@ from faceviz.storage.catalogue import DOWNLOADS
 
 _OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
 # From this size up, text grows with the pictures.
-_LARGE_WINDOW, _LARGE_SCALE = (1680, 940), 1.25
+_LARGE_WINDOW, _LARGE_SCALE = (1680, 940), 1.33
 
 
 class MainWindow(QMainWindow):

@@ -21,6 +21,7 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 
+BADGE_HEIGHT = 14
 _SMALLEST_TEXT = 8
 
 
@@ -82,8 +83,8 @@ class Canvas(QWidget):
         painter.fillRect(box, QColor(16, 18, 22, 215))
         self.text(painter, box.adjusted(6, 3, -6, -3), words, "#FFFFFF", align=CENTRE, wrap=True)
 
-    def rendered_badge(self, painter: QPainter, picture: QRectF) -> None:
-        box = QRectF(picture.left() + 4, picture.top() + 4, self.px(54), self.px(15))
+    def rendered_badge(self, painter: QPainter, corner: QPointF) -> None:
+        box = QRectF(corner, QSizeF(self.px(54), self.px(BADGE_HEIGHT)))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(16, 18, 22, 185))
         painter.drawRoundedRect(box, 4, 4)

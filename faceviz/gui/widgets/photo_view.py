@@ -99,7 +99,7 @@ class PhotoView(Canvas):
             if others and self._shows_whole:
                 self.banner(painter, box, f"{len(others) + 1} faces. Click one to use it.", 1)
         if subject.photo.rendered:
-            self.rendered_badge(painter, box)
+            self.rendered_badge(painter, QPointF(4, 4))
         if self.hasFocus():
             painter.setPen(self.pen(self.theme.accent, 3))
             painter.setBrush(Qt.BrushStyle.NoBrush)
