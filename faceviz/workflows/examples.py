@@ -8,7 +8,7 @@ from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.subjects import Subject, find_subject
 
 # The first example of each kind was picked because it shows δ at work. The ones after it were not picked.
-_FIRST_LONDON_PERSON = "003"
+_FIRST_LONDON_PERSON = "019"
 _FIRST_RENDERED_PERSON = 8
 _LONDON_YAW, _RENDERED_YAW = 45.0, 40.0
 

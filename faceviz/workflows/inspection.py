@@ -64,10 +64,6 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
     )
 
 
-def most_influential(comparison: Comparison, rule: str) -> int:
-    return int(comparison.shares(rule).argmax())
-
-
 def selection_summary(comparison: Comparison, selected: Bools, rule: str) -> str:
     evidence = comparison.evidence
     return (

@@ -22,6 +22,7 @@ def test_the_window_has_the_apis_numbers(user, heads):
 
 def test_every_cell_has_its_patchs_colour(user):
     user.page.drawer.opacity.setValue(100)
+    user.controller.set_focus(pinned=0)  # Keeps the outline within the first three rows.
     comparison = user.controller.comparison
     maps = (
         patch_maps.posterior_map(comparison),
@@ -30,7 +31,7 @@ def test_every_cell_has_its_patchs_colour(user):
     )
     for panel, patch_map in zip(user.page.maps, maps, strict=True):
         pixels = user.pixels(panel)
-        centres = [user.patch_centre(panel, patch) for patch in range(63, 525)]  # The label covers the first rows.
+        centres = [user.patch_centre(panel, patch) for patch in range(63, 525)]
         expected = patch_map.colours[
             np.rint((len(patch_map.colours) - 1) * np.clip(patch_map.levels[63:], 0, 1)).astype(int)
         ]
@@ -38,6 +39,7 @@ def test_every_cell_has_its_patchs_colour(user):
 
 
 def test_the_client_is_blue_and_anyone_is_red(user):
+    user.controller.set_focus(pinned=0)
     posterior, panel = user.controller.comparison.evidence.posterior[63:], user.page.maps[0]
     high, low = (
         user.colour_at(panel, user.patch_centre(panel, 63 + int(p))) for p in (posterior.argmax(), posterior.argmin())
@@ -61,6 +63,7 @@ def test_the_smooth_view_is_each_pixels_mean_over_its_patches(user):
 def test_holding_h_shows_the_bare_face(user):
     panel = user.page.maps[1]
     point = user.patch_centre(panel, 262)
+    user.controller.set_focus(pinned=0)
     user.qtbot.keyPress(panel, Qt.Key.Key_H)
     assert np.ptp(user.colour_at(panel, point)) == 0
     user.qtbot.keyRelease(panel, Qt.Key.Key_H)
@@ -122,7 +125,7 @@ def test_equal_poses_explain_the_flat_map(user, heads):
     panel = user.page.maps[1]
     user.open(heads.front, heads.front)
     assert "WIAM equals AM" in patch_maps.delta_map(user.controller.comparison).note
-    assert user.colour_at(panel, user.patch_centre(panel, 504) - QPointF(10, 0)).max() < 70
+    assert user.colour_at(panel, user.patch_centre(panel, 462) - QPointF(10, 0)).max() < 70
     assert "same photo" in user.page.notices.toPlainText()
 
 

@@ -48,6 +48,13 @@ class CompareController(QObject):
         """The chosen rule, or WIAM while that one has no score."""
         return self.view.rule if self.comparison and self.view.rule in self.comparison.scores else "wiam"
 
+    @property
+    def inspected_patch(self) -> int | None:
+        """The patch in focus, or else the one with the largest share."""
+        if self.comparison and self.focus.patch is None:
+            return int(self.comparison.shares(self.rule).argmax())
+        return self.focus.patch if self.comparison else None
+
     def open_file(self, slot: Slot, path: Path) -> None:
         self.open_photo(slot, lambda: read_photo(path))
 

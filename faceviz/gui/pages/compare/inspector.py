@@ -16,7 +16,7 @@ from faceviz.gui.pages.compare.panel import Panel
 from faceviz.gui.widgets.canvas import RIGHT, columns, draw_blocky, rows, split_top
 from faceviz.gui.widgets.formula import draw_formula
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.inspection import PatchDetail, inspect_patch, most_influential
+from faceviz.workflows.inspection import PatchDetail, inspect_patch
 from faceviz.workflows.wording import degrees, number
 
 # Under this width, in unscaled pixels, the coefficients give way to the rest.
@@ -32,14 +32,14 @@ class Inspector(Panel):
 
     def draw(self, painter: QPainter) -> None:
         comparison, rule, focus = self.controller.comparison, self.controller.rule, self.controller.focus
-        if comparison is None:
+        patch = self.controller.inspected_patch
+        if comparison is None or patch is None:
             self.heading(painter, "One patch", "Its pixels, coefficients, densities and share appear here.")
             return
-        patch = most_influential(comparison, rule) if focus.patch is None else focus.patch
         detail = inspect_patch(comparison, patch, rule)
         row, column = divmod(patch, comparison.grid.columns)
         if focus.patch is None:
-            hint = f"Largest share of {RULES[rule].name}. Hover for others."
+            hint = "Largest share. Hover for others."
         else:
             hint = "Pinned. Arrows move, Esc clears." if patch == focus.pinned else "Click to pin, drag to select."
         if not comparison.used[patch]:
@@ -69,7 +69,8 @@ class Inspector(Panel):
 
     def _draw_pictures(self, painter: QPainter, box: QRectF, detail: PatchDetail) -> None:
         caption, gap = self.px(17), self.px(6)
-        width = min(box.width(), (box.height() - 2 * caption) * 1.24)
+        with_nearest = box.height() >= self.px(110)
+        width = min(box.width(), (box.height() - 2 * caption) * 1.3 if with_nearest else 2 * (box.height() - caption))
         large, small = (width - gap) / 2, (width - 3 * gap) / 4
 
         def picture(left: float, top: float, side: float, values: Floats) -> None:
@@ -80,6 +81,8 @@ class Inspector(Panel):
             picture(place * (large + gap), box.top(), large, values)
             room = QRectF(box.left() + place * (large + gap), box.top() + large, large + gap - 1, caption)
             self.text(painter, room, words, self.theme.muted)
+        if not with_nearest:
+            return
         top = box.top() + large + caption + gap / 2
         for place, values in enumerate(detail.nearest_gallery):
             picture(place * (small + gap), top, small, values)

@@ -12,6 +12,7 @@ from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import Panel
 from faceviz.gui.widgets.canvas import (
     ARROWS,
+    BADGE_HEIGHT,
     CENTRE,
     LEFT,
     RIGHT,
@@ -60,9 +61,9 @@ class MapPanel(Panel):
             self._draw_overlay(painter, comparison, patch_map)
             painter.drawImage(picture, to_image(ink(comparison.probe.crop, view.opacity)))
             if patch_map.note:
-                self.banner(painter, picture, patch_map.note, 3)
+                self.banner(painter, picture.adjusted(0, 0, 0, -self.px(BADGE_HEIGHT + 2)), patch_map.note, 3)
         if comparison.probe.rendered:
-            self.rendered_badge(painter, picture)
+            self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
         self._draw_focus(painter, comparison)
         legend = QRectF(picture.left(), picture.bottom() + self.px(7), picture.width(), self.px(_LEGEND_HEIGHT - 7))
         self._draw_legend(painter, legend, patch_map)
@@ -134,7 +135,7 @@ class MapPanel(Panel):
     def _draw_focus(self, painter: QPainter, comparison: Comparison) -> None:
         focus = self.controller.focus
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for patch, colour in ((focus.pinned, "#FFD23F"), (focus.hovered, "#FFFFFF")):
+        for patch, colour in ((self.controller.inspected_patch, "#FFFFFF"), (focus.pinned, "#FFD23F")):
             if patch is not None:
                 for pen in (self.pen(QColor(0, 0, 0, 170), 3.2), self.pen(colour, 1.5)):
                     painter.setPen(pen)
@@ -152,9 +153,9 @@ class MapPanel(Panel):
         for tick, align in zip(patch_map.ticks, (LEFT, CENTRE, RIGHT), strict=True):
             self.text(painter, ticks, tick, self.theme.muted, size=10, align=align)
         split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
-        self.text(painter, words.adjusted(0, 0, split - words.width() - 2, 0), patch_map.words[0])
-        self.text(painter, words.adjusted(split + 2, 0, 0, 0), patch_map.words[1], align=RIGHT)
-        if (patch := self.controller.focus.patch) is not None:
+        self.text(painter, words.adjusted(0, 0, split - words.width() - 5, 0), patch_map.words[0])
+        self.text(painter, words.adjusted(split + 5, 0, 0, 0), patch_map.words[1], align=RIGHT)
+        if (patch := self.controller.inspected_patch) is not None:
             x = bar.left() + bar.width() * float(np.clip(patch_map.levels[patch], 0.01, 0.99))
             for pen in (self.pen(self.theme.card, 4), self.pen(self.theme.text, 2)):
                 painter.setPen(pen)

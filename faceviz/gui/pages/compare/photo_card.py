@@ -74,7 +74,8 @@ class PhotoCard(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         self._title.setFixedHeight(round(HEADING_HEIGHT * theme.scale))
-        self._crop.setFixedSize(round(39 * theme.scale), round(46 * theme.scale))
+        crop_scale = 1 if theme.hides_settings else theme.scale
+        self._crop.setFixedSize(round(39 * crop_scale), round(46 * crop_scale))
         self._buttons.setVisible(not theme.hides_settings)
 
     def _begin_drag(self) -> None:

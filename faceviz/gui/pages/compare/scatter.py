@@ -106,7 +106,7 @@ class PatchScatter(pg.PlotWidget):
 
     def _refresh(self) -> None:
         comparison, focus, values = self._controller.comparison, self._controller.focus, self._values()
-        scale = self._theme.scale
+        scale = self._theme.scale**0.5
         if self._drawn != (comparison, focus.selected):
             self._drawn = comparison, focus.selected
             strong = comparison.used.copy() if comparison else np.empty(0, bool)
@@ -118,5 +118,6 @@ class PatchScatter(pg.PlotWidget):
             ]
             outline = pg.mkPen(style.tinted(self._theme.muted, 0.22), width=0.6)
             self._dots.setData(values[:, 0], values[:, 1], brush=brushes, pen=outline, size=5.5 * scale)
-        ringed = values[[focus.patch] if comparison and focus.patch is not None else []]
+        patch = self._controller.inspected_patch
+        ringed = values[[] if patch is None else [patch]]
         self._ring.setData(ringed[:, 0], ringed[:, 1], size=12 * scale, pen=pg.mkPen(self._theme.text, width=2 * scale))

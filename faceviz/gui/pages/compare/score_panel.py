@@ -94,7 +94,7 @@ class ScorePanel(Panel):
         method = comparison.scores.get(key)
         if method is None:
             self.text(painter, lower, "an oracle", self.theme.muted)
-            invitation = "Click to add a second photo, at the probe's pose"
+            invitation = "Click to add a second, turned photo"
             self.text(painter, strip, invitation, self.theme.accent, align=CENTRE, wrap=True)
             return
         self.text(painter, number, wording.number(method.score), self.theme.muted, align=RIGHT)
