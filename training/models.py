@@ -24,7 +24,7 @@ PHOTO_SOURCES = {
     "london": Source("studio", 24),
     # Within a series, clothes, light and camera are the same from one photo to the next.
     "pointing04": Source("studio", 24, across_series_only=True),
-    "lfw": Source("everyday", 4),
+    "lfw": Source("everyday", 6),
 }
 # Far from the small seeds that users and the examples render with.
 RENDERED_TRAINING_SEED, RENDERED_REFERENCE_SEED = 900_001, 900_002
@@ -88,7 +88,14 @@ def _print_reference_table(model: Model) -> None:
                 for key, reference in band.references.items()
                 if kind in reference.by_kind
             ]
-            print(f"{band.low:g}–{band.high:g}°", kind, f"{len(trials.genuine)} genuine", *rates, sep=" | ")
+            print(
+                f"{band.low:g}–{band.high:g}°",
+                "turned" if band.gallery_turn[0] else "frontal",
+                kind,
+                f"{len(trials.genuine)} genuine",
+                *rates,
+                sep=" | ",
+            )
 
 
 if __name__ == "__main__":

@@ -4,21 +4,23 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, Band, Reference, Trials
+from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds
 from training.samples import Sample
 
 # Equal poses stand alone, because only there WIAM is AM.
-BANDS = ((0.0, 0.0), (10.0, 30.0), (35.0, 65.0), (70.0, 105.0), (115.0, 180.0))
+BANDS = ((0.0, 0.0), (10.0, 30.0), (35.0, 65.0), (70.0, 115.0), (120.0, 180.0))
+GALLERY_TURNS = ((0.0, 25.0), (40.0, 90.0))
 
 _IMPOSTORS_PER_GENUINE = 4
+_FEWEST_OF_A_KIND = 60
 
 
 @dataclass(frozen=True)
@@ -37,25 +39,21 @@ def reference_bands(
         for name, source in sources.items()
     }
     bands = []
-    for low, high in BANDS:
-        rows: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
+    for (low, high), turn in itertools.product(BANDS, GALLERY_TURNS):
+        band = Band(low, high, {}, turn)
+        rows: dict[str, dict[str, list[Floats]]] = {rule: defaultdict(list) for rule in RULES}
         for name, maker in makers.items():
-            for rule, scores in maker.trials(low, high):
+            for rule, scores in maker.trials(band):
                 rows[rule][sources[name].kind].append(scores)
         references = {rule: _reference(by_kind) for rule, by_kind in rows.items()}
-        bands.append(Band(low, high, {rule: ref for rule, ref in references.items() if ref.by_kind}))
-    return tuple(bands)
+        bands.append(replace(band, references={rule: ref for rule, ref in references.items() if ref.by_kind}))
+    return tuple(band for band in bands if band.references)
 
 
 def _reference(rows_by_kind: dict[str, list[Floats]]) -> Reference:
     """A kind with a handful of pairs is dropped, or it would silence the warning that it is missing."""
-    return Reference(
-        {
-            kind: Trials(np.array([row[0] for row in rows]), np.concatenate([row[1:] for row in rows]))
-            for kind, rows in rows_by_kind.items()
-            if len(rows) >= FEWEST_GENUINE_TRIALS
-        }
-    )
+    tables = {kind: np.array(rows) for kind, rows in rows_by_kind.items() if len(rows) >= _FEWEST_OF_A_KIND}
+    return Reference({kind: Trials(table[:, 0], table[:, 1:].ravel()) for kind, table in tables.items()})
 
 
 class _TrialMaker:
@@ -72,13 +70,13 @@ class _TrialMaker:
             self._by_person[sample.person].append(sample)
             self._by_pose[self._pose[sample]].append(sample)
 
-    def trials(self, low: float, high: float) -> Iterator[tuple[str, Floats]]:
+    def trials(self, band: Band) -> Iterator[tuple[str, Floats]]:
         """(rule, scores): the genuine score first, then its impostors'."""
         for own in self._by_person.values():
             pairs = [
                 (gallery, probe)
                 for gallery, probe in itertools.permutations(own, 2)
-                if low <= abs(self._pose[gallery] - self._pose[probe]) <= high
+                if band.holds(self._pose[gallery], self._pose[probe])
                 and not (self._source.across_series_only and gallery.series == probe.series)
             ]
             for index in self._random.permutation(len(pairs))[: self._source.pairs_per_person]:

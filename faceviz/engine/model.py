@@ -14,5 +14,4 @@ class Model:
     bands: tuple[Band, ...]
 
     def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
-        difference = abs(gallery_pose - probe_pose)
-        return next((band for band in self.bands if band.low <= difference <= band.high), None)
+        return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)

@@ -1,6 +1,7 @@
 """A comparison as one figure for print."""
 
 import textwrap
+import warnings
 from pathlib import Path
 
 import matplotlib
@@ -21,6 +22,7 @@ FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.62, 0.16, 0.17
+_KEY = "Under the curves, red is different and blue is same; the dotted line is equal error."
 _STYLE = {"font.size": 8, "text.parse_math": False, "pdf.fonttype": 42, "text.color": LIGHT.text}
 
 
@@ -32,6 +34,7 @@ def save_comparison_figure(
     opacity: float = patch_maps.DEFAULT_OPACITY,
     smooth: bool = False,
     as_log_odds: bool = False,
+    credit: str = "",
 ) -> None:
     if path.suffix.lower() not in FIGURE_SUFFIXES:
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
@@ -43,9 +46,10 @@ def save_comparison_figure(
     notes = [note for note in (maps[1].note, *comparison.warnings) if note]
     lines = [line for note in notes for line in textwrap.wrap(note, 190)]
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
-    bottom = 0.75 + _LINE * len(lines)
+    bottom = 0.95 + _LINE * len(lines)
 
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # From a file name in another script.
         figure = Figure((_WIDTH, bottom + panel_height + 1.2))
 
         def axes(left: float, base: float, width: float, height: float) -> Axes:
@@ -57,7 +61,9 @@ def save_comparison_figure(
         inches, top = figure.dpi_scale_trans, bottom + panel_height
         figure.text(_MARGIN, top + 0.85, wording.headline(comparison), transform=inches, size=14, weight="bold")
         figure.text(_MARGIN, top + 0.62, wording.reference_note(comparison), transform=inches, color=LIGHT.muted)
-        figure.text(_MARGIN, 0.15, "\n".join(lines), transform=inches, color=LIGHT.warning, linespacing=1.5)
+        figure.text(_MARGIN, 0.36, "\n".join(lines), transform=inches, color=LIGHT.warning, linespacing=1.5)
+        footnote = f"{_KEY} {wording.CAUTION} {credit}"
+        figure.text(_MARGIN, 0.15, footnote, transform=inches, size=7, color=LIGHT.muted)
 
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
         panels = [axes(left, bottom, _PANEL, panel_height) for left in lefts[:5]]
@@ -91,7 +97,9 @@ def _draw_crop(panel: Axes, side: AlignedFace) -> None:
 
 def _draw_side(panel: Axes, role: str, side: AlignedFace) -> None:
     _draw_crop(panel, side)
-    _caption(panel, f"{role} {wording.degrees(side.face.yaw)}", "rendered head" if side.rendered else "photo")
+    name = wording.file_name(side.name)
+    title = f"{role} {wording.degrees(side.face.yaw)}{', rendered' if side.rendered else ''}"
+    _caption(panel, title, name if len(name) <= 26 else f"…{name[-25:]}")
 
 
 def _draw_map(

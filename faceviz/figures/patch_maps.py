@@ -19,6 +19,10 @@ DEFAULT_OPACITY = 0.68
 
 _LOG_ODDS_REACH = 8.0
 _SHARE_REACH = 4.0
+# White to purple: no hue of the other two scales, whose colours mean other things.
+_SHARE_COLOURS = np.concatenate(
+    [np.linspace((255, 255, 255), (200, 70, 190), 128), np.linspace((200, 70, 190), (60, 0, 90), 128)]
+).astype(np.uint8)
 _PAINTED_OUT = (24, 26, 31, 225)
 
 
@@ -56,7 +60,7 @@ def delta_map(comparison: Comparison) -> PatchMap:
         comparison.evidence.delta,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
-        ("probe's only", "both"),
+        ("probe's pose", "both"),
         note if comparison.poses_are_equal else "",
     )
 
@@ -65,11 +69,11 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
     """In multiples of an even share, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
     return PatchMap(
-        f"What drags {name} down?" if geometric else f"What holds {name} up?",
+        f"What drags {name} down?" if geometric else f"What lifts {name}?",
         f"share of the {'penalty' if geometric else 'score'}",
         comparison.shares(rule) * np.count_nonzero(comparison.used) / _SHARE_REACH,
-        _colour_table("magma")[:40:-1],
-        ("0", f"{_SHARE_REACH / 2:g}× even", f"{_SHARE_REACH:g}×"),
+        _SHARE_COLOURS,
+        ("0", f"{_SHARE_REACH / 2:g}× average", f"{_SHARE_REACH:g}×"),
         ("none", "large"),
     )
 
@@ -137,7 +141,7 @@ def _spread(values: Floats, grid: PatchGrid) -> Floats:
 def _colour_table(name: str) -> Pixels:
     """From pyqtgraph's data files, without importing it: that would load Qt.
 
-    CET-D1 is by Peter Kovesi, CC BY 4.0; viridis and magma are CC0.
+    CET-D1 is by Peter Kovesi, CC BY 4.0; viridis is CC0.
     """
     spec = importlib.util.find_spec("pyqtgraph")
     if spec is None or spec.origin is None:

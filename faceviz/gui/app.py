@@ -19,6 +19,7 @@ from faceviz.storage.photos import read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
 
 _PREFERRED_SIZE = QSize(1440, 810)
+_FRAME = QSize(8, 32)
 _INTERRUPTED = 130
 
 
@@ -35,7 +36,7 @@ def run(paths: Sequence[Path], theme: str | None, size: tuple[int, int] | None, 
     app = QApplication(["faceviz"])
     app.setStyle("Fusion")
     window = MainWindow(theme or ("dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"))
-    fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize())
+    fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize() - _FRAME)
     window.resize(QSize(*size) if size else fitting)
     controller = window.page.controller
     if photos:

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from faceviz.gui.widgets.controls import action, button, label
+from faceviz.workflows.wording import CAUTION
 
-_CAUTION = "For teaching and research. Not evidence about a person."
+_NEWS_MILLISECONDS = 6000
 
 
 class Footer(QWidget):
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self._caption = ""
+        self._credit = ""
         self.message = label("", "muted")
+        self._news_timer = QTimer(self, singleShot=True, interval=_NEWS_MILLISECONDS)
+        self._news_timer.timeout.connect(lambda: self.message.setText(self._credit))
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._status = label(_CAUTION, "muted")
+        self._status = label(CAUTION, "muted")
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(160)
         self.cancel = action(self, "Cancel the download", cancel, short="Cancel")
@@ -28,11 +32,15 @@ class Footer(QWidget):
             layout.addWidget(widget)
         self.end_progress()
 
-    def show_caption(self, caption: str) -> None:
-        """Only a new caption replaces the news."""
-        if caption != self._caption:
-            self._caption = caption
-            self.message.setText(caption)
+    def show_credit(self, credit: str) -> None:
+        if credit != self._credit:
+            self._credit = credit
+            self.message.setText(credit)
+
+    def announce(self, news: str) -> None:
+        """Take the credit's place for a moment."""
+        self.message.setText(news)
+        self._news_timer.start()
 
     def show_progress(self, doing: str, fraction: float) -> None:
         self._status.setText(doing)
@@ -40,7 +48,7 @@ class Footer(QWidget):
         self._set_busy(True)
 
     def end_progress(self) -> None:
-        self._status.setText(_CAUTION)
+        self._status.setText(CAUTION)
         self._set_busy(False)
 
     def _set_busy(self, busy: bool) -> None:

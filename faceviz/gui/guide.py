@@ -15,6 +15,10 @@ so WIAM discounts them. δ does not depend on who is in the gallery.</p>
 <p><b>Scores.</b> The marker is this pair, over the scores of reference pairs as far apart in pose.
 Above the blue bar the verdict is <i>same</i>, and above the red bar <i>different</i>. At most 5% of the
 reference pairs of the other sort land there. Two rules' raw scores cannot be compared.</p>
+<p><b>The rules.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
+arithmetic mean. WIAM, the world intersection arithmetic mean, weights that mean by δ. WUGM, the world union
+geometric mean, mixes the probe pose's world into both sides. IGM, the intersecting geometric mean, is an oracle:
+it needs a second photo of the client, at the probe's pose.</p>
 <table cellspacing="4">
 <tr><td><b>On a map</b></td><td>Hover to inspect, click to pin, drag to select. Arrows move, Esc clears,
 Del paints the selection out or in. Hold H to see the face.</td></tr>
@@ -52,5 +56,5 @@ def _show(parent: QWidget, title: str, html: str) -> None:
     layout = QVBoxLayout(dialog)
     layout.addWidget(text)
     layout.addWidget(buttons)
-    dialog.resize(620, 400)
+    dialog.resize(660, 420)
     dialog.show()

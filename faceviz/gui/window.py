@@ -1,5 +1,6 @@
 """The main window: menus, the header, the page and the footer."""
 
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -17,8 +18,14 @@ from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.storage.catalogue import DOWNLOADS
 
 _OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
-# From this size up, text grows with the pictures.
-_LARGE_WINDOW, _LARGE_SCALE = (1680, 940), 1.33
+
+
+def _text_scale(theme: Theme, width: int, height: int) -> float:
+    """Text follows the window's size in a few steps, so that the same layout fits from a laptop at 200% up."""
+    room = min(width / 1200, height / 660)
+    if room >= 1.4:
+        return max(theme.scale, 1.33)
+    return theme.scale * (1.0 if room >= 1 else 0.85 if room >= 0.85 else 0.75)
 
 
 class MainWindow(QMainWindow):
@@ -29,9 +36,9 @@ class MainWindow(QMainWindow):
         self.theme: Theme | None = None
         self.jobs = Jobs(self)
         self.footer = Footer(self._cancel_download)
-        self.page = ComparePage(self.jobs, self.footer.message.setText)
+        self.page = ComparePage(self.jobs, self.footer.announce)
         controller = self.page.controller
-        controller.changed.connect(lambda: self.footer.show_caption(controller.pair.caption))
+        controller.changed.connect(lambda: self.footer.show_credit(controller.pair.credit))
 
         self.themes = {
             name: action(self, name.capitalize(), partial(self.choose_theme, name), checkable=True) for name in THEMES
@@ -71,8 +78,7 @@ class MainWindow(QMainWindow):
         self._theme_name = name
         self.themes[name].setChecked(True)
         theme = THEMES[name]
-        if self.width() >= _LARGE_WINDOW[0] and self.height() >= _LARGE_WINDOW[1]:
-            theme = replace(theme, scale=max(theme.scale, _LARGE_SCALE))
+        theme = replace(theme, scale=_text_scale(theme, self.width(), self.height()))
         if theme == self.theme:
             return
         self.theme = theme
@@ -97,6 +103,7 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> None:
         page, bar = self.page.commands, self.menuBar()
         leave = action(self, "Quit", self.close, "Ctrl+Q")
+        full_screen = action(self, "Full screen", self._toggle_full_screen, "F11")
         opening = [actions.open for actions in page.slots.values()]
         fill(bar.addMenu("&File"), *opening, None, page.export_figure, page.export_patches, None, leave)
         fill(
@@ -109,6 +116,8 @@ class MainWindow(QMainWindow):
             bar.addMenu("&View"),
             *(
                 page.rule_menu,
+                page.maps_only,
+                full_screen,
                 None,
                 page.smooth,
                 page.log_odds,
@@ -174,7 +183,11 @@ class MainWindow(QMainWindow):
                 not (installed or busy),
                 "Already installed" if installed else "A download is running",
             )
-            self._offers[key].setVisible(not installed and not theme.hides_settings and self.width() >= 900)
+            overruled = key == "detector" and bool(os.environ.get("FACEVIZ_DETECTOR"))
+            self._offers[key].setVisible(not (installed or overruled or theme.hides_settings) and self.width() >= 900)
+
+    def _toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _toggle_drawer(self) -> None:
         self.page.drawer.setVisible(self.settings.isChecked() and self.settings.isEnabled())
@@ -184,10 +197,10 @@ class MainWindow(QMainWindow):
 
         def installed(_: object) -> None:
             self._end_download()
-            self.footer.message.setText(f"Installed the {DOWNLOADS[key].title}.")
+            self.footer.announce(f"Installed the {DOWNLOADS[key].title}.")
             if key == "detector":
                 controller.find_faces_again()
-            elif controller.pair.caption:  # An example gives way to real faces; the user's own photos stay.
+            elif controller.pair.example:  # An example gives way to real faces; the user's own photos stay.
                 controller.open_example(genuine=True, first=True)
 
         def failed(error: Exception) -> None:

@@ -49,7 +49,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
     bands = []
     for number, band in enumerate(model.bands):
         kinds = {method: list(reference.by_kind) for method, reference in band.references.items()}
-        bands.append({"low": band.low, "high": band.high, "kinds": kinds})
+        bands.append({"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "kinds": kinds})
         for method, reference in band.references.items():
             for kind, trials in reference.by_kind.items():
                 arrays[f"reference/{number}/{method}/{kind}/genuine"] = trials.genuine.astype(np.float32)
@@ -119,7 +119,8 @@ def _band(number: int, entry: Manifest, arrays: Arrays) -> Band:
         for method, kinds in entry["kinds"].items()
         if kinds
     }
-    return Band(float(entry["low"]), float(entry["high"]), references)
+    least, most = map(float, entry["gallery_turn"])
+    return Band(float(entry["low"]), float(entry["high"]), references, (least, most))
 
 
 def _finite(values: Any, dimensions: int) -> Floats:

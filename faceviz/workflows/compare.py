@@ -15,6 +15,7 @@ from faceviz.storage.photos import Photo
 from faceviz.workflows.comparison import Comparison, MethodScore
 from faceviz.workflows.quality import look_identical
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
+from faceviz.workflows.wording import degrees
 
 _ORACLE_YAW_TOLERANCE = 20.0
 
@@ -85,17 +86,21 @@ def compare_aligned(
 
     band = model.band(gallery_pose, probe_pose)
     leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
+    askew = oracle is not None and abs(oracle.face.yaw - probe.face.yaw) > _ORACLE_YAW_TOLERANCE
     scores = {
         key: MethodScore(
             float(rule.score(evidence, used)),
-            band.references.get(key) if band and not (leaky and rule.needs_oracle) else None,
+            band.references.get(key) if band and not (rule.needs_oracle and (leaky or askew)) else None,
         )
         for key, rule in RULES.items()
         if rule.applies_to(evidence)
     }
     warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(scores)]
-    if oracle:
-        warnings += _oracle_warnings(oracle, probe, leaky)
+    if leaky:
+        warnings.append("IGM is leaky: its second photo is the probe, so it has seen the answer and gets no verdict.")
+    elif oracle and askew:
+        turned, wanted = degrees(oracle.face.yaw), degrees(probe.face.yaw)
+        warnings.append(f"IGM gets no verdict: its photo is at {turned}, and should be at the probe's {wanted}.")
     if not used.all():
         warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
     return Comparison(
@@ -126,7 +131,8 @@ def _photo_warnings(
             continue
         yield from (f"{role} {fault}." for fault in side.faults)
         if not lowest <= side.face.yaw <= highest:
-            yield f"{role} has a yaw of {side.face.yaw:+g}°, outside the model's range, {lowest:g}° to {highest:g}°."
+            reach = f"{degrees(lowest)} to {degrees(highest)}"
+            yield f"{role} has a yaw of {degrees(side.face.yaw)}, outside the model's range of {reach}."
         if side.rendered and not model.for_rendered_heads:
             yield f"{role} is a rendered head, but this model is for real photos."
         if model.for_rendered_heads and not side.rendered:
@@ -145,10 +151,3 @@ def _reference_warnings(scores: dict[str, MethodScore]) -> Iterator[str]:
     if studio_only:
         whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"
         yield f"{whose} reference at these poses is studio photos alone. Expect more errors on everyday ones."
-
-
-def _oracle_warnings(oracle: AlignedFace, probe: AlignedFace, leaky: bool) -> Iterator[str]:
-    if leaky:
-        yield "IGM is leaky: its second photo is the probe, so it has seen the answer and gets no verdict."
-    elif abs(oracle.face.yaw - probe.face.yaw) > _ORACLE_YAW_TOLERANCE:
-        yield f"IGM's second photo is at {oracle.face.yaw:+.0f}°, but should be at the probe's {probe.face.yaw:+.0f}°."

@@ -7,10 +7,10 @@ from faceviz.storage import locations, public_sets
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.subjects import Subject, find_subject
 
-# The first example of each kind was picked because it shows δ at work. The ones after it were not picked.
-_FIRST_LONDON_PERSON = "019"
-_FIRST_RENDERED_PERSON = 8
-_LONDON_YAW, _RENDERED_YAW = 45.0, 40.0
+# The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
+_FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
+_FIRST_RENDERED_PERSON = 18
+_LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class Example:
     gallery: Subject
     probe: Subject
     oracle: Subject
-    caption: str
+    genuine: bool
+    credit: str
 
 
 def example(genuine: bool, number: int, rendered: bool) -> Example:
@@ -41,12 +42,13 @@ def _london_people() -> dict[str, list[public_sets.Shot]]:
 
 def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> Example:
     names = list(people)
-    start = number + (names.index(_FIRST_LONDON_PERSON) if _FIRST_LONDON_PERSON in people else 0)
-    client, claimant = names[start % len(names)], names[(start + (not genuine)) % len(names)]
+    first = _FIRST_LONDON_PAIR[genuine]
+    places = [names.index(name) for name in first] if {*first} <= {*names} else [0, int(not genuine)]
+    client, claimant = (names[(place + number) % len(names)] for place in places)
     shots = people[client][0], people[claimant][1], people[client][2]
     gallery, probe, oracle = (find_subject(read_photo(shot.path)) for shot in shots)
     source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
-    return Example(gallery, probe, oracle, f"{_truth(genuine)} {source}")
+    return Example(gallery, probe, oracle, genuine, source)
 
 
 def _rendered_example(genuine: bool, number: int) -> Example:
@@ -61,9 +63,6 @@ def _rendered_example(genuine: bool, number: int) -> Example:
         subject(client, 0.0, 0),
         subject(client + (not genuine), _RENDERED_YAW, 1),
         subject(client, _RENDERED_YAW, 2),
-        f"{_truth(genuine)} Rendered heads: not real people.",
+        genuine,
+        "Rendered heads: not real people.",
     )
-
-
-def _truth(genuine: bool) -> str:
-    return "Example: one person twice." if genuine else "Example: two different people."

@@ -64,6 +64,12 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
     )
 
 
+def telling_patch(comparison: Comparison, rule: str) -> int:
+    """One with a large share and something to see: the very largest shares are often blank skin."""
+    contrast = np.linalg.norm(comparison.probe.features[:, 1:], axis=1)
+    return int((comparison.shares(rule) * (contrast + 1e-6)).argmax())
+
+
 def selection_summary(comparison: Comparison, selected: Bools, rule: str) -> str:
     evidence = comparison.evidence
     return (

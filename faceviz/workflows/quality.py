@@ -4,24 +4,32 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.alignment import CropRecipe, crop_outline
+from faceviz.engine.faces.face import Face
 
 _TINY_BELOW_SCALE = 0.5
-_DARK_BELOW_LEVEL = 45.0
+# Of the highlights, which depend less on skin tone than the mean does.
+_DARK_BELOW_LEVEL = 75.0
 _BLURRED_BELOW_DETAIL = 0.30
+# The mouth lies this many times as far from the eyes as the nose tip lies below them.
+_MOUTH_DROPS = (1.1, 4.0)
 _MOSTLY_INSIDE = 0.75
 _SAME_PHOTO_CORRELATION = 0.995
 
 
-def quality_faults(crop: Floats, outline: Floats, photo_size: tuple[int, int]) -> list[str]:
-    """Phrases that complete "The photo ...", from a crop (H, W) and its corners (4, 2) in the photo."""
+def quality_faults(crop: Floats, face: Face, recipe: CropRecipe, photo_size: tuple[int, int]) -> list[str]:
+    """Phrases that complete "The photo ...", from a face and its crop (H, W)."""
     faults = []
+    outline = crop_outline(face, recipe)
     width = float(np.linalg.norm(outline[1] - outline[0]))
+    if not _MOUTH_DROPS[0] < face.size * recipe.width / width / recipe.nose_drop < _MOUTH_DROPS[1]:
+        faults.append("has five points that are not laid out like a face")
     if width < _TINY_BELOW_SCALE * crop.shape[1]:
         faults.append(f"has a tiny face, {width:.0f} pixels wide where the crop has {crop.shape[1]}")
     elif fine_detail(crop) < _BLURRED_BELOW_DETAIL:
-        faults.append("has a blurred face")
-    if crop.mean() < _DARK_BELOW_LEVEL:
-        faults.append("has a dark face")
+        faults.append("is blurred")
+    if np.quantile(crop, 0.95) < _DARK_BELOW_LEVEL:
+        faults.append("is too dark")
     if _fraction_inside(outline, photo_size) < _MOSTLY_INSIDE:
         faults.append("cuts off part of the face, so edge pixels fill the crop")
     return faults

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import align, crop_outline
+from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.worlds import Recipe
@@ -67,7 +67,7 @@ def align_subject(subject: Subject, recipe: Recipe) -> AlignedFace:
         crop = align(photo.grey, photo.to_reduced(face), recipe.crop)
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
-    faults = quality_faults(crop, crop_outline(face, recipe.crop), photo.size)
+    faults = quality_faults(crop, face, recipe.crop, photo.size)
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
     return AlignedFace(photo.name, photo.rendered, face, crop, patch_features(crop, recipe.patches), tuple(faults))

@@ -3,6 +3,7 @@
 from faceviz.engine.evaluation.reference import Verdict
 from faceviz.workflows.comparison import Comparison
 
+CAUTION = "For teaching and research. Not evidence about a person."
 VERDICT_LABELS: dict[Verdict | None, str] = {
     "same": "same",
     "different": "different",
@@ -23,6 +24,11 @@ def degrees(yaw: float) -> str:
 
 def number(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}f}".replace("-", "−")
+
+
+def file_name(name: str) -> str:
+    """Without its folders, which can be long and private."""
+    return name.replace("\\", "/").rsplit("/", 1)[-1]
 
 
 def headline(comparison: Comparison) -> str:
@@ -54,8 +60,8 @@ def reference_note(comparison: Comparison) -> str:
     apart = f"{band.low:g}–{band.high:g}° apart" if band.high else "at equal poses"
     rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
     return (
-        f"{comparison.method_label(key)} decides, as the best rule on {len(pooled.genuine) + len(pooled.impostor):,} "
-        f"reference pairs {apart}. Even so, at equal error it gets {rates} wrong."
+        f"{comparison.method_label(key)} is the most reliable rule on {len(pooled.genuine) + len(pooled.impostor):,} "
+        f"reference pairs {apart}. Forced to answer, it gets {rates} wrong."
     )
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.fft import dctn
 
-from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, patch_features, zigzag
+from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, mirror_signs, patch_features, zigzag
 
 CROP = np.random.default_rng(0).uniform(0, 255, (115, 98))
 
@@ -19,6 +19,11 @@ def test_features_are_the_dct_of_each_standardised_patch():
         assert grid.corner(index) == (x, y)
         expected = dctn(standard[y : y + 16, x : x + 16], norm="ortho")[tuple(zigzag(16, 35).T)]
         np.testing.assert_allclose(features[index], expected, atol=1e-5)
+
+
+def test_mirroring_a_patch_flips_its_odd_horizontal_frequencies():
+    plain, mirrored = (patch_features(patch, PatchRecipe()) for patch in (CROP[:16, :16], CROP[:16, 15::-1]))
+    np.testing.assert_allclose(plain * mirror_signs(PatchRecipe()), mirrored, atol=1e-5)
 
 
 def test_brightness_and_contrast_do_not_matter():

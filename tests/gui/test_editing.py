@@ -130,11 +130,28 @@ def test_examples_are_labelled_and_move_on(user):
     user.do(user.commands.genuine)
     first = user.scores()
     assert user.controller.comparison.verdict == "same"
-    assert "one person twice. Rendered heads" in user.window.footer.message.text()
+    assert "Rendered heads" in user.window.footer.message.text()
+    assert "The truth: one person" in user.page.notices.toPlainText()
     user.do(user.commands.genuine)
     assert user.scores() != first
     user.do(user.commands.impostor)
     assert user.controller.comparison.verdict == "different"
+
+
+def test_examples_bring_igms_photo_for_as_long_as_igm_is_chosen(user):
+    user.do(user.commands.genuine)
+    assert "igm" not in user.scores()
+    user.do(user.commands.rules["igm"])
+    user.do(user.commands.impostor)
+    assert user.controller.rule == "igm"
+    user.do(user.commands.swap)
+    assert user.controller.pair.spare_oracle is None
+
+
+def test_points_that_are_no_face_get_a_warning(user):
+    user.controller.set_points("gallery", ((150, 150), (230, 150), (190, 200), (160, 152), (220, 152)), None)
+    user.wait()
+    assert "not laid out like a face" in user.page.notices.toPlainText()
 
 
 def test_the_model_menu(user):

@@ -121,6 +121,16 @@ def test_clicking_a_rule_changes_the_share_map(user):
     assert (user.pixels(user.page.maps[2]) != before).any(axis=2).mean() > 0.3
 
 
+def test_large_maps_take_the_room_of_the_photos_and_give_it_back(user):
+    panel, sizes = user.page.maps[0], []
+    for _ in range(3):
+        user.qtbot.wait(20)
+        sizes.append(panel.patch_box(user.controller.comparison, 0).width())
+        user.do(user.commands.maps_only)
+    assert sizes[1] > 1.6 * sizes[0]
+    assert sizes[2] == sizes[0]
+
+
 def test_equal_poses_explain_the_flat_map(user, heads):
     panel = user.page.maps[1]
     user.open(heads.front, heads.front)
@@ -129,7 +139,7 @@ def test_equal_poses_explain_the_flat_map(user, heads):
     assert "same photo" in user.page.notices.toPlainText()
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("size", [(960, 510), (1024, 768), (1280, 720), (1920, 1080)])
 def test_every_theme_reaches_every_panel_and_nothing_is_clipped(user, size):
     user.window.resize(*size)
     for name in ("dark", "projector", "light"):

@@ -57,6 +57,13 @@ def test_a_bad_drop_is_explained_as_plain_text_and_nothing_is_lost(user, tmp_pat
     assert user.scores() == before
 
 
+def test_a_pasted_path_is_opened(user, heads):
+    QApplication.clipboard().setText(f'"{heads.other}"')
+    user.do(user.commands.paste)
+    QApplication.clipboard().clear()
+    assert names(user)[1] == str(heads.other)
+
+
 def test_paste(user, heads):
     QApplication.clipboard().setImage(QImage(str(heads.other)).copy(0, 0, 381, 384))
     user.do(user.commands.slots["probe"].paste)
@@ -95,10 +102,10 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     user.do(user.commands.genuine)
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
-    assert user.controller.comparison.scores["wiam"].verdict == "same"
+    assert user.page.answer.words()[0] == "WIAM accepts this pair; GM cannot tell."
     user.do(user.commands.impostor)
     assert names(user)[0][-10:-7] != names(user)[1][-10:-7]
-    assert user.controller.comparison.scores["wiam"].verdict != "same"
+    assert user.controller.comparison.scores["wiam"].verdict == "different"
 
 
 def test_the_detector_button_finds_the_faces_again(user, server, yunet_path):

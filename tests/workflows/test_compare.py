@@ -59,9 +59,9 @@ def test_igm_needs_its_oracle_and_a_leaky_one_gets_no_verdict(heads):
     assert leaky.scores["igm"].verdict is None
     assert leaky.scores["igm"].score > honest.scores["igm"].score
     assert "leaky" in " ".join(leaky.warnings)
-    assert "should be at the probe's" in " ".join(
-        faceviz.compare(heads.front, heads.turned, oracle=heads.again).warnings
-    )
+    askew = faceviz.compare(heads.front, heads.turned, oracle=heads.again)
+    assert askew.scores["igm"].verdict is None
+    assert "should be at the probe's" in " ".join(askew.warnings)
 
 
 def test_a_second_gallery_photo_joins_the_client(heads):

@@ -89,13 +89,13 @@ def test_no_face_gives_no_score_and_names_the_photo(london, heads):
 @pytest.mark.parametrize(
     ("spoil", "word"),
     [
-        (lambda image: image.resize((90, 90), Image.Resampling.LANCZOS), "tiny"),
-        (lambda image: image.point(lambda level: level * 0.15), "dark"),
-        (lambda image: image.filter(ImageFilter.GaussianBlur(4)), "blurred"),
+        (lambda image: image.resize((90, 90), Image.Resampling.LANCZOS), "has a tiny face"),
+        (lambda image: image.point(lambda level: level * 0.15), "is too dark"),
+        (lambda image: image.filter(ImageFilter.GaussianBlur(4)), "is blurred"),
     ],
 )
 def test_a_poor_face_is_scored_with_a_warning(london, spoil, word):
-    assert f"The probe photo has a {word} face" in warnings_for(london, spoil(opened(london.front)))
+    assert f"The probe photo {word}" in warnings_for(london, spoil(opened(london.front)))
 
 
 def test_the_same_photo_twice_is_scored_with_a_warning_even_if_saved_again(london, tmp_path):

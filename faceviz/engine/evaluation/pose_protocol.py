@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.fitting import train_mixture
 from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.patches import mirror_signs
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
 
@@ -40,17 +42,20 @@ def pose_error_rates(features: FeatureTable, recipe: Recipe, seed: int) -> dict[
 
 
 def _train_worlds(features: FeatureTable, people: set[str], recipe: Recipe, seed: int) -> Worlds:
-    by_pose = defaultdict(list)
+    """A mirrored face is as good a sample of people as the face, so left and right share their data."""
+    signs = mirror_signs(recipe.patches)
+    turned_right = defaultdict(list)
     for (person, yaw, _), rows in features.items():
-        if person in people:
-            by_pose[yaw].append(rows)
-    return Worlds(
-        recipe,
-        {
-            yaw: train_mixture(np.concatenate(rows), COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION, seed)
-            for yaw, rows in by_pose.items()
-        },
-    )
+        if person in people and yaw >= 0:
+            turned_right[yaw].append(rows)
+        if person in people and yaw <= 0:
+            turned_right[abs(yaw)].append(rows * signs)
+    right = {
+        yaw: train_mixture(np.concatenate(rows), COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION, seed)
+        for yaw, rows in turned_right.items()
+    }
+    left = {-yaw: replace(world, means=world.means * signs) for yaw, world in right.items() if yaw}
+    return Worlds(recipe, {yaw: (left | right)[yaw] for yaw in sorted({yaw for _, yaw, _ in features})})
 
 
 def _score_matrices(features: FeatureTable, people: list[str], worlds: Worlds) -> Iterator[tuple[str, float, Floats]]:

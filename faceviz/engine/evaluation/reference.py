@@ -68,11 +68,20 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """References by method, for pairs whose model poses are `low` to `high` degrees apart, ends included."""
+    """References by method, for pairs whose model poses are `low` to `high` degrees apart, ends included.
+
+    `gallery_turn` is the range of the gallery's pose without its sign. At one pose difference, a frontal
+    gallery scores higher than a turned one, impostors too, so the two cannot share thresholds.
+    """
 
     low: float
     high: float
     references: Mapping[str, Reference]
+    gallery_turn: tuple[float, float] = (0.0, 180.0)
+
+    def holds(self, gallery_pose: float, probe_pose: float) -> bool:
+        least, most = self.gallery_turn
+        return self.low <= abs(gallery_pose - probe_pose) <= self.high and least <= abs(gallery_pose) <= most
 
 
 def _rarely_exceeded(scores: Floats) -> float:

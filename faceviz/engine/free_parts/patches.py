@@ -60,6 +60,11 @@ def zigzag(size: int, count: int) -> Ints:
     return np.array(order[:count])
 
 
+def mirror_signs(recipe: PatchRecipe) -> Floats:
+    """Multiplying features by these (coefficients,) gives those of the mirrored patches."""
+    return np.where(zigzag(recipe.size, recipe.coefficients)[:, 1] % 2, -1, 1).astype(np.float32)
+
+
 @functools.cache
 def dct_basis(size: int, count: int) -> Floats:
     """Orthonormal DCT-II basis images (count, size * size), in zigzag order."""

@@ -15,8 +15,7 @@ class NoticeBoard(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
         self._theme = LIGHT
-        self._errors: Sequence[str] = ()
-        self._warnings: Sequence[str] = ()
+        self._notices: tuple[Sequence[str], ...] = ((), (), ())
         self.setAccessibleName("Errors and warnings")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAcceptDrops(False)
@@ -26,16 +25,16 @@ class NoticeBoard(QTextBrowser):
         self._theme = theme
         self._write()
 
-    def show_notices(self, errors: Sequence[str], warnings: Sequence[str]) -> None:
-        if (errors, warnings) != (self._errors, self._warnings):
-            self._errors, self._warnings = errors, warnings
+    def show_notices(self, errors: Sequence[str], facts: Sequence[str], warnings: Sequence[str]) -> None:
+        if (errors, facts, warnings) != self._notices:
+            self._notices = errors, facts, warnings
             self._write()
 
     def _write(self) -> None:
-        kinds = ((self._errors, "✕", self._theme.different), (self._warnings, "▲", self._theme.warning))
+        colours = self._theme.different, self._theme.text, self._theme.warning
         rows = "".join(
             f'<tr style="color: {colour}"><td>{mark}&nbsp;</td><td>{html.escape(text)}</td></tr>'
-            for texts, mark, colour in kinds
+            for texts, mark, colour in zip(self._notices, "✕●▲", colours, strict=True)
             for text in texts
         )
         self.setHtml(f'<table cellspacing="1">{rows}</table>')

@@ -96,8 +96,9 @@ class PhotoView(Canvas):
                 self._draw_outline(painter, other, dashed=True)
             self._draw_outline(painter, subject.face, dashed=False)
             self._draw_points(painter, list(subject.face.array))
-            if others and self._shows_whole:
-                self.banner(painter, box, f"{len(others) + 1} faces. Click one to use it.", 1)
+            if others:
+                advice = "Click one to use it." if self._shows_whole else "Double-click for all."
+                self.banner(painter, box, f"{len(others) + 1} faces. {advice}", 1)
         if subject.photo.rendered:
             self.rendered_badge(painter, QPointF(4, 4))
         if self.hasFocus():
@@ -118,6 +119,7 @@ class PhotoView(Canvas):
             self._dragged = self._active_point = point
         elif face := self._other_face_at(position):
             self.face_picked.emit(face)
+            self._frame(whole=False)
         else:
             self._pan_from = position
         self.update()

@@ -80,6 +80,7 @@ class CompareActions:
         self.smooth = toggle(
             "Smooth maps", "smooth", "Ctrl+U", "Smooth", "Each pixel's mean over the patches that hold it"
         )
+        self.maps_only = toggle("Large maps", "maps_only", "Ctrl+M", "Large maps", "Hide the photos and the inspector")
         self.log_odds = toggle("Posterior as log odds", "as_log_odds", "Ctrl+L", "Log odds")
         self.hide_overlay = toggle(
             "Hide the maps' colours (or hold H)", "overlay_hidden", "Ctrl+Shift+H", "Hide colours"

@@ -17,7 +17,8 @@ from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.examples import Example, example
+from faceviz.workflows.examples import example
+from faceviz.workflows.inspection import telling_patch
 from faceviz.workflows.subjects import Subject, find_subject
 
 _LOADING = ("gallery", "probe", "oracle", "pair")
@@ -50,9 +51,9 @@ class CompareController(QObject):
 
     @property
     def inspected_patch(self) -> int | None:
-        """The patch in focus, or else the one with the largest share."""
+        """The patch in focus, or else one worth a look."""
         if self.comparison and self.focus.patch is None:
-            return int(self.comparison.shares(self.rule).argmax())
+            return telling_patch(self.comparison, self.rule)
         return self.focus.patch if self.comparison else None
 
     def open_file(self, slot: Slot, path: Path) -> None:
@@ -77,7 +78,13 @@ class CompareController(QObject):
         """Each call moves on to the next person."""
         number = 0 if first else self._examples_shown[genuine, rendered]
         self._examples_shown[genuine, rendered] = number + 1
-        self._load_pair(lambda: _example_pair(example(genuine, number, rendered)))
+        with_oracle = RULES[self.rule].needs_oracle
+
+        def load() -> Pair:
+            chosen = example(genuine, number, rendered)
+            return Pair(chosen.gallery, chosen.probe, chosen.oracle if with_oracle else None, example=chosen)
+
+        self._load_pair(load)
 
     def find_faces_again(self) -> None:
         """After a better finder arrives. Faces that the user edited are left alone."""
@@ -123,11 +130,14 @@ class CompareController(QObject):
 
     def choose_rule(self, key: str) -> None:
         self.set_view(rule=key)
-        if RULES[key].needs_oracle and self.pair.oracle is None:
-            if self.pair.spare_oracle:
-                self.set_oracle(self.pair.spare_oracle)
-            else:
+        if RULES[key].needs_oracle:
+            self.use_spare_oracle()
+            if self.pair.oracle is None:
                 self.oracle_wanted.emit()
+
+    def use_spare_oracle(self) -> None:
+        if self.pair.oracle is None and self.pair.spare_oracle:
+            self.set_oracle(self.pair.spare_oracle)
 
     def swap(self) -> None:
         self._edit(self.pair.swapped())
@@ -217,10 +227,6 @@ class CompareController(QObject):
             lambda comparison: show(comparison, ""),
             lambda error: show(None, describe(error)),
         )
-
-
-def _example_pair(chosen: Example) -> Pair:
-    return Pair(chosen.gallery, chosen.probe, caption=chosen.caption, spare_oracle=chosen.oracle)
 
 
 def _photos(pair: Pair) -> list[Photo | None]:

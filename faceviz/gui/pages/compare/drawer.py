@@ -21,7 +21,7 @@ class SettingsDrawer(QFrame):
         layout.addWidget(label("Opacity"))
         layout.addWidget(self.opacity)
         layout.addSpacing(12)
-        for action in (actions.smooth, actions.log_odds, actions.hide_overlay):
+        for action in (actions.maps_only, actions.smooth, actions.log_odds, actions.hide_overlay):
             layout.addWidget(button(action))
         layout.addWidget(label("Hold H to see the face under the maps.", "muted"))
         layout.addStretch()

@@ -15,37 +15,30 @@ SYMBOLS = {
 
 
 def patch_formulas(detail: PatchDetail, rule: Rule, patch_count: int, score: float) -> list[Formula]:
+    """Three lines, of which the last is the share and the score."""
     values = {name: f"e<sup>{number(log, 2)}</sup>" for name, log in detail.log_densities.items()}
     client, world = rule.sides
     in_symbols, in_numbers = ((client.format(**n), f"{client} + {world}".format(**n)) for n in (SYMBOLS, values))
-    posterior = _short(detail.rule_posterior)
-    first: Formula = ["<i>P</i> =", in_symbols, "=", in_numbers, f"= <b>{posterior}</b>"]
-    ratios = [(names["world_gallery"], names["world_probe"]) for names in (SYMBOLS, values)]
-    second: Formula = [
-        "<i>δ</i> = min(1,",
-        ratios[0],
-        ") = min(1,",
-        ratios[1],
-        f") = <b>{_short(detail.delta)}</b>",
-    ]
+    result = f"= <b>{_short(detail.rule_posterior)}</b>"
+    # A rule with a posterior of its own must not seem to contradict the map's.
+    p = "<i>P</i>" if rule.sides == Rule.sides else f"<i>P</i><sub>{rule.name}</sub>"
 
-    share = f"<b>{detail.share:.2%}</b>"
-    if rule.geometric:
-        term, mean = "log <i>P</i>", [("Σ log <i>P</i>", str(patch_count))]
+    lines: list[Formula]
+    if rule.sides != Rule.sides:
+        lines = [[f"{p} =", in_symbols], ["=", in_numbers, result]]
     elif rule.weighted_by_delta:
-        term, mean = "<i>δP</i>", [("Σ <i>δP</i>", "Σ <i>δ</i>")]
+        ratios = [(names["world_gallery"], names["world_probe"]) for names in (SYMBOLS, values)]
+        delta: Formula = ["<i>δ</i> = min(1,", ratios[0], ") = min(1,", ratios[1], f") = <b>{_short(detail.delta)}</b>"]
+        lines = [[f"{p} =", in_symbols, "=", in_numbers, result], delta]
     else:
-        term, mean = "<i>P</i>", [("Σ <i>P</i>", str(patch_count))]
+        ignored = f"<i>δ</i> = {_short(detail.delta)}, which {rule.name} ignores"
+        lines = [[f"{p} =", in_symbols, "=", in_numbers, result], [ignored]]
+
+    term = f"log {p}" if rule.geometric else "<i>δP</i>" if rule.weighted_by_delta else p
+    mean = f"Σ {term}", "Σ <i>δ</i>" if rule.weighted_by_delta else str(patch_count)
     lead = f"{rule.name} =" if rule.geometric else f"{rule.name} = log"
-    third: Formula = [
-        "share =",
-        (term, f"Σ {term}"),
-        f"= {share}&nbsp;&nbsp;&nbsp;",
-        lead,
-        *mean,
-        f"= {number(score)}",
-    ]
-    return [first, second, third]
+    share = f"= <b>{detail.share:.2%}</b>&nbsp;&nbsp;&nbsp;"
+    return [*lines, ["share =", (term, f"Σ {term}"), share, lead, mean, f"= {number(score)}"]]
 
 
 def _short(value: float) -> str:

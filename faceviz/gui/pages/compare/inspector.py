@@ -21,6 +21,8 @@ from faceviz.workflows.wording import degrees, number
 
 # Under this width, in unscaled pixels, the coefficients give way to the rest.
 _ROOM_FOR_ALL = 760
+_TALL_ENOUGH = 110
+_GREATEST_GAIN = 4.0
 _COEFFICIENT_REACH = 40.0
 _LOG_DENSITY_SPAN = 12.0
 
@@ -39,7 +41,7 @@ class Inspector(Panel):
         detail = inspect_patch(comparison, patch, rule)
         row, column = divmod(patch, comparison.grid.columns)
         if focus.patch is None:
-            hint = "Largest share. Hover for others."
+            hint = "Hover over a map for others."
         else:
             hint = "Pinned. Arrows move, Esc clears." if patch == focus.pinned else "Click to pin, drag to select."
         if not comparison.used[patch]:
@@ -61,25 +63,33 @@ class Inspector(Panel):
             self._draw_coefficients(painter, body, detail)
         body = self.heading(painter, "How likely is it?", "log density under each model", boxes[-2])
         self._draw_densities(painter, body, comparison, detail)
-        body = self.heading(painter, f"How {comparison.method_label(rule)} counts it", RULES[rule].title, boxes[-1])
         formulas = patch_formulas(detail, RULES[rule], int(comparison.used.sum()), comparison.scores[rule].score)
+        subtitle = RULES[rule].title
+        if self.body.height() < self.px(_TALL_ENOUGH):
+            formulas, subtitle = formulas[:-1], f"its share is {detail.share:.2%}"
+        body = self.heading(painter, f"How {comparison.method_label(rule)} counts it", subtitle, boxes[-1])
         size = min(max(self.px(13), body.width() / 24), self.px(18))
         for box, formula in zip(rows(body, len(formulas)), formulas, strict=True):
             draw_formula(painter, box, formula, size, self.theme.text)
 
     def _draw_pictures(self, painter: QPainter, box: QRectF, detail: PatchDetail) -> None:
         caption, gap = self.px(17), self.px(6)
-        with_nearest = box.height() >= self.px(110)
+        with_nearest = box.height() >= self.px(_TALL_ENOUGH)
         width = min(box.width(), (box.height() - 2 * caption) * 1.3 if with_nearest else 2 * (box.height() - caption))
         large, small = (width - gap) / 2, (width - 3 * gap) / 4
 
+        # One stretch for all the pictures: it shows their structure and keeps their differences.
+        middle, gain = detail.pixels.mean(), 1 / max(float(detail.pixels.std()), 1 / _GREATEST_GAIN)
+
         def picture(left: float, top: float, side: float, values: Floats) -> None:
-            draw_blocky(painter, QRectF(box.left() + left, top, side, side), grey_levels(values))
+            draw_blocky(painter, QRectF(box.left() + left, top, side, side), grey_levels((values - middle) * gain))
 
         captions = ("its pixels", f"component {detail.component}")
         for place, (values, words) in enumerate(zip((detail.pixels, detail.component_picture), captions, strict=True)):
             picture(place * (large + gap), box.top(), large, values)
             room = QRectF(box.left() + place * (large + gap), box.top() + large, large + gap - 1, caption)
+            if place:
+                room.setRight(box.right())
             self.text(painter, room, words, self.theme.muted)
         if not with_nearest:
             return
@@ -126,11 +136,13 @@ class Inspector(Panel):
         span = max(_LOG_DENSITY_SPAN, 1.15 * (max(logs) - min(logs)))
         for row, (name, (words, colour)), log in zip(rows(box, len(lines)), lines.items(), logs, strict=True):
             spare = max(row.height() - self.px(30), 0) / 2
-            label, track = split_top(row.adjusted(0, spare, 0, -spare), min(self.px(20), row.height() * 0.7))
+            label, track = split_top(row.adjusted(0, spare, 0, -spare), min(self.px(20), row.height()))
             symbol, meaning, value = columns(label, (1, 4.6, 2.3), 2)
             draw_formula(painter, symbol.adjusted(0, -20, 0, 20), [SYMBOLS[name]], self.px(13), self.theme.text)
             self.text(painter, meaning, words, size=style.BODY)
             self.text(painter, value, number(log, 2), size=style.BODY, bold=True, align=RIGHT)
+            if track.height() < 3:
+                continue
             track.setHeight(min(track.height(), self.px(7)))
             painter.setPen(Qt.PenStyle.NoPen)
             for fill, fraction in ((self.theme.well, 0.0), (colour, (max(logs) - log) / span)):

@@ -60,11 +60,11 @@ class MapPanel(Panel):
         if not view.overlay_hidden:
             self._draw_overlay(painter, comparison, patch_map)
             painter.drawImage(picture, to_image(ink(comparison.probe.crop, view.opacity)))
-            if patch_map.note:
-                self.banner(painter, picture.adjusted(0, 0, 0, -self.px(BADGE_HEIGHT + 2)), patch_map.note, 3)
         if comparison.probe.rendered:
             self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
         self._draw_focus(painter, comparison)
+        if patch_map.note and not view.overlay_hidden:
+            self.banner(painter, picture.adjusted(0, 0, 0, -self.px(BADGE_HEIGHT + 2)), patch_map.note, 3)
         legend = QRectF(picture.left(), picture.bottom() + self.px(7), picture.width(), self.px(_LEGEND_HEIGHT - 7))
         self._draw_legend(painter, legend, patch_map)
 

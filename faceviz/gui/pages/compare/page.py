@@ -35,7 +35,7 @@ class ComparePage(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setMinimumSize(1120, 560)
+        self.setMinimumSize(880, 400)
         self._theme = LIGHT
         self.controller = controller = CompareController(jobs)
         self.transfers = Transfers(controller, self, announce)
@@ -63,6 +63,7 @@ class ComparePage(QWidget):
         controller.oracle_wanted.connect(lambda: self.show_slot("oracle"))
         for slot, actions in self.commands.slots.items():
             actions.menu.triggered.connect(lambda _, slot=slot: self.show_slot(slot))
+        self.commands.maps_only.toggled.connect(self._fit, Qt.ConnectionType.QueuedConnection)
         controller.changed.connect(self._show_notices)
         jobs.busy_changed.connect(controller.changed)
 
@@ -103,7 +104,7 @@ class ComparePage(QWidget):
 
     def _photo_cards(self) -> dict[Slot, PhotoCard]:
         commands, slots = self.commands, self.commands.slots
-        to_oracle = action(self, "Show IGM's second photo", lambda: self.show_slot("oracle"), short="IGM")
+        to_oracle = action(self, "Show IGM's second photo", self._show_oracle, short="+ IGM")
         to_gallery = action(self, "Show the gallery photo", lambda: self.show_slot("gallery"), short="Back")
         slots["oracle"].menu.addAction(to_oracle)
         slots["gallery"].menu.addAction(to_gallery)
@@ -116,10 +117,11 @@ class ComparePage(QWidget):
     def _lay_out(self) -> None:
         self._evidence = [card(widget) for widget in (self._client_side, self.cards["probe"], *self.maps)]
         self._side = card(self.scores), card(self._scatter_title, self.scatter)
+        self._detail = card(self.inspector), self._side[1]
         rows = (
             ((self.answer, 3), (self.notices, 2)),
             (*((frame, 1) for frame in self._evidence), (self._side[0], 0)),
-            ((card(self.inspector), 1), (self._side[1], 0)),
+            ((self._detail[0], 1), (self._detail[1], 0)),
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(_MARGIN, _GAP, _MARGIN, 0)
@@ -130,13 +132,18 @@ class ComparePage(QWidget):
             for widget, share in widgets:
                 row.addWidget(widget, share)
             layout.addLayout(row, stretch)
+        layout.addStretch()
 
     def _fit(self) -> None:
         """The evidence is as tall as the maps' shape asks for, and the detail gets the rest."""
-        scale, count = self._theme.scale, len(self._evidence)
+        maps_only = self.controller.view.maps_only
+        for frame in (*self._evidence[: -len(self.maps)], *self._detail):
+            frame.setVisible(not maps_only)
+        scale, count = self._theme.scale, len(self.maps if maps_only else self._evidence)
+        room = self.height() - 62 * scale - 4 * _GAP if maps_only else 0.56 * self.height()
         side = round(self.width() * _SIDE_FRACTION)
         column = (self.width() - side - 2 * _MARGIN - count * _GAP) / count
-        height = min((column - 18) * 115 / 98 + 18 + 84 * scale, 0.56 * self.height())
+        height = min((column - 18) * 115 / 98 + 18 + 84 * scale, room)
         for frame in (*self._evidence, self._side[0]):
             frame.setFixedHeight(round(height))
         for frame in self._side:
@@ -151,7 +158,13 @@ class ComparePage(QWidget):
         warnings = list(controller.comparison.warnings) if controller.comparison else []
         if controller.pair.oracle and controller.pair.oracle.face is None:
             warnings.append("No face was found in IGM's second photo. Click its five points to use it.")
-        self.notices.show_notices(errors, warnings)
+        example = controller.pair.example
+        truth = [f"The truth: {'one person' if example.genuine else 'two different people'}."] if example else []
+        self.notices.show_notices(errors, truth, warnings)
+
+    def _show_oracle(self) -> None:
+        self.controller.use_spare_oracle()
+        self.show_slot("oracle")
 
     def _place_points(self, slot: Slot) -> None:
         self.show_slot(slot)

@@ -15,9 +15,9 @@ from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import HEADING_HEIGHT, Panel
 from faceviz.gui.pages.compare.state import Slot
 from faceviz.gui.widgets.canvas import fitted, to_image
-from faceviz.gui.widgets.controls import button, slider
+from faceviz.gui.widgets.controls import button, label, slider
 from faceviz.gui.widgets.photo_view import PhotoView
-from faceviz.workflows.wording import degrees
+from faceviz.workflows.wording import degrees, file_name
 
 _TITLES = {"gallery": "Gallery", "probe": "Probe", "oracle": "For IGM"}
 _EMPTY = {
@@ -42,6 +42,7 @@ class PhotoCard(QWidget):
         self._title = _Title(controller, slot)
         self._crop = _Crop(controller, slot)
         self.pose = slider(f"{_TITLES[slot]} yaw", -90, 90, page_step=15)
+        self.pose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pose.sliderPressed.connect(self._begin_drag)
         self.pose.valueChanged.connect(self._set_yaw)
 
@@ -67,7 +68,11 @@ class PhotoCard(QWidget):
         layout.setRowStretch(1, 1)
         layout.setRowMinimumHeight(2, 7)
         layout.addWidget(self._crop, 3, 0, 2, 1)
-        layout.addWidget(self.pose, 3, 1)
+        pose_row = QHBoxLayout()
+        pose_row.setSpacing(5)
+        pose_row.addWidget(label("Pose", "muted"))
+        pose_row.addWidget(self.pose, 1)
+        layout.addLayout(pose_row, 3, 1)
         layout.addWidget(self._buttons, 4, 1, Qt.AlignmentFlag.AlignBottom)
         layout.setColumnStretch(1, 1)
         controller.changed.connect(self._refresh)
@@ -89,7 +94,10 @@ class PhotoCard(QWidget):
         face = subject.face if subject else None
         self.view.show_subject(subject, comparison.model.worlds.recipe.crop if comparison else CropRecipe())
         self.pose.setEnabled(face is not None)
-        self.pose.setToolTip("Override the pose" if face else "There is no face to give a pose yet")
+        tip = "Override the pose" if face else "There is no face to give a pose yet"
+        if face and comparison:
+            tip += f". The nearest world model is used: {degrees(comparison.model.worlds.nearest_pose(face.yaw))}"
+        self.pose.setToolTip(tip)
         self.pose.blockSignals(True)
         self.pose.setValue(round(face.yaw) if face else 0)
         self.pose.blockSignals(False)
@@ -103,7 +111,7 @@ class _Title(Panel):
     def draw(self, painter: QPainter) -> None:
         subject = self.controller.pair.subject(self._slot)
         face = subject.face if subject else None
-        name = subject.photo.name.replace("\\", "/").rsplit("/", 1)[-1] if subject else ""
+        name = file_name(subject.photo.name) if subject else ""
         if self.controller.jobs.is_running(self._slot) or self.controller.jobs.is_running("pair"):
             name = "Finding the face…"
         painter.setFont(style.font(self.px(style.SMALL)))

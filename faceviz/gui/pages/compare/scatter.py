@@ -29,7 +29,7 @@ class PatchScatter(pg.PlotWidget):
         self.setMouseTracking(True)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.06)
         self._even_odds = self.addLine(y=0.5)
         self._dots, self._ring = pg.ScatterPlotItem(), pg.ScatterPlotItem(brush=None)
         self._brush_outline = pg.PlotCurveItem()
@@ -51,7 +51,8 @@ class PatchScatter(pg.PlotWidget):
             axis.setTextPen(theme.muted)
             axis.setStyle(tickFont=style.font(10 * theme.scale), tickLength=3, hideOverlappingLabels=False)
             axis.setTicks([list(zip((0, 0.5, 1), words, strict=True))])
-        self.getAxis("left").setWidth(36 * theme.scale)
+        self.getAxis("left").setWidth(10 + 30 * theme.scale)
+        self.getPlotItem().layout.setContentsMargins(0, 5 * theme.scale, 0, 0)
         self.getAxis("bottom").setHeight(18 * theme.scale)
         self._even_odds.setPen(pg.mkPen(theme.line, style=Qt.PenStyle.DashLine))
         self._brush_outline.setPen(pg.mkPen(theme.accent))
@@ -116,7 +117,7 @@ class PatchScatter(pg.PlotWidget):
             brushes = [
                 self._brushes[is_strong][shade] for is_strong, shade in zip(strong.tolist(), shades, strict=True)
             ]
-            outline = pg.mkPen(style.tinted(self._theme.muted, 0.22), width=0.6)
+            outline = pg.mkPen(style.tinted(self._theme.muted, 0.4), width=0.6)
             self._dots.setData(values[:, 0], values[:, 1], brush=brushes, pen=outline, size=5.5 * scale)
         patch = self._controller.inspected_patch
         ringed = values[[] if patch is None else [patch]]

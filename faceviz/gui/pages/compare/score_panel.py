@@ -18,6 +18,8 @@ from faceviz.workflows.comparison import Comparison
 
 # A marker as a regular polygon: its corners, and the angle of the first.
 _MARKER_SHAPES = {"o": (20, 0), "s": (4, 45), "D": (4, 0), "^": (3, -90), "v": (3, 90)}
+_AXIS_HEIGHT = 13
+_ROW_PARTS = (5, 7)
 
 
 class ScorePanel(Panel):
@@ -27,7 +29,7 @@ class ScorePanel(Panel):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def row_boxes(self) -> dict[str, QRectF]:
-        return dict(zip(RULES, rows(self.body, len(RULES)), strict=True))
+        return dict(zip(RULES, rows(self.body.adjusted(0, 0, 0, -self.px(_AXIS_HEIGHT)), len(RULES)), strict=True))
 
     def draw(self, painter: QPainter) -> None:
         self.heading(painter, "What does each rule say?", "")
@@ -38,7 +40,7 @@ class ScorePanel(Panel):
                 painter.setPen(self.pen(self.theme.accent) if self.hasFocus() else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(self.theme.well))
                 painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-            self._draw_row(painter, box.adjusted(6, 4, -8, -4), key, comparison)
+            self._draw_row(painter, box.adjusted(6, 3, -8, -3), key, comparison)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if key := self._rule_at(event.position()):
@@ -83,8 +85,14 @@ class ScorePanel(Panel):
             )
             self.text(painter, box.adjusted(self.px(13), 0, 0, 0), words, self.theme.muted)
 
+        axis = QRectF(6, self.height() - self.px(_AXIS_HEIGHT), self.width() - 14, self.px(_AXIS_HEIGHT))
+        beside, strip = columns(axis, _ROW_PARTS, 10)
+        self.text(painter, beside, "dots: equal error", self.theme.muted, size=10)
+        self.text(painter, strip, "different", self.theme.different, size=10)
+        self.text(painter, strip, "same", self.theme.same, size=10, align=RIGHT)
+
     def _draw_row(self, painter: QPainter, box: QRectF, key: str, comparison: Comparison | None) -> None:
-        words, strip = columns(box, (5, 7), 10)
+        words, strip = columns(box, _ROW_PARTS, 10)
         spare = max(words.height() - self.px(34), 0) / 2
         upper, lower = rows(words.adjusted(0, spare, 0, -spare), 2)
         name, number = columns(upper, (1.1, 1), 2)
@@ -93,8 +101,8 @@ class ScorePanel(Panel):
             return
         method = comparison.scores.get(key)
         if method is None:
-            self.text(painter, lower, "an oracle", self.theme.muted)
-            invitation = "Click to add a second, turned photo"
+            self.text(painter, lower, "no photo yet", self.theme.muted)
+            invitation = "Add a second photo of the client"
             self.text(painter, strip, invitation, self.theme.accent, align=CENTRE, wrap=True)
             return
         self.text(painter, number, wording.number(method.score), self.theme.muted, align=RIGHT)
@@ -105,7 +113,7 @@ class ScorePanel(Panel):
         if method.reference:
             self._draw_strip(painter, strip, key, method.score, method.reference)
         else:
-            why = "It has seen the probe" if leaky else "No reference pairs at these poses"
+            why = "It has seen the probe" if leaky else "No reference for these poses"
             self.text(painter, strip, why, self.theme.muted, align=CENTRE, wrap=True)
 
     def _draw_strip(self, painter: QPainter, box: QRectF, key: str, score: float, reference: Reference) -> None:

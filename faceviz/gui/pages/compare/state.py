@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from faceviz.figures.patch_maps import DEFAULT_OPACITY
+from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
 
 Slot: TypeAlias = Literal["gallery", "probe", "oracle"]
@@ -14,7 +15,7 @@ SLOT_NAMES: dict[Slot, str] = {"gallery": "gallery", "probe": "probe", "oracle":
 class Pair:
     """Everything that changes the scores, and so can be undone.
 
-    An example has a `caption`, and a `spare_oracle` that becomes IGM's photo when the user asks for IGM.
+    `example` is what the photos came from, until one of them is replaced.
     """
 
     gallery: Subject | None = None
@@ -22,8 +23,17 @@ class Pair:
     oracle: Subject | None = None
     painted_out: frozenset[int] = frozenset()
     model: str | None = None
-    caption: str = ""
-    spare_oracle: Subject | None = None
+    example: Example | None = None
+
+    @property
+    def credit(self) -> str:
+        return self.example.credit if self.example else ""
+
+    @property
+    def spare_oracle(self) -> Subject | None:
+        """The example's second turned photo, unless a swap has made it the wrong person or pose."""
+        in_order = self.example and self.gallery and self.gallery.photo is self.example.gallery.photo
+        return self.example.oracle if self.example and in_order else None
 
     def subject(self, slot: Slot) -> Subject | None:
         return {"gallery": self.gallery, "probe": self.probe, "oracle": self.oracle}[slot]
@@ -35,15 +45,15 @@ class Pair:
     def replaced(self, slot: Slot, subject: Subject | None) -> "Pair":
         """Another face. IGM's photo belongs to the gallery's person, and painted patches to the probe."""
         if slot == "gallery":
-            return replace(self, gallery=subject, oracle=None, caption="", spare_oracle=None)
+            return replace(self, gallery=subject, oracle=None, example=None)
         if slot == "probe":
-            stale_oracle = self.caption or (self.oracle and self.probe and self.oracle.photo is self.probe.photo)
+            stale_oracle = self.example or (self.oracle and self.probe and self.oracle.photo is self.probe.photo)
             oracle = None if stale_oracle else self.oracle
-            return replace(self, probe=subject, oracle=oracle, painted_out=frozenset(), caption="", spare_oracle=None)
+            return replace(self, probe=subject, oracle=oracle, painted_out=frozenset(), example=None)
         return replace(self, oracle=subject)
 
     def swapped(self) -> "Pair":
-        return Pair(self.probe, self.gallery, model=self.model, caption=self.caption)
+        return Pair(self.probe, self.gallery, model=self.model, example=self.example)
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,7 @@ class View:
     as_log_odds: bool = False
     overlay_hidden: bool = False
     painting: bool = False
+    maps_only: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Photos coming in by dialog, drop or paste, and results going out to files."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,7 +27,7 @@ class Transfers:
         self._folder = Path()
 
     def open_photo(self, slot: Slot) -> None:
-        if path := self._ask_to_open(f"Open a photo as {SLOT_NAMES[slot]}", _PHOTO_FILTER):
+        if path := self._ask_to_open(f"Open {SLOT_NAMES[slot]}", _PHOTO_FILTER):
             self._controller.open_file(slot, path)
 
     def open_model(self) -> None:
@@ -39,6 +40,8 @@ class Transfers:
     def receive(self, slot: Slot, data: QMimeData | None) -> None:
         """One file or picture fills the slot; two files become the gallery and the probe."""
         paths = [Path(url.toLocalFile()) for url in (data.urls() if data else []) if url.isLocalFile()]
+        if data and not paths and os.path.isfile(text := data.text().strip().strip('"')):  # noqa: PTH113 (never raises)
+            paths = [Path(text)]
         image = QImage(data.imageData()) if data and not paths and data.hasImage() else QImage()
         if len(paths) == 1:
             self._controller.open_file(slot, paths[0])
@@ -55,13 +58,19 @@ class Transfers:
             self._controller.report(InputError(message))
 
     def export_figure(self) -> None:
-        view, rule = self._controller.view, self._controller.rule
+        view, rule, credit = self._controller.view, self._controller.rule, self._controller.pair.credit
 
         def write(path: Path, comparison: Comparison) -> None:
             from faceviz.figures.comparison_figure import save_comparison_figure
 
             save_comparison_figure(
-                path, comparison, rule, opacity=view.opacity, smooth=view.smooth, as_log_odds=view.as_log_odds
+                path,
+                comparison,
+                rule,
+                opacity=view.opacity,
+                smooth=view.smooth,
+                as_log_odds=view.as_log_odds,
+                credit=credit,
             )
 
         self._export("Export the figure", "comparison", _FIGURE_FILTERS, write)
