@@ -42,8 +42,8 @@ def mean_error_rates(features: FeatureTable, seeds: Sequence[int] = SEEDS) -> di
     }
 
 
-def main(data: Path, yunet: Path) -> None:
-    rates = mean_error_rates(london_features(data, yunet))
+def main(data: Path, yunet: Path, first_seed: int = 0, splits: int = len(SEEDS)) -> None:
+    rates = mean_error_rates(london_features(data, yunet), range(first_seed, first_seed + splits))
     for yaw in sorted({yaw for _, yaw in rates}):
         print(
             f"{yaw:g}°",

@@ -25,11 +25,14 @@ def tell(message: str) -> None:
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda doing, fraction: None
+        return
+
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1.0)
         yield lambda doing, fraction: bar.update(task, description=escape(doing), completed=fraction)

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
@@ -129,10 +130,13 @@ def _decode(name: str, file: IO[bytes]) -> Photo:
             stated_size = image.size
             reduction = math.ceil(max(image.size) / LONGEST_SIDE)
             drafted = image.draft(None, (max(image.width // reduction, 1), max(image.height // reduction, 1)))
-            # TIFF and HEIC turn themselves upright while loading, and then drop the tag.
-            image.load()
+            if image.format == "WEBP" and reduction > 1:
+                pixels = _reduced_webp(file, reduction)
+            else:
+                # TIFF and HEIC turn themselves upright while loading, and then drop the tag.
+                image.load()
+                pixels = _reduced_rgb(name, image)
             width, height = stated_size if drafted else image.size
-            pixels = _reduced_rgb(name, image)
             transpose, down, across = _UPRIGHT.get(_orientation(image), (False, 1, 1))
             note = image.info.get(_RENDERED_KEY)
     except InputError:
@@ -179,6 +183,16 @@ def _reduced_rgb(name: str, image: Image.Image) -> Pixels:
         peak = _checked_peak(name, ranges.min(), ranges.max())
         strips = (Image.fromarray(_to_eight_bits(np.asarray(strip), peak)) for strip in strips)
     return np.concatenate([np.asarray(strip.convert("RGB").reduce(reduction)) for strip in strips])
+
+
+def _reduced_webp(file: IO[bytes], reduction: int) -> Pixels:
+    """Pillow's decoder holds four copies of the photo, and OpenCV's one."""
+    file.seek(0)
+    full = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    if full is None:
+        raise ValueError("the WebP data cannot be decoded")
+    size = [math.ceil(side / reduction) for side in full.shape[1::-1]]
+    return np.asarray(cv2.resize(full, size, interpolation=cv2.INTER_AREA))[..., ::-1]
 
 
 def _checked_peak(name: str, lowest: Any, highest: Any) -> float:

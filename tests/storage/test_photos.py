@@ -115,7 +115,7 @@ def test_a_two_frame_mpo_gives_its_first_frame(tmp_path, picture):
     assert difference(tmp_path / "a.jpg", picture) < LOSSY
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
 def test_a_reduced_photo_keeps_the_originals_coordinates(tmp_path, picture, monkeypatch, suffix):
     monkeypatch.setattr(photos, "LONGEST_SIDE", 80)
     exif = Image.Exif()
@@ -123,6 +123,7 @@ def test_a_reduced_photo_keeps_the_originals_coordinates(tmp_path, picture, monk
     picture.transpose(STORED_AS[6]).save(tmp_path / f"a.{suffix}", exif=exif)
     photo = read_photo(tmp_path / f"a.{suffix}")
     assert (photo.size, photo.pixels.shape) == ((240, 320), (80, 60, 3))
+    assert np.abs(photo.pixels - np.asarray(picture.reduce(4), float)).mean() < LOSSY
     assert photo.from_reduced(Face(((0.0, 79.0),) * 5, 0, "given")).points[0] == (1.5, 317.5)
 
 
