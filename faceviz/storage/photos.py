@@ -192,7 +192,7 @@ def _reduced_webp(file: IO[bytes], reduction: int) -> Pixels:
     if full is None:
         raise ValueError("the WebP data cannot be decoded")
     size = [math.ceil(side / reduction) for side in full.shape[1::-1]]
-    return np.asarray(cv2.resize(full, size, interpolation=cv2.INTER_AREA))[..., ::-1]
+    return np.asarray(cv2.resize(full, size, interpolation=cv2.INTER_AREA), np.uint8)[..., ::-1]
 
 
 def _checked_peak(name: str, lowest: Any, highest: Any) -> float:
