@@ -11,12 +11,17 @@ from faceviz.errors import InputError, NoFaceError
 if TYPE_CHECKING:
     from faceviz.api import compare
     from faceviz.engine.free_parts.estimator import DiagonalGMM
+    from faceviz.engine.joint_bayes.estimator import JointBayesian
 
 __version__ = "0.1.0"
-__all__ = ["DiagonalGMM", "InputError", "NoFaceError", "compare"]
+__all__ = ["DiagonalGMM", "InputError", "JointBayesian", "NoFaceError", "compare"]
 
 # Loaded on first use, so that importing faceviz, and with it `--help`, stays quick.
-_LAZY = {"compare": "faceviz.api", "DiagonalGMM": "faceviz.engine.free_parts.estimator"}
+_LAZY = {
+    "compare": "faceviz.api",
+    "DiagonalGMM": "faceviz.engine.free_parts.estimator",
+    "JointBayesian": "faceviz.engine.joint_bayes.estimator",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -28,3 +28,9 @@ def london_path() -> Path:
 
 def lfw_path() -> Path:
     return home() / "data" / "lfw"
+
+
+def cache_folder() -> Path:
+    if os.environ.get("FACEVIZ_HOME"):
+        return home() / "cache"
+    return platformdirs.user_cache_path("faceviz", appauthor=False)

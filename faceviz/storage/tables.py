@@ -36,7 +36,7 @@ class Table:
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
     """The rows under the first line that names every required column. Names come back in lower case."""
-    text = _read_text(path)
+    text = read_text(path)
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
@@ -72,7 +72,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
         csv.writer(file).writerows([_inert(cell) for cell in row] for row in itertools.chain([columns], rows))
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
     except OSError as error:

@@ -1,0 +1,1 @@
+"""The Joint Bayesian method of Chen, Cao, Wang, Wen and Sun: a face as identity plus variation."""

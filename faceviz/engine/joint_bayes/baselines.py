@@ -1,0 +1,170 @@
+"""The methods that the paper compares Joint Bayesian with, and cosine similarity.
+
+Each takes training rows (n, d) with their people (n,), and returns a function that scores two aligned lists of rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.evaluation.pairs import draw_pairs
+from faceviz.engine.joint_bayes.model import JointModel, diagonalise
+from faceviz.engine.joint_bayes.scatter import Scatter
+
+PairScorer: TypeAlias = Callable[[Floats, Floats], Floats]
+
+# The paper found this best for LDA and PLDA.
+_SUBSPACE = 100
+_TRAINING_PAIRS = 20_000
+_RIDGE = 1e-4
+_PLDA_ITERATIONS = 10
+_METRIC_STEPS = 10
+
+
+@dataclass(frozen=True)
+class Baseline:
+    key: str
+    title: str
+    fit: Callable[[Floats, Ints], PairScorer]
+
+
+def _regular(covariance: Floats) -> Floats:
+    """Invertible even when there are fewer samples than dimensions."""
+    return covariance + _RIDGE * max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
+
+
+def _gaussian_ratio(same: Floats, different: Floats) -> Callable[[Floats], Floats]:
+    """log N(x; 0, same) − log N(x; 0, different)."""
+    same, different = _regular(same), _regular(different)
+    precision = np.linalg.inv(different) - np.linalg.inv(same)
+    constant = np.linalg.slogdet(different)[1] - np.linalg.slogdet(same)[1]
+    return lambda x: 0.5 * (((x @ precision) * x).sum(axis=1) + constant)
+
+
+def _closeness(projection: Floats) -> PairScorer:
+    return lambda a, b: -(((a - b) @ projection) ** 2).sum(axis=1)
+
+
+def _cosine(_rows: Floats, _labels: Ints) -> PairScorer:
+    return lambda a, b: (a * b).sum(axis=1) / np.maximum(np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1), 1e-300)
+
+
+def _bayesian_face(rows: Floats, labels: Ints) -> PairScorer:
+    """Moghaddam, Jebara and Pentland: two Gaussians for the difference of the faces."""
+    ratio = _gaussian_ratio(2 * Scatter.of(rows, labels).within, 2 * np.atleast_2d(np.cov(rows.T)))
+    return lambda a, b: ratio(a - b)
+
+
+def _naive_joint(rows: Floats, labels: Ints) -> PairScorer:
+    """Section 2.1. With each pair taken both ways round, its sum and its difference are uncorrelated."""
+    mean, pairs = rows.mean(axis=0), draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
+    first, second = rows[pairs.first] - mean, rows[pairs.second] - mean
+    of_sum, of_difference = (
+        _gaussian_ratio(*(x[kind].T @ x[kind] / kind.sum() for kind in (pairs.same, ~pairs.same)))
+        for x in (first + second, first - second)
+    )
+    return lambda a, b: of_sum(a + b - 2 * mean) + of_difference(a - b)
+
+
+def _lda(rows: Floats, labels: Ints) -> PairScorer:
+    scatter = Scatter.of(rows, labels)
+    return _closeness(diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE])
+
+
+def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
+    """Wang and Tang: whiten the leading within-person directions, then LDA on people's means."""
+    scatter = Scatter.of(rows, labels)
+    variances, axes = np.linalg.eigh(_regular(scatter.within))
+    noise = len(variances) // 10
+    whitening = axes[:, noise:] / np.sqrt(variances[noise:])
+    return _closeness(whitening @ np.linalg.eigh(scatter.mapped(whitening).between)[1][:, -_SUBSPACE:])
+
+
+def _plda(rows: Floats, labels: Ints) -> PairScorer:
+    """Prince and Elder: x = Bα + Wβ + ξ, with B and W of low rank and ξ diagonal.
+
+    Each iteration is an EM step for B, then a factor-analysis step for W and ξ on what B leaves.
+    """
+    scatter = Scatter.of(rows, labels)
+    counts, rank = scatter.counts[:, None], min(_SUBSPACE, max(rows.shape[1] // 2, 1))
+    sums = scatter.person_means * counts
+    total = scatter.within_sum + sums.T @ scatter.person_means
+
+    def leading(covariance: Floats) -> Floats:
+        variances, axes = np.linalg.eigh(covariance)
+        return axes[:, -rank:] * np.sqrt(np.maximum(variances[-rank:], 0))
+
+    identity, variation = leading(scatter.between), leading(scatter.within)
+    noise = _regular(scatter.within).diagonal() / 2
+    for _ in range(_PLDA_ITERATIONS):
+        weighted = np.linalg.solve(variation @ variation.T + np.diag(noise), identity)
+        gains, rotation = np.linalg.eigh(identity.T @ weighted)
+        doubt = 1 / (1 + counts * gains)
+        factors = doubt * (sums @ weighted @ rotation)
+        cross = sums.T @ factors
+        identity = np.linalg.solve((factors * counts).T @ factors + np.diag((counts * doubt).sum(axis=0)), cross.T).T
+        left = _regular((total - identity @ cross.T) / scatter.photos)
+        to_factors = np.linalg.solve(variation @ variation.T + np.diag(noise), variation).T
+        moments = np.eye(rank) - to_factors @ variation + to_factors @ left @ to_factors.T
+        variation = np.linalg.solve(moments, to_factors @ left).T
+        noise = np.diagonal(left - variation @ to_factors @ left)
+    ratios, directions = diagonalise(identity @ identity.T, variation @ variation.T + np.diag(noise))
+    return JointModel(scatter.mean, directions[:, :rank], ratios[:rank]).form.score_pairs
+
+
+def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
+    """Guillaumin, Verbeek and Schmid's LDML: a logistic loss on the distance. Few steps, or it overfits."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    scatter = Scatter.of(rows, labels)
+    directions = diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
+    pairs = draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
+    differences = (rows[pairs.first] - rows[pairs.second]) @ directions
+    unit = np.sqrt(max((differences**2).sum(axis=1).std(), 1e-12))
+    differences, size = differences / unit, directions.shape[1]
+    signs = np.where(pairs.same, 1.0, -1.0)
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        mapped = differences @ parameters[1:].reshape(size, size)
+        margins = signs * (parameters[0] - (mapped**2).sum(axis=1))
+        pull = -signs * expit(-margins) / len(signs)
+        return np.logaddexp(0, -margins).mean(), np.append(pull.sum(), -2 * (differences.T * pull) @ mapped)
+
+    start = np.append(np.median((differences**2).sum(axis=1)), np.eye(size))
+    learned = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _METRIC_STEPS}).x
+    return _closeness(directions @ learned[1:].reshape(size, size) / unit)
+
+
+def _reference_based(rows: Floats, labels: Ints) -> PairScorer:
+    """Eq. 11, with each training person's mean as a reference, in LDA's subspace."""
+    from scipy.special import log_softmax, logsumexp
+
+    scatter = Scatter.of(rows, labels)
+    directions = diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
+    references = scatter.person_means @ directions
+
+    def log_posteriors(faces: Floats) -> Floats:
+        return log_softmax(
+            (faces - scatter.mean) @ directions @ references.T - 0.5 * (references**2).sum(axis=1), axis=1
+        )
+
+    return lambda a, b: logsumexp(log_posteriors(a) + log_posteriors(b), axis=1) + np.log(len(references))
+
+
+BASELINES = {
+    baseline.key: baseline
+    for baseline in (
+        Baseline("bayesian_face", "Bayesian face", _bayesian_face),
+        Baseline("naive_joint", "naive joint", _naive_joint),
+        Baseline("unified_subspace", "unified subspace", _unified_subspace),
+        Baseline("lda", "LDA", _lda),
+        Baseline("plda", "PLDA", _plda),
+        Baseline("mahalanobis", "Mahalanobis metric", _mahalanobis),
+        Baseline("reference_based", "reference-based", _reference_based),
+        Baseline("cosine", "cosine", _cosine),
+    )
+}

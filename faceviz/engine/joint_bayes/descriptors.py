@@ -1,0 +1,174 @@
+"""Local descriptors of a face crop: histograms over a grid of cells, averaged with the mirror image's.
+
+That average is symmetric, so only the cells of the left half are kept. Each entry's square root is taken,
+which makes Euclidean geometry suit histograms.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints, Pixels
+
+# Pixels of the crop that serve as neighbours only, on every side.
+BORDER = 8
+
+_RING = 8
+_ORIENTATIONS = 8
+_SIFT_BIN = 8
+_CODEBOOK_SIZE = 64
+_CODEBOOK_SAMPLES_PER_FACE = 400
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    """`histograms` takes one side of a face, with its border, and a codebook, and gives (cells, bins)."""
+
+    key: str
+    title: str
+    histograms: Callable[[Floats, Floats], Floats]
+    is_learned: bool = False
+
+    def describe(self, crop: Pixels, codebook: Floats) -> Floats:
+        left, right = (self.histograms(side, codebook) for side in _sides(crop))
+        return np.sqrt((left + right) / 2, dtype=np.float32).ravel()
+
+
+def learn_codebook(crops: Sequence[Pixels], seed: int) -> Floats:
+    """Typical ring samples (codes, d) by k-means, for the learned descriptor."""
+    from sklearn.cluster import KMeans
+
+    random = np.random.default_rng(seed)
+    count = max(_CODEBOOK_SAMPLES_PER_FACE, 20 * _CODEBOOK_SIZE // len(crops))
+    samples = [random.choice(_ring_samples(side), count // 2) for crop in crops for side in _sides(crop)]
+    centres = KMeans(_CODEBOOK_SIZE, n_init=1, max_iter=30, random_state=seed).fit(np.vstack(samples)).cluster_centers_
+    # Rounded, so that the order in which threads add up cannot change a cache's key.
+    return np.round(centres / np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-6), 3).astype(np.float32)
+
+
+def _sides(crop: Pixels) -> list[Floats]:
+    width = crop.shape[1] // 2 + BORDER
+    return [np.ascontiguousarray(view[:, :width], np.float32) for view in (crop, crop[:, ::-1])]
+
+
+def _blurred(image: Floats, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma), np.float32)
+
+
+def _shifted(image: Floats, down: int, across: int, spare: int = 0) -> Floats:
+    """The image inside its border, and `spare` pixels more, as seen from a neighbour."""
+    top, left = BORDER - spare + down, BORDER - spare + across
+    return image[top : top + len(image) - 2 * (BORDER - spare), left : left + image.shape[1] - 2 * (BORDER - spare)]
+
+
+def _ring(radius: int) -> list[tuple[int, int]]:
+    angles = np.arange(_RING) * 2 * np.pi / _RING
+    return [(round(radius * np.sin(angle)), round(radius * np.cos(angle))) for angle in angles]
+
+
+def _packed(bits: Sequence[np.ndarray]) -> Ints:
+    return functools.reduce(np.bitwise_or, (bit.view(np.uint8) << place for place, bit in enumerate(bits)))
+
+
+@functools.cache
+def _cell_numbers(height: int, width: int, side: int) -> Ints:
+    """Which cell each pixel is in, for cells of about `side` pixels."""
+    rows, columns = max(round(height / side), 1), max(round(width / side), 1)
+    return (np.arange(height) * rows // height)[:, None] * columns + np.arange(width) * columns // width
+
+
+def _code_histograms(codes: Ints, bins: int, side: int) -> Floats:
+    cells = _cell_numbers(*codes.shape, side)
+    counts = np.bincount((cells * bins + codes).ravel(), minlength=(cells[-1, -1] + 1) * bins).reshape(-1, bins)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+@functools.cache
+def _uniform_bins() -> Ints:
+    """A bin each for the 58 patterns with at most two changes around the ring, and one for the rest."""
+    codes = np.arange(256, dtype=np.uint8)
+    uniform = np.bitwise_count(codes ^ ((codes << 1) | (codes >> 7))) <= 2
+    return np.where(uniform, np.cumsum(uniform) - 1, 58)
+
+
+def _lbp(side: Floats, _codebook: Floats) -> Floats:
+    """Ojala, Pietikäinen and Mäenpää: which neighbours are brighter than the pixel."""
+    smooth = _blurred(side, 0.6)
+    centre = _shifted(smooth, 0, 0)
+    codes = _packed([_shifted(smooth, *offset) > centre for offset in _ring(2)])
+    return _code_histograms(_uniform_bins()[codes], 59, side=9)
+
+
+def _patch_distance(side: Floats, first: tuple[int, int], second: tuple[int, int]) -> Floats:
+    """At each pixel, the squared distance between the 3x3 patches at two offsets from it."""
+    difference = _shifted(side, *first, spare=1) - _shifted(side, *second, spare=1)
+    return np.asarray(cv2.boxFilter(difference * difference, -1, (3, 3), normalize=False), np.float32)[1:-1, 1:-1]
+
+
+def _tplbp(side: Floats, _codebook: Floats) -> Floats:
+    """Wolf, Hassner and Taigman: which of two patches on a ring is more like the central one."""
+    distances = [_patch_distance(side, offset, (0, 0)) for offset in _ring(3)]
+    codes = _packed([distances[index] > distances[(index + 2) % _RING] for index in range(_RING)])
+    return _code_histograms(codes, 256, side=18)
+
+
+def _fplbp(side: Floats, _codebook: Floats) -> Floats:
+    """Wolf, Hassner and Taigman: which of two opposite pairs of patches, on two rings, is more alike."""
+    inner, outer = _ring(4), _ring(5)
+    distances = [_patch_distance(side, inner[index], outer[(index + 1) % _RING]) for index in range(_RING)]
+    codes = _packed([distances[index] > distances[index + _RING // 2] for index in range(_RING // 2)])
+    return _code_histograms(codes, 16, side=9)
+
+
+def _ring_samples(side: Floats) -> Floats:
+    """Unit vectors (pixels, 17) of the band-passed image, on two rings around each pixel."""
+    band = _blurred(side, 1.0) - _blurred(side, 3.0)
+    samples = np.stack([_shifted(band, *offset).ravel() for offset in ((0, 0), *_ring(2), *_ring(4))])
+    return (samples / np.maximum(np.sqrt((samples * samples).sum(axis=0)), 1e-3)).T
+
+
+def _learned(side: Floats, codebook: Floats) -> Floats:
+    """After the LE descriptor of Cao, Yin, Tang and Sun, with a k-means codebook."""
+    codes = (_ring_samples(side) @ codebook.T).argmax(axis=1).reshape(_shifted(side, 0, 0).shape)
+    return _code_histograms(codes, len(codebook), side=10)
+
+
+def _sift(side: Floats, _codebook: Floats) -> Floats:
+    """Lowe's 4x4 bins of 8 gradient orientations, upright, on a grid of half-overlapping blocks."""
+    smooth = _blurred(side, 0.6)
+    magnitude, angle = cv2.cartToPolar(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
+    position = angle.ravel() * (_ORIENTATIONS / (2 * np.pi))
+    lower, pixel = position.astype(np.intp), np.arange(position.size)
+    upper_part = magnitude.ravel() * (position - lower)
+    channels = np.zeros((position.size, _ORIENTATIONS), np.float32)
+    channels[pixel, lower % _ORIENTATIONS] = magnitude.ravel() - upper_part
+    channels[pixel, (lower + 1) % _ORIENTATIONS] = upper_part
+
+    height, width = side.shape
+    pooled = _tents(height) @ channels.reshape(height, -1)
+    bins = _tents(width) @ pooled.reshape(-1, width, _ORIENTATIONS)
+    blocks = np.lib.stride_tricks.sliding_window_view(bins, (4, 4), (0, 1))[::2, ::2].reshape(-1, 128)
+    blocks = np.minimum(blocks / np.maximum(np.linalg.norm(blocks, axis=1, keepdims=True), 1e-3), 0.2)
+    return blocks / np.maximum(blocks.sum(axis=1, keepdims=True), 1e-3)
+
+
+@functools.cache
+def _tents(length: int) -> Floats:
+    """Weights (bins, length) that share each pixel between its two nearest bins."""
+    centres = np.arange(BORDER - _SIFT_BIN / 2, length - BORDER + _SIFT_BIN, _SIFT_BIN) - 0.5
+    return np.maximum(1 - np.abs(np.arange(length) - centres[:, None]) / _SIFT_BIN, 0).astype(np.float32)
+
+
+DESCRIPTORS = {
+    descriptor.key: descriptor
+    for descriptor in (
+        Descriptor("sift", "dense SIFT", _sift),
+        Descriptor("lbp", "LBP", _lbp),
+        Descriptor("tplbp", "three-patch LBP", _tplbp),
+        Descriptor("fplbp", "four-patch LBP", _fplbp),
+        Descriptor("le", "learned codebook", _learned, is_learned=True),
+    )
+}

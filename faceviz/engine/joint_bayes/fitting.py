@@ -1,0 +1,121 @@
+"""Learning the two covariances by EM.
+
+In the diagonal basis, a person with n photos whose mean is z has an identity with posterior variance
+c = λ / (1 + nλ) and mean n c z. So an iteration needs one eigendecomposition, and no inverse per person.
+The paper's M-step uses those means alone. Exact EM adds the variances, and never lowers the likelihood.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.joint_bayes.model import JointModel, diagonalise
+from faceviz.engine.joint_bayes.scatter import Scatter
+
+# Whether (between, within) start at random. With no iterations, "scatter" is the paper's fifth start.
+STARTS = {
+    "scatter": (False, False),
+    "random_within": (False, True),
+    "random_between": (True, False),
+    "random": (True, True),
+}
+# As a fraction of the total variance. Without it, a direction in which nobody varies has infinite likelihood.
+_WITHIN_FLOOR = 1e-6
+
+
+@dataclass(frozen=True)
+class EmRecipe:
+    iterations: int = 10
+    tolerance: float = 0.0
+    exact: bool = True
+    start: str = "scatter"
+    shrinkage: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`log_likelihoods` are per photo: of the start, then after each iteration, all before shrinkage."""
+
+    model: JointModel
+    between: Floats
+    within: Floats
+    log_likelihoods: Floats
+    converged: bool
+    within_is_singular: bool
+
+
+def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int) -> Fit:
+    into, back = scatter.whitening()
+    white = scatter.mapped(into)
+    singular = bool(np.linalg.eigvalsh(white.within_sum)[0] < _WITHIN_FLOOR * white.photos)
+    between, within = _start(white, recipe.start, np.random.default_rng(seed))
+
+    history: list[float] = []
+    while True:
+        within = _floored(within) if singular else within
+        ratios, directions = diagonalise(between, within)
+        diagonal = white.mapped(directions)
+        history.append(_log_likelihood(diagonal, ratios) - 0.5 * np.linalg.slogdet(within)[1])
+        converged = len(history) > 1 and abs(history[-1] - history[-2]) < recipe.tolerance
+        if converged or len(history) > recipe.iterations:
+            break
+        undo = within @ directions
+        between, within = (undo @ covariance @ undo.T for covariance in _maximise(diagonal, ratios, recipe.exact))
+
+    if recipe.shrinkage:
+        between, within = (_shrunk(covariance, into, back, recipe.shrinkage) for covariance in (between, within))
+        ratios, directions = diagonalise(between, within)
+    log_volume = np.log(np.abs(np.linalg.qr(back.T).R.diagonal())).sum()
+    return Fit(
+        JointModel(scatter.mean, into @ directions, ratios),
+        back.T @ between @ back,
+        back.T @ within @ back,
+        np.array(history) - log_volume,
+        bool(converged),
+        singular,
+    )
+
+
+def _start(white: Scatter, name: str, random: np.random.Generator) -> tuple[Floats, Floats]:
+    def random_covariance() -> Floats:
+        rows = random.standard_normal((2 * len(white.mean) + 2, len(white.mean)))
+        return rows.T @ rows / len(rows)
+
+    random_between, random_within = STARTS[name]
+    return (
+        random_covariance() if random_between else white.between,
+        random_covariance() if random_within else white.within,
+    )
+
+
+def _maximise(diagonal: Scatter, ratios: Floats, exact: bool) -> tuple[Floats, Floats]:
+    counts = diagonal.counts[:, None]
+    doubt = ratios / (1 + counts * ratios)
+    identities = counts * doubt * diagonal.person_means
+    left_over = (diagonal.person_means - identities) * np.sqrt(counts)
+    between, within = identities.T @ identities, diagonal.within_sum + left_over.T @ left_over
+    if exact:
+        between += np.diag(doubt.sum(axis=0))
+        within += np.diag((counts * doubt).sum(axis=0))
+    return between / len(counts), within / diagonal.photos
+
+
+def _log_likelihood(diagonal: Scatter, ratios: Floats) -> float:
+    counts = diagonal.counts[:, None]
+    people = np.log1p(counts * ratios) + counts * diagonal.person_means**2 / (1 + counts * ratios)
+    return -0.5 * float(
+        len(ratios) * np.log(2 * np.pi) + (people.sum() + diagonal.within_sum.trace()) / diagonal.photos
+    )
+
+
+def _floored(covariance: Floats) -> Floats:
+    """The likeliest covariance above the floor, so that EM stays monotone."""
+    variances, axes = np.linalg.eigh(covariance)
+    return (axes * np.maximum(variances, _WITHIN_FLOOR)) @ axes.T
+
+
+def _shrunk(covariance: Floats, into: Floats, back: Floats, amount: float) -> Floats:
+    """Towards a sphere of the same mean variance, in the rows' own units."""
+    mean_variance = np.trace(covariance @ back @ back.T) / len(back)
+    return (1 - amount) * covariance + amount * mean_variance * into.T @ into

@@ -1,0 +1,87 @@
+"""The Joint Bayesian score, in the basis where both covariances are diagonal.
+
+A face is x = μ + ε. `between` is the paper's S_μ and `within` its S_ε. Along each column of `directions`, the
+within-person variance is 1 and the identity variance is that direction's λ, here `ratios`.
+
+Scores are the true log-likelihood ratio. The paper's Eq. 4 is twice that, less a constant.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+
+
+def diagonalise(between: Floats, within: Floats) -> tuple[Floats, Floats]:
+    """Solve S_μ v = λ S_ε v: the ratios (d,), largest first, and the directions (d, d)."""
+    whitening = np.linalg.inv(np.linalg.cholesky(within))
+    ratios, rotation = np.linalg.eigh(whitening @ between @ whitening.T)
+    return np.maximum(ratios[::-1], 0), whitening.T @ rotation[:, ::-1]
+
+
+@dataclass(frozen=True, eq=False)
+class PairForm:
+    """½ [A (a² + b²) − 2 G a b] + constant, summed over directions. `own` is A and `cross` is G, each (k,)."""
+
+    mean: Floats
+    directions: Floats
+    own: Floats
+    cross: Floats
+    constant: Floats
+
+    def project(self, rows: Floats) -> Floats:
+        return (rows - self.mean) @ self.directions
+
+    def by_direction(self, first: Floats, second: Floats) -> Floats:
+        """Each direction's part (n, k) of the scores of two aligned lists of faces (n, d)."""
+        a, b = self.project(first), self.project(second)
+        return 0.5 * self.own * (a * a + b * b) - self.cross * (a * b) + self.constant
+
+    def score_pairs(self, first: Floats, second: Floats) -> Floats:
+        return self.by_direction(first, second).sum(axis=1)
+
+    def score_matrix(self, first: Floats, second: Floats) -> Floats:
+        """All pairs (n, m) as one product: two extra columns carry each face's own term."""
+        a, b = self.project(first), self.project(second)
+        left = np.column_stack([a * -self.cross, (a * a) @ (self.own / 2) + self.constant.sum(), np.ones(len(a))])
+        return left @ np.column_stack([b, np.ones(len(b)), (b * b) @ (self.own / 2)]).T
+
+    def variants(self) -> dict[str, "PairForm"]:
+        """The five forms of the paper's Table 2. All but the first need a threshold of their own."""
+        zero = np.zeros_like(self.own)
+        return {
+            "both": self,
+            "a_to_0": replace(self, own=zero),
+            "g_to_0": replace(self, cross=zero),
+            "a_to_g": replace(self, own=self.cross),
+            "g_to_a": replace(self, cross=self.own),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class JointModel:
+    """`mean` (d,), `directions` (d, k) and `ratios` (k,)."""
+
+    mean: Floats
+    directions: Floats
+    ratios: Floats
+
+    @cached_property
+    def form(self) -> PairForm:
+        ratios = self.ratios
+        cross = -ratios / (1 + 2 * ratios)
+        # 1/(1+λ) − (1+λ)/(1+2λ), rearranged so that nothing cancels at small λ.
+        own = cross * ratios / (1 + ratios)
+        return PairForm(self.mean, self.directions, own, cross, np.log1p(ratios) - 0.5 * np.log1p(2 * ratios))
+
+    def score_sets(self, first: Floats, second: Floats) -> float:
+        """Whether photos (n, d) of one person and photos (m, d) of one person show the same person."""
+        a, b = self.form.project(first), self.form.project(second)
+        return self._one_person(np.vstack([a, b])) - self._one_person(a) - self._one_person(b)
+
+    def _one_person(self, projected: Floats) -> float:
+        """The log density of rows that share an identity, less the terms that cancel in a ratio."""
+        gain = len(projected) * self.ratios
+        return 0.5 * float((self.ratios * projected.sum(axis=0) ** 2 / (1 + gain) - np.log1p(gain)).sum())

@@ -1,0 +1,151 @@
+"""Accuracy on pairs: the default system, and the second paper's experiments."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.joint_bayes import descriptors
+from faceviz.engine.joint_bayes.baselines import BASELINES, PairScorer
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
+from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
+from faceviz.engine.joint_bayes.model import PairForm
+from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.ten_fold import Outcome, Plan, Scores, Trainer, fuse, judge, make_plan, score_plan
+from faceviz.errors import InputError
+from faceviz.storage.cache import cached
+from faceviz.storage.downloads import Progress
+from faceviz.workflows.pair_sets import PairSet
+
+_EM = EmRecipe(iterations=20)
+# The second is what the paper used for its Table 2.
+_DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
+_CODEBOOK_FACES = 300
+# With few photos, more dimensions than this leave too little to estimate the covariances from.
+_REPEATS_PER_DIMENSION = 4
+_PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class PairResult:
+    """`people` is the most that any fold trained on."""
+
+    method: str
+    people: int
+    outcome: Outcome
+
+
+def evaluate_pairs(data: PairSet, experiment: str, seed: int, progress: Progress) -> list[PairResult]:
+    return list(EXPERIMENTS[experiment](_Run(data, seed, progress)))
+
+
+def results_as_json(results: list[PairResult], data: PairSet) -> dict[str, Any]:
+    return {
+        "results": [
+            {
+                "method": result.method,
+                "accuracy": result.outcome.accuracy,
+                "standard_error": result.outcome.standard_error,
+                "eer": result.outcome.eer,
+                "training_people": result.people,
+            }
+            for result in results
+        ],
+        "skipped": [{"path": path, "reason": reason} for path, reason in data.skipped],
+    }
+
+
+class _Run:
+    def __init__(self, data: PairSet, seed: int, progress: Progress) -> None:
+        self._data, self.seed, self._progress = data, seed, progress
+
+    def plan(self, people: int | None = None) -> Plan:
+        return make_plan(self._data.labels, self._data.folds, self.seed, people)
+
+    def score(self, plan: Plan, descriptor: str, train: Trainer, dimensions: int = _DIMENSIONS) -> dict[str, Scores]:
+        repeats = min(s.training.sum() - len(np.unique(plan.labels[s.training])) for s in plan.calibrations)
+        dimensions = int(np.clip(repeats // _REPEATS_PER_DIMENSION, 1, dimensions))
+        doing = f"Training on {DESCRIPTORS[descriptor].title}"
+        return score_plan(plan, self._describe(descriptor), dimensions, train, lambda part: self._progress(doing, part))
+
+    def _describe(self, key: str) -> Floats:
+        descriptor, crops = DESCRIPTORS[key], self._data.crops
+        codebook = self._codebook() if descriptor.is_learned else np.zeros(1, np.float32)
+
+        def compute() -> Floats:
+            table = np.empty((len(crops), len(descriptor.describe(crops[0], codebook))), np.float16)
+            for row, crop in enumerate(crops):
+                self._progress(f"Computing {descriptor.title}", row / len(crops))
+                table[row] = descriptor.describe(crop, codebook)
+            return table
+
+        # The source is part of the key, so that no change to a descriptor can meet a stale entry.
+        return cached(compute, key, inspect.getsource(descriptors), codebook, crops).astype(np.float32)
+
+    def _codebook(self) -> Floats:
+        rows = np.flatnonzero(self._data.unpaired)
+        if not len(rows):
+            raise InputError(
+                "Everyone is in a test pair, so nobody is left to learn a codebook from. Add photos of other people."
+            )
+        return learn_codebook(list(self._data.crops[np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]]), 0)
+
+
+def _form(rows: Floats, labels: Ints, recipe: EmRecipe = _EM, seed: int = 0) -> PairForm:
+    return fit_joint_model(Scatter.of(rows, labels), recipe, seed).model.form
+
+
+def _results(plan: Plan, scores: dict[str, Scores]) -> Iterator[PairResult]:
+    people = max(len(np.unique(plan.labels[test.training])) for test in plan.tests)
+    return (PairResult(method, people, judge(plan, each)) for method, each in scores.items())
+
+
+def _fusion(run: _Run) -> Iterator[PairResult]:
+    """Table 3: each descriptor, the paper's four fused, and all fused."""
+    plan = run.plan()
+    parts = {key: run.score(plan, key, lambda *data: {"": _form(*data).score_pairs})[""] for key in DESCRIPTORS}
+    papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
+    fused = {"joint_bayes": fuse(plan, list(parts.values())), "joint_bayes_without_le": fuse(plan, papers)}
+    return _results(plan, fused | {f"joint_bayes_{key}": part for key, part in parts.items()})
+
+
+def _initialisation(run: _Run) -> Iterator[PairResult]:
+    """Table 1, for both kinds of EM."""
+
+    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
+        recipes = {"no_em": replace(_EM, iterations=0)}
+        for name, recipe in (("exact", _EM), ("paper", EmRecipe(iterations=10, exact=False))):
+            recipes |= {f"{name}_em_from_{start}": replace(recipe, start=start) for start in STARTS}
+        return {key: _form(rows, labels, recipe, run.seed).score_pairs for key, recipe in recipes.items()}
+
+    plan = run.plan()
+    return _results(plan, run.score(plan, "lbp", train, _EXPERIMENT_DIMENSIONS))
+
+
+def _matrices(run: _Run) -> Iterator[PairResult]:
+    """Table 2."""
+
+    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
+        return {key: form.score_pairs for key, form in _form(rows, labels).variants().items()}
+
+    plan = run.plan()
+    return _results(plan, run.score(plan, "sift", train, _EXPERIMENT_DIMENSIONS))
+
+
+def _baselines(run: _Run) -> Iterator[PairResult]:
+    """Figures 4 and 5."""
+
+    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
+        others = {key: baseline.fit(rows, labels) for key, baseline in BASELINES.items()}
+        return {"joint_bayes_lbp": _form(rows, labels).score_pairs, **others}
+
+    whole = run.plan()
+    everyone = min(len(np.unique(whole.labels[test.training])) for test in whole.tests)
+    for plan in (*(run.plan(round(fraction * everyone)) for fraction in _PEOPLE_FRACTIONS), whole):
+        yield from _results(plan, run.score(plan, "lbp", train, _EXPERIMENT_DIMENSIONS))
+
+
+EXPERIMENTS = {"fusion": _fusion, "initialisation": _initialisation, "matrices": _matrices, "baselines": _baselines}

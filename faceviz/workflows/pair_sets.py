@@ -1,0 +1,147 @@
+"""From a data set's folder to crops, people and folds."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Ints, Pixels
+from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
+from faceviz.engine.joint_bayes.crop import TEMPLATE, template_crop
+from faceviz.errors import InputError
+from faceviz.storage import public_sets
+from faceviz.storage.downloads import Progress
+from faceviz.storage.finders import load_finder
+from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_list
+from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.public_sets import Shot
+from faceviz.workflows.subjects import find_subject
+
+# LFW comes aligned, so its points are known without a finder, which has been trained on some of its people.
+_LFW_SIZE, _LFW_POINTS = (250, 250), TEMPLATE + np.array([63, 38])
+_FOLDS, _PAIRS_PER_FOLD = 10, 300
+_FEWEST_PER_FOLD = 2
+
+
+@dataclass(frozen=True, eq=False)
+class PairSet:
+    """`crops` (n, H, W) and `labels` (n,). `unpaired` marks the rows of people who are in no test pair."""
+
+    crops: Pixels
+    labels: Ints
+    folds: list[Fold]
+    unpaired: Bools
+    skipped: list[tuple[str, str]]
+
+
+def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progress) -> PairSet:
+    """With a list of pairs, by default the folder's `pairs.txt`, those are the folds. Otherwise pairs are drawn."""
+    if not root.is_dir():
+        raise InputError(f"{root}: is not a folder. Give a data set, with a folder for each person.")
+    if pair_list is None and (root / "pairs.txt").exists():
+        pair_list = root / "pairs.txt"
+    listed = read_pair_list(pair_list) if pair_list else None
+    shots, crops, skipped = _read_crops(_shots(root), _cropper(root), progress, distinct=listed is None)
+    names, labels = np.unique([shot.person for shot in shots], return_inverse=True)
+    if listed and pair_list:
+        people = read_people_list(root / "people.txt") if (root / "people.txt").exists() else []
+        folds = _listed_folds(pair_list, listed, people, shots, skipped)
+    else:
+        folds = _drawn_folds(root, labels, seed)
+    paired = np.concatenate([labels[rows] for fold in folds for rows in (fold.pairs.first, fold.pairs.second)])
+    return PairSet(
+        np.array(crops), labels, folds, np.isin(labels, np.setdiff1d(np.arange(len(names)), paired)), skipped
+    )
+
+
+def _shots(root: Path) -> list[Shot]:
+    return (
+        public_sets.london(root)
+        or public_sets.pointing04(root)
+        or [
+            Shot(path, path.parent.name, None)
+            for path in sorted(root.glob("*/*"))
+            if path.is_file() and not re.search(r"(^|/)(\.|__MACOSX|Thumbs\.db)", path.relative_to(root).as_posix())
+        ]
+    )
+
+
+def _cropper(root: Path) -> Callable[[Photo], Pixels]:
+    is_lfw = (root / "pairs.txt").exists()
+    finder = load_finder()
+
+    def crop(photo: Photo) -> Pixels:
+        if is_lfw and photo.size == _LFW_SIZE:
+            return template_crop(photo.grey, _LFW_POINTS)
+        face = find_subject(photo, finder).face
+        if face is None:
+            raise InputError(f"{photo.name}: no face was found.")
+        return template_crop(photo.grey, photo.to_reduced(face).array)
+
+    return crop
+
+
+def _read_crops(
+    shots: list[Shot], crop: Callable[[Photo], Pixels], progress: Progress, distinct: bool
+) -> tuple[list[Shot], list[Pixels], list[tuple[str, str]]]:
+    kept, crops, skipped = [], [], []
+    seen: dict[bytes, Path] = {}
+    for done, shot in enumerate(shots):
+        progress("Reading photos", done / len(shots))
+        try:
+            made = crop(read_photo(shot.path))
+        except InputError as error:
+            skipped.append((str(shot.path), str(error).removeprefix(f"{shot.path}: ")))
+            continue
+        original = seen.setdefault(made.tobytes(), shot.path) if distinct else shot.path
+        if original == shot.path:
+            kept.append(shot)
+            crops.append(made)
+        else:
+            skipped.append((str(shot.path), f"is the same photo as {original}."))
+    return kept, crops, skipped
+
+
+def _listed_folds(
+    path: Path,
+    listed: list[list[ListedPair]],
+    people: list[set[str]],
+    shots: list[Shot],
+    skipped: list[tuple[str, str]],
+) -> list[Fold]:
+    """A fold holds back everyone in its pairs and, if `people.txt` describes these folds, everyone listed with them."""
+    numbers = (re.search(r"\d+$", shot.path.stem) for shot in shots)
+    row_of = {(shot.person, int(n[0])): row for row, (shot, n) in enumerate(zip(shots, numbers, strict=True)) if n}
+    folds, absent = [], set()
+    for number, pairs in enumerate(listed):
+        sides = {side for pair in pairs for side in (pair.first, pair.second)}
+        absent |= sides - row_of.keys()
+        whole = [pair for pair in pairs if pair.first in row_of and pair.second in row_of]
+        same = np.array([pair.first[0] == pair.second[0] for pair in whole])
+        if len(set(same)) < 2:
+            raise InputError(
+                f"{path}: fold {number + 1} lacks genuine or impostor pairs whose photos exist. Check the set."
+            )
+        held_back = {person for person, _ in sides} | (people[number] if len(people) == len(listed) else set())
+        first, second = np.array([(row_of[pair.first], row_of[pair.second]) for pair in whole]).T
+        folds.append(Fold(Pairs(first, second, same), np.array([shot.person in held_back for shot in shots])))
+    skipped += [
+        (f"{person}_{n:04d}", f"is in {path.name}, but missing; its pairs are left out.")
+        for person, n in sorted(absent)
+    ]
+    return folds
+
+
+def _drawn_folds(root: Path, labels: Ints, seed: int) -> list[Fold]:
+    """One share of the people is in no fold, so that a codebook can be learned from people who are never tested."""
+    repeated = int(np.count_nonzero(np.bincount(labels) > 1)) if len(labels) else 0
+    count = min(_FOLDS, repeated // _FEWEST_PER_FOLD - 1)
+    if count < 3:
+        raise InputError(
+            f"{root}: has {repeated} people with two or more usable photos, and folds need {4 * _FEWEST_PER_FOLD}. "
+            "Give a set with a folder for each person."
+        )
+    groups = deal_folds(labels, np.ones(len(labels), bool), count + 1, seed)[:count]
+    return [Fold(draw_pairs(labels, rows, _PAIRS_PER_FOLD, seed), rows) for rows in groups]

@@ -1,0 +1,108 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from faceviz import InputError
+from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.storage.cache import cached
+from faceviz.storage.pair_lists import read_pair_list
+from faceviz.workflows.pair_sets import load_pair_set
+
+
+@pytest.fixture(scope="module")
+def lfw_like(tmp_path_factory):
+    """Textures in LFW's layout: four folds of 8 people, and 40 people in no pair."""
+    root, random = tmp_path_factory.mktemp("set"), np.random.default_rng(0)
+    for person in range(72):
+        own = cv2.resize(random.normal(size=(16, 16)), (250, 250), interpolation=cv2.INTER_CUBIC)
+        (root / f"{person:03d}").mkdir()
+        for number in (1, 2, 3):
+            pixels = np.clip(128 + 35 * own + random.normal(0, 2, own.shape), 0, 255).astype(np.uint8)
+            Image.fromarray(pixels).save(root / f"{person:03d}" / f"{person:03d}_{number:04d}.jpg")
+    lines = ["4 8"]
+    for first in range(0, 32, 8):
+        lines += [f"{first + n:03d}\t1\t2" for n in range(8)]
+        lines += [f"{first + n:03d}\t1\t{first + (n + 1) % 8:03d}\t3" for n in range(8)]
+    (root / "pairs.txt").write_text("\r\n".join(lines))
+    return root
+
+
+def test_the_default_run_with_its_report(faceviz_command, lfw_like, tmp_path):
+    run = faceviz_command("evaluate", "pairs", lfw_like, "--json", "--report", tmp_path)
+    fused = json.loads(run.out)["results"][0]
+    assert (fused["method"], fused["training_people"]) == ("joint_bayes", 64)
+    assert fused["accuracy"] > 0.85
+    assert fused["eer"] < 0.15
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["results.csv", "roc.pdf", "roc.svg"]
+    assert faceviz_command("evaluate", "pairs", lfw_like, "--json").out == run.out
+
+
+@pytest.mark.parametrize(
+    ("experiment", "rows"), [("initialisation", 9), ("matrices", 5), ("baselines", 4 * (len(BASELINES) + 1))]
+)
+def test_the_papers_experiments(faceviz_command, lfw_like, tmp_path, experiment, rows):
+    run = faceviz_command("evaluate", "pairs", lfw_like, "--experiment", experiment, "--report", tmp_path)
+    assert len(run.out.splitlines()) == 1 + rows
+    assert (tmp_path / "people.pdf").exists() == (experiment == "baselines")
+
+
+def test_bad_and_missing_photos_are_skipped_with_a_reason(lfw_like, tmp_path):
+    root = shutil.copytree(lfw_like, tmp_path / "set")
+    (root / "000" / "000_0002.jpg").write_bytes(b"")
+    (root / "000" / ".DS_Store").touch()
+    data = load_pair_set(root, None, 0, lambda *_: None)
+    assert ["empty" in data.skipped[0][1], "missing" in data.skipped[1][1], len(data.skipped)] == [True, True, 2]
+    assert [len(fold.pairs.same) for fold in data.folds] == [15, 16, 16, 16]
+    assert set(data.labels[data.unpaired]) == set(range(32, 72))
+
+
+def test_a_set_with_no_list_gets_drawn_folds_and_loses_its_duplicates(london, yunet_path, tmp_path, monkeypatch):
+    monkeypatch.setenv("FACEVIZ_DETECTOR", str(yunet_path))
+    for photo in [
+        *sorted(london.root.glob("neutral_front/*.jpg"))[:10],
+        *sorted(london.root.glob("smiling_front/*.jpg"))[:10],
+    ]:
+        (tmp_path / photo.name[:3]).mkdir(exist_ok=True)
+        shutil.copyfile(photo, tmp_path / photo.name[:3] / photo.name)
+    shutil.copyfile(london.front, tmp_path / "004" / "copy.jpg")
+    data = load_pair_set(tmp_path, None, 0, lambda *_: None)
+    assert "is the same photo as" in data.skipped[0][1]
+    assert len(data.folds) == 4
+    assert (np.sum([fold.rows for fold in data.folds], axis=0) + data.unpaired == 1).all()
+
+
+def test_too_small_a_set_is_refused(faceviz_command, tmp_path):
+    run = faceviz_command("evaluate", "pairs", tmp_path)
+    assert run.status == 2
+    assert "has 0 people with two or more" in run.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "line 1 is not a header"),
+        ("1\na 1 2\n\na 1 b\n", "line 4 is not a pair"),
+        ("2 1\na 1 2\na 1 b 1\n", "promises 4"),
+    ],
+)
+def test_a_bad_pair_list_is_named_by_line(tmp_path, text, cause):
+    (tmp_path / "pairs.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_pair_list(tmp_path / "pairs.txt")
+
+
+def test_the_cache_goes_by_content_and_survives_damage(home):
+    calls = []
+
+    def doubled(array):
+        return cached(lambda: calls.append(1) or 2 * array, "double", array).tolist()
+
+    assert [doubled(np.array([n])) for n in (1, 1, 2)] == [[2], [2], [4]]
+    assert len(calls) == 2
+    for entry in (home / "cache").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-3])
+    assert doubled(np.array([1])) == [2]
