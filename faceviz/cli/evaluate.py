@@ -41,6 +41,8 @@ def pairs(
 
     with progress_bar() as progress:
         data = load_pair_set(dataset, pair_list, seed, progress)
+        for warning in data.warnings:
+            tell(f"Warning: {warning}")
         results = evaluate_pairs(data, experiment, seed, progress)
     for path, reason in data.skipped[:_SKIPS_SHOWN]:
         tell(f"{path}: {reason}")

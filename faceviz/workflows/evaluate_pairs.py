@@ -55,6 +55,7 @@ def results_as_json(results: list[PairResult], data: PairSet) -> dict[str, Any]:
             for result in results
         ],
         "skipped": [{"path": path, "reason": reason} for path, reason in data.skipped],
+        "warnings": data.warnings,
     }
 
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
+from faceviz.engine.faces.face import FaceFinder
+from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import TEMPLATE, template_crop
 from faceviz.errors import InputError
 from faceviz.storage import public_sets
@@ -19,8 +21,9 @@ from faceviz.storage.photos import Photo, read_photo
 from faceviz.storage.public_sets import Shot
 from faceviz.workflows.subjects import find_subject
 
-# LFW comes aligned, so its points are known without a finder, which has been trained on some of its people.
+# LFW comes roughly aligned, with the named person at the centre.
 _LFW_SIZE, _LFW_POINTS = (250, 250), TEMPLATE + np.array([63, 38])
+_NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."
 _FOLDS, _PAIRS_PER_FOLD = 10, 300
 _FEWEST_PER_FOLD = 2
 
@@ -34,6 +37,7 @@ class PairSet:
     folds: list[Fold]
     unpaired: Bools
     skipped: list[tuple[str, str]]
+    warnings: list[str]
 
 
 def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progress) -> PairSet:
@@ -43,7 +47,9 @@ def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progr
     if pair_list is None and (root / "pairs.txt").exists():
         pair_list = root / "pairs.txt"
     listed = read_pair_list(pair_list) if pair_list else None
-    shots, crops, skipped = _read_crops(_shots(root), _cropper(root), progress, distinct=listed is None)
+    finder, is_lfw = load_finder(), (root / "pairs.txt").exists()
+    warnings = [_NO_YUNET] if is_lfw and not isinstance(finder, YuNetFinder) else []
+    shots, crops, skipped = _read_crops(_shots(root), _cropper(finder, is_lfw), progress, distinct=listed is None)
     names, labels = np.unique([shot.person for shot in shots], return_inverse=True)
     if listed and pair_list:
         people = read_people_list(root / "people.txt") if (root / "people.txt").exists() else []
@@ -52,7 +58,7 @@ def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progr
         folds = _drawn_folds(root, labels, seed)
     paired = np.concatenate([labels[rows] for fold in folds for rows in (fold.pairs.first, fold.pairs.second)])
     return PairSet(
-        np.array(crops), labels, folds, np.isin(labels, np.setdiff1d(np.arange(len(names)), paired)), skipped
+        np.array(crops), labels, folds, np.isin(labels, np.setdiff1d(np.arange(len(names)), paired)), skipped, warnings
     )
 
 
@@ -68,13 +74,12 @@ def _shots(root: Path) -> list[Shot]:
     )
 
 
-def _cropper(root: Path) -> Callable[[Photo], Pixels]:
-    is_lfw = (root / "pairs.txt").exists()
-    finder = load_finder()
-
+def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Photo], Pixels]:
     def crop(photo: Photo) -> Pixels:
         if is_lfw and photo.size == _LFW_SIZE:
-            return template_crop(photo.grey, _LFW_POINTS)
+            # Never the built-in finder: it was trained on some of LFW's people.
+            points = finder.yunet.adjust(photo.grey, _LFW_POINTS) if isinstance(finder, YuNetFinder) else _LFW_POINTS
+            return template_crop(photo.grey, points)
         face = find_subject(photo, finder).face
         if face is None:
             raise InputError(f"{photo.name}: no face was found.")

@@ -8,8 +8,11 @@ from PIL import Image
 
 from faceviz import InputError
 from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.crop import TEMPLATE
 from faceviz.storage.cache import cached
+from faceviz.storage.finders import load_yunet
 from faceviz.storage.pair_lists import read_pair_list
+from faceviz.storage.photos import read_photo
 from faceviz.workflows.pair_sets import load_pair_set
 
 
@@ -37,6 +40,7 @@ def test_the_default_run_with_its_report(faceviz_command, lfw_like, tmp_path):
     assert (fused["method"], fused["training_people"]) == ("joint_bayes", 64)
     assert fused["accuracy"] > 0.85
     assert fused["eer"] < 0.15
+    assert "Without YuNet" in run.err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["results.csv", "roc.pdf", "roc.svg"]
     assert faceviz_command("evaluate", "pairs", lfw_like, "--json").out == run.out
 
@@ -73,6 +77,15 @@ def test_a_set_with_no_list_gets_drawn_folds_and_loses_its_duplicates(london, yu
     assert "is the same photo as" in data.skipped[0][1]
     assert len(data.folds) == 4
     assert (np.sum([fold.rows for fold in data.folds], axis=0) + data.unpaired == 1).all()
+
+
+def test_yunet_brings_an_off_centre_lfw_photo_back_to_the_template(shared_data, yunet_path):
+    yunet = load_yunet(yunet_path).yunet
+    grey = read_photo(shared_data / "lfw" / "AJ_Cook" / "AJ_Cook_0001.jpg").grey
+    start = TEMPLATE + np.array([63, 38])
+    moved = yunet.adjust(np.roll(grey, (9, -12), (0, 1)), start)
+    np.testing.assert_allclose(moved, yunet.adjust(grey, start) + np.array([-12, 9]), atol=4)
+    np.testing.assert_array_equal(yunet.adjust(0 * grey, start), start)
 
 
 def test_too_small_a_set_is_refused(faceviz_command, tmp_path):

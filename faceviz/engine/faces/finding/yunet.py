@@ -56,6 +56,11 @@ class YuNet:
                 taken.append(frame_of(face[1]))
         return sorted(found, key=lambda face: -face[0])
 
+    def adjust(self, grey: Pixels, points: Floats) -> Floats:
+        """Better points (5, 2) for a face whose place is known, in a tenth of a search's time; else the same."""
+        looks = self._look(self._far, grey, points, _FAR_LOOK)
+        return _mean(looks)[1] if looks else points
+
     def _refine(self, grey: Pixels, points: Floats) -> tuple[float, Floats] | None:
         """Level the face, then average over the two sizes that every face is seen at."""
         if far := self._settle(self._far, grey, points, _FAR_LOOK):
@@ -99,7 +104,7 @@ class YuNet:
 
 class YuNetFinder:
     def __init__(self, yunet: YuNet, yaw: YawEstimator) -> None:
-        self._yunet, self._yaw = yunet, yaw
+        self.yunet, self._yaw = yunet, yaw
 
     def find(self, image: Pixels) -> list[Face]:
         grey = np.ascontiguousarray(to_grey(image))
@@ -107,7 +112,7 @@ class YuNetFinder:
             return []
         faces = (
             (Face(as_points(points), self._yaw.estimate(grey, points), "yunet"), frame_of(points))
-            for _, points in self._yunet.locate(grey)
+            for _, points in self.yunet.locate(grey)
         )
         return distinct_faces(faces, grey.shape)
 
