@@ -3,6 +3,8 @@
 Each takes training rows (n, d) with their people (n,), and returns a function that scores two aligned lists of rows.
 """
 
+import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -10,9 +12,11 @@ from typing import TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pairs import draw_pairs
+from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.evaluation.pairs import Pairs, deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.errors import InputError
 
 PairScorer: TypeAlias = Callable[[Floats, Floats], Floats]
 
@@ -21,7 +25,7 @@ _SUBSPACE = 100
 _TRAINING_PAIRS = 20_000
 _RIDGE = 1e-4
 _PLDA_ITERATIONS = 10
-_METRIC_STEPS = 10
+_METRIC_STEPS, _METRIC_PENALTY = 30, 0.01
 
 
 @dataclass(frozen=True)
@@ -75,12 +79,30 @@ def _lda(rows: Floats, labels: Ints) -> PairScorer:
 
 
 def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
-    """Wang and Tang: whiten the leading within-person directions, then LDA on people's means."""
-    scatter = Scatter.of(rows, labels)
-    variances, axes = np.linalg.eigh(_regular(scatter.within))
-    noise = len(variances) // 10
-    whitening = axes[:, noise:] / np.sqrt(variances[noise:])
-    return _closeness(whitening @ np.linalg.eigh(scatter.mapped(whitening).between)[1][:, -_SUBSPACE:])
+    """Wang and Tang: leading columns, then their leading within-person directions whitened, then LDA.
+
+    The three sizes are chosen on a fifth of the people, with the others for training.
+    """
+
+    def projection(scatter: Scatter, sizes: tuple[float, ...]) -> Floats:
+        columns, within, between = (math.ceil(size * rows.shape[1]) for size in sizes)
+        variances, axes = np.linalg.eigh(_regular(scatter.within)[:columns, :columns])
+        whitening = np.eye(rows.shape[1], columns) @ (axes / np.sqrt(variances))[:, -within:]
+        return whitening @ np.linalg.eigh(whitening.T @ scatter.between @ whitening)[1][:, -between:]
+
+    def error(scatter: Scatter, pairs: Pairs, sizes: tuple[float, ...]) -> float:
+        scores = _closeness(projection(scatter, sizes))(rows[pairs.first], rows[pairs.second])
+        return equal_error(scores[pairs.same], scores[~pairs.same]).rate
+
+    choices = list(itertools.product((1.0, 0.75), (1.0, 0.7), (0.5, 0.25, 0.125)))
+    held_out = deal_folds(labels, np.ones(len(rows), bool), 5, seed=0)[0]
+    try:
+        trial = Scatter.of(rows[~held_out], labels[~held_out]), draw_pairs(labels, held_out, 2000, seed=0)
+    except InputError:  # Too few people to spare any.
+        best = choices[0]
+    else:
+        best = min(choices, key=lambda sizes: error(*trial, sizes))
+    return _closeness(projection(Scatter.of(rows, labels), best))
 
 
 def _plda(rows: Floats, labels: Ints) -> PairScorer:
@@ -116,7 +138,7 @@ def _plda(rows: Floats, labels: Ints) -> PairScorer:
 
 
 def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
-    """Guillaumin, Verbeek and Schmid's LDML: a logistic loss on the distance. Few steps, or it overfits."""
+    """Guillaumin, Verbeek and Schmid's LDML: a logistic loss on the distance, held near LDA's metric."""
     from scipy.optimize import minimize
     from scipy.special import expit
 
@@ -132,7 +154,10 @@ def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
         mapped = differences @ parameters[1:].reshape(size, size)
         margins = signs * (parameters[0] - (mapped**2).sum(axis=1))
         pull = -signs * expit(-margins) / len(signs)
-        return np.logaddexp(0, -margins).mean(), np.append(pull.sum(), -2 * (differences.T * pull) @ mapped)
+        strayed = parameters[1:].reshape(size, size) - np.eye(size)
+        gradient = _METRIC_PENALTY * strayed - 2 * (differences.T * pull) @ mapped
+        penalty = _METRIC_PENALTY * (strayed**2).sum() / 2
+        return np.logaddexp(0, -margins).mean() + penalty, np.append(pull.sum(), gradient)
 
     start = np.append(np.median((differences**2).sum(axis=1)), np.eye(size))
     learned = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _METRIC_STEPS}).x
