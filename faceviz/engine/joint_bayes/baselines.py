@@ -90,19 +90,19 @@ def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
         whitening = np.eye(rows.shape[1], columns) @ (axes / np.sqrt(variances))[:, -within:]
         return whitening @ np.linalg.eigh(whitening.T @ scatter.between @ whitening)[1][:, -between:]
 
-    def error(scatter: Scatter, pairs: Pairs, sizes: tuple[float, ...]) -> float:
-        scores = _closeness(projection(scatter, sizes))(rows[pairs.first], rows[pairs.second])
-        return equal_error(scores[pairs.same], scores[~pairs.same]).rate
-
     choices = list(itertools.product((1.0, 0.75), (1.0, 0.7), (0.5, 0.25, 0.125)))
     held_out = deal_folds(labels, np.ones(len(rows), bool), 5, seed=0)[0]
     try:
-        trial = Scatter.of(rows[~held_out], labels[~held_out]), draw_pairs(labels, held_out, 2000, seed=0)
+        others, pairs = Scatter.of(rows[~held_out], labels[~held_out]), draw_pairs(labels, held_out, 2000, seed=0)
     except InputError:  # Too few people to spare any.
-        best = choices[0]
-    else:
-        best = min(choices, key=lambda sizes: error(*trial, sizes))
-    return _closeness(projection(Scatter.of(rows, labels), best))
+        return _closeness(projection(Scatter.of(rows, labels), choices[0]))
+    tried = {sizes: _closeness(projection(others, sizes))(rows[pairs.first], rows[pairs.second]) for sizes in choices}
+    errors = {sizes: equal_error(scores[pairs.same], scores[~pairs.same]) for sizes, scores in tried.items()}
+    best = min(choices, key=errors.__getitem__)
+    closeness = _closeness(projection(Scatter.of(rows, labels), best))
+    # Distances grow with the sizes, and two fits may choose different ones, yet must share a threshold.
+    unit = max(-errors[best].threshold, 1e-12)
+    return lambda a, b: closeness(a, b) / unit
 
 
 def _plda(rows: Floats, labels: Ints) -> PairScorer:
