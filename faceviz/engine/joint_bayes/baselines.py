@@ -13,7 +13,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.evaluation.pairs import Pairs, deal_folds, draw_pairs
+from faceviz.engine.evaluation.pairs import deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError
