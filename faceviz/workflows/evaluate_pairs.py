@@ -95,8 +95,8 @@ class _Run:
         return learn_codebook(list(self._data.crops[np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]]), 0)
 
 
-def _form(rows: Floats, labels: Ints, recipe: EmRecipe = _EM, seed: int = 0) -> PairForm:
-    return fit_joint_model(Scatter.of(rows, labels), recipe, seed).model.form
+def _form(rows: Floats, labels: Ints) -> PairForm:
+    return fit_joint_model(Scatter.of(rows, labels), _EM, seed=0).model.form
 
 
 def _results(plan: Plan, scores: dict[str, Scores]) -> Iterator[PairResult]:
@@ -120,7 +120,10 @@ def _initialisation(run: _Run) -> Iterator[PairResult]:
         recipes = {"no_em": replace(_EM, iterations=0)}
         for name, recipe in (("exact", _EM), ("paper", EmRecipe(iterations=10, exact=False))):
             recipes |= {f"{name}_em_from_{start}": replace(recipe, start=start) for start in STARTS}
-        return {key: _form(rows, labels, recipe, run.seed).score_pairs for key, recipe in recipes.items()}
+        scatter = Scatter.of(rows, labels)
+        return {
+            key: fit_joint_model(scatter, recipe, run.seed).model.form.score_pairs for key, recipe in recipes.items()
+        }
 
     plan = run.plan()
     return _results(plan, run.score(plan, "lbp", train, _EXPERIMENT_DIMENSIONS))

@@ -22,7 +22,6 @@ class PatchDetail:
     pixels: Floats
     coefficients: Floats
     component: int
-    responsibility: float
     component_mean: Floats
     component_deviation: Floats
     component_picture: Floats
@@ -37,8 +36,7 @@ class PatchDetail:
 def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
     grid, evidence, client = comparison.grid, comparison.evidence, comparison.client.mixture
     coefficients = comparison.probe.features[index]
-    responsibilities = client.responsibilities(coefficients[None])[0]
-    component = int(responsibilities.argmax())
+    component = int(client.responsibilities(coefficients[None]).argmax())
     distances = np.linalg.norm(comparison.gallery.features - coefficients, axis=1)
     gallery = standardise(comparison.gallery.crop)
     densities = {
@@ -51,7 +49,6 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
         pixels=grid.pixels(standardise(comparison.probe.crop), index),
         coefficients=coefficients,
         component=component,
-        responsibility=float(responsibilities[component]),
         component_mean=client.means[component],
         component_deviation=np.sqrt(client.variances[component]),
         component_picture=(client.means[component] @ dct_basis(grid.size, len(coefficients))).reshape(grid.size, -1),

@@ -73,9 +73,12 @@ def _naive_joint(rows: Floats, labels: Ints) -> PairScorer:
     return lambda a, b: of_sum(a + b - 2 * mean) + of_difference(a - b)
 
 
+def _lda_directions(scatter: Scatter) -> Floats:
+    return diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
+
+
 def _lda(rows: Floats, labels: Ints) -> PairScorer:
-    scatter = Scatter.of(rows, labels)
-    return _closeness(diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE])
+    return _closeness(_lda_directions(Scatter.of(rows, labels)))
 
 
 def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
@@ -113,7 +116,7 @@ def _plda(rows: Floats, labels: Ints) -> PairScorer:
     scatter = Scatter.of(rows, labels)
     counts, rank = scatter.counts[:, None], min(_SUBSPACE, max(rows.shape[1] // 2, 1))
     sums = scatter.person_means * counts
-    total = scatter.within_sum + sums.T @ scatter.person_means
+    total = scatter.total_sum
 
     def leading(covariance: Floats) -> Floats:
         variances, axes = np.linalg.eigh(covariance)
@@ -142,8 +145,7 @@ def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
     from scipy.optimize import minimize
     from scipy.special import expit
 
-    scatter = Scatter.of(rows, labels)
-    directions = diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
+    directions = _lda_directions(Scatter.of(rows, labels))
     pairs = draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
     differences = (rows[pairs.first] - rows[pairs.second]) @ directions
     unit = np.sqrt(max((differences**2).sum(axis=1).std(), 1e-12))
@@ -169,7 +171,7 @@ def _reference_based(rows: Floats, labels: Ints) -> PairScorer:
     from scipy.special import log_softmax, logsumexp
 
     scatter = Scatter.of(rows, labels)
-    directions = diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
+    directions = _lda_directions(scatter)
     references = scatter.person_means @ directions
 
     def log_posteriors(faces: Floats) -> Floats:

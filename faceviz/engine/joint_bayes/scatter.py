@@ -49,13 +49,17 @@ class Scatter:
     def within(self) -> Floats:
         return self.within_sum / (self.photos - len(self.counts))
 
+    @property
+    def total_sum(self) -> Floats:
+        return self.within_sum + (self.person_means.T * self.counts) @ self.person_means
+
     def mapped(self, matrix: Floats) -> "Scatter":
         """The scatter of the rows times a matrix (d, r)."""
         return Scatter(self.mean @ matrix, self.counts, self.person_means @ matrix, matrix.T @ self.within_sum @ matrix)
 
     def whitening(self) -> tuple[Floats, Floats]:
         """Into (d, r) and back from (r, d) the space where the rows vary, with unit variance every way."""
-        total = (self.within_sum + (self.person_means.T * self.counts) @ self.person_means) / self.photos
+        total = self.total_sum / self.photos
         if not total.any():
             raise InputError("All rows are the same, so there is nothing to learn. Check the features.")
         # Scaling the columns first keeps their units from deciding which directions are empty.
