@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from faceviz.errors import InputError
+from faceviz.gui.page_registry import PAGES
 
 _SIDES = range(320, 8193)
 
-
-class Page(StrEnum):
-    compare = "compare"
+Page = StrEnum("Page", {key: key for key in PAGES})  # type: ignore[misc]
+_FIRST_PAGE = next(iter(Page))
 
 
 class ThemeName(StrEnum):
@@ -24,7 +24,7 @@ class ThemeName(StrEnum):
 
 def open_window(
     photos: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE]")] = None,
-    page: Annotated[Page, typer.Option(help="The page to show first.")] = Page.compare,
+    page: Annotated[Page, typer.Option(help="The page to show first.")] = _FIRST_PAGE,
     theme: Annotated[ThemeName | None, typer.Option(help="Default: light or dark, as the system is.")] = None,
     size: Annotated[str | None, typer.Option(metavar="1280x720", help="The window's size.")] = None,
     screenshot: Annotated[
@@ -42,7 +42,7 @@ def open_window(
 
     from faceviz.gui.app import run
 
-    raise typer.Exit(run(photos or [], theme, dimensions, screenshot))
+    raise typer.Exit(run(photos or [], page.value, theme, dimensions, screenshot))
 
 
 def _parse_size(text: str) -> tuple[int, int]:

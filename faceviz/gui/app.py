@@ -23,7 +23,9 @@ _FRAME = QSize(8, 32)
 _INTERRUPTED = 130
 
 
-def run(paths: Sequence[Path], theme: str | None, size: tuple[int, int] | None, screenshot: Path | None) -> int:
+def run(
+    paths: Sequence[Path], page: str, theme: str | None, size: tuple[int, int] | None, screenshot: Path | None
+) -> int:
     """Show the window until it is closed, or until the screenshot is taken. Returns the exit status."""
     photos = [read_photo(path) for path in paths]
     if photos:
@@ -35,17 +37,20 @@ def run(paths: Sequence[Path], theme: str | None, size: tuple[int, int] | None, 
 
     app = QApplication(["faceviz"])
     app.setStyle("Fusion")
-    window = MainWindow(theme or ("dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"))
+    system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    window = MainWindow(theme or system_theme, page)
     fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize() - _FRAME)
     window.resize(QSize(*size) if size else fitting)
-    controller = window.page.controller
+    controller = window.controller
     if photos:
         controller.open_pair(lambda: photos)
     else:
         controller.open_example(genuine=True)
     if screenshot:
-        # The delay lets the layout and the plot settle.
-        window.jobs.busy_changed.connect(lambda: window.jobs.is_idle and QTimer.singleShot(50, lambda: app.exit(0)))
+        # The delay lets the layout and the plots settle, and lets the page start work of its own.
+        settled = QTimer(window, singleShot=True, interval=50)
+        settled.timeout.connect(lambda: window.jobs.is_idle and app.exit(0))
+        window.jobs.busy_changed.connect(settled.start)
     window.show()
 
     status = _run_event_loop(app, window)
@@ -68,7 +73,7 @@ def _run_event_loop(app: QApplication, window: MainWindow) -> int:
     collector.timeout.connect(_collect_garbage)
     collector.start()
     signal.signal(signal.SIGINT, lambda *_: app.exit(_INTERRUPTED))
-    sys.excepthook = lambda _kind, error, _trace: window.page.controller.report(error)
+    sys.excepthook = lambda _kind, error, _trace: window.controller.report(error)
     try:
         # One pair's products are too small to share, and spinning threads would slow the window.
         with threadpool_limits(1, "blas"):

@@ -1,31 +1,10 @@
-"""The Help menu's two texts."""
+"""The Help menu's two dialogs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
 import faceviz
 
-_GUIDE = """
-<p>The probe's face is cut into 525 overlapping patches. Each coloured cell is the centre of one.
-Where a patch lies plays no part in the score.</p>
-<p><b>Posterior.</b> Blue patches fit the gallery's person, the client, better than they fit people in general.</p>
-<p><b>δ.</b> Yellow patches could also occur in the gallery's pose. Dark ones occur only in the probe's,
-so WIAM discounts them. δ does not depend on who is in the gallery.</p>
-<p><b>Share.</b> How much of the chosen rule's score each patch makes up. Click a rule to choose it.</p>
-<p><b>Scores.</b> The marker is this pair, over the scores of reference pairs as far apart in pose.
-Above the blue bar the verdict is <i>same</i>, and above the red bar <i>different</i>. At most 5% of the
-reference pairs of the other sort land there. Two rules' raw scores cannot be compared.</p>
-<p><b>The rules.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
-arithmetic mean. WIAM, the world intersection arithmetic mean, weights that mean by δ. WUGM, the world union
-geometric mean, mixes the probe pose's world into both sides. IGM, the intersecting geometric mean, is an oracle:
-it needs a second photo of the client, at the probe's pose.</p>
-<table cellspacing="4">
-<tr><td><b>On a map</b></td><td>Hover to inspect, click to pin, drag to select. Arrows move, Esc clears,
-Del paints the selection out or in. Hold H to see the face.</td></tr>
-<tr><td><b>On a photo&nbsp;</b></td><td>Drag a point, or choose it with 1 to 5 and use the arrows. The wheel zooms,
-and a double click shows the whole photo. Drop or paste another.</td></tr>
-</table>
-"""
 _ABOUT = f"""
 <p><b>faceviz {faceviz.__version__}</b>, MIT licence. For teaching and research: its scores are not evidence
 about a person. Photos never leave this machine.</p>
@@ -37,8 +16,8 @@ YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1
 """
 
 
-def show_guide(parent: QWidget) -> None:
-    _show(parent, "Reading the page", _GUIDE)
+def show_guide(parent: QWidget, html: str) -> None:
+    _show(parent, "Reading the page", html)
 
 
 def show_about(parent: QWidget) -> None:

@@ -77,7 +77,14 @@ def style_sheet(theme: Theme) -> str:
     QLabel, QCheckBox {{ color: {theme.text}; }}
     #brand {{ font-size: {px(15)}; font-weight: 600; }}
     #title {{ font-weight: 600; }}
-    #tab {{ font-weight: 600; color: {theme.accent}; border: 0 solid {theme.accent}; border-bottom-width: 2px; }}
+    QTabBar {{ font-weight: 600; outline: none; }}
+    QTabBar::tab {{
+        color: {theme.muted}; background: transparent; height: 36px; padding: 0 {px(9)};
+        border: none; border-bottom: 2px solid transparent;
+    }}
+    QTabBar::tab:hover {{ color: {theme.text}; }}
+    QTabBar::tab:selected {{ color: {theme.accent}; border-bottom-color: {theme.accent}; }}
+    QTabBar::tab:selected:focus {{ background: {theme.well}; }}
     #muted {{ color: {theme.muted}; font-size: {px(SMALL)}; }}
     QToolButton {{
         color: {theme.text}; background: {theme.well}; border: 1px solid transparent;

@@ -1,20 +1,36 @@
-"""The main window: menus, the header, the page and the footer."""
+"""The main window: menus, the header, the pages and the footer."""
 
 import os
+import pkgutil
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QScrollArea,
+    QStackedWidget,
+    QTabBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from faceviz.figures.theme import THEMES, Theme
 from faceviz.gui import style
 from faceviz.gui.footer import Footer
 from faceviz.gui.guide import show_about, show_guide
 from faceviz.gui.jobs import Jobs
-from faceviz.gui.pages.compare.page import ComparePage
-from faceviz.gui.widgets.controls import action, button, enable, fill, label
+from faceviz.gui.page_registry import PAGES
+from faceviz.gui.pair.actions import PairActions
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.page import PairPage
+from faceviz.gui.pair.transfers import Transfers
+from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.storage.catalogue import DOWNLOADS
 
 _OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
@@ -28,24 +44,43 @@ def _text_scale(theme: Theme, width: int, height: int) -> float:
     return theme.scale * (1.0 if room >= 1 else 0.85 if room >= 0.85 else 0.75)
 
 
+def _hand_out(theme: Theme, parent: QWidget) -> None:
+    for widget in (parent, *parent.findChildren(QWidget)):
+        if set_theme := getattr(widget, "set_theme", None):
+            set_theme(theme)
+
+
 class MainWindow(QMainWindow):
-    def __init__(self, theme: str) -> None:
+    def __init__(self, theme: str, page: str = "compare") -> None:
         super().__init__()
         self.setWindowTitle("faceviz")
         self._theme_name = theme
         self.theme: Theme | None = None
         self.jobs = Jobs(self)
         self.footer = Footer(self._cancel_download)
-        self.page = ComparePage(self.jobs, self.footer.announce)
-        controller = self.page.controller
-        controller.changed.connect(lambda: self.footer.show_credit(controller.pair.credit))
+        self.controller = PairController(self.jobs)
+        self.commands = PairActions(
+            self,
+            self.controller,
+            Transfers(self.controller, self, self.footer.announce),
+            lambda slot: self.page.place_points(slot),
+            lambda: self.page.active_slot(),
+        )
+        self.pages: dict[str, PairPage] = {}
+        self._page_key = page
+        self._stack = QStackedWidget()
 
+        self.page_choices = {
+            key: action(self, entry.title, partial(self.show_page, key), f"Alt+{number}", checkable=True)
+            for number, (key, entry) in enumerate(PAGES.items(), 1)
+        }
         self.themes = {
             name: action(self, name.capitalize(), partial(self.choose_theme, name), checkable=True) for name in THEMES
         }
-        group = QActionGroup(self)
-        for choice in self.themes.values():
-            group.addAction(choice)
+        for choices in (self.page_choices, self.themes):
+            group = QActionGroup(self)
+            for choice in choices.values():
+                group.addAction(choice)
         self.downloads = {
             key: action(
                 self,
@@ -55,13 +90,15 @@ class MainWindow(QMainWindow):
             )
             for key, short in _OFFERS.items()
         }
-        self.settings = action(self, "Settings", self._toggle_drawer, "Ctrl+,", checkable=True)
-        self._theme_menu = fill(QMenu("Theme", self), *self.themes.values())
+        self.export_figure = action(self, "Export figure…", self._export_figure, "Ctrl+E")
+        self.guide = action(
+            self, "Reading the page", lambda: show_guide(self, self.page.guide), QKeySequence.StandardKey.HelpContents
+        )
         self._build_menus()
 
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(self.page)
+        scroll.setWidget(self._stack)
         body = QWidget()
         layout = QVBoxLayout(body)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -72,7 +109,27 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(body)
         self.setMinimumSize(320, 320)
         self.choose_theme(theme)
-        self.page.setFocus()
+        self.show_page(page)
+        self._follow_pair()
+        self.controller.changed.connect(self._follow_pair)
+
+    @property
+    def page(self) -> PairPage:
+        return self.pages[self._page_key]
+
+    def show_page(self, key: str) -> None:
+        if key not in self.pages:
+            self._build_page(key)
+        self._page_key = key
+        self._stack.setCurrentWidget(self.page)
+        self.page_choices[key].setChecked(True)
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(list(PAGES).index(key))
+        self._fill_menus()
+        self._refresh_header()
+        self.controller.changed.emit()  # A new page has yet to hear of the pair.
+        if not self.tabs.hasFocus():
+            self.page.setFocus()
 
     def choose_theme(self, name: str) -> None:
         self._theme_name = name
@@ -84,11 +141,7 @@ class MainWindow(QMainWindow):
         self.theme = theme
         style.apply_theme(theme)
         self.setStyleSheet(style.style_sheet(theme))
-        for widget in self.findChildren(QWidget):
-            if set_theme := getattr(widget, "set_theme", None):
-                set_theme(theme)
-        enable(self.settings, not theme.hides_settings, "The projector theme hides the settings")
-        self._toggle_drawer()
+        _hand_out(theme, self)
         self._refresh_header()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -100,51 +153,56 @@ class MainWindow(QMainWindow):
         self.jobs.shut_down()
         event.accept()
 
+    def _build_page(self, key: str) -> None:
+        page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.controller, self.commands)
+        self._stack.addWidget(page)
+        _hand_out(self.theme or THEMES[self._theme_name], page)
+        for offered in (*page.entries.header, *page.entries.header_if_room):
+            made = button(offered, "flat")
+            self._page_buttons.append(made)
+            self._page_button_row.addWidget(made)
+
     def _build_menus(self) -> None:
-        page, bar = self.page.commands, self.menuBar()
-        leave = action(self, "Quit", self.close, "Ctrl+Q")
-        full_screen = action(self, "Full screen", self._toggle_full_screen, "F11")
-        opening = [actions.open for actions in page.slots.values()]
-        fill(bar.addMenu("&File"), *opening, None, page.export_figure, page.export_patches, None, leave)
-        fill(
-            bar.addMenu("&Edit"),
-            *(page.undo, page.redo, None, page.paste, page.swap, None),
-            *(actions.menu for actions in page.slots.values()),
-            *(None, page.paint, page.toggle_patches, page.restore),
-        )
-        fill(
-            bar.addMenu("&View"),
-            *(
-                page.rule_menu,
-                page.maps_only,
-                full_screen,
-                None,
-                page.smooth,
-                page.log_odds,
-                page.hide_overlay,
-                self.settings,
-                None,
-                self._theme_menu,
-            ),
-        )
+        commands, bar = self.commands, self.menuBar()
+        self._leave = action(self, "Quit", self.close, "Ctrl+Q")
+        self._full_screen = action(self, "Full screen", self._toggle_full_screen, "F11")
+        self._theme_menu = fill(QMenu("Theme", self), *self.themes.values())
+        self._export_menu = QMenu("Export", self)
+        self._file_menu, self._edit_menu, self._view_menu = (bar.addMenu(name) for name in ("&File", "&Edit", "&View"))
         fill(
             bar.addMenu("E&xamples"),
-            *(
-                page.genuine,
-                page.impostor,
-                None,
-                *page.rendered_examples,
-                None,
-                *self.downloads.values(),
-                self.footer.cancel,
-            ),
+            *(commands.genuine, commands.impostor, None, *commands.rendered_examples, None),
+            *(*self.downloads.values(), self.footer.cancel),
         )
-        bar.addMenu(page.model_menu)
-        guide = action(self, "Reading the page", lambda: show_guide(self), QKeySequence.StandardKey.HelpContents)
-        fill(bar.addMenu("&Help"), guide, action(self, "About faceviz", lambda: show_about(self)))
+        bar.addMenu(commands.model_menu)
+        fill(bar.addMenu("&Help"), self.guide, action(self, "About faceviz", lambda: show_about(self)))
+
+    def _fill_menus(self) -> None:
+        """An entry that leaves the menus takes its shortcut along, so two pages may use the same keys."""
+        commands, entries, slots = self.commands, self.page.entries, self.commands.slots.values()
+        exports = self.export_figure, *entries.export
+        refill(self._export_menu, *exports)
+        refill(self._file_menu, *(slot.open for slot in slots), None, *exports, None, self._leave)
+        refill(
+            self._edit_menu,
+            *(commands.undo, commands.redo, None, commands.paste, commands.swap, None),
+            *(*(slot.menu for slot in slots), *entries.edit),
+        )
+        refill(
+            self._view_menu, *self.page_choices.values(), None, *entries.view, None, self._full_screen, self._theme_menu
+        )
+
+    def _build_tabs(self) -> QTabBar:
+        tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        tabs.setAccessibleName("Pages")
+        tabs.setElideMode(Qt.TextElideMode.ElideNone)
+        for choice in self.page_choices.values():
+            tabs.setTabToolTip(tabs.addTab(choice.text()), choice.toolTip())
+        tabs.currentChanged.connect(lambda index: self.show_page(list(PAGES)[index]))
+        return tabs
 
     def _build_header(self) -> QFrame:
-        page = self.page.commands
+        commands = self.commands
         header = QFrame()
         header.setObjectName("header")
         layout = QHBoxLayout(header)
@@ -153,28 +211,32 @@ class MainWindow(QMainWindow):
         layout.addStrut(38)
         layout.addWidget(label("faceviz", "brand"))
         layout.addSpacing(12)
-        layout.addWidget(label("Compare", "tab"))
+        self.tabs = self._build_tabs()
+        layout.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
         layout.addSpacing(18)
         layout.addWidget(label("Examples", "muted"))
         self._offers = {key: button(download, "offer") for key, download in self.downloads.items()}
-        for widget in (button(page.genuine), button(page.impostor), *self._offers.values()):
+        for widget in (button(commands.genuine), button(commands.impostor), *self._offers.values()):
             layout.addWidget(widget)
         layout.addStretch()
-        self._extras = [button(source, "flat") for source in (page.export_menu, page.model_menu, self.settings)]
-        for widget in (
-            button(page.undo, "flat"),
-            button(page.paint, "flat"),
-            *self._extras,
-            button(self._theme_menu, "flat"),
-        ):
+        # A page's own buttons come first, so that the others stay put when the page changes.
+        self._page_buttons: list[QToolButton] = []
+        self._page_button_row = QHBoxLayout()
+        layout.addLayout(self._page_button_row)
+        self._extras = [button(source, "flat") for source in (self._export_menu, commands.model_menu)]
+        for widget in (button(commands.undo, "flat"), *self._extras, button(self._theme_menu, "flat")):
             layout.addWidget(widget)
         return header
 
     def _refresh_header(self) -> None:
         """Where room is short, the buttons that go are still in the menus."""
         theme = self.theme or THEMES[self._theme_name]
+        roomy = not theme.hides_settings and self.width() >= 1100
         for widget in self._extras:
-            widget.setVisible(not theme.hides_settings and self.width() >= 1100)
+            widget.setVisible(roomy)
+        for widget in self._page_buttons:
+            offered, entries = widget.defaultAction(), self.page.entries
+            widget.setVisible(offered in entries.header or (roomy and offered in entries.header_if_room))
         busy = self.jobs.is_running("download")
         for key, download in self.downloads.items():
             installed = DOWNLOADS[key].is_installed
@@ -186,14 +248,22 @@ class MainWindow(QMainWindow):
             overruled = key == "detector" and bool(os.environ.get("FACEVIZ_DETECTOR"))
             self._offers[key].setVisible(not (installed or overruled or theme.hides_settings) and self.width() >= 900)
 
+    def _follow_pair(self) -> None:
+        self.footer.show_credit(self.controller.pair.credit)
+        has_figure, compared = self.page.figure_writer() is not None, self.controller.comparison is not None
+        why_not = "There is no comparison yet" if has_figure else "This page has no figure"
+        enable(self.export_figure, has_figure and compared, why_not)
+        enable(self.guide, bool(self.page.guide), "This page has no guide")
+
+    def _export_figure(self) -> None:
+        if write := self.page.figure_writer():
+            self.commands.transfers.export_figure(PAGES[self._page_key].figure_name, write)
+
     def _toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _toggle_drawer(self) -> None:
-        self.page.drawer.setVisible(self.settings.isChecked() and self.settings.isEnabled())
-
     def _download(self, key: str) -> None:
-        controller = self.page.controller
+        controller = self.controller
 
         def installed(_: object) -> None:
             self._end_download()

@@ -1,5 +1,6 @@
 """Example pairs, always of people that the built-in models were not trained on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from faceviz.engine.faces.heads import render_head
@@ -17,7 +18,7 @@ _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
 class Example:
     gallery: Subject
     probe: Subject
-    oracle: Subject
+    load_oracle: Callable[[], Subject]
     genuine: bool
     credit: str
 
@@ -45,10 +46,12 @@ def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, nu
     first = _FIRST_LONDON_PAIR[genuine]
     places = [names.index(name) for name in first] if {*first} <= {*names} else [0, int(not genuine)]
     client, claimant = (names[(place + number) % len(names)] for place in places)
-    shots = people[client][0], people[claimant][1], people[client][2]
-    gallery, probe, oracle = (find_subject(read_photo(shot.path)) for shot in shots)
+
+    def subject(person: str, view: int) -> Subject:
+        return find_subject(read_photo(people[person][view].path))
+
     source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
-    return Example(gallery, probe, oracle, genuine, source)
+    return Example(subject(client, 0), subject(claimant, 1), lambda: subject(client, 2), genuine, source)
 
 
 def _rendered_example(genuine: bool, number: int) -> Example:
@@ -62,7 +65,7 @@ def _rendered_example(genuine: bool, number: int) -> Example:
     return Example(
         subject(client, 0.0, 0),
         subject(client + (not genuine), _RENDERED_YAW, 1),
-        subject(client, _RENDERED_YAW, 2),
+        lambda: subject(client, _RENDERED_YAW, 2),
         genuine,
         "Rendered heads: not real people.",
     )

@@ -16,8 +16,12 @@ class User:
     """Hands and eyes on the real window."""
 
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.page = qtbot, window, window.page
-        self.controller, self.commands = window.page.controller, window.page.commands
+        self.qtbot, self.window = qtbot, window
+        self.controller, self.commands = window.controller, window.commands
+
+    @property
+    def page(self):
+        return self.window.page
 
     def wait(self):
         self.qtbot.waitUntil(lambda: self.window.jobs.is_idle, timeout=60_000)

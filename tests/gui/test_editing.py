@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 import faceviz
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.gui.pages.compare import controller as controller_module
+from faceviz.gui.pair import controller as controller_module
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.compare import compare_subjects
 
@@ -64,7 +64,7 @@ def test_swap(user, heads):
 def test_painted_patches_leave_the_scores_and_come_back(user):
     panel, before = user.page.maps[0], user.scores()
     stroke = user.patch_centre(panel, 212), user.patch_centre(panel, 218)
-    user.do(user.commands.paint)
+    user.do(user.page.commands.paint)
     user.drag(panel, *stroke)
     painted = {row * 21 + column for row in (9, 10, 11) for column in range(1, 10)}
     assert user.controller.pair.painted_out == painted
@@ -79,7 +79,7 @@ def test_a_selection_can_be_painted_out_but_not_everything(user):
     panel = user.page.maps[1]
     for last, painted in ((22, {0, 1, 21, 22}), (524, {0, 1, 21, 22})):
         user.drag(panel, user.patch_centre(panel, 0), user.patch_centre(panel, last))
-        user.do(user.commands.toggle_patches)
+        user.do(user.page.commands.toggle_patches)
         assert user.controller.pair.painted_out == painted
 
 
@@ -89,8 +89,8 @@ def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
     user.controller.open_file("oracle", heads.oracle)
     user.wait()
     assert list(user.scores()) == list(RULES)
-    assert user.controller.rule == "igm"
-    user.do(user.commands.leak)
+    assert user.page.compare.rule == "igm"
+    user.do(user.page.commands.leak)
     assert "leaky" in user.page.notices.toPlainText()
     user.controller.open_file("gallery", heads.other)
     user.wait()
@@ -141,9 +141,9 @@ def test_examples_are_labelled_and_move_on(user):
 def test_examples_bring_igms_photo_for_as_long_as_igm_is_chosen(user):
     user.do(user.commands.genuine)
     assert "igm" not in user.scores()
-    user.do(user.commands.rules["igm"])
+    user.do(user.page.commands.rules["igm"])
     user.do(user.commands.impostor)
-    assert user.controller.rule == "igm"
+    assert user.page.compare.rule == "igm"
     user.do(user.commands.swap)
     assert user.controller.pair.spare_oracle is None
 

@@ -22,7 +22,7 @@ def test_the_window_has_the_apis_numbers(user, heads):
 
 def test_every_cell_has_its_patchs_colour(user):
     user.page.drawer.opacity.setValue(100)
-    user.controller.set_focus(pinned=0)  # Keeps the outline within the first three rows.
+    user.page.compare.set_focus(pinned=0)  # Keeps the outline within the first three rows.
     comparison = user.controller.comparison
     maps = (
         patch_maps.posterior_map(comparison),
@@ -39,7 +39,7 @@ def test_every_cell_has_its_patchs_colour(user):
 
 
 def test_the_client_is_blue_and_anyone_is_red(user):
-    user.controller.set_focus(pinned=0)
+    user.page.compare.set_focus(pinned=0)
     posterior, panel = user.controller.comparison.evidence.posterior[63:], user.page.maps[0]
     high, low = (
         user.colour_at(panel, user.patch_centre(panel, 63 + int(p))) for p in (posterior.argmax(), posterior.argmin())
@@ -56,14 +56,14 @@ def test_the_smooth_view_is_each_pixels_mean_over_its_patches(user):
     mean = comparison.evidence.delta.reshape(25, 21)[9:13, 7:11].mean()
     np.testing.assert_array_equal(rgba[50, 41, :3], patch_map.colours[round(255 * mean)])
     before = user.pixels(user.page.maps[1])
-    user.do(user.commands.smooth)
+    user.do(user.page.commands.smooth)
     assert (user.pixels(user.page.maps[1]) != before).any()
 
 
 def test_holding_h_shows_the_bare_face(user):
     panel = user.page.maps[1]
     point = user.patch_centre(panel, 262)
-    user.controller.set_focus(pinned=0)
+    user.page.compare.set_focus(pinned=0)
     user.qtbot.keyPress(panel, Qt.Key.Key_H)
     assert np.ptp(user.colour_at(panel, point)) == 0
     user.qtbot.keyRelease(panel, Qt.Key.Key_H)
@@ -74,7 +74,7 @@ def test_hover_links_the_maps_the_scatter_and_the_inspector(user):
     others = (*user.page.maps[1:], user.page.scatter, user.page.inspector)
     before = [user.pixels(widget) for widget in others]
     user.hover(user.page.maps[0], user.patch_centre(user.page.maps[0], 300))
-    assert user.controller.focus.patch == 300
+    assert user.page.compare.focus.patch == 300
     assert all((user.pixels(widget) != old).any() for widget, old in zip(others, before, strict=True))
     outline = user.page.maps[2].patch_box(user.controller.comparison, 300)
     assert user.colour_at(user.page.maps[2], QPointF(outline.center().x(), outline.top())).min() > 180
@@ -85,9 +85,9 @@ def test_click_pins_arrows_move_and_escape_clears(user):
     user.drag(panel, user.patch_centre(panel, 41))
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left):  # Right is off the edge.
         user.qtbot.keyClick(panel, key)
-    assert user.controller.focus.pinned == 61
+    assert user.page.compare.focus.pinned == 61
     user.qtbot.keyClick(panel, Qt.Key.Key_Escape)
-    assert user.controller.focus.patch is None
+    assert user.page.compare.focus.patch is None
 
 
 def test_the_scatter_draws_its_dots_and_brushes_them(user):
@@ -97,10 +97,10 @@ def test_the_scatter_draws_its_dots_and_brushes_them(user):
     colour = user.colour_at(scatter, QPointF(*dots[best]))
     assert colour[2] > colour[0] + 40
     user.hover(scatter.viewport(), QPointF(*dots[best]))
-    assert user.controller.focus.hovered == best
+    assert user.page.compare.focus.hovered == best
     middle = scatter.getViewBox().mapViewToScene(QPointF(0.5, 0))
     user.drag(scatter.viewport(), QPointF(middle.x(), 0), QPointF(scatter.width(), scatter.height()))
-    assert user.controller.focus.selected == set(np.flatnonzero(evidence.delta > 0.5))
+    assert user.page.compare.focus.selected == set(np.flatnonzero(evidence.delta > 0.5))
 
 
 def test_each_rules_marker_stands_at_its_score(user):
@@ -117,7 +117,7 @@ def test_each_rules_marker_stands_at_its_score(user):
 def test_clicking_a_rule_changes_the_share_map(user):
     before = user.pixels(user.page.maps[2])
     user.drag(user.page.scores, user.page.scores.row_boxes()["gm"].center())
-    assert user.commands.rules["gm"].isChecked()
+    assert user.page.commands.rules["gm"].isChecked()
     assert (user.pixels(user.page.maps[2]) != before).any(axis=2).mean() > 0.3
 
 
@@ -126,7 +126,7 @@ def test_large_maps_take_the_room_of_the_photos_and_give_it_back(user):
     for _ in range(3):
         user.qtbot.wait(20)
         sizes.append(panel.patch_box(user.controller.comparison, 0).width())
-        user.do(user.commands.maps_only)
+        user.do(user.page.commands.maps_only)
     assert sizes[1] > 1.6 * sizes[0]
     assert sizes[2] == sizes[0]
 

@@ -75,10 +75,10 @@ def test_exports_hold_what_is_on_screen(user, tmp_path, monkeypatch):
     user.controller.paint({5, 6}, out=True)
     user.wait()
     answer_dialog(monkeypatch, "getSaveFileName", tmp_path / "figure", "SVG (*.svg)")
-    user.do(user.commands.export_figure)
+    user.do(user.window.export_figure)
     assert "2 patches are painted out" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     answer_dialog(monkeypatch, "getSaveFileName", tmp_path / "p.csv")
-    user.do(user.commands.export_patches)
+    user.do(user.page.commands.export_patches)
     table = np.genfromtxt(tmp_path / "p.csv", delimiter=",", names=True)
     assert np.log(table["posterior"][table["used"] == 1].mean()) == pytest.approx(user.scores()["am"])
     assert user.window.footer.message.text() == f"Saved {tmp_path / 'p.csv'}"

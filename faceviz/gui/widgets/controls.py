@@ -86,3 +86,12 @@ def fill(menu: QMenu, *entries: QAction | QMenu | None) -> QMenu:
         else:
             menu.addAction(entry)
     return menu
+
+
+def refill(menu: QMenu, *entries: QAction | QMenu | None) -> None:
+    # PySide's clear() would also invalidate the actions that others own.
+    for old in menu.actions():
+        menu.removeAction(old)
+        if old.isSeparator():
+            old.deleteLater()
+    fill(menu, *entries)

@@ -12,7 +12,7 @@ from faceviz.figures.patch_maps import grey_levels
 from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.formulas import SYMBOLS, patch_formulas
-from faceviz.gui.pages.compare.panel import Panel
+from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.widgets.canvas import RIGHT, columns, draw_blocky, rows, split_top
 from faceviz.gui.widgets.formula import draw_formula
 from faceviz.workflows.comparison import Comparison
@@ -27,14 +27,14 @@ _COEFFICIENT_REACH = 40.0
 _LOG_DENSITY_SPAN = 12.0
 
 
-class Inspector(Panel):
-    def __init__(self, controller: CompareController) -> None:
-        super().__init__(controller, "Patch inspector")
-        controller.focus_changed.connect(self.update)
+class Inspector(ComparePanel):
+    def __init__(self, compare: CompareController) -> None:
+        super().__init__(compare, "Patch inspector")
+        compare.focus_changed.connect(self.update)
 
     def draw(self, painter: QPainter) -> None:
-        comparison, rule, focus = self.controller.comparison, self.controller.rule, self.controller.focus
-        patch = self.controller.inspected_patch
+        comparison, rule, focus = self.controller.comparison, self.compare.rule, self.compare.focus
+        patch = self.compare.inspected_patch
         if comparison is None or patch is None:
             self.heading(painter, "One patch", "Its pixels, coefficients, densities and share appear here.")
             return
@@ -130,7 +130,7 @@ class Inspector(Panel):
             "world_gallery": (f"anyone at {gallery_pose}", self.theme.impostor),
             "world_probe": (f"anyone at {probe_pose}", self.theme.impostor),
         }
-        if RULES[self.controller.rule].needs_oracle:
+        if RULES[self.compare.rule].needs_oracle:
             lines["oracle"] = (f"client at {probe_pose}", self.theme.genuine)
         logs = [detail.log_densities[name] for name in lines]
         span = max(_LOG_DENSITY_SPAN, 1.15 * (max(logs) - min(logs)))

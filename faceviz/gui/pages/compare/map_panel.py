@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from faceviz.figures.patch_maps import PatchMap, display_grey, ink, overlay
 from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import Panel
+from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.widgets.canvas import (
     ARROWS,
     BADGE_HEIGHT,
@@ -30,14 +30,14 @@ _LEGEND_HEIGHT = 46
 _UNSELECTED_OPACITY = 0.12
 
 
-class MapPanel(Panel):
-    def __init__(self, controller: CompareController, description: str, make: Callable[[Comparison], PatchMap]) -> None:
-        super().__init__(controller, description)
+class MapPanel(ComparePanel):
+    def __init__(self, compare: CompareController, description: str, make: Callable[[Comparison], PatchMap]) -> None:
+        super().__init__(compare, description)
         self._make = make
         self._pressed: Cell | None = None
         self._reached: Cell | None = None
         self._stroke = object()
-        controller.focus_changed.connect(self.update)
+        compare.focus_changed.connect(self.update)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -47,7 +47,7 @@ class MapPanel(Panel):
         return self._to_view(comparison, x + inset, y + inset, side, side)
 
     def draw(self, painter: QPainter) -> None:
-        comparison, view = self.controller.comparison, self.controller.view
+        comparison, view = self.controller.comparison, self.compare.view
         if comparison is None:
             self.heading(painter, self.accessibleName(), "")
             painter.fillRect(self.body, QColor(self.theme.well))
@@ -71,32 +71,32 @@ class MapPanel(Panel):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._reached = self._cell_at(event.position())
         self._stroke = object()
-        if self._pressed and self.controller.view.painting:
+        if self._pressed and self.compare.view.painting:
             self._paint_to(self._pressed, event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        painting = self.controller.view.painting
+        painting = self.compare.view.painting
         self.setCursor(Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor)
         cell = self._cell_at(event.position(), clamp=self._pressed is not None)
         if self._pressed and cell and painting:
             self._paint_to(cell, event)
         elif self._pressed and cell and cell != self._reached:
             self._reached = cell
-            self.controller.set_focus(selected=self._block(self._pressed, cell))
-        self.controller.set_focus(hovered=self._index(cell) if cell else None)
+            self.compare.set_focus(selected=self._block(self._pressed, cell))
+        self.compare.set_focus(hovered=self._index(cell) if cell else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._pressed and self._pressed == self._reached and not self.controller.view.painting:
+        if self._pressed and self._pressed == self._reached and not self.compare.view.painting:
             patch = self._index(self._pressed)
-            pinned = None if patch == self.controller.focus.pinned else patch
-            self.controller.set_focus(pinned=pinned, selected=frozenset())
+            pinned = None if patch == self.compare.focus.pinned else patch
+            self.compare.set_focus(pinned=pinned, selected=frozenset())
         self._pressed = None
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.controller.set_focus(hovered=None)
+        self.compare.set_focus(hovered=None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        comparison, focus = self.controller.comparison, self.controller.focus
+        comparison, focus = self.controller.comparison, self.compare.focus
         if comparison is None or event.key() not in ARROWS:
             super().keyPressEvent(event)
             return
@@ -107,7 +107,7 @@ class MapPanel(Panel):
         patch = min(self._block(target, target), default=start)
         extend = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         selected = focus.selected | {start, patch} if extend else focus.selected
-        self.controller.set_focus(pinned=patch, hovered=None, selected=selected)
+        self.compare.set_focus(pinned=patch, hovered=None, selected=selected)
 
     def _picture(self, comparison: Comparison) -> QRectF:
         room = self.body.adjusted(0, 0, 0, -self.px(_LEGEND_HEIGHT))
@@ -121,7 +121,7 @@ class MapPanel(Panel):
         return QRectF(picture.left() + left * zoom, picture.top() + top * zoom, width * zoom, height * zoom)
 
     def _draw_overlay(self, painter: QPainter, comparison: Comparison, patch_map: PatchMap) -> None:
-        view, selected = self.controller.view, self.controller.focus.selected
+        view, selected = self.compare.view, self.compare.focus.selected
         smooth = view.smooth and not selected
         rgba, box = overlay(patch_map, comparison.grid, comparison.used, view.opacity, smooth)
         if selected:
@@ -133,9 +133,9 @@ class MapPanel(Panel):
             draw_blocky(painter, self._to_view(comparison, *box), rgba)
 
     def _draw_focus(self, painter: QPainter, comparison: Comparison) -> None:
-        focus = self.controller.focus
+        focus = self.compare.focus
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for patch, colour in ((self.controller.inspected_patch, "#FFFFFF"), (focus.pinned, "#FFD23F")):
+        for patch, colour in ((self.compare.inspected_patch, "#FFFFFF"), (focus.pinned, "#FFD23F")):
             if patch is not None:
                 for pen in (self.pen(QColor(0, 0, 0, 170), 3.2), self.pen(colour, 1.5)):
                     painter.setPen(pen)
@@ -155,7 +155,7 @@ class MapPanel(Panel):
         split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
         self.text(painter, words.adjusted(0, 0, split - words.width() - 5, 0), patch_map.words[0])
         self.text(painter, words.adjusted(split + 5, 0, 0, 0), patch_map.words[1], align=RIGHT)
-        if (patch := self.controller.inspected_patch) is not None:
+        if (patch := self.compare.inspected_patch) is not None:
             x = bar.left() + bar.width() * float(np.clip(patch_map.levels[patch], 0.01, 0.99))
             for pen in (self.pen(self.theme.card, 4), self.pen(self.theme.text, 2)):
                 painter.setPen(pen)

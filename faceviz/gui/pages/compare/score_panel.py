@@ -11,7 +11,7 @@ from faceviz.figures.score_curves import score_curves
 from faceviz.figures.theme import METHOD_MARKERS
 from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import Panel
+from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, RIGHT, columns, rows, split_top
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
@@ -22,9 +22,9 @@ _AXIS_HEIGHT = 13
 _ROW_PARTS = (5, 7)
 
 
-class ScorePanel(Panel):
-    def __init__(self, controller: CompareController) -> None:
-        super().__init__(controller, "Scores")
+class ScorePanel(ComparePanel):
+    def __init__(self, compare: CompareController) -> None:
+        super().__init__(compare, "Scores")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -36,7 +36,7 @@ class ScorePanel(Panel):
         self._draw_key(painter)
         comparison = self.controller.comparison
         for key, box in self.row_boxes().items():
-            if comparison and key == self.controller.rule:
+            if comparison and key == self.compare.rule:
                 painter.setPen(self.pen(self.theme.accent) if self.hasFocus() else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(self.theme.well))
                 painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
@@ -44,14 +44,12 @@ class ScorePanel(Panel):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if key := self._rule_at(event.position()):
-            self.controller.choose_rule(key)
+            self.compare.choose_rule(key)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             keys = list(RULES)
-            self.controller.choose_rule(
-                keys[(keys.index(self.controller.view.rule) + ARROWS[event.key()][1]) % len(keys)]
-            )
+            self.compare.choose_rule(keys[(keys.index(self.compare.view.rule) + ARROWS[event.key()][1]) % len(keys)])
         else:
             super().keyPressEvent(event)
 
@@ -87,7 +85,8 @@ class ScorePanel(Panel):
 
         axis = QRectF(6, self.height() - self.px(_AXIS_HEIGHT), self.width() - 14, self.px(_AXIS_HEIGHT))
         beside, strip = columns(axis, _ROW_PARTS, 10)
-        self.text(painter, beside, "dots: equal error", self.theme.muted, size=10)
+        self._draw_dotted(painter, beside.left() + 1, beside.top() + 1, beside.bottom())
+        self.text(painter, beside.adjusted(self.px(7), 0, 0, 0), "equal-error line", self.theme.muted, size=10)
         self.text(painter, strip, "different", self.theme.different, size=10)
         self.text(painter, strip, "same", self.theme.same, size=10, align=RIGHT)
 
@@ -134,12 +133,7 @@ class ScorePanel(Panel):
             different = zones.adjusted(0, 0, x_of(reference.different_below) - box.right(), 0)
             painter.fillRect(different, QColor(self.theme.different))
             painter.fillRect(zones.adjusted(x_of(reference.same_above) - box.left(), 0, 0, 0), QColor(self.theme.same))
-        dotted = self.pen(self.theme.muted)
-        dotted.setStyle(Qt.PenStyle.DotLine)
-        painter.setPen(dotted)
-        painter.drawLine(
-            QPointF(x_of(reference.threshold), plot.top()), QPointF(x_of(reference.threshold), plot.bottom())
-        )
+        self._draw_dotted(painter, x_of(reference.threshold), plot.top(), plot.bottom())
 
         colour, radius = self.theme.methods[key], self.px(5.5)
         head = QPointF(x_of(score), plot.top() + radius)
@@ -151,3 +145,9 @@ class ScorePanel(Panel):
         painter.setPen(self.pen(self.theme.card))
         painter.setBrush(QColor(colour))
         painter.drawPolygon(QPolygonF([head + QPointF(np.cos(a), np.sin(a)) * radius for a in angles]))
+
+    def _draw_dotted(self, painter: QPainter, x: float, top: float, bottom: float) -> None:
+        dotted = self.pen(self.theme.muted)
+        dotted.setStyle(Qt.PenStyle.DotLine)
+        painter.setPen(dotted)
+        painter.drawLine(QPointF(x, top), QPointF(x, bottom))

@@ -11,9 +11,9 @@ from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures.patch_maps import display_grey
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import HEADING_HEIGHT, Panel
-from faceviz.gui.pages.compare.state import Slot
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.panel import HEADING_HEIGHT, Panel
+from faceviz.gui.pair.state import Slot
 from faceviz.gui.widgets.canvas import fitted, to_image
 from faceviz.gui.widgets.controls import button, label, slider
 from faceviz.gui.widgets.photo_view import PhotoView
@@ -29,9 +29,7 @@ _POINT_SOURCES = {"yunet": "YuNet's points", "builtin": "built-in finder's point
 
 
 class PhotoCard(QWidget):
-    def __init__(
-        self, controller: CompareController, slot: Slot, actions: Sequence[QAction], switch: QAction | None
-    ) -> None:
+    def __init__(self, controller: PairController, slot: Slot, actions: Sequence[QAction]) -> None:
         super().__init__()
         self._controller, self.slot = controller, slot
         self._drag: object = None
@@ -55,10 +53,8 @@ class PhotoCard(QWidget):
             made = button(action)
             made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             row.addWidget(made)
-        top = QHBoxLayout()
+        self._top = top = QHBoxLayout()
         top.addWidget(self._title, 1)
-        if switch:
-            top.addWidget(button(switch, "small"), 0, Qt.AlignmentFlag.AlignTop)
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -76,6 +72,10 @@ class PhotoCard(QWidget):
         layout.addWidget(self._buttons, 4, 1, Qt.AlignmentFlag.AlignBottom)
         layout.setColumnStretch(1, 1)
         controller.changed.connect(self._refresh)
+
+    def add_switch(self, switch: QAction) -> None:
+        """A small button beside the title."""
+        self._top.addWidget(button(switch, "small"), 0, Qt.AlignmentFlag.AlignTop)
 
     def set_theme(self, theme: Theme) -> None:
         self._title.setFixedHeight(round(HEADING_HEIGHT * theme.scale))
@@ -104,7 +104,7 @@ class PhotoCard(QWidget):
 
 
 class _Title(Panel):
-    def __init__(self, controller: CompareController, slot: Slot) -> None:
+    def __init__(self, controller: PairController, slot: Slot) -> None:
         super().__init__(controller, _TITLES[slot])
         self._slot = slot
 
@@ -121,7 +121,7 @@ class _Title(Panel):
 
 
 class _Crop(Panel):
-    def __init__(self, controller: CompareController, slot: Slot) -> None:
+    def __init__(self, controller: PairController, slot: Slot) -> None:
         super().__init__(controller, "The crop that is compared")
         self._slot = slot
         self.setToolTip(self.accessibleName())

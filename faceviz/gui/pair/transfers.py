@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QMimeData
@@ -10,11 +11,12 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceviz.errors import InputError
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.state import SLOT_NAMES, Slot
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.state import SLOT_NAMES, Slot
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.exports import write_patch_table
+
+Writer: TypeAlias = Callable[[Path, Comparison], None]
 
 _PHOTO_SUFFIXES = "jpg jpeg png heic heif webp avif tif tiff bmp gif pgm ppm bz2"
 _PHOTO_FILTER = f"Photos ({' '.join(f'*.{suffix}' for suffix in _PHOTO_SUFFIXES.split())});;All files (*)"
@@ -22,7 +24,7 @@ _FIGURE_FILTERS = {"PDF (*.pdf)": ".pdf", "SVG (*.svg)": ".svg", "PNG (*.png)": 
 
 
 class Transfers:
-    def __init__(self, controller: CompareController, parent: QWidget, announce: Callable[[str], object]) -> None:
+    def __init__(self, controller: PairController, parent: QWidget, announce: Callable[[str], object]) -> None:
         self._controller, self._parent, self._announce = controller, parent, announce
         self._folder = Path()
 
@@ -57,36 +59,11 @@ class Transfers:
             message = "That holds no picture or local file, and faceviz fetches no links. Copy the picture itself."
             self._controller.report(InputError(message))
 
-    def export_figure(self) -> None:
-        view, rule, credit = self._controller.view, self._controller.rule, self._controller.pair.credit
+    def export_figure(self, stem: str, write: Writer) -> None:
+        self.export("Export the figure", stem, _FIGURE_FILTERS, write)
 
-        def write(path: Path, comparison: Comparison) -> None:
-            from faceviz.figures.comparison_figure import save_comparison_figure
-
-            save_comparison_figure(
-                path,
-                comparison,
-                rule,
-                opacity=view.opacity,
-                smooth=view.smooth,
-                as_log_odds=view.as_log_odds,
-                credit=credit,
-            )
-
-        self._export("Export the figure", "comparison", _FIGURE_FILTERS, write)
-
-    def export_patches(self) -> None:
-        self._export("Export the patch table", "patches", {"CSV (*.csv)": ".csv"}, write_patch_table)
-
-    def _ask_to_open(self, title: str, filters: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
-        if name:
-            self._folder = Path(name).parent
-        return Path(name) if name else None
-
-    def _export(
-        self, title: str, stem: str, filters: dict[str, str], write: Callable[[Path, Comparison], None]
-    ) -> None:
+    def export(self, title: str, stem: str, filters: dict[str, str], write: Writer) -> None:
+        """Ask where to save. `filters` maps the dialog's choices to suffixes, and `write` runs on a worker thread."""
         comparison, first_suffix = self._controller.comparison, next(iter(filters.values()))
         suggestion = str(self._folder / f"{stem}{first_suffix}")
         name, chosen = QFileDialog.getSaveFileName(self._parent, title, suggestion, ";;".join(filters))
@@ -105,3 +82,9 @@ class Transfers:
             lambda _: self._announce(f"Saved {path}"),
             self._controller.report,
         )
+
+    def _ask_to_open(self, title: str, filters: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
+        if name:
+            self._folder = Path(name).parent
+        return Path(name) if name else None

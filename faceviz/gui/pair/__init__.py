@@ -1,0 +1,1 @@
+"""The pair of photos, and what the pages that show it share."""

@@ -1,0 +1,97 @@
+"""What the user can do to the pair on any parent, as actions that menus, buttons and keys share."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.state import SIDES, SLOT_NAMES, Slot
+from faceviz.gui.pair.transfers import Transfers
+from faceviz.gui.widgets.controls import action, enable, fill
+
+_KEYS = QKeySequence.StandardKey
+_OPEN_KEYS = {"gallery": "Ctrl+G", "probe": "Ctrl+O", "oracle": "Ctrl+I"}
+_MODELS = {None: "Automatic", "photos": "Built in, for photos", "rendered": "Built in, for rendered heads"}
+
+
+class SlotActions:
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: PairController,
+        transfers: Transfers,
+        slot: Slot,
+        place: Callable[[], object],
+    ) -> None:
+        self._controller, self._slot = controller, slot
+        name = SLOT_NAMES[slot]
+        self.open = action(parent, f"Open {name}…", lambda: transfers.open_photo(slot), _OPEN_KEYS[slot], short="Open")
+        self.paste = action(parent, f"Paste as {name}", lambda: transfers.paste(slot))
+        self.place = action(parent, "Place the five points by clicking", place)
+        self.reset = action(parent, "Reset points and pose", lambda: controller.step_face(slot, 0), short="Reset")
+        self.next_face = action(parent, "Use the next face", lambda: controller.step_face(slot, 1))
+        self.menu = fill(
+            QMenu(name[0].upper() + name[1:], parent),
+            self.open,
+            self.paste,
+            None,
+            self.place,
+            self.reset,
+            self.next_face,
+        )
+        controller.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        subject = self._controller.pair.subject(self._slot)
+        found = subject.found if subject else ()
+        enable(self.place, subject is not None, "Open a photo first")
+        enable(self.reset, bool(subject and found and subject.face not in found), "Points and pose are as found")
+        enable(self.next_face, len(found) > 1, "No other face was found in this photo")
+
+
+class PairActions:
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: PairController,
+        transfers: Transfers,
+        place_points: Callable[[Slot], object],
+        active_slot: Callable[[], Slot],
+    ) -> None:
+        self._controller, self.transfers = controller, transfers
+        self.slots = {
+            slot: SlotActions(parent, controller, transfers, slot, partial(place_points, slot)) for slot in SIDES
+        }
+        self.paste = action(parent, "Paste photo", lambda: transfers.paste(active_slot()), _KEYS.Paste)
+        self.undo = action(parent, "Undo", lambda: controller.step_history(-1), _KEYS.Undo)
+        self.redo = action(parent, "Redo", lambda: controller.step_history(1), "Ctrl+Shift+Z")
+        self.redo.setShortcuts([self.redo.shortcut(), QKeySequence("Ctrl+Y")])
+        self.swap = action(parent, "Swap gallery and probe", controller.swap, "Ctrl+T", short="Swap")
+
+        def example(text: str, genuine: bool, rendered: bool, key: str | None = None, short: str = "") -> QAction:
+            return action(parent, text, lambda: controller.open_example(genuine, rendered), key, short=short)
+
+        self.genuine = example("Next example of one person", True, False, "Ctrl+J", "Same person")
+        self.impostor = example("Next example of two people", False, False, "Ctrl+K", "Different people")
+        self.rendered_examples = (
+            example("Rendered heads: one person", True, True),
+            example("Rendered heads: two people", False, True),
+        )
+        self.models = {
+            key: action(parent, text, partial(controller.choose_model, key), checkable=True)
+            for key, text in _MODELS.items()
+        }
+        self.model_file = action(parent, "From a file…", transfers.open_model, checkable=True)
+        group = QActionGroup(parent)
+        for choice in (*self.models.values(), self.model_file):
+            group.addAction(choice).triggered.connect(self._refresh)
+        self.model_menu = fill(QMenu("&Model", parent), *self.models.values(), None, self.model_file)
+        controller.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        history = self._controller.history
+        enable(self.undo, history.can_undo, "There is nothing to undo")
+        enable(self.redo, history.can_redo, "There is nothing to redo")
+        self.models.get(history.current.model, self.model_file).setChecked(True)

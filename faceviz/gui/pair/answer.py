@@ -1,0 +1,40 @@
+"""The headline and its note: the page's own for a finished comparison, or else why there is none."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from faceviz.gui import style
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.panel import Panel
+from faceviz.gui.widgets.canvas import split_top
+from faceviz.workflows.comparison import Comparison
+
+
+class Answer(Panel):
+    def __init__(self, controller: PairController, word: Callable[[Comparison], tuple[str, str]]) -> None:
+        super().__init__(controller, "Answer")
+        self._word = word
+        controller.changed.connect(lambda: self.setAccessibleDescription(" ".join(self.words())))
+
+    def words(self) -> tuple[str, str]:
+        controller, pair = self.controller, self.controller.pair
+        if comparison := controller.comparison:
+            return self._word(comparison)
+        for role, subject in (("gallery", pair.gallery), ("probe", pair.probe)):
+            if subject and subject.face is None:
+                return (
+                    f"No face was found in the {role} photo.",
+                    "Click its five points, or open another photo.",
+                )
+        if controller.comparison_error:
+            return "These faces cannot be compared.", "Undo goes back a step."
+        return ("Comparing…", "") if not controller.jobs.is_idle else ("Open two photos to compare.", "")
+
+    def draw(self, painter: QPainter) -> None:
+        headline, note = self.words()
+        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
+        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
+        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)

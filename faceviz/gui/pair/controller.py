@@ -1,0 +1,202 @@
+"""The pair, its history and the jobs that follow from it. It needs no screen."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from faceviz.engine.faces.face import Face, Points
+from faceviz.gui.history import History
+from faceviz.gui.jobs import Jobs
+from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot
+from faceviz.gui.widgets.notice_board import describe
+from faceviz.storage.models import load_model
+from faceviz.storage.photos import Photo, read_photo
+from faceviz.workflows.compare import compare_subjects
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.examples import example
+from faceviz.workflows.subjects import Subject, find_subject
+
+_LOADING = ("gallery", "probe", "oracle", "pair")
+
+
+class PairController(QObject):
+    changed = Signal()
+    pair_replaced = Signal()  # Another photo or model, so a selection in the old result means nothing.
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.jobs = jobs
+        self.history = History(Pair())
+        self.examples_bring_oracle = False
+        self.comparison: Comparison | None = None
+        self.comparison_error = ""
+        self.error = ""
+        self._examples_shown = {(genuine, rendered): 0 for genuine in (True, False) for rendered in (True, False)}
+        jobs.busy_changed.connect(self.changed)
+
+    @property
+    def pair(self) -> Pair:
+        return self.history.current
+
+    def open_file(self, slot: Slot, path: Path) -> None:
+        self.open_photo(slot, lambda: read_photo(path))
+
+    def open_photo(self, slot: Slot, read: Callable[[], Photo]) -> None:
+        self.jobs.submit(
+            slot,
+            lambda _: find_subject(read()),
+            lambda subject: self._edit(self.pair.replaced(slot, subject)),
+            self.report,
+        )
+
+    def open_pair(self, read: Callable[[], Sequence[Photo]]) -> None:
+        def find() -> Pair:
+            gallery, probe = (find_subject(photo) for photo in read())
+            return Pair(gallery, probe)
+
+        self._load_pair(find)
+
+    def open_example(self, genuine: bool, rendered: bool = False, first: bool = False) -> None:
+        """Each call moves on to the next person."""
+        number = 0 if first else self._examples_shown[genuine, rendered]
+        self._examples_shown[genuine, rendered] = number + 1
+        with_oracle = self.examples_bring_oracle
+
+        def load() -> Pair:
+            chosen = example(genuine, number, rendered)
+            return Pair(chosen.gallery, chosen.probe, chosen.load_oracle() if with_oracle else None, example=chosen)
+
+        self._load_pair(load)
+
+    def find_faces_again(self) -> None:
+        """After a better finder arrives. Faces that the user edited are left alone."""
+
+        def refound(pair: Pair) -> list[tuple[Slot, Subject, Subject]]:
+            subjects = ((slot, pair.subject(slot)) for slot in SLOT_NAMES)
+            return [(slot, old, find_subject(old.photo)) for slot, old in subjects if old and _is_as_found(old)]
+
+        def take(changes: list[tuple[Slot, Subject, Subject]]) -> None:
+            pair = self.pair
+            for slot, old, new in changes:
+                if pair.subject(slot) is old and new.face:
+                    pair = pair.edited(slot, new)
+            self._edit(pair)
+
+        pair = self.pair
+        self.jobs.submit("refind", lambda _: refound(pair), take, self.report)
+
+    def set_points(self, slot: Slot, points: Points, gesture: object) -> None:
+        if subject := self.pair.subject(slot):
+            self._edit(self.pair.edited(slot, subject.with_points(points)), gesture)
+
+    def set_yaw(self, slot: Slot, yaw: float, gesture: object) -> None:
+        if subject := self.pair.subject(slot):
+            self._edit(self.pair.edited(slot, subject.with_yaw(yaw)), gesture)
+
+    def pick_face(self, slot: Slot, face: Face) -> None:
+        if subject := self.pair.subject(slot):
+            self._edit(self.pair.replaced(slot, replace(subject, face=face)))
+
+    def step_face(self, slot: Slot, step: int) -> None:
+        """On to another of the found faces; a step of 0 goes back to this one as it was found."""
+        subject = self.pair.subject(slot)
+        if subject and subject.face and subject.found:
+            centre = subject.face.array.mean(axis=0)
+            distances = [abs(face.array.mean(axis=0) - centre).sum() for face in subject.found]
+            face = subject.found[(distances.index(min(distances)) + step) % len(subject.found)]
+            change = self.pair.replaced if step else self.pair.edited
+            self._edit(change(slot, replace(subject, face=face)))
+
+    def set_oracle(self, subject: Subject | None) -> None:
+        self._edit(self.pair.replaced("oracle", subject))
+
+    def use_spare_oracle(self) -> None:
+        def take(subject: Subject) -> None:
+            if self.pair.spare_oracle is load:
+                self.set_oracle(subject)
+
+        if self.pair.oracle is None and (load := self.pair.spare_oracle):
+            self.jobs.submit("oracle", lambda _: load(), take, self.report)
+
+    def swap(self) -> None:
+        self._edit(self.pair.swapped())
+
+    def paint(self, patches: Iterable[int], out: bool, gesture: object = None) -> None:
+        before = self.pair.painted_out
+        after = before.union(patches) if out else before.difference(patches)
+        # With no patch left there would be no map to bring them back on.
+        if self.comparison is None or len(after) < self.comparison.grid.count:
+            self._edit(replace(self.pair, painted_out=after), gesture)
+
+    def choose_model(self, model: str | None) -> None:
+        self.jobs.submit(
+            "model",
+            lambda _: model is None or load_model(model),
+            lambda _: self._edit(replace(self.pair, model=model)),
+            self.report,
+        )
+
+    def step_history(self, direction: int) -> None:
+        self.jobs.cancel(*_LOADING)
+        before = self.pair
+        self.history.step(direction)
+        self._after_edit(before)
+
+    def report(self, error: BaseException) -> None:
+        self.error = describe(error)
+        self.changed.emit()
+
+    def _load_pair(self, load: Callable[[], Pair]) -> None:
+        self.jobs.cancel(*_LOADING)
+        self.jobs.submit("pair", lambda _: load(), lambda p: self._edit(replace(p, model=self.pair.model)), self.report)
+
+    def _edit(self, pair: Pair, gesture: object = None) -> None:
+        before = self.pair
+        if before == Pair():
+            self.history = History(pair)  # Undo never leads back to an empty page.
+        else:
+            self.history.push(pair, gesture)
+        self._after_edit(before)
+
+    def _after_edit(self, before: Pair) -> None:
+        self.error = ""
+        if _photos(before) != _photos(self.pair) or before.model != self.pair.model:
+            self.jobs.cancel("compare")
+            self.pair_replaced.emit()
+        self._compare()
+        self.changed.emit()
+
+    def _compare(self) -> None:
+        """One job at a time. During a drag every result is shown, though the points have moved on."""
+        pair = self.pair
+        gallery, probe = pair.gallery, pair.probe
+        if not (gallery and gallery.face and probe and probe.face):
+            self.jobs.cancel("compare")
+            self.comparison, self.comparison_error = None, ""
+            return
+        if self.jobs.is_running("compare"):
+            return
+        oracle = pair.oracle if pair.oracle and pair.oracle.face else None
+
+        def show(comparison: Comparison | None, error: str) -> None:
+            self.comparison, self.comparison_error = comparison, error
+            if self.pair is not pair:
+                self._compare()
+            self.changed.emit()
+
+        self.jobs.submit(
+            "compare",
+            lambda _: compare_subjects(gallery, probe, model=pair.model, oracle=oracle, painted_out=pair.painted_out),
+            lambda comparison: show(comparison, ""),
+            lambda error: show(None, describe(error)),
+        )
+
+
+def _photos(pair: Pair) -> list[Photo | None]:
+    return [subject.photo if subject else None for subject in (pair.gallery, pair.probe)]
+
+
+def _is_as_found(subject: Subject) -> bool:
+    return subject.face is None or (subject.face.finder == "builtin" and subject.found[:1] == (subject.face,))

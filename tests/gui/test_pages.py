@@ -1,0 +1,68 @@
+"""The tabs, and what follows the page that shows."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTextBrowser, QToolButton
+
+from faceviz.gui.page_registry import PAGES
+from faceviz.gui.pages.compare import controller as compare_controller
+from faceviz.gui.window import MainWindow
+
+ALT, CTRL = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
+
+
+def press(user, key, modifier):
+    user.window.activateWindow()
+    user.qtbot.waitUntil(user.window.isActiveWindow)
+    user.qtbot.keyClick(user.window, key, modifier)
+    user.wait()
+
+
+def test_a_page_is_built_when_first_shown_and_has_the_same_pair(user):
+    tabs, before = user.window.tabs, user.controller.comparison
+    assert [tabs.tabText(index) for index in range(tabs.count())] == [entry.title for entry in PAGES.values()]
+    assert list(user.window.pages) == ["compare"]
+    user.do(user.window.themes["dark"])
+    user.drag(tabs, tabs.tabRect(1).center())
+    assert user.page is user.window.pages["joint-bayes"]
+    assert user.controller.comparison is before
+    assert user.page.answer.theme == user.window.theme
+    assert user.page.cards["probe"].pose.value() == round(before.probe.face.yaw) != 0
+    user.page.cards["probe"].pose.setValue(-58)
+    user.qtbot.keyClick(tabs, Qt.Key.Key_Left)
+    assert user.page is user.window.pages["compare"]
+    assert user.page.cards["probe"].pose.value() == -58
+
+
+def test_the_window_can_start_on_another_page(qtbot):
+    window = MainWindow("light", "joint-bayes")
+    qtbot.addWidget(window)
+    assert list(window.pages) == ["joint-bayes"]
+    assert window.tabs.currentIndex() == 1
+
+
+def test_a_pages_buttons_and_keys_work_only_on_it(user):
+    compare = user.page
+    paint = next(b for b in user.window.findChildren(QToolButton) if b.defaultAction() is compare.commands.paint)
+    for page_key, expected in ((Qt.Key.Key_2, (False, False, "wiam")), (Qt.Key.Key_1, (True, True, "gm"))):
+        press(user, page_key, ALT)
+        press(user, Qt.Key.Key_B, CTRL)
+        press(user, Qt.Key.Key_1, CTRL)
+        assert (paint.isVisible(), compare.compare.view.painting, compare.compare.rule) == expected
+
+
+def test_placing_points_and_help_go_to_the_current_page(user):
+    user.window.show_page("joint-bayes")
+    user.do(user.commands.slots["probe"].place)
+    assert user.window.focusWidget() is user.page.cards["probe"].view
+    user.page.guide = "<p>The second guide.</p>"
+    user.window.show_page("joint-bayes")
+    user.do(user.window.guide)
+    assert "The second guide." in [text.toPlainText() for text in user.window.findChildren(QTextBrowser)]
+
+
+def test_the_telling_patch_is_found_once_per_result_and_rule(user, monkeypatch):
+    asked = []
+    monkeypatch.setattr(compare_controller, "telling_patch", lambda _, rule: asked.append(rule) or 7)
+    user.do(user.page.commands.rules["gm"])
+    user.pixels(user.window)
+    assert (user.page.compare.inspected_patch, asked) == (7, ["gm"])
