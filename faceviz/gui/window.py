@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
             self.controller,
             Transfers(self.controller, self, self.footer.announce),
             lambda slot: self.page.place_points(slot),
-            lambda: self.page.active_slot(),
+            lambda: self.page.paste_target(),
         )
         self.pages: dict[str, PairPage] = {}
         self._page_key = page
@@ -171,7 +171,15 @@ class MainWindow(QMainWindow):
         self._file_menu, self._edit_menu, self._view_menu = (bar.addMenu(name) for name in ("&File", "&Edit", "&View"))
         fill(
             bar.addMenu("E&xamples"),
-            *(commands.genuine, commands.impostor, None, *commands.rendered_examples, None),
+            *(
+                commands.genuine,
+                commands.impostor,
+                None,
+                *commands.rendered_examples,
+                None,
+                commands.strip.add_spare,
+                None,
+            ),
             *(*self.downloads.values(), self.footer.cancel),
         )
         bar.addMenu(commands.model_menu)
@@ -182,7 +190,7 @@ class MainWindow(QMainWindow):
         commands, entries, slots = self.commands, self.page.entries, self.commands.slots.values()
         exports = self.export_figure, *entries.export
         refill(self._export_menu, *exports)
-        refill(self._file_menu, *(slot.open for slot in slots), None, *exports, None, self._leave)
+        refill(self._file_menu, *(slot.open for slot in slots), commands.strip.add, None, *exports, None, self._leave)
         refill(
             self._edit_menu,
             *(commands.undo, commands.redo, None, commands.paste, commands.swap, None),

@@ -1,7 +1,8 @@
 """Example pairs, always of people that the built-in models were not trained on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from faceviz.engine.faces.heads import render_head
 from faceviz.storage import locations, public_sets
@@ -12,13 +13,17 @@ from faceviz.workflows.subjects import Subject, find_subject
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
 _FIRST_RENDERED_PERSON = 18
 _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
+_MORE_RENDERED_SHOTS = range(3, 7)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
+    """`more_gallery` loads further frontal photos of the gallery's person, by their names."""
+
     gallery: Subject
     probe: Subject
     load_oracle: Callable[[], Subject]
+    more_gallery: Mapping[str, Callable[[], Subject]]
     genuine: bool
     credit: str
 
@@ -30,12 +35,13 @@ def example(genuine: bool, number: int, rendered: bool) -> Example:
 
 
 def _london_people() -> dict[str, list[public_sets.Shot]]:
-    """Each held-out person's gallery, probe and second turned photo."""
+    """Each held-out person's gallery, probe and second turned photo, then the smiling frontal if it is there."""
     wanted = ((0.0, 0), (_LONDON_YAW, 0), (_LONDON_YAW, 1))
+    smiling = (0.0, 1)
     _, held_out = public_sets.hold_out(public_sets.london(locations.london_path()))
     shots = {(shot.person, shot.yaw, shot.series): shot for shot in held_out}
     return {
-        person: [shots[person, *view] for view in wanted]
+        person: [shots[person, *view] for view in (*wanted, smiling) if (person, *view) in shots]
         for person in sorted({shot.person for shot in held_out})
         if all((person, *view) in shots for view in wanted)
     }
@@ -46,26 +52,36 @@ def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, nu
     first = _FIRST_LONDON_PAIR[genuine]
     places = [names.index(name) for name in first] if {*first} <= {*names} else [0, int(not genuine)]
     client, claimant = (names[(place + number) % len(names)] for place in places)
-
-    def subject(person: str, view: int) -> Subject:
-        return find_subject(read_photo(people[person][view].path))
-
+    gallery, _, oracle, *more = people[client]
     source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
-    return Example(subject(client, 0), subject(claimant, 1), lambda: subject(client, 2), genuine, source)
+    return Example(
+        _load(gallery),
+        _load(people[claimant][1]),
+        partial(_load, oracle),
+        {str(shot.path): partial(_load, shot) for shot in more},
+        genuine,
+        source,
+    )
+
+
+def _load(shot: public_sets.Shot) -> Subject:
+    return find_subject(read_photo(shot.path))
 
 
 def _rendered_example(genuine: bool, number: int) -> Example:
-    def subject(person: int, yaw: float, shot: int) -> Subject:
+    def subject(person: int, yaw: float, shot: int, name: str = "") -> Subject:
         head = render_head(person, yaw, shot=shot)
         height, width = head.image.shape[:2]
-        photo = Photo(f"rendered head {person + 1}", head.image, (width, height), rendered=True)
+        photo = Photo(name or f"rendered head {person + 1}", head.image, (width, height), rendered=True)
         return Subject(photo, (head.face,), head.face)
 
     client = _FIRST_RENDERED_PERSON + number
+    more = {f"rendered head {client + 1}, shot {shot}": shot for shot in _MORE_RENDERED_SHOTS}
     return Example(
         subject(client, 0.0, 0),
         subject(client + (not genuine), _RENDERED_YAW, 1),
-        lambda: subject(client, _RENDERED_YAW, 2),
+        partial(subject, client, _RENDERED_YAW, 2),
+        {name: partial(subject, client, 0.0, shot, name) for name, shot in more.items()},
         genuine,
         "Rendered heads: not real people.",
     )

@@ -1,9 +1,10 @@
 import threading
+import warnings
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QImage, QMouseEvent
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from faceviz.gui.window import MainWindow
@@ -58,6 +59,18 @@ class User:
         for part in np.linspace(0.25, 1, 4) if end is not None else ():
             self._mouse(widget, QEvent.Type.MouseMove, start + (end - start) * float(part), NONE, LEFT, modifiers)
         self._mouse(widget, QEvent.Type.MouseButtonRelease, start if end is None else end, LEFT, NONE, modifiers)
+        self.wait()
+
+    def drop(self, widget, *urls):
+        data = QMimeData()
+        data.setUrls([url if isinstance(url, QUrl) else QUrl.fromLocalFile(url) for url in urls])
+        point = widget.mapTo(self.page, widget.rect().center())
+        rest = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+        # Its replacement is missing from the oldest PySide6 that we support.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            entering = QDragEnterEvent(point, *rest)
+        QApplication.sendEvent(self.page, entering)
+        QApplication.sendEvent(self.page, QDropEvent(QPointF(point), *rest))
         self.wait()
 
     def _mouse(self, widget, kind, point, button, buttons, modifiers=Qt.KeyboardModifier.NoModifier):

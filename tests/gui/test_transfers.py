@@ -4,25 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from faceviz.storage import catalogue
 from faceviz.storage.photos import read_photo
-
-# Its replacement is missing from the oldest PySide6 that we support.
-pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
-
-
-def drop(user, widget, *urls):
-    data = QMimeData()
-    data.setUrls([url if isinstance(url, QUrl) else QUrl.fromLocalFile(url) for url in urls])
-    point = widget.mapTo(user.page, widget.rect().center())
-    rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(user.page, QDragEnterEvent(point, *rest))
-    QApplication.sendEvent(user.page, QDropEvent(QPointF(point), *rest))
-    user.wait()
 
 
 def names(user):
@@ -40,19 +27,19 @@ def test_open(user, heads, monkeypatch):
 
 
 def test_a_drop_fills_the_slot_under_it_and_two_files_are_a_pair(user, heads):
-    drop(user, user.page.cards["gallery"], heads.other)
-    drop(user, user.page.cards["probe"], heads.again)
+    user.drop(user.page.cards["gallery"], heads.other)
+    user.drop(user.page.cards["probe"], heads.again)
     assert names(user) == (str(heads.other), str(heads.again))
-    drop(user, user.page.inspector, heads.turned, heads.front)
+    user.drop(user.page.inspector, heads.turned, heads.front)
     assert names(user) == (str(heads.turned), str(heads.front))
 
 
 def test_a_bad_drop_is_explained_as_plain_text_and_nothing_is_lost(user, tmp_path):
     before, path = user.scores(), tmp_path / "&amp; notes.jpg"
     path.write_text("not a photo")
-    drop(user, user.page.cards["probe"], path)
+    user.drop(user.page.cards["probe"], path)
     assert "&amp; notes.jpg: is not an image" in user.page.notices.toPlainText()
-    drop(user, user.page.cards["probe"], QUrl("http://127.0.0.1/face.jpg"))
+    user.drop(user.page.cards["probe"], QUrl("http://127.0.0.1/face.jpg"))
     assert "fetches no links" in user.page.notices.toPlainText()
     assert user.scores() == before
 
@@ -103,6 +90,9 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
     assert user.page.answer.words()[0] == "WIAM accepts this pair; GM cannot tell."
+    user.do(user.commands.strip.add_spare)
+    assert user.controller.pair.also_gallery[0].photo.name.endswith(f"{gallery}_08.jpg")
+    assert not user.commands.strip.add_spare.isEnabled()
     user.do(user.commands.impostor)
     assert names(user)[0][-10:-7] != names(user)[1][-10:-7]
     assert user.controller.comparison.scores["wiam"].verdict == "different"

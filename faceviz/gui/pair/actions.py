@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.gui.pair.controller import PairController
-from faceviz.gui.pair.state import SIDES, SLOT_NAMES, Slot
+from faceviz.gui.pair.state import SIDES, SLOT_NAMES, Slot, Target
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
 
@@ -51,6 +51,28 @@ class SlotActions:
         enable(self.next_face, len(found) > 1, "No other face was found in this photo")
 
 
+class StripActions:
+    def __init__(self, parent: QWidget, controller: PairController, transfers: Transfers) -> None:
+        self._controller = controller
+        self.add = action(parent, "Add photos of this person…", transfers.add_gallery_photos, "Ctrl+Shift+G", short="+")
+        self.paste = action(
+            parent, "Paste another photo of this person", lambda: transfers.paste("strip"), "Ctrl+Shift+V"
+        )
+        self.show_next = action(parent, "Show this person's next photo", lambda: controller.bring_forward(1), "Ctrl+]")
+        self.remove = action(parent, "Remove the photo that is showing", controller.remove_gallery_photo, short="−")
+        self.add_spare = action(
+            parent, "Add another photo of the gallery's person", controller.add_spare_gallery, "Ctrl+Shift+J"
+        )
+        controller.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        pair, adding = self._controller.pair, self._controller.is_adding
+        for needs_several in (self.show_next, self.remove):
+            enable(needs_several, bool(pair.also_gallery), "The gallery does not have several photos")
+        why_not = "There is no other photo of this person" if pair.example else "Open an example first"
+        enable(self.add_spare, bool(pair.spare_gallery) and not adding, "A photo is loading" if adding else why_not)
+
+
 class PairActions:
     def __init__(
         self,
@@ -58,13 +80,15 @@ class PairActions:
         controller: PairController,
         transfers: Transfers,
         place_points: Callable[[Slot], object],
-        active_slot: Callable[[], Slot],
+        paste_target: Callable[[], Target],
     ) -> None:
         self._controller, self.transfers = controller, transfers
         self.slots = {
             slot: SlotActions(parent, controller, transfers, slot, partial(place_points, slot)) for slot in SIDES
         }
-        self.paste = action(parent, "Paste photo", lambda: transfers.paste(active_slot()), _KEYS.Paste)
+        self.strip = strip = StripActions(parent, controller, transfers)
+        fill(self.slots["gallery"].menu, None, strip.add, strip.paste, strip.show_next, strip.remove)
+        self.paste = action(parent, "Paste photo", lambda: transfers.paste(paste_target()), _KEYS.Paste)
         self.undo = action(parent, "Undo", lambda: controller.step_history(-1), _KEYS.Undo)
         self.redo = action(parent, "Redo", lambda: controller.step_history(1), "Ctrl+Shift+Z")
         self.redo.setShortcuts([self.redo.shortcut(), QKeySequence("Ctrl+Y")])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from faceviz.engine.faces.face import Face, Points
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
+from faceviz.gui.pair.gallery_additions import load_each, without_repeats
 from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage.models import load_model
@@ -30,11 +32,16 @@ class PairController(QObject):
         self.jobs = jobs
         self.history = History(Pair())
         self.examples_bring_oracle = False
+        self._additions: list[str] = []
         self.comparison: Comparison | None = None
         self.comparison_error = ""
         self.error = ""
         self._examples_shown = {(genuine, rendered): 0 for genuine in (True, False) for rendered in (True, False)}
         jobs.busy_changed.connect(self.changed)
+
+    @property
+    def is_adding(self) -> bool:
+        return any(map(self.jobs.is_running, self._additions))
 
     @property
     def pair(self) -> Pair:
@@ -46,7 +53,7 @@ class PairController(QObject):
     def open_photo(self, slot: Slot, read: Callable[[], Photo]) -> None:
         self.jobs.submit(
             slot,
-            lambda _: find_subject(read()),
+            lambda _: _find(read),
             lambda subject: self._edit(self.pair.replaced(slot, subject)),
             self.report,
         )
@@ -73,19 +80,33 @@ class PairController(QObject):
     def find_faces_again(self) -> None:
         """After a better finder arrives. Faces that the user edited are left alone."""
 
-        def refound(pair: Pair) -> list[tuple[Slot, Subject, Subject]]:
-            subjects = ((slot, pair.subject(slot)) for slot in SLOT_NAMES)
-            return [(slot, old, find_subject(old.photo)) for slot, old in subjects if old and _is_as_found(old)]
+        def take(refound: dict[Subject, Subject]) -> None:
+            pair, better = self.pair, {old: new for old, new in refound.items() if new.face}
+            for slot in SLOT_NAMES:
+                if (old := pair.subject(slot)) and old in better:
+                    pair = pair.edited(slot, better[old])
+            self._edit(replace(pair, also_gallery=tuple(better.get(old, old) for old in pair.also_gallery)))
 
-        def take(changes: list[tuple[Slot, Subject, Subject]]) -> None:
-            pair = self.pair
-            for slot, old, new in changes:
-                if pair.subject(slot) is old and new.face:
-                    pair = pair.edited(slot, new)
-            self._edit(pair)
+        subjects = [
+            old for old in (*self.pair.galleries, self.pair.probe, self.pair.oracle) if old and _is_as_found(old)
+        ]
+        self.jobs.submit("refind", lambda _: {old: find_subject(old.photo) for old in subjects}, take, self.report)
 
-        pair = self.pair
-        self.jobs.submit("refind", lambda _: refound(pair), take, self.report)
+    def add_to_gallery(self, readers: Iterable[Callable[[], Photo]]) -> None:
+        self._add([partial(_find, read) for read in readers], from_example=False)
+
+    def add_spare_gallery(self) -> None:
+        if load := self.pair.spare_gallery:
+            self._add([load], from_example=True)
+
+    def bring_forward(self, place: int) -> None:
+        """Turn the gallery's photos like a ring, so that stepping on by one visits them all."""
+        if subjects := self.pair.galleries:
+            self._edit(self.pair.with_galleries(subjects[place:] + subjects[:place]))
+
+    def remove_gallery_photo(self) -> None:
+        if self.pair.also_gallery:
+            self._edit(self.pair.with_galleries(self.pair.also_gallery))
 
     def set_points(self, slot: Slot, points: Points, gesture: object) -> None:
         if subject := self.pair.subject(slot):
@@ -121,6 +142,7 @@ class PairController(QObject):
             self.jobs.submit("oracle", lambda _: load(), take, self.report)
 
     def swap(self) -> None:
+        self.jobs.cancel(*self._additions)
         self._edit(self.pair.swapped())
 
     def paint(self, patches: Iterable[int], out: bool, gesture: object = None) -> None:
@@ -139,7 +161,7 @@ class PairController(QObject):
         )
 
     def step_history(self, direction: int) -> None:
-        self.jobs.cancel(*_LOADING)
+        self.jobs.cancel(*_LOADING, *self._additions)
         before = self.pair
         self.history.step(direction)
         self._after_edit(before)
@@ -148,8 +170,26 @@ class PairController(QObject):
         self.error = describe(error)
         self.changed.emit()
 
+    def _add(self, loaders: Sequence[Callable[[], Subject]], from_example: bool) -> None:
+        asked_of = self.pair.example
+
+        def take(loaded: tuple[list[Subject], list[str]]) -> None:
+            if from_example and self.pair.example is not asked_of:
+                return
+            usable, failures = loaded
+            fresh, repeats = without_repeats(usable, self.pair.galleries)
+            if fresh:
+                pair = self.pair.with_galleries([*self.pair.galleries, *fresh])
+                self._edit(pair if from_example else replace(pair, example=None))
+            self.error = "\n".join([*failures, *repeats])
+            self.changed.emit()
+
+        # A channel each, or a second drop would cancel the first.
+        self._additions.append(f"addition {len(self._additions)}")
+        self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
+
     def _load_pair(self, load: Callable[[], Pair]) -> None:
-        self.jobs.cancel(*_LOADING)
+        self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), lambda p: self._edit(replace(p, model=self.pair.model)), self.report)
 
     def _edit(self, pair: Pair, gesture: object = None) -> None:
@@ -188,10 +228,21 @@ class PairController(QObject):
 
         self.jobs.submit(
             "compare",
-            lambda _: compare_subjects(gallery, probe, model=pair.model, oracle=oracle, painted_out=pair.painted_out),
+            lambda _: compare_subjects(
+                gallery,
+                probe,
+                model=pair.model,
+                oracle=oracle,
+                also_gallery=pair.also_gallery,
+                painted_out=pair.painted_out,
+            ),
             lambda comparison: show(comparison, ""),
             lambda error: show(None, describe(error)),
         )
+
+
+def _find(read: Callable[[], Photo]) -> Subject:
+    return find_subject(read())
 
 
 def _photos(pair: Pair) -> list[Photo | None]:

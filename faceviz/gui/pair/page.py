@@ -11,8 +11,9 @@ from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.answer import Answer
 from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.gallery_strip import GalleryStrip
 from faceviz.gui.pair.photo_card import PhotoCard
-from faceviz.gui.pair.state import Slot
+from faceviz.gui.pair.state import Slot, Target
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.workflows.comparison import Comparison
@@ -48,8 +49,9 @@ class PairPage(QWidget):
         self.entries = Entries()
         self.answer, self.notices = Answer(controller, self.answer_words), NoticeBoard()
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
+        self.strip = GalleryStrip(controller, pair_actions.strip)
         self.cards: dict[Slot, PhotoCard] = {
-            "gallery": PhotoCard(controller, "gallery", (gallery.open, pair_actions.swap)),
+            "gallery": PhotoCard(controller, "gallery", (gallery.open, pair_actions.swap), self.strip),
             "probe": PhotoCard(controller, "probe", (probe.open, probe.reset)),
         }
         self.rows = QVBoxLayout(self)
@@ -84,10 +86,10 @@ class PairPage(QWidget):
     def place_points(self, slot: Slot) -> None:
         self.cards[slot].view.start_placing()
 
-    def active_slot(self) -> Slot:
-        """For pasting: the photo under the pointer, else the one that was clicked last."""
-        hovered = (slot for slot, photo in self.cards.items() if photo.isVisible() and photo.underMouse())
-        return next(hovered, self._slot_holding(QApplication.focusWidget()))
+    def paste_target(self) -> Target:
+        """The photo or strip under the pointer, else the one that was clicked last."""
+        hovered = (part for part in (self.strip, *self.cards.values()) if part.isVisible() and part.underMouse())
+        return self._target_at(next(hovered, QApplication.focusWidget()))
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -102,13 +104,15 @@ class PairPage(QWidget):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.transfers.receive(self._slot_holding(self.childAt(event.position().toPoint())), event.mimeData())
+        self.transfers.receive(self._target_at(self.childAt(event.position().toPoint())), event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
-    def _slot_holding(self, widget: QWidget | None) -> Slot:
+    def _target_at(self, widget: QWidget | None) -> Target:
         if widget is None or widget.isAncestorOf(self.cards["probe"]):
             return "probe"
+        if self.strip.isAncestorOf(widget):
+            return "strip"
         for slot, photo in self.cards.items():
             # The frame around a card counts as the card.
             if photo.isVisible() and (photo.isAncestorOf(widget) or widget.isAncestorOf(photo)):
@@ -117,6 +121,6 @@ class PairPage(QWidget):
 
     def _show_notices(self) -> None:
         controller, example = self.controller, self.controller.pair.example
-        errors = [error for error in (controller.error, controller.comparison_error) if error]
+        errors = [*controller.error.splitlines(), *controller.comparison_error.splitlines()]
         truth = [f"The truth: {'one person' if example.genuine else 'two different people'}."] if example else []
         self.notices.show_notices(errors, truth, self.warnings())

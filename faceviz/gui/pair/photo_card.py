@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures.patch_maps import display_grey
@@ -29,7 +29,9 @@ _POINT_SOURCES = {"yunet": "YuNet's points", "builtin": "built-in finder's point
 
 
 class PhotoCard(QWidget):
-    def __init__(self, controller: PairController, slot: Slot, actions: Sequence[QAction]) -> None:
+    def __init__(
+        self, controller: PairController, slot: Slot, actions: Sequence[QAction], strip: QWidget | None = None
+    ) -> None:
         super().__init__()
         self._controller, self.slot = controller, slot
         self._drag: object = None
@@ -60,7 +62,11 @@ class PhotoCard(QWidget):
         layout.setSpacing(0)
         layout.setHorizontalSpacing(8)
         layout.addLayout(top, 0, 0, 1, 2)
-        layout.addWidget(self.view, 1, 0, 1, 2)
+        photos = QVBoxLayout()
+        photos.addWidget(self.view, 1)
+        if strip:
+            photos.addWidget(strip)
+        layout.addLayout(photos, 1, 0, 1, 2)
         layout.setRowStretch(1, 1)
         layout.setRowMinimumHeight(2, 7)
         layout.addWidget(self._crop, 3, 0, 2, 1)
@@ -112,7 +118,8 @@ class _Title(Panel):
         subject = self.controller.pair.subject(self._slot)
         face = subject.face if subject else None
         name = file_name(subject.photo.name) if subject else ""
-        if self.controller.jobs.is_running(self._slot) or self.controller.jobs.is_running("pair"):
+        adding = self._slot == "gallery" and self.controller.is_adding
+        if adding or self.controller.jobs.is_running(self._slot) or self.controller.jobs.is_running("pair"):
             name = "Finding the face…"
         painter.setFont(style.font(self.px(style.SMALL)))
         name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self.width() - 1)

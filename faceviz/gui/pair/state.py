@@ -1,6 +1,6 @@
 """What the user chose, as frozen values. Widgets draw these and emit edits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -8,6 +8,8 @@ from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
 
 Slot: TypeAlias = Literal["gallery", "probe", "oracle"]
+# Where a dropped or pasted photo goes: into a slot, or beside the gallery's other photos.
+Target: TypeAlias = Slot | Literal["strip"]
 SIDES: tuple[Slot, ...] = ("gallery", "probe")
 SLOT_NAMES: dict[Slot, str] = {"gallery": "gallery", "probe": "probe", "oracle": "IGM's second photo"}
 
@@ -16,7 +18,8 @@ SLOT_NAMES: dict[Slot, str] = {"gallery": "gallery", "probe": "probe", "oracle":
 class Pair:
     """Everything that changes the scores, and so can be undone.
 
-    `example` is what the photos came from, until one of them is replaced.
+    `also_gallery` holds further photos of the gallery's person. `example` is what the photos came from, until one
+    of them is replaced or the user adds another.
     """
 
     gallery: Subject | None = None
@@ -25,6 +28,11 @@ class Pair:
     painted_out: frozenset[int] = frozenset()
     model: str | None = None
     example: Example | None = None
+    also_gallery: tuple[Subject, ...] = ()
+
+    @property
+    def galleries(self) -> tuple[Subject, ...]:
+        return (self.gallery, *self.also_gallery) if self.gallery else ()
 
     @property
     def credit(self) -> str:
@@ -33,8 +41,22 @@ class Pair:
     @property
     def spare_oracle(self) -> Callable[[], Subject] | None:
         """Loads the example's second turned photo, unless a swap has made it the wrong person or pose."""
-        in_order = self.example and self.gallery and self.gallery.photo is self.example.gallery.photo
-        return self.example.load_oracle if self.example and in_order else None
+        return self._unswapped_example.load_oracle if self._unswapped_example else None
+
+    @property
+    def spare_gallery(self) -> Callable[[], Subject] | None:
+        """Loads the example's next photo of the gallery's person."""
+        more = self._unswapped_example.more_gallery if self._unswapped_example else {}
+        in_use = {subject.photo.name for subject in self.galleries}
+        return next((load for name, load in more.items() if name not in in_use), None)
+
+    @property
+    def _unswapped_example(self) -> Example | None:
+        return self.example if self.example and self.probe and self.probe.photo is self.example.probe.photo else None
+
+    def with_galleries(self, subjects: Sequence[Subject]) -> "Pair":
+        """Other photos of the same person, or the same ones in another order."""
+        return replace(self, gallery=subjects[0], also_gallery=tuple(subjects[1:]))
 
     def subject(self, slot: Slot) -> Subject | None:
         return {"gallery": self.gallery, "probe": self.probe, "oracle": self.oracle}[slot]
@@ -44,9 +66,11 @@ class Pair:
         return replace(self, **{slot: subject})  # type: ignore[arg-type]
 
     def replaced(self, slot: Slot, subject: Subject | None) -> "Pair":
-        """Another face. IGM's photo belongs to the gallery's person, and painted patches to the probe."""
+        """Another face. The strip and IGM's photo belong to the gallery's person, and painted patches to the probe."""
         if slot == "gallery":
-            return replace(self, gallery=subject, oracle=None, example=None)
+            if self.also_gallery and subject and self.gallery and subject.photo is self.gallery.photo:
+                return replace(self, gallery=subject, example=None)  # Finding that person in a group photo.
+            return replace(self, gallery=subject, also_gallery=(), oracle=None, example=None)
         if slot == "probe":
             stale_oracle = self.example or (self.oracle and self.probe and self.oracle.photo is self.probe.photo)
             oracle = None if stale_oracle else self.oracle

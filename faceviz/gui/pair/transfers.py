@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,8 +13,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
-from faceviz.gui.pair.state import SLOT_NAMES, Slot
-from faceviz.storage.photos import photo_from_array, read_photo
+from faceviz.gui.pair.state import SLOT_NAMES, Slot, Target
+from faceviz.storage.photos import Photo, photo_from_array, read_photo
 from faceviz.workflows.comparison import Comparison
 
 Writer: TypeAlias = Callable[[Path, Comparison], None]
@@ -32,29 +33,39 @@ class Transfers:
         if path := self._ask_to_open(f"Open {SLOT_NAMES[slot]}", _PHOTO_FILTER):
             self._controller.open_file(slot, path)
 
+    def add_gallery_photos(self) -> None:
+        title = "Add photos of the gallery's person"
+        names, _ = QFileDialog.getOpenFileNames(self._parent, title, str(self._folder), _PHOTO_FILTER)
+        if names:
+            self._folder = Path(names[0]).parent
+            self._controller.add_to_gallery([partial(read_photo, Path(name)) for name in names])
+
     def open_model(self) -> None:
         if path := self._ask_to_open("Open a model", "faceviz models (*.npz);;All files (*)"):
             self._controller.choose_model(str(path))
 
-    def paste(self, slot: Slot) -> None:
-        self.receive(slot, QGuiApplication.clipboard().mimeData())
+    def paste(self, target: Target) -> None:
+        self.receive(target, QGuiApplication.clipboard().mimeData())
 
-    def receive(self, slot: Slot, data: QMimeData | None) -> None:
-        """One file or picture fills the slot; two files become the gallery and the probe."""
+    def receive(self, target: Target, data: QMimeData | None) -> None:
+        """One file or picture goes to the target. Several join the gallery if aimed at it; elsewhere two are a pair."""
         paths = [Path(url.toLocalFile()) for url in (data.urls() if data else []) if url.isLocalFile()]
         if data and not paths and os.path.isfile(text := data.text().strip().strip('"')):  # noqa: PTH113 (never raises)
             paths = [Path(text)]
         image = QImage(data.imageData()) if data and not paths and data.hasImage() else QImage()
         if len(paths) == 1:
-            self._controller.open_file(slot, paths[0])
+            self._take(target, partial(read_photo, paths[0]))
+        elif paths and target in ("gallery", "strip"):
+            self._controller.add_to_gallery([partial(read_photo, path) for path in paths])
         elif len(paths) == 2:
             self._controller.open_pair(lambda: [read_photo(path) for path in paths])
         elif paths:
-            self._controller.report(InputError(f"{len(paths)} files came at once. Give one photo, or a pair."))
+            remedy = "Give one photo or a pair, or drop one person's photos on the gallery."
+            self._controller.report(InputError(f"{len(paths)} files came at once. {remedy}"))
         elif not image.isNull():
             image = image.convertToFormat(QImage.Format.Format_RGBX8888)
             pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)
-            self._controller.open_photo(slot, lambda: photo_from_array(pixels, "pasted picture"))
+            self._take(target, lambda: photo_from_array(pixels, "pasted picture"))
         else:
             message = "That holds no picture or local file, and faceviz fetches no links. Copy the picture itself."
             self._controller.report(InputError(message))
@@ -82,6 +93,12 @@ class Transfers:
             lambda _: self._announce(f"Saved {path}"),
             self._controller.report,
         )
+
+    def _take(self, target: Target, read: Callable[[], Photo]) -> None:
+        if target == "strip":
+            self._controller.add_to_gallery([read])
+        else:
+            self._controller.open_photo(target, read)
 
     def _ask_to_open(self, title: str, filters: str) -> Path | None:
         name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)

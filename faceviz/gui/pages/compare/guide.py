@@ -19,5 +19,7 @@ it needs a second photo of the client, at the probe's pose.</p>
 Del paints the selection out or in. Hold H to see the face.</td></tr>
 <tr><td><b>On a photo&nbsp;</b></td><td>Drag a point, or choose it with 1 to 5 and use the arrows. The wheel zooms,
 and a double click shows the whole photo. Drop or paste another.</td></tr>
+<tr><td><b>On the strip</b></td><td>+ adds photos of the gallery's person, and the client adapts to all of them.
+Click one to show it; − removes the one that is showing.</td></tr>
 </table>
 """
