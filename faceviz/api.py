@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,19 +11,28 @@ from numpy.typing import NDArray
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import POINT_NAMES, Face
+from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
 from faceviz.storage.photos import Photo, photo_from_array, read_photo
 from faceviz.workflows.compare import compare_photos
+from faceviz.workflows.comparison import Comparison
 
 PhotoLike: TypeAlias = str | os.PathLike[str] | NDArray[Any]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """A method's raw score, its equal-error threshold, and `same`, `different`, `inconclusive` or None."""
+    """A method's raw score, its equal-error threshold, and `same`, `different`, `inconclusive` or None.
+
+    `joint_bayes` alone has the rest. `terms` and `by_direction` sum to the score. `by_region` is a map for each gallery
+    photo and then the probe's, and sums to the score less its constant.
+    """
 
     score: float
     threshold: float | None
     verdict: str | None
+    terms: dict[str, float] | None = field(default=None, compare=False)
+    by_direction: Floats | None = field(default=None, compare=False, repr=False)
+    by_region: Floats | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,16 +84,22 @@ def compare(
     )
     return Result(
         verdict=comparison.verdict,
-        scores={
-            key: Score(score=method.score, threshold=method.threshold, verdict=method.verdict)
-            for key, method in comparison.scores.items()
-        },
+        scores={key: _score(comparison, key) for key in comparison.scores},
         warnings=list(comparison.warnings),
         gallery=_found(comparison.gallery.face),
         probe=_found(comparison.probe.face),
         posterior=comparison.evidence.posterior.reshape(comparison.grid.shape),
         delta=comparison.evidence.delta.reshape(comparison.grid.shape),
     )
+
+
+def _score(comparison: Comparison, key: str) -> Score:
+    method = comparison.scores[key]
+    score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict)
+    if key != JOINT_BAYES or comparison.joint is None:
+        return score
+    parts = comparison.joint.breakdown()
+    return replace(score, terms=parts.terms, by_direction=parts.by_direction, by_region=parts.by_region)
 
 
 def _photo(source: PhotoLike, array_name: str) -> Photo:

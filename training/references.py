@@ -1,4 +1,4 @@
-"""Genuine and impostor scores by band of pose difference, from people that the worlds never saw."""
+"""Genuine and impostor scores by band of pose difference, from people that the model never saw."""
 
 import functools
 import itertools
@@ -13,6 +13,8 @@ from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds
+from faceviz.engine.joint_bayes.breakdown import all_scores, reference_key
+from faceviz.engine.joint_bayes.system import System
 from training.samples import Sample
 
 # Equal poses stand alone, because only there WIAM is AM.
@@ -31,17 +33,17 @@ class Source:
 
 
 def reference_bands(
-    samples: Sequence[Sample], sources: dict[str, Source], worlds: Worlds, seed: int
+    samples: Sequence[Sample], sources: dict[str, Source], worlds: Worlds, joint: System, seed: int
 ) -> tuple[Band, ...]:
     random = np.random.default_rng(seed)
     makers = {
-        name: _TrialMaker([sample for sample in samples if sample.source == name], source, worlds, random)
+        name: _TrialMaker([sample for sample in samples if sample.source == name], source, worlds, joint, random)
         for name, source in sources.items()
     }
     bands = []
     for (low, high), turn in itertools.product(BANDS, GALLERY_TURNS):
         band = Band(low, high, {}, turn)
-        rows: dict[str, dict[str, list[Floats]]] = {rule: defaultdict(list) for rule in RULES}
+        rows: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
         for name, maker in makers.items():
             for rule, scores in maker.trials(band):
                 rows[rule][sources[name].kind].append(scores)
@@ -59,10 +61,13 @@ def _reference(rows_by_kind: dict[str, list[Floats]]) -> Reference:
 class _TrialMaker:
     """Each genuine pair gets impostor probes from the same source and pose, so only identity differs."""
 
-    def __init__(self, samples: list[Sample], source: Source, worlds: Worlds, random: np.random.Generator) -> None:
+    def __init__(
+        self, samples: list[Sample], source: Source, worlds: Worlds, joint: System, random: np.random.Generator
+    ) -> None:
         self._source, self._worlds, self._random = source, worlds, random
         self._pose = {sample: worlds.nearest_pose(sample.yaw) for sample in samples}
         self._features = {sample: patch_features(sample.crop, worlds.recipe.patches) for sample in samples}
+        self._joint, self._encoding = joint, {sample: joint.encode(sample.face_crop) for sample in samples}
         self._client = functools.cache(self._enrol)
         self._by_person: dict[str, list[Sample]] = defaultdict(list)
         self._by_pose: dict[float, list[Sample]] = defaultdict(list)
@@ -98,6 +103,9 @@ class _TrialMaker:
         for rule in RULES.values():
             if rule.applies_to(evidence[0]):
                 yield rule.key, np.array([rule.score(each) for each in evidence])
+        joint = [all_scores(self._joint, [self._encoding[gallery]], self._encoding[each]) for each in probes]
+        for name in joint[0]:
+            yield reference_key(name), np.array([scores[name] for scores in joint])
 
     def _enrol(self, sample: Sample) -> Client:
         return self._worlds.enrol(self._features[sample], self._pose[sample])

@@ -35,7 +35,7 @@ def compare(
     patches: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write a row per patch.")] = None,
     figure: Annotated[Path | None, typer.Option(metavar="OUT.pdf|svg|png", help="Write the figure.")] = None,
 ) -> None:
-    """Score two photos by every rule, and say what the scores mean."""
+    """Score two photos by every method, and say what the scores mean."""
     from faceviz.storage.photos import read_photo
     from faceviz.workflows.compare import compare_photos
     from faceviz.workflows.comparison import comparison_as_json
@@ -122,11 +122,11 @@ def _print_comparison(comparison: "Comparison") -> None:
     for role, side in (("gallery", comparison.gallery), ("probe", comparison.probe)):
         rendered = ", rendered head" if side.rendered else ""
         print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")
-    print(f"\n{'rule':12}{'score':>9}{'threshold':>11}{'reference EER':>15}  verdict")
+    print(f"\n{'method':16}{'score':>9}{'threshold':>11}{'reference EER':>15}  verdict")
     for key, method in comparison.scores.items():
         threshold = "n/a" if method.threshold is None else f"{method.threshold:.3f}"
         rate = "n/a" if method.reference_eer is None else f"{method.reference_eer:.1%}"
         print(
-            f"{comparison.method_label(key):12}{method.score:9.3f}{threshold:>11}{rate:>15}  {method.verdict or 'none'}"
+            f"{comparison.method_label(key):16}{method.score:9.3f}{threshold:>11}{rate:>15}  {method.verdict or 'none'}"
         )
     print(f"\nverdict: {comparison.verdict or 'none'}")

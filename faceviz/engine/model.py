@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.free_parts.worlds import Worlds
+from faceviz.engine.joint_bayes.system import System
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +13,7 @@ class Model:
     for_rendered_heads: bool
     worlds: Worlds
     bands: tuple[Band, ...]
+    joint: System | None = None
 
     def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
         return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)

@@ -1,29 +1,22 @@
 """A comparison as one figure for print."""
 
 import textwrap
-import warnings
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from faceviz.errors import InputError
 from faceviz.figures import patch_maps
+from faceviz.figures.saving import saved_figure
 from faceviz.figures.score_curves import score_curves
 from faceviz.figures.theme import LIGHT, METHOD_MARKERS
-from faceviz.storage.atomic import replacing
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace
 
-FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
-
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.62, 0.16, 0.17
 _KEY = "Under the curves, red is different and blue is same; the dotted line is equal error."
-_STYLE = {"font.size": 8, "text.parse_math": False, "pdf.fonttype": 42, "text.color": LIGHT.text}
 
 
 def save_comparison_figure(
@@ -36,8 +29,6 @@ def save_comparison_figure(
     as_log_odds: bool = False,
     credit: str = "",
 ) -> None:
-    if path.suffix.lower() not in FIGURE_SUFFIXES:
-        raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
     maps = (
         patch_maps.posterior_map(comparison, as_log_odds),
         patch_maps.delta_map(comparison),
@@ -48,9 +39,7 @@ def save_comparison_figure(
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
     bottom = 0.95 + _LINE * len(lines)
 
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # From a file name in another script.
-        figure = Figure((_WIDTH, bottom + panel_height + 1.2))
+    with saved_figure(path, (_WIDTH, bottom + panel_height + 1.2)) as figure:
 
         def axes(left: float, base: float, width: float, height: float) -> Axes:
             across, up = figure.get_size_inches()
@@ -76,8 +65,6 @@ def save_comparison_figure(
             axes(lefts[5] + 0.1, bottom - 0.4, _WIDTH - _MARGIN - lefts[5] - 0.1, panel_height + 0.4),
             comparison,
         )
-        with replacing(path) as temporary:
-            figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
 
 
 def _caption(panel: Axes, title: str, detail: str) -> None:
@@ -121,13 +108,14 @@ def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
 
 
 def _draw_scores(panel: Axes, comparison: Comparison) -> None:
-    panel.set(xlim=(-0.62, 1), ylim=(0, len(comparison.scores)))
-    _caption(panel, "Each rule against its own reference", "impostor pairs grey, genuine blue")
+    panel.set(xlim=(-0.8, 1), ylim=(0, len(comparison.scores)))
+    _caption(panel, "Each method against its own reference", "impostor pairs grey, genuine blue")
     for base, (key, method) in enumerate(reversed(comparison.scores.items())):
         colour = LIGHT.methods[key]
-        panel.text(-0.62, base + 0.5, f"{comparison.method_label(key)} {wording.number(method.score)}", color=colour)
+        value = wording.number(method.score, 3 if abs(method.score) < 1 else 1)
+        panel.text(-0.8, base + 0.5, f"{comparison.method_label(key)} {value}", color=colour)
         verdict = method.verdict
-        panel.text(-0.62, base + 0.2, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
+        panel.text(-0.8, base + 0.2, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
         if method.reference is None:
             continue
         curves, floor = score_curves(method.reference), base + 0.15

@@ -41,7 +41,14 @@ LIGHT = Theme(
     warning="#8A5700",
     genuine="#5B83E3",
     impostor="#9096A3",
-    methods={"gm": "#0072B2", "am": "#009E73", "wiam": "#D55E00", "wugm": "#CC79A7", "igm": "#3A404C"},
+    methods={
+        "gm": "#0072B2",
+        "am": "#009E73",
+        "wiam": "#D55E00",
+        "wugm": "#CC79A7",
+        "igm": "#3A404C",
+        "joint_bayes": "#6B3FC4",
+    },
 )
 DARK = Theme(
     name="dark",
@@ -57,7 +64,14 @@ DARK = Theme(
     warning="#F0C060",
     genuine="#7298F2",
     impostor="#8B919D",
-    methods={"gm": "#56B4E9", "am": "#2CC79B", "wiam": "#FF8F3F", "wugm": "#E79BC6", "igm": "#D5D9E0"},
+    methods={
+        "gm": "#56B4E9",
+        "am": "#2CC79B",
+        "wiam": "#FF8F3F",
+        "wugm": "#E79BC6",
+        "igm": "#D5D9E0",
+        "joint_bayes": "#B79BFF",
+    },
 )
 PROJECTOR = replace(
     LIGHT, name="projector", text="#000000", muted="#363C48", line="#A9AFBB", scale=1.5, hides_settings=True
@@ -65,4 +79,4 @@ PROJECTOR = replace(
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, PROJECTOR)}
 
 # In the letters that both matplotlib and the window understand.
-METHOD_MARKERS = {"gm": "o", "am": "s", "wiam": "D", "wugm": "^", "igm": "v"}
+METHOD_MARKERS = {"gm": "o", "am": "s", "wiam": "D", "wugm": "^", "igm": "v", "joint_bayes": "p"}

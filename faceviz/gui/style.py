@@ -93,9 +93,11 @@ def style_sheet(theme: Theme) -> str:
     QToolButton[look="flat"] {{ background: transparent; }}
     QToolButton[look="offer"] {{ color: {theme.accent}; background: transparent; border-color: {theme.line}; }}
     QToolButton[look="small"] {{ color: {theme.accent}; font-size: {px(SMALL)}; padding: 0; }}
+    QToolButton[look="tab"] {{ color: {theme.muted}; background: transparent; font-size: {px(SMALL)}; padding: 1px; }}
     QToolButton:hover {{ background: {theme.line}; }}
     QToolButton:focus {{ border-color: {theme.accent}; }}
     QToolButton:checked {{ color: {theme.card}; background: {theme.accent}; }}
+    QToolButton[look="tab"]:checked {{ color: {theme.accent}; background: {theme.well}; }}
     QToolButton:disabled {{ color: {tinted(theme.muted, 0.55).name(QColor.NameFormat.HexArgb)}; }}
     QToolButton::menu-indicator {{ image: none; width: 0; }}
     QSlider {{ min-height: 18px; }}

@@ -112,6 +112,7 @@ class MainWindow(QMainWindow):
         self.show_page(page)
         self._follow_pair()
         self.controller.changed.connect(self._follow_pair)
+        self.controller.page_wanted.connect(self.show_page)
 
     @property
     def page(self) -> PairPage:

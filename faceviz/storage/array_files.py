@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faceviz.engine.arrays import Floats
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 
@@ -75,3 +76,10 @@ def _check_format(path: Path, manifest: object, format_name: str, newest_version
         raise InputError(
             f"{path}: has format version {version}, and this faceviz reads up to {newest_version}. Upgrade faceviz."
         )
+
+
+def finite(values: Any, dimensions: int) -> Floats:
+    array = np.asarray(values)
+    if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size or not np.isfinite(array).all():
+        raise ValueError("an array is empty, misshapen or not finite")
+    return array.astype(np.float64)

@@ -3,12 +3,12 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.fitting import AdaptationRecipe
@@ -17,7 +17,8 @@ from faceviz.engine.free_parts.patches import PatchRecipe
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.storage.array_files import Arrays, Manifest, damaged, read_arrays, write_arrays
+from faceviz.storage.array_files import Arrays, Manifest, damaged, finite, read_arrays, write_arrays
+from faceviz.storage.joint_members import read_system, system_members
 from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
@@ -26,6 +27,7 @@ BUILT_IN = ("photos", "rendered")
 
 _MIXTURE_FIELDS = ("weights", "means", "variances")
 _LARGEST_CROP = 512
+_JOINT = "joint_bayes/"
 
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
@@ -46,19 +48,20 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
         f"free_parts/{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
         for field in _MIXTURE_FIELDS
     }
-    bands = []
-    for number, band in enumerate(model.bands):
-        kinds = {method: list(reference.by_kind) for method, reference in band.references.items()}
-        bands.append({"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "kinds": kinds})
-        for method, reference in band.references.items():
-            for kind, trials in reference.by_kind.items():
-                arrays[f"reference/{number}/{method}/{kind}/genuine"] = trials.genuine.astype(np.float32)
-                arrays[f"reference/{number}/{method}/{kind}/impostor"] = trials.impostor.astype(np.float32)
+    # One array for all references: a member for each would take longer to open than the rest of the model.
+    trials = [each for band in model.bands for ref in band.references.values() for each in ref.by_kind.values()]
+    scores = [scores for each in trials for scores in (each.genuine, each.impostor)]
+    arrays["reference_scores"] = np.concatenate([np.empty(0), *scores]).astype(np.float32)
+    joint = None
+    if model.joint:
+        joint, members = system_members(model.joint)
+        arrays |= {f"{_JOINT}{name}": array for name, array in members.items()}
     manifest = {
         "name": model.name,
         "for_rendered_heads": model.for_rendered_heads,
         "free_parts": {"poses": list(model.worlds.by_pose), **dataclasses.asdict(model.worlds.recipe)},
-        "bands": bands,
+        "joint_bayes": joint,
+        "bands": [_band_entry(band) for band in model.bands],
         "provenance": provenance,
     }
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
@@ -67,16 +70,18 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
 @functools.lru_cache(maxsize=8)
 def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     manifest, arrays = read_arrays(path, FORMAT, VERSION)
+    joint_arrays = {name.removeprefix(_JOINT): array for name, array in arrays.items() if name.startswith(_JOINT)}
     try:
         return Model(
             str(manifest["name"]),
             bool(manifest["for_rendered_heads"]),
             _worlds(manifest["free_parts"], arrays),
-            tuple(_band(number, entry, arrays) for number, entry in enumerate(manifest["bands"])),
+            tuple(_bands(manifest["bands"], arrays["reference_scores"])),
+            read_system(manifest["joint_bayes"], joint_arrays) if manifest["joint_bayes"] else None,
         )
     except KeyError as error:
         raise damaged(path, f"{error} is missing") from error
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
 
 
@@ -85,9 +90,9 @@ def _worlds(entry: Manifest, arrays: Arrays) -> Worlds:
         CropRecipe(**entry["crop"]), PatchRecipe(**entry["patches"]), AdaptationRecipe(**entry["adaptation"])
     )
     _check_recipe(recipe)
-    poses = _finite(entry["poses"], 1).tolist()
-    weights = _finite(arrays["free_parts/weights"], 2)
-    means, variances = (_finite(arrays[f"free_parts/{field}"], 3) for field in _MIXTURE_FIELDS[1:])
+    poses = finite(entry["poses"], 1).tolist()
+    weights = finite(arrays["free_parts/weights"], 2)
+    means, variances = (finite(arrays[f"free_parts/{field}"], 3) for field in _MIXTURE_FIELDS[1:])
     if not means.shape == variances.shape == (*weights.shape, recipe.patches.coefficients):
         raise ValueError("its world models do not fit its recipe")
     if variances.min() <= 0 or weights.min() < 0 or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
@@ -97,7 +102,7 @@ def _worlds(entry: Manifest, arrays: Arrays) -> Worlds:
 
 def _check_recipe(recipe: Recipe) -> None:
     crop, patches, adaptation = recipe.crop, recipe.patches, recipe.adaptation
-    _finite([*dataclasses.astuple(crop), adaptation.relevance], 1)
+    finite([*dataclasses.astuple(crop), adaptation.relevance], 1)
     counts = (crop.width, crop.height, *dataclasses.astuple(patches), adaptation.passes)
     if not (
         all(isinstance(count, int) and 1 <= count <= _LARGEST_CROP for count in counts)
@@ -109,22 +114,27 @@ def _check_recipe(recipe: Recipe) -> None:
         raise ValueError("its recipe is out of range")
 
 
-def _band(number: int, entry: Manifest, arrays: Arrays) -> Band:
-    def trials(method: str, kind: str) -> Trials:
-        prefix = f"reference/{number}/{method}/{kind}"
-        return Trials(_finite(arrays[f"{prefix}/genuine"], 1), _finite(arrays[f"{prefix}/impostor"], 1))
-
-    references = {
-        method: Reference({kind: trials(method, kind) for kind in kinds})
-        for method, kinds in entry["kinds"].items()
-        if kinds
+def _band_entry(band: Band) -> Manifest:
+    counts = {
+        method: {kind: [len(trials.genuine), len(trials.impostor)] for kind, trials in reference.by_kind.items()}
+        for method, reference in band.references.items()
     }
-    least, most = map(float, entry["gallery_turn"])
-    return Band(float(entry["low"]), float(entry["high"]), references, (least, most))
+    return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
 
 
-def _finite(values: Any, dimensions: int) -> Floats:
-    array = np.asarray(values)
-    if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size or not np.isfinite(array).all():
-        raise ValueError("an array is empty, misshapen or not finite")
-    return array.astype(np.float64)
+def _bands(entries: list[Manifest], scores: np.ndarray) -> Iterator[Band]:
+    def take(count: int) -> np.ndarray:
+        nonlocal scores
+        if not 0 < count <= len(scores):
+            raise ValueError("its reference scores do not match their counts")
+        taken, scores = scores[:count], scores[count:]
+        return finite(taken, 1)
+
+    for entry in entries:
+        references = {
+            method: Reference({kind: Trials(*map(take, counts)) for kind, counts in kinds.items()})
+            for method, kinds in entry["counts"].items()
+            if kinds
+        }
+        least, most = map(float, entry["gallery_turn"])
+        yield Band(float(entry["low"]), float(entry["high"]), references, (least, most))

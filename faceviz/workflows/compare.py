@@ -1,18 +1,22 @@
 """Comparing two faces. The window, the commands and the API all come through here."""
 
 import os
+import weakref
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, MethodScore
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo
-from faceviz.workflows.comparison import Comparison, MethodScore
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.joint_score import JointScore
 from faceviz.workflows.quality import look_identical
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 from faceviz.workflows.wording import degrees
@@ -20,6 +24,9 @@ from faceviz.workflows.wording import degrees
 _ORACLE_YAW_TOLERANCE = 20.0
 
 ModelChoice = str | os.PathLike[str] | None
+
+# While one face is dragged, the others need not be aligned again.
+_aligned: weakref.WeakKeyDictionary[Subject, tuple[Model, AlignedFace]] = weakref.WeakKeyDictionary()
 
 
 def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
@@ -55,14 +62,20 @@ def compare_subjects(
     painted_out: Collection[int] = (),
 ) -> Comparison:
     chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
-    recipe = chosen.worlds.recipe
     return compare_aligned(
         chosen,
-        [align_subject(subject, recipe) for subject in (gallery, *also_gallery)],
-        align_subject(probe, recipe),
-        align_subject(oracle, recipe) if oracle else None,
+        [align_for(chosen, subject) for subject in (gallery, *also_gallery)],
+        align_for(chosen, probe),
+        align_for(chosen, oracle) if oracle else None,
         painted_out,
     )
+
+
+def align_for(model: Model, subject: Subject) -> AlignedFace:
+    known = _aligned.get(subject)
+    if known is None or known[0] is not model:
+        known = _aligned[subject] = model, align_subject(subject, model.worlds.recipe, model.joint)
+    return known[1]
 
 
 def compare_aligned(
@@ -95,6 +108,10 @@ def compare_aligned(
         for key, rule in RULES.items()
         if rule.applies_to(evidence)
     }
+    joint = None
+    if model.joint and probe.encoding:
+        joint = JointScore(model.joint, [each.encoding for each in galleries if each.encoding], probe.encoding, band)
+        scores[JOINT_BAYES] = joint.method
     warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(scores)]
     if leaky:
         warnings.append("IGM is leaky: its second photo is the probe, so it has seen the answer and gets no verdict.")
@@ -103,9 +120,11 @@ def compare_aligned(
         warnings.append(f"IGM gets no verdict: its photo is at {turned}, and should be at the probe's {wanted}.")
     if not used.all():
         warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
+        if joint:
+            warnings.append("Painting does not change the Joint Bayesian score.")
     return Comparison(
         model,
-        galleries[0],
+        tuple(galleries),
         probe,
         oracle,
         client,
@@ -115,6 +134,7 @@ def compare_aligned(
         evidence,
         used,
         scores,
+        joint,
         leaky,
         tuple(warnings),
     )
@@ -146,7 +166,7 @@ def _photo_warnings(
 def _reference_warnings(scores: dict[str, MethodScore]) -> Iterator[str]:
     if not any(method.verdict for method in scores.values()):
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
-    references = {RULES[key].name: method.reference for key, method in scores.items() if method.reference}
+    references = {METHOD_NAMES[key]: method.reference for key, method in scores.items() if method.reference}
     studio_only = [name for name, reference in references.items() if set(reference.by_kind) == {"studio"}]
     if studio_only:
         whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"

@@ -4,40 +4,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from faceviz.engine.arrays import Bools, Floats
-from faceviz.engine.evaluation.reference import Band, Reference, Verdict
+from faceviz.engine.evaluation.reference import Band, MethodScore, Verdict
 from faceviz.engine.faces.face import POINT_NAMES, Face
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client
+from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
+from faceviz.workflows.joint_score import JointScore, joint_as_json
 from faceviz.workflows.subjects import AlignedFace
-
-
-@dataclass(frozen=True, eq=False)
-class MethodScore:
-    """`reference` is None where the model has no trials that this score could be held against."""
-
-    score: float
-    reference: Reference | None
-
-    @property
-    def threshold(self) -> float | None:
-        return self.reference.threshold if self.reference else None
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return self.reference.verdict(self.score) if self.reference else None
-
-    @property
-    def reference_eer(self) -> float | None:
-        return self.reference.pooled.equal_error.rate if self.reference else None
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     model: Model
-    gallery: AlignedFace
+    galleries: tuple[AlignedFace, ...]
     probe: AlignedFace
     oracle: AlignedFace | None
     client: Client
@@ -47,8 +30,13 @@ class Comparison:
     evidence: PatchEvidence
     used: Bools
     scores: dict[str, MethodScore]
+    joint: JointScore | None
     oracle_is_leaky: bool
     warnings: tuple[str, ...]
+
+    @property
+    def gallery(self) -> AlignedFace:
+        return self.galleries[0]
 
     @property
     def poses_are_equal(self) -> bool:
@@ -72,8 +60,8 @@ class Comparison:
         return RULES[rule].shares(self.evidence, self.used)
 
     def method_label(self, key: str) -> str:
-        rule = RULES[key]
-        return f"{rule.name} (leaky)" if rule.needs_oracle and self.oracle_is_leaky else rule.name
+        leaky = self.oracle_is_leaky and key in RULES and RULES[key].needs_oracle
+        return f"{METHOD_NAMES[key]} (leaky)" if leaky else METHOD_NAMES[key]
 
 
 def face_as_json(face: Face) -> dict[str, Any]:
@@ -90,19 +78,14 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
             "rendered": aligned.rendered,
         }
 
+    scores: dict[str, dict[str, Any]] = {key: method.as_json() for key, method in comparison.scores.items()}
+    if comparison.joint:
+        scores[JOINT_BAYES] |= joint_as_json(comparison.joint)
     return {
         "model": comparison.model.name,
         "gallery": side(comparison.gallery, comparison.client.pose),
         "probe": side(comparison.probe, comparison.probe_pose),
-        "scores": {
-            key: {
-                "score": s.score,
-                "threshold": s.threshold,
-                "verdict": s.verdict,
-                "reference_eer": s.reference_eer,
-            }
-            for key, s in comparison.scores.items()
-        },
+        "scores": scores,
         "verdict": comparison.verdict,
         "decided_by": comparison.deciding_method,
         "warnings": list(comparison.warnings),

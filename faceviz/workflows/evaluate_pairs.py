@@ -9,11 +9,13 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.joint_bayes import descriptors
-from faceviz.engine.joint_bayes.baselines import BASELINES, PairScorer
+from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import PairForm
+from faceviz.engine.joint_bayes.reduction import affordable_dimensions
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.scorers import Scorer
 from faceviz.engine.joint_bayes.ten_fold import Outcome, Plan, Scores, Trainer, fuse, judge, make_plan, score_plan
 from faceviz.errors import InputError
 from faceviz.storage.cache import cached
@@ -24,8 +26,6 @@ _EM = EmRecipe(iterations=20)
 # The second is what the paper used for its Table 2.
 _DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
 _CODEBOOK_FACES = 300
-# With few photos, more dimensions than this leave too little to estimate the covariances from.
-_REPEATS_PER_DIMENSION = 4
 _PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
 
 
@@ -67,8 +67,7 @@ class _Run:
         return make_plan(self._data.labels, self._data.folds, self.seed, people)
 
     def score(self, plan: Plan, descriptor: str, train: Trainer, dimensions: int = _DIMENSIONS) -> dict[str, Scores]:
-        repeats = min(s.training.sum() - len(np.unique(plan.labels[s.training])) for s in plan.calibrations)
-        dimensions = int(np.clip(repeats // _REPEATS_PER_DIMENSION, 1, dimensions))
+        dimensions = min(affordable_dimensions(plan.labels[each.training], dimensions) for each in plan.calibrations)
         doing = f"Training on {DESCRIPTORS[descriptor].title}"
         return score_plan(plan, self._describe(descriptor), dimensions, train, lambda part: self._progress(doing, part))
 
@@ -107,7 +106,7 @@ def _results(plan: Plan, scores: dict[str, Scores]) -> Iterator[PairResult]:
 def _fusion(run: _Run) -> Iterator[PairResult]:
     """Table 3: each descriptor, the paper's four fused, and all fused."""
     plan = run.plan()
-    parts = {key: run.score(plan, key, lambda *data: {"": _form(*data).score_pairs})[""] for key in DESCRIPTORS}
+    parts = {key: run.score(plan, key, lambda *data: {"": _form(*data)})[""] for key in DESCRIPTORS}
     papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
     fused = {"joint_bayes": fuse(plan, list(parts.values())), "joint_bayes_without_le": fuse(plan, papers)}
     return _results(plan, fused | {f"joint_bayes_{key}": part for key, part in parts.items()})
@@ -116,14 +115,12 @@ def _fusion(run: _Run) -> Iterator[PairResult]:
 def _initialisation(run: _Run) -> Iterator[PairResult]:
     """Table 1, for both kinds of EM."""
 
-    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
+    def train(rows: Floats, labels: Ints) -> dict[str, Scorer]:
         recipes = {"no_em": replace(_EM, iterations=0)}
         for name, recipe in (("exact", _EM), ("paper", EmRecipe(iterations=10, exact=False))):
             recipes |= {f"{name}_em_from_{start}": replace(recipe, start=start) for start in STARTS}
         scatter = Scatter.of(rows, labels)
-        return {
-            key: fit_joint_model(scatter, recipe, run.seed).model.form.score_pairs for key, recipe in recipes.items()
-        }
+        return {key: fit_joint_model(scatter, recipe, run.seed).model.form for key, recipe in recipes.items()}
 
     plan = run.plan()
     return _results(plan, run.score(plan, "lbp", train, _EXPERIMENT_DIMENSIONS))
@@ -132,8 +129,8 @@ def _initialisation(run: _Run) -> Iterator[PairResult]:
 def _matrices(run: _Run) -> Iterator[PairResult]:
     """Table 2."""
 
-    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
-        return {key: form.score_pairs for key, form in _form(rows, labels).variants().items()}
+    def train(rows: Floats, labels: Ints) -> dict[str, Scorer]:
+        return dict(_form(rows, labels).variants())
 
     plan = run.plan()
     return _results(plan, run.score(plan, "sift", train, _EXPERIMENT_DIMENSIONS))
@@ -142,9 +139,9 @@ def _matrices(run: _Run) -> Iterator[PairResult]:
 def _baselines(run: _Run) -> Iterator[PairResult]:
     """Figures 4 and 5."""
 
-    def train(rows: Floats, labels: Ints) -> dict[str, PairScorer]:
+    def train(rows: Floats, labels: Ints) -> dict[str, Scorer]:
         others = {key: baseline.fit(rows, labels) for key, baseline in BASELINES.items()}
-        return {"joint_bayes_lbp": _form(rows, labels).score_pairs, **others}
+        return {"joint_bayes_lbp": _form(rows, labels), **others}
 
     whole = run.plan()
     everyone = min(len(np.unique(whole.labels[test.training])) for test in whole.tests)

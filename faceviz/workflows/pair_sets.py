@@ -11,7 +11,7 @@ from faceviz.engine.arrays import Bools, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
 from faceviz.engine.faces.face import FaceFinder
 from faceviz.engine.faces.finding.yunet import YuNetFinder
-from faceviz.engine.joint_bayes.crop import TEMPLATE, template_crop
+from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.errors import InputError
 from faceviz.storage import public_sets
 from faceviz.storage.downloads import Progress
@@ -22,7 +22,7 @@ from faceviz.storage.public_sets import Shot
 from faceviz.workflows.subjects import find_subject
 
 # LFW comes roughly aligned, with the named person at the centre.
-_LFW_SIZE, _LFW_POINTS = (250, 250), TEMPLATE + np.array([63, 38])
+_LFW_SIZE, _LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 _NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."
 _FOLDS, _PAIRS_PER_FOLD = 10, 300
 _FEWEST_PER_FOLD = 2
@@ -79,11 +79,11 @@ def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Photo], Pixels]:
         if is_lfw and photo.size == _LFW_SIZE:
             # Never the built-in finder: it was trained on some of LFW's people.
             points = finder.yunet.adjust(photo.grey, _LFW_POINTS) if isinstance(finder, YuNetFinder) else _LFW_POINTS
-            return template_crop(photo.grey, points)
+            return HEAD.crop(photo.grey, points)
         face = find_subject(photo, finder).face
         if face is None:
             raise InputError(f"{photo.name}: no face was found.")
-        return template_crop(photo.grey, photo.to_reduced(face).array)
+        return HEAD.crop(photo.grey, photo.to_reduced(face).array)
 
     return crop
 

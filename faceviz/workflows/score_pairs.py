@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.downloads import Progress
@@ -18,10 +19,10 @@ from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 
 _SIDES = ("gallery", "probe")
-_METHODS = [key for key, rule in RULES.items() if not rule.needs_oracle]
+_METHODS = [key for key in METHOD_NAMES if not (key in RULES and RULES[key].needs_oracle)]
 _ADDED = [*_METHODS, "verdict", "error", "warnings"]
-# About 200 kB each.
-_FACES_KEPT = 2048
+# About 350 kB each.
+_FACES_KEPT = 1536
 
 
 @dataclass
@@ -53,7 +54,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
             else:
                 tally.scored += 1
                 tally.warned += bool(comparison.warnings)
-                scores = [comparison.scores[key].score for key in _METHODS]
+                scores = [comparison.scores[key].score if key in comparison.scores else None for key in _METHODS]
                 yield [*given, *scores, comparison.verdict, None, " ".join(comparison.warnings)]
 
     write_table(output, [*kept, *_ADDED], rows())
@@ -84,4 +85,4 @@ class _PairScorer:
         return find_subject(read_photo(path))
 
     def _align(self, path: Path, model: Model) -> AlignedFace:
-        return align_subject(self._subject(path), model.worlds.recipe)
+        return align_subject(self._subject(path), model.worlds.recipe, model.joint)

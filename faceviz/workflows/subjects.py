@@ -7,6 +7,7 @@ from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.worlds import Recipe
+from faceviz.engine.joint_bayes.system import Encoding, System
 from faceviz.errors import InputError, NoFaceError
 from faceviz.storage.finders import load_finder, load_yaw_estimator
 from faceviz.storage.photos import Photo
@@ -47,6 +48,7 @@ class AlignedFace:
     crop: Floats
     features: Floats
     faults: tuple[str, ...]
+    encoding: Encoding | None = None
 
 
 def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
@@ -56,7 +58,7 @@ def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
     return Subject(photo, found, found[0] if found else None)
 
 
-def align_subject(subject: Subject, recipe: Recipe) -> AlignedFace:
+def align_subject(subject: Subject, recipe: Recipe, system: System | None = None) -> AlignedFace:
     photo, face = subject.photo, subject.face
     if face is None:
         raise NoFaceError(
@@ -70,4 +72,6 @@ def align_subject(subject: Subject, recipe: Recipe) -> AlignedFace:
     faults = quality_faults(crop, face, recipe.crop, photo.size)
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    return AlignedFace(photo.name, photo.rendered, face, crop, patch_features(crop, recipe.patches), tuple(faults))
+    encoding = system.encode(system.template.crop(photo.grey, photo.to_reduced(face).array)) if system else None
+    features = patch_features(crop, recipe.patches)
+    return AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encoding)

@@ -1,7 +1,10 @@
 """A comparison in words, the same in the window, the terminal and the exported figure."""
 
-from faceviz.engine.evaluation.reference import Verdict
+from faceviz.engine.evaluation.reference import Band, Reference, Verdict
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.joint_score import JointScore
 
 CAUTION = "For teaching and research. Not evidence about a person."
 VERDICT_LABELS: dict[Verdict | None, str] = {
@@ -24,6 +27,10 @@ def degrees(yaw: float) -> str:
 
 def number(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}f}".replace("-", "−")
+
+
+def signed(value: float, digits: int = 1) -> str:
+    return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
 
 
 def file_name(name: str) -> str:
@@ -56,13 +63,35 @@ def reference_note(comparison: Comparison) -> str:
     reference = comparison.scores[key].reference if key else None
     if key is None or band is None or reference is None:
         return "The maps and raw scores still hold."
-    pooled = reference.pooled
+    return f"{comparison.method_label(key)} is the most reliable method on {_record(band, reference)}"
+
+
+def joint_headline(joint: JointScore, variant: str) -> str:
+    method = joint.variants[variant]
+    name = TITLE if variant == "both" else f"With {VARIANTS[variant]}, {TITLE}"
+    if method.verdict is None:
+        return f"{name} scores {signed(method.score)}, with too few reference pairs for a verdict."
+    what = "whether this is one person" if method.verdict == "inconclusive" else "this pair"
+    return f"{name} {_VERBS[method.verdict][0]} {what}."
+
+
+def joint_note(joint: JointScore, variant: str) -> str:
+    method = joint.variants[variant]
+    if variant == "both":
+        better, worse = ("One person explains", "two do") if method.score > 0 else ("Two people explain", "one does")
+        meaning = f"{better} these faces better than {worse}, by {number(abs(method.score), 1)} in log-likelihood."
+    else:
+        meaning = "A variant's score is no likelihood ratio, and has a threshold of its own."
+    if joint.band is None or method.reference is None:
+        return meaning
+    return f"{meaning} The verdict rests on {_record(joint.band, method.reference)}"
+
+
+def _record(band: Band, reference: Reference) -> str:
+    count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
     apart = f"{band.low:g}–{band.high:g}° apart" if band.high else "at equal poses"
     rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
-    return (
-        f"{comparison.method_label(key)} is the most reliable rule on {len(pooled.genuine) + len(pooled.impostor):,} "
-        f"reference pairs {apart}. Forced to answer, it gets {rates} wrong."
-    )
+    return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
 
 
 def _listed(words: list[str]) -> str:

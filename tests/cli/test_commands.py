@@ -32,7 +32,12 @@ def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(facev
     assert run.status == 0
     assert list(printed["probe"]["points"]) == POINTS
     assert (printed["verdict"], printed["warnings"]) == (result.verdict, result.warnings)
-    assert printed["scores"]["wiam"].items() >= vars(result.scores["wiam"]).items()
+    for key, method in result.scores.items():
+        for name in ("score", "threshold", "verdict"):
+            assert printed["scores"][key][name] == getattr(method, name)
+    joint = result.scores["joint_bayes"]
+    assert printed["scores"]["joint_bayes"]["terms"] == joint.terms
+    assert joint.by_region.sum() + joint.terms["constant"] == pytest.approx(joint.score, abs=1e-8)
 
     table = np.genfromtxt(tmp_path / "p.csv", delimiter=",", names=True)
     names = "row col x y log_client log_world_gallery log_world_probe posterior delta"
@@ -45,7 +50,7 @@ def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(facev
         "wiam": np.log(np.average(table["posterior"], weights=table["delta"])),
         "wugm": np.log((client + turned_world) / (client + world + 2 * turned_world)).mean(),
     }
-    assert {key: entry["score"] for key, entry in printed["scores"].items()} == pytest.approx(again, abs=1e-9)
+    assert {key: printed["scores"][key]["score"] for key in again} == pytest.approx(again, abs=1e-9)
 
 
 def test_compare_in_words_labels_rendered_heads_and_warns_on_standard_error(faceviz_command, heads):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from faceviz import InputError
 from faceviz.engine.joint_bayes.baselines import BASELINES
-from faceviz.engine.joint_bayes.crop import TEMPLATE
+from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.storage.cache import cached
 from faceviz.storage.finders import load_yunet
 from faceviz.storage.pair_lists import read_pair_list
@@ -82,7 +82,7 @@ def test_a_set_with_no_list_gets_drawn_folds_and_loses_its_duplicates(london, yu
 def test_yunet_brings_an_off_centre_lfw_photo_back_to_the_template(shared_data, yunet_path):
     yunet = load_yunet(yunet_path).yunet
     grey = read_photo(shared_data / "lfw" / "AJ_Cook" / "AJ_Cook_0001.jpg").grey
-    start = TEMPLATE + np.array([63, 38])
+    start = HEAD.points + np.array([63, 38])
     moved = yunet.adjust(np.roll(grey, (9, -12), (0, 1)), start)
     np.testing.assert_allclose(moved, yunet.adjust(grey, start) + np.array([-12, 9]), atol=4)
     np.testing.assert_array_equal(yunet.adjust(0 * grey, start), start)

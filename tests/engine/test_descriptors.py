@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
-from faceviz.engine.joint_bayes.crop import HEIGHT, TEMPLATE, WIDTH, template_crop
+from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.reduction import Reducer
 
@@ -16,7 +16,7 @@ every_descriptor = pytest.mark.parametrize("descriptor", DESCRIPTORS.values(), i
 def crops():
     """Two shots of one person, then another person."""
     heads = [render_head(person, 0, shot=shot) for person, shot in ((2, 0), (2, 1), (3, 0))]
-    return [template_crop(to_grey(head.image), head.face.array) for head in heads]
+    return [HEAD.crop(to_grey(head.image), head.face.array) for head in heads]
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +26,11 @@ def codebook(crops):
 
 def test_an_aligned_photo_is_cut_without_resampling_and_a_rolled_one_is_levelled():
     photo = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (300, 300), np.uint8), (0, 0), 2)
-    points = TEMPLATE + np.array([80, 50])
-    np.testing.assert_array_equal(template_crop(photo, points), photo[50 : 50 + HEIGHT, 80 : 80 + WIDTH])
+    points = HEAD.points + np.array([80, 50])
+    np.testing.assert_array_equal(HEAD.crop(photo, points), photo[50 : 50 + 178, 80 : 80 + 124])
     on_its_side = np.column_stack([points[:, 1], 299 - points[:, 0]])
     np.testing.assert_array_equal(
-        template_crop(np.ascontiguousarray(np.rot90(photo)), on_its_side), template_crop(photo, points)
+        HEAD.crop(np.ascontiguousarray(np.rot90(photo)), on_its_side), HEAD.crop(photo, points)
     )
 
 
@@ -49,8 +49,8 @@ def test_contrast_does_not_matter_and_a_flat_crop_is_finite(descriptor, crops, c
 
 
 def test_lbp_of_a_slope_is_one_uniform_pattern_in_every_cell():
-    slope = np.add.outer(np.arange(HEIGHT) * 1.0, np.arange(WIDTH // 2 + 8) * 0.3).astype(np.float32)
-    histograms = DESCRIPTORS["lbp"].histograms(slope, None)
+    slope = np.add.outer(np.arange(HEAD.height + 16) * 1.0, np.arange(HEAD.width // 2 + 16) * 0.3).astype(np.float32)
+    histograms = DESCRIPTORS["lbp"].histograms(slope, None, 9)
     (pattern,) = np.flatnonzero(histograms.any(axis=0))
     assert pattern < 58
     assert (histograms[:, pattern] == 1).all()

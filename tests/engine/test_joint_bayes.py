@@ -146,7 +146,7 @@ def test_mistakes_are_named():
 def test_every_baseline_is_symmetric_and_tells_new_people_apart(baseline):
     rows, labels, *_ = sample(people=500, dimensions=12)
     rows -= rows.mean(axis=0)
-    score = baseline.fit(rows[labels < 400], labels[labels < 400])
+    score = baseline.fit(rows[labels < 400], labels[labels < 400]).score_pairs
     new, people = rows[labels >= 400], labels[labels >= 400]
     first, second = np.triu_indices(len(new), 1)
     same = people[first] == people[second]
@@ -159,11 +159,11 @@ def test_every_baseline_is_symmetric_and_tells_new_people_apart(baseline):
 @pytest.mark.parametrize("baseline", BASELINES.values(), ids=BASELINES)
 def test_every_baseline_copes_with_more_dimensions_than_samples(baseline):
     rows, labels, *_ = sample(people=8, dimensions=40)
-    assert np.isfinite(baseline.fit(rows, labels)(rows, rows[::-1])).all()
+    assert np.isfinite(baseline.fit(rows, labels).score_pairs(rows, rows[::-1])).all()
 
 
 def test_the_reference_based_score_approaches_joint_bayesians():
     rows, labels, *_ = sample(people=3000, dimensions=2, most=60)
     a, b = (3 + np.random.default_rng(seed).normal(0, 0.8, (20, 2)) for seed in (1, 2))
     exact = JointBayesian().fit(rows, labels).score_pairs(a, b)
-    np.testing.assert_allclose(BASELINES["reference_based"].fit(rows, labels)(a, b), exact, atol=0.15)
+    np.testing.assert_allclose(BASELINES["reference_based"].fit(rows, labels).score_pairs(a, b), exact, atol=0.15)

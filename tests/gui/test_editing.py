@@ -88,7 +88,7 @@ def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
     assert user.page.cards["oracle"].isVisible()
     user.controller.open_file("oracle", heads.oracle)
     user.wait()
-    assert list(user.scores()) == list(RULES)
+    assert list(user.scores()) == [*RULES, "joint_bayes"]
     assert user.page.compare.rule == "igm"
     user.do(user.page.commands.leak)
     assert "leaky" in user.page.notices.toPlainText()

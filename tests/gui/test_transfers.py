@@ -89,13 +89,13 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     user.do(user.commands.genuine)
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
-    assert user.page.answer.words()[0] == "WIAM accepts this pair; GM cannot tell."
+    assert user.page.answer.words()[0] == "Joint Bayesian and WIAM accept this pair; GM cannot tell."
     user.do(user.commands.strip.add_spare)
     assert user.controller.pair.also_gallery[0].photo.name.endswith(f"{gallery}_08.jpg")
     assert not user.commands.strip.add_spare.isEnabled()
     user.do(user.commands.impostor)
     assert names(user)[0][-10:-7] != names(user)[1][-10:-7]
-    assert user.controller.comparison.scores["wiam"].verdict == "different"
+    assert user.controller.comparison.verdict == "different"
 
 
 def test_the_detector_button_finds_the_faces_again(user, server, yunet_path):

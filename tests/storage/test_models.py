@@ -13,7 +13,7 @@ from faceviz.storage.models import BUILT_IN, load_model, save_model
 
 
 def rewritten(path, change):
-    manifest, arrays = array_files.read_arrays(resource("models", "photos.npz"), models.FORMAT, models.VERSION)
+    manifest, arrays = array_files.read_arrays(resource("models", "rendered.npz"), models.FORMAT, models.VERSION)
     change(manifest, arrays)
     array_files.write_arrays(path, manifest["format"], manifest["version"], manifest, arrays)
     return path
@@ -40,6 +40,8 @@ def test_a_model_survives_saving(tmp_path):
     assert again.worlds.recipe == model.worlds.recipe
     np.testing.assert_array_equal(again.worlds.by_pose[40].variances, model.worlds.by_pose[40].variances)
     assert again.band(0, 40).references["gm"].same_above == model.band(0, 40).references["gm"].same_above
+    crop = np.random.default_rng(0).integers(256, size=(128, 112), dtype=np.uint8)
+    np.testing.assert_allclose(again.joint.encode(crop).coordinates, model.joint.encode(crop).coordinates, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,12 @@ def test_a_model_survives_saving(tmp_path):
         (lambda m, a: m["free_parts"]["poses"].pop(), "damaged"),
         (lambda m, a: a["free_parts/variances"].fill(0), "not densities"),
         (lambda m, a: a["free_parts/means"].fill(np.nan), "not finite"),
+        (lambda m, a: a.update(reference_scores=a["reference_scores"][:-1]), "do not match their counts"),
+        (lambda m, a: m["joint_bayes"]["template"].update(width=10**6), "out of range"),
+        (lambda m, a: m["joint_bayes"]["template"].update(width=64), "damaged"),
+        (lambda m, a: m["joint_bayes"]["parts"][0].update(descriptor="gabor"), "'gabor' is missing"),
+        (lambda m, a: a["joint_bayes/parts/1/ratios"].fill(-1), "do not fit"),
+        (lambda m, a: a.update({"joint_bayes/baselines/lda/own": np.ones(3)}), "damaged"),
         (lambda m, a: a.update(extra=np.array([{}], object)), "damaged"),
     ],
 )

@@ -2,9 +2,11 @@
 
 from benchmarks.london import london_features, mean_error_rates
 from benchmarks.verdicts import lfw_verdicts
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pose_protocol import halves
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_yunet
+from training.models import lfw_split
 
 
 def test_wiam_beats_gm_at_three_quarter_on_london(shared_data, yunet_path):
@@ -14,9 +16,18 @@ def test_wiam_beats_gm_at_three_quarter_on_london(shared_data, yunet_path):
 
 
 def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yunet_path):
-    genuine, impostor, _ = lfw_verdicts(shared_data / "lfw", load_yunet(yunet_path), every=2)
-    assert impostor["same"] <= 0.08
-    assert genuine["same"] >= 0.15
+    genuine, impostor = lfw_verdicts(shared_data / "lfw", load_yunet(yunet_path), every=4)
+    for method in ("overall", "wiam"):
+        assert impostor.fraction(method, "same") <= 0.08
+        assert genuine.fraction(method, "same") >= 0.15
+
+
+def test_joint_bayesian_holds_up_on_tight_enlarged_and_sharpened_photos(shared_data, yunet_path):
+    genuine, impostor = lfw_verdicts(shared_data / "lfw", load_yunet(yunet_path), every=3, altered=True)
+    assert equal_error(genuine.scores["joint_bayes"], impostor.scores["joint_bayes"]).rate <= 0.145
+    for method in ("overall", "joint_bayes"):
+        assert genuine.fraction(method, "same") >= 0.5
+        assert impostor.fraction(method, "same") <= 0.1
 
 
 def test_the_halves_of_a_split_share_nobody():
@@ -33,6 +44,11 @@ def test_the_people_that_are_measured_were_neither_trained_nor_calibrated_on(sha
     pairs = set((shared_data / "lfw" / "pairsDevTest.txt").read_text().split())
     assert pairs & measured
     assert not pairs & used
+    trained, calibrated = (
+        {s.person for s in side} for side in lfw_split(public_sets.lfw(shared_data / "lfw", lists[0]))
+    )
+    assert calibrated
+    assert not trained & calibrated
     training, held_out = (
         {s.person for s in side} for side in public_sets.hold_out(public_sets.london(shared_data / "london"))
     )

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import faceviz
-from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Trials
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import wording
 from faceviz.workflows.compare import compare_photos
-from faceviz.workflows.comparison import MethodScore
 from faceviz.workflows.inspection import inspect_patch
 
 
@@ -31,7 +30,7 @@ def test_paths_and_arrays_give_the_same_result(heads):
     arrays = (read_photo(path).pixels for path in (heads.front, heads.again))
     assert faceviz.compare(*arrays, model="rendered").scores == from_paths.scores
     assert from_paths.posterior.shape == from_paths.delta.shape == (25, 21)
-    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm"]
+    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm", "joint_bayes"]
 
 
 def test_a_person_outscores_another(heads):

@@ -67,6 +67,29 @@ class Reference:
 
 
 @dataclass(frozen=True, eq=False)
+class MethodScore:
+    """`reference` is None where the model has no trials that this score could be held against."""
+
+    score: float
+    reference: Reference | None
+
+    @property
+    def threshold(self) -> float | None:
+        return self.reference.threshold if self.reference else None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.reference.verdict(self.score) if self.reference else None
+
+    @property
+    def reference_eer(self) -> float | None:
+        return self.reference.pooled.equal_error.rate if self.reference else None
+
+    def as_json(self) -> dict[str, float | str | None]:
+        return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer")}
+
+
+@dataclass(frozen=True, eq=False)
 class Band:
     """References by method, for pairs whose model poses are `low` to `high` degrees apart, ends included.
 

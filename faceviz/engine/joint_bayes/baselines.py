@@ -1,24 +1,22 @@
 """The methods that the paper compares Joint Bayesian with, and cosine similarity.
 
-Each takes training rows (n, d) with their people (n,), and returns a function that scores two aligned lists of rows.
+Each takes training rows (n, d) with their people (n,), and returns a `Scorer`.
 """
 
 import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pairs import deal_folds, draw_pairs
-from faceviz.engine.joint_bayes.model import JointModel, diagonalise
+from faceviz.engine.joint_bayes.model import JointModel, PairForm, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.scorers import Cosine, ReferenceFaces, Scorer
 from faceviz.errors import InputError
-
-PairScorer: TypeAlias = Callable[[Floats, Floats], Floats]
 
 # The paper found this best for LDA and PLDA.
 _SUBSPACE = 100
@@ -32,7 +30,7 @@ _METRIC_STEPS, _METRIC_PENALTY = 30, 0.01
 class Baseline:
     key: str
     title: str
-    fit: Callable[[Floats, Ints], PairScorer]
+    fit: Callable[[Floats, Ints], Scorer]
 
 
 def _regular(covariance: Floats) -> Floats:
@@ -40,48 +38,50 @@ def _regular(covariance: Floats) -> Floats:
     return covariance + _RIDGE * max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
 
 
-def _gaussian_ratio(same: Floats, different: Floats) -> Callable[[Floats], Floats]:
-    """log N(x; 0, same) − log N(x; 0, different)."""
-    same, different = _regular(same), _regular(different)
-    precision = np.linalg.inv(different) - np.linalg.inv(same)
-    constant = np.linalg.slogdet(different)[1] - np.linalg.slogdet(same)[1]
-    return lambda x: 0.5 * (((x @ precision) * x).sum(axis=1) + constant)
+def _difference_ratio(same: Floats, different: Floats) -> PairForm:
+    """log N(a − b; 0, same) − log N(a − b; 0, different)."""
+    variances, directions = diagonalise(_regular(different), _regular(same))
+    weights = 1 / variances - 1
+    return PairForm(np.zeros(len(same)), directions, weights, weights, 0.5 * np.log(variances))
 
 
-def _closeness(projection: Floats) -> PairScorer:
-    return lambda a, b: -(((a - b) @ projection) ** 2).sum(axis=1)
+def _closeness(projection: Floats) -> PairForm:
+    """Minus the squared distance."""
+    weights = np.full(projection.shape[1], -2.0)
+    return PairForm(np.zeros(len(projection)), projection, weights, weights, np.zeros_like(weights))
 
 
-def _cosine(_rows: Floats, _labels: Ints) -> PairScorer:
-    return lambda a, b: (a * b).sum(axis=1) / np.maximum(np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1), 1e-300)
-
-
-def _bayesian_face(rows: Floats, labels: Ints) -> PairScorer:
+def _bayesian_face(rows: Floats, labels: Ints) -> Scorer:
     """Moghaddam, Jebara and Pentland: two Gaussians for the difference of the faces."""
-    ratio = _gaussian_ratio(2 * Scatter.of(rows, labels).within, 2 * np.atleast_2d(np.cov(rows.T)))
-    return lambda a, b: ratio(a - b)
+    return _difference_ratio(2 * Scatter.of(rows, labels).within, 2 * np.atleast_2d(np.cov(rows.T)))
 
 
-def _naive_joint(rows: Floats, labels: Ints) -> PairScorer:
+def _naive_joint(rows: Floats, labels: Ints) -> Scorer:
     """Section 2.1. With each pair taken both ways round, its sum and its difference are uncorrelated."""
     mean, pairs = rows.mean(axis=0), draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
     first, second = rows[pairs.first] - mean, rows[pairs.second] - mean
     of_sum, of_difference = (
-        _gaussian_ratio(*(x[kind].T @ x[kind] / kind.sum() for kind in (pairs.same, ~pairs.same)))
+        _difference_ratio(*(x[kind].T @ x[kind] / kind.sum() for kind in (pairs.same, ~pairs.same)))
         for x in (first + second, first - second)
     )
-    return lambda a, b: of_sum(a + b - 2 * mean) + of_difference(a - b)
+    return PairForm(
+        mean,
+        np.hstack([of_sum.directions, of_difference.directions]),
+        np.append(of_sum.own, of_difference.own),
+        np.append(-of_sum.cross, of_difference.cross),
+        np.append(of_sum.constant, of_difference.constant),
+    )
 
 
 def _lda_directions(scatter: Scatter) -> Floats:
     return diagonalise(scatter.between, _regular(scatter.within))[1][:, :_SUBSPACE]
 
 
-def _lda(rows: Floats, labels: Ints) -> PairScorer:
+def _lda(rows: Floats, labels: Ints) -> Scorer:
     return _closeness(_lda_directions(Scatter.of(rows, labels)))
 
 
-def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
+def _unified_subspace(rows: Floats, labels: Ints) -> Scorer:
     """Wang and Tang: leading columns, then their leading within-person directions whitened, then LDA.
 
     The three sizes are chosen on a fifth of the people, with the others for training.
@@ -99,16 +99,16 @@ def _unified_subspace(rows: Floats, labels: Ints) -> PairScorer:
         others, pairs = Scatter.of(rows[~held_out], labels[~held_out]), draw_pairs(labels, held_out, 2000, seed=0)
     except InputError:  # Too few people to spare any.
         return _closeness(projection(Scatter.of(rows, labels), choices[0]))
-    tried = {sizes: _closeness(projection(others, sizes))(rows[pairs.first], rows[pairs.second]) for sizes in choices}
+    first, second = rows[pairs.first], rows[pairs.second]
+    tried = {sizes: _closeness(projection(others, sizes)).score_pairs(first, second) for sizes in choices}
     errors = {sizes: equal_error(scores[pairs.same], scores[~pairs.same]) for sizes, scores in tried.items()}
     best = min(choices, key=errors.__getitem__)
     closeness = _closeness(projection(Scatter.of(rows, labels), best))
     # Distances grow with the sizes, and two fits may choose different ones, yet must share a threshold.
-    unit = max(-errors[best].threshold, 1e-12)
-    return lambda a, b: closeness(a, b) / unit
+    return closeness.weighted(1 / max(-errors[best].threshold, 1e-12))
 
 
-def _plda(rows: Floats, labels: Ints) -> PairScorer:
+def _plda(rows: Floats, labels: Ints) -> Scorer:
     """Prince and Elder: x = Bα + Wβ + ξ, with B and W of low rank and ξ diagonal.
 
     Each iteration is an EM step for B, then a factor-analysis step for W and ξ on what B leaves.
@@ -137,10 +137,10 @@ def _plda(rows: Floats, labels: Ints) -> PairScorer:
         variation = np.linalg.solve(moments, to_factors @ left).T
         noise = np.diagonal(left - variation @ to_factors @ left)
     ratios, directions = diagonalise(identity @ identity.T, variation @ variation.T + np.diag(noise))
-    return JointModel(scatter.mean, directions[:, :rank], ratios[:rank]).form.score_pairs
+    return JointModel(scatter.mean, directions[:, :rank], ratios[:rank]).form
 
 
-def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
+def _mahalanobis(rows: Floats, labels: Ints) -> Scorer:
     """Guillaumin, Verbeek and Schmid's LDML: a logistic loss on the distance, held near LDA's metric."""
     from scipy.optimize import minimize
     from scipy.special import expit
@@ -166,20 +166,11 @@ def _mahalanobis(rows: Floats, labels: Ints) -> PairScorer:
     return _closeness(directions @ learned[1:].reshape(size, size) / unit)
 
 
-def _reference_based(rows: Floats, labels: Ints) -> PairScorer:
+def _reference_based(rows: Floats, labels: Ints) -> Scorer:
     """Eq. 11, with each training person's mean as a reference, in LDA's subspace."""
-    from scipy.special import log_softmax, logsumexp
-
     scatter = Scatter.of(rows, labels)
     directions = _lda_directions(scatter)
-    references = scatter.person_means @ directions
-
-    def log_posteriors(faces: Floats) -> Floats:
-        return log_softmax(
-            (faces - scatter.mean) @ directions @ references.T - 0.5 * (references**2).sum(axis=1), axis=1
-        )
-
-    return lambda a, b: logsumexp(log_posteriors(a) + log_posteriors(b), axis=1) + np.log(len(references))
+    return ReferenceFaces(scatter.mean, directions, scatter.person_means @ directions)
 
 
 BASELINES = {
@@ -192,6 +183,6 @@ BASELINES = {
         Baseline("plda", "PLDA", _plda),
         Baseline("mahalanobis", "Mahalanobis metric", _mahalanobis),
         Baseline("reference_based", "reference-based", _reference_based),
-        Baseline("cosine", "cosine", _cosine),
+        Baseline("cosine", "cosine", lambda _rows, _labels: Cosine()),
     )
 }

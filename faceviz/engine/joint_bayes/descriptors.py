@@ -6,7 +6,7 @@ which makes Euclidean geometry suit histograms.
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,26 +15,46 @@ from faceviz.engine.arrays import Floats, Ints, Pixels
 
 # Pixels of the crop that serve as neighbours only, on every side.
 BORDER = 8
+# The side, in pixels, of the squares that a score is mapped on.
+REGION = 8
 
 _RING = 8
 _ORIENTATIONS = 8
-_SIFT_BIN = 8
 _CODEBOOK_SIZE = 64
 _CODEBOOK_SAMPLES_PER_FACE = 400
 
 
 @dataclass(frozen=True)
 class Descriptor:
-    """`histograms` takes one side of a face, with its border, and a codebook, and gives (cells, bins)."""
+    """`histograms` takes one side of a face, with its border, a codebook and `cell`, a cell's side in pixels."""
 
     key: str
     title: str
-    histograms: Callable[[Floats, Floats], Floats]
+    histograms: Callable[[Floats, Floats, int], Floats]
+    cell: int
     is_learned: bool = False
 
     def describe(self, crop: Pixels, codebook: Floats) -> Floats:
-        left, right = (self.histograms(side, codebook) for side in _sides(crop))
-        return np.sqrt((left + right) / 2, dtype=np.float32).ravel()
+        return merged(self.halves(crop, codebook))
+
+    def halves(self, crop: Pixels, codebook: Floats) -> Floats:
+        """The histograms (2, D) of the left half and of the mirrored right half."""
+        return np.array([self.histograms(side, codebook, self.cell).ravel() for side in _sides(crop)])
+
+    def on_region_grid(self) -> "Descriptor":
+        """With cells that are whole regions, so that all descriptors' maps can be added."""
+        return replace(self, cell=REGION * round(self.cell / REGION))
+
+    def by_region(self, values: Floats, rows: int, columns: int) -> Floats:
+        """Sum a value per entry (D,) over half a face's regions (rows, columns). A larger cell is shared evenly."""
+        if self.histograms is _sift:
+            return np.bincount(_sift_regions(rows, columns), values, rows * columns).astype(float).reshape(rows, -1)
+        cells = _cell_numbers(rows * REGION, columns * REGION, self.cell)[::REGION, ::REGION]
+        return (values.reshape(cells[-1, -1] + 1, -1).sum(axis=1) / np.bincount(cells.ravel()))[cells]
+
+
+def merged(halves: Floats) -> Floats:
+    return np.sqrt((halves[0] + halves[1]) / 2, dtype=np.float32)
 
 
 def learn_codebook(crops: Sequence[Pixels], seed: int) -> Floats:
@@ -94,12 +114,12 @@ def _uniform_bins() -> Ints:
     return np.where(uniform, np.cumsum(uniform) - 1, 58)
 
 
-def _lbp(side: Floats, _codebook: Floats) -> Floats:
+def _lbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
     """Ojala, Pietikäinen and Mäenpää: which neighbours are brighter than the pixel."""
     smooth = _blurred(side, 0.6)
     centre = _shifted(smooth, 0, 0)
     codes = _packed([_shifted(smooth, *offset) > centre for offset in _ring(2)])
-    return _code_histograms(_uniform_bins()[codes], 59, side=9)
+    return _code_histograms(_uniform_bins()[codes], 59, cell)
 
 
 def _patch_distance(side: Floats, first: tuple[int, int], second: tuple[int, int]) -> Floats:
@@ -108,19 +128,19 @@ def _patch_distance(side: Floats, first: tuple[int, int], second: tuple[int, int
     return np.asarray(cv2.boxFilter(difference * difference, -1, (3, 3), normalize=False), np.float32)[1:-1, 1:-1]
 
 
-def _tplbp(side: Floats, _codebook: Floats) -> Floats:
+def _tplbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
     """Wolf, Hassner and Taigman: which of two patches on a ring is more like the central one."""
     distances = [_patch_distance(side, offset, (0, 0)) for offset in _ring(3)]
     codes = _packed([distances[index] > distances[(index + 2) % _RING] for index in range(_RING)])
-    return _code_histograms(codes, 256, side=18)
+    return _code_histograms(codes, 256, cell)
 
 
-def _fplbp(side: Floats, _codebook: Floats) -> Floats:
+def _fplbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
     """Wolf, Hassner and Taigman: which of two opposite pairs of patches, on two rings, is more alike."""
     inner, outer = _ring(4), _ring(5)
     distances = [_patch_distance(side, inner[index], outer[(index + 1) % _RING]) for index in range(_RING)]
     codes = _packed([distances[index] > distances[index + _RING // 2] for index in range(_RING // 2)])
-    return _code_histograms(codes, 16, side=9)
+    return _code_histograms(codes, 16, cell)
 
 
 def _ring_samples(side: Floats) -> Floats:
@@ -130,13 +150,13 @@ def _ring_samples(side: Floats) -> Floats:
     return (samples / np.maximum(np.sqrt((samples * samples).sum(axis=0)), 1e-3)).T
 
 
-def _learned(side: Floats, codebook: Floats) -> Floats:
+def _learned(side: Floats, codebook: Floats, cell: int) -> Floats:
     """After the LE descriptor of Cao, Yin, Tang and Sun, with a k-means codebook."""
     codes = (_ring_samples(side) @ codebook.T).argmax(axis=1).reshape(_shifted(side, 0, 0).shape)
-    return _code_histograms(codes, len(codebook), side=10)
+    return _code_histograms(codes, len(codebook), cell)
 
 
-def _sift(side: Floats, _codebook: Floats) -> Floats:
+def _sift(side: Floats, _codebook: Floats, cell: int) -> Floats:
     """Lowe's 4x4 bins of 8 gradient orientations, upright, on a grid of half-overlapping blocks."""
     smooth = _blurred(side, 0.6)
     magnitude, angle = cv2.cartToPolar(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
@@ -148,27 +168,39 @@ def _sift(side: Floats, _codebook: Floats) -> Floats:
     channels[pixel, (lower + 1) % _ORIENTATIONS] = upper_part
 
     height, width = side.shape
-    pooled = _tents(height) @ channels.reshape(height, -1)
-    bins = _tents(width) @ pooled.reshape(-1, width, _ORIENTATIONS)
-    blocks = np.lib.stride_tricks.sliding_window_view(bins, (4, 4), (0, 1))[::2, ::2].reshape(-1, 128)
+    pooled = _tents(height, cell) @ channels.reshape(height, -1)
+    bins = _tents(width, cell) @ pooled.reshape(-1, width, _ORIENTATIONS)
+    blocks = _blocks(bins).reshape(-1, 128)
     blocks = np.minimum(blocks / np.maximum(np.linalg.norm(blocks, axis=1, keepdims=True), 1e-3), 0.2)
     return blocks / np.maximum(blocks.sum(axis=1, keepdims=True), 1e-3)
 
 
+def _blocks(bins: np.ndarray) -> np.ndarray:
+    """(block rows, block columns, orientations, 4, 4) from bins (rows, columns, orientations)."""
+    return np.lib.stride_tricks.sliding_window_view(bins, (4, 4), (0, 1))[::2, ::2]
+
+
 @functools.cache
-def _tents(length: int) -> Floats:
+def _sift_regions(rows: int, columns: int) -> Ints:
+    """The region of each entry's bin. The bins in the border count with their neighbours."""
+    numbers = np.pad(np.arange(rows * columns).reshape(rows, columns), 1, "edge")
+    return _blocks(np.repeat(numbers[..., None], _ORIENTATIONS, axis=2)).ravel()
+
+
+@functools.cache
+def _tents(length: int, side: int) -> Floats:
     """Weights (bins, length) that share each pixel between its two nearest bins."""
-    centres = np.arange(BORDER - _SIFT_BIN / 2, length - BORDER + _SIFT_BIN, _SIFT_BIN) - 0.5
-    return np.maximum(1 - np.abs(np.arange(length) - centres[:, None]) / _SIFT_BIN, 0).astype(np.float32)
+    centres = np.arange(BORDER - side / 2, length - BORDER + side, side) - 0.5
+    return np.maximum(1 - np.abs(np.arange(length) - centres[:, None]) / side, 0).astype(np.float32)
 
 
 DESCRIPTORS = {
     descriptor.key: descriptor
     for descriptor in (
-        Descriptor("sift", "dense SIFT", _sift),
-        Descriptor("lbp", "LBP", _lbp),
-        Descriptor("tplbp", "three-patch LBP", _tplbp),
-        Descriptor("fplbp", "four-patch LBP", _fplbp),
-        Descriptor("le", "learned codebook", _learned, is_learned=True),
+        Descriptor("sift", "dense SIFT", _sift, 8),
+        Descriptor("lbp", "LBP", _lbp, 9),
+        Descriptor("tplbp", "three-patch LBP", _tplbp, 18),
+        Descriptor("fplbp", "four-patch LBP", _fplbp, 9),
+        Descriptor("le", "learned codebook", _learned, 10, is_learned=True),
     )
 }

@@ -13,6 +13,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 
+# The five forms of the paper's Table 2.
+VARIANTS = {"both": "A and G", "a_to_0": "A → 0", "g_to_0": "G → 0", "a_to_g": "A → G", "g_to_a": "G → A"}
+
 
 def diagonalise(between: Floats, within: Floats) -> tuple[Floats, Floats]:
     """Solve S_μ v = λ S_ε v: the ratios (d,), largest first, and the directions (d, d)."""
@@ -48,8 +51,11 @@ class PairForm:
         left = np.column_stack([a * -self.cross, (a * a) @ (self.own / 2) + self.constant.sum(), np.ones(len(a))])
         return left @ np.column_stack([b, np.ones(len(b)), (b * b) @ (self.own / 2)]).T
 
+    def weighted(self, weights: Floats | float) -> "PairForm":
+        return replace(self, own=self.own * weights, cross=self.cross * weights, constant=self.constant * weights)
+
     def variants(self) -> dict[str, "PairForm"]:
-        """The five forms of the paper's Table 2. All but the first need a threshold of their own."""
+        """By the keys of VARIANTS. All but the first need a threshold of their own."""
         zero = np.zeros_like(self.own)
         return {
             "both": self,
@@ -75,6 +81,15 @@ class JointModel:
         # 1/(1+λ) − (1+λ)/(1+2λ), rearranged so that nothing cancels at small λ.
         own = cross * ratios / (1 + ratios)
         return PairForm(self.mean, self.directions, own, cross, np.log1p(ratios) - 0.5 * np.log1p(2 * ratios))
+
+    def covariances(self) -> tuple[Floats, Floats]:
+        """S_μ and S_ε, each (d, d)."""
+        undo = np.linalg.pinv(self.directions)
+        return (undo.T * self.ratios) @ undo, undo.T @ undo
+
+    def identity_part(self, projected: Floats) -> Floats:
+        """The expected μ (k,) behind photos (n, k) of one person. What is left of each is its ε."""
+        return self.ratios * projected.sum(axis=0) / (1 + len(projected) * self.ratios)
 
     def score_sets(self, first: Floats, second: Floats) -> float:
         """Whether photos (n, d) of one person and photos (m, d) of one person show the same person."""

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools, Floats
+from faceviz.engine.arrays import Bools, Floats, Ints
 
 _OVERSAMPLING = 100
 _POWER_STEPS = 3
+_REPEATS_PER_DIMENSION = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,25 @@ class Reduction:
         """Unit rows (n, k) from descriptors (n, D)."""
         reduced = (rows @ self.matrix - self.mean @ self.matrix).astype(np.float64)
         return reduced / np.maximum(np.linalg.norm(reduced, axis=1, keepdims=True), 1e-12)
+
+    def as_bytes(self) -> tuple[np.ndarray, Floats]:
+        """The matrix as small integers (D, k) times a step for each column (k,)."""
+        steps = (np.abs(self.matrix).max(axis=0) / 127).astype(np.float32)
+        return np.rint(self.matrix / steps).astype(np.int8), steps
+
+    @classmethod
+    def from_bytes(cls, mean: Floats, integers: np.ndarray, steps: Floats) -> "Reduction":
+        """In double precision, so that the regions' shares add up to the score exactly."""
+        return cls(mean.astype(np.float64), integers * steps.astype(np.float64))
+
+    def rounded(self) -> "Reduction":
+        """As a file holds it, so that a model is fitted to just what it will later be given."""
+        return Reduction.from_bytes(self.mean, *self.as_bytes())
+
+
+def affordable_dimensions(labels: Ints, wanted: int) -> int:
+    """With few photos, more dimensions than this leave too little to estimate the covariances from."""
+    return int(np.clip((len(labels) - len(np.unique(labels))) // _REPEATS_PER_DIMENSION, 1, wanted))
 
 
 class Reducer:

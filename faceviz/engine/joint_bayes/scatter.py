@@ -53,6 +53,10 @@ class Scatter:
     def total_sum(self) -> Floats:
         return self.within_sum + (self.person_means.T * self.counts) @ self.person_means
 
+    def about_origin(self) -> "Scatter":
+        """For a model whose mean is fixed at zero."""
+        return Scatter(np.zeros_like(self.mean), self.counts, self.person_means + self.mean, self.within_sum)
+
     def mapped(self, matrix: Floats) -> "Scatter":
         """The scatter of the rows times a matrix (d, r)."""
         return Scatter(self.mean @ matrix, self.counts, self.person_means @ matrix, matrix.T @ self.within_sum @ matrix)

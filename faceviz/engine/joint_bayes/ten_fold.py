@@ -13,11 +13,12 @@ import numpy as np
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
-from faceviz.engine.joint_bayes.baselines import PairScorer
+from faceviz.engine.joint_bayes.fusion import svm_weights
 from faceviz.engine.joint_bayes.reduction import Reducer
+from faceviz.engine.joint_bayes.scorers import Scorer
 
 # Trains on rows (n, d) and their people, and gives scorers by method key.
-Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, PairScorer]]
+Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, Scorer]]
 
 _CALIBRATION_PAIRS = 3000
 
@@ -96,7 +97,7 @@ def score_plan(
         scorers = train(rows[training], plan.labels[training])
         for scoring in scorings:
             first, second = rows[scoring.pairs.first], rows[scoring.pairs.second]
-            found[scoring] = {key: scorer(first, second) for key, scorer in scorers.items()}
+            found[scoring] = {key: scorer.score_pairs(first, second) for key, scorer in scorers.items()}
     return {
         key: Scores([found[test][key] for test in plan.tests], [found[group][key] for group in plan.calibrations])
         for key in found[plan.tests[0]]
@@ -105,17 +106,12 @@ def score_plan(
 
 def fuse(plan: Plan, parts: Sequence[Scores]) -> Scores:
     """A linear SVM for each fold, fitted on that fold's calibration scores."""
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.svm import LinearSVC
-
     fused = Scores([], [])
     for fold, calibration in enumerate(plan.calibrations):
         held_out = np.column_stack([part.calibrations[fold] for part in parts])
-        # The parts are strongly correlated: a small C keeps their weights near each other.
-        svm = make_pipeline(StandardScaler(), LinearSVC(C=1e-3, dual=False)).fit(held_out, calibration.pairs.same)
-        fused.calibrations.append(svm.decision_function(held_out))
-        fused.tests.append(svm.decision_function(np.column_stack([part.tests[fold] for part in parts])))
+        weights, bias = svm_weights(held_out, calibration.pairs.same)
+        fused.calibrations.append(held_out @ weights + bias)
+        fused.tests.append(np.column_stack([part.tests[fold] for part in parts]) @ weights + bias)
     return fused
 
 

@@ -26,6 +26,7 @@ _LOADING = ("gallery", "probe", "oracle", "pair")
 class PairController(QObject):
     changed = Signal()
     pair_replaced = Signal()  # Another photo or model, so a selection in the old result means nothing.
+    page_wanted = Signal(str)
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)

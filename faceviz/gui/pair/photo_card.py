@@ -1,13 +1,16 @@
 """One slot: its photo, the crop that is really compared, and its pose."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.alignment import CropRecipe, crop_outline
+from faceviz.engine.faces.face import Face
+from faceviz.figures.joint_views import face_crop
 from faceviz.figures.patch_maps import display_grey
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
@@ -35,12 +38,13 @@ class PhotoCard(QWidget):
         super().__init__()
         self._controller, self.slot = controller, slot
         self._drag: object = None
+        self.shows_joint_crop = False
         self.view = PhotoView(f"{_TITLES[slot]} photo", _EMPTY[slot])
         self.view.points_edited.connect(functools.partial(controller.set_points, slot))
         self.view.face_picked.connect(functools.partial(controller.pick_face, slot))
         self.view.open_requested.connect(actions[0].trigger)
         self._title = _Title(controller, slot)
-        self._crop = _Crop(controller, slot)
+        self._crop = _Crop(controller, self._compared_crop)
         self.pose = slider(f"{_TITLES[slot]} yaw", -90, 90, page_step=15)
         self.pose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pose.sliderPressed.connect(self._begin_drag)
@@ -95,10 +99,22 @@ class PhotoCard(QWidget):
     def _set_yaw(self, yaw: int) -> None:
         self._controller.set_yaw(self.slot, yaw, self._drag or self)
 
+    def _outline(self, face: Face) -> Floats:
+        model = self._controller.comparison.model if self._controller.comparison else None
+        if self.shows_joint_crop and model and model.joint:
+            return model.joint.template.outline(face.array)
+        return crop_outline(face, model.worlds.recipe.crop if model else CropRecipe())
+
+    def _compared_crop(self) -> Floats | None:
+        aligned = getattr(self._controller.comparison, self.slot, None)
+        if aligned is None:
+            return None
+        return face_crop(aligned.encoding) if self.shows_joint_crop and aligned.encoding else aligned.crop
+
     def _refresh(self) -> None:
         subject, comparison = self._controller.pair.subject(self.slot), self._controller.comparison
         face = subject.face if subject else None
-        self.view.show_subject(subject, comparison.model.worlds.recipe.crop if comparison else CropRecipe())
+        self.view.show_subject(subject, self._outline)
         self.pose.setEnabled(face is not None)
         tip = "Override the pose" if face else "There is no face to give a pose yet"
         if face and comparison:
@@ -128,17 +144,16 @@ class _Title(Panel):
 
 
 class _Crop(Panel):
-    def __init__(self, controller: PairController, slot: Slot) -> None:
+    def __init__(self, controller: PairController, crop: Callable[[], Floats | None]) -> None:
         super().__init__(controller, "The crop that is compared")
-        self._slot = slot
+        self._crop = crop
         self.setToolTip(self.accessibleName())
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def draw(self, painter: QPainter) -> None:
-        comparison = self.controller.comparison
-        aligned = getattr(comparison, self._slot) if comparison else None
-        if aligned is None:
+        crop = self._crop()
+        if crop is None:
             painter.fillRect(self.rect(), QColor(self.theme.well))
         else:
-            box = fitted(QRectF(self.rect()), *aligned.crop.shape[::-1])
-            painter.drawImage(box, to_image(display_grey(aligned.crop)))
+            box = fitted(QRectF(self.rect()), *crop.shape[::-1])
+            painter.drawImage(box, to_image(display_grey(crop)))

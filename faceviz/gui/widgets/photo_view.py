@@ -1,12 +1,13 @@
 """A photo with its five points to drag, its other faces to pick, and the outline of the crop."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.errors import InputError
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, Canvas, to_image
@@ -36,7 +37,7 @@ class PhotoView(Canvas):
         super().__init__(description)
         self._empty_text = empty_text
         self._subject: Subject | None = None
-        self._recipe = CropRecipe()
+        self._outline_of: Callable[[Face], Floats] = lambda face: face.array[:0]
         self._looked_at = QRectF(0, 0, 1, 1)
         self._shows_whole = False
         self._backdrop: tuple[object, QImage] | None = None
@@ -48,8 +49,9 @@ class PhotoView(Canvas):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def show_subject(self, subject: Subject | None, recipe: CropRecipe) -> None:
-        before, self._subject, self._recipe = self._subject, subject, recipe
+    def show_subject(self, subject: Subject | None, outline_of: Callable[[Face], Floats]) -> None:
+        """`outline_of` gives the corners of a face's crop."""
+        before, self._subject, self._outline_of = self._subject, subject, outline_of
         if subject is None:
             self._placed = self._dragged = None
         elif before is None or before.photo is not subject.photo or (before.face is None) != (subject.face is None):
@@ -218,7 +220,7 @@ class PhotoView(Canvas):
 
     def _outline(self, face: Face) -> QPolygonF:
         try:
-            return QPolygonF([self.to_view(corner) for corner in crop_outline(face, self._recipe)])
+            return QPolygonF([self.to_view(corner) for corner in self._outline_of(face)])
         except InputError:  # The page says what is wrong with the points.
             return QPolygonF()
 

@@ -13,7 +13,7 @@ reference pairs of the other sort land there. Two rules' raw scores cannot be co
 <p><b>The rules.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
 arithmetic mean. WIAM, the world intersection arithmetic mean, weights that mean by δ. WUGM, the world union
 geometric mean, mixes the probe pose's world into both sides. IGM, the intersecting geometric mean, is an oracle:
-it needs a second photo of the client, at the probe's pose.</p>
+it needs a second photo of the client, at the probe's pose. Joint Bayesian uses no patches, and has its own page.</p>
 <table cellspacing="4">
 <tr><td><b>On a map</b></td><td>Hover to inspect, click to pin, drag to select. Arrows move, Esc clears,
 Del paints the selection out or in. Hold H to see the face.</td></tr>

@@ -1,0 +1,128 @@
+"""One Joint Bayesian score, taken apart in three exact ways: by term, by direction and by region of the face.
+
+With n gallery photos, `a` is their mean along the directions and `b` the probe. The exact ratio for a set keeps the
+form of a pair's, with another A for each side. With c(m) = λ / (1 + mλ):
+
+    A_gallery = n² (c(n+1) − c(n))        A_probe = c(n+1) − c(1)        G = −n c(n+1)
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.system import KEY, Encoding, System
+
+# Joint Bayesian on what the baselines see.
+FIRST_PART = "first_part"
+
+
+class Coefficients(NamedTuple):
+    """Per direction, with its part's weight."""
+
+    gallery: Floats
+    probe: Floats
+    cross: Floats
+    constant: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """A variant other than `both` has no form for sets, and takes the gallery's mean as one face."""
+
+    system: System
+    galleries: Sequence[Encoding]
+    probe: Encoding
+    variant: str = "both"
+
+    @cached_property
+    def coordinates(self) -> tuple[Floats, Floats]:
+        return np.mean([face.coordinates for face in self.galleries], axis=0), self.probe.coordinates
+
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        model, weights, count = self.system.joined, self.system.weights, len(self.galleries)
+        if self.variant != "both":
+            form = model.form.variants()[self.variant].weighted(weights)
+            return Coefficients(form.own, form.own, form.cross, form.constant)
+        ratios = model.ratios
+        one, own, together = (1 + photos * ratios for photos in (1, count, count + 1))
+        cross = -weights * count * ratios / together
+        constant = weights * 0.5 * np.log(one * own / together)
+        return Coefficients(cross * count * ratios / own, cross * ratios / one, cross, constant)
+
+    @cached_property
+    def terms(self) -> dict[str, float]:
+        """Eq. 4."""
+        (a, b), factors = self.coordinates, self.coefficients
+        return {
+            "gallery": float(0.5 * factors.gallery @ (a * a)),
+            "probe": float(0.5 * factors.probe @ (b * b)),
+            "cross": float(-factors.cross @ (a * b)),
+            "constant": float(factors.constant.sum() + self.system.bias),
+        }
+
+    @cached_property
+    def distance_terms(self) -> dict[str, float]:
+        """Eq. 10: a Mahalanobis distance, and what Joint Bayesian adds to one. Each side is scaled by its own A."""
+        (a, b), factors = self.coordinates, self.coefficients
+        gaps = np.sqrt(-factors.gallery) * a - np.sqrt(-factors.probe) * b
+        agreement = (-np.sqrt(factors.gallery * factors.probe) - factors.cross) @ (a * b)
+        return {
+            "distance": float(-0.5 * gaps @ gaps),
+            "agreement": float(agreement),
+            "constant": self.terms["constant"],
+        }
+
+    @property
+    def score(self) -> float:
+        return sum(self.terms.values())
+
+    @cached_property
+    def by_direction(self) -> Floats:
+        """Sums to the score. The fusion's bias is spread in proportion to the directions' own constants."""
+        (a, b), factors = self.coordinates, self.coefficients
+        sizes = np.abs(factors.constant) + 1e-300
+        constants = factors.constant + self.system.bias * sizes / sizes.sum()
+        return 0.5 * (factors.gallery * a * a + factors.probe * b * b) - factors.cross * a * b + constants
+
+    @cached_property
+    def by_region(self) -> Floats:
+        """(photos, rows, columns): the gallery's photos, then the probe. It sums to the score less its constant."""
+        (a, b), factors = self.coordinates, self.coefficients
+        on_gallery = 0.5 * (factors.gallery * a - factors.cross * b) / len(self.galleries)
+        on_probe = 0.5 * (factors.probe * b - factors.cross * a)
+        return np.array([*(self._map(face, on_gallery) for face in self.galleries), self._map(self.probe, on_probe)])
+
+    def _map(self, face: Encoding, pull: Floats) -> Floats:
+        rows, columns = self.system.template.regions
+        total = np.zeros((rows, columns))
+        for number, (part, seen) in enumerate(zip(self.system.parts, face.descriptions, strict=True)):
+            shares = seen.entries * part.carry_back(pull[self.system.owners == number])
+            from_left = shares * seen.left
+            left, right = (
+                part.descriptor.by_region(half, rows, columns // 2) for half in (from_left, shares - from_left)
+            )
+            total += np.hstack([left, right[:, ::-1]])
+        return total
+
+
+def reference_key(name: str) -> str:
+    """What a variant's or a baseline's reference scores are kept under."""
+    return KEY if name == "both" else f"{KEY}.{name}"
+
+
+def all_scores(system: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
+    """By variant, then the first part alone, then by baseline. These last take the gallery's mean as one face."""
+    first = np.mean([face.descriptions[0].row for face in galleries], axis=0)[None]
+    others = {FIRST_PART: system.parts[0].model.form} | {
+        k: system.baselines[k] for k in BASELINES if k in system.baselines
+    }
+    return {variant: Breakdown(system, galleries, probe, variant).score for variant in VARIANTS} | {
+        key: float(scorer.score_pairs(first, probe.descriptions[0].row[None])[0]) for key, scorer in others.items()
+    }

@@ -1,0 +1,42 @@
+"""What a fitted baseline is: a few arrays that score two aligned lists of rows (n, d), and that a file can hold."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.joint_bayes.model import PairForm
+
+
+@dataclass(frozen=True, eq=False)
+class Cosine:
+    def score_pairs(self, first: Floats, second: Floats) -> Floats:
+        lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+        return (first * second).sum(axis=1) / np.maximum(lengths, 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceFaces:
+    """Eq. 11: how much two faces agree on whom they resemble among `people` (P, k), along `directions` (d, k)."""
+
+    mean: Floats
+    directions: Floats
+    people: Floats
+
+    def score_pairs(self, first: Floats, second: Floats) -> Floats:
+        agreement = self._log_posteriors(first) + self._log_posteriors(second)
+        return _log_sum(agreement)[:, 0] + np.log(len(self.people))
+
+    def _log_posteriors(self, faces: Floats) -> Floats:
+        logs = (faces - self.mean) @ self.directions @ self.people.T - 0.5 * (self.people**2).sum(axis=1)
+        return logs - _log_sum(logs)
+
+
+def _log_sum(logs: Floats) -> Floats:
+    peak = logs.max(axis=1, keepdims=True)
+    return peak + np.log(np.exp(logs - peak).sum(axis=1, keepdims=True))
+
+
+Scorer: TypeAlias = PairForm | Cosine | ReferenceFaces
+SCORER_KINDS: dict[str, type[Scorer]] = {"quadratic": PairForm, "cosine": Cosine, "reference_faces": ReferenceFaces}

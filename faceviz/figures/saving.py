@@ -1,0 +1,40 @@
+"""Figures for print: one style, and a file that is whole or not there."""
+
+import contextlib
+import threading
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from faceviz.errors import InputError
+from faceviz.figures.theme import LIGHT
+from faceviz.storage.atomic import replacing
+
+_STYLE = {
+    "font.size": 8,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    "text.color": LIGHT.text,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+# matplotlib's settings are global, and both of the window's threads may export.
+_one_at_a_time = threading.RLock()
+
+
+@contextlib.contextmanager
+def saved_figure(
+    path: Path, inches: tuple[float, float], layout: Literal["constrained"] | None = None
+) -> Iterator[Figure]:
+    if path.suffix.lower() not in (".pdf", ".svg", ".png"):
+        raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
+    with _one_at_a_time, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # From a file name in another script.
+        figure = Figure(inches, layout=layout)
+        yield figure
+        with replacing(path) as temporary:
+            figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)

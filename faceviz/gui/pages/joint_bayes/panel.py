@@ -1,0 +1,57 @@
+"""A painted panel of this page."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QColor, QHelpEvent, QPainter
+from PySide6.QtWidgets import QToolTip
+
+from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.pair.panel import Panel
+from faceviz.gui.widgets.canvas import CENTRE, rows
+from faceviz.workflows.joint_score import JointScore
+
+
+class JointPanel(Panel):
+    def __init__(self, state: JointState, description: str) -> None:
+        super().__init__(state.controller, description)
+        self.state = state
+        state.changed.connect(self.update)
+
+    def draw_score(self, painter: QPainter, joint: JointScore) -> None:
+        raise NotImplementedError
+
+    def tip_at(self, position: QPointF, joint: JointScore) -> str:
+        return ""
+
+    def draw(self, painter: QPainter) -> None:
+        if joint := self.state.joint:
+            self.draw_score(painter, joint)
+            return
+        self.heading(painter, self.accessibleName(), "")
+        painter.fillRect(self.body, QColor(self.theme.well))
+        words = (
+            "Not in this model." if self.controller.comparison else "Appears once both faces have their five points."
+        )
+        self.text(painter, self.body.adjusted(10, 0, -10, 0), words, self.theme.muted, align=CENTRE, wrap=True)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (joint := self.state.joint):
+            QToolTip.showText(event.globalPos(), self.tip_at(QPointF(event.pos()), joint), self)
+            return True
+        return super().event(event)
+
+    def two_lines(self, box: QRectF) -> tuple[QRectF, QRectF | None]:
+        """Two lines in the middle of a row, or the whole row and None where they would touch."""
+        if box.height() < self.px(27):
+            return box, None
+        spare = max(box.height() - self.px(31), 0) / 2
+        upper, lower = rows(box.adjusted(0, spare, 0, -spare), 2)
+        return upper, lower
+
+    def sign_colour(self, value: float) -> str:
+        return self.theme.same if value > 0 else self.theme.different
+
+    def swatch(self, painter: QPainter, box: QRectF, words: str, colour: str) -> None:
+        """One entry of a legend."""
+        side = self.px(8)
+        painter.fillRect(QRectF(box.left(), box.center().y() - side / 2, side, side), QColor(colour))
+        self.text(painter, box.adjusted(side + self.px(4), 0, 0, 0), words, self.theme.muted, size=10)

@@ -1,0 +1,41 @@
+"""How the page shows the score. The pair itself is the window's."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from faceviz.gui.pair.controller import PairController
+from faceviz.workflows.joint_score import JointScore
+
+DETAILS = {"directions": "Directions", "split": "Identity and variation", "model": "The model"}
+
+
+@dataclass(frozen=True)
+class View:
+    """`rank` counts directions from the most telling; None leaves the choice to the page."""
+
+    variant: str = "both"
+    as_distance: bool = False
+    detail: str = "directions"
+    rank: int | None = None
+    part: int = 0
+    overlay_hidden: bool = False
+
+
+class JointState(QObject):
+    changed = Signal()
+
+    def __init__(self, controller: PairController) -> None:
+        super().__init__(controller)
+        self.controller, self.view = controller, View()
+        controller.changed.connect(self.changed)
+        controller.pair_replaced.connect(lambda: self.set_view(rank=None))
+
+    @property
+    def joint(self) -> JointScore | None:
+        return self.controller.comparison.joint if self.controller.comparison else None
+
+    def set_view(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        self.changed.emit()

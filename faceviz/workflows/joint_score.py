@@ -1,0 +1,62 @@
+"""A pair's Joint Bayesian score, with the variants and the baselines beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from faceviz.engine.evaluation.reference import Band, MethodScore
+from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.breakdown import FIRST_PART, Breakdown, all_scores, reference_key
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.system import TITLE, Encoding, System
+
+
+@dataclass(frozen=True, eq=False)
+class JointScore:
+    system: System
+    galleries: Sequence[Encoding]
+    probe: Encoding
+    band: Band | None
+    _breakdowns: dict[str, Breakdown] = field(default_factory=dict)
+
+    def breakdown(self, variant: str = "both") -> Breakdown:
+        return self._breakdowns.setdefault(variant, Breakdown(self.system, self.galleries, self.probe, variant))
+
+    @property
+    def method(self) -> MethodScore:
+        return self._judged("both", self.breakdown().score)
+
+    @cached_property
+    def variants(self) -> dict[str, MethodScore]:
+        return {key: self._all[key] for key in VARIANTS}
+
+    @cached_property
+    def baselines(self) -> dict[str, MethodScore]:
+        """Led by Joint Bayesian on the one descriptor that they see."""
+        return {key: method for key, method in self._all.items() if key not in VARIANTS}
+
+    @cached_property
+    def _all(self) -> dict[str, MethodScore]:
+        return {
+            key: self._judged(key, score) for key, score in all_scores(self.system, self.galleries, self.probe).items()
+        }
+
+    def _judged(self, name: str, score: float) -> MethodScore:
+        return MethodScore(score, self.band.references.get(reference_key(name)) if self.band else None)
+
+
+def baseline_title(key: str) -> str:
+    return TITLE if key == FIRST_PART else BASELINES[key].title
+
+
+def joint_as_json(joint: JointScore) -> dict[str, Any]:
+    breakdown = joint.breakdown()
+    return {
+        "terms": breakdown.terms,
+        "by_direction": breakdown.by_direction.tolist(),
+        "by_region": breakdown.by_region.ravel().tolist(),
+        "region_shape": breakdown.by_region.shape,
+        "variants": {key: method.as_json() for key, method in joint.variants.items()},
+        "baselines": {key: method.as_json() for key, method in joint.baselines.items()},
+    }

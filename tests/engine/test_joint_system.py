@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+
+from faceviz import InputError
+from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.joint_bayes.breakdown import Breakdown, all_scores
+from faceviz.engine.joint_bayes.crop import Template
+from faceviz.engine.joint_bayes.descriptors import BORDER, DESCRIPTORS, REGION
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.training import SystemRecipe, train_system
+
+SMALL = Template(48, 32, 8, 20)
+SHAPE = (SMALL.height + 2 * BORDER, SMALL.width + 2 * BORDER)
+
+
+def textures(people, photos, seed, added=0):
+    """A person is a coarse random pattern, and a photo adds noise to it."""
+    random = np.random.default_rng(seed)
+    patterns = np.kron(random.normal(0, 30, (people, SHAPE[0] // 4, SHAPE[1] // 4)), np.ones((4, 4)))
+    labels = np.repeat(np.arange(people), photos)
+    noisy = 128 + added + patterns[labels] + random.normal(0, 20, (len(labels), *SHAPE))
+    return np.clip(noisy, 0, 255).astype(np.uint8), labels
+
+
+def trained(crops, labels, conditions=None, descriptors=("sift", "lbp")):
+    conditions = np.zeros(len(labels), int) if conditions is None else conditions
+    return train_system(crops, labels, conditions, SystemRecipe(SMALL, descriptors, 20), 0, lambda *_: None)
+
+
+@pytest.fixture(scope="module")
+def system():
+    return trained(*textures(40, 4, seed=0), descriptors=tuple(DESCRIPTORS))
+
+
+@pytest.fixture(scope="module")
+def faces(system):
+    return [system.encode(crop) for crop in textures(6, 4, seed=1)[0]]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("photos", [1, 3])
+def test_every_decomposition_sums_to_the_score(system, faces, variant, photos):
+    parts = Breakdown(system, faces[:photos], faces[7], variant)
+    assert sum(parts.distance_terms.values()) == pytest.approx(parts.score, abs=1e-9)
+    assert parts.by_direction.sum() == pytest.approx(parts.score, abs=1e-9)
+    assert parts.by_region.shape == (photos + 1, 4, 6)
+    assert parts.by_region.sum() == pytest.approx(parts.score - parts.terms["constant"], abs=1e-9)
+
+
+@pytest.mark.parametrize("photos", [1, 2, 3])
+def test_the_score_is_the_weighted_sum_of_each_parts_exact_set_ratio(system, faces, photos):
+    exact = system.bias
+    for number, part in enumerate(system.parts):
+        rows = np.array([face.descriptions[number].row for face in faces])
+        exact += part.weight * part.model.score_sets(rows[:photos], rows[3:4])
+    assert Breakdown(system, faces[:photos], faces[3]).score == pytest.approx(exact, abs=1e-9)
+
+
+def test_all_pairs_agree_with_single_pairs_and_tell_new_people_apart(system, faces):
+    scores = system.score_matrix(faces, faces)
+    assert scores[2, 9] == pytest.approx(Breakdown(system, [faces[9]], faces[2]).score, abs=1e-9)
+    same = np.equal.outer(np.arange(24) // 4, np.arange(24) // 4)
+    assert equal_error(scores[same & ~np.eye(24, dtype=bool)], scores[~same]).rate < 0.1
+
+
+def test_a_variant_with_equal_matrices_is_a_pure_distance(system, faces):
+    assert Breakdown(system, faces[:1], faces[5], "g_to_a").distance_terms["agreement"] == pytest.approx(0, abs=1e-9)
+    assert Breakdown(system, faces[:1], faces[5], "g_to_0").terms["cross"] == 0
+    assert len(set(all_scores(system, faces[:1], faces[5]).values())) == len(VARIANTS) + 1 + len(system.baselines)
+
+
+def test_mirroring_a_face_mirrors_its_map_and_keeps_the_score(system, faces):
+    plain = Breakdown(system, faces[:1], faces[1])
+    mirrored = Breakdown(system, faces[:1], system.encode(faces[1].crop[:, ::-1]))
+    assert mirrored.score == pytest.approx(plain.score, abs=1e-9)
+    np.testing.assert_allclose(mirrored.by_region[1], plain.by_region[1, :, ::-1], atol=1e-7)
+    assert not np.allclose(plain.by_region[1], plain.by_region[1, :, ::-1], atol=1e-3)
+
+
+@pytest.mark.parametrize("descriptor", DESCRIPTORS.values(), ids=DESCRIPTORS)
+def test_a_descriptors_entries_are_mapped_to_where_they_look(system, descriptor):
+    descriptor, crop = descriptor.on_region_grid(), textures(1, 1, seed=2)[0][0]
+    changed = crop.copy()
+    top, left = BORDER + 3 * REGION, BORDER + REGION
+    changed[top : top + REGION, left : left + REGION] = np.random.default_rng(0).integers(256, size=(REGION, REGION))
+    before, after = (descriptor.halves(each, system.codebook)[0] for each in (crop, changed))
+    moved = descriptor.by_region((after - before) ** 2, 4, 3)
+    assert moved[2:].sum() > 5 * moved[:2].sum()
+
+
+def test_strangers_from_one_studio_do_not_pass_for_one_person():
+    stripes = 25 * np.sin(np.arange(SHAPE[1]) * 0.9)
+    (plain, labels), (studio, _) = textures(40, 4, seed=0), textures(8, 4, seed=1, added=stripes)
+    crops, labels = np.vstack([plain, studio]), np.append(labels, 40 + np.arange(32) // 4)
+    medians = []
+    for conditions in (np.zeros(len(labels), int), (labels >= 40).astype(int)):
+        system = trained(crops, labels, conditions)
+        strangers = [system.encode(crop) for crop in textures(12, 1, seed=2, added=stripes)[0]]
+        medians.append(np.median(system.score_matrix(strangers[:6], strangers[6:])))
+    assert medians[1] < min(medians[0] - 2, 0)
+
+
+def test_a_handful_of_people_give_a_finite_system():
+    crops, labels = textures(3, 2, seed=0)
+    system = trained(crops, labels)
+    assert np.isfinite(list(all_scores(system, [system.encode(crops[0])], system.encode(crops[3])).values())).all()
+
+
+def test_training_on_people_with_one_photo_each_says_why_it_cannot():
+    with pytest.raises(InputError, match="Nobody is photographed twice"):
+        trained(*textures(12, 1, seed=0))
