@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from faceviz.engine.arrays import Floats
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
+from faceviz.storage.json_files import check_format
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 
@@ -40,7 +41,7 @@ def read_arrays(path: Path, format_name: str, newest_version: int) -> tuple[Mani
                     "Use a model that faceviz wrote."
                 )
             manifest = json.loads(_read_member(archive, "manifest.npy").tobytes())
-            _check_format(path, manifest, format_name, newest_version)
+            check_format(path, manifest, format_name, newest_version)
             names = [name for name in archive.namelist() if name != "manifest.npy"]
             return manifest, {name.removesuffix(".npy"): _read_member(archive, name) for name in names}
     except InputError:
@@ -64,18 +65,6 @@ def _read_member(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
     if math.prod(shape) * dtype.itemsize > len(data):
         raise ValueError(f"{name} is shorter than its header says")
     return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
-
-
-def _check_format(path: Path, manifest: object, format_name: str, newest_version: int) -> None:
-    if not isinstance(manifest, dict) or manifest.get("format") != format_name:
-        raise ValueError(f"its format is not {format_name}")
-    version = manifest["version"]
-    if not isinstance(version, int) or version < 1:
-        raise ValueError("its version is not a whole number from 1")
-    if version > newest_version:
-        raise InputError(
-            f"{path}: has format version {version}, and this faceviz reads up to {newest_version}. Upgrade faceviz."
-        )
 
 
 def finite(values: Any, dimensions: int) -> Floats:

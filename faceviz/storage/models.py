@@ -19,11 +19,11 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.array_files import Arrays, Manifest, damaged, finite, read_arrays, write_arrays
 from faceviz.storage.joint_members import read_system, system_members
+from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
 VERSION = 1
-BUILT_IN = ("photos", "rendered")
 
 _MIXTURE_FIELDS = ("weights", "means", "variances")
 _LARGEST_CROP = 512
@@ -31,15 +31,23 @@ _JOINT = "joint_bayes/"
 
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
-    """A built-in model by name, or a model file."""
-    path = resource("models", f"{name_or_path}.npz") if name_or_path in BUILT_IN else Path(name_or_path)
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(
-            f"{name_or_path}: there is no such model. Give a model file, or one of: {', '.join(BUILT_IN)}."
-        ) from error
+    path = model_path(name_or_path)
+    status = path.stat()
     return _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))
+
+
+def model_path(name_or_path: str | os.PathLike[str]) -> Path:
+    """Of a built-in model, a model file, or a model in the library, in that order."""
+    name = os.fspath(name_or_path)
+    if name in BUILT_IN:
+        return resource("models", f"{name}.npz")
+    if os.path.isfile(name):  # noqa: PTH113 (never raises)
+        return Path(name)
+    library = library_models()
+    if name not in library:
+        known = ", ".join([*BUILT_IN, *library])
+        raise InputError(f"{name}: there is no such model. Give a model file, or one of: {known}.")
+    return library[name]
 
 
 def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:

@@ -14,8 +14,11 @@ _SEEDING_ROWS = 10_000
 
 @dataclass(frozen=True)
 class AdaptationRecipe:
+    """`weighted` is the paper's section 6: a gallery patch counts as far as it could occur in the probe's pose."""
+
     relevance: float = 16.0
     passes: int = 3
+    weighted: bool = False
 
 
 def variance_floor(rows: Floats, fraction: float) -> Floats:

@@ -1,0 +1,1 @@
+"""Recognising a data set by its layout, and listing what it holds."""

@@ -1,0 +1,49 @@
+"""What every layout is read into."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.face import Points
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One photo, or one row of embeddings, which has no path.
+
+    `name` is unique in its set, and stays the same when the set is moved. `yaw` and `points` are None unless the set
+    gives them. `series` numbers a person's sittings from 0, and the gallery comes from the earliest. A `spare` photo
+    is never a probe: it can be the gallery, or IGM's second photo.
+    """
+
+    name: str
+    path: Path | None
+    person: str
+    yaw: float | None = None
+    series: int = 0
+    spare: bool = False
+    points: Points | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    """`layout` is a title for the user. `embeddings` (entries, d) stands in for photos.
+
+    With `sign_from_faces`, entries of one yaw are turned the same way, but which way must be read from the faces.
+    `protocol` is the one that the set is known for.
+    """
+
+    source: Path
+    layout: str
+    entries: tuple[Entry, ...]
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+    embeddings: Floats | None = None
+    sign_from_faces: bool = False
+    protocol: str = "halves"

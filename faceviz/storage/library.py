@@ -1,0 +1,26 @@
+"""The user's own models, which every page and command can choose by name."""
+
+import re
+from pathlib import Path
+
+from faceviz.errors import InputError
+from faceviz.storage import locations
+
+BUILT_IN = ("photos", "rendered")
+
+
+def library_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_folder().glob("[!.]*.npz")) if path.stem not in BUILT_IN}
+
+
+def library_path(name: str) -> Path:
+    if name.lower() in BUILT_IN or not re.fullmatch(r"\w[\w .+-]{0,79}", name):
+        raise InputError(
+            f"{name}: cannot name a model. Use up to 80 letters, digits, spaces and dashes, "
+            f"and not {' or '.join(BUILT_IN)}."
+        )
+    return _folder() / f"{name}.npz"
+
+
+def _folder() -> Path:
+    return locations.home() / "models"

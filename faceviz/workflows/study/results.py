@@ -1,0 +1,73 @@
+"""What a study's steps produce."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.faces.face import Face
+from faceviz.storage.corrections import Correction
+from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.workflows.study.settings import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """An entry, made ready. `digest` is of its content, and `pose` is its yaw after binning and correction.
+
+    `face` has that pose as its yaw. `crop` is the free-parts crop and `face_crop` Joint Bayesian's. A row of
+    embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
+    """
+
+    entry: Entry
+    digest: str
+    pose: float
+    face: Face | None = None
+    crop: Floats | None = None
+    face_crop: Pixels | None = None
+    vector: Floats | None = None
+    rendered: bool = False
+    correction: Correction | None = None
+    fault: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSet:
+    """`skipped` lists all that is not used: the layout's own, and the items with a fault.
+
+    `finder` names what placed the points, for the recipe.
+    """
+
+    data: DataSet
+    items: tuple[Item, ...]
+    skipped: tuple[Skipped, ...]
+    warnings: tuple[str, ...]
+    finder: str
+
+    @property
+    def usable(self) -> list[Item]:
+        return [item for item in self.items if not item.fault]
+
+    @property
+    def has_photos(self) -> bool:
+        return self.data.embeddings is None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`people` names the trials' person numbers, and `faces.items` their photo numbers. A score file has no faces.
+
+    `method_names` are for display, in order. `poses` are all that the set has, so that one with no trials shows as a
+    gap. `fold_models` can be given to `load_model`. `protocol` is a sentence for captions. `digests` are of the inputs.
+    """
+
+    study: Study
+    trials: TrialTable
+    method_names: Mapping[str, str]
+    people: tuple[str, ...] = ()
+    poses: tuple[float, ...] = ()
+    faces: FaceSet | None = None
+    fold_models: tuple[str, ...] = ()
+    protocol: str = ""
+    warnings: tuple[str, ...] = ()
+    digests: Mapping[str, str] = field(default_factory=dict)
