@@ -1,6 +1,6 @@
 """All that the user chooses in a study, as frozen values that a workspace or a recipe can hold."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +62,8 @@ class Settings:
                 f"coefficients {self.coefficients}: a patch of size {self.patch_size} has only {self.patch_size**2}. "
                 "Keep fewer, or use larger patches."
             )
-        choices = [("protocol", self.protocol, PROTOCOLS), ("oracle", self.oracle, ORACLES)]
-        for name, chosen, known in (*choices, *(("descriptor", key, DESCRIPTORS) for key in self.descriptors)):
+        choices = [("protocol", self.protocol, list(PROTOCOLS)), ("oracle", self.oracle, list(ORACLES))]
+        for name, chosen, known in choices + [("descriptor", key, list(DESCRIPTORS)) for key in self.descriptors]:
             if chosen not in known:
                 raise InputError(f"{name} {chosen}: is not known. Choose from {', '.join(known)}.")
 
@@ -80,7 +80,7 @@ class Settings:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Settings":
-        return cls(**entry | {"descriptors": tuple(entry["descriptors"])})
+        return replace(cls(**entry), descriptors=tuple(entry["descriptors"]))
 
 
 @dataclass(frozen=True)
