@@ -25,11 +25,13 @@ from faceviz.gui import style
 from faceviz.gui.footer import Footer
 from faceviz.gui.guide import show_about, show_guide
 from faceviz.gui.jobs import Jobs
+from faceviz.gui.page import Desk, Page
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Transfers
+from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.storage.catalogue import DOWNLOADS
 
@@ -63,10 +65,12 @@ class MainWindow(QMainWindow):
             self,
             self.controller,
             Transfers(self.controller, self, self.footer.announce),
-            lambda slot: self.page.place_points(slot),
-            lambda: self.page.paste_target(),
+            lambda slot: self._pair_page and self._pair_page.place_points(slot),
+            lambda: self._pair_page.paste_target() if self._pair_page else "probe",
         )
-        self.pages: dict[str, PairPage] = {}
+        self.study = StudyController(self.jobs)
+        self.desk = Desk(self.jobs, self.controller, self.commands, self.study, self.footer.announce, self.show_page)
+        self.pages: dict[str, Page] = {}
         self._page_key = page
         self._stack = QStackedWidget()
 
@@ -110,13 +114,20 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(320, 320)
         self.choose_theme(theme)
         self.show_page(page)
-        self._follow_pair()
-        self.controller.changed.connect(self._follow_pair)
+        self._follow_page()
+        self.controller.changed.connect(self._follow_page)
+        self.study.changed.connect(self._follow_page)
         self.controller.page_wanted.connect(self.show_page)
+        self.controller.failed.connect(lambda error: self._pair_page or self.study.report(error))
 
     @property
-    def page(self) -> PairPage:
+    def page(self) -> Page:
         return self.pages[self._page_key]
+
+    @property
+    def _pair_page(self) -> PairPage | None:
+        page = self.pages.get(self._page_key)
+        return page if isinstance(page, PairPage) else None
 
     def show_page(self, key: str) -> None:
         if key not in self.pages:
@@ -155,7 +166,8 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def _build_page(self, key: str) -> None:
-        page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.controller, self.commands)
+        page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.desk)
+        page.figure_changed.connect(self._follow_page)
         self._stack.addWidget(page)
         _hand_out(self.theme or THEMES[self._theme_name], page)
         for offered in (*page.entries.header, *page.entries.header_if_room):
@@ -170,33 +182,28 @@ class MainWindow(QMainWindow):
         self._theme_menu = fill(QMenu("Theme", self), *self.themes.values())
         self._export_menu = QMenu("Export", self)
         self._file_menu, self._edit_menu, self._view_menu = (bar.addMenu(name) for name in ("&File", "&Edit", "&View"))
-        fill(
-            bar.addMenu("E&xamples"),
-            *(
-                commands.genuine,
-                commands.impostor,
-                None,
-                *commands.rendered_examples,
-                None,
-                commands.strip.add_spare,
-                None,
-            ),
-            *(*self.downloads.values(), self.footer.cancel),
-        )
+        self._examples_menu = bar.addMenu("E&xamples")
         bar.addMenu(commands.model_menu)
         fill(bar.addMenu("&Help"), self.guide, action(self, "About faceviz", lambda: show_about(self)))
 
     def _fill_menus(self) -> None:
         """An entry that leaves the menus takes its shortcut along, so two pages may use the same keys."""
         commands, entries, slots = self.commands, self.page.entries, self.commands.slots.values()
-        exports = self.export_figure, *entries.export
+        exports, downloads = (self.export_figure, *entries.export), (*self.downloads.values(), self.footer.cancel)
         refill(self._export_menu, *exports)
-        refill(self._file_menu, *(slot.open for slot in slots), commands.strip.add, None, *exports, None, self._leave)
-        refill(
-            self._edit_menu,
-            *(commands.undo, commands.redo, None, commands.paste, commands.swap, None),
-            *(*(slot.menu for slot in slots), *entries.edit),
-        )
+        if self._pair_page:
+            opening = *(slot.open for slot in slots), commands.strip.add
+            editing = commands.undo, commands.redo, None, commands.paste, commands.swap, None
+            examples = commands.genuine, commands.impostor, None, *commands.rendered_examples
+            refill(self._file_menu, *opening, *entries.file, None, *exports, None, self._leave)
+            refill(self._edit_menu, *editing, *(slot.menu for slot in slots), *entries.edit)
+            refill(self._examples_menu, *examples, None, commands.strip.add_spare, None, *downloads)
+        else:
+            refill(self._file_menu, *entries.file, None, *exports, None, *downloads, None, self._leave)
+            refill(self._edit_menu, *entries.edit)
+            refill(self._examples_menu)
+        for menu in (self._edit_menu, self._examples_menu):
+            menu.menuAction().setVisible(bool(menu.actions()))
         refill(
             self._view_menu, *self.page_choices.values(), None, *entries.view, None, self._full_screen, self._theme_menu
         )
@@ -223,9 +230,13 @@ class MainWindow(QMainWindow):
         self.tabs = self._build_tabs()
         layout.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
         layout.addSpacing(18)
-        layout.addWidget(label("Examples", "muted"))
+        examples, undo = (
+            (label("Examples", "muted"), button(commands.genuine), button(commands.impostor)),
+            button(commands.undo, "flat"),
+        )
+        self._for_pair = *examples, undo
         self._offers = {key: button(download, "offer") for key, download in self.downloads.items()}
-        for widget in (button(commands.genuine), button(commands.impostor), *self._offers.values()):
+        for widget in (*examples, *self._offers.values()):
             layout.addWidget(widget)
         layout.addStretch()
         # A page's own buttons come first, so that the others stay put when the page changes.
@@ -233,7 +244,7 @@ class MainWindow(QMainWindow):
         self._page_button_row = QHBoxLayout()
         layout.addLayout(self._page_button_row)
         self._extras = [button(source, "flat") for source in (self._export_menu, commands.model_menu)]
-        for widget in (button(commands.undo, "flat"), *self._extras, button(self._theme_menu, "flat")):
+        for widget in (undo, *self._extras, button(self._theme_menu, "flat")):
             layout.addWidget(widget)
         return header
 
@@ -241,6 +252,8 @@ class MainWindow(QMainWindow):
         """Where room is short, the buttons that go are still in the menus."""
         theme = self.theme or THEMES[self._theme_name]
         roomy = not theme.hides_settings and self.width() >= 1100
+        for part in self._for_pair:
+            part.setVisible(self._pair_page is not None)
         for widget in self._extras:
             widget.setVisible(roomy)
         for widget in self._page_buttons:
@@ -254,14 +267,15 @@ class MainWindow(QMainWindow):
                 not (installed or busy),
                 "Already installed" if installed else "A download is running",
             )
-            overruled = key == "detector" and bool(os.environ.get("FACEVIZ_DETECTOR"))
+            # On a page without a pair, real faces would change nothing.
+            overruled = bool(os.environ.get("FACEVIZ_DETECTOR")) if key == "detector" else not self._pair_page
             self._offers[key].setVisible(not (installed or overruled or theme.hides_settings) and self.width() >= 900)
 
-    def _follow_pair(self) -> None:
-        self.footer.show_credit(self.controller.pair.credit)
-        has_figure, compared = self.page.figure_writer() is not None, self.controller.comparison is not None
-        why_not = "There is no comparison yet" if has_figure else "This page has no figure"
-        enable(self.export_figure, has_figure and compared, why_not)
+    def _follow_page(self) -> None:
+        self.footer.show_credit(self.controller.pair.credit if self._pair_page else "")
+        waiting = self._pair_page and self.controller.comparison is None
+        why_not = "There is no comparison yet" if waiting else "This page has no figure now"
+        enable(self.export_figure, self.page.figure_writer() is not None, why_not)
         enable(self.guide, bool(self.page.guide), "This page has no guide")
 
     def _export_figure(self) -> None:

@@ -98,7 +98,7 @@ def test_a_second_gallery_photo_changes_the_score_and_gets_its_own_map(page, use
 
 
 def test_the_figure_is_exported(page, user, tmp_path):
-    page.figure_writer()(tmp_path / "why.svg", user.controller.comparison)
+    page.figure_writer()(tmp_path / "why.svg")
     assert "Cross term" in (tmp_path / "why.svg").read_text()
 
 

@@ -118,4 +118,4 @@ class PairActions:
         history = self._controller.history
         enable(self.undo, history.can_undo, "There is nothing to undo")
         enable(self.redo, history.can_redo, "There is nothing to redo")
-        self.models.get(history.current.model, self.model_file).setChecked(True)
+        self.models.get(history.current.model_in_use, self.model_file).setChecked(True)

@@ -4,21 +4,27 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.faces.face import Face, Points
+from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.gallery_additions import load_each, without_repeats
-from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot
+from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
+from faceviz.storage import locations
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import example
 from faceviz.workflows.subjects import Subject, find_subject
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.trial import TrialSubjects
 
 _LOADING = ("gallery", "probe", "oracle", "pair")
 
@@ -27,6 +33,8 @@ class PairController(QObject):
     changed = Signal()
     pair_replaced = Signal()  # Another photo or model, so a selection in the old result means nothing.
     page_wanted = Signal(str)
+    method_wanted = Signal(str)
+    failed = Signal(object)  # For a page that shows no pair, and so none of its notices.
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
@@ -77,6 +85,21 @@ class PairController(QObject):
             return Pair(chosen.gallery, chosen.probe, chosen.load_oracle() if with_oracle else None, example=chosen)
 
         self._load_pair(load)
+
+    def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
+        """With the model that scored it, on the page that explains `method`."""
+        # A rule's variants, such as its T-normed score, have keys that start with the rule's.
+        rule = next((key for key in (method, method.split("_")[0]) if key in RULES), None)
+
+        def take(subjects: "TrialSubjects") -> None:
+            is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
+            trial = Trial(bool(subjects.genuine), subjects.model, is_folds_model)
+            self._edit(Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial))
+            self.page_wanted.emit("compare" if rule else "joint-bayes")
+            self.method_wanted.emit(rule or method)
+
+        self.jobs.cancel(*_LOADING, *self._additions)
+        self.jobs.submit("pair", lambda _: load(), take, self.report)
 
     def find_faces_again(self) -> None:
         """After a better finder arrives. Faces that the user edited are left alone."""
@@ -157,7 +180,7 @@ class PairController(QObject):
         self.jobs.submit(
             "model",
             lambda _: model is None or load_model(model),
-            lambda _: self._edit(replace(self.pair, model=model)),
+            lambda _: self._edit(self.pair.with_model(model)),
             self.report,
         )
 
@@ -169,6 +192,7 @@ class PairController(QObject):
 
     def report(self, error: BaseException) -> None:
         self.error = describe(error)
+        self.failed.emit(error)
         self.changed.emit()
 
     def _add(self, loaders: Sequence[Callable[[], Subject]], from_example: bool) -> None:
@@ -181,7 +205,7 @@ class PairController(QObject):
             fresh, repeats = without_repeats(usable, self.pair.galleries)
             if fresh:
                 pair = self.pair.with_galleries([*self.pair.galleries, *fresh])
-                self._edit(pair if from_example else replace(pair, example=None))
+                self._edit(pair if from_example else pair.as_own())
             self.error = "\n".join([*failures, *repeats])
             self.changed.emit()
 
@@ -203,7 +227,7 @@ class PairController(QObject):
 
     def _after_edit(self, before: Pair) -> None:
         self.error = ""
-        if _photos(before) != _photos(self.pair) or before.model != self.pair.model:
+        if _photos(before) != _photos(self.pair) or before.model_in_use != self.pair.model_in_use:
             self.jobs.cancel("compare")
             self.pair_replaced.emit()
         self._compare()
@@ -232,7 +256,7 @@ class PairController(QObject):
             lambda _: compare_subjects(
                 gallery,
                 probe,
-                model=pair.model,
+                model=pair.model_in_use,
                 oracle=oracle,
                 also_gallery=pair.also_gallery,
                 painted_out=pair.painted_out,

@@ -1,52 +1,26 @@
 """The base of the pages that show the pair."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
-from faceviz.figures.theme import LIGHT, Theme
-from faceviz.gui.pair.actions import PairActions
+from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Page
 from faceviz.gui.pair.answer import Answer
-from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.gallery_strip import GalleryStrip
 from faceviz.gui.pair.photo_card import PhotoCard
-from faceviz.gui.pair.state import Slot, Target
-from faceviz.gui.pair.transfers import Writer
+from faceviz.gui.pair.state import Pair, Slot, Target
 from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.workflows.comparison import Comparison
 
-GAP, MARGIN, ANSWER_HEIGHT = 8, 12, 62
 
-
-@dataclass(frozen=True)
-class Entries:
-    """What a page adds to the menus and the header while it shows. None is a separator."""
-
-    export: Sequence[QAction] = ()
-    edit: Sequence[QAction | QMenu | None] = ()
-    view: Sequence[QAction | QMenu | None] = ()
-    header: Sequence[QAction] = ()
-    header_if_room: Sequence[QAction] = ()
-
-
-class PairPage(QWidget):
+class PairPage(Page):
     """`rows` starts with the answer. A subclass adds the rest, with the gallery's and the probe's `cards` in it."""
 
-    guide = ""  # HTML, for the Help menu.
-
-    def __init__(self, controller: PairController, pair_actions: PairActions) -> None:
-        super().__init__()
-        self.setObjectName("page")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
         self.setAcceptDrops(True)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setMinimumSize(880, 400)
-        self.theme = LIGHT
+        controller, pair_actions = desk.pair, desk.pair_actions
         self.controller, self.transfers = controller, pair_actions.transfers
-        self.entries = Entries()
         self.answer, self.notices = Answer(controller, self.answer_words), NoticeBoard()
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
         self.strip = GalleryStrip(controller, pair_actions.strip)
@@ -67,12 +41,7 @@ class PairPage(QWidget):
     def warnings(self) -> list[str]:
         return list(self.controller.comparison.warnings) if self.controller.comparison else []
 
-    def figure_writer(self) -> Writer | None:
-        """Saves the page as it now looks, if it has a figure. It runs on a worker thread, so it reads no widget."""
-        return None
-
     def fit(self) -> None:
-        """Size the parts, after the page's size or theme has changed."""
         for widget in (self.answer, self.notices):
             widget.setFixedHeight(round(ANSWER_HEIGHT * self.theme.scale))
 
@@ -90,13 +59,6 @@ class PairPage(QWidget):
         """The photo or strip under the pointer, else the one that was clicked last."""
         hovered = (part for part in (self.strip, *self.cards.values()) if part.isVisible() and part.underMouse())
         return self._target_at(next(hovered, QApplication.focusWidget()))
-
-    def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
-        self.fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasImage():
@@ -120,7 +82,23 @@ class PairPage(QWidget):
         return "probe"
 
     def _show_notices(self) -> None:
-        controller, example = self.controller, self.controller.pair.example
+        controller = self.controller
         errors = [*controller.error.splitlines(), *controller.comparison_error.splitlines()]
-        truth = [f"The truth: {'one person' if example.genuine else 'two different people'}."] if example else []
-        self.notices.show_notices(errors, truth, self.warnings())
+        self.notices.show_notices(errors, _facts(controller.pair), self.warnings())
+
+
+def _facts(pair: Pair) -> list[str]:
+    known = pair.trial or pair.example
+    if known is None:
+        return []
+    truth = f"The truth: {'one person' if known.genuine else 'two different people'}."
+    if pair.trial is None:
+        return [truth]
+    facts = [f"A trial of the study. {truth}"]
+    if pair.trial.is_folds_model:
+        facts.append("The model is this fold's, which has never seen these people.")
+    elif pair.trial.model:
+        facts.append("The model is the one that the study evaluated.")
+    else:
+        facts.append("The model is your choice, so the score may differ from the study's.")
+    return facts

@@ -15,11 +15,20 @@ SLOT_NAMES: dict[Slot, str] = {"gallery": "gallery", "probe": "probe", "oracle":
 
 
 @dataclass(frozen=True)
+class Trial:
+    """What is known of a pair from a study. `model` gave the study's score, and holds until the user picks another."""
+
+    genuine: bool
+    model: str | None = None
+    is_folds_model: bool = False
+
+
+@dataclass(frozen=True)
 class Pair:
     """Everything that changes the scores, and so can be undone.
 
-    `also_gallery` holds further photos of the gallery's person. `example` is what the photos came from, until one
-    of them is replaced or the user adds another.
+    `also_gallery` holds further photos of the gallery's person. `example` or `trial` is what the photos came from,
+    until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
     """
 
     gallery: Subject | None = None
@@ -29,6 +38,11 @@ class Pair:
     model: str | None = None
     example: Example | None = None
     also_gallery: tuple[Subject, ...] = ()
+    trial: Trial | None = None
+
+    @property
+    def model_in_use(self) -> str | None:
+        return self.trial.model if self.trial and self.trial.model else self.model
 
     @property
     def galleries(self) -> tuple[Subject, ...]:
@@ -69,13 +83,20 @@ class Pair:
         """Another face. The strip and IGM's photo belong to the gallery's person, and painted patches to the probe."""
         if slot == "gallery":
             if self.also_gallery and subject and self.gallery and subject.photo is self.gallery.photo:
-                return replace(self, gallery=subject, example=None)  # Finding that person in a group photo.
-            return replace(self, gallery=subject, also_gallery=(), oracle=None, example=None)
+                return replace(self.as_own(), gallery=subject)  # Finding that person in a group photo.
+            return replace(self.as_own(), gallery=subject, also_gallery=(), oracle=None)
         if slot == "probe":
-            stale_oracle = self.example or (self.oracle and self.probe and self.oracle.photo is self.probe.photo)
-            oracle = None if stale_oracle else self.oracle
-            return replace(self, probe=subject, oracle=oracle, painted_out=frozenset(), example=None)
+            leaky = self.oracle and self.probe and self.oracle.photo is self.probe.photo
+            oracle = None if self.example or self.trial or leaky else self.oracle
+            return replace(self.as_own(), probe=subject, oracle=oracle, painted_out=frozenset())
         return replace(self, oracle=subject)
 
     def swapped(self) -> "Pair":
-        return Pair(self.probe, self.gallery, model=self.model, example=self.example)
+        return Pair(self.probe, self.gallery, model=self.model, example=self.example, trial=self.trial)
+
+    def as_own(self) -> "Pair":
+        """With a photo of the user's own in it, the truth is no longer known."""
+        return replace(self, example=None, trial=None)
+
+    def with_model(self, model: str | None) -> "Pair":
+        return replace(self, model=model, trial=self.trial and Trial(self.trial.genuine))

@@ -15,9 +15,8 @@ from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import SLOT_NAMES, Slot, Target
 from faceviz.storage.photos import Photo, photo_from_array, read_photo
-from faceviz.workflows.comparison import Comparison
 
-Writer: TypeAlias = Callable[[Path, Comparison], None]
+Writer: TypeAlias = Callable[[Path], object]
 
 _PHOTO_SUFFIXES = "jpg jpeg png heic heif webp avif tif tiff bmp gif pgm ppm bz2"
 _PHOTO_FILTER = f"Photos ({' '.join(f'*.{suffix}' for suffix in _PHOTO_SUFFIXES.split())});;All files (*)"
@@ -75,10 +74,10 @@ class Transfers:
 
     def export(self, title: str, stem: str, filters: dict[str, str], write: Writer) -> None:
         """Ask where to save. `filters` maps the dialog's choices to suffixes, and `write` runs on a worker thread."""
-        comparison, first_suffix = self._controller.comparison, next(iter(filters.values()))
+        first_suffix = next(iter(filters.values()))
         suggestion = str(self._folder / f"{stem}{first_suffix}")
         name, chosen = QFileDialog.getSaveFileName(self._parent, title, suggestion, ";;".join(filters))
-        if not name or comparison is None:
+        if not name:
             return
         path = Path(name)
         if not path.suffix:
@@ -89,7 +88,7 @@ class Transfers:
         self._folder = path.parent
         self._controller.jobs.submit(
             f"export {path}",
-            lambda _: write(path, comparison),
+            lambda _: write(path),
             lambda _: self._announce(f"Saved {path}"),
             self._controller.report,
         )

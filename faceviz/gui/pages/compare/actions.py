@@ -19,12 +19,15 @@ class CompareActions:
         self, page: QWidget, controller: CompareController, transfers: Transfers, place_oracle: Callable[[], object]
     ) -> None:
         self._controller, shared = controller, controller.shared
-        self.export_patches = action(
-            page,
-            "Export patch table…",
-            lambda: transfers.export("Export the patch table", "patches", {"CSV (*.csv)": ".csv"}, write_patch_table),
-            "Ctrl+Shift+E",
-        )
+
+        def export_patches() -> None:
+            if comparison := controller.comparison:
+                filters = {"CSV (*.csv)": ".csv"}
+                transfers.export(
+                    "Export the patch table", "patches", filters, lambda to: write_patch_table(to, comparison)
+                )
+
+        self.export_patches = action(page, "Export patch table…", export_patches, "Ctrl+Shift+E")
         self.oracle = SlotActions(page, shared, transfers, "oracle", place_oracle)
         self.remove_oracle = action(page, "Remove", lambda: shared.set_oracle(None), short="Clear")
         self.leak = action(page, "Use the probe itself (leaky)", lambda: shared.set_oracle(shared.pair.probe))

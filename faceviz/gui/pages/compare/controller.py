@@ -26,6 +26,7 @@ class CompareController(QObject):
         self._grid: PatchGrid | None = None
         self._telling: tuple[Comparison, str, int] | None = None
         shared.pair_replaced.connect(self._clear_focus)
+        shared.method_wanted.connect(lambda key: key in RULES and self.set_view(rule=key))
         shared.changed.connect(self._follow)
 
     @property

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures import patch_maps
 from faceviz.figures.theme import Theme
+from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries
 from faceviz.gui.pages.compare.actions import CompareActions
 from faceviz.gui.pages.compare.captions import ScatterTitle
 from faceviz.gui.pages.compare.controller import CompareController
@@ -18,9 +19,7 @@ from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import PatchScatter
 from faceviz.gui.pages.compare.score_panel import ScorePanel
-from faceviz.gui.pair.actions import PairActions
-from faceviz.gui.pair.controller import PairController
-from faceviz.gui.pair.page import ANSWER_HEIGHT, GAP, MARGIN, Entries, PairPage
+from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
@@ -35,8 +34,9 @@ _SIDE_FRACTION = 0.215
 class ComparePage(PairPage):
     guide = GUIDE
 
-    def __init__(self, controller: PairController, pair_actions: PairActions) -> None:
-        super().__init__(controller, pair_actions)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        controller, pair_actions = desk.pair, desk.pair_actions
         self._crop = CropRecipe()
         self.compare = compare = CompareController(controller)
         self.commands = commands = CompareActions(self, compare, self.transfers, lambda: self.place_points("oracle"))
@@ -74,10 +74,12 @@ class ComparePage(PairPage):
             warnings.append("No face was found in IGM's second photo. Click its five points to use it.")
         return warnings
 
-    def figure_writer(self) -> Writer:
+    def figure_writer(self) -> Writer | None:
         view, rule, credit = self.compare.view, self.compare.rule, self.controller.pair.credit
+        if (comparison := self.controller.comparison) is None:
+            return None
 
-        def write(path: Path, comparison: Comparison) -> None:
+        def write(path: Path) -> None:
             from faceviz.figures.comparison_figure import save_comparison_figure
 
             save_comparison_figure(

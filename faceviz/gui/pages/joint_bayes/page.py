@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QStackedWidget, QWidget
 
 from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.gui.page import Desk, Entries
 from faceviz.gui.pages.joint_bayes.directions import DirectionBars, DirectionPlane
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
 from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
@@ -16,9 +17,7 @@ from faceviz.gui.pages.joint_bayes.rivals import VARIANT_MEANINGS, BaselineAnswe
 from faceviz.gui.pages.joint_bayes.split import IdentitySplit
 from faceviz.gui.pages.joint_bayes.state import DETAILS, JointState
 from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
-from faceviz.gui.pair.actions import PairActions
-from faceviz.gui.pair.controller import PairController
-from faceviz.gui.pair.page import Entries, PairPage
+from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.controls import action, button, card, enable, fill
 from faceviz.workflows import wording
@@ -28,9 +27,9 @@ from faceviz.workflows.comparison import Comparison
 class JointBayesPage(PairPage):
     guide = GUIDE
 
-    def __init__(self, controller: PairController, pair_actions: PairActions) -> None:
-        super().__init__(controller, pair_actions)
-        self.state = state = JointState(controller)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.state = state = JointState(desk.pair)
         self.maps, self.waterfall = RegionMaps(state), Waterfall(state)
         self.bars, self.plane = DirectionBars(state), DirectionPlane(state)
         self.split, self.model = IdentitySplit(state), ModelPanel(state)
@@ -50,14 +49,15 @@ class JointBayesPage(PairPage):
 
     def figure_writer(self) -> Writer | None:
         joint, view, credit = self.state.joint, self.state.view, self.controller.pair.credit
+        if joint is None or (comparison := self.controller.comparison) is None:
+            return None
 
-        def write(path: Path, comparison: Comparison) -> None:
+        def write(path: Path) -> None:
             from faceviz.figures.joint_figure import save_joint_figure
 
-            if comparison.joint:
-                save_joint_figure(path, comparison, comparison.joint, view.variant, view.as_distance, credit)
+            save_joint_figure(path, comparison, joint, view.variant, view.as_distance, credit)
 
-        return write if joint else None
+        return write
 
     def fit(self) -> None:
         super().fit()

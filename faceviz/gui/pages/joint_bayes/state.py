@@ -31,6 +31,7 @@ class JointState(QObject):
         self.controller, self.view = controller, View()
         controller.changed.connect(self.changed)
         controller.pair_replaced.connect(lambda: self.set_view(rank=None))
+        controller.method_wanted.connect(lambda _: self.set_view(variant=View.variant))
 
     @property
     def joint(self) -> JointScore | None:

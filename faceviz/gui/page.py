@@ -1,0 +1,78 @@
+"""The base of every page, and what the window lends to it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from faceviz.figures.theme import LIGHT, Theme
+from faceviz.gui.jobs import Jobs
+from faceviz.gui.pair.actions import PairActions
+from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.transfers import Writer
+from faceviz.gui.study_controller import StudyController
+
+GAP, MARGIN, ANSWER_HEIGHT = 8, 12, 62
+
+
+@dataclass(frozen=True)
+class Desk:
+    """`announce` puts news in the footer for a moment."""
+
+    jobs: Jobs
+    pair: PairController
+    pair_actions: PairActions
+    study: StudyController
+    announce: Callable[[str], object]
+    show_page: Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What a page adds to the menus and the header while it shows. None is a separator."""
+
+    export: Sequence[QAction] = ()
+    edit: Sequence[QAction | QMenu | None] = ()
+    view: Sequence[QAction | QMenu | None] = ()
+    header: Sequence[QAction] = ()
+    header_if_room: Sequence[QAction] = ()
+    file: Sequence[QAction | QMenu | None] = ()
+
+
+class Page(QWidget):
+    guide = ""  # HTML, for the Help menu.
+    figure_changed = Signal()  # Has the window ask `figure_writer` again, as a change of the pair or the study does.
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMinimumSize(880, 400)
+        self.desk = desk
+        self.theme = LIGHT
+        self.entries = Entries()
+
+    def figure_writer(self) -> Writer | None:
+        """Saves the page as it now looks, if it has a figure. It runs on a worker thread, so it reads no widget."""
+        return None
+
+    def view_state(self) -> dict[str, Any]:
+        """How the page shows its content, as JSON for a workspace."""
+        return {}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        """Whatever is missing from `state`, or not understood, goes back to its default."""
+
+    def fit(self) -> None:
+        """Size the parts, after the page's size or theme has changed."""
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
