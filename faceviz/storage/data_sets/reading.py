@@ -1,0 +1,113 @@
+"""Recognising what a folder or a file holds. Photos are listed, not decoded."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from faceviz.errors import InputError
+from faceviz.storage.data_sets.cells import some
+from faceviz.storage.data_sets.entries import DataSet, Skipped
+from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
+from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
+from faceviz.storage.data_sets.named_sets import read_named_set
+from faceviz.storage.data_sets.person_folders import read_person_folders
+from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
+from faceviz.storage.tables import read_table
+
+LAYOUTS = (
+    "a folder with one folder of photos per person; a manifest (CSV or TSV with the columns path and person); "
+    "London, Pointing'04, LFW, FERET, Multi-PIE or FEI under their own file names; "
+    "or a file of embeddings (.npy, .npz, .csv or .mat) with labels"
+)
+
+
+def read_data_set(source: Path, labels: Path | None = None) -> DataSet:
+    """`source` is a folder, a manifest or a file of embeddings, and `labels` says whose the embeddings are."""
+    if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        if labels:
+            raise InputError(
+                f"{labels}: labels belong to a file of embeddings, and {source} is a folder. Leave out --labels, or "
+                "choose the file of embeddings."
+            )
+        data_set = _read_folder(source)
+    elif os.path.isfile(source):  # noqa: PTH113
+        data_set = _read_file(source, labels)
+    else:
+        raise InputError(f"{source}: there is no such folder or file. Check the path.")
+    return replace(data_set, source=source, skipped=tuple(sorted(data_set.skipped)))
+
+
+def _read_file(path: Path, labels: Path | None) -> DataSet:
+    if is_photo(path):
+        raise _unrecognised(path, "is a single photo")
+    data_set = read_manifest(path)
+    return with_point_files(data_set, point_files_beside(data_set))
+
+
+def _read_folder(root: Path) -> DataSet:
+    listing = list_folder(root)
+    if manifest := _find_manifest(listing):
+        data_set, others = _through_manifest(listing, manifest)
+    elif named := read_named_set(listing):
+        data_set, others = named
+    elif by_person := read_person_folders(listing):
+        data_set, others = by_person, listing.others
+    elif listing.photos:
+        raise _unrecognised(root, f"neither folders nor names such as {listing.photos[0].name} say who is shown")
+    else:
+        files = f", only {some([file.name for file in listing.others], 3)}" if listing.others else ""
+        raise _unrecognised(root, f"holds no photos{files}")
+    if not data_set.entries:
+        name, reason = data_set.skipped[0]
+        raise InputError(f"{root}: none of its photos can be used: {name} {reason}. Choose more of the set.")
+    return with_point_files(replace(data_set, skipped=(*data_set.skipped, *listing.skipped)), others)
+
+
+def _find_manifest(listing: Listing) -> File | None:
+    """A table named `manifest` at any depth, or else one at the top that has a manifest's columns."""
+    tables = [file for file in listing.others if file.path.suffix.lower() in (".csv", ".tsv", ".txt")]
+    named = [file for file in tables if file.stem.lower() == "manifest"]
+    # A MANIFEST.txt is as often a list of checksums.
+    named = [file for file in named if file.path.suffix.lower() != ".txt" or _is_manifest(file.path)]
+    found = (
+        [file for file in named if not file.folders]
+        or [file for file in tables if not file.folders and _is_manifest(file.path)]
+        or named
+    )
+    if len(found) > 1:
+        names = some([file.name for file in found])
+        raise InputError(f"{listing.root}: holds several manifests ({names}). Choose one of them, not the folder.")
+    return found[0] if found else None
+
+
+def _is_manifest(path: Path) -> bool:
+    try:
+        read_table(path, REQUIRED)
+    except InputError:
+        return False
+    return True
+
+
+def _through_manifest(listing: Listing, manifest: File) -> tuple[DataSet, list[File]]:
+    data_set = read_manifest(manifest.path)
+    folder = manifest.path.parent
+    paths = [entry.path for entry in data_set.entries if entry.path]
+    listed = {_identity(path) for path in paths + [folder / skip.path for skip in data_set.skipped]}
+    omitted = [file for file in listing.photos if _identity(file.path) not in listed]
+    skipped = [Skipped(file.name, f"is not listed in {manifest.name}") for file in omitted]
+    others = {_identity(file.path): file for file in listing.others + point_files_beside(data_set)}
+    unlisted = [file for key, file in others.items() if key not in listed and key != _identity(manifest.path)]
+    return replace(data_set, skipped=(*data_set.skipped, *skipped)), unlisted
+
+
+def _identity(path: Path) -> object:
+    """The same for every spelling of a file's path."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else path
+
+
+def _unrecognised(source: Path, cause: str) -> InputError:
+    return InputError(f"{source}: {cause}. Give {LAYOUTS}.")
