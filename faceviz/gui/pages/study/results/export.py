@@ -1,0 +1,78 @@
+"""The report's way out: a folder dialog, then a long job."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from faceviz.gui.page import Desk
+from faceviz.gui.widgets.controls import action, enable
+from faceviz.storage.downloads import Progress
+
+_CHANNEL = "report"
+
+
+class ReportExport(QObject):
+    """`status` says how far the running export has come."""
+
+    changed = Signal()
+
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk, self._parent, self._folder = desk, parent, Path()
+        self.status = ""
+        self.start = action(self, "Export the report…", self._ask, "Ctrl+Shift+E", short="Export report…")
+        tip = "Put the faces of the worst trials in the report. Check that you may publish them"
+        self.with_faces = action(self, "Include faces in the report", self.refresh, tip=tip, checkable=True)
+        self.cancel = action(self, "Cancel the export", self._cancel, short="Cancel")
+        self._source = desk.study.study.source
+        desk.study.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        study, running = self._desk.study, self._desk.jobs.is_running(_CHANNEL)
+        faces = study.evaluation.faces if study.evaluation else None
+        has_faces = bool(faces and faces.has_photos)
+        if study.study.source != self._source:  # Leave to publish one set's faces is none for the next.
+            self._source = study.study.source
+            self.with_faces.setChecked(False)
+        why_not = "A report is being written" if running else "Evaluate first"
+        enable(self.start, study.summary is not None and not running, why_not)
+        enable(self.with_faces, has_faces, "This study has no photos" if study.evaluation else "Evaluate first")
+        enable(self.cancel, running, "No report is being written")
+        self.changed.emit()
+
+    def write_to(self, folder: Path) -> None:
+        desk, with_faces = self._desk, self.with_faces.isEnabled() and self.with_faces.isChecked()
+        evaluation, summary = desk.study.evaluation, desk.study.summary
+        if evaluation is None or summary is None:
+            return
+
+        def work(progress: Progress) -> None:
+            from faceviz.figures.report import write_report
+
+            write_report(folder, evaluation, summary, progress, with_faces=with_faces)
+
+        def done(_: object) -> None:
+            desk.announce(f"Saved the report in {folder}, {'with' if with_faces else 'without'} faces.")
+            self._set_status("")
+
+        def failed(error: Exception) -> None:
+            self._set_status("")
+            desk.study.report(error)
+
+        desk.jobs.submit(_CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing… {part:.0%}"))
+        self._set_status("Writing…")
+
+    def _ask(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._parent, "Choose a folder for the report", str(self._folder)):
+            self._folder = Path(name)
+            self.write_to(self._folder)
+
+    def _cancel(self) -> None:
+        self._desk.jobs.cancel(_CHANNEL)
+        self._set_status("")
+
+    def _set_status(self, status: str) -> None:
+        self.status = status
+        self.refresh()
