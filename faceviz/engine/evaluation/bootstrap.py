@@ -1,0 +1,140 @@
+"""Intervals by resampling people. Trials that share a person are not independent, so trials are the last resort.
+
+A resample draws people with replacement. A genuine trial counts as often as its person was drawn, and an impostor
+trial as the product for its two people. Scores are binned first, so a resample's ROC is one row of a matrix product.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.evaluation.roc import Roc, bins_of
+
+RESAMPLES = 1000
+# Of each kind. Beyond this, people are resampled over a sample of the trials, which can only widen an interval.
+MOST_TRIALS = 100_000
+_MOST_EDGES = 400
+_BLOCK = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """The numbers (trials,) of each trial's two people, among `count`."""
+
+    claimed: Ints
+    real: Ints
+    count: int
+
+    def __getitem__(self, rows: Bools | Ints | slice) -> "People":
+        return People(self.claimed[rows], self.real[rows], self.count)
+
+
+@dataclass(frozen=True, eq=False)
+class Resamples:
+    """ROCs (1 + resamples, points) by rising threshold: first of the trials as they are, then of each resample.
+
+    Each measure is (1 + resamples,), with NaN where a resample lacks one kind of trial.
+    """
+
+    far: Floats
+    frr: Floats
+
+    def equal_error_rates(self) -> Floats:
+        gap, rows = self.frr - self.far, np.arange(len(self.far))
+        after = (gap > 0).argmax(axis=1)
+        share = gap[rows, after - 1] / (gap[rows, after - 1] - gap[rows, after])
+        return self.far[rows, after - 1] * (1 - share) + self.far[rows, after] * share
+
+    def areas(self) -> Floats:
+        return np.asarray(-np.trapezoid(1 - self.frr, self.far, axis=1))
+
+    def frrs_at_far(self, far: float) -> Floats:
+        found = self.frr[np.arange(len(self.far)), (self.far <= far + 1e-12).argmax(axis=1)]
+        return np.where(np.isnan(self.far[:, 0]), np.nan, found)
+
+
+def resample(
+    methods: Sequence[tuple[Floats, Roc]], genuine: Bools, people: People | None, seed: int
+) -> list[Resamples]:
+    """One or two methods' scores (trials,), free of NaN, each with its ROC. All meet the same resamples."""
+    edges = [roc.bin_edges(_MOST_EDGES) for _, roc in methods]
+    sizes = [2 * len(marks) + 1 for marks in edges]
+    kept: Ints | slice = slice(None)
+    if people and is_thinned(int(genuine.sum()), int((~genuine).sum())):
+        kept = _sample(genuine, seed)
+        present, numbers = np.unique([people.claimed[kept], people.real[kept]], return_inverse=True)
+        people = People(numbers[0], numbers[1], len(present))
+    bins = [bins_of(scores[kept], marks) for (scores, _), marks in zip(methods, edges, strict=True)]
+    random = np.random.default_rng(seed)
+    counts = []
+    for kind in (genuine[kept], ~genuine[kept]):
+        chosen = [column[kind] for column in bins]
+        counts.append(
+            _over_people(chosen, sizes, people[kind], seed) if people else _over_trials(chosen, sizes, random)
+        )
+    return [Resamples(1 - _shares_below(i), _shares_below(g)) for g, i in zip(*counts, strict=True)]
+
+
+def is_thinned(genuine: int, impostor: int) -> bool:
+    return max(genuine, impostor) > MOST_TRIALS
+
+
+def interval(estimate: float, values: Floats, least: float = 0.0) -> tuple[float, float] | tuple[None, None]:
+    """The middle 95% of a measure of `Resamples`, moved by whatever binning and thinning did to the estimate."""
+    drawn = values[1:][~np.isnan(values[1:])]
+    if len(drawn) < RESAMPLES / 2:
+        return None, None
+    low, high = np.clip(np.quantile(drawn, [0.025, 0.975]) + estimate - values[0], least, 1).round(12)
+    return min(float(low), estimate), max(float(high), estimate)
+
+
+@functools.lru_cache(maxsize=1)
+def draws(people: int, seed: int) -> Ints:
+    """How often (people, 1 + resamples) each is drawn. The first column is all ones."""
+    random = np.random.default_rng(seed)
+    times = np.ones((1 + RESAMPLES, people), np.uint8)
+    for row in times[1:]:
+        row[:] = np.bincount(random.integers(people, size=people), minlength=people)
+    return np.ascontiguousarray(times.T)
+
+
+def _over_people(bins: list[Ints], sizes: list[int], people: People, seed: int) -> list[Floats]:
+    times = draws(people.count, seed)
+    counts = [np.zeros((size, 1 + RESAMPLES)) for size in sizes]
+    for start in range(0, len(people.claimed), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        claimed, real = people.claimed[block], people.real[block]
+        second = times[real]
+        second[claimed == real] = 1
+        weights = np.multiply(times[claimed], second, dtype=np.float32)
+        for total, column in zip(counts, bins, strict=True):
+            total += _membership(column[block], len(total)) @ weights
+    return list(counts)
+
+
+def _over_trials(bins: list[Ints], sizes: list[int], random: np.random.Generator) -> list[Floats]:
+    """Trials in the same bins are alike, so only their number is drawn."""
+    tally = np.bincount(np.ravel_multi_index(bins, sizes))
+    cells = np.flatnonzero(tally)
+    drawn = np.vstack([tally[cells], random.multinomial(tally.sum(), tally[cells] / tally.sum(), RESAMPLES)])
+    return [_membership(at, size) @ drawn.T for at, size in zip(np.unravel_index(cells, sizes), sizes, strict=True)]
+
+
+def _membership(bins: Ints, size: int) -> csc_array:
+    return csc_array((np.ones(len(bins), np.float32), bins, np.arange(len(bins) + 1)), (size, len(bins)))
+
+
+def _shares_below(counts: Floats) -> Floats:
+    below = np.pad(counts.T.cumsum(axis=1), ((0, 0), (1, 0)))
+    with np.errstate(invalid="ignore"):
+        return below / below[:, -1:]
+
+
+def _sample(genuine: Bools, seed: int) -> Ints:
+    random = np.random.default_rng(seed)
+    kinds = (np.flatnonzero(kind) for kind in (genuine, ~genuine))
+    return np.concatenate([random.choice(rows, min(len(rows), MOST_TRIALS), replace=False) for rows in kinds])

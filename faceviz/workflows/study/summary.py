@@ -1,0 +1,260 @@
+"""An evaluation's measures and curves, for each method at each yaw, with the folds pooled.
+
+A score file has no yaw, and its one row has the yaw None. Rates are fractions.
+"""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.evaluation import bootstrap, held_out
+from faceviz.engine.evaluation.bootstrap import People, interval
+from faceviz.engine.evaluation.roc import Curve, Roc
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.storage.downloads import Progress
+from faceviz.workflows.study.results import Evaluation
+
+FARS = (0.1, 0.01, 0.001, 0.0001)
+
+
+class Estimate(NamedTuple):
+    """With its 95% interval, unless the people are too few for one."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+class Tippett(NamedTuple):
+    """The share (points,) of each kind's trials whose log10 likelihood ratio is at least `log_ratios`."""
+
+    log_ratios: Floats
+    genuine: Floats
+    impostor: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`genuine` and `impostor` count the scored trials. At a gap every measure is None.
+
+    `low` and `high` bound the EER. `roc` gives the curves, the histograms and the rates at any threshold.
+    """
+
+    method: str
+    yaw: float | None
+    genuine: int = 0
+    impostor: int = 0
+    failed: int = 0
+    eer: float | None = None
+    low: float | None = None
+    high: float | None = None
+    threshold: float | None = None
+    auc: Estimate | None = None
+    frr_at_far: Mapping[float, Estimate | None] = field(default_factory=lambda: dict.fromkeys(FARS))
+    hter: float | None = None
+    cllr: float | None = None
+    min_cllr: float | None = None
+    roc: Roc | None = None
+    tippett: Tippett | None = None
+
+    @property
+    def is_gap(self) -> bool:
+        return self.roc is None
+
+    def as_json(self) -> dict[str, str | float | None]:
+        """Flat, so that it is also a row of a table."""
+        first = ("method", "yaw", "eer", "low", "high", "genuine", "impostor", "failed", "threshold")
+        entry = {name: getattr(self, name) for name in first}
+        estimates = {"auc": self.auc} | {f"frr_at_far_{far:g}": frr for far, frr in self.frr_at_far.items()}
+        for name, estimate in estimates.items():
+            entry |= zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True)
+        return entry | {"hter": self.hter, "cllr": self.cllr, "min_cllr": self.min_cllr}
+
+
+class Difference(NamedTuple):
+    """The second method's EER less the first's, on the trials that both scored: negative if the second is better."""
+
+    first: str
+    second: str
+    yaw: float | None
+    difference: float
+    low: float | None
+    high: float | None
+    genuine: int
+    impostor: int
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
+
+    def swapped(self) -> "Difference":
+        low, high = (None if end is None else 0.0 - end for end in (self.high, self.low))
+        return Difference(self.second, self.first, self.yaw, 0.0 - self.difference, low, high, *self[-2:])
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """`resampled` is "people" or "trials". `notes` are sentences on how the measures were made, for a caption."""
+
+    methods: tuple[str, ...]
+    yaws: tuple[float | None, ...]
+    rows: tuple[Row, ...]
+    differences: tuple[Difference, ...]
+    resampled: str
+    notes: tuple[str, ...]
+
+    def row(self, method: str, yaw: float | None) -> Row:
+        return self.rows[self.methods.index(method) * len(self.yaws) + self.yaws.index(yaw)]
+
+    def difference(self, first: str, second: str, yaw: float | None) -> Difference | None:
+        """None where either has a gap, and for a method against itself."""
+        for found in self.differences:
+            if found.yaw == yaw and {found.first, found.second} == {first, second}:
+                return found if found.first == first else found.swapped()
+        return None
+
+
+def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fraction: None) -> Summary:
+    trials, seed = evaluation.trials, evaluation.study.settings.seed
+    methods = tuple(key for key in {**evaluation.method_names, **trials.scores} if key in trials.scores)
+    yaws: tuple[float | None, ...] = (None,)
+    if trials.yaw is not None:
+        yaws = tuple(sorted({float(yaw) + 0.0 for yaw in (*evaluation.poses, *np.unique(trials.yaw))}))
+    people = _people(trials)
+    if people:
+        sides = held_out.sides_by_people(people, trials.genuine, trials.fold, seed)
+    else:
+        sides = held_out.sides_by_trials(trials.genuine, seed)
+
+    rows: dict[tuple[str, float | None], Row] = {}
+    differences: list[Difference] = []
+    for yaw in yaws:
+        at = slice(None) if trials.yaw is None else trials.yaw == yaw
+        pose = _Pose(yaw, trials.genuine[at], people[at] if people else None, sides[at], seed)
+        for method in methods:
+            progress("Measuring errors", len(rows) / (len(methods) * len(yaws)))
+            # IGM does not apply to a client without a second photo, which is no failure to acquire.
+            applies = trials.oracle[at] >= 0 if method == "igm" and trials.oracle is not None else True
+            rows[method, yaw] = pose.measure(method, trials.scores[method][at], applies)
+        differences += filter(None, itertools.starmap(pose.difference, itertools.combinations(methods, 2)))
+    ordered = tuple(rows[key] for key in itertools.product(methods, yaws))
+    resampled = "people" if people else "trials"
+    return Summary(methods, yaws, ordered, tuple(differences), resampled, _notes(ordered, trials, people is not None))
+
+
+@dataclass
+class _Pose:
+    """The trials at one yaw. It keeps each method's scores and resampled EERs for the paired differences."""
+
+    yaw: float | None
+    genuine: Bools
+    people: People | None
+    sides: Ints
+    seed: int
+    measured: dict[str, tuple[Floats, float, Floats]] = field(default_factory=dict)
+
+    def measure(self, method: str, scores: Floats, applies: Bools | bool) -> Row:
+        scores = _finite(scores)
+        scored = ~np.isnan(scores)
+        counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]
+        failed = int((~scored & applies).sum()) if scored.any() else 0
+        roc = Roc.of(scores, self.genuine)
+        if roc is None:
+            return Row(method, self.yaw, counts[0], counts[1], failed)
+        (drawn,) = self._resample([(scores, roc)], scored)
+        eer, threshold = roc.equal_error
+        rates = drawn.equal_error_rates()
+        self.measured[method] = scores, eer, rates
+        frrs = {far: roc.frr_at_far(far) for far in FARS}
+        splits = held_out.split(scores, self.genuine, self.sides)
+        log_ratios = held_out.calibrate(splits) if splits else None
+        low, high = interval(eer, rates)
+        return Row(
+            *(method, self.yaw, counts[0], counts[1], failed, eer, low, high, threshold),
+            auc=_estimate(roc.auc, drawn.areas()),
+            frr_at_far={
+                far: None if frr is None else _estimate(frr, drawn.frrs_at_far(far)) for far, frr in frrs.items()
+            },
+            hter=held_out.half_total_error(splits) if splits and self.people else None,
+            cllr=held_out.cllr(log_ratios) if log_ratios else None,
+            min_cllr=held_out.min_cllr(log_ratios or roc),
+            roc=roc,
+            tippett=_tippett(log_ratios.curve()) if log_ratios else None,
+        )
+
+    def difference(self, first: str, second: str) -> Difference | None:
+        if first not in self.measured or second not in self.measured:
+            return None
+        columns, eers, rates = map(list, zip(self.measured[first], self.measured[second], strict=True))
+        missing = np.isnan(columns)
+        shared = ~missing.any(axis=0)
+        if not self.people or (missing[0] != missing[1]).any():
+            rocs = [roc for scores in columns if (roc := Roc.of(scores[shared], self.genuine[shared]))]
+            if not rocs:
+                return None
+            eers = [roc.equal_error.rate for roc in rocs]
+            rates = [drawn.equal_error_rates() for drawn in self._resample([*zip(columns, rocs, strict=True)], shared)]
+        change = eers[1] - eers[0]
+        low, high = interval(change, rates[1] - rates[0], least=-1)
+        genuine = int(self.genuine[shared].sum())
+        return Difference(first, second, self.yaw, change, low, high, genuine, int(shared.sum()) - genuine)
+
+    def _resample(self, methods: list[tuple[Floats, Roc]], kept: Bools) -> list[bootstrap.Resamples]:
+        at = slice(None) if kept.all() else kept
+        people = self.people[at] if self.people else None
+        return bootstrap.resample([(scores[at], roc) for scores, roc in methods], self.genuine[at], people, self.seed)
+
+
+def _people(trials: TrialTable) -> People | None:
+    if trials.claimed is None or trials.real is None:
+        return None
+    return People(trials.claimed, trials.real, int(max(trials.claimed.max(initial=0), trials.real.max(initial=0))) + 1)
+
+
+def _finite(scores: Floats) -> Floats:
+    """An infinite score keeps its rank, just beyond the others, so that thresholds and axes stay finite."""
+    if not np.isinf(scores).any():
+        return scores
+    ordinary = scores[np.isfinite(scores)]
+    low, high = (ordinary.min(), ordinary.max()) if len(ordinary) else (0.0, 0.0)
+    margin = max(high - low, abs(high), abs(low)) / 20 or 1.0
+    return np.clip(scores, low - margin, high + margin)
+
+
+def _estimate(value: float, resampled: Floats) -> Estimate:
+    low, high = interval(value, resampled)
+    return Estimate(value, low, high)
+
+
+def _tippett(curve: Curve) -> Tippett:
+    return Tippett(curve.thresholds / np.log(10), 1 - curve.frr, curve.far)
+
+
+def _notes(rows: tuple[Row, ...], trials: TrialTable, has_people: bool) -> tuple[str, ...]:
+    measured = [row for row in rows if not row.is_gap]
+    if not has_people:
+        notes = [
+            f"Intervals are 95%, from {bootstrap.RESAMPLES} resamples of the trials, since the people are not named; "
+            "they are too narrow if trials share people.",
+            "Without people there is no HTER, and calibration is fitted on the other half of the trials, "
+            "so Cllr may be too low.",
+        ]
+    else:
+        has_folds = trials.fold is not None and len(np.unique(trials.fold)) > 1
+        others = "the other fold's people" if has_folds else "the other half of the people, both ways round"
+        notes = [
+            f"Intervals are 95%, from {bootstrap.RESAMPLES} resamples of the people.",
+            f"HTER's threshold and Cllr's calibration are fixed on {others}.",
+        ]
+        if any(bootstrap.is_thinned(row.genuine, row.impostor) for row in measured):
+            notes.insert(1, f"They rest on at most {bootstrap.MOST_TRIALS:,} trials of each kind, which widens them.")
+    if any(row.cllr is None for row in measured):
+        notes.append("Where HTER, Cllr and the Tippett plot are missing, there are too few people or trials to split.")
+    if any(row.high == 0 for row in measured):
+        notes.append("Where no trial is in error, resampling finds none either: the true rate may be above 0.")
+    return tuple(notes)
