@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import data, evaluate, photos, window
+from faceviz.cli import data, evaluate, photos, study, window
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ app.command("open")(window.open_window)
 app.command()(photos.compare)
 app.command()(photos.detect)
 app.command()(photos.score)
+app.command()(study.train)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(data.app, name="data")
 

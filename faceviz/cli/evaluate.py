@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell
+from faceviz.cli import study
+from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell, tell_skipped
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
-
-_SKIPS_SHOWN = 5
+app.command()(study.pose)
 
 
 class Experiment(StrEnum):
@@ -44,10 +44,7 @@ def pairs(
         for warning in data.warnings:
             tell(f"Warning: {warning}")
         results = evaluate_pairs(data, experiment, seed, progress)
-    for path, reason in data.skipped[:_SKIPS_SHOWN]:
-        tell(f"{path}: {reason}")
-    if data.skipped:
-        tell(f"Skipped {len(data.skipped)} files; --json lists them all.")
+    tell_skipped(data.skipped)
 
     summary = results_as_json(results, data)
     rows = summary["results"]

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated
 
 import typer
@@ -21,6 +21,13 @@ def print_json(value: object) -> None:
 
 def tell(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def tell_skipped(skipped: Sequence[tuple[str, str]], most: int = 5) -> None:
+    for path, reason in skipped[:most]:
+        tell(f"{path}: {reason}")
+    if skipped:
+        tell(f"Skipped {len(skipped)} files" + ("; --json lists them all." if len(skipped) > most else "."))
 
 
 @contextlib.contextmanager

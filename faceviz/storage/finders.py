@@ -29,14 +29,19 @@ _DETECTOR_REMEDY = (
 
 
 def load_finder() -> FaceFinder:
-    """The finder that FACEVIZ_DETECTOR names; by default the downloaded YuNet, or else the built-in one."""
+    return finder_from(chosen_detector())
+
+
+def chosen_detector() -> Path | None:
+    """The YuNet file that FACEVIZ_DETECTOR names, by default the downloaded one; or None for the built-in finder."""
     choice = os.environ.get("FACEVIZ_DETECTOR", "").strip()
-    if choice.lower() == "builtin":
-        return load_builtin_finder()
     if choice:
-        return load_yunet(Path(choice).expanduser())
-    downloaded = locations.detector_path()
-    return load_yunet(downloaded) if downloaded.exists() else load_builtin_finder()
+        return None if choice.lower() == "builtin" else Path(choice).expanduser().absolute()
+    return locations.detector_path().absolute() if locations.detector_path().exists() else None
+
+
+def finder_from(detector: Path | None) -> FaceFinder:
+    return load_yunet(detector) if detector else load_builtin_finder()
 
 
 def load_yunet(path: Path) -> FaceFinder:

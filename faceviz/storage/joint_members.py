@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from faceviz.engine.joint_bayes.crop import Template
-from faceviz.engine.joint_bayes.descriptors import BORDER, DESCRIPTORS, REGION
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, REGION
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
@@ -84,7 +84,7 @@ def _scorer(kind: str, prefix: str, arrays: Arrays) -> Scorer:
 
 def _try_out(system: System) -> None:
     """Arrays whose shapes do not fit raise here, and not in the middle of a comparison."""
-    face = system.encode(np.zeros((system.template.height + 2 * BORDER, system.template.width + 2 * BORDER), np.uint8))
+    face = system.encode(np.zeros(system.template.shape, np.uint8))
     system.sketcher.draw(face.coordinates)
     row = face.descriptions[0].row[None]
     for scorer in system.baselines.values():

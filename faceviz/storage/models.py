@@ -51,10 +51,11 @@ def model_path(name_or_path: str | os.PathLike[str]) -> Path:
 
 
 def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
-    mixtures = model.worlds.by_pose.values()
     arrays: Arrays = {
-        f"free_parts/{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
+        f"{group}/{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
+        for group, mixtures in (("free_parts", model.worlds.by_pose.values()), ("cohort", model.worlds.cohort))
         for field in _MIXTURE_FIELDS
+        if mixtures
     }
     # One array for all references: a member for each would take longer to open than the rest of the model.
     trials = [each for band in model.bands for ref in band.references.values() for each in ref.by_kind.values()]
@@ -70,6 +71,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
         "free_parts": {"poses": list(model.worlds.by_pose), **dataclasses.asdict(model.worlds.recipe)},
         "joint_bayes": joint,
         "bands": [_band_entry(band) for band in model.bands],
+        "trained_on": sorted(model.trained_on),
         "provenance": provenance,
     }
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
@@ -78,6 +80,8 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
 @functools.lru_cache(maxsize=8)
 def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     manifest, arrays = read_arrays(path, FORMAT, VERSION)
+    if manifest.get("for_embeddings"):
+        raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
     joint_arrays = {name.removeprefix(_JOINT): array for name, array in arrays.items() if name.startswith(_JOINT)}
     try:
         return Model(
@@ -86,6 +90,7 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
             _worlds(manifest["free_parts"], arrays),
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
             read_system(manifest["joint_bayes"], joint_arrays) if manifest["joint_bayes"] else None,
+            frozenset(map(str, manifest.get("trained_on", ()))),
         )
     except KeyError as error:
         raise damaged(path, f"{error} is missing") from error
@@ -99,13 +104,18 @@ def _worlds(entry: Manifest, arrays: Arrays) -> Worlds:
     )
     _check_recipe(recipe)
     poses = finite(entry["poses"], 1).tolist()
-    weights = finite(arrays["free_parts/weights"], 2)
-    means, variances = (finite(arrays[f"free_parts/{field}"], 3) for field in _MIXTURE_FIELDS[1:])
+    worlds = dict(zip(poses, _mixtures("free_parts", recipe, arrays), strict=True))
+    return Worlds(recipe, worlds, _mixtures("cohort", recipe, arrays) if "cohort/weights" in arrays else ())
+
+
+def _mixtures(group: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...]:
+    weights = finite(arrays[f"{group}/weights"], 2)
+    means, variances = (finite(arrays[f"{group}/{field}"], 3) for field in _MIXTURE_FIELDS[1:])
     if not means.shape == variances.shape == (*weights.shape, recipe.patches.coefficients):
         raise ValueError("its world models do not fit its recipe")
     if variances.min() <= 0 or weights.min() < 0 or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
         raise ValueError("its world models are not densities")
-    return Worlds(recipe, dict(zip(poses, map(Mixture, weights, means, variances), strict=True)))
+    return tuple(map(Mixture, weights, means, variances))
 
 
 def _check_recipe(recipe: Recipe) -> None:

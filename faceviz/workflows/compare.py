@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, MethodScore
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND, MethodScore
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.free_parts.worlds import t_normalised
 from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
@@ -88,7 +89,7 @@ def compare_aligned(
     """The client adapts to every gallery photo, from the world at the first one's pose."""
     worlds = model.worlds
     gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
-    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose)
+    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose, probe_pose)
     turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
     evidence = worlds.evidence(client, probe.features, probe_pose, turned_client)
 
@@ -100,13 +101,14 @@ def compare_aligned(
     band = model.band(gallery_pose, probe_pose)
     leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
     askew = oracle is not None and abs(oracle.face.yaw - probe.face.yaw) > _ORACLE_YAW_TOLERANCE
+    cohort = worlds.cohort_scores(probe.features, probe_pose, used)
+    raw = {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
     scores = {
         key: MethodScore(
-            float(rule.score(evidence, used)),
-            band.references.get(key) if band and not (rule.needs_oracle and (leaky or askew)) else None,
+            float(t_normalised(score, cohort[key]) if key in cohort else score),
+            band.references.get(key) if band and not (RULES[key].needs_oracle and (leaky or askew)) else None,
         )
-        for key, rule in RULES.items()
-        if rule.applies_to(evidence)
+        for key, score in raw.items()
     }
     joint = None
     if model.joint and probe.encoding:
@@ -118,6 +120,10 @@ def compare_aligned(
     elif oracle and askew:
         turned, wanted = degrees(oracle.face.yaw), degrees(probe.face.yaw)
         warnings.append(f"IGM gets no verdict: its photo is at {turned}, and should be at the probe's {wanted}.")
+    if cohort:
+        warnings.append(
+            f"Scores are T-normalised against {len(worlds.cohort)} other people; the patches give the raw ones."
+        )
     if not used.all():
         warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
         if joint:
@@ -167,6 +173,8 @@ def _reference_warnings(scores: dict[str, MethodScore]) -> Iterator[str]:
     if not any(method.verdict for method in scores.values()):
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
     references = {METHOD_NAMES[key]: method.reference for key, method in scores.items() if method.reference}
+    if any(OWN_KIND in reference.by_kind for reference in references.values()):
+        yield "The reference is the model's own data set. If that is studio photos, expect more errors on everyday ones."
     studio_only = [name for name, reference in references.items() if set(reference.by_kind) == {"studio"}]
     if studio_only:
         whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"

@@ -3,7 +3,7 @@ import pytest
 
 from faceviz import InputError
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.joint_bayes.breakdown import Breakdown, all_scores
+from faceviz.engine.joint_bayes.breakdown import Breakdown, all_scores, pair_scores
 from faceviz.engine.joint_bayes.crop import Template
 from faceviz.engine.joint_bayes.descriptors import BORDER, DESCRIPTORS, REGION
 from faceviz.engine.joint_bayes.model import VARIANTS
@@ -25,6 +25,11 @@ def textures(people, photos, seed, added=0):
 def trained(crops, labels, conditions=None, descriptors=("sift", "lbp")):
     conditions = np.zeros(len(labels), int) if conditions is None else conditions
     return train_system(crops, labels, conditions, SystemRecipe(SMALL, descriptors, 20), 0, lambda *_: None)
+
+
+def score_matrix(system, galleries, probes):
+    second = np.array([face.coordinates for face in probes])
+    return np.array([pair_scores(system, face.coordinates[None], second)["both"] for face in galleries])
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +62,7 @@ def test_the_score_is_the_weighted_sum_of_each_parts_exact_set_ratio(system, fac
 
 
 def test_all_pairs_agree_with_single_pairs_and_tell_new_people_apart(system, faces):
-    scores = system.score_matrix(faces, faces)
+    scores = score_matrix(system, faces, faces)
     assert scores[2, 9] == pytest.approx(Breakdown(system, [faces[9]], faces[2]).score, abs=1e-9)
     same = np.equal.outer(np.arange(24) // 4, np.arange(24) // 4)
     assert equal_error(scores[same & ~np.eye(24, dtype=bool)], scores[~same]).rate < 0.1
@@ -96,7 +101,7 @@ def test_strangers_from_one_studio_do_not_pass_for_one_person():
     for conditions in (np.zeros(len(labels), int), (labels >= 40).astype(int)):
         system = trained(crops, labels, conditions)
         strangers = [system.encode(crop) for crop in textures(12, 1, seed=2, added=stripes)[0]]
-        medians.append(np.median(system.score_matrix(strangers[:6], strangers[6:])))
+        medians.append(np.median(score_matrix(system, strangers[:6], strangers[6:])))
     assert medians[1] < min(medians[0] - 2, 0)
 
 

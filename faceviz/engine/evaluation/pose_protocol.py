@@ -1,81 +1,109 @@
-"""Error against pose: people are split in halves, each in turn training the worlds that judge the other."""
+"""Error against pose: who trains, who is enrolled, and which photos meet in trials."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import TypeAlias
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.free_parts.evidence import PatchEvidence
-from faceviz.engine.free_parts.fitting import train_mixture
-from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import mirror_signs
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.engine.arrays import Bools, Floats, Ints
 
-# Patch features (patches, d) by (person, yaw, series). Series 0 gives the gallery and the turned probes.
-FeatureTable: TypeAlias = Mapping[tuple[str, float, int], Floats]
-
-COMPONENTS = 32
-EM_ITERATIONS = 60
-FLOOR_FRACTION = 1e-3
+_FRONTAL_WITHIN = 25.0
+# Of the paper's 200 people, 20 are impostors.
+_IMPOSTOR_FRACTION = 0.1
 
 
-def halves(people: set[str], seed: int) -> tuple[list[str], list[str]]:
-    order = np.random.default_rng(seed).permutation(sorted(people)).tolist()
-    return order[: len(order) // 2], order[len(order) // 2 :]
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """Columns (photos,). People are numbered from 0. A `spare` photo is never a probe."""
+
+    person: Ints
+    pose: Floats
+    series: Ints
+    spare: Bools
 
 
-def pose_error_rates(features: FeatureTable, recipe: Recipe, seed: int) -> dict[tuple[str, float], float]:
-    """The EER by (rule, probe yaw) for a frontal gallery: the mean of one split used both ways round."""
-    first, second = halves({person for person, _, _ in features}, seed)
-    rates = defaultdict(list)
-    for world_people, clients in ((first, second), (second, first)):
-        worlds = _train_worlds(features, set(world_people), recipe, seed)
-        genuine = np.eye(len(clients), dtype=bool)
-        for rule, yaw, scores in _score_matrices(features, clients, worlds):
-            rates[rule, yaw].append(equal_error(scores[genuine], scores[~genuine]).rate)
-    return {key: float(np.mean(both)) for key, both in rates.items()}
+@dataclass(frozen=True, eq=False)
+class Split:
+    """People's numbers. Nobody in `world` is a client or an impostor."""
+
+    world: Ints
+    clients: Ints
+    impostors: Ints
 
 
-def _train_worlds(features: FeatureTable, people: set[str], recipe: Recipe, seed: int) -> Worlds:
-    """A mirrored face is as good a sample of people as the face, so left and right share their data."""
-    signs = mirror_signs(recipe.patches)
-    turned_right = defaultdict(list)
-    for (person, yaw, _), rows in features.items():
-        if person in people and yaw >= 0:
-            turned_right[yaw].append(rows)
-        if person in people and yaw <= 0:
-            turned_right[abs(yaw)].append(rows * signs)
-    right = {
-        yaw: train_mixture(np.concatenate(rows), COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION, seed)
-        for yaw, rows in turned_right.items()
-    }
-    left = {-yaw: replace(world, means=world.means * signs) for yaw, world in right.items() if yaw}
-    return Worlds(recipe, {yaw: (left | right)[yaw] for yaw in sorted({yaw for _, yaw, _ in features})})
+@dataclass(frozen=True, eq=False)
+class Meetings:
+    """Photo numbers (trials,). `oracle` is the gallery's person at the probe's pose, or -1."""
+
+    gallery: Ints
+    probe: Ints
+    oracle: Ints
+
+    @classmethod
+    def of(cls, rows: list[tuple[int, int, int]] | Ints) -> "Meetings":
+        return cls(*np.array(rows, int).reshape(-1, 3).T)
+
+    def part(self, chosen: Bools | Ints) -> "Meetings":
+        return Meetings(self.gallery[chosen], self.probe[chosen], self.oracle[chosen])
 
 
-def _score_matrices(features: FeatureTable, people: list[str], worlds: Worlds) -> Iterator[tuple[str, float, Floats]]:
-    """(rule, yaw, scores (clients, probes)). Series 1 is the frontal probe, and IGM's oracle elsewhere."""
-    clients = [worlds.enrol(features[person, 0.0, 0], 0.0).mixture for person in people]
-    for yaw, world in worlds.by_pose.items():
-        probes = np.stack([features[person, yaw, int(yaw == 0)] for person in people])
-        oracles = [worlds.enrol(features[person, yaw, 1], yaw).mixture for person in people] if yaw else []
-        evidence = PatchEvidence(
-            _log_densities(clients, probes),
-            _log_densities([worlds.by_pose[0.0]], probes),
-            _log_densities([world], probes),
-            _log_densities(oracles, probes) if oracles else None,
-        )
-        for rule in RULES.values():
-            if rule.applies_to(evidence):
-                yield rule.key, yaw, rule.score(evidence)
+def swapped_splits(people: int, protocol: str, seed: int) -> list[Split]:
+    """Two groups take turns as world and clients. In "paper" the impostors are a third group, else the clients."""
+    order = np.random.default_rng(seed).permutation(people)
+    apart = max(round(_IMPOSTOR_FRACTION * people), 1) if protocol == "paper" else 0
+    half = (people - apart) // 2
+    first, second, third = np.split(order, [half, people - apart])
+    return [Split(world, clients, third if apart else clients) for world, clients in ((first, second), (second, first))]
 
 
-def _log_densities(mixtures: list[Mixture], probes: Floats) -> Floats:
-    """(mixtures, probes, patches) from probes (probes, patches, d)."""
-    rows = probes.reshape(-1, probes.shape[-1])
-    return np.stack([mixture.log_density(rows).reshape(probes.shape[:2]) for mixture in mixtures])
+def galleries(roster: Roster) -> dict[int, int]:
+    """Each person's most frontal photo, from the earliest series. Someone with no frontal photo has none."""
+    turns = np.abs(roster.pose)
+    chosen: dict[int, int] = {}
+    for photo in np.lexsort((roster.series, turns)).tolist():
+        if turns[photo] <= max(_FRONTAL_WITHIN, turns.min()):
+            chosen.setdefault(int(roster.person[photo]), photo)
+    return chosen
+
+
+def with_second_photos_spare(roster: Roster) -> Roster:
+    """At each turned pose where a person has several probes and no spare photo, the last is set aside."""
+    spare, enrolled = roster.spare.copy(), set(galleries(roster).values())
+    for (_, pose), photos in _by_person_and_pose(roster).items():
+        free = [photo for photo in photos if photo not in enrolled]
+        if pose and len(free) > 1 and not spare[free].any():
+            spare[free[-1]] = True
+    return replace(roster, spare=spare)
+
+
+def meetings(roster: Roster, split: Split, most_impostors: int, leaky: bool) -> Meetings:
+    """Every probe meets its own person's gallery, and those of the next clients in the split's random order."""
+    gallery_of = galleries(roster)
+    enrolled = set(gallery_of.values())
+    clients = [person for person in split.clients.tolist() if person in gallery_of]
+    place = {person: number for number, person in enumerate(clients)}
+    impostors, probes_of, oracle_of = set(split.impostors.tolist()), dict[int, list[int]](), {}
+    for (person, pose), photos in _by_person_and_pose(roster).items():
+        free = [photo for photo in photos if photo not in enrolled]
+        probes = [photo for photo in free if not roster.spare[photo]]
+        probes_of.setdefault(person, []).extend(probes)
+        if person in gallery_of and pose != roster.pose[gallery_of[person]]:
+            oracle_of[person, pose] = next(iter(probes if leaky else [p for p in free if roster.spare[p]]), -1)
+
+    blocks = [np.empty((0, 3), int)]
+    for number, person in enumerate(dict.fromkeys([*split.clients.tolist(), *split.impostors.tolist()])):
+        start, count = place.get(person, number), min(len(clients), most_impostors + (person in place))
+        met = [clients[(start + step) % len(clients)] for step in range(count)]
+        met = met if person in impostors else [person] * (person in place)
+        for probe in probes_of.get(person, ()):
+            oracles = [oracle_of.get((client, roster.pose[probe]), -1) for client in met]
+            if leaky and person in place and oracles[0] >= 0:
+                oracles[0] = probe
+            blocks.append(np.array([[gallery_of[client] for client in met], [probe] * len(met), oracles], int).T)
+    return Meetings.of(np.vstack(blocks))
+
+
+def _by_person_and_pose(roster: Roster) -> dict[tuple[int, float], list[int]]:
+    groups: dict[tuple[int, float], list[int]] = {}
+    for photo in np.argsort(roster.series, kind="stable").tolist():
+        groups.setdefault((int(roster.person[photo]), float(roster.pose[photo])), []).append(photo)
+    return groups

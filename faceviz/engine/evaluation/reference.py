@@ -14,6 +14,8 @@ Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
 
 FEWEST_GENUINE_TRIALS = 100
 VERDICT_ERROR_RATE = 0.05
+# The kind of photo in the references of a model that the user trained.
+OWN_KIND = "held-out"
 
 
 @dataclass(frozen=True, eq=False)

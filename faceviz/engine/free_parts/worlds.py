@@ -3,12 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from faceviz.engine.arrays import Floats
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import PatchRecipe
+from faceviz.engine.free_parts.rules import RULES
+
+# Keeps a client defined where no gallery patch could occur in the probe's pose.
+_LEAST_LOG_WEIGHT = -20.0
 
 
 @dataclass(frozen=True)
@@ -28,16 +34,31 @@ class Client:
 
 @dataclass(frozen=True, eq=False)
 class Worlds:
+    """With a `cohort` of other people, enrolled at the most frontal pose, scores are T-normalised."""
+
     recipe: Recipe
     by_pose: Mapping[float, Mixture]
+    cohort: tuple[Mixture, ...] = ()
 
     def nearest_pose(self, yaw: float) -> float:
         """Ties go to the more frontal pose, so that a mirrored photo gets the mirrored pose."""
         return min(self.by_pose, key=lambda pose: (abs(pose - yaw), abs(pose)))
 
-    def enrol(self, features: Floats, pose: float) -> Client:
-        """Adapt the world at `pose` to a person's patches (n, d)."""
-        return Client(adapt(self.by_pose[pose], features, self.recipe.adaptation), pose)
+    def enrol(self, features: Floats, pose: float, probe_pose: float | None = None) -> Client:
+        """Adapt the world at `pose` to a person's patches (n, d). Only weighted adaptation looks at the probe's pose."""
+        world, weights = self.by_pose[pose], None
+        if self.recipe.adaptation.weighted and probe_pose is not None:
+            log_ratios = self.by_pose[probe_pose].log_density(features) - world.log_density(features)
+            weights = np.exp(np.clip(log_ratios, _LEAST_LOG_WEIGHT, 0))
+        return Client(adapt(world, features, self.recipe.adaptation, weights), pose)
+
+    def cohort_scores(self, probe: Floats, probe_pose: float, used: Bools | None = None) -> dict[str, Floats]:
+        """The probe's scores (cohort,) by each rule that needs no oracle. Empty without a cohort."""
+        if not self.cohort:
+            return {}
+        worlds = (self.by_pose[pose].log_density(probe) for pose in (self.nearest_pose(0), probe_pose))
+        evidence = PatchEvidence(np.array([mixture.log_density(probe) for mixture in self.cohort]), *worlds)
+        return {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
 
     def evidence(self, client: Client, probe: Floats, probe_pose: float, oracle: Client | None = None) -> PatchEvidence:
         """The densities of the probe's patches (n, d). `oracle` is the client at the probe's pose."""
@@ -47,3 +68,8 @@ class Worlds:
             self.by_pose[probe_pose].log_density(probe),
             oracle.mixture.log_density(probe) if oracle else None,
         )
+
+
+def t_normalised(scores: Floats, cohort_scores: Floats) -> Floats:
+    """Scores (...) in standard deviations above the same probes' scores against the cohort (..., cohort)."""
+    return (scores - cohort_scores.mean(axis=-1)) / np.maximum(cohort_scores.std(axis=-1), 1e-9)

@@ -117,12 +117,23 @@ def reference_key(name: str) -> str:
     return KEY if name == "both" else f"{KEY}.{name}"
 
 
+def pair_scores(
+    system: System, first: Floats, second: Floats, rows: tuple[Floats, Floats] | None = None
+) -> dict[str, Floats]:
+    """The scores of aligned lists of coordinates (n, k). With the first part's rows: of every variant and baseline."""
+    forms = system.joined.form.weighted(system.weights).variants()
+    scores = {
+        key: forms[key].shares(first, second).sum(axis=1) + system.bias for key in (VARIANTS if rows else ["both"])
+    }
+    if rows:
+        scores[FIRST_PART] = system.parts[0].model.form.score_pairs(*rows)
+        scores |= {key: system.baselines[key].score_pairs(*rows) for key in BASELINES if key in system.baselines}
+    return scores
+
+
 def all_scores(system: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
-    """By variant, then the first part alone, then by baseline. These last take the gallery's mean as one face."""
-    first = np.mean([face.descriptions[0].row for face in galleries], axis=0)[None]
-    others = {FIRST_PART: system.parts[0].model.form} | {
-        k: system.baselines[k] for k in BASELINES if k in system.baselines
-    }
-    return {variant: Breakdown(system, galleries, probe, variant).score for variant in VARIANTS} | {
-        key: float(scorer.score_pairs(first, probe.descriptions[0].row[None])[0]) for key, scorer in others.items()
-    }
+    """By variant, then the first part alone, then by baseline. All but `both` take the gallery's mean as one face."""
+    exact = Breakdown(system, galleries, probe)
+    rows = np.mean([face.descriptions[0].row for face in galleries], axis=0)[None], probe.descriptions[0].row[None]
+    scores = pair_scores(system, exact.coordinates[0][None], probe.coordinates[None], rows)
+    return {key: float(values[0]) for key, values in scores.items()} | {"both": exact.score}

@@ -27,6 +27,11 @@ class Template:
         return _SHAPE * self.eye_distance + ((self.width - 1) / 2 + BORDER, self.eye_row + BORDER)
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """With the border."""
+        return self.height + 2 * BORDER, self.width + 2 * BORDER
+
+    @property
     def regions(self) -> tuple[int, int]:
         return self.height // REGION, self.width // REGION
 
@@ -34,7 +39,7 @@ class Template:
         """With the border, from a photo and its points (5, 2)."""
         # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
         transform = self._transform(points).round(9)
-        return np.rint(warp(grey, transform, self.width + 2 * BORDER, self.height + 2 * BORDER)).astype(np.uint8)
+        return np.rint(warp(grey, transform, *self.shape[::-1])).astype(np.uint8)
 
     def outline(self, points: Floats) -> Floats:
         """The four corners (4, 2) inside the border, in photo pixels, clockwise from the top left."""

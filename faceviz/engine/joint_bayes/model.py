@@ -39,7 +39,10 @@ class PairForm:
 
     def by_direction(self, first: Floats, second: Floats) -> Floats:
         """Each direction's part (n, k) of the scores of two aligned lists of faces (n, d)."""
-        a, b = self.project(first), self.project(second)
+        return self.shares(self.project(first), self.project(second))
+
+    def shares(self, a: Floats, b: Floats) -> Floats:
+        """The same, of faces that are already projected."""
         return 0.5 * self.own * (a * a + b * b) - self.cross * (a * b) + self.constant
 
     def score_pairs(self, first: Floats, second: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """A trained Joint Bayesian system: from a crop, through each descriptor and its model, to a fused score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,10 +84,6 @@ class System:
         descriptions = tuple(self._describe(part, crop) for part in self.parts)
         projected = [each.row @ part.model.directions for part, each in zip(self.parts, descriptions, strict=True)]
         return Encoding(crop, descriptions, np.concatenate(projected))
-
-    def score_matrix(self, galleries: Sequence[Encoding], probes: Sequence[Encoding]) -> Floats:
-        first, second = (np.array([face.coordinates for face in faces]) for faces in (galleries, probes))
-        return self.joined.form.weighted(self.weights).score_matrix(first, second) + self.bias
 
     def _describe(self, part: Part, crop: Pixels) -> Description:
         halves = part.descriptor.halves(crop, self.codebook)

@@ -37,11 +37,13 @@ def train_system(
     recipe: SystemRecipe,
     seed: int,
     progress: Callable[[str, float], None],
+    on_fit: Callable[[str, Floats], None] = lambda _key, _course: None,
 ) -> System:
     """From crops (n, H, W) with their border, their people (n,), and how they were taken (n,).
 
     A condition is a collection or a pose. What sets the conditions' average faces apart is taken out of the
     descriptors, or two strangers from one studio would seem to share an identity.
+    `on_fit` gets each descriptor's key and the course of its EM.
     """
     everyone, random = np.ones(len(crops), bool), np.random.default_rng(seed)
     descriptors = [DESCRIPTORS[key].on_region_grid() for key in recipe.descriptors]
@@ -76,6 +78,7 @@ def train_system(
             scores.append(without.model.form.score_pairs(rows[pairs.first], rows[pairs.second]))
         held_out_scores.append(np.concatenate(scores))
         fitted.append(fit(reducer, table, everyone))
+        on_fit(descriptor.key, fitted[-1][2].log_likelihoods)
 
     weights, bias = np.full(len(descriptors), 1 / len(descriptors)), 0.0
     if trials:

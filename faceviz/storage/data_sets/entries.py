@@ -36,7 +36,8 @@ class DataSet:
     """`layout` is a title for the user. `embeddings` (entries, d) stands in for photos.
 
     With `sign_from_faces`, entries of one yaw are turned the same way, but which way must be read from the faces.
-    `protocol` is the one that the set is known for.
+    `protocol` is the one that the set is known for. With `central_faces`, the named person is the face nearest the
+    centre, and not the largest. `trains_built_in` marks the sets that the built-in models learned from.
     """
 
     source: Path
@@ -47,3 +48,5 @@ class DataSet:
     embeddings: Floats | None = None
     sign_from_faces: bool = False
     protocol: str = "halves"
+    central_faces: bool = False
+    trains_built_in: bool = False

@@ -106,7 +106,12 @@ def _london(root: Path, title: str, named: Named) -> DataSet:
     for file, match in named:
         series, yaw = LONDON_EXPRESSIONS.index(match[1].lower()), LONDON_VIEWS[match[2].lower()]
         entries.append(Entry(file.name, file.path, match[3], yaw, series, spare=series == 1 and yaw != 0))
-    return DataSet(root, title, tuple(sorted(entries, key=lambda entry: (entry.series, entry.yaw, entry.name))))
+    return DataSet(
+        root,
+        title,
+        tuple(sorted(entries, key=lambda entry: (entry.series, entry.yaw, entry.name))),
+        trains_built_in=True,
+    )
 
 
 def _pointing04(root: Path, title: str, named: Named) -> DataSet:
@@ -117,7 +122,7 @@ def _pointing04(root: Path, title: str, named: Named) -> DataSet:
             skipped.append(Skipped(file.name, f"is tilted by {tilt:+d}°, and only level heads are used"))
         else:
             entries.append(Entry(file.name, file.path, person, float(-pan), series, spare=series == 0))
-    return DataSet(root, title, tuple(entries), tuple(skipped))
+    return DataSet(root, title, tuple(entries), tuple(skipped), trains_built_in=True)
 
 
 def _grey_feret(root: Path, title: str, named: Named) -> DataSet:
@@ -165,7 +170,9 @@ def _fei(root: Path, title: str, named: Named) -> DataSet:
 
 def _lfw(root: Path, title: str, named: Named) -> DataSet:
     entries = [Entry(file.name, file.path, match[1]) for file, match in named]
-    return DataSet(root, title, _in_series(entries, [match[2] for _, match in named]))
+    return DataSet(
+        root, title, _in_series(entries, [match[2] for _, match in named]), central_faces=True, trains_built_in=True
+    )
 
 
 def _in_series(entries: list[Entry], sittings: list[str]) -> tuple[Entry, ...]:

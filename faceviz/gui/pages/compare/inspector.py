@@ -63,7 +63,8 @@ class Inspector(ComparePanel):
             self._draw_coefficients(painter, body, detail)
         body = self.heading(painter, "How likely is it?", "log density under each model", boxes[-2])
         self._draw_densities(painter, body, comparison, detail)
-        formulas = patch_formulas(detail, RULES[rule], int(comparison.used.sum()), comparison.scores[rule].score)
+        raw_score = float(RULES[rule].score(comparison.evidence, comparison.used))
+        formulas = patch_formulas(detail, RULES[rule], int(comparison.used.sum()), raw_score)
         subtitle = RULES[rule].title
         if self.body.height() < self.px(_TALL_ENOUGH):
             formulas, subtitle = formulas[:-1], f"its share is {detail.share:.2%}"

@@ -1,0 +1,140 @@
+"""The commands that train on a data set: train, evaluate pose and evaluate recipe."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from faceviz.cli.terminal import JsonFlag, progress_bar, tell, tell_skipped
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.results import Evaluation
+    from faceviz.workflows.study.settings import Settings, Study
+
+
+def _setting(help_text: str, metavar: str | None = "N") -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Recipe", show_default=False)
+
+
+DataSetArgument = Annotated[Path, typer.Argument(help="A folder of faces, a manifest, or a file of embeddings.")]
+Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="The people of a file of embeddings, a line each.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="For splits and starts. Default: 0.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use. Default: all.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
+Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write figures, tables and the recipe here.")]
+WithFaces = Annotated[bool, typer.Option("--with-faces", help="Put the worst pairs' faces in the report.")]
+PatchSize = Annotated[int | None, _setting("A patch's side in pixels. Default: 16.")]
+Overlap = Annotated[float | None, _setting("How much of a patch its neighbour shares. Default: 0.75.", "F")]
+Coefficients = Annotated[int | None, _setting("DCT coefficients kept. Default: 35.")]
+Components = Annotated[int | None, _setting("Gaussians in a world model. Default: 32.")]
+Relevance = Annotated[float | None, _setting("How far a client stays with the world. Default: 16.", "F")]
+Weighted = Annotated[bool | None, _setting("Weight gallery patches by the probe's world (section 6).", None)]
+TNorm = Annotated[bool | None, _setting("Normalise scores against other people.", None)]
+Descriptors = Annotated[
+    str | None, _setting("Of sift, lbp, tplbp, fplbp and le; or none. Default: sift,lbp,le.", "A,B")
+]
+Dimensions = Annotated[int | None, _setting("The most that PCA keeps of a descriptor. Default: 300.")]
+
+
+def train(
+    context: typer.Context,
+    dataset: DataSetArgument,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="MODEL", help="A file to write, or a bare name in the library.")
+    ],
+    labels: Labels = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    patch_size: PatchSize = None,
+    overlap: Overlap = None,
+    coefficients: Coefficients = None,
+    components: Components = None,
+    relevance: Relevance = None,
+    weighted_adaptation: Weighted = None,
+    t_norm: TNorm = None,
+    descriptors: Descriptors = None,
+    dimensions: Dimensions = None,
+) -> None:
+    """Train world models and Joint Bayesian on your own faces."""
+    from faceviz.storage.library import library_path
+    from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.settings import Study
+    from faceviz.workflows.study.train import train_model
+    from faceviz.workflows.study.workers import working_with
+
+    is_file = output.lower().endswith(".npz") or "/" in output or os.sep in output
+    path, study = (
+        Path(output) if is_file else library_path(output),
+        Study(dataset, companion=labels, settings=_settings(context)),
+    )
+    with working_with(jobs, scheduler), progress_bar() as progress:
+        faces = prepare_faces(study, progress)
+        tell_skipped(faces.skipped, most=len(faces.skipped))
+        done = train_model(faces, study.settings, path, progress)
+    for warning in (*faces.warnings, *done.warnings):
+        tell(f"Warning: {warning}")
+    held_out = f"; {done.reference_people} others gave its reference scores" * bool(done.reference_people)
+    print(
+        f"{path}: trained on {done.photos} {'photos' if faces.has_photos else 'rows'} of {done.people} people{held_out}."
+    )
+
+
+def pose(
+    context: typer.Context,
+    dataset: DataSetArgument,
+    labels: Labels = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option(metavar="halves|paper", help="paper is 90/90/20. Default: paper for FERET, else halves."),
+    ] = None,
+    oracle: Annotated[
+        str | None, typer.Option(metavar="second|leaky", help="IGM's second photo. Default: the set's spare ones.")
+    ] = None,
+    impostors: Annotated[
+        int | None, typer.Option(metavar="N", help="The most other people that a probe meets. Default: 100.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="M", help="Evaluate this model, and train none.")] = None,
+    seed: Seed = None,
+    as_json: JsonFlag = False,
+    report: Report = None,
+    with_faces: WithFaces = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    patch_size: PatchSize = None,
+    overlap: Overlap = None,
+    coefficients: Coefficients = None,
+    components: Components = None,
+    relevance: Relevance = None,
+    weighted_adaptation: Weighted = None,
+    t_norm: TNorm = None,
+    descriptors: Descriptors = None,
+    dimensions: Dimensions = None,
+) -> None:
+    """Error against pose for every method, trained and tested on different people."""
+    from faceviz.cli.reporting import show_evaluation
+    from faceviz.workflows.study.settings import Study
+
+    study = Study(dataset, companion=labels, model=model, settings=_settings(context))
+    show_evaluation(_evaluate(study, jobs, scheduler), as_json, report, with_faces)
+
+
+def _evaluate(study: "Study", jobs: int | None, scheduler: str | None) -> "Evaluation":
+    from faceviz.workflows.study.evaluate import evaluate_poses
+    from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.workers import working_with
+
+    with working_with(jobs, scheduler), progress_bar() as progress:
+        return evaluate_poses(study, prepare_faces(study, progress), progress)
+
+
+def _settings(context: typer.Context) -> "Settings":
+    """From the options that were given and that bear a setting's name."""
+    from faceviz.workflows.study.settings import Settings
+
+    given = {name: value for name, value in context.params.items() if name in vars(Settings()) and value is not None}
+    if "descriptors" in given:
+        keys = given["descriptors"].lower().replace(",", " ").split()
+        given["descriptors"] = () if keys == ["none"] else tuple(keys)
+    return Settings(**given)

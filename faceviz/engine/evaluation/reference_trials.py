@@ -1,0 +1,66 @@
+"""Drawing the trials that a model's verdicts rest on, and sorting their scores into bands of pose difference."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.reference import Band, Reference, Trials
+
+# Equal poses stand alone, because only there WIAM is AM.
+_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 360.0))
+_GALLERY_TURNS = ((0.0, 32.0), (33.0, 180.0))
+IMPOSTORS_PER_GENUINE = 4
+_PHOTOS_PER_PERSON = 60
+
+
+def draw_reference_trials(
+    roster: Roster, photos: Ints, pairs_per_person: int, random: np.random.Generator, across_series_only: bool = False
+) -> Meetings:
+    """In each band, among the given photos. A genuine pair's impostor probes have its pose, so only identity differs."""
+    by_pose = {pose: photos[roster.pose[photos] == pose] for pose in np.unique(roster.pose[photos])}
+    rows = []
+    for person in np.unique(roster.person[photos]):
+        own = random.permutation(photos[roster.person[photos] == person])[:_PHOTOS_PER_PERSON]
+        firsts, seconds = np.repeat(own, len(own)), np.tile(own, len(own))
+        apart = roster.series[firsts] != roster.series[seconds] if across_series_only else firsts != seconds
+        for inside in _band_members(roster.pose[firsts], roster.pose[seconds]):
+            for pair in random.permutation(np.flatnonzero(inside & apart))[:pairs_per_person]:
+                gallery, probe = firsts[pair], seconds[pair]
+                others = by_pose[roster.pose[probe]]
+                others = random.permutation(others[roster.person[others] != person])[:IMPOSTORS_PER_GENUINE]
+                fits = (roster.pose[own] == roster.pose[probe]) & (roster.series[own] != roster.series[probe])
+                oracle = next(iter(own[fits & (own != gallery)]), -1)
+                rows += [(gallery, each, oracle) for each in (probe, *others)] if len(others) else []
+    return Meetings.of(rows)
+
+
+def reference_bands(
+    roster: Roster, met: Meetings, scores: Mapping[str, Floats], kinds: np.ndarray, fewest_of_a_kind: int = 1
+) -> tuple[Band, ...]:
+    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those of the poses that it holds."""
+    gallery_poses, probe_poses = roster.pose[met.gallery], roster.pose[met.probe]
+    genuine, apart = roster.person[met.gallery] == roster.person[met.probe], np.abs(gallery_poses - probe_poses)
+    turns = [turn for _, turn in itertools.product(_DIFFERENCES, _GALLERY_TURNS)]
+    bands = []
+    for inside, turn in zip(_band_members(gallery_poses, probe_poses), turns, strict=True):
+        references = {}
+        for method, values in scores.items():
+            masks = {str(kind): inside & (kinds == kind) & ~np.isnan(values) for kind in dict.fromkeys(kinds[inside])}
+            trials = {kind: Trials(values[mask & genuine], values[mask & ~genuine]) for kind, mask in masks.items()}
+            # A kind with a handful of pairs is dropped, or it would silence the warning that it is missing.
+            kept = {kind: t for kind, t in trials.items() if len(t.genuine) >= fewest_of_a_kind and len(t.impostor)}
+            references[method] = Reference(kept)
+        if inside.any():
+            band = Band(float(apart[inside].min()), float(apart[inside].max()), {}, turn)
+            bands.append(replace(band, references={key: ref for key, ref in references.items() if ref.by_kind}))
+    return tuple(band for band in bands if band.references)
+
+
+def _band_members(gallery_poses: Floats, probe_poses: Floats) -> Iterator[Bools]:
+    apart, turn = np.ceil(np.abs(gallery_poses - probe_poses)), np.ceil(np.abs(gallery_poses))
+    for (low, high), (least, most) in itertools.product(_DIFFERENCES, _GALLERY_TURNS):
+        yield (low <= apart) & (apart <= high) & (least <= turn) & (turn <= most)

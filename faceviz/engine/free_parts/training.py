@@ -1,0 +1,62 @@
+"""A world model for one pose and its mirror image. A mirrored face is as good a sample of people as the face."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.free_parts.fitting import em_steps, initial_mixture, variance_floor
+from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, mirror_signs, patch_features
+from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.errors import InputError
+
+EM_ITERATIONS = 60
+FLOOR_FRACTION = 1e-3
+
+_FEWEST_PHOTOS = 8
+_MOST_PATCHES = 220_000
+
+
+def photos_for_world(poses: Floats, turn: float, grid: PatchGrid, seed: int) -> Ints:
+    """Those turned this far either way, with the nearest others if they are few, and a sample if they are many."""
+    distances = np.abs(np.abs(poses) - turn)
+    chosen = np.flatnonzero(distances <= np.sort(distances)[:_FEWEST_PHOTOS][-1])
+    most = max(_MOST_PATCHES // (grid.count * (1 if turn else 2)), _FEWEST_PHOTOS)
+    return np.sort(np.random.default_rng(seed).permutation(chosen)[:most])
+
+
+def train_world(
+    crops: Sequence[Floats],
+    poses: Floats,
+    recipe: PatchRecipe,
+    components: int,
+    seed: int,
+    on_iteration: Callable[[list[float]], None],
+) -> Mixture:
+    """For faces turned to the right. `on_iteration` gets the mean log likelihoods so far."""
+    signs, parts = mirror_signs(recipe), []
+    for crop, pose in zip(crops, poses, strict=True):
+        features = patch_features(crop, recipe).astype(np.float32)
+        parts += [features] * int(pose >= 0) + [features * signs] * int(pose <= 0)
+    rows = np.concatenate(parts)
+    if len(rows) < components:
+        raise InputError(
+            f"A world model has {len(rows)} patches to fit {components} components to. "
+            "Use fewer components, smaller patches or more photos."
+        )
+    floor, course = variance_floor(rows, FLOOR_FRACTION), []
+    steps = em_steps(initial_mixture(rows, components, floor, seed), rows, floor)
+    while True:
+        mixture, log_likelihood = next(steps)
+        course.append(log_likelihood)
+        on_iteration(course)
+        if len(course) == EM_ITERATIONS:
+            return mixture
+
+
+def both_ways(recipe: Recipe, turned_right: Mapping[float, Mixture]) -> Worlds:
+    signs = mirror_signs(recipe.patches)
+    left = {-turn: replace(world, means=world.means * signs) for turn, world in turned_right.items() if turn}
+    return Worlds(recipe, dict(sorted({**left, **turned_right}.items())))

@@ -1,0 +1,89 @@
+"""One photo's face and crops, as a worker computes them and the cache keeps them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.engine.faces.alignment import CropRecipe, align
+from faceviz.engine.faces.face import Face, FinderName, Points, as_points
+from faceviz.engine.joint_bayes.crop import FACE
+from faceviz.errors import InputError
+from faceviz.storage.finders import finder_from
+from faceviz.storage.photos import read_photo
+from faceviz.workflows.subjects import Subject, find_subject
+
+_CROP = CropRecipe()
+_FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
+_RECORD = np.dtype(
+    [
+        ("faces", np.int32),
+        ("finder", np.int8),
+        ("rendered", bool),
+        ("estimate", np.float64),
+        ("pose", np.float64),
+        ("points", np.float64, (5, 2)),
+        ("crop", np.float32, (_CROP.height, _CROP.width)),
+        ("face_crop", np.uint8, FACE.shape),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Order:
+    """`points` and `yaw` are found where they are None. The pose is the nearest of `poses`.
+
+    `central` takes the face nearest the centre, in place of the largest.
+    """
+
+    path: Path
+    points: Points | None
+    yaw: float | None
+    poses: tuple[float, ...]
+    central: bool
+
+
+def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray | str]:
+    """For each photo a record, in which `faces` may be 0; or why it cannot be used."""
+    made: list[np.ndarray | str] = []
+    for order in orders:
+        try:
+            made.append(_crop(order, detector))
+        except InputError as error:
+            made.append(str(error).removeprefix(f"{order.path}: "))
+    return made
+
+
+def face_of(record: np.ndarray, pose: float) -> Face:
+    return Face(as_points(record["points"]), pose, _FINDERS[int(record["finder"])])
+
+
+def nearest(poses: tuple[float, ...], yaw: float) -> float:
+    return min(poses, key=lambda pose: (abs(pose - yaw), abs(pose)))
+
+
+def _crop(order: Order, detector: Path | None) -> np.ndarray:
+    photo, record = read_photo(order.path), np.zeros((), _RECORD)
+    if order.points:
+        _check_inside(order.points, photo.size)
+        subject = Subject(photo, (), None).with_points(order.points)
+    else:
+        subject = find_subject(photo, finder_from(detector))
+    face, centre = subject.face, np.divide(photo.size, 2)
+    record["rendered"] = photo.rendered
+    if face is None:
+        return record
+    if order.central and subject.found:
+        face = min(subject.found, key=lambda each: float(np.linalg.norm(each.array.mean(axis=0) - centre)))
+    pose = nearest(order.poses, face.yaw if order.yaw is None else order.yaw)
+    reduced = photo.to_reduced(replace(face, yaw=pose))
+    record["faces"], record["finder"] = max(len(subject.found), 1), _FINDERS.index(face.finder)
+    record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array
+    record["crop"], record["face_crop"] = align(photo.grey, reduced, _CROP), FACE.crop(photo.grey, reduced.array)
+    return record
+
+
+def _check_inside(points: Points, size: tuple[int, int]) -> None:
+    middle = np.mean(points, axis=0)
+    if not ((middle >= 0) & (middle <= size)).all():
+        raise InputError("its points lie outside the photo. Give them in its pixels, or place them again.")

@@ -1,0 +1,215 @@
+"""Error against pose on a prepared set, with nobody on both sides of a split."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation import pose_protocol
+from faceviz.engine.evaluation.pose_protocol import Meetings, Roster, Split
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.crop import FACE
+from faceviz.engine.joint_bayes.scorers import Cosine
+from faceviz.engine.joint_bayes.system import KEY, TITLE
+from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
+from faceviz.errors import InputError
+from faceviz.storage.cache import file_digest
+from faceviz.storage.downloads import Progress
+from faceviz.storage.models import load_model, model_path
+from faceviz.storage.vector_models import load_vector_model
+from faceviz.workflows.study.fitting import (
+    NOBODY_TWICE,
+    can_learn_variation,
+    fit_vectors,
+    person_mark,
+    photo_mark,
+    roster_of,
+)
+from faceviz.workflows.study.folds import Folds
+from faceviz.workflows.study.results import Evaluation, FaceSet, Item
+from faceviz.workflows.study.settings import Study
+from faceviz.workflows.study.train import usable_items
+from faceviz.workflows.study.workers import stage
+
+_PAPER_PEOPLE = 200
+_PAIRS_AT_ONCE = 8192
+_NAMES = {**METHOD_NAMES, LEAKY_IGM: "IGM (leaky)", "cosine": BASELINES["cosine"].title}
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    study: Study
+    faces: FaceSet
+    items: Sequence[Item]
+    roster: Roster
+    splits: list[Split]
+    met: list[Meetings]
+
+    def world(self, fold: int) -> list[Item]:
+        return [self.items[photo] for photo in np.flatnonzero(np.isin(self.roster.person, self.splits[fold].world))]
+
+
+def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluation:
+    settings = study.settings
+    protocol = faces.data.protocol if settings.protocol == "auto" else settings.protocol
+    items = usable_items(faces, 2 if study.model else 5 if protocol == "paper" else 4)
+    roster, people = roster_of(items)
+    roster = pose_protocol.with_second_photos_spare(roster) if settings.oracle == "second" else roster
+    if study.model:
+        everyone = np.random.default_rng(settings.seed).permutation(len(people))
+        splits = [Split(everyone[:0], everyone, everyone)]
+    else:
+        splits = pose_protocol.swapped_splits(len(people), protocol, settings.seed)
+    met = [pose_protocol.meetings(roster, split, settings.impostors, settings.oracle == "leaky") for split in splits]
+    gallery, probe, oracle = (
+        np.concatenate(column) for column in zip(*(vars(each).values() for each in met), strict=True)
+    )
+    genuine = roster.person[gallery] == roster.person[probe]
+    if not genuine.any() or genuine.all():
+        raise InputError(
+            f"{faces.data.source}: gives no {'impostor' if genuine.any() else 'genuine'} trial, since nobody is "
+            "photographed twice with one of the photos frontal. Give a frontal photo and another of several people."
+        )
+    run, content = _Run(study, faces, items, roster, splits, met), _content_digest(items)
+    warnings = [*faces.warnings, *_check_model(run), *_protocol_warnings(run, protocol, len(people))]
+    by_fold, models = _photo_scores(run, content, progress) if faces.has_photos else (_vector_scores(run, progress), [])
+    scores = {
+        LEAKY_IGM if key == "igm" and settings.oracle == "leaky" else key: np.concatenate([f[key] for f in by_fold])
+        for key in by_fold[0]
+    }
+    scores = {key: values for key, values in scores.items() if not np.isnan(values).all()}
+    numbers = np.array([number for number, item in enumerate(faces.items) if not item.fault])
+    trials = TrialTable(
+        genuine,
+        scores,
+        claimed=roster.person[gallery],
+        real=roster.person[probe],
+        yaw=roster.pose[probe],
+        fold=np.repeat(np.arange(len(met)), [len(each.probe) for each in met]),
+        gallery=numbers[gallery],
+        probe=numbers[probe],
+        oracle=np.where(oracle < 0, -1, numbers[oracle]),
+    )
+    digests = {"data": _content_digest(items, with_faces=False)}
+    return Evaluation(
+        study,
+        trials,
+        {key: _NAMES[key] for key in scores},
+        people,
+        tuple(np.unique(roster.pose).tolist()),
+        faces,
+        tuple(models),
+        _describe(run, protocol),
+        tuple(warnings),
+        digests | ({"model": file_digest(model_path(study.model))} if study.model else {}),
+    )
+
+
+def _photo_scores(run: _Run, content: str, progress: Progress) -> tuple[list[dict[str, Floats]], list[str]]:
+    folds, given = Folds(run.items, run.roster, content, run.study.settings), run.study.model
+    paths = [model_path(given)] if given else folds.trained([split.world for split in run.splits], progress)
+    edges = np.linspace(0.0 if given else 0.55, 1, len(paths) + 1).tolist()
+    scores = [
+        folds.scores(path, met, not given, stage(progress, "Scoring the trials", *edges[fold : fold + 2]))
+        for fold, (path, met) in enumerate(zip(paths, run.met, strict=True))
+    ]
+    return scores, [given] if given else [str(path) for path in paths]
+
+
+def _vector_scores(run: _Run, progress: Progress) -> list[dict[str, Floats]]:
+    from threadpoolctl import threadpool_limits
+
+    rows, by_fold = np.array([item.vector for item in run.items], np.float64), []
+    for fold, met in enumerate(run.met):
+        scores: dict[str, Floats] = {key: np.full(len(met.probe), np.nan) for key in (KEY, "cosine")}
+        model = load_vector_model(run.study.model) if run.study.model else None
+        if model is None and can_learn_variation(run.world(fold)):
+            model = fit_vectors(run.world(fold), run.study.settings)
+        with threadpool_limits(1):
+            reduced = model.reduction.apply(rows) if model else rows
+            for start in range(0, len(met.probe), _PAIRS_AT_ONCE):
+                progress("Scoring the trials", (fold + start / len(met.probe)) / len(run.met))
+                block = slice(start, start + _PAIRS_AT_ONCE)
+                first, second = met.gallery[block], met.probe[block]
+                scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
+                if model:
+                    scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
+        by_fold.append(scores)
+    return by_fold
+
+
+def _check_model(run: _Run) -> Iterator[str]:
+    """Refuses a given model that does not suit the set, or that has seen its photos or people."""
+    name, data = run.study.model, run.faces.data
+    if name is None:
+        return
+    remedy = "Evaluate it on other people, or leave the model out to train in folds."
+    if run.faces.has_photos:
+        model = load_model(name)
+        if model.worlds.recipe.crop != CropRecipe() or (model.joint and model.joint.template != FACE):
+            raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
+        marks = model.trained_on
+    else:
+        vectors, columns = load_vector_model(name), np.size(np.asarray(run.items[0].vector))
+        if len(vectors.reduction.mean) != columns:
+            raise InputError(
+                f"{name}: is for embeddings of {len(vectors.reduction.mean)} numbers, and {data.source} has {columns}. "
+                "Use embeddings from the same system."
+            )
+        marks = vectors.trained_on
+    if name == "photos" and data.trains_built_in:
+        raise InputError(f"{data.source}: the built-in model was trained on this set's people. {remedy}")
+    if seen := [item.entry.name for item in run.items if photo_mark(item) in marks]:
+        raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
+    shared = sorted({item.entry.person for item in run.items if person_mark(item.entry.person) in marks})
+    # Any two sets may number their people alike.
+    if named := [person for person in shared if not re.search(r"\d$", person)]:
+        raise InputError(f"{name}: was trained on {len(named)} of this set's people, such as {named[0]}. {remedy}")
+    if shared:
+        yield (
+            f"The model was trained on {len(shared)} people numbered as here, such as {shared[0]}. "
+            "If they are the same people, these figures do not count."
+        )
+
+
+def _protocol_warnings(run: _Run, protocol: str, people: int) -> Iterator[str]:
+    if without := people - len(pose_protocol.galleries(run.roster)):
+        yield f"{without} of the {people} people have no frontal photo, so they are never enrolled."
+    if run.study.settings.oracle == "leaky":
+        yield "IGM is leaky: its second photo is the genuine probe, so it has seen the answer."
+    if run.study.model:
+        return
+    if protocol == "paper" and people != _PAPER_PEOPLE:
+        yield f"The paper's protocol has {_PAPER_PEOPLE} people. These {people} are split in its proportions."
+    wanted = run.study.settings.descriptors or not run.faces.has_photos
+    for fold in range(len(run.splits)):
+        if wanted and not can_learn_variation(run.world(fold)):
+            yield f"Fold {fold + 1} has no {TITLE}. {NOBODY_TWICE} from its world people."
+
+
+def _describe(run: _Run, protocol: str) -> str:
+    split, settings = run.splits[0], run.study.settings
+    if run.study.model:
+        sizes = f"{len(split.clients)} people, scored by the model {model_path(run.study.model).stem}"
+    else:
+        impostors = f"{len(split.impostors)} impostors" if protocol == "paper" else "who are each other's impostors"
+        sizes = (
+            f"{len(split.world)} world people and {len(split.clients)} clients, {impostors}; then the two groups swap"
+        )
+        options = [("weighted adaptation", settings.weighted_adaptation), ("T-norm", settings.t_norm)]
+        sizes += "".join(f"; with {name}" for name, is_on in options if is_on and run.faces.has_photos)
+    return f"{run.faces.data.layout}: {sizes}. Seed {settings.seed}."
+
+
+def _content_digest(items: Sequence[Item], with_faces: bool = True) -> str:
+    digest = hashlib.sha256()
+    for item in items:
+        digest.update(repr((item.digest, item.entry.person, item.entry.series, item.entry.spare, item.pose)).encode())
+        if with_faces and item.crop is not None:
+            digest.update(item.crop.tobytes() + np.asarray(item.face_crop).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,112 @@
+"""A model's scores for a list of trials, computed in blocks by the workers."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints, Pixels
+from faceviz.engine.evaluation.pose_protocol import Meetings
+from faceviz.engine.free_parts.blocks import score_block
+from faceviz.engine.free_parts.patches import patch_features
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.free_parts.worlds import Client, Worlds
+from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
+from faceviz.engine.joint_bayes.system import System
+from faceviz.engine.model import Model
+from faceviz.workflows.study.workers import OnFraction, run_tasks
+
+_CLIENTS_PER_TASK, _CROPS_PER_TASK = 200, 64
+# A block's arrays are this many trials by the patches.
+_TRIALS_PER_TASK = 1500
+_PAIRS_AT_ONCE = 4096
+
+
+class Cropped(Protocol):
+    @property
+    def pose(self) -> float: ...
+    @property
+    def crop(self) -> Floats | None: ...
+    @property
+    def face_crop(self) -> Pixels | None: ...
+
+
+def score_trials(
+    model: Model, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
+) -> dict[str, Floats]:
+    """By method, NaN where it does not apply. Joint Bayesian's variants and baselines score the trials `in_full` alone."""
+    share = 0.8 if model.joint else 1.0
+    scores = _free_parts(model.worlds, faces, met, lambda part: on_fraction(share * part))
+    if model.joint:
+        scores |= _joint(model.joint, faces, met, in_full, lambda part: on_fraction(share + (1 - share) * part))
+    return scores
+
+
+def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_fraction: OnFraction) -> dict[str, Floats]:
+    poses = np.array([worlds.nearest_pose(face.pose) for face in faces])
+    # A client is a photo, the pose of its world, and the probe's pose where adaptation depends on that.
+    towards = poses[met.probe if worlds.recipe.adaptation.weighted else met.gallery]
+    helped = met.oracle >= 0
+    wanted = np.column_stack([met.gallery, poses[met.gallery], towards])
+    oracles = np.column_stack([met.oracle, poses[met.probe], poses[met.probe]])[helped]
+    distinct, numbers = np.unique(np.vstack([wanted, oracles]), axis=0, return_inverse=True)
+    client, oracle = numbers.ravel()[: len(wanted)], np.full(len(wanted), -1)
+    oracle[helped] = numbers.ravel()[len(wanted) :]
+    orders = [(np.asarray(faces[int(photo)].crop), float(pose), float(to)) for photo, pose, to in distinct]
+    enrolments = [
+        partial(_enrol, worlds, orders[at : at + _CLIENTS_PER_TASK]) for at in range(0, len(orders), _CLIENTS_PER_TASK)
+    ]
+    clients = [each for made in run_tasks(enrolments, lambda part: on_fraction(0.1 * part)) for each in made]
+
+    blocks, tasks = [], []
+    for pose in np.unique(poses[met.probe]).tolist():
+        trials = np.flatnonzero(poses[met.probe] == pose)
+        for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_TASK)):
+            probes, probe = np.unique(met.probe[block], return_inverse=True)
+            needed = np.union1d(client[block], oracle[block][helped[block]])
+            local = (
+                np.searchsorted(needed, client[block]),
+                probe,
+                np.where(helped[block], np.searchsorted(needed, oracle[block]), -1),
+            )
+            crops = [np.asarray(faces[each].crop) for each in probes]
+            blocks.append(block)
+            tasks.append(
+                partial(score_block, worlds, [clients[each] for each in needed], crops, pose, np.column_stack(local))
+            )
+    scores = {key: np.full(len(met.probe), np.nan) for key in RULES}
+    for done, scored in enumerate(run_tasks(tasks, lambda part: on_fraction(0.1 + 0.9 * part))):
+        for key, values in scored.items():
+            scores[key][blocks[done]] = values
+    return dict(scores)
+
+
+def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Client]:
+    return [worlds.enrol(patch_features(crop, worlds.recipe.patches), pose, towards) for crop, pose, towards in orders]
+
+
+def _joint(
+    system: System, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
+) -> dict[str, Floats]:
+    from threadpoolctl import threadpool_limits
+
+    photos = np.union1d(met.gallery, met.probe)
+    crops = [np.asarray(faces[photo].face_crop) for photo in photos]
+    tasks = [partial(_encode, system, crops[at : at + _CROPS_PER_TASK]) for at in range(0, len(crops), _CROPS_PER_TASK)]
+    coordinates, rows = map(np.vstack, zip(*run_tasks(tasks, on_fraction), strict=True))
+    first, second = np.searchsorted(photos, met.gallery), np.searchsorted(photos, met.probe)
+    scores: dict[str, Floats] = {}
+    for trials, everything in ((np.arange(len(first)), False), (in_full, True)):
+        for block in np.array_split(trials, len(trials) // _PAIRS_AT_ONCE + 1):
+            a, b = first[block], second[block]
+            with threadpool_limits(1):
+                found = pair_scores(system, coordinates[a], coordinates[b], (rows[a], rows[b]) if everything else None)
+            for name, values in found.items():
+                scores.setdefault(reference_key(name), np.full(len(first), np.nan))[block] = values
+    return scores
+
+
+def _encode(system: System, crops: list[Pixels]) -> tuple[Floats, Floats]:
+    faces = [system.encode(crop) for crop in crops]
+    return np.array([face.coordinates for face in faces]), np.array([face.descriptions[0].row for face in faces])

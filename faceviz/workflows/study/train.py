@@ -1,0 +1,102 @@
+"""Training a model on the user's own data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
+from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
+from faceviz.engine.joint_bayes.system import TITLE
+from faceviz.errors import InputError
+from faceviz.storage.downloads import Progress
+from faceviz.storage.models import save_model
+from faceviz.storage.vector_models import save_vector_model
+from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.workflows.study.fitting import (
+    NOBODY_TWICE,
+    OnCurve,
+    can_learn_variation,
+    fit_models,
+    fit_vectors,
+    roster_of,
+)
+from faceviz.workflows.study.results import FaceSet, Item
+from faceviz.workflows.study.scoring import score_trials
+from faceviz.workflows.study.settings import Settings
+from faceviz.workflows.study.workers import stage
+
+_HELD_OUT_FRACTION, _MOST_HELD_OUT = 1 / 3, 300
+_PAIRS_PER_PERSON = 24
+
+
+@dataclass(frozen=True)
+class Training:
+    people: int
+    photos: int
+    reference_people: int
+    warnings: tuple[str, ...]
+
+
+def train_model(
+    faces: FaceSet, settings: Settings, path: Path, progress: Progress, on_curve: OnCurve | None = None
+) -> Training:
+    """The file is written last, so a cancel leaves an earlier one whole."""
+    items, source = usable_items(faces), faces.data.source
+    refuse_to_overwrite(path, [source, *(entry.path for entry in faces.data.entries if entry.path)])
+    if not can_learn_variation(items) and (settings.descriptors or not faces.has_photos):
+        remedy = ", or choose no descriptors to train the world models alone" if faces.has_photos else ""
+        raise InputError(f"{source}: {NOBODY_TWICE}. Give several photos of at least some people{remedy}.")
+    provenance = {"settings": settings.as_json(), "layout": faces.data.layout, "finder": faces.finder}
+    if not faces.has_photos:
+        progress(f"Training {TITLE}", 0.0)
+        vectors = fit_vectors(items, settings)
+        if on_curve:
+            on_curve(TITLE, tuple(vectors.log_likelihoods.tolist()))
+        progress("Saving the model", 1.0)
+        save_vector_model(path, vectors, provenance)
+        return Training(len(roster_of(items)[1]), len(items), 0, ())
+
+    roster, names = roster_of(items)
+    met = _reference_trials(roster, settings.seed)
+    held_out = np.unique(roster.person[met.probe])
+    training = [item for item, held in zip(items, np.isin(roster.person, held_out), strict=True) if not held]
+    poses = np.unique(roster.pose).tolist()
+    (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
+    warnings = []
+    if len(held_out):
+        on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.98)
+        scores = score_trials(model, items, met, np.arange(len(met.probe)), on_fraction)
+        model = replace(model, bands=reference_bands(roster, met, scores, np.full(len(met.probe), OWN_KIND)))
+    else:
+        warnings.append(
+            f"The set is too small to spare {FEWEST_GENUINE_TRIALS} genuine reference pairs, "
+            "so the model gives scores but no verdicts."
+        )
+    progress("Saving the model", 0.98)
+    save_model(path, model, provenance)
+    return Training(len(names) - len(held_out), len(training), len(held_out), tuple(warnings))
+
+
+def usable_items(faces: FaceSet, fewest_people: int = 2) -> Sequence[Item]:
+    items = faces.usable
+    people = len({item.entry.person for item in items})
+    if people < fewest_people:
+        first = f" {len(faces.skipped)} were skipped; {': '.join(faces.skipped[0])}" if faces.skipped else ""
+        raise InputError(
+            f"{faces.data.source}: has usable photos of {people} people, and {fewest_people} are needed. "
+            f"Add people.{first}"
+        )
+    return items
+
+
+def _reference_trials(roster: Roster, seed: int) -> Meetings:
+    """Among a third of the people who are photographed twice; or none, if those would be too few for any verdict."""
+    random = np.random.default_rng(seed)
+    repeated = random.permutation(np.flatnonzero(np.bincount(roster.person) > 1))
+    held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), _MOST_HELD_OUT)]
+    met = draw_reference_trials(roster, np.flatnonzero(np.isin(roster.person, held_out)), _PAIRS_PER_PERSON, random)
+    bands = reference_bands(roster, met, {"": np.zeros(len(met.probe))}, np.zeros(len(met.probe)))
+    return met if any(band.references[""].is_enough for band in bands) else Meetings.of([])

@@ -1,0 +1,145 @@
+"""Spreading tasks over cores or a Dask cluster. Each task uses one thread, so its result is the same anywhere."""
+
+import contextlib
+import contextvars
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from faceviz.errors import Cancelled, InputError
+from faceviz.storage.downloads import Progress
+
+Result = TypeVar("Result")
+OnFraction: TypeAlias = Callable[[float], None]
+
+_CONNECT_SECONDS = 10
+# Starting other processes takes about as long as this many tasks.
+_FEWEST_WORTH_SPREADING = 6
+
+
+@dataclass(frozen=True)
+class _Workers:
+    jobs: int = -1
+    on_cluster: bool = False
+
+
+_workers: contextvars.ContextVar[_Workers | None] = contextvars.ContextVar("workers", default=None)
+
+
+@contextlib.contextmanager
+def working_with(jobs: int | None, scheduler: str | None) -> Iterator[None]:
+    """Outside this, tasks use all of this machine's cores."""
+    if jobs == 0:
+        raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
+    with _cluster(scheduler) if scheduler else contextlib.nullcontext():
+        token = _workers.set(_Workers(jobs or -1, bool(scheduler)))
+        try:
+            yield
+        finally:
+            _workers.reset(token)
+
+
+def is_on_cluster() -> bool:
+    return (_workers.get() or _Workers()).on_cluster
+
+
+def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) -> Iterator[Result]:
+    """Short tasks, in other processes. Results come in order, as they are ready."""
+    on_fraction(0.0)
+    with _results(tasks, "loky" if len(tasks) >= _FEWEST_WORTH_SPREADING else "sequential") as results:
+        for done, result in enumerate(results, 1):
+            yield result
+            on_fraction(done / len(tasks))
+
+
+def run_watched(
+    tasks: Sequence[Callable[[OnFraction], Result]], costs: Sequence[float], on_fraction: OnFraction
+) -> list[Result]:
+    """Long tasks that report as they go, and so can be cancelled. Their arithmetic lets threads run side by side."""
+    import scipy.linalg  # noqa: F401 (a library's threads can be limited only once it is loaded)
+    import sklearn.cluster  # noqa: F401
+
+    if is_on_cluster():
+        return list(run_tasks([_Unwatched(task) for task in tasks], on_fraction))
+    fractions, stopped, lock = [0.0] * len(tasks), threading.Event(), threading.Lock()
+
+    def watched(number: int) -> Callable[[], Result]:
+        def report(fraction: float) -> None:
+            if stopped.is_set():
+                raise Cancelled
+            with lock:
+                fractions[number] = fraction
+                on_fraction(sum(part * cost for part, cost in zip(fractions, costs, strict=True)) / sum(costs))
+
+        return lambda: tasks[number](report)
+
+    try:
+        with _results([watched(number) for number in range(len(tasks))], "threading") as results:
+            return list(results)
+    finally:
+        stopped.set()
+
+
+def stage(progress: Progress, doing: str, start: float, end: float) -> OnFraction:
+    return lambda fraction: progress(doing, start + fraction * (end - start))
+
+
+@dataclass(frozen=True)
+class _Unwatched:
+    task: Callable[[OnFraction], Any]
+
+    def __call__(self) -> Any:
+        import scipy.linalg  # noqa: F401
+        import sklearn.cluster  # noqa: F401
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
+        return self.task(lambda _: None)
+
+
+@contextlib.contextmanager
+def _results(tasks: Sequence[Callable[[], Result]], local_backend: str) -> Iterator[Iterator[Result]]:
+    from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
+
+    workers = _workers.get() or _Workers()
+    backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)
+    with threadpool_limits(1):
+        results = Parallel(jobs, backend, return_as="generator", batch_size=1, max_nbytes=None)(
+            delayed(_on_one_thread)(task, os.getpid()) for task in tasks
+        )
+        try:
+            yield results
+        finally:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of the tasks that a cancel drops.
+                results.close()
+
+
+def _on_one_thread(task: Callable[[], Result], parent: int) -> Result:
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    # Not undone here, since another task may be running in this process.
+    threadpool_limits(1)
+    if os.getpid() != parent:
+        cv2.setNumThreads(1)
+    return task()
+
+
+@contextlib.contextmanager
+def _cluster(scheduler: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Install it with: pip install 'faceviz[cluster]'") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{scheduler}: no Dask scheduler answers there ({error}). Start one, or leave --scheduler out."
+        ) from error
+    with client:
+        yield
