@@ -1,14 +1,19 @@
 """The study and the long jobs that follow from it. It needs no screen, and loads the workflows only when they run."""
 
+import shutil
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
-from faceviz.storage.corrections import Correction, write_correction
+from faceviz.storage import locations
+from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.downloads import Progress
 from faceviz.storage.library import library_path
 from faceviz.workflows.study.results import Evaluation, FaceSet
@@ -19,7 +24,14 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+EXAMPLE_PEOPLE = 24
+
 _CHANNEL = "study"
+_LONG_TASKS = {
+    "open": "A data set is being read",
+    "train": "A model is training",
+    "evaluate": "An evaluation is running",
+}
 
 
 class StudyController(QObject):
@@ -40,13 +52,22 @@ class StudyController(QObject):
         self.summary: Summary | None = None
         self.curves: dict[str, tuple[float, ...]] = {}
         self.task = self.error = ""
+        # Each step is a digest and the correction that it goes back, or forward, to.
+        self.undo_steps: list[tuple[str, Correction]] = []
+        self.redo_steps: list[tuple[str, Correction]] = []
+        self._model_replaced = False
         self._curve_grew.connect(self._take_curve, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_stale(self) -> bool:
-        """Whether settings or corrections have changed since the evaluation that is showing."""
+        """Whether settings, corrections or the model have changed since the evaluation that is showing."""
         done = self.evaluation
-        return done is not None and (done.study != self.study or done.faces is not self.faces)
+        return done is not None and (done.study != self.study or done.faces is not self.faces or self._model_replaced)
+
+    @property
+    def why_busy(self) -> str:
+        """Empty unless a long task runs, which starting another would cancel."""
+        return f"{_LONG_TASKS[self.task]}. Wait for it, or cancel it." if self.task in _LONG_TASKS else ""
 
     def open(self, study: Study, then_evaluate: bool = False) -> None:
         """What is open stays, unless the new source can be read."""
@@ -58,6 +79,7 @@ class StudyController(QObject):
 
         def take(faces: FaceSet | None) -> None:
             self.study, self.faces, self.evaluation, self.summary = study, faces, None, None
+            self._forget_steps()
             if then_evaluate and faces:
                 self.evaluate()
 
@@ -70,6 +92,12 @@ class StudyController(QObject):
         else:
             self._run("open", read, take)
 
+    def open_rendered_example(self) -> None:
+        """The set is rendered the first time, and kept in the cache."""
+        settings = self.study.settings
+
+        self._run("open", _rendered_example, lambda source: self.open(Study(source, settings=settings)))
+
     def set_settings(self, settings: Settings) -> None:
         self.study = replace(self.study, settings=settings)
         self.changed.emit()
@@ -78,17 +106,35 @@ class StudyController(QObject):
         self.study = replace(self.study, model=model)
         self.changed.emit()
 
+    def correction(self, digest: str) -> Correction:
+        """As stored, which `faces` may not show yet. A damaged one counts as none, so that it can be replaced."""
+        try:
+            return read_correction(digest) or Correction()
+        except InputError:
+            return Correction()
+
     def correct(self, digest: str, correction: Correction) -> None:
         """It is stored at once, so that a cancel or a crash does not lose it."""
-        faces = self.faces
+        before = self.correction(digest)
+        if self._store(digest, correction):
+            if correction != before:
+                self.undo_steps.append((digest, before))
+                self.redo_steps.clear()
+            self._apply_corrections()
 
-        def redo(progress: Progress) -> FaceSet | None:
-            from faceviz.workflows.study.prepare import with_corrections
-
-            return with_corrections(faces, progress) if faces else None
-
-        write_correction(digest, correction)
-        self._run("correct", redo, lambda corrected: setattr(self, "faces", corrected))
+    def step_corrections(self, direction: int) -> str | None:
+        """Undo with -1 and redo with 1. Returns the digest of the photo that changed."""
+        source, other = (self.undo_steps, self.redo_steps) if direction < 0 else (self.redo_steps, self.undo_steps)
+        if not source:
+            return None
+        digest, correction = source[-1]
+        before = self.correction(digest)
+        if not self._store(digest, correction):
+            return None
+        source.pop()
+        other.append((digest, before))
+        self._apply_corrections()
+        return digest
 
     def train(self, name: str) -> None:
         """Into the library, replacing a model of that name."""
@@ -101,9 +147,13 @@ class StudyController(QObject):
 
             train_model(faces, settings, path, progress, on_curve=self._curve_grew.emit)
 
+        def take(_: None) -> None:
+            self._model_replaced |= self.evaluation is not None and self.evaluation.study.model == name
+            self.trained.emit(name)
+
         self.curves = {}
         self.curves_changed.emit()
-        self._run("train", work, lambda _: self.trained.emit(name))
+        self._run("train", work, take)
 
     def evaluate(self) -> None:
         if self.study.source:
@@ -118,6 +168,29 @@ class StudyController(QObject):
         self.error = describe(error)
         self.changed.emit()
 
+    def _store(self, digest: str, correction: Correction) -> bool:
+        try:
+            if self.why_busy:
+                raise InputError(f"The correction was not stored. {self.why_busy}")
+            write_correction(digest, correction)
+        except InputError as error:
+            self.report(error)
+            return False
+        return True
+
+    def _apply_corrections(self) -> None:
+        faces = self.faces
+
+        def redo(progress: Progress) -> FaceSet | None:
+            from faceviz.workflows.study.prepare import with_corrections
+
+            return with_corrections(faces, progress) if faces else None
+
+        self._run("correct", redo, lambda corrected: setattr(self, "faces", corrected))
+
+    def _forget_steps(self) -> None:
+        self.undo_steps, self.redo_steps, self.curves = [], [], {}
+
     def _evaluate(self, study: Study, faces: FaceSet | None) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:
             from faceviz.workflows.study.evaluate import evaluate_poses
@@ -129,8 +202,10 @@ class StudyController(QObject):
 
         def take(done: tuple[Evaluation, "Summary"]) -> None:
             self.evaluation, self.summary = done
+            self._model_replaced = False
             if study.is_scores:
                 self.study, self.faces = study, None
+                self._forget_steps()
 
         self._run("evaluate", work, take)
 
@@ -152,3 +227,21 @@ class StudyController(QObject):
         if self.task == "train":
             self.curves[name] = values
             self.curves_changed.emit()
+
+
+def _rendered_example(progress: Progress) -> Path:
+    """It takes its name only when whole, so that a cancel leaves no half set to be opened next time."""
+    from faceviz.workflows.render_set import render_set
+
+    folder = locations.cache_folder() / "examples" / f"{EXAMPLE_PEOPLE} rendered people"
+    if not (folder / "manifest.csv").exists():
+        draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
+        try:
+            render_set(draft, EXAMPLE_PEOPLE, 0, progress)
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        except OSError as error:
+            raise InputError(f"{folder}: cannot be written ({error.strerror}). Check its permissions.") from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return folder

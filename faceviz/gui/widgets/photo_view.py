@@ -30,6 +30,7 @@ class PhotoView(Canvas):
     """Keys 1 to 5 choose a point and arrows nudge it; the wheel zooms; a double click shows the whole photo."""
 
     points_edited = Signal(object, object)  # The points, and the gesture that they belong to.
+    edit_ended = Signal()  # The button or key that moved a point was let go, or the fifth point was placed.
     face_picked = Signal(object)
     open_requested = Signal()
 
@@ -60,6 +61,10 @@ class PhotoView(Canvas):
             self._frame(whole=len(subject.found) > 1)
         elif before.face != subject.face and self._dragged is None and not self._face_is_in_view():
             self._frame(whole=False)
+        self.update()
+
+    def set_empty_text(self, text: str) -> None:
+        self._empty_text = text
         self.update()
 
     def start_placing(self) -> None:
@@ -142,7 +147,9 @@ class PhotoView(Canvas):
             self.unsetCursor()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._dragged = self._pan_from = None
+        dragged, self._dragged, self._pan_from = self._dragged, None, None
+        if dragged is not None:
+            self.edit_ended.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._placed is not None:
@@ -172,6 +179,11 @@ class PhotoView(Canvas):
         else:
             super().keyPressEvent(event)
         self.update()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS and not event.isAutoRepeat():
+            self.edit_ended.emit()
+        super().keyReleaseEvent(event)
 
     @property
     def _zoom(self) -> float:
@@ -266,3 +278,4 @@ class PhotoView(Canvas):
         if len(placed) == len(_PROMPTS):
             self._placed = None if self._subject and self._subject.face else []
             self.points_edited.emit(as_points(placed), None)
+            self.edit_ended.emit()

@@ -1,0 +1,81 @@
+"""The page's headline and its note, worded from the study."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from faceviz.gui import style
+from faceviz.gui.study_controller import StudyController
+from faceviz.gui.widgets.canvas import Canvas, split_top
+from faceviz.workflows.study.results import FaceSet
+from faceviz.workflows.wording import degrees
+
+Words = tuple[str, str]
+
+
+class StudyAnswer(Canvas):
+    def __init__(self, words: Callable[[], Words]) -> None:
+        super().__init__("Answer")
+        self.words = words
+
+    def refresh(self) -> None:
+        self.setAccessibleDescription(" ".join(self.words()))
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        headline, note = self.words()
+        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
+        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
+        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def data_words(controller: StudyController) -> Words:
+    faces, source = controller.faces, controller.study.source
+    if controller.task == "open":
+        return "Reading the set…", "Faces that were found before come from the cache. Your files are not changed."
+    if faces is None and source:
+        return f"{source.name} holds another system's scores.", "It has no photos to show or to train on."
+    if faces is None:
+        return (
+            "How does the error grow as the head turns?",
+            "Open faces, embeddings or scores, or drop them anywhere on this page. Nothing leaves this machine.",
+        )
+    poses = sorted({item.pose for item in faces.usable})
+    if not poses:
+        return "Nothing in this set can be used yet.", "The list of skipped files gives each reason."
+    span = f"from {degrees(poses[0])} to {degrees(poses[-1])}" if poses[1:] else f"all at {degrees(poses[0])}"
+    skipped = f"{counted(len(faces.skipped), 'file')} skipped" if faces.skipped else "nothing skipped"
+    return (
+        f"{_size(faces)} at {counted(len(poses), 'pose')}.",
+        f"{faces.data.source.name}: {span}, {skipped}. Evaluate measures every method's error at each pose.",
+    )
+
+
+def train_words(controller: StudyController, trained: str) -> Words:
+    faces = controller.faces
+    if faces is None or controller.task == "open":
+        return data_words(controller)
+    if controller.task == "train":
+        return f"Training on {_size(faces)}…", "Cancelling leaves the models in your library as they were."
+    if trained:
+        return (
+            f"“{trained}” is trained, and in your library.",
+            "Use it on the other pages, or evaluate it on other people.",
+        )
+    return (
+        f"Train a model on {_size(faces)}.",
+        "It is for the other pages and for other sets. Evaluate needs none: it trains its own in each fold, "
+        "on people who are not tested.",
+    )
+
+
+def _size(faces: FaceSet) -> str:
+    usable = faces.usable
+    people = counted(len({item.entry.person for item in usable}), "person", "people")
+    return f"{counted(len(usable), 'photo' if faces.has_photos else 'embedding')} of {people}"

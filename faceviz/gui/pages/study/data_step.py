@@ -1,0 +1,119 @@
+"""The Data step: who is in the set at which poses, their crops, and an editor for one photo."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+
+from faceviz.gui.page import GAP, Desk
+from faceviz.gui.pages.study.contact_sheet import ContactSheet, mark_of
+from faceviz.gui.pages.study.parts import Line, paragraph, row
+from faceviz.gui.pages.study.people_table import PeopleTable, cell_of
+from faceviz.gui.pages.study.photo_editor import PhotoEditor
+from faceviz.gui.pages.study.skipped_list import SkippedList
+from faceviz.gui.widgets.controls import action, button, card, enable
+from faceviz.workflows.study.results import FaceSet, Item
+
+_LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
+_NO_PATCHES = (
+    "Patch views are off: embeddings hold no pixels, so there are no crops to show or correct.\n"
+    "Joint Bayesian and the baselines work on the vectors as they are."
+)
+
+
+class DataStep(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._controller = desk.study
+        self._faces: FaceSet | None = None
+        self._items: list[Item] = []
+        self.table, self.sheet, self.skipped = PeopleTable(), ContactSheet(), SkippedList()
+        self.editor = PhotoEditor(desk)
+        self.layout_name, self._count = Line("", "muted"), Line("", "muted")
+        self.nothing = paragraph("", "note")
+        self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        group = QActionGroup(self)
+        self.lists = {key: group.addAction(action(self, "", self._fill, checkable=True)) for key in _LISTS}
+        self.lists["all"].setChecked(True)
+        self.everyone = action(self, "Show everyone's photos", self.table.clearSelection, short="Show everyone")
+        self.undo = action(
+            self, "Undo correction", partial(self._step, -1), QKeySequence.StandardKey.Undo, short="Undo"
+        )
+        self.redo = action(self, "Redo correction", partial(self._step, 1), "Ctrl+Shift+Z")
+        self.redo.setShortcuts([self.redo.shortcut(), QKeySequence("Ctrl+Y")])
+
+        self._shown = QStackedWidget()
+        for widget in (self.sheet, self.skipped, self.nothing):
+            self._shown.addWidget(widget)
+        self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        tabs = row(*(button(choice, "flat") for choice in self.lists.values()), self._count)
+        heading = row(Line("People by pose", "title"), button(self.everyone, "small"))
+        self._editor_card = card(self.editor)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(GAP)
+        layout.addWidget(card(heading, self.layout_name, self.table), 33)
+        layout.addWidget(card(tabs, self._shown), 42)
+        layout.addWidget(self._editor_card, 25)
+        self.table.chosen_changed.connect(self._fill)
+        self.sheet.chosen.connect(self.editor.show_item)
+        self._controller.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        controller, faces = self._controller, self._controller.faces
+        busy = controller.why_busy
+        enable(self.undo, bool(controller.undo_steps) and not busy, busy or "There is no correction to undo")
+        enable(self.redo, bool(controller.redo_steps) and not busy, busy or "There is no correction to redo")
+        if faces is not self._faces or faces is None:
+            self._take(faces)
+
+    def _take(self, faces: FaceSet | None) -> None:
+        is_new = not (faces and self._faces and faces.data is self._faces.data)
+        self._faces = faces
+        items = faces.items if faces else ()
+        self.table.show_items(items)
+        places = {person: place for place, person in enumerate(self.table.counts.people)}
+        self._items = sorted(items, key=lambda item: (places[item.entry.person], cell_of(item)[1]))
+        if is_new:
+            self.table.clearSelection()
+            self.lists["all"].setChecked(True)
+            self.sheet.scrollToTop()
+        name = self.editor.item.entry.name if self.editor.item and not is_new else None
+        first = next(iter(self._items), None)
+        self.editor.show_item(next((item for item in self._items if item.entry.name == name), first))
+        if faces:
+            self.layout_name.setText(f"Read as: {faces.data.layout}")
+            self.skipped.show_skipped(faces.skipped, faces.data.source)
+            self._editor_card.setVisible(faces.has_photos)
+        self._fill()
+
+    def _fill(self) -> None:
+        faces, cells = self._faces, self.table.chosen_cells()
+        chosen = [item for item in self._items if cell_of(item) in cells] if cells else self._items
+        marked = [item for item in chosen if mark_of(item)]
+        counts = {"all": len(chosen), "marked": len(marked), "skipped": len(faces.skipped) if faces else 0}
+        for key, choice in self.lists.items():
+            choice.setText(f"{_LISTS[key]} ({counts[key]:,})")
+            choice.setToolTip("Photos that are not used, or that you corrected" if key == "marked" else "")
+        key = next(key for key, choice in self.lists.items() if choice.isChecked())
+        enable(self.everyone, bool(cells), "Select people or poses in the table to narrow the sheet")
+        self._count.setText("the table's selection" if cells and key != "skipped" else "")
+        has_photos = faces is not None and faces.has_photos
+        shown = (marked if key == "marked" else chosen) if has_photos else []
+        self.sheet.show_items(shown, self.editor.item.entry.name if self.editor.item else None)
+        if key == "skipped":
+            self.nothing.setText("No file was skipped.")
+            self._shown.setCurrentWidget(self.skipped if counts[key] else self.nothing)
+        else:
+            empty = "No photo here needs a look." if key == "marked" else "There is no photo in this selection."
+            self.nothing.setText(empty if has_photos else _NO_PATCHES)
+            self._shown.setCurrentWidget(self.sheet if shown else self.nothing)
+
+    def _step(self, direction: int) -> None:
+        """The photo that changed comes into the editor, so that the user sees what was undone."""
+        digest = self._controller.step_corrections(direction)
+        if item := next((item for item in self._items if item.digest == digest), None):
+            self.editor.show_item(item)
+            self._fill()

@@ -1,0 +1,178 @@
+"""The Study page: the answer, the three steps, and what starts and stops the long jobs."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup, QDragEnterEvent, QDropEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QVBoxLayout
+
+from faceviz.figures.theme import Theme
+from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries, Page
+from faceviz.gui.pages.study import parts
+from faceviz.gui.pages.study.answer import StudyAnswer, Words, data_words, train_words
+from faceviz.gui.pages.study.data_step import DataStep
+from faceviz.gui.pages.study.evaluate_bar import EvaluateBar
+from faceviz.gui.pages.study.guide import GUIDE
+from faceviz.gui.pages.study.progress_strip import ProgressStrip
+from faceviz.gui.pages.study.results.view import ResultsView
+from faceviz.gui.pages.study.sources import Sources
+from faceviz.gui.pages.study.train_step import TrainStep
+from faceviz.gui.pages.study.welcome import Welcome
+from faceviz.gui.widgets.controls import action, button, enable, fill, label
+from faceviz.gui.widgets.notice_board import NoticeBoard
+
+_STEPS = {"data": "Data", "train": "Train", "results": "Results"}
+_STALE = "These results are out of date: the settings, the photos or the model have changed. Evaluate again."
+
+
+class StudyPage(Page):
+    guide = GUIDE
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.setAcceptDrops(True)
+        self.controller = controller = desk.study
+        self.step = "data"
+        self._trained = ""
+        self._evaluation: object = None
+        self._data_set: object = None
+        self.sources = Sources(self, controller)
+        self.answer, self.notices = StudyAnswer(self._words), NoticeBoard()
+        self.steps = {
+            key: action(
+                self, title, partial(self.show_step, key), f"Ctrl+{number}", short=f"{number}  {title}", checkable=True
+            )
+            for number, (key, title) in enumerate(_STEPS.items(), 1)
+        }
+        self.stale_mark = label("▲ out of date", "caution")
+        self.stale_mark.setToolTip(_STALE)
+        group = QActionGroup(self)
+        switch = parts.row(*(button(group.addAction(step), "step") for step in self.steps.values()), spacing=2)
+        self.welcome, self.data = Welcome(controller, self.sources), DataStep(desk)
+        self.training, self.results = TrainStep(desk), ResultsView(desk)
+        self.bar, self.progress = EvaluateBar(controller, self.training.form, self.sources), ProgressStrip(controller)
+        # The strip takes the place of the choices, which are locked meanwhile, so that nothing jumps.
+        self._tools, self._body = QStackedWidget(), QStackedWidget()
+        self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for tool in (self.bar, self.progress):
+            self._tools.addWidget(tool)
+        for part in (self.welcome, self.data, self.training, self.results):
+            self._body.addWidget(part)
+        top = QHBoxLayout()
+        top.addWidget(self.answer, 3)
+        top.addWidget(self.notices, 2)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+        layout.setSpacing(GAP)
+        layout.addLayout(top)
+        layout.addWidget(parts.row(button(self.sources.menu, "flat"), switch, self.stale_mark, self._tools))
+        layout.addWidget(self._body, 1)
+        self.entries = self._gather_entries()
+
+        controller.changed.connect(self._refresh)
+        controller.trained.connect(lambda name: setattr(self, "_trained", name))
+        self.results.changed.connect(self.answer.refresh)
+        # What a menu entry acts on comes into view.
+        for command in (self.data.undo, self.data.redo, *self.data.editor.commands, *self.data.lists.values()):
+            command.triggered.connect(lambda: self.show_step("data"))
+        for command in (self.training.train, self.training.form.reset):
+            command.triggered.connect(lambda: self.show_step("train"))
+        self._refresh()
+
+    def show_step(self, step: str) -> None:
+        self.step = step
+        self._refresh()
+
+    def view_state(self) -> dict[str, Any]:
+        return {"step": self.step, "model_name": self.training.name.text()}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        step, name = state.get("step"), state.get("model_name")
+        self.training.name.setText(name if isinstance(name, str) else "my model")
+        self.show_step(step if isinstance(step, str) and step in _STEPS else "data")
+
+    def set_theme(self, theme: Theme) -> None:
+        self.setStyleSheet(parts.style_sheet(theme))
+        self.bar.hide_settings(theme.hides_settings)
+        super().set_theme(theme)
+
+    def fit(self) -> None:
+        for widget in (self.answer, self.notices):
+            widget.setFixedHeight(round(ANSWER_HEIGHT * self.theme.scale))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """London or a model may have arrived while another page was showing."""
+        self.sources.refresh()
+        self.welcome.refresh()
+        self.training.list_models()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.sources.receive([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _gather_entries(self) -> Entries:
+        data, bar, training, theirs = self.data, self.bar, self.training, self.results.entries
+        return Entries(
+            file=(*self.sources.menu.actions(), *theirs.file),
+            export=theirs.export,
+            edit=(
+                *(data.undo, data.redo, fill(QMenu("Photo", self), *data.editor.commands), None),
+                *(training.form.reset, training.train, training.use, None),
+                *(bar.protocol.menu, bar.oracle.menu, bar.model.menu, bar.evaluate, self.progress.cancel, None),
+                *theirs.edit,
+            ),
+            view=(
+                *self.steps.values(),
+                fill(QMenu("Photos", self), *data.lists.values(), None, data.everyone),
+                None,
+                *theirs.view,
+            ),
+            header=(data.undo, *theirs.header),
+            header_if_room=theirs.header_if_room,
+        )
+
+    @property
+    def _showing(self) -> str:
+        """The step that was asked for, once it has something to show."""
+        return self.step if self.steps[self.step].isEnabled() else "results" if self.controller.evaluation else "data"
+
+    def _words(self) -> Words:
+        if self.controller.task == "evaluate":
+            return "Evaluating…", "What is finished is cached, so a cancel loses little."
+        if self._showing == "results" and self.controller.task != "open":
+            return self.results.headline()
+        return train_words(self.controller, self._trained) if self._showing == "train" else data_words(self.controller)
+
+    def _refresh(self) -> None:
+        controller, faces, evaluation = self.controller, self.controller.faces, self.controller.evaluation
+        data_set = faces.data if faces else None
+        if data_set is not self._data_set:
+            self._data_set, self._trained, self.step = data_set, "", "data"
+        if evaluation is not self._evaluation:
+            self._evaluation, self.step = evaluation, "results" if evaluation else self.step
+        if controller.task == "train":
+            self._trained = ""
+        no_set = "A score file has no photos" if controller.study.is_scores else "Open a data set first"
+        enable(self.steps["data"], faces is not None or evaluation is None, no_set)
+        enable(self.steps["train"], faces is not None, no_set)
+        enable(self.steps["results"], evaluation is not None, "Evaluate first")
+        showing = self._showing
+        self.steps[showing].setChecked(True)
+        bodies = {"data": self.data if faces else self.welcome, "train": self.training, "results": self.results}
+        self._body.setCurrentWidget(bodies[showing])
+        self._tools.setCurrentWidget(self.progress if controller.why_busy else self.bar)
+        self.stale_mark.setVisible(controller.is_stale)
+        warnings = faces.warnings if faces else ()
+        if showing == "results" and evaluation:
+            warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
+        self.notices.show_notices(controller.error.splitlines(), [], list(dict.fromkeys(warnings)))
+        self.answer.refresh()

@@ -1,0 +1,122 @@
+"""The Train step: the settings, the course of training, and the library of models."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QMessageBox, QScrollArea, QSizePolicy, QWidget
+
+from faceviz.errors import InputError
+from faceviz.gui.page import GAP, Desk
+from faceviz.gui.pages.study.convergence import Convergence
+from faceviz.gui.pages.study.parts import Line, paragraph, row
+from faceviz.gui.pages.study.patch_preview import PatchPreview
+from faceviz.gui.pages.study.settings_form import SettingsForm
+from faceviz.gui.widgets.controls import action, button, card, enable, label
+from faceviz.storage.library import library_models, library_path
+
+
+class TrainStep(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._controller = desk, desk.study
+        self.form, self.preview = SettingsForm(desk.study), PatchPreview(desk.study)
+        self.convergence = Convergence(desk.study)
+        self.name = QLineEdit("my model")
+        self.name.setAccessibleName("Model name")
+        self.name_problem = paragraph("", "problem")
+        self.train = action(self, "Train a model", self._train, "Ctrl+T", short="Train")
+        self.models = QListWidget()
+        self.models.setObjectName("sheet")
+        self.models.setAccessibleName("Your models")
+        self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.models.setSpacing(2)
+        self.use = action(self, "Use the model on the other pages", self._use, short="Use on the other pages")
+        self._in_use = paragraph()
+
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setObjectName("sheet")
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        scroll.setWidget(self.form)
+        self.form.setAutoFillBackground(False)
+        naming = row(label("Model name"), self.name, button(self.train, "main"))
+        learning = card(naming, self.name_problem, self.convergence)
+        use = button(self.use, "offer")
+        use.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(GAP)
+        layout.addWidget(card(scroll), 27)
+        layout.addWidget(card(self.preview), 19)
+        layout.addWidget(learning, 36)
+        layout.addWidget(card(Line("Your models", "title"), self._in_use, self.models, use), 18)
+
+        self.name.textChanged.connect(self._refresh)
+        self.name.returnPressed.connect(self.train.trigger)
+        self.models.currentRowChanged.connect(self._refresh)
+        self.models.itemActivated.connect(self.use.trigger)
+        self.form.problem_changed.connect(self._refresh)
+        desk.study.changed.connect(self._refresh)
+        desk.study.trained.connect(self._announce)
+        desk.pair.pair_replaced.connect(self._refresh)
+        self.list_models()
+
+    def list_models(self, chosen: str | None = None) -> None:
+        names, chosen = list(library_models()), chosen or self._chosen
+        self.models.clear()
+        self.models.addItems(names)
+        self.models.setCurrentRow(names.index(chosen) if chosen in names else 0)
+        self._refresh()
+
+    @property
+    def _chosen(self) -> str | None:
+        item = self.models.currentItem()
+        return item.text() if item else None
+
+    def _name_fault(self) -> str:
+        name = self.name.text().strip()
+        try:
+            library_path(name)
+        except InputError as error:
+            return str(error) if name else "Give the model a name."
+        return ""
+
+    def _refresh(self) -> None:
+        controller, fault, in_use = self._controller, self._name_fault(), self._desk.pair.pair.model
+        self.name_problem.setText(fault)
+        self.name_problem.setVisible(bool(fault))
+        why_not = (
+            controller.why_busy
+            or ("A correction is being applied" if controller.task else "")
+            or ("" if controller.faces else "Open a data set first")
+            or self.form.problem.text()
+            or ("Mend the model's name" if fault else "")
+        )
+        enable(self.train, not why_not, why_not)
+        chosen = self._chosen
+        enable(self.use, chosen not in (None, in_use), "It is in use" if chosen else "Train a model first")
+        if chosen is None:
+            self._in_use.setText("None yet. A model that you train is kept here, and every page can use it.")
+        elif self.models.findItems(in_use or "", Qt.MatchFlag.MatchExactly):
+            self._in_use.setText(f"The other pages use “{in_use}”.")
+        else:
+            self._in_use.setText("The other pages use none of these.")
+
+    def _train(self) -> None:
+        for number in self.form.numbers.values():
+            number.interpretText()  # One that was only just typed still has the focus.
+        if not self.train.isEnabled():
+            return
+        name = self.name.text().strip()
+        if library_path(name).exists():
+            buttons = QMessageBox.StandardButton
+            question = f"A model named “{name}” exists. Replace it when training has finished?"
+            answer = QMessageBox.question(self, "Replace the model?", question, buttons.Yes | buttons.No, buttons.No)
+            if answer != buttons.Yes:
+                return
+        self._controller.train(name)
+
+    def _announce(self, name: str) -> None:
+        self.list_models(name)
+        self._desk.announce(f"Trained “{name}”. It is in your library.")
+
+    def _use(self) -> None:
+        self._desk.pair.choose_model(self._chosen)
