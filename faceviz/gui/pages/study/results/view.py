@@ -1,10 +1,34 @@
-"""The results of a study."""
+"""The results of a study, left to right: the curve, a point of it, and that point's trials."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
-from faceviz.gui.page import Desk, Entries
+from faceviz.gui.page import GAP, Desk, Entries
+from faceviz.gui.pages.study.parts import row
+from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.export import ReportExport
+from faceviz.gui.pages.study.results.histograms import Histograms
+from faceviz.gui.pages.study.results.legend import Legend
+from faceviz.gui.pages.study.results.measures import Measures
+from faceviz.gui.pages.study.results.panel import Heading
+from faceviz.gui.pages.study.results.pose_plot import PosePlot, is_dot_plot
+from faceviz.gui.pages.study.results.state import CHANGES, KINDS, PLOTS, ResultsState, Selection
+from faceviz.gui.pages.study.results.trade_offs import TradeOffs
+from faceviz.gui.pages.study.results.trial_list import TrialList
+from faceviz.gui.widgets.controls import action, button, card, enable, fill, label, refill
+
+_PLOT_ENTRIES = {"scores": "Score histograms", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
+_LIST_ENTRIES = {
+    "genuine": ("Genuine trials, worst first", "Ctrl+8"),
+    "impostor": ("Impostor trials, worst first", "Ctrl+9"),
+    "mended": ("Errors mended against another method", "Ctrl+M"),
+    "caused": ("Errors caused against another method", "Ctrl+Shift+M"),
+}
 
 
 class ResultsView(QWidget):
@@ -12,10 +36,155 @@ class ResultsView(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk = desk
+        self.state = state = ResultsState(desk.study, self)
         self.export = ReportExport(desk, self)
-        self.entries = Entries(export=[self.export.start, self.export.with_faces, self.export.cancel])
+        self.curve, self.legend = PosePlot(state), Legend(state)
+        self.histograms, self.trade_offs, self.measures = Histograms(state), TradeOffs(state), Measures(state)
+        self._build_actions()
+        self.trials = TrialList(desk, state, list(self.lists.values()))
+        self._lay_out()
+        self._build_menus()
+        state.changed.connect(self._refresh)
+        self.export.changed.connect(self._refresh_export)
+        self._refresh()
+        self._refresh_export()
 
     def headline(self) -> tuple[str, str]:
-        evaluation = self.desk.study.evaluation
-        return ("Evaluated.", evaluation.protocol) if evaluation else ("Nothing has been evaluated yet.", "")
+        return words.headline(self.state)
+
+    def view_state(self) -> dict[str, Any]:
+        """As JSON, for a workspace."""
+        chosen = self.state.selection
+        kept = {name: getattr(chosen, name) for name in ("method", "yaw", "against", "plot", "listing")}
+        return kept | {"hidden": sorted(chosen.hidden)}
+
+    def restore_view(self, kept: dict[str, Any]) -> None:
+        """It may come before the evaluation does. What is not understood goes back to its default."""
+        method, against, plot, listing = (str(kept.get(name, "")) for name in ("method", "against", "plot", "listing"))
+        yaw, hidden = kept.get("yaw"), kept.get("hidden")
+        wanted = Selection(
+            method,
+            yaw if isinstance(yaw, int | float) else None,
+            against,
+            frozenset(map(str, hidden if isinstance(hidden, list) else ())),
+            plot if plot in PLOTS else Selection.plot,
+            listing=listing if listing in _LIST_ENTRIES else Selection.listing,
+        )
+        self.state.settle(wanted)
+
+    def _build_actions(self) -> None:
+        state = self.state
+
+        def steps(run: Callable[[int], None], *ways: tuple[str, str]) -> list[QAction]:
+            return [action(self, text, partial(run, by), key) for by, (text, key) in zip((-1, 1), ways, strict=True)]
+
+        self.plots = {
+            key: action(self, text, partial(state.set, plot=key), f"Ctrl+{number}", short=PLOTS[key], checkable=True)
+            for number, (key, text) in enumerate(_PLOT_ENTRIES.items(), 4)
+        }
+        self.lists = {
+            key: action(self, text, partial(state.list_trials, key), shortcut, checkable=True)
+            for key, (text, shortcut) in _LIST_ENTRIES.items()
+        }
+        self.reset = action(
+            self, "Threshold back to equal error", partial(state.set, threshold=None), "Ctrl+0", short="Reset"
+        )
+        self.pose_steps = steps(state.step_pose, ("Previous pose", "Alt+Left"), ("Next pose", "Alt+Right"))
+        self.method_steps = steps(state.step_method, ("Method below", "Alt+Down"), ("Method above", "Alt+Up"))
+        self.threshold_steps = steps(
+            state.step_threshold, ("Lower threshold", "Ctrl+-"), ("Higher threshold", "Ctrl+=")
+        )
+        self.bin_steps = steps(
+            state.step_bin, ("Trials of a lower bin", "Alt+PgUp"), ("Trials of a higher bin", "Alt+PgDown")
+        )
+        self.shown: dict[str, QAction] = {}
+
+    def _lay_out(self) -> None:
+        self._curve_heading, self._point_heading = Heading(), Heading()
+        self.faces_box, self._status = QCheckBox("Include faces"), label("", "muted")
+        self.faces_box.clicked.connect(self.export.with_faces.trigger)
+        self._cancel_button, self._reset_button = button(self.export.cancel, "flat"), button(self.reset, "tab")
+        exporting = row(button(self.export.start), self.faces_box, self._status, self._cancel_button, None, spacing=8)
+        self._plot_stack = QStackedWidget()
+        for plot in (self.histograms, self.trade_offs):
+            self._plot_stack.addWidget(plot)
+        tabs = row(*(button(tab, "tab") for tab in self.plots.values()), None, self._reset_button, spacing=2)
+        for bar in (exporting, tabs):
+            bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(GAP)
+        for frame, share in (
+            (card(self._curve_heading, self.curve, self.legend, exporting), 35),
+            (card(self._point_heading, tabs, self._plot_stack, self.measures), 30),
+            (card(self.trials), 35),
+        ):
+            # Or the cards would change width with the names that they hold.
+            frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            layout.addWidget(frame, share)
+
+    def _build_menus(self) -> None:
+        trials, export = self.trials, self.export
+        self._shown_menu = QMenu("Methods shown", self)
+        curve = fill(QMenu("Curve", self), *self.pose_steps, *self.method_steps, None, self._shown_menu)
+        point = fill(QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset)
+        listed = fill(
+            QMenu("Trials", self),
+            *(*self.lists.values(), None, *self.bin_steps, None),
+            *(trials.method.menu, trials.against.menu, None, trials.open),
+        )
+        self.entries = Entries(export=[export.start, export.with_faces, export.cancel], view=[curve, point, listed])
+
+    def _refresh(self) -> None:
+        state, point, chosen = self.state, self.state.point, self.state.selection
+        title = "How do the methods compare?" if point and is_dot_plot(point) else "How does error grow with pose?"
+        if point and len(state.measured()) == 1:
+            title = "How often does it err?"
+        self._curve_heading.show_words(title, "Equal error rate, with 95% intervals. Click a point")
+        self._point_heading.show_words(
+            *((words.point_name(state, point.row), words.trial_counts(point.row)) if point else ("Scores", ""))
+        )
+        self.curve.setAccessibleDescription(words.point_tip(state, point.row) if point else "")
+        self._plot_stack.setCurrentWidget(self.histograms if chosen.plot == "scores" else self.trade_offs)
+        for choices, current in ((self.plots, chosen.plot), (self.lists, chosen.listing)):
+            for key, choice in choices.items():
+                choice.setChecked(key == current)
+        for key, name in (KINDS | CHANGES).items():
+            count = f" {sum(map(len, getattr(state.changes, key))):,}" if state.changes and key in CHANGES else ""
+            self.lists[key].setIconText(name + count)
+        self._reset_button.setVisible(chosen.threshold is not None)
+        self._refresh_shown()
+        always = *self.plots.values(), *map(self.lists.__getitem__, KINDS), *self.threshold_steps, *self.bin_steps
+        for actions, possible, why_not in (
+            (always, True, ""),
+            (self.pose_steps, point and not is_dot_plot(point), "There is only one pose"),
+            ((*self.method_steps, *map(self.lists.__getitem__, CHANGES)), chosen.against, "There is only one method"),
+            ((self.reset,), chosen.threshold is not None, "The threshold is at equal error"),
+        ):
+            for each in actions:
+                enable(each, bool(point and possible), why_not if point else "Evaluate first")
+        self.changed.emit()
+
+    def _refresh_shown(self) -> None:
+        state = self.state
+        methods = list(dict.fromkeys(row.method for row in state.measured()))
+        if methods != list(self.shown):
+            for old in self.shown.values():
+                old.deleteLater()
+            self.shown = {
+                key: action(self, state.name(key).replace("&", "&&"), partial(state.toggle_method, key), checkable=True)
+                for key in methods
+            }
+            refill(self._shown_menu, *self.shown.values())
+        self._shown_menu.setEnabled(bool(methods))
+        for key, choice in self.shown.items():
+            choice.setChecked(key not in state.selection.hidden)
+
+    def _refresh_export(self) -> None:
+        with_faces, status = self.export.with_faces, self.export.status
+        self.faces_box.setChecked(with_faces.isChecked())
+        self.faces_box.setEnabled(with_faces.isEnabled())
+        self.faces_box.setToolTip(with_faces.toolTip())
+        self.faces_box.setVisible(not status)
+        self._status.setText(status)
+        self._cancel_button.setVisible(bool(status))

@@ -1,0 +1,109 @@
+"""The selected point's figures: two that follow the threshold, over four that do not."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from faceviz.figures.theme import Theme
+from faceviz.gui.pages.study.results.panel import ResultsPanel
+from faceviz.gui.pages.study.results.state import Point, ResultsState
+from faceviz.gui.pages.study.results.words import interval, percent
+from faceviz.gui.widgets.canvas import LEFT, RIGHT, columns, split_top
+
+_LIVE_HEIGHT, _FIXED_HEIGHT = 40, 52
+_FIXED_FARS = (0.01, 0.1)
+
+
+class Measure(NamedTuple):
+    name: str
+    value: str
+    detail: str
+    tip: str
+
+
+class Measures(ResultsPanel):
+    def __init__(self, state: ResultsState) -> None:
+        super().__init__(state, "Error rates")
+        self.set_theme(self.theme)
+        state.changed.connect(self._describe)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.setFixedHeight(round(self.px(_LIVE_HEIGHT + _FIXED_HEIGHT)))
+
+    def measures(self, point: Point) -> list[Measure]:
+        row, rates, notes = point.row, point.roc.rates_at(self.state.threshold), point.summary.notes
+        far = next((far for far in _FIXED_FARS if row.frr_at_far[far]), _FIXED_FARS[0])
+        frr = row.frr_at_far[far]
+        every_frr = [
+            f"At {100 * at:g}% FAR: "
+            + (f"{percent(rate.value)} ({interval(rate.low, rate.high)})" if rate else "too few impostor trials")
+            for at, rate in row.frr_at_far.items()
+        ]
+
+        def tip(meaning: str, word: str) -> str:
+            return "\n".join([meaning, *(note for note in notes if word in note)])
+
+        return [
+            Measure(
+                "FRR",
+                percent(rates.frr),
+                f"{rates.false_rejects:,} of {row.genuine:,} rejected",
+                "False reject rate: genuine trials below the threshold.",
+            ),
+            Measure(
+                "FAR",
+                percent(rates.far),
+                f"{rates.false_accepts:,} of {row.impostor:,} accepted",
+                "False accept rate: impostor trials at or above the threshold.",
+            ),
+            Measure("EER", percent(row.eer), interval(row.low, row.high), tip("Where FAR equals FRR.", "Intervals")),
+            Measure(
+                f"FRR at {far:.0%} FAR",
+                percent(frr.value if frr else None),
+                interval(frr.low, frr.high) if frr else "too few trials",
+                "\n".join(every_frr),
+            ),
+            Measure(
+                "HTER",
+                percent(row.hter),
+                "needs people" if row.hter is None else "held out",
+                tip("The mean of FAR and FRR, at a threshold fixed on other people.", "HTER"),
+            ),
+            Measure(
+                "Cllr",
+                "n/a" if row.cllr is None else f"{row.cllr:.2f}",
+                "" if row.min_cllr is None else f"min {row.min_cllr:.2f}",
+                tip("The cost of the calibrated likelihood ratios, in bits: 0 is perfect and 1 tells nothing.", "Cllr"),
+            ),
+        ]
+
+    def draw_point(self, painter: QPainter, point: Point) -> None:
+        muted, boxes, measures = self.theme.muted, self._boxes(), self.measures(point)
+        # Each rate stands under the end of the histograms where its errors lie.
+        for measure, box, align in zip(measures, boxes, (LEFT, RIGHT), strict=False):
+            value, detail = split_top(box, self.px(20))
+            words = f"{measure.name} {measure.value}"
+            self.text(painter, value, words, self.theme.different, size=15, bold=True, align=align)
+            self.text(painter, split_top(detail, self.px(14))[0], measure.detail, muted, align=align)
+        painter.setPen(self.pen(self.theme.line))
+        painter.drawLine(QPointF(0, boxes[-1].top() - 0.5), QPointF(self.width(), boxes[-1].top() - 0.5))
+        for measure, box in zip(measures[2:], boxes[2:], strict=True):
+            name, rest = split_top(box.adjusted(0, self.px(5), 0, 0), self.px(14))
+            value, detail = split_top(rest, self.px(19))
+            self.text(painter, name, measure.name, muted, size=10)
+            self.text(painter, value, measure.value, size=15, bold=True)
+            self.text(painter, detail, measure.detail, muted, size=10)
+
+    def tip_at(self, position: QPointF, point: Point) -> str:
+        pairs = zip(self.measures(point), self._boxes(), strict=True)
+        return next((measure.tip for measure, box in pairs if box.contains(position)), "")
+
+    def _boxes(self) -> list[QRectF]:
+        live, fixed = split_top(QRectF(self.rect()), self.px(_LIVE_HEIGHT))
+        return [*columns(live, (1, 1), 6), *columns(fixed, (10, 13, 9, 7), 6)]
+
+    def _describe(self) -> None:
+        measures = self.measures(self.state.point) if self.state.point else []
+        self.setAccessibleDescription("; ".join(f"{each.name} {each.value}, {each.detail}" for each in measures))

@@ -1,0 +1,224 @@
+"""What is selected in an evaluation. The panels draw it and send it their edits."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from faceviz.engine.arrays import Ints
+from faceviz.gui.study_controller import StudyController
+from faceviz.workflows.study.results import Evaluation
+
+if TYPE_CHECKING:
+    from faceviz.engine.evaluation.roc import Histogram, Roc
+    from faceviz.workflows.study.errors import Changes, Errors
+    from faceviz.workflows.study.summary import Difference, Row, Summary
+
+PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett"}
+KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
+CHANGES = {"mended": "Mended", "caused": "Caused"}
+
+_FIRST_METHODS, _FIRST_RIVALS, _FIRST_YAW = ("wiam", "joint_bayes"), ("gm", "wiam", "cosine"), 45
+_THRESHOLD_STEPS = 200
+_CHANNEL = "ranking"
+_MOST_RANKED_AT_ONCE = 300_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A `threshold` of None is the equal-error one. `listing` is of KINDS or CHANGES, and `place` counts within it."""
+
+    method: str = ""
+    yaw: float | None = None
+    against: str = ""
+    hidden: frozenset[str] = frozenset()
+    plot: str = "scores"
+    threshold: float | None = None
+    listing: str = "genuine"
+    bin: int | None = None
+    place: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A method at a yaw where it has trials."""
+
+    evaluation: Evaluation
+    summary: "Summary"
+    row: "Row"
+    roc: "Roc"
+    histogram: "Histogram"
+
+
+class ResultsState(QObject):
+    """`point` is None until there is something to select. `worst` and `changes` are None while they are being ranked."""
+
+    changed = Signal()
+
+    def __init__(self, study: StudyController, parent: QObject) -> None:
+        super().__init__(parent)
+        self.study, self.selection = study, Selection()
+        self.point: Point | None = None
+        self.worst: Errors | None = None
+        self.changes: Changes | None = None
+        self.listed: Ints = np.zeros(0, np.int64)
+        self._summary: Summary | None = None
+        study.changed.connect(self._follow_study)
+        self._follow_study()
+
+    @property
+    def threshold(self) -> float:
+        if self.selection.threshold is not None:
+            return self.selection.threshold
+        return self.point.roc.equal_error.threshold if self.point else 0.0
+
+    @property
+    def difference(self) -> "Difference | None":
+        """The selected method's EER less its rival's."""
+        chosen = self.selection
+        return self.point.summary.difference(chosen.against, chosen.method, chosen.yaw) if self.point else None
+
+    def name(self, method: str) -> str:
+        return self.point.evaluation.method_names.get(method, method) if self.point else method
+
+    def measured(self, shown_only: bool = False) -> "list[Row]":
+        rows = self._summary.rows if self._summary else ()
+        return [row for row in rows if not row.is_gap and not (shown_only and row.method in self.selection.hidden)]
+
+    def methods_here(self) -> list[str]:
+        return [row.method for row in self.measured() if row.yaw == self.selection.yaw]
+
+    def select(self, method: str, yaw: float | None) -> None:
+        """Choosing the rival swaps the two."""
+        old = self.selection
+        if (method, yaw) != (old.method, old.yaw):
+            against = old.method if method == old.against else old.against
+            self.settle(replace(old, method=method, yaw=yaw, against=against, hidden=old.hidden - {method}))
+
+    def step_pose(self, by: int) -> None:
+        yaws = [row.yaw for row in self.measured() if row.method == self.selection.method]
+        if yaws:
+            self.select(self.selection.method, _stepped(yaws, self.selection.yaw, by))
+
+    def step_method(self, by: int) -> None:
+        """A positive step is up the plot: to a higher error or, in a dot plot, to the line above."""
+        here = [row for row in self.measured(shown_only=True) if row.yaw == self.selection.yaw]
+        if self.point and len(self.point.summary.yaws) > 1:
+            here.sort(key=lambda row: row.eer or 0.0)
+        else:
+            here.reverse()
+        if here:
+            self.select(_stepped([row.method for row in here], self.selection.method, by), self.selection.yaw)
+
+    def compare_with(self, method: str) -> None:
+        old = self.selection
+        if method == old.method:
+            self.select(old.against or method, old.yaw)
+        else:
+            self.selection = replace(old, against=method, place=0)
+            self._rank()
+
+    def toggle_method(self, method: str) -> None:
+        """The last one that shows stays."""
+        hidden = self.selection.hidden ^ {method}
+        if all(row.method in hidden for row in self.measured()):
+            self.changed.emit()
+        elif self.selection.method in hidden:
+            self.settle(replace(self.selection, hidden=hidden))
+        else:
+            self.set(hidden=hidden)
+
+    def step_threshold(self, by: int) -> None:
+        if self.point:
+            low, high = self.point.histogram.edges[[0, -1]]
+            self.set(threshold=float(np.clip(self.threshold + by * (high - low) / _THRESHOLD_STEPS, low, high)))
+
+    def list_trials(self, listing: str, in_bin: int | None = None) -> None:
+        self.selection = replace(self.selection, listing=listing, bin=in_bin, place=0)
+        self._list()
+
+    def step_bin(self, by: int) -> None:
+        """To the next bin that holds a trial of the listed kind, starting from the threshold."""
+        if self.point is None:
+            return
+        chosen, histogram = self.selection, self.point.histogram
+        kind = chosen.listing if chosen.listing in KINDS else "genuine"
+        start = histogram.edges.searchsorted(self.threshold) - 1 - by / 2 if chosen.bin is None else chosen.bin
+        beyond = [int(each) for each in np.flatnonzero(getattr(histogram, kind)) if (each - start) * by > 0]
+        if beyond:
+            self.list_trials(kind, beyond[0 if by > 0 else -1])
+
+    def set(self, **changes: Any) -> None:
+        """For what leaves the point and the list as they are."""
+        self.selection = replace(self.selection, **changes)
+        self.changed.emit()
+
+    def settle(self, wanted: Selection) -> None:
+        """Select the point nearest to the wanted one. With no evaluation yet, the wish is kept for when one comes."""
+        evaluation, summary = self.study.evaluation, self._summary
+        self.selection, self.point = wanted, None
+        if not self.measured(shown_only=True):
+            self.selection = wanted = replace(wanted, hidden=frozenset()) if summary else wanted
+        rows = self.measured(shown_only=True)
+        if evaluation and summary and rows:
+            method = _first_of([row.method for row in rows], wanted.method, *_FIRST_METHODS)
+            aim = _FIRST_YAW if wanted.yaw is None else wanted.yaw
+            row = min((row for row in rows if row.method == method), key=lambda row: abs((row.yaw or 0) - aim))
+            rivals = [each.method for each in self.measured() if each.yaw == row.yaw and each.method != method]
+            against = _first_of(rivals, wanted.against, *_FIRST_RIVALS)
+            listing = wanted.listing if against or wanted.listing in KINDS else "genuine"
+            self.selection = Selection(method, row.yaw, against, wanted.hidden, wanted.plot, listing=listing)
+            if row.roc:
+                bins = int(np.clip(3 * np.sqrt(row.genuine), 16, 48))
+                self.point = Point(evaluation, summary, row, row.roc, row.roc.histogram(bins))
+        self._rank()
+
+    def _follow_study(self) -> None:
+        if self.study.summary is not self._summary:
+            self._summary = self.study.summary
+            self.settle(self.selection)
+
+    def _rank(self) -> None:
+        point, chosen, jobs = self.point, self.selection, self.study.jobs
+        jobs.cancel(_CHANNEL)
+        self.worst = self.changes = None
+        if point and len(point.evaluation.trials.genuine) <= _MOST_RANKED_AT_ONCE:
+            self._take_ranking(_ranking(point, chosen))
+            return
+        if point:
+            jobs.submit(_CHANNEL, lambda _: _ranking(point, chosen), self._take_ranking, self.study.report)
+        self._list()
+
+    def _take_ranking(self, ranking: "tuple[Errors, Changes | None]") -> None:
+        self.worst, self.changes = ranking
+        self._list()
+
+    def _list(self) -> None:
+        chosen, self.listed = self.selection, np.zeros(0, np.int64)
+        if self.changes and chosen.listing in CHANGES:
+            self.listed = np.concatenate(getattr(self.changes, chosen.listing))
+        elif self.point and self.worst and chosen.listing in KINDS:
+            self.listed = self.worst.false_rejects if chosen.listing == "genuine" else self.worst.false_accepts
+            if chosen.bin is not None:
+                scores = self.point.evaluation.trials.scores[chosen.method][self.listed]
+                self.listed = self.listed[self.point.histogram.edges[1:-1].searchsorted(scores, "right") == chosen.bin]
+        self.changed.emit()
+
+
+def _ranking(point: Point, chosen: Selection) -> "tuple[Errors, Changes | None]":
+    from faceviz.workflows.study.errors import changed_errors, worst_trials
+
+    trials = point.evaluation.trials
+    changes = (
+        changed_errors(trials, point.summary, chosen.against, chosen.method, chosen.yaw) if chosen.against else None
+    )
+    return worst_trials(trials, chosen.method, chosen.yaw), changes
+
+
+def _first_of(present: list[str], *preferred: str) -> str:
+    return next((key for key in (*preferred, *present) if key in present), "")
+
+
+def _stepped(values: list[Any], current: object, by: int) -> Any:
+    return values[min(max(values.index(current) + by, 0), len(values) - 1)]

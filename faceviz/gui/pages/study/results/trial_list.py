@@ -1,0 +1,135 @@
+"""The third card: the selected point's trials, or the errors that it mends and causes. A trial opens from here."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from faceviz.errors import InputError
+from faceviz.gui.page import Desk
+from faceviz.gui.pages.study.parts import Choice, paragraph, row
+from faceviz.gui.pages.study.results import words
+from faceviz.gui.pages.study.results.panel import Heading
+from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
+from faceviz.gui.pages.study.results.trial_grid import Tile, TrialGrid
+from faceviz.gui.widgets.controls import action, button, enable
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.trial import TrialSubjects
+
+# By whether the trial is genuine, and whether it is accepted.
+_OUTCOMES = {
+    (True, True): "true accept",
+    (True, False): "false reject",
+    (False, True): "false accept",
+    (False, False): "true reject",
+}
+
+
+class TrialList(QWidget):
+    _failed = Signal(str)
+
+    def __init__(self, desk: Desk, state: ResultsState, tabs: Sequence[QAction]) -> None:
+        super().__init__()
+        self._desk, self._state = desk, state
+        self.heading, self.grid = Heading(), TrialGrid(self._tile_at)
+        self.method = Choice(self, "Method", lambda key: state.select(key, state.selection.yaw))
+        self.against = Choice(self, "Against", state.compare_with)
+        self.open = action(self, "Open the selected trial", lambda: self._open(state.selection.place), "Ctrl+Return")
+        self.difference, self.why_closed, self.problem = paragraph(), paragraph(), paragraph(role="problem")
+        self._choices = row(self.method.button, self.against.button, None, spacing=2)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.heading)
+        layout.addWidget(row(*(button(tab, "tab") for tab in tabs), None, spacing=2))
+        for widget in (self._choices, self.difference, self.grid, self.why_closed, self.problem):
+            layout.addWidget(widget, int(widget is self.grid))
+        self.grid.moved.connect(lambda place: state.set(place=place))
+        self.grid.opened.connect(self._open)
+        self._failed.connect(self._show_problem, Qt.ConnectionType.QueuedConnection)
+        state.changed.connect(self._refresh)
+        self._refresh()
+
+    def _why_not_openable(self) -> str:
+        if self._state.point is None:
+            return "Evaluate first"
+        from faceviz.workflows.study.trial import why_not_openable
+
+        return why_not_openable(self._state.point.evaluation)
+
+    def _refresh(self) -> None:
+        state, point, chosen = self._state, self._state.point, self._state.selection
+        why_not, compares = self._why_not_openable(), point is not None and chosen.listing in CHANGES
+        self.heading.show_words(*(words.list_heading(state, point, not why_not) if point else ("Trials", "")))
+        names = {key: state.name(key) for key in state.methods_here()}
+        for choice, key in ((self.method, chosen.method), (self.against, chosen.against)):
+            if key in names:
+                choice.show_choice(names, key, names[key])
+            choice.enable("" if len(names) > 1 else "There is only one method here", "")
+        self._choices.setVisible(compares)
+        self.difference.setVisible(compares)
+        self.difference.setText(words.difference(state) if compares else "")
+        self.why_closed.setText(why_not)
+        self.why_closed.setVisible(bool(point and why_not))
+        self._show_problem("")
+        self.grid.show_list(len(state.listed), chosen.place, not why_not, "There are none." if state.worst else "")
+        enable(self.open, not why_not and len(state.listed) > 0, why_not or "The list is empty")
+
+    def _show_problem(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.setVisible(bool(message))
+
+    def _open(self, place: int) -> None:
+        from faceviz.workflows.study.trial import trial_subjects
+
+        point = self._state.point
+        if point is None or not self.open.isEnabled():
+            return
+        index = int(self._state.listed[place])
+
+        def load() -> "TrialSubjects":
+            try:
+                return trial_subjects(point.evaluation, index)
+            except InputError as error:
+                self._failed.emit(str(error))  # The page that would report it never comes up.
+                raise
+
+        self._desk.pair.open_trial(load, point.row.method)
+
+    def _tile_at(self, place: int) -> Tile:
+        """A mended error is the rival's, so its tile has the rival's score."""
+        state, point, chosen = self._state, self._state.point, self._state.selection
+        assert point is not None
+        evaluation, trials, index = point.evaluation, point.evaluation.trials, int(state.listed[place])
+        thresholds = {chosen.method: state.threshold}
+        if chosen.listing in CHANGES:
+            keys = (chosen.against, chosen.method)[:: 1 if chosen.listing == "mended" else -1]
+            thresholds = {key: point.summary.row(key, chosen.yaw).threshold or 0.0 for key in keys}
+        genuine = bool(trials.genuine[index])
+        scores = {key: float(trials.scores[key][index]) for key in thresholds}
+        accepted = {key: scores[key] >= threshold for key, threshold in thresholds.items()}
+        names, photos, items = _names(point, index), [], []
+        if evaluation.faces and trials.gallery is not None and trials.probe is not None:
+            items = [evaluation.faces.items[column[index]] for column in (trials.gallery, trials.probe)]
+            photos = [f"{role}: {item.entry.name}" for role, item in zip(("Gallery", "Probe"), items, strict=True)]
+        answers = [f"{state.name(key)}: {scores[key]:.6g}, a {_OUTCOMES[genuine, accepted[key]]}" for key in scores]
+        first = next(iter(scores))
+        return Tile(
+            names,
+            _OUTCOMES[genuine, accepted[first]],
+            accepted[first] != genuine,
+            words.score(scores[first], point),
+            "\n".join([" and ".join(filter(None, names)), *photos, *answers]),
+            tuple(item.crop for item in items if item.crop is not None),
+            any(item.rendered for item in items),
+        )
+
+
+def _names(point: Point, index: int) -> tuple[str, str]:
+    trials, people = point.evaluation.trials, point.evaluation.people
+    if trials.claimed is None or trials.real is None or not people:
+        return f"trial {index + 1:,}", ""
+    return people[trials.claimed[index]], people[trials.real[index]]
