@@ -10,6 +10,11 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 _NUMBERED = re.compile(r"(\D*)(\d{1,18})")
 
 
+def plain_name(column: str) -> str:
+    """`Left eye X` is `left_eye_x`, and `yaw (degrees)` is `yaw`."""
+    return re.sub(r"[\s_-]+", "_", re.sub(r"\s*[(\[](°|deg|degrees|px|pixels)[)\]]$", "", column.lower()))
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from faceviz.engine.faces.face import MIRRORED_ORDER, POINT_NAMES, Points, as_points
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series, some, to_number, to_yaw
+from faceviz.storage.data_sets.cells import number_series, plain_name, some, to_number, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
@@ -24,10 +24,10 @@ _GROUPED_OR_DECIMAL = re.compile(r"[1-9],\d{3}")
 def read_manifest(path: Path) -> DataSet:
     """Paths are relative to the manifest. A row that cannot be used is skipped, with its line's number."""
     table = read_table(path, REQUIRED)
-    columns = [_plain(column) for column in table.columns]
+    columns = [plain_name(column) for column in table.columns]
     if len(set(columns)) < len(columns):
         raise InputError(f"{path}: names a column twice, in two spellings. Rename one.")
-    rows = [replace(row, cells={_plain(name): cell for name, cell in row.cells.items()}) for row in table.rows]
+    rows = [replace(row, cells={plain_name(name): cell for name, cell in row.cells.items()}) for row in table.rows]
     has_points = set(POINT_COLUMNS) <= set(columns)
     decimal_points = any("." in row.cells.get(column, "") for row in rows for column in POINT_COLUMNS)
     listed: dict[str, tuple[Entry, Row]] = {}
@@ -62,11 +62,6 @@ def read_manifest(path: Path) -> DataSet:
         entries = [replace(e, points=e.points and tuple(e.points[i] for i in MIRRORED_ORDER)) for e in entries]
         warnings.append(f"In {path.name}, the left eye lies on the image's right, so left and right were swapped.")
     return DataSet(path, "Manifest", tuple(entries), tuple(skipped), tuple(warnings))
-
-
-def _plain(column: str) -> str:
-    """`Left eye X` is `left_eye_x`, and `yaw (degrees)` is `yaw`."""
-    return re.sub(r"[\s_-]+", "_", re.sub(r"\s*[(\[](°|deg|degrees|px|pixels)[)\]]$", "", column))
 
 
 def _name(folder: Path, photo: Path) -> str:

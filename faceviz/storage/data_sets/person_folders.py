@@ -21,7 +21,9 @@ def read_person_folders(listing: Listing) -> DataSet | None:
     depth = 0
     while len({tuple(path[: depth + 1]) for path in paths if len(path) > depth}) == 1:
         depth += 1
-    entries, loose, deep = [], [], []
+    entries = []
+    loose: list[str] = []
+    deep: list[str] = []
     for file, path in zip(listing.photos, paths, strict=True):
         if len(path) == depth + 1:
             entries.append(Entry(file.name, file.path, path[depth]))

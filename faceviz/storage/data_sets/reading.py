@@ -5,15 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceviz.errors import InputError
+from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import some
+from faceviz.storage.data_sets.embeddings import read_embeddings
 from faceviz.storage.data_sets.entries import DataSet, Skipped
 from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
 from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
 from faceviz.storage.data_sets.named_sets import read_named_set
 from faceviz.storage.data_sets.person_folders import read_person_folders
 from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
+from faceviz.storage.data_sets.text_sheets import holds_embeddings, read_embedding_sheet, read_grid
 from faceviz.storage.tables import read_table
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 LAYOUTS = (
     "a folder with one folder of photos per person; a manifest (CSV or TSV with the columns path and person); "
     "London, Pointing'04, LFW, FERET, Multi-PIE or FEI under their own file names; "
@@ -40,6 +44,17 @@ def read_data_set(source: Path, labels: Path | None = None) -> DataSet:
 def _read_file(path: Path, labels: Path | None) -> DataSet:
     if is_photo(path):
         raise _unrecognised(path, "is a single photo")
+    if path.suffix.lower() in ARRAY_SUFFIXES:
+        return read_embeddings(path, read_array_sheet(path), labels)
+    if path.suffix.lower() not in _TABLE_SUFFIXES and not _is_manifest(path):
+        raise _unrecognised(path, "is no kind of data set that faceviz reads, so unpack it or save it as CSV")
+    grid = read_grid(path)
+    if holds_embeddings(grid):
+        return read_embeddings(path, read_embedding_sheet(grid), labels)
+    if not set(REQUIRED) <= set(grid.header or ()) and not _is_manifest(path):
+        raise _unrecognised(path, "has neither a header with the columns path and person, nor rows of embeddings")
+    if labels:
+        raise InputError(f"{labels}: labels belong to embeddings, and {path} is a manifest. Leave out --labels.")
     data_set = read_manifest(path)
     return with_point_files(data_set, point_files_beside(data_set))
 
@@ -65,7 +80,7 @@ def _read_folder(root: Path) -> DataSet:
 
 def _find_manifest(listing: Listing) -> File | None:
     """A table named `manifest` at any depth, or else one at the top that has a manifest's columns."""
-    tables = [file for file in listing.others if file.path.suffix.lower() in (".csv", ".tsv", ".txt")]
+    tables = [file for file in listing.others if file.path.suffix.lower() in _TABLE_SUFFIXES]
     named = [file for file in tables if file.stem.lower() == "manifest"]
     # A MANIFEST.txt is as often a list of checksums.
     named = [file for file in named if file.path.suffix.lower() != ".txt" or _is_manifest(file.path)]

@@ -1,0 +1,115 @@
+"""A matrix with a row for each photo, and the labels that say whose the rows are."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.engine.arrays import Bools
+from faceviz.errors import InputError
+from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
+from faceviz.storage.data_sets.cells import number_series, some, to_yaw
+from faceviz.storage.data_sets.entries import DataSet, Entry
+from faceviz.storage.data_sets.listing import portable
+from faceviz.storage.data_sets.sheets import Sheet
+from faceviz.storage.data_sets.text_sheets import read_label_sheet
+
+_LABEL_SUFFIXES = (".txt", ".csv", ".tsv", *ARRAY_SUFFIXES)
+_EMBEDDING_WORD = re.compile(r"embeddings?|features?|feats?|vectors?")
+
+
+def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
+    """`sheet` is what `path` holds. Columns in `labels` take the place of its own."""
+    assert sheet.matrix is not None
+    matrix, columns, warnings = sheet.matrix, dict(sheet.columns), list(sheet.warnings)
+    origins = dict.fromkeys(columns, path)
+    if labels is None and "person" not in columns and (labels := _labels_beside(path)):
+        warnings.append(f"The labels are read from {labels.name}, which lies beside {path.name}.")
+    if labels:
+        is_array = labels.suffix.lower() in ARRAY_SUFFIXES
+        given = read_array_sheet(labels, labels_only=True) if is_array else read_label_sheet(labels)
+        given_columns = _in_order_of(columns.get("name", []), _with_people(labels, given.columns), labels)
+        columns |= given_columns
+        origins |= dict.fromkeys(given_columns, labels)
+    columns = _with_people(path, columns)
+    count = len(columns["person"])
+    # Many MATLAB toolboxes keep a sample in each column.
+    if path.suffix.lower() == ".mat" and len(matrix) != count == matrix.shape[1]:
+        matrix = matrix.T
+        warnings.append(f"{path.name} has as many columns as labels, so each column is read as one photo.")
+    for role, values in columns.items():
+        if len(values) != len(matrix):
+            remedy = "Transpose the matrix." if len(values) == matrix.shape[1] else "Give one for each row, in order."
+            what = "labels" if role == "person" else f"{role} values"
+            origin = origins.get(role, path).name
+            raise InputError(f"{path}: has {len(matrix):,} rows, but {origin} has {len(values):,} {what}. {remedy}")
+    _refuse_rows(path, ~np.isfinite(matrix).all(axis=1), "NaN, a blank or infinity")
+    _refuse_rows(origins.get("person", path), np.array([not person for person in columns["person"]]), "no label")
+    if len(set(columns["person"])) == count:
+        warnings.append("No two rows have the same label. Labels should name the person, not the photo.")
+    embeddings = np.ascontiguousarray(matrix, dtype=np.float64)
+    entries = _entries(origins.get("yaw", path), columns)
+    return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings)
+
+
+def _labels_beside(path: Path) -> Path | None:
+    stem = path.stem.lower()
+    own = {f"{stem}{joint}labels" for joint in "_-."} | {_EMBEDDING_WORD.sub("labels", stem)} - {"labels"}
+    own.add(re.sub(r"^x(?![a-z])", "y", stem))
+    files = sorted(file for file in path.parent.glob("*.*") if file.suffix.lower() in _LABEL_SUFFIXES)
+    for stems in (own - {stem}, {"labels"} - {stem}):
+        found = [file for file in files if file.stem.lower() in stems]
+        if len(found) > 1:
+            names = some([file.name for file in found])
+            raise InputError(f"{path}: several files beside it may hold its labels ({names}). Name one with --labels.")
+        if found:
+            return found[0]
+    return None
+
+
+def _with_people(path: Path, columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Where nothing else says who is shown, names that repeat are the people's."""
+    if "person" in columns:
+        return columns
+    names = columns.get("name", [])
+    if len(set(names)) == len(names):
+        raise InputError(
+            f"{path}: has no labels that say whose each row is. Add a column or array called person, or give a file "
+            "with one person on each line with --labels."
+        )
+    return {"person" if role == "name" else role: values for role, values in columns.items()}
+
+
+def _in_order_of(names: list[str], columns: dict[str, list[str]], labels: Path) -> dict[str, list[str]]:
+    """When both files name their rows, the names pair them: a table of labels is easily sorted."""
+    rows = {name: row for row, name in enumerate(columns.get("name", []))}
+    if not rows.keys() & set(names) or names == columns["name"] or len({len(c) for c in columns.values()}) > 1:
+        return columns
+    if len(rows) < len(columns["name"]):
+        raise InputError(f"{labels}: repeats a name, so its rows cannot be paired with the embeddings. Mend the names.")
+    if lacking := [name for name in names if name not in rows]:
+        raise InputError(f"{labels}: has no row for {some(lacking)}. Add a row for every embedding.")
+    return {role: [values[rows[name]] for name in names] for role, values in columns.items()}
+
+
+def _refuse_rows(path: Path, faulty: Bools, fault: str) -> None:
+    if rows := (np.flatnonzero(faulty) + 1).tolist():
+        which = f"rows {some(rows, 10)} have" if len(rows) > 1 else f"row {rows[0]} has"
+        raise InputError(f"{path}: {which} {fault} (counting from 1, without a header). Mend or remove each.")
+
+
+def _entries(yaw_file: Path, columns: dict[str, list[str]]) -> tuple[Entry, ...]:
+    people = [portable(person) for person in columns["person"]]
+    blank = [""] * len(people)
+    names, series = columns.get("name", blank), number_series(people, columns.get("series", blank))
+    uses = Counter(names)
+    entries = []
+    for row, (name, person, cell) in enumerate(zip(names, people, columns.get("yaw", blank), strict=True)):
+        try:
+            yaw = to_yaw(cell)
+        except ValueError as error:
+            raise InputError(f"{yaw_file}: in row {row + 1}, {error}. Mend it.") from error
+        unique = name if name and uses[name] == 1 else f"{name} row {row + 1}".lstrip()
+        entries.append(Entry(unique, None, person, yaw, series[row]))
+    return tuple(entries)

@@ -1,0 +1,38 @@
+"""What a file of embeddings or of labels is read into, whatever its format."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+MAX_UNPACKED_BYTES = 2**30
+
+PATH_NAMES = ("path", "file", "filename", "file_name", "image", "img", "photo")
+# What a column or an array may be called, the surest name first.
+_ROLES = {
+    "person": (
+        *("person", "people", "person_id", "subject", "subject_id", "identity", "identities"),
+        *("label", "class", "classes", "target", "gnd", "y", "id"),
+    ),
+    "name": ("name", *PATH_NAMES),
+    "yaw": ("yaw",),
+    "series": ("series", "session"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`columns` holds the text of whichever of person, name, yaw and series the file has."""
+
+    matrix: NDArray[Any] | None
+    columns: dict[str, list[str]]
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_roles(names: list[str]) -> dict[str, int]:
+    """Where among `names`, which are in lower case, each of person, name, yaw and series is."""
+    roles = {}
+    for role, known in _ROLES.items():
+        if places := [names.index(name) for word in known for name in (word, f"{word}s") if name in names]:
+            roles[role] = places[0]
+    return roles
