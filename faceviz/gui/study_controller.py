@@ -21,6 +21,7 @@ from faceviz.workflows.study.settings import Settings, Study
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Summary
+    from faceviz.workflows.study.train import Training
 
 Result = TypeVar("Result")
 
@@ -50,6 +51,7 @@ class StudyController(QObject):
         self.faces: FaceSet | None = None
         self.evaluation: Evaluation | None = None
         self.summary: Summary | None = None
+        self.training: tuple[str, Training] | None = None  # The latest model's name, and what it learned from.
         self.curves: dict[str, tuple[float, ...]] = {}
         self.task = self.error = ""
         # Each step is a digest and the correction that it goes back, or forward, to.
@@ -142,16 +144,17 @@ class StudyController(QObject):
         if faces is None:
             return
 
-        def work(progress: Progress) -> None:
+        def work(progress: Progress) -> "Training":
             from faceviz.workflows.study.train import train_model
 
-            train_model(faces, settings, path, progress, on_curve=self._curve_grew.emit)
+            return train_model(faces, settings, path, progress, on_curve=self._curve_grew.emit)
 
-        def take(_: None) -> None:
+        def take(training: "Training") -> None:
+            self.training = name, training
             self._model_replaced |= self.evaluation is not None and self.evaluation.study.model == name
             self.trained.emit(name)
 
-        self.curves = {}
+        self.curves, self.training = {}, None
         self.curves_changed.emit()
         self._run("train", work, take)
 
@@ -189,7 +192,7 @@ class StudyController(QObject):
         self._run("correct", redo, lambda corrected: setattr(self, "faces", corrected))
 
     def _forget_steps(self) -> None:
-        self.undo_steps, self.redo_steps, self.curves = [], [], {}
+        self.undo_steps, self.redo_steps, self.curves, self.training = [], [], {}, None
 
     def _evaluate(self, study: Study, faces: FaceSet | None) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:

@@ -52,30 +52,36 @@ def data_words(controller: StudyController) -> Words:
     span = f"from {degrees(poses[0])} to {degrees(poses[-1])}" if poses[1:] else f"all at {degrees(poses[0])}"
     skipped = f"{counted(len(faces.skipped), 'file')} skipped" if faces.skipped else "nothing skipped"
     return (
-        f"{_size(faces)} at {counted(len(poses), 'pose')}.",
+        f"{_usable(faces)} at {counted(len(poses), 'pose')}.",
         f"{faces.data.source.name}: {span}, {skipped}. Evaluate measures every method's error at each pose.",
     )
 
 
-def train_words(controller: StudyController, trained: str) -> Words:
+def train_words(controller: StudyController) -> Words:
     faces = controller.faces
     if faces is None or controller.task == "open":
         return data_words(controller)
     if controller.task == "train":
-        return f"Training on {_size(faces)}…", "Cancelling leaves the models in your library as they were."
-    if trained:
+        return f"Training on {_usable(faces)}…", "Cancelling leaves the models in your library as they were."
+    if controller.training:
+        name, done = controller.training
+        held = f"{done.reference_people:,} others"
         return (
-            f"“{trained}” is trained, and in your library.",
-            "Use it on the other pages, or evaluate it on other people.",
+            f"“{name}” is trained, and in your library.",
+            f"It learned from {_size(faces, done.photos, done.people)}"
+            + (f"; {held} were held out to set its verdicts." if done.reference_people else "."),
         )
     return (
-        f"Train a model on {_size(faces)}.",
+        f"Train a model on {_usable(faces)}.",
         "It is for the other pages and for other sets. Evaluate needs none: it trains its own in each fold, "
         "on people who are not tested.",
     )
 
 
-def _size(faces: FaceSet) -> str:
+def _usable(faces: FaceSet) -> str:
     usable = faces.usable
-    people = counted(len({item.entry.person for item in usable}), "person", "people")
-    return f"{counted(len(usable), 'photo' if faces.has_photos else 'embedding')} of {people}"
+    return _size(faces, len(usable), len({item.entry.person for item in usable}))
+
+
+def _size(faces: FaceSet, photos: int, people: int) -> str:
+    return f"{counted(photos, 'photo' if faces.has_photos else 'embedding')} of {counted(people, 'person', 'people')}"

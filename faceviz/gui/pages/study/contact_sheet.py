@@ -123,7 +123,7 @@ class _Tile(QStyledItemDelegate):
         caption = QRect(picture.left(), picture.bottom() + 1, picture.width(), line)
         pose, metrics = pose_words(cell_of(item)[1]), painter.fontMetrics()
         room = caption.width() - metrics.horizontalAdvance(pose) - 4
-        painter.drawText(caption, LEFT, metrics.elidedText(item.entry.person, Qt.TextElideMode.ElideLeft, room))
+        painter.drawText(caption, LEFT, metrics.elidedText(item.entry.person, Qt.TextElideMode.ElideMiddle, room))
         painter.drawText(caption, RIGHT, pose)
         if mark := mark_of(item):
             band = caption.translated(0, -line)

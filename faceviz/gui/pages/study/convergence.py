@@ -44,9 +44,10 @@ class Convergence(Canvas):
 
     def _why_empty(self, family: str) -> str:
         controller = self._controller
-        if family == "World" and controller.faces and not controller.faces.has_photos:
+        has_photos = controller.faces is None or controller.faces.has_photos
+        if family == "World" and not has_photos:
             return "Embeddings have no patches."
-        if family != "World" and not controller.study.settings.descriptors:
+        if family != "World" and has_photos and not controller.study.settings.descriptors:
             return "Choose a descriptor to train Joint Bayesian."
         return "Waiting for its turn…" if controller.task == "train" else "Train a model to watch it learn."
 
@@ -59,7 +60,7 @@ class Convergence(Canvas):
         steps = max(map(len, curves.values())) - 1
         key_line = min(line, box.height() / len(curves))
         for place, (name, gains) in enumerate(curves.items()):
-            colour = self._colour(place, len(curves))
+            colour = self._colour(place)
             xs = inner.left() + inner.width() * np.arange(len(gains)) / max(steps, 1)
             ys = np.interp(gains, (low, high), (inner.bottom(), inner.top()))
             points = [QPointF(x, y) for x, y in zip(xs, ys, strict=True)]
@@ -78,7 +79,7 @@ class Convergence(Canvas):
         self.text(painter, foot, "start", theme.muted, size=10)
         self.text(painter, foot, f"iteration {steps}", theme.muted, size=10, align=RIGHT)
 
-    def _colour(self, place: int, count: int) -> QColor:
-        """From blue through purple to orange, which keeps the poses in order and never sets red against green."""
+    def _colour(self, place: int) -> QColor:
+        """From blue through purple to orange. It does not depend on how many curves are yet to come."""
         lightness = 0.68 if QColor(self.theme.card).lightnessF() < 0.5 else 0.46
-        return QColor.fromHslF((0.56 + 0.53 * place / max(count - 1, 1)) % 1, 0.7, lightness)
+        return QColor.fromHslF((0.58 + 0.125 * place) % 1, 0.65, lightness)

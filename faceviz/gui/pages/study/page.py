@@ -35,7 +35,6 @@ class StudyPage(Page):
         self.setAcceptDrops(True)
         self.controller = controller = desk.study
         self.step = "data"
-        self._trained = ""
         self._evaluation: object = None
         self._data_set: object = None
         self.sources = Sources(self, controller)
@@ -73,7 +72,6 @@ class StudyPage(Page):
         self.entries = self._gather_entries()
 
         controller.changed.connect(self._refresh)
-        controller.trained.connect(lambda name: setattr(self, "_trained", name))
         self.results.changed.connect(self.answer.refresh)
         # What a menu entry acts on comes into view.
         for command in (self.data.undo, self.data.redo, *self.data.editor.commands, *self.data.lists.values()):
@@ -90,6 +88,7 @@ class StudyPage(Page):
         return {"step": self.step, "model_name": self.training.name.text()}
 
     def restore_view(self, state: dict[str, Any]) -> None:
+        self._refresh()  # A study that has only just arrived would otherwise choose the step itself.
         step, name = state.get("step"), state.get("model_name")
         self.training.name.setText(name if isinstance(name, str) else "my model")
         self.show_step(step if isinstance(step, str) and step in _STEPS else "data")
@@ -150,17 +149,15 @@ class StudyPage(Page):
             return "Evaluating…", "What is finished is cached, so a cancel loses little."
         if self._showing == "results" and self.controller.task != "open":
             return self.results.headline()
-        return train_words(self.controller, self._trained) if self._showing == "train" else data_words(self.controller)
+        return train_words(self.controller) if self._showing == "train" else data_words(self.controller)
 
     def _refresh(self) -> None:
         controller, faces, evaluation = self.controller, self.controller.faces, self.controller.evaluation
         data_set = faces.data if faces else None
         if data_set is not self._data_set:
-            self._data_set, self._trained, self.step = data_set, "", "data"
+            self._data_set, self.step = data_set, "data"
         if evaluation is not self._evaluation:
             self._evaluation, self.step = evaluation, "results" if evaluation else self.step
-        if controller.task == "train":
-            self._trained = ""
         no_set = "A score file has no photos" if controller.study.is_scores else "Open a data set first"
         enable(self.steps["data"], faces is not None or evaluation is None, no_set)
         enable(self.steps["train"], faces is not None, no_set)
@@ -172,6 +169,8 @@ class StudyPage(Page):
         self._tools.setCurrentWidget(self.progress if controller.why_busy else self.bar)
         self.stale_mark.setVisible(controller.is_stale)
         warnings = faces.warnings if faces else ()
+        if showing == "train" and controller.training:
+            warnings = (*controller.training[1].warnings, *warnings)
         if showing == "results" and evaluation:
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
         self.notices.show_notices(controller.error.splitlines(), [], list(dict.fromkeys(warnings)))

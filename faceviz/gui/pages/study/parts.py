@@ -91,6 +91,7 @@ def paragraph(text: str = "", role: str = "muted") -> QLabel:
 def row(*parts: QWidget | None, spacing: int = 6) -> QWidget:
     """None is a stretch."""
     made = QWidget()
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     layout = QHBoxLayout(made)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
@@ -114,6 +115,7 @@ def style_sheet(theme: Theme) -> str:
     #note {{ color: {theme.muted}; }}
     #problem {{ color: {theme.different}; font-size: {px(style.SMALL)}; }}
     #caution {{ color: {theme.warning}; font-size: {px(style.SMALL)}; font-weight: 600; }}
+    QCheckBox::indicator:unchecked {{ border: 1px solid {tint(theme.muted, 0.6)}; border-radius: 2px; }}
     QCheckBox:disabled {{ color: {tint(theme.muted, 0.55)}; }}
     QToolButton[look="main"], QToolButton[look="step"] {{ font-weight: 600; padding: 3px {px(9)}; }}
     QToolButton[look="main"]:enabled {{ color: {theme.card}; background: {theme.accent}; }}
@@ -132,6 +134,8 @@ def style_sheet(theme: Theme) -> str:
     #sheet QHeaderView::section {{
         color: {theme.muted}; background: {theme.card}; border: none; padding: 2px; font-size: {px(style.SMALL)};
     }}
+    QListWidget::item {{ padding: 3px; }}
+    QListWidget::item:selected {{ color: {theme.card}; background: {theme.accent}; border-radius: 4px; }}
     #sheet QScrollBar {{ background: transparent; }}
     #sheet QScrollBar:vertical {{ width: 8px; }}
     #sheet QScrollBar:horizontal {{ height: 8px; }}

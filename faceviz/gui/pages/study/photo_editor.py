@@ -4,10 +4,12 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, Points
+from faceviz.figures.theme import Theme
 from faceviz.gui.page import Desk
 from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.pages.study.people_table import cell_of, pose_words
@@ -31,6 +33,7 @@ class PhotoEditor(QWidget):
         self.subject: Subject | None = None
         self._moved: Points | None = None
         self._title, self._name, self.status = Line("", "title"), Line("", "muted"), paragraph()
+        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.view = PhotoView("The photo to correct", _NO_PHOTO)
         self.view.points_edited.connect(self._move_points)
         self.view.edit_ended.connect(self._store_points)
@@ -80,6 +83,10 @@ class PhotoEditor(QWidget):
             )
         self._refresh()
 
+    def set_theme(self, theme: Theme) -> None:
+        # Fixed, or the photo would shift under the pointer whenever the words change.
+        self.status.setFixedHeight(round(44 * theme.scale))
+
     def _take(self, subject: Subject) -> None:
         self.subject = subject
         self._refresh()
@@ -103,7 +110,11 @@ class PhotoEditor(QWidget):
         locked = self._controller.why_busy or ("" if item and item.digest else "Choose a photo first")
         unread = locked or ("" if subject else "The photo has not been read")
         allow(self.view, self._controller.why_busy)
-        allow(self.pose, locked, "Positive when the nose points to the picture's right")
+        allow(
+            self.pose,
+            locked,
+            "Positive when the nose points to the picture's right. The nearest of the set's poses is used",
+        )
         enable(self.place, not unread, unread)
         enable(self.next_face, not unread and bool(subject and subject.found[1:]), unread or "No other face was found")
         for command in (self.set_pose, self.leave_out):
@@ -113,6 +124,10 @@ class PhotoEditor(QWidget):
     def _status_words(self) -> str:
         if self._controller.why_busy:
             return f"{self._controller.why_busy} Then photos can be corrected."
+        if self._controller.task == "correct":
+            return "The correction is stored, and is being applied…"
+        if self.item and self.item.correction and self.item.correction.left_out:
+            return "This photo is left out. Press Leave out again to take it back."
         if self.item and self.item.fault:
             return f"Not used: {self.item.fault}"
         return "Drag a point to move it. Corrections are kept by faceviz; your files stay as they are."

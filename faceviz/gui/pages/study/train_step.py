@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QMessageBox, QScrollArea, QSizePolicy, QWidget
 
 from faceviz.errors import InputError
+from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Desk
 from faceviz.gui.pages.study.convergence import Convergence
 from faceviz.gui.pages.study.parts import Line, paragraph, row
@@ -27,7 +28,6 @@ class TrainStep(QWidget):
         self.models.setObjectName("sheet")
         self.models.setAccessibleName("Your models")
         self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.models.setSpacing(2)
         self.use = action(self, "Use the model on the other pages", self._use, short="Use on the other pages")
         self._in_use = paragraph()
 
@@ -44,8 +44,9 @@ class TrainStep(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
+        self._preview_card = card(self.preview)
         layout.addWidget(card(scroll), 27)
-        layout.addWidget(card(self.preview), 19)
+        layout.addWidget(self._preview_card, 19)
         layout.addWidget(learning, 36)
         layout.addWidget(card(Line("Your models", "title"), self._in_use, self.models, use), 18)
 
@@ -65,6 +66,10 @@ class TrainStep(QWidget):
         self.models.addItems(names)
         self.models.setCurrentRow(names.index(chosen) if chosen in names else 0)
         self._refresh()
+
+    def set_theme(self, theme: Theme) -> None:
+        # With large text, the settings need its room.
+        self._preview_card.setVisible(not theme.hides_settings)
 
     @property
     def _chosen(self) -> str | None:
@@ -116,6 +121,8 @@ class TrainStep(QWidget):
 
     def _announce(self, name: str) -> None:
         self.list_models(name)
+        if self._desk.pair.pair.model == name:
+            self._desk.pair.choose_model(name)  # Its scores are still those of the model that was replaced.
         self._desk.announce(f"Trained “{name}”. It is in your library.")
 
     def _use(self) -> None:
