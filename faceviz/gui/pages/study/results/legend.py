@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.study.results.axes import text_width
 from faceviz.gui.pages.study.results.marks import draw_marker, mark_of
-from faceviz.gui.pages.study.results.panel import ResultsPanel
+from faceviz.gui.pages.study.results.panel import ResultsPanel, fix_height
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 
 _LINE_HEIGHT, _SAMPLE_WIDTH, _TEXT_SIZE = 17, 24, 10.5
@@ -60,4 +60,4 @@ class Legend(ResultsPanel):
 
     def _fit(self) -> None:
         boxes = list(self.boxes().values())
-        self.setFixedHeight(round(boxes[-1].bottom()) if len(boxes) > 1 else 0)
+        fix_height(self, boxes[-1].bottom() if len(boxes) > 1 else 0)

@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
@@ -45,7 +45,7 @@ class Heading(Canvas):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.setFixedHeight(round(self.px(32)))
+        fix_height(self, self.px(32))
 
     def show_words(self, title: str, detail: str) -> None:
         self.title, self.detail = title, detail
@@ -56,6 +56,12 @@ class Heading(Canvas):
         first, second = split_top(QRectF(self.rect()), self.px(17))
         self.text(painter, first, self.title, size=style.BODY, bold=True)
         self.text(painter, second, self.detail, self.theme.muted)
+
+
+def fix_height(canvas: Canvas, height: float) -> None:
+    """A layout that is told to ignore a widget's size would lay the next one over it."""
+    canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    canvas.setFixedHeight(round(height))
 
 
 def draw_vacancy(canvas: Canvas, painter: QPainter, words: str) -> None:

@@ -39,8 +39,7 @@ class PosePlot(ResultsPanel):
         if is_dot_plot(point):
             names = max(text_width(self, self.state.name(row.method), bold=True) for row in rows)
             box.adjust(min(names + self.px(8), 0.42 * box.width()), 0, -self.px(34), 0)
-            box.setHeight(min(box.height(), self.px(38 + 56 * len(rows))))
-            return axes_in(self, box, percent_axis(highest, "equal error rate"), Axis(len(rows) - 0.5, -0.5))
+            return axes_in(self, box, percent_axis(highest, "equal error rate"), Axis(0.5 - len(rows), 0.5))
         yaws = [yaw or 0.0 for yaw in point.summary.yaws]
         margin = 0.35 * (yaws[-1] - yaws[0]) / (len(yaws) - 1)
         ticks = [(yaw, degrees(yaw)) for yaw in yaws]
@@ -52,7 +51,7 @@ class PosePlot(ResultsPanel):
         """Methods stand side by side at a pose, so that their intervals do not hide each other."""
         axes, rows = self.axes(point), self.state.measured(shown_only=True)
         if is_dot_plot(point):
-            return {row: axes.point(row.eer or 0.0, index) for index, row in enumerate(rows)}
+            return {row: axes.point(row.eer or 0.0, -index) for index, row in enumerate(rows)}
         methods = list(dict.fromkeys(row.method for row in rows))
         spacing = min(b - a for a, b in itertools.pairwise(axes.x_of(yaw) for yaw, _ in axes.x.ticks))
         step = min(self.px(5), 0.5 * spacing / len(methods))

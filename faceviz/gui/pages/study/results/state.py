@@ -52,7 +52,7 @@ class Point:
 
 
 class ResultsState(QObject):
-    """`point` is None until there is something to select. `worst` and `changes` are None while they are being ranked."""
+    """`point` is None until there is something to select. `worst` and `changes` are None while being ranked."""
 
     changed = Signal()
 

@@ -13,7 +13,7 @@ from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pages.study.results.threshold_plot import ThresholdPlot
 from faceviz.gui.widgets.canvas import LEFT, RIGHT
 
-_DET_TICKS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+_DET_TICKS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
 _WIDEST_LOG_RATIO = 6
 
 

@@ -59,7 +59,7 @@ def headline(state: ResultsState) -> tuple[str, str]:
     else:
         first = f"{'' if row.yaw is None else f'At {degrees(row.yaw)}, '}{name} has an EER of {percent(row.eer)}"
     if chosen.against:
-        first += f"; {state.name(chosen.against)}, {percent(point.summary.row(chosen.against, row.yaw).eer)}"
+        first += f"; {state.name(chosen.against)} has {percent(point.summary.row(chosen.against, row.yaw).eer)}"
         best = min((each for each in state.measured() if each.yaw == row.yaw), key=lambda each: each.eer or 0.0)
         lowest = f" The lowest here is {state.name(best.method)}, at {percent(best.eer)}."
         is_news = best.method != chosen.against and best.eer != row.eer
