@@ -5,6 +5,7 @@ python -m training.models rendered
 """
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
 from training.pose_worlds import POSES, train_worlds
-from training.references import Source, reference_bands
+from training.references import Source, measure_references
 from training.samples import Sample, at_most, photo_samples, rendered_samples
 
 SEED = 0
@@ -78,7 +79,8 @@ def _build(
 ) -> None:
     one_each = [sample for sample in training if sample.source != "lfw" or sample.series == 0]
     worlds, joint = train_worlds(one_each, shares, Recipe(), SEED), _train_joint(training, joint_recipe)
-    model = Model(name, name == "rendered", worlds, reference_bands(held_out, sources, worlds, joint, SEED), joint)
+    model = Model(name, name == "rendered", worlds, (), joint)
+    model = replace(model, bands=measure_references(model, held_out, sources, SEED))
     provenance = {"seed": SEED, "training": _census(training), "reference": _census(held_out)}
     save_model(resource("models", f"{name}.npz"), model, provenance)
     print(provenance, {part.descriptor.key: part.weight for part in joint.parts}, joint.bias)
@@ -88,7 +90,7 @@ def _build(
 def _train_joint(samples: list[Sample], recipe: SystemRecipe) -> System:
     people = [f"{sample.source}/{sample.person}" for sample in samples]
     conditions = [
-        sample.source + ("" if sample.source == "lfw" else str(round(abs(sample.yaw) / 45))) for sample in samples
+        sample.source + ("" if sample.source == "lfw" else str(round(abs(sample.pose) / 45))) for sample in samples
     ]
     labels, taken = (np.unique(names, return_inverse=True)[1] for names in (people, conditions))
     return train_system(np.array([each.face_crop for each in samples]), labels, taken, recipe, SEED, lambda *_: None)

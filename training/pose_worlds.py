@@ -9,14 +9,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.pose_protocol import COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION
 from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, train_mixture
 from faceviz.engine.free_parts.patches import patch_features
+from faceviz.engine.free_parts.training import EM_ITERATIONS, FLOOR_FRACTION
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
 from training.samples import Sample
 
 POSES = (-90.0, -60.0, -40.0, -25.0, -15.0, 0.0, 15.0, 25.0, 40.0, 60.0, 90.0)
 
+_COMPONENTS = 32
 _PATCHES_PER_POSE = 200_000
 _YAW_BANDWIDTH = 6.0
 _FEWEST_EFFECTIVE_PHOTOS = 40
@@ -34,13 +35,13 @@ def train_worlds(samples: Sequence[Sample], shares: Mapping[str, float], recipe:
             drawn[pose].append(features[photos, random.integers(features.shape[1], size=count)])
     rows = {pose: np.concatenate(parts) for pose, parts in drawn.items()}
     mixed = np.concatenate([pose_rows[::4] for pose_rows in rows.values()])
-    common = train_mixture(mixed, COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION, seed)
+    common = train_mixture(mixed, _COMPONENTS, EM_ITERATIONS, FLOOR_FRACTION, seed)
     return Worlds(recipe, {pose: adapt(common, rows[pose], _POSE_ADAPTATION) for pose in POSES})
 
 
 def _with_mirror_images(samples: Sequence[Sample], recipe: Recipe) -> tuple[Floats, Floats]:
     """Features (2n, patches, d) and yaws (2n,)."""
-    views = [(sample.crop[:, ::side], side * sample.yaw) for sample in samples for side in (1, -1)]
+    views = [(sample.crop[:, ::side], side * sample.pose) for sample in samples for side in (1, -1)]
     features = np.stack([patch_features(crop, recipe.patches).astype(np.float32) for crop, _ in views])
     return features, np.array([yaw for _, yaw in views])
 

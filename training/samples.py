@@ -32,7 +32,7 @@ class Sample:
     source: str
     person: str
     series: int
-    yaw: float
+    pose: float
     crop: Floats
     face_crop: Pixels
 

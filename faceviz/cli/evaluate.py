@@ -7,10 +7,13 @@ from typing import Annotated
 import typer
 
 from faceviz.cli import study
+from faceviz.cli.scores import scores
 from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell, tell_skipped
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
+app.command()(scores)
 app.command()(study.pose)
+app.command()(study.recipe)
 
 
 class Experiment(StrEnum):
@@ -22,7 +25,8 @@ class Experiment(StrEnum):
 
 @app.command()
 def pairs(
-    dataset: Annotated[Path, typer.Argument(help="LFW, London, Pointing'04, or a folder for each person.")],
+    dataset: study.DataSetArgument,
+    labels: study.Labels = None,
     experiment: Annotated[
         Experiment, typer.Option(help="The paper's Table 3, Table 1, Table 2, or Figures 4 and 5.")
     ] = Experiment.fusion,
@@ -40,7 +44,7 @@ def pairs(
     from faceviz.workflows.pair_sets import load_pair_set
 
     with progress_bar() as progress:
-        data = load_pair_set(dataset, pair_list, seed, progress)
+        data = load_pair_set(dataset, pair_list, seed, progress, labels)
         for warning in data.warnings:
             tell(f"Warning: {warning}")
         results = evaluate_pairs(data, experiment, seed, progress)

@@ -1,6 +1,8 @@
 """The commands that train on a data set: train, evaluate pose and evaluate recipe."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 from faceviz.cli.terminal import JsonFlag, progress_bar, tell, tell_skipped
 
 if TYPE_CHECKING:
+    from faceviz.storage.corrections import Correction
     from faceviz.workflows.study.results import Evaluation
     from faceviz.workflows.study.settings import Settings, Study
 
@@ -41,7 +44,7 @@ def train(
     context: typer.Context,
     dataset: DataSetArgument,
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="MODEL", help="A file to write, or a bare name in the library.")
+        str, typer.Option("--output", "-o", metavar="MODEL", help="A file, or a bare name in the library.")
     ],
     labels: Labels = None,
     seed: Seed = None,
@@ -76,9 +79,8 @@ def train(
     for warning in (*faces.warnings, *done.warnings):
         tell(f"Warning: {warning}")
     held_out = f"; {done.reference_people} others gave its reference scores" * bool(done.reference_people)
-    print(
-        f"{path}: trained on {done.photos} {'photos' if faces.has_photos else 'rows'} of {done.people} people{held_out}."
-    )
+    unit = "photos" if faces.has_photos else "rows"
+    print(f"{path}: trained on {done.photos} {unit} of {done.people} people{held_out}.")
 
 
 def pose(
@@ -120,13 +122,36 @@ def pose(
     show_evaluation(_evaluate(study, jobs, scheduler), as_json, report, with_faces)
 
 
-def _evaluate(study: "Study", jobs: int | None, scheduler: str | None) -> "Evaluation":
+def recipe(
+    file: Annotated[Path, typer.Argument(metavar="RECIPE.json", help="From a report's folder.")],
+    as_json: JsonFlag = False,
+    report: Report = None,
+    with_faces: WithFaces = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Make a report again, and say if the data or the versions have changed."""
+    from faceviz.cli.reporting import show_evaluation
+    from faceviz.workflows.study.recipes import departures, read_recipe
+
+    made = read_recipe(file)
+    evaluation = _evaluate(made.study, jobs, scheduler, made.corrections)
+    evaluation = replace(evaluation, warnings=(*evaluation.warnings, *departures(made, evaluation)))
+    show_evaluation(evaluation, as_json, report, with_faces)
+
+
+def _evaluate(
+    study: "Study", jobs: int | None, scheduler: str | None, corrections: "Mapping[str, Correction] | None" = None
+) -> "Evaluation":
     from faceviz.workflows.study.evaluate import evaluate_poses
     from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.score_files import evaluate_score_file
     from faceviz.workflows.study.workers import working_with
 
     with working_with(jobs, scheduler), progress_bar() as progress:
-        return evaluate_poses(study, prepare_faces(study, progress), progress)
+        if study.is_scores:
+            return evaluate_score_file(study, progress)
+        return evaluate_poses(study, prepare_faces(study, progress, corrections), progress)
 
 
 def _settings(context: typer.Context) -> "Settings":

@@ -1,6 +1,6 @@
 """Accuracy on pairs: the default system, and the second paper's experiments."""
 
-import inspect
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.joint_bayes import descriptors
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import PairForm
 from faceviz.engine.joint_bayes.reduction import affordable_dimensions
 from faceviz.engine.joint_bayes.scatter import Scatter
-from faceviz.engine.joint_bayes.scorers import Scorer
+from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
 from faceviz.engine.joint_bayes.ten_fold import Outcome, Plan, Scores, Trainer, fuse, judge, make_plan, score_plan
+from faceviz.engine.joint_bayes.vectors import standardised
 from faceviz.errors import InputError
-from faceviz.storage.cache import cached
+from faceviz.storage.cache import cached, code_digest
 from faceviz.storage.downloads import Progress
 from faceviz.workflows.pair_sets import PairSet
 
@@ -39,7 +39,8 @@ class PairResult:
 
 
 def evaluate_pairs(data: PairSet, experiment: str, seed: int, progress: Progress) -> list[PairResult]:
-    return list(EXPERIMENTS[experiment](_Run(data, seed, progress)))
+    run = _embeddings if data.is_embeddings and experiment == "fusion" else EXPERIMENTS[experiment]
+    return list(run(_Run(data, seed, progress)))
 
 
 def results_as_json(results: list[PairResult], data: PairSet) -> dict[str, Any]:
@@ -61,18 +62,21 @@ def results_as_json(results: list[PairResult], data: PairSet) -> dict[str, Any]:
 
 class _Run:
     def __init__(self, data: PairSet, seed: int, progress: Progress) -> None:
-        self._data, self.seed, self._progress = data, seed, progress
+        self.data, self.seed, self._progress = data, seed, progress
+        self._describe = functools.lru_cache(maxsize=1)(self._descriptors)
 
     def plan(self, people: int | None = None) -> Plan:
-        return make_plan(self._data.labels, self._data.folds, self.seed, people)
+        return make_plan(self.data.labels, self.data.folds, self.seed, people)
 
     def score(self, plan: Plan, descriptor: str, train: Trainer, dimensions: int = _DIMENSIONS) -> dict[str, Scores]:
         dimensions = min(affordable_dimensions(plan.labels[each.training], dimensions) for each in plan.calibrations)
-        doing = f"Training on {DESCRIPTORS[descriptor].title}"
+        doing = "Training" if self.data.is_embeddings else f"Training on {DESCRIPTORS[descriptor].title}"
         return score_plan(plan, self._describe(descriptor), dimensions, train, lambda part: self._progress(doing, part))
 
-    def _describe(self, key: str) -> Floats:
-        descriptor, crops = DESCRIPTORS[key], self._data.crops
+    def _descriptors(self, key: str) -> Floats:
+        if self.data.is_embeddings:
+            return standardised(self.data.faces)[0]
+        descriptor, crops = DESCRIPTORS[key], self.data.faces
         codebook = self._codebook() if descriptor.is_learned else np.zeros(1, np.float32)
 
         def compute() -> Floats:
@@ -82,16 +86,17 @@ class _Run:
                 table[row] = descriptor.describe(crop, codebook)
             return table
 
-        # The source is part of the key, so that no change to a descriptor can meet a stale entry.
-        return cached(compute, key, inspect.getsource(descriptors), codebook, crops).astype(np.float32)
+        return cached(compute, key, code_digest("engine/joint_bayes/descriptors.py"), codebook, crops).astype(
+            np.float32
+        )
 
     def _codebook(self) -> Floats:
-        rows = np.flatnonzero(self._data.unpaired)
+        rows = np.flatnonzero(self.data.unpaired)
         if not len(rows):
             raise InputError(
                 "Everyone is in a test pair, so nobody is left to learn a codebook from. Add photos of other people."
             )
-        return learn_codebook(list(self._data.crops[np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]]), 0)
+        return learn_codebook(list(self.data.faces[np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]]), 0)
 
 
 def _form(rows: Floats, labels: Ints) -> PairForm:
@@ -110,6 +115,20 @@ def _fusion(run: _Run) -> Iterator[PairResult]:
     papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
     fused = {"joint_bayes": fuse(plan, list(parts.values())), "joint_bayes_without_le": fuse(plan, papers)}
     return _results(plan, fused | {f"joint_bayes_{key}": part for key, part in parts.items()})
+
+
+def _embeddings(run: _Run) -> Iterator[PairResult]:
+    """With nothing to fuse, the baselines stand beside Joint Bayesian. Cosine sees the embeddings as they are."""
+
+    def train(rows: Floats, labels: Ints) -> dict[str, Scorer]:
+        return {"joint_bayes": _form(rows, labels)} | {key: each.fit(rows, labels) for key, each in BASELINES.items()}
+
+    plan, rows = run.plan(), run.data.faces
+    tests, calibrations = (
+        [Cosine().score_pairs(rows[each.pairs.first], rows[each.pairs.second]) for each in scorings]
+        for scorings in (plan.tests, plan.calibrations)
+    )
+    return _results(plan, run.score(plan, "", train) | {"cosine": Scores(tests, calibrations)})
 
 
 def _initialisation(run: _Run) -> Iterator[PairResult]:

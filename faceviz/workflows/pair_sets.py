@@ -9,16 +9,16 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
-from faceviz.engine.faces.face import FaceFinder
+from faceviz.engine.faces.face import Face, FaceFinder
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.errors import InputError
-from faceviz.storage import public_sets
+from faceviz.storage.data_sets.entries import Entry
+from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.downloads import Progress
 from faceviz.storage.finders import load_finder
 from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_list
-from faceviz.storage.photos import Photo, read_photo
-from faceviz.storage.public_sets import Shot
+from faceviz.storage.photos import read_photo
 from faceviz.workflows.subjects import find_subject
 
 # LFW comes roughly aligned, with the named person at the centre.
@@ -30,26 +30,36 @@ _FEWEST_PER_FOLD = 2
 
 @dataclass(frozen=True, eq=False)
 class PairSet:
-    """`crops` (n, H, W) and `labels` (n,). `unpaired` marks the rows of people who are in no test pair."""
+    """`faces` are crops (n, H, W) or embeddings (n, d). `unpaired` marks the rows of people who are in no test pair."""
 
-    crops: Pixels
+    faces: np.ndarray
     labels: Ints
     folds: list[Fold]
     unpaired: Bools
     skipped: list[tuple[str, str]]
     warnings: list[str]
 
+    @property
+    def is_embeddings(self) -> bool:
+        return self.faces.ndim == 2
 
-def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progress) -> PairSet:
+
+def load_pair_set(
+    root: Path, pair_list: Path | None, seed: int, progress: Progress, labels_file: Path | None = None
+) -> PairSet:
     """With a list of pairs, by default the folder's `pairs.txt`, those are the folds. Otherwise pairs are drawn."""
-    if not root.is_dir():
-        raise InputError(f"{root}: is not a folder. Give a data set, with a folder for each person.")
     if pair_list is None and (root / "pairs.txt").exists():
         pair_list = root / "pairs.txt"
     listed = read_pair_list(pair_list) if pair_list else None
-    finder, is_lfw = load_finder(), (root / "pairs.txt").exists()
-    warnings = [_NO_YUNET] if is_lfw and not isinstance(finder, YuNetFinder) else []
-    shots, crops, skipped = _read_crops(_shots(root), _cropper(finder, is_lfw), progress, distinct=listed is None)
+    data, finder, is_lfw = read_data_set(root, labels_file), load_finder(), (root / "pairs.txt").exists()
+    warnings = [*data.warnings, *([_NO_YUNET] if is_lfw and not isinstance(finder, YuNetFinder) else [])]
+    if data.embeddings is None:
+        entries, face_of = sorted(data.entries, key=lambda entry: entry.path or Path()), _cropper(finder, is_lfw)
+    else:
+        entries, face_of = list(data.entries), dict(zip(data.entries, data.embeddings, strict=True)).__getitem__
+    shots, crops, skipped = _read_faces(entries, face_of, progress, distinct=listed is None)
+    lists = pair_list, root / "people.txt"
+    skipped = [*(each for each in data.skipped if Path(each.path) not in lists), *skipped]
     names, labels = np.unique([shot.person for shot in shots], return_inverse=True)
     if listed and pair_list:
         people = read_people_list(root / "people.txt") if (root / "people.txt").exists() else []
@@ -62,25 +72,14 @@ def load_pair_set(root: Path, pair_list: Path | None, seed: int, progress: Progr
     )
 
 
-def _shots(root: Path) -> list[Shot]:
-    return (
-        public_sets.london(root)
-        or public_sets.pointing04(root)
-        or [
-            Shot(path, path.parent.name, None)
-            for path in sorted(root.glob("*/*"))
-            if path.is_file() and not re.search(r"(^|/)(\.|__MACOSX|Thumbs\.db)", path.relative_to(root).as_posix())
-        ]
-    )
-
-
-def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Photo], Pixels]:
-    def crop(photo: Photo) -> Pixels:
+def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Entry], np.ndarray]:
+    def crop(entry: Entry) -> Pixels:
+        photo = read_photo(entry.path or Path())
         if is_lfw and photo.size == _LFW_SIZE:
             # Never the built-in finder: it was trained on some of LFW's people.
             points = finder.yunet.adjust(photo.grey, _LFW_POINTS) if isinstance(finder, YuNetFinder) else _LFW_POINTS
             return HEAD.crop(photo.grey, points)
-        face = find_subject(photo, finder).face
+        face = Face(entry.points, 0.0, "given") if entry.points else find_subject(photo, finder).face
         if face is None:
             raise InputError(f"{photo.name}: no face was found.")
         return HEAD.crop(photo.grey, photo.to_reduced(face).array)
@@ -88,36 +87,37 @@ def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Photo], Pixels]:
     return crop
 
 
-def _read_crops(
-    shots: list[Shot], crop: Callable[[Photo], Pixels], progress: Progress, distinct: bool
-) -> tuple[list[Shot], list[Pixels], list[tuple[str, str]]]:
-    kept, crops, skipped = [], [], []
-    seen: dict[bytes, Path] = {}
-    for done, shot in enumerate(shots):
-        progress("Reading photos", done / len(shots))
+def _read_faces(
+    entries: list[Entry], face_of: Callable[[Entry], np.ndarray], progress: Progress, distinct: bool
+) -> tuple[list[Entry], list[np.ndarray], list[tuple[str, str]]]:
+    kept, faces, skipped = [], [], []
+    seen: dict[bytes, str] = {}
+    for done, entry in enumerate(entries):
+        progress("Reading photos", done / len(entries))
+        name = str(entry.path or entry.name)
         try:
-            made = crop(read_photo(shot.path))
+            made = face_of(entry)
         except InputError as error:
-            skipped.append((str(shot.path), str(error).removeprefix(f"{shot.path}: ")))
+            skipped.append((name, str(error).removeprefix(f"{name}: ")))
             continue
-        original = seen.setdefault(made.tobytes(), shot.path) if distinct else shot.path
-        if original == shot.path:
-            kept.append(shot)
-            crops.append(made)
+        original = seen.setdefault(made.tobytes(), name) if distinct else name
+        if original == name:
+            kept.append(entry)
+            faces.append(made)
         else:
-            skipped.append((str(shot.path), f"is the same photo as {original}."))
-    return kept, crops, skipped
+            skipped.append((name, f"is the same photo as {original}."))
+    return kept, faces, skipped
 
 
 def _listed_folds(
     path: Path,
     listed: list[list[ListedPair]],
     people: list[set[str]],
-    shots: list[Shot],
+    shots: list[Entry],
     skipped: list[tuple[str, str]],
 ) -> list[Fold]:
     """A fold holds back everyone in its pairs and, if `people.txt` describes these folds, everyone listed with them."""
-    numbers = (re.search(r"\d+$", shot.path.stem) for shot in shots)
+    numbers = (re.search(r"\d+$", Path(shot.name).stem) for shot in shots)
     row_of = {(shot.person, int(n[0])): row for row, (shot, n) in enumerate(zip(shots, numbers, strict=True)) if n}
     folds, absent = [], set()
     for number, pairs in enumerate(listed):

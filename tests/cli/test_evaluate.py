@@ -88,7 +88,10 @@ def test_yunet_brings_an_off_centre_lfw_photo_back_to_the_template(shared_data, 
     np.testing.assert_array_equal(yunet.adjust(0 * grey, start), start)
 
 
-def test_too_small_a_set_is_refused(faceviz_command, tmp_path):
+def test_too_small_a_set_is_refused(faceviz_command, tmp_path, heads):
+    for person, photo in (("a", heads.front), ("b", heads.other)):
+        (tmp_path / person).mkdir()
+        shutil.copyfile(photo, tmp_path / person / "1.png")
     run = faceviz_command("evaluate", "pairs", tmp_path)
     assert run.status == 2
     assert "has 0 people with two or more" in run.err
@@ -116,6 +119,6 @@ def test_the_cache_goes_by_content_and_survives_damage(home):
 
     assert [doubled(np.array([n])) for n in (1, 1, 2)] == [[2], [2], [4]]
     assert len(calls) == 2
-    for entry in (home / "cache").iterdir():
+    for entry in (home / "cache").rglob("*.npy"):
         entry.write_bytes(entry.read_bytes()[:-3])
     assert doubled(np.array([1])) == [2]

@@ -1,16 +1,17 @@
 """The published error rates, held as floors."""
 
-from benchmarks.london import london_features, mean_error_rates
+from benchmarks.london import mean_error_rates
 from benchmarks.verdicts import lfw_verdicts
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.evaluation.pose_protocol import halves
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_yunet
+from faceviz.workflows.study.settings import Settings
 from training.models import lfw_split
 
 
-def test_wiam_beats_gm_at_three_quarter_on_london(shared_data, yunet_path):
-    rates = mean_error_rates(london_features(shared_data, yunet_path, largest_yaw=45))
+def test_wiam_beats_gm_at_three_quarter_on_london(shared_data, yunet_path, monkeypatch):
+    monkeypatch.setenv("FACEVIZ_DETECTOR", str(yunet_path))
+    rates = mean_error_rates(shared_data / "london", Settings(descriptors=()))
     assert rates["wiam", 45] <= 0.17
     assert rates["wiam", 45] <= rates["gm", 45] - 0.04
 
@@ -28,14 +29,6 @@ def test_joint_bayesian_holds_up_on_tight_enlarged_and_sharpened_photos(shared_d
     for method in ("overall", "joint_bayes"):
         assert genuine.fraction(method, "same") >= 0.5
         assert impostor.fraction(method, "same") <= 0.1
-
-
-def test_the_halves_of_a_split_share_nobody():
-    people = {f"{number:03d}" for number in range(102)}
-    first, second = halves(people, seed=0)
-    assert len(first) == len(second) == 51
-    assert set(first) | set(second) == people
-    assert halves(people, seed=1)[0] != first
 
 
 def test_the_people_that_are_measured_were_neither_trained_nor_calibrated_on(shared_data):

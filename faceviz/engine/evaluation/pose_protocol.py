@@ -1,5 +1,6 @@
 """Error against pose: who trains, who is enrolled, and which photos meet in trials."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,6 +42,10 @@ class Meetings:
     @classmethod
     def of(cls, rows: list[tuple[int, int, int]] | Ints) -> "Meetings":
         return cls(*np.array(rows, int).reshape(-1, 3).T)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Meetings"]) -> "Meetings":
+        return cls.of(np.vstack([np.column_stack([part.gallery, part.probe, part.oracle]) for part in parts]))
 
     def part(self, chosen: Bools | Ints) -> "Meetings":
         return Meetings(self.gallery[chosen], self.probe[chosen], self.oracle[chosen])

@@ -20,7 +20,7 @@ _PHOTOS_PER_PERSON = 60
 def draw_reference_trials(
     roster: Roster, photos: Ints, pairs_per_person: int, random: np.random.Generator, across_series_only: bool = False
 ) -> Meetings:
-    """In each band, among the given photos. A genuine pair's impostor probes have its pose, so only identity differs."""
+    """For each band, among these photos. A genuine pair's impostors have its probe's pose, so only identity differs."""
     by_pose = {pose: photos[roster.pose[photos] == pose] for pose in np.unique(roster.pose[photos])}
     rows = []
     for person in np.unique(roster.person[photos]):
@@ -41,12 +41,14 @@ def draw_reference_trials(
 def reference_bands(
     roster: Roster, met: Meetings, scores: Mapping[str, Floats], kinds: np.ndarray, fewest_of_a_kind: int = 1
 ) -> tuple[Band, ...]:
-    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those of the poses that it holds."""
+    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those that the roster's poses allow."""
     gallery_poses, probe_poses = roster.pose[met.gallery], roster.pose[met.probe]
-    genuine, apart = roster.person[met.gallery] == roster.person[met.probe], np.abs(gallery_poses - probe_poses)
+    genuine, poses = roster.person[met.gallery] == roster.person[met.probe], np.union1d(roster.pose, -roster.pose)
+    every_pair = np.repeat(poses, len(poses)), np.tile(poses, len(poses))
+    differences = [np.abs(np.subtract(*every_pair))[inside] for inside in _band_members(*every_pair)]
     turns = [turn for _, turn in itertools.product(_DIFFERENCES, _GALLERY_TURNS)]
     bands = []
-    for inside, turn in zip(_band_members(gallery_poses, probe_poses), turns, strict=True):
+    for inside, apart, turn in zip(_band_members(gallery_poses, probe_poses), differences, turns, strict=True):
         references = {}
         for method, values in scores.items():
             masks = {str(kind): inside & (kinds == kind) & ~np.isnan(values) for kind in dict.fromkeys(kinds[inside])}
@@ -55,7 +57,7 @@ def reference_bands(
             kept = {kind: t for kind, t in trials.items() if len(t.genuine) >= fewest_of_a_kind and len(t.impostor)}
             references[method] = Reference(kept)
         if inside.any():
-            band = Band(float(apart[inside].min()), float(apart[inside].max()), {}, turn)
+            band = Band(float(apart.min()), float(apart.max()), {}, turn)
             bands.append(replace(band, references={key: ref for key, ref in references.items() if ref.by_kind}))
     return tuple(band for band in bands if band.references)
 

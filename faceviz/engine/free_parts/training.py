@@ -36,7 +36,7 @@ def train_world(
     on_iteration: Callable[[list[float]], None],
 ) -> Mixture:
     """For faces turned to the right. `on_iteration` gets the mean log likelihoods so far."""
-    signs, parts = mirror_signs(recipe), []
+    signs, parts = mirror_signs(recipe), list[Floats]()
     for crop, pose in zip(crops, poses, strict=True):
         features = patch_features(crop, recipe).astype(np.float32)
         parts += [features] * int(pose >= 0) + [features * signs] * int(pose <= 0)

@@ -45,7 +45,7 @@ class Worlds:
         return min(self.by_pose, key=lambda pose: (abs(pose - yaw), abs(pose)))
 
     def enrol(self, features: Floats, pose: float, probe_pose: float | None = None) -> Client:
-        """Adapt the world at `pose` to a person's patches (n, d). Only weighted adaptation looks at the probe's pose."""
+        """Adapt the world at `pose` to a person's patches (n, d). Only weighted adaptation uses the probe's pose."""
         world, weights = self.by_pose[pose], None
         if self.recipe.adaptation.weighted and probe_pose is not None:
             log_ratios = self.by_pose[probe_pose].log_density(features) - world.log_density(features)

@@ -1,6 +1,7 @@
 """Error against pose on a prepared set, with nobody on both sides of a split."""
 
 import hashlib
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ class _Run:
     met: list[Meetings]
 
     def world(self, fold: int) -> list[Item]:
-        return [self.items[photo] for photo in np.flatnonzero(np.isin(self.roster.person, self.splits[fold].world))]
+        return list(itertools.compress(self.items, np.isin(self.roster.person, self.splits[fold].world)))
 
 
 def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluation:
@@ -66,9 +67,7 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
     else:
         splits = pose_protocol.swapped_splits(len(people), protocol, settings.seed)
     met = [pose_protocol.meetings(roster, split, settings.impostors, settings.oracle == "leaky") for split in splits]
-    gallery, probe, oracle = (
-        np.concatenate(column) for column in zip(*(vars(each).values() for each in met), strict=True)
-    )
+    gallery, probe, oracle = vars(Meetings.joined(met)).values()
     genuine = roster.person[gallery] == roster.person[probe]
     if not genuine.any() or genuine.all():
         raise InputError(

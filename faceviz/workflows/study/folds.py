@@ -1,6 +1,7 @@
 """Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
 
 import contextlib
+import itertools
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -47,9 +48,7 @@ class Folds:
         paths = [cache.entry_path(*self._key, people, suffix=".npz") for people in worlds]
         missing = [fold for fold, path in enumerate(paths) if not _is_whole(path)]
         groups: dict[str, Sequence[Item]] = {
-            f"fold {fold + 1}": [
-                self.items[photo] for photo in np.flatnonzero(np.isin(self.roster.person, worlds[fold]))
-            ]
+            f"fold {fold + 1}": list(itertools.compress(self.items, np.isin(self.roster.person, worlds[fold])))
             for fold in missing
         }
         poses, on_fraction = np.unique(self.roster.pose).tolist(), stage(progress, "Training the folds", 0.0, 0.55)

@@ -1,7 +1,7 @@
 """From a data set's entries to faces that are ready to train on and to score."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,7 +27,8 @@ _PHOTOS_PER_TASK = 12
 _NO_FACE = "no face was found. Place its five points in the window's Study page."
 
 
-def prepare_faces(study: Study, progress: Progress) -> FaceSet:
+def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Correction] | None = None) -> FaceSet:
+    """`corrections`, by digest, take the place of the stored ones."""
     if study.source is None:
         raise InputError("No data set is open. Open a folder, a manifest or a file of embeddings.")
     data = read_data_set(study.source, study.companion)
@@ -35,7 +36,7 @@ def prepare_faces(study: Study, progress: Progress) -> FaceSet:
     for number, entry in enumerate(data.entries):
         progress("Reading the data set", 0.05 * number / len(data.entries))
         items.append(_unprepared(entry, None if data.embeddings is None else data.embeddings[number]))
-    return _prepared(data, items, progress)
+    return _prepared(data, items, progress, read_correction if corrections is None else corrections.get)
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
@@ -43,7 +44,7 @@ def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
         Item(item.entry, item.digest, 0.0, vector=item.vector, fault=item.fault * (not item.digest))
         for item in faces.items
     ]
-    return _prepared(faces.data, items, progress)
+    return _prepared(faces.data, items, progress, read_correction)
 
 
 def poses_of(data: DataSet) -> tuple[float, ...]:
@@ -63,9 +64,11 @@ def _unprepared(entry: Entry, vector: np.ndarray | None) -> Item:
         return Item(entry, "", 0.0, fault=str(error).removeprefix(f"{entry.path}: "))
 
 
-def _prepared(data: DataSet, items: list[Item], progress: Progress) -> FaceSet:
+def _prepared(
+    data: DataSet, items: list[Item], progress: Progress, correction_of: Callable[[str], Correction | None]
+) -> FaceSet:
     poses, warnings, finder = poses_of(data), list(data.warnings), "none"
-    items = [replace(item, correction=read_correction(item.digest)) if item.digest else item for item in items]
+    items = [replace(item, correction=correction_of(item.digest)) if item.digest else item for item in items]
     if data.embeddings is None:
         detector = chosen_detector()
         finder_from(detector)
@@ -172,7 +175,7 @@ def _warnings(data: DataSet, items: Sequence[Item], records: Sequence[np.ndarray
         yield f"{len(crowded)} of the photos have several faces, and the largest was used. The first is {crowded[0]}."
     turned = [item.pose * record["estimate"] for item, record in found if abs(item.pose) >= 30 and record["faces"]]
     if len(turned) >= 5 and np.mean(np.less(turned, 0)) > 0.8:
-        yield "The faces look the other way from their yaws. A yaw is positive when the nose points to the image's right."
+        yield "The faces look the other way from their yaws, which are positive when the nose points to the right."
     if data.trains_built_in and any(item.face and item.face.finder == "builtin" for item in items):
         yield (
             "The built-in face finder was trained on some of these people, so the figures are not clean. "

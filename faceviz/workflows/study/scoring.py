@@ -35,7 +35,7 @@ class Cropped(Protocol):
 def score_trials(
     model: Model, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
 ) -> dict[str, Floats]:
-    """By method, NaN where it does not apply. Joint Bayesian's variants and baselines score the trials `in_full` alone."""
+    """By method, NaN where it does not apply. The variants and baselines score only the trials `in_full`."""
     share = 0.8 if model.joint else 1.0
     scores = _free_parts(model.worlds, faces, met, lambda part: on_fraction(share * part))
     if model.joint:

@@ -102,13 +102,13 @@ class _Unwatched:
 
 @contextlib.contextmanager
 def _results(tasks: Sequence[Callable[[], Result]], local_backend: str) -> Iterator[Iterator[Result]]:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
     from threadpoolctl import threadpool_limits
 
     workers = _workers.get() or _Workers()
     backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)
-    with threadpool_limits(1):
-        results = Parallel(jobs, backend, return_as="generator", batch_size=1, max_nbytes=None)(
+    with threadpool_limits(1), parallel_config(backend):
+        results = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)(
             delayed(_on_one_thread)(task, os.getpid()) for task in tasks
         )
         try:
