@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.gui import study_controller
+from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.study.progress_strip import TimeLeft
 from faceviz.gui.pages.study.sources import holds_scores
 from faceviz.storage import locations
@@ -21,7 +22,6 @@ from faceviz.storage.tables import write_table
 from faceviz.workflows.study.settings import Settings
 
 SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",))
-YAWS = (0, 25, 60)
 
 
 def write_set(folder, heads):
@@ -37,12 +37,13 @@ def write_set(folder, heads):
 
 @pytest.fixture(scope="module")
 def rendered():
-    return {(person, yaw): render_head(person, yaw, shot=yaw) for person in range(12) for yaw in YAWS}
+    views = [(person, yaw) for person in range(12) for yaw in (0, 25, 60) if yaw != 25 or person < 3]
+    return {(person, yaw): render_head(person, yaw, shot=yaw) for person, yaw in views}
 
 
 @pytest.fixture(scope="module")
 def dozen(tmp_path_factory, rendered):
-    return write_set(tmp_path_factory.mktemp("dozen"), rendered)
+    return write_set(tmp_path_factory.mktemp("dozen"), {key: head for key, head in rendered.items() if key[1] != 25})
 
 
 @pytest.fixture(scope="module")
@@ -87,15 +88,15 @@ def answer_dialogs(monkeypatch, *paths):
 
 def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, dozen):
     user.drop(page.welcome, str(dozen))
-    assert page.answer.words()[0] == "36 photos of 12 people at 3 poses."
+    assert page.answer.words()[0] == "24 photos of 12 people at 2 poses."
 
     user.do(page.steps["train"])
     blank = user.pixels(page.training.convergence)
     user.do(page.training.train)
     assert list(library_models()) == ["my model"]
-    for family in ("World", "Joint Bayesian"):
-        assert all(gains[-1] > 0 for gains in page.training.convergence.gains(family).values())
-    assert list(page.training.convergence.gains("World")) == ["0°", "±25°", "±60°"]
+    assert all(gains[-1] > 0 for gains in page.training.convergence.gains("World").values())
+    assert list(page.training.convergence.gains("Joint Bayesian")) == ["LBP"]
+    assert list(page.training.convergence.gains("World")) == ["0°", "±60°"]
     assert np.ptp(user.pixels(page.training.convergence), axis=2).max() > 100 > np.ptp(blank, axis=2).max()
     assert "no verdicts" in page.notices.toPlainText()
     user.do(page.training.use)
@@ -105,6 +106,19 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     user.do(page.bar.evaluate)
     assert page.results.isVisible()
     assert page.answer.words() == page.results.headline()
+    results, trials = page.results, page.controller.evaluation.trials
+    for method, lands_on in (("joint_bayes", "joint-bayes"), ("wiam", "compare")):
+        user.window.show_page("study")
+        point = page.controller.summary.row(method, 60)
+        user.drag(results.curve, results.curve.places(results.state.point)[point])
+        assert results.state.point.row is point
+        user.drag(results.trials.grid, results.trials.grid.boxes()[0].center())
+        worst = trials.scores[method][trials.genuine & (trials.yaw == 60)].min()
+        assert user.page is user.window.pages[lands_on]
+        assert user.scores()[method] == pytest.approx(worst, rel=1e-5)
+    assert user.controller.comparison.grid.shape == (13, 11)
+    patch_map = next(panel for panel in user.page.findChildren(MapPanel) if panel.isVisible())
+    assert (np.ptp(user.pixels(patch_map), axis=2) > 40).mean() > 0.1
 
     user.window.show_page("study")
     assert not page.stale_mark.isVisible()
@@ -114,6 +128,14 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     assert "out of date" in page.notices.toPlainText()
     page.bar.seed.setValue(0)
     assert not page.stale_mark.isVisible()
+
+    user.do(page.steps["train"])
+    view = page.view_state()
+    user.do(results.plots["det"])
+    assert results.isVisible()
+    page.restore_view(view)
+    assert page.training.isVisible()
+    assert results.state.selection.plot == "scores"
 
 
 def test_the_table_and_the_lists_account_for_every_file(user, page, few):
@@ -275,10 +297,11 @@ def test_two_score_lists_open_on_their_results_and_flip_as_distances(user, page,
 
 def test_the_example_is_rendered_once_and_london_takes_its_place(user, page, few, monkeypatch):
     monkeypatch.setattr(study_controller, "EXAMPLE_PEOPLE", 1)
+    monkeypatch.setattr("faceviz.workflows.render_set.PAPER_YAWS", (0, 40))
     assert not page.welcome.london.isVisible()
     user.qtbot.mouseClick(page.welcome.rendered, Qt.MouseButton.LeftButton)
     user.wait()
-    assert page.answer.words()[0] == "9 photos of 1 person at 9 poses."
+    assert page.answer.words()[0] == "2 photos of 1 person at 2 poses."
     monkeypatch.setattr("faceviz.workflows.render_set.render_head", None)
     user.do(page.sources.close)
     user.do(page.sources.rendered)

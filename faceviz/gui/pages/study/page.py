@@ -78,6 +78,8 @@ class StudyPage(Page):
             command.triggered.connect(lambda: self.show_step("data"))
         for command in (self.training.train, self.training.form.reset):
             command.triggered.connect(lambda: self.show_step("train"))
+        for entry in filter(None, self.results.entries.view):
+            entry.triggered.connect(lambda: self.show_step("results"))
         self._refresh()
 
     def show_step(self, step: str) -> None:
@@ -85,11 +87,12 @@ class StudyPage(Page):
         self._refresh()
 
     def view_state(self) -> dict[str, Any]:
-        return {"step": self.step, "model_name": self.training.name.text()}
+        return {"step": self.step, "model_name": self.training.name.text(), "results": self.results.view_state()}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         self._refresh()  # A study that has only just arrived would otherwise choose the step itself.
-        step, name = state.get("step"), state.get("model_name")
+        step, name, results = (state.get(key) for key in ("step", "model_name", "results"))
+        self.results.restore_view(results if isinstance(results, dict) else {})
         self.training.name.setText(name if isinstance(name, str) else "my model")
         self.show_step(step if isinstance(step, str) and step in _STEPS else "data")
 
