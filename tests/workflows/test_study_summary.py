@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from faceviz.engine.evaluation import bootstrap, held_out
@@ -159,6 +160,15 @@ def test_no_person_is_on_two_sides_even_if_folds_share_impostors(has_folds):
     sides = held_out.sides_by_people(People(claimed, real, 12), claimed == real, claimed // 4 * has_folds, seed=0)
     first, second = ({*claimed[sides == side], *real[sides == side]} for side in (0, 1))
     assert (len(first), len(second), first & second) == (6, 6, set())
+
+
+@pytest.mark.parametrize("apart", [1, 9, -1])
+def test_the_fit_is_scikit_learns_with_equal_priors(apart):
+    genuine = np.arange(550) < 50
+    scores = np.random.default_rng(0).normal(size=550) + apart * genuine
+    model = LogisticRegression(C=10, tol=1e-9).fit(scores[:, None], genuine, np.where(genuine, 1, 0.1))
+    found = held_out.fit_logistic(scores[genuine], scores[~genuine])
+    assert found == pytest.approx((model.coef_[0, 0], model.intercept_[0]), rel=0.01)
 
 
 def test_calibration_finds_the_true_likelihood_ratios():

@@ -138,13 +138,19 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
         pose = _Pose(yaw, trials.genuine[at], people[at] if people else None, sides[at], seed)
         for method in methods:
             progress("Measuring errors", len(rows) / (len(methods) * len(yaws)))
-            # IGM does not apply to a client without a second photo, which is no failure to acquire.
-            applies = trials.oracle[at] >= 0 if method == "igm" and trials.oracle is not None else True
-            rows[method, yaw] = pose.measure(method, trials.scores[method][at], applies)
+            rows[method, yaw] = pose.measure(method, trials.scores[method][at], applicable(trials, method, yaw)[at])
         differences += filter(None, itertools.starmap(pose.difference, itertools.combinations(methods, 2)))
     ordered = tuple(rows[key] for key in itertools.product(methods, yaws))
     resampled = "people" if people else "trials"
     return Summary(methods, yaws, ordered, tuple(differences), resampled, _notes(ordered, trials, people is not None))
+
+
+def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
+    """The trials at this yaw that the method should score. IGM without a second photo has not failed to acquire."""
+    chosen = np.ones(len(trials.genuine), bool) if trials.yaw is None else trials.yaw == yaw
+    if method in ("igm", "igm_leaky") and trials.oracle is not None:
+        chosen &= (trials.oracle >= 0) | ~np.isnan(trials.scores[method])
+    return chosen
 
 
 @dataclass
@@ -158,7 +164,7 @@ class _Pose:
     seed: int
     measured: dict[str, tuple[Floats, float, Floats]] = field(default_factory=dict)
 
-    def measure(self, method: str, scores: Floats, applies: Bools | bool) -> Row:
+    def measure(self, method: str, scores: Floats, applies: Bools) -> Row:
         scores = _finite(scores)
         scored = ~np.isnan(scores)
         counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]

@@ -1,0 +1,236 @@
+"""A summary's figures, one journal column wide. Each method has its own marker and dashes, so they read in grey.
+
+Margins are set in inches, because matplotlib's layout engines would double the time that a report takes.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from faceviz.engine.evaluation.roc import Roc, deviates
+from faceviz.figures.report_tables import percent, yaw_name
+from faceviz.figures.theme import LIGHT, METHOD_MARKERS
+from faceviz.workflows.study.summary import Row, Summary
+
+COLUMN = 3.4
+
+_LEFT, _RIGHT, _BOTTOM, _LEGEND_ROW = 0.52, 0.14, 0.42, 0.16
+_DASHES = {
+    "gm": (1, 1.3),
+    "am": (2.5, 1.3),
+    "wiam": (),
+    "wugm": (5, 1.3, 1, 1.3),
+    "igm": (6, 2.5),
+    "joint_bayes": (7, 1.2, 1, 1.2, 1, 1.2),
+}
+_SPARE_STYLES = (
+    ("#1B1F27", "X", (4, 1.3)),
+    ("#8A5700", "<", (3, 3)),
+    ("#00808A", ">", (1, 3)),
+    ("#777777", "h", (9, 2)),
+)
+_HOLLOW = ("am", "wugm", "igm")
+_DET_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+
+Names = Mapping[str, str]
+
+
+def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
+    axes, styles = _single(figure, names, height=2.0), _styles(names)
+    yaws = np.array(summary.yaws, float)
+    room = float(np.diff(yaws).min()) if len(yaws) > 1 else 30.0
+    # Side by side, so that no interval hides another.
+    step = min(0.55 * room / len(names), max(np.ptp(yaws), room) / 55)
+    for place, method in enumerate(names):
+        rows = [summary.row(method, yaw) for yaw in summary.yaws]
+        eer, low, high = 100 * np.array([(row.eer, row.low, row.high) for row in rows], float).T
+        at = yaws + step * (place - (len(names) - 1) / 2)
+        axes.vlines(at, low, high, styles[method]["color"], linewidth=0.6, alpha=0.6)
+        axes.plot(at, eer, **styles[method], clip_on=False, zorder=3)
+    labelled = yaws if len(yaws) <= 9 else np.arange(np.ceil(yaws[0] / 30) * 30, yaws[-1] + 1, 30)
+    axes.set_xticks(labelled, [yaw_name(yaw) for yaw in labelled])
+    axes.set(xlim=(yaws[0] - 0.4 * room, yaws[-1] + 0.4 * room), ylim=(0, max(axes.get_ylim()[1], 0.1)))
+    axes.set(xlabel="Probe yaw", ylabel="Equal error rate (%)")
+    axes.grid(False, axis="x")
+
+
+def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    axes, rocs = _single(figure, names, height=COLUMN - _LEFT - _RIGHT), _rocs(rows)
+    least = min(max(0.5 / len(roc.impostor) for roc in rocs.values()) * 2, 0.01)
+    limits = deviates(np.array([max(least, 1e-6) * 0.8, 0.9]))
+    ticks = np.array([tick for tick in _DET_TICKS if limits[0] <= deviates(np.array(tick)) <= limits[1]])
+    ticks = ticks[(ticks >= 1e-3) | (np.arange(len(ticks)) % 2 == (ticks < 1e-3).sum() % 2)]
+    axes.plot(limits, limits, color=LIGHT.line, linewidth=0.6)
+    for place, (method, roc) in enumerate(rocs.items()):
+        _, far, frr = roc.curve()
+        spacing = (0.03 + 0.17 * place / len(rocs), 0.17)
+        axes.plot(
+            *np.clip(deviates(np.array([far, frr])), *(limits + np.array([-0.3, 0.3]))),
+            **_styles(names)[method],
+            markevery=spacing,
+        )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(deviates(ticks), [f"{100 * tick:g}" for tick in ticks])
+    axes.set(xlim=limits, ylim=limits, xlabel="False accept rate (%)", ylabel="False reject rate (%)")
+    _name_pose(axes, rows, 0.04)
+
+
+def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    axes, rocs = _single(figure, names, height=2.1), _rocs(rows)
+    decades = max(int(np.ceil(np.log10(max(len(roc.impostor) for roc in rocs.values())) - 0.5)), 1)
+    least = max(10.0**-decades, 1 / max(len(roc.impostor) for roc in rocs.values()) / 1.01)
+    for place, (method, roc) in enumerate(rocs.items()):
+        _, far, frr = roc.curve()
+        spacing = (0.03 + 0.17 * place / len(rocs), 0.17)
+        axes.plot(np.log10(np.maximum(far, least / 10)), 100 * (1 - frr), **_styles(names)[method], markevery=spacing)
+    ticks = np.arange(0, np.log10(min(least, 0.1)) - 0.01, -1 if decades < 6 else -2)
+    axes.set_xticks(ticks, [np.format_float_positional(10 ** (tick + 2), 8, trim="-") for tick in ticks])
+    axes.set(xlim=(np.log10(min(least, 0.1)), 0), ylim=(0, 102))
+    axes.set(xlabel="False accept rate (%)", ylabel="True accept rate (%)")
+    _name_pose(axes, rows, 0.72)
+
+
+def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    for axes, row in _panels(figure, rows, "Score", "Share of each kind's trials"):
+        assert row.roc is not None and row.threshold is not None
+        edges, genuine, impostor = row.roc.histogram(int(np.clip(2 * np.cbrt(row.genuine) + 12, 12, 60)))
+        handles = [
+            axes.stairs(genuine, edges, color=LIGHT.accent, linewidth=0.9, zorder=3),
+            axes.stairs(impostor, edges, fill=True, color="#C3C7D0", linewidth=0),
+            axes.axvline(row.threshold, color=LIGHT.text, linewidth=0.7, dashes=(2, 1.5), zorder=4),
+        ]
+        axes.set_yticks([])
+        axes.spines["left"].set_visible(False)
+        _title(axes, names[row.method], f"EER {percent(row.eer)}", len(rows))
+    _legend(figure, handles, ["Genuine", "Impostor", "EER threshold"], 3)
+
+
+def draw_tippett(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    curves = {row.method: row.tippett for row in rows if row.tippett}
+    # One axis for all, which leaves out the last 2% of a tail.
+    shown = [t.log_ratios[(t.impostor < 0.98) & (t.genuine > 0.02)] for t in curves.values()]
+    reach = float(np.clip(np.ceil(np.abs(np.concatenate([[1], *shown])).max()), 1, 8))
+    for axes, row in _panels(figure, rows, "log₁₀ likelihood ratio", "Trials at or above (%)"):
+        log_ratios, genuine, impostor = curves[row.method]
+        at = np.concatenate([[min(-reach, log_ratios[0])], log_ratios, [max(reach, log_ratios[-1])]])
+        axes.axvline(0, color=LIGHT.line, linewidth=0.6)
+        handles = [
+            *axes.plot(at, 100 * np.pad(genuine, 1, "edge"), color=LIGHT.accent, linewidth=1),
+            *axes.plot(at, 100 * np.pad(impostor, 1, "edge"), color=LIGHT.muted, linewidth=1, dashes=(3, 1.3)),
+        ]
+        axes.set(
+            xlim=(-reach, reach),
+            ylim=(-2, 102),
+            xticks=[-reach, 0, reach] if len(rows) > 1 else np.linspace(-reach, reach, 5),
+        )
+        axes.set_yticks([0, 50, 100] if axes.get_position().x0 < 0.5 else [])
+        _title(axes, names[row.method], f"Cllr {row.cllr:.2f}", len(rows))
+    _legend(figure, handles, ["Genuine", "Impostor"], 2)
+
+
+def _styles(names: Names) -> dict[str, dict[str, Any]]:
+    spare, styles = itertools.cycle(_SPARE_STYLES), {}
+    for key in names:
+        like = "igm" if key == "igm_leaky" and "igm" not in names else key
+        colour, marker, dashes = (
+            (LIGHT.methods[like], METHOD_MARKERS[like], _DASHES[like]) if like in _DASHES else next(spare)
+        )
+        styles[key] = {
+            "color": colour,
+            "linestyle": (0, dashes) if dashes and len(names) > 1 else "-",
+            "linewidth": 0.95,
+            "marker": marker if len(names) > 1 or like in _DASHES else "o",
+            "markersize": 3.0 if marker in "sD" else 3.7,
+            "markeredgewidth": 0.7,
+            "markerfacecolor": "white" if like in _HOLLOW else colour,
+        }
+    return styles
+
+
+def _rocs(rows: Sequence[Row]) -> dict[str, Roc]:
+    return {row.method: row.roc for row in rows if row.roc}
+
+
+def _single(figure: Figure, names: Names, height: float) -> Axes:
+    """One plot, under a legend of the methods."""
+    labels = [_shortened(name, 44) for name in names.values()]
+    longest = max(map(len, labels))
+    columns = 3 if longest <= 14 else 2 if longest <= 20 else 1
+    total = _BOTTOM + height + 0.12 + _LEGEND_ROW * -(-len(names) // columns)
+    figure.set_size_inches(COLUMN, total)
+    axes = _add_axes(figure, _LEFT, _BOTTOM, COLUMN - _LEFT - _RIGHT, height)
+    axes.grid(color="#E6E8EC", linewidth=0.4)
+    axes.set_axisbelow(True)
+    _legend(figure, [Line2D([], [], **style) for style in _styles(names).values()], labels, columns)
+    return axes
+
+
+def _panels(figure: Figure, rows: Sequence[Row], across: str, up: str) -> Iterator[tuple[Axes, Row]]:
+    """A small plot for each method, two abreast."""
+    columns = min(len(rows), 2)
+    lines, gap = -(-len(rows) // columns), 0.2
+    width, height = (COLUMN - _LEFT - _RIGHT - gap * (columns - 1)) / columns, 0.62 if lines > 1 else 1.5
+    total = 0.42 + lines * (height + 0.42)
+    figure.set_size_inches(COLUMN, total)
+    pose = "" if rows[0].yaw is None else f", probe at {yaw_name(rows[0].yaw)}"
+    figure.text((COLUMN + _LEFT - _RIGHT) / 2 / COLUMN, 0.07 / total, across + pose, ha="center")
+    figure.text(0.06 / COLUMN, 0.5, up, rotation=90, va="center")
+    for place, row in enumerate(rows):
+        line, column = divmod(place, columns)
+        bottom = _BOTTOM + (lines - 1 - line) * (height + 0.42)
+        axes = _add_axes(figure, _LEFT + column * (width + gap), bottom, width, height)
+        axes.xaxis.set_major_locator(MaxNLocator(6 // columns))
+        axes.xaxis.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:g}".replace("-", "−"))
+        yield axes, row
+
+
+def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    total = figure.get_figheight()
+    axes = figure.add_axes((left / COLUMN, bottom / total, width / COLUMN, height / total))
+    axes.tick_params(labelsize=7, length=2.5, width=0.6, pad=2)
+    axes.spines[:].set_linewidth(0.6)
+    # Fixed places spare matplotlib from measuring every tick.
+    axes.xaxis.set_label_coords(0.5, -0.24 / height)
+    axes.yaxis.set_label_coords(-0.34 / width, 0.5)
+    axes.set_title("", y=1)
+    return axes
+
+
+def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], columns: int) -> None:
+    # matplotlib fills a legend downwards, and people read it across.
+    order = sorted(range(len(labels)), key=lambda place: place % columns)
+    figure.legend(
+        [handles[place] for place in order],
+        [labels[place] for place in order],
+        loc="upper center",
+        bbox_to_anchor=(0.53, 1),
+        ncols=columns,
+        frameon=False,
+        fontsize=7,
+        handlelength=3.2 if isinstance(handles[0], Line2D) else 1.6,
+        handletextpad=0.5,
+        columnspacing=1.2,
+        borderaxespad=0.1,
+    )
+
+
+def _title(axes: Axes, name: str, measure: str, panels: int) -> None:
+    name = _shortened(name, 14 if panels > 1 else 36)
+    axes.text(0, 1.05, name, transform=axes.transAxes, fontsize=7)
+    value = measure if len(name) < 12 or panels == 1 else measure.split()[-1]
+    axes.text(1, 1.05, value, transform=axes.transAxes, fontsize=6.5, ha="right", color=LIGHT.muted)
+
+
+def _name_pose(axes: Axes, rows: Sequence[Row], left: float) -> None:
+    if rows[0].yaw is not None:
+        axes.text(left, 0.04, f"Probe at {yaw_name(rows[0].yaw)}", transform=axes.transAxes, fontsize=7)
+
+
+def _shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"

@@ -1,0 +1,124 @@
+"""The report folder: figures, tables, scores, a web page and the recipe."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from faceviz.engine.arrays import Bools
+from faceviz.figures import error_curves
+from faceviz.figures.report_page import report_page
+from faceviz.figures.report_tables import latex_table, method_names
+from faceviz.figures.saving import saved_figure
+from faceviz.storage.atomic import replacing
+from faceviz.storage.downloads import Progress
+from faceviz.storage.tables import write_table
+from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.workflows.study.recipes import recipe_of, write_recipe
+from faceviz.workflows.study.results import Evaluation
+from faceviz.workflows.study.score_files import export_scores
+from faceviz.workflows.study.summary import Difference, Summary, applicable
+
+PAGE = "report.html"
+
+Drawing = Callable[[Figure], None]
+
+
+def write_report(
+    folder: Path,
+    evaluation: Evaluation,
+    summary: Summary,
+    progress: Progress = lambda doing, fraction: None,
+    with_faces: bool = False,
+) -> Path:
+    """Returns the web page. Each file is replaced whole, and no other file in the folder is touched."""
+    names, recipe = method_names(evaluation, summary), recipe_of(evaluation)
+    drawings = {
+        (kind, yaw): (folder / "figures" / f"{kind}{_suffix(yaw)}.pdf", draw)
+        for kind, yaw, draw in _drawings(summary, names)
+    }
+    score_files = list(_score_files(folder / "scores", evaluation, summary))
+    results, differences, latex, recipe_file, page = tables = [
+        folder / name for name in ("results.csv", "differences.csv", "table.tex", "recipe.json", PAGE)
+    ]
+    figures = [path.with_suffix(suffix) for path, _ in drawings.values() for suffix in (".pdf", ".svg")]
+    inputs = _inputs(evaluation)
+    for path in (*tables, *figures, *(path for path, _, _ in score_files)):
+        refuse_to_overwrite(path, inputs)
+
+    pictures = {}
+    for done, (key, (path, draw)) in enumerate(drawings.items()):
+        progress("Drawing the figures", 0.7 * done / len(drawings))
+        pictures[key] = _write_figure(path, draw)
+    for done, (path, method, chosen) in enumerate(score_files):
+        export_scores(path, evaluation, method, chosen, partial(_scores_progress, progress, done, len(score_files)))
+    rows = [row.as_json() for row in summary.rows]
+    write_table(results, list(rows[0]), [list(row.values()) for row in rows])
+    write_table(differences, Difference._fields, summary.differences)
+    _write(latex, latex_table(summary, names, evaluation.protocol).encode(errors="replace"))
+    write_recipe(recipe_file, recipe)
+    _write(page, report_page(evaluation, summary, recipe, pictures, with_faces).encode(errors="replace"))
+    return page
+
+
+def _drawings(summary: Summary, names: dict[str, str]) -> Iterator[tuple[str, float | None, Drawing]]:
+    if summary.yaws != (None,):
+        yield "eer", None, partial(error_curves.draw_eer, summary=summary, names=names)
+    for yaw in summary.yaws:
+        rows = [row for row in summary.rows if row.yaw == yaw and not row.is_gap]
+        for kind, draw, drawn in (
+            ("det", error_curves.draw_det, rows),
+            ("roc", error_curves.draw_roc, rows),
+            ("histograms", error_curves.draw_histograms, rows),
+            ("tippett", error_curves.draw_tippett, [row for row in rows if row.tippett]),
+        ):
+            if drawn:
+                yield kind, yaw, partial(draw, rows=drawn, names=names)
+
+
+def _score_files(folder: Path, evaluation: Evaluation, summary: Summary) -> Iterator[tuple[Path, str, Bools | None]]:
+    """bob takes a file as one experiment, so each yaw has its own too. Gaps are left out, as they are not failures."""
+    for method in summary.methods:
+        stem = re.sub(r"\W", "_", method)
+        at = {yaw: applicable(evaluation.trials, method, yaw) for yaw in summary.yaws}
+        at = {yaw: chosen for yaw, chosen in at.items() if not summary.row(method, yaw).is_gap}
+        if at:
+            yield folder / f"{stem}.csv", method, np.any(list(at.values()), axis=0)
+        if len(summary.yaws) > 1:
+            yield from ((folder / "by_yaw" / f"{stem}{_suffix(yaw)}.csv", method, chosen) for yaw, chosen in at.items())
+
+
+def _inputs(evaluation: Evaluation) -> list[Path]:
+    study = evaluation.study
+    photos = [item.entry.path for item in evaluation.faces.items] if evaluation.faces else []
+    # No photo is taken for a table or a figure unless it is misnamed, so only such photos need checking.
+    misnamed = [path for path in photos if path and path.suffix in (".csv", ".tex", ".json", ".html", ".pdf", ".svg")]
+    return [Path(path) for path in (study.source, study.companion, study.model, *misnamed) if path]
+
+
+def _write_figure(path: Path, draw: Drawing) -> bytes:
+    """As PDF and as SVG, which is returned."""
+    svg = io.BytesIO()
+    with saved_figure(path, (error_curves.COLUMN, error_curves.COLUMN)) as figure:
+        draw(figure)
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    _write(path.with_suffix(".svg"), svg.getvalue())
+    return svg.getvalue()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def _scores_progress(progress: Progress, done: int, files: int, doing: str, fraction: float) -> None:
+    progress(doing, 0.7 + 0.3 * (done + fraction) / files)
+
+
+def _suffix(yaw: float | None) -> str:
+    """Without a point, which LaTeX would take for the start of the extension."""
+    return "" if yaw is None else f"_{yaw:+g}".replace("+0", "0").replace(".", "p")

@@ -1,0 +1,181 @@
+"""The report as one web page, which needs no other file and no connection."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+
+import numpy as np
+from PIL import Image
+
+from faceviz.figures.report_tables import MISSING, measures, method_names, percent, span, yaw_name
+from faceviz.figures.theme import LIGHT
+from faceviz.workflows.study.errors import worst_trials
+from faceviz.workflows.study.recipes import StudyRecipe
+from faceviz.workflows.study.results import Evaluation, Item
+from faceviz.workflows.study.summary import Difference, Summary
+
+# SVG files by (kind, yaw).
+Pictures = Mapping[tuple[str, float | None], bytes]
+
+_PAIRS_SHOWN = 3
+_CAPTIONS = {
+    "eer": "Equal error rate against the probe's yaw. Bars are 95% intervals; methods are set slightly apart.",
+    "det": "DET: the two errors at every threshold. The diagonal marks the EER.",
+    "roc": "ROC, with the false accept rate on a log scale.",
+    "histograms": "Scores of genuine and impostor trials.",
+    "tippett": "Tippett plot of the calibrated likelihood ratios.",
+}
+_STYLE = f"""
+body {{ font: 15px/1.5 system-ui, sans-serif; color: {LIGHT.text}; background: white; max-width: 64rem;
+  margin: 2rem auto; padding: 0 1.5rem }}
+h1 {{ font-size: 1.6rem; margin-bottom: .2rem }} h2 {{ font-size: 1.2rem; margin-top: 2.2rem }} h3 {{ font-size: 1rem }}
+table {{ border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }}
+th, td {{ padding: .3rem .6rem; text-align: right; border-bottom: 1px solid {LIGHT.line} }} td {{ white-space: nowrap }}
+th {{ vertical-align: bottom }} th:first-child, td:first-child {{ text-align: left }} .table {{ overflow-x: auto }}
+small, figcaption, .note {{ color: {LIGHT.muted}; font-size: 13px }} .warning {{ color: {LIGHT.warning} }}
+figure {{ display: inline-block; vertical-align: top; margin: .5rem 1.5rem 1rem 0; width: 29rem; max-width: 100% }}
+figure img {{ width: 100% }} figure.pair {{ width: 9.4rem; margin-right: .8rem; overflow-wrap: anywhere }}
+.pair img {{ width: 50% }} code {{ background: {LIGHT.well}; padding: .15rem .4rem }} summary {{ cursor: pointer }}
+"""
+
+
+def report_page(
+    evaluation: Evaluation, summary: Summary, recipe: StudyRecipe, pictures: Pictures, with_faces: bool
+) -> str:
+    names, source = method_names(evaluation, summary), evaluation.study.source
+    title = f"Verification errors: {source.resolve().name}" if source else "Verification errors"
+    parts = [
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(title)}</title><style>{_STYLE}</style></head><body><h1>{escape(title)}</h1>",
+        f"<p>{escape(evaluation.protocol)}</p>",
+        *(f'<p class="warning">{escape(warning)}</p>' for warning in evaluation.warnings),
+        *_overview(summary, names, pictures),
+        f'<p class="note">{escape(" ".join(summary.notes))} A dash means too few trials.</p>',
+        *_differences(summary, names),
+    ]
+    for yaw in summary.yaws:
+        parts += _pose(summary, names, pictures, yaw)
+        if with_faces:
+            parts += _worst_pairs(evaluation, summary, names, yaw)
+    return "\n".join([*parts, *_skipped(evaluation), *_recipe(recipe), "</body></html>\n"])
+
+
+def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) -> Iterator[str]:
+    if summary.yaws == (None,):
+        for row in summary.rows:
+            shown = measures(row, intervals=True).items()
+            yield _table(["Measure", names[row.method]], ([name, escape(value)] for name, value in shown))
+        return
+    yield "<h2>Equal error rate</h2>" + _figure("eer", pictures["eer", None])
+    cells = [
+        MISSING if row.is_gap else f"{percent(row.eer)} <small>{span(row.low, row.high)}</small>"
+        for yaw in summary.yaws
+        for row in (summary.row(method, yaw) for method in names)
+    ]
+    lines = ([yaw_name(yaw), *cells[at * len(names) :][: len(names)]] for at, yaw in enumerate(summary.yaws))
+    yield _table(["Probe yaw", *names.values()], lines)
+
+
+def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
+    def signed(rate: float | None) -> str:
+        return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−")
+
+    def cell(found: Difference | None) -> str:
+        if found is None:
+            return MISSING
+        value = f"<b>{signed(found.difference)}</b>" if found.is_clear else signed(found.difference)
+        return f"{value} <small>{signed(found.low)} to {signed(found.high)}</small>"
+
+    order = list(names).index
+    pairs = sorted({found[:2] for found in summary.differences}, key=lambda pair: (order(pair[0]), order(pair[1])))
+    if not pairs:
+        return
+    yield "<h2>Paired differences</h2>"
+    lines = (
+        [escape(f"{names[b]} − {names[a]}"), *(cell(summary.difference(a, b, yaw)) for yaw in summary.yaws)]
+        for a, b in pairs
+    )
+    yield _table(["EER, in points", *map(yaw_name, summary.yaws)], lines)
+    yield (
+        '<p class="note">Both methods meet the same trials and resamples. Bold marks a 95% interval that leaves out 0, '
+        "with no correction for the number of comparisons.</p>"
+    )
+
+
+def _pose(summary: Summary, names: Mapping[str, str], pictures: Pictures, yaw: float | None) -> Iterator[str]:
+    yield "<h2>Curves</h2>" if yaw is None else f"<h2>Probe at {yaw_name(yaw)}</h2>"
+    if yaw is not None:
+        rows = {method: measures(summary.row(method, yaw)) for method in names}
+        headings = [name for name in rows[summary.methods[0]] if any(row[name] != MISSING for row in rows.values())]
+        lines = ([escape(names[method]), *(row[name] for name in headings)] for method, row in rows.items())
+        yield _table(["Method", *headings], lines)
+    yield from (_figure(kind, svg) for (kind, at), svg in pictures.items() if at == yaw)
+
+
+def _worst_pairs(
+    evaluation: Evaluation, summary: Summary, names: Mapping[str, str], yaw: float | None
+) -> Iterator[str]:
+    trials, faces = evaluation.trials, evaluation.faces
+    if not faces or not faces.has_photos or trials.gallery is None or trials.probe is None:
+        return
+    for method, name in names.items():
+        row = summary.row(method, yaw)
+        errors = worst_trials(trials, method, yaw, row.threshold)
+        if row.is_gap or not any(map(len, errors)):
+            continue
+        yield f"<details><summary>Worst errors of {escape(name)}</summary>"
+        for kind, found in zip(("Falsely rejected", "Falsely accepted"), errors, strict=True):
+            for trial in found[:_PAIRS_SHOWN]:
+                pair = faces.items[trials.gallery[trial]], faces.items[trials.probe[trial]]
+                people = escape(" and ".join(dict.fromkeys(item.entry.person for item in pair)))
+                caption = f"<figcaption>{kind}: {people}, score {trials.scores[method][trial]:.3g}</figcaption>"
+                yield f'<figure class="pair">{"".join(map(_face, pair))}{caption}</figure>'
+        yield "</details>"
+
+
+def _face(item: Item) -> str:
+    """Made from the crop's pixels alone, so it carries none of the photo's metadata."""
+    if item.crop is None:
+        return ""
+    file = io.BytesIO()
+    Image.fromarray(np.clip(128 + 50 * item.crop, 0, 255).astype(np.uint8)).save(file, "JPEG", quality=85)
+    return _image("jpeg", file.getvalue(), item.entry.name)
+
+
+def _skipped(evaluation: Evaluation) -> Iterator[str]:
+    if skipped := evaluation.faces.skipped if evaluation.faces else ():
+        yield f"<h2>Skipped files</h2><details><summary>{len(skipped)} not used</summary><ul>"
+        yield from (f"<li>{escape(path)}: {escape(reason)}</li>" for path, reason in skipped)
+        yield "</ul></details>"
+
+
+def _recipe(recipe: StudyRecipe) -> Iterator[str]:
+    settings = recipe.study.settings.as_json()
+    facts = {
+        "Settings": {"seed": settings["seed"]} if recipe.study.is_scores else settings,
+        "Points": {"finder": recipe.finder, "corrected photos": len(recipe.corrections)} if recipe.finder else {},
+        "Versions": recipe.versions,
+        "Digests": recipe.digests,
+    }
+    yield "<h2>Make it again</h2><p><code>faceviz evaluate recipe recipe.json --report DIR</code></p>"
+    for heading, values in facts.items():
+        said = (f"{name} {'+'.join(v) or 'none' if isinstance(v, tuple) else v}" for name, v in values.items())
+        if values:
+            yield f'<p class="note"><b>{heading}:</b> {escape(", ".join(said))}</p>'
+
+
+def _table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    """The headings are text, and the cells HTML."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "\n".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in line)}</tr>" for line in lines)
+    return f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>'
+
+
+def _figure(kind: str, svg: bytes) -> str:
+    return f"<figure>{_image('svg+xml', svg, _CAPTIONS[kind])}<figcaption>{_CAPTIONS[kind]}</figcaption></figure>"
+
+
+def _image(kind: str, content: bytes, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{base64.b64encode(content).decode()}">'

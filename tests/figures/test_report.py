@@ -1,0 +1,133 @@
+import csv
+import re
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from faceviz.cli.reporting import show_evaluation
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.errors import InputError
+from faceviz.figures.error_curves import draw_eer
+from faceviz.figures.report import write_report
+from faceviz.storage.corrections import Correction
+from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.workflows.study.recipes import departures, read_recipe, recipe_of, write_recipe
+from faceviz.workflows.study.results import Evaluation, FaceSet, Item
+from faceviz.workflows.study.score_files import evaluate_score_file
+from faceviz.workflows.study.settings import Settings, Study
+from faceviz.workflows.study.summary import summarise
+
+ODD_NAME = "<b>$x_1$ & 5%"
+
+
+def made(source):
+    """Eight people at 0° and 45°, and nobody at 90°. The second method has a gap at 0°."""
+    random = np.random.default_rng(0)
+    people = ("=1+1", "#2", "007", "7", "<i>", "a,b", "g", "h")
+    claimed, real = np.tile(np.indices((8, 8)).reshape(2, -1), 2)
+    yaw, genuine = np.repeat([0.0, 45.0], 64), claimed == real
+    wiam, other = random.normal(size=(2, 128)) + genuine
+    scores = {"wiam": wiam, "other": np.where(yaw == 0, np.nan, other)}
+    trials = TrialTable(genuine, scores, claimed, real, yaw, gallery=claimed, probe=real)
+    items = [
+        Item(Entry(f"{p}.png", None, p), f"d{n}", 0, crop=random.normal(size=(9, 8))) for n, p in enumerate(people)
+    ]
+    items[0] = replace(items[0], correction=Correction(yaw=0.0))
+    faces = FaceSet(DataSet(source, "Test", ()), tuple(items), (Skipped("<u>.png", "empty"),), (), "given")
+    study, names = Study(source, settings=Settings(seed=4)), {"wiam": "WIAM", "other": ODD_NAME}
+    return Evaluation(study, trials, names, people, (0, 45, 90), faces, protocol="Halves.", digests={"data": "abc"})
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    (folder / "notes.txt").write_text("mine")
+    evaluation = made(folder.parent / "faces")
+    summary = summarise(evaluation)
+    write_report(folder, evaluation, summary)
+    return folder, evaluation, summary
+
+
+def test_figures_are_a_column_wide_and_other_files_stay(report):
+    folder, _, _ = report
+    stems = {"eer"} | {f"{kind}_{yaw}" for kind in ("det", "roc", "histograms", "tippett") for yaw in ("0", "+45")}
+    assert {path.name for path in folder.glob("figures/*")} == {s + end for s in stems for end in (".pdf", ".svg")}
+    assert all('width="244.8pt"' in path.read_text() for path in folder.glob("figures/*.svg"))
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_the_curve_has_gaps_and_styles_that_differ_in_grey(report):
+    _, evaluation, summary = report
+    figure = Figure()
+    draw_eer(figure, summary, evaluation.method_names)
+    wiam, other = figure.axes[0].lines
+    np.testing.assert_allclose(other.get_ydata(), [np.nan, 100 * summary.row("other", 45).eer, np.nan])
+    assert wiam.get_marker() != other.get_marker()
+    assert wiam.get_linestyle() != other.get_linestyle()
+
+
+def test_tables_hold_the_summary(report):
+    folder, _, summary = report
+    rows = list(csv.DictReader((folder / "results.csv").read_text().splitlines()))
+    assert [float(row["eer"]) if row["eer"] else None for row in rows] == [row.eer for row in summary.rows]
+    (row,) = csv.DictReader((folder / "differences.csv").read_text().splitlines())
+    assert float(row["difference"]) == summary.row("other", 45).eer - summary.row("wiam", 45).eer
+    latex = (folder / "table.tex").read_text()
+    assert r"\textless{}b\textgreater{}\$x\_1\$ \& 5\%" in latex
+    assert rf"+45$^\circ$ & {100 * summary.row('wiam', 45).eer:.1f} " in latex
+    assert r"+90$^\circ$ & -- & -- \\" in latex
+
+
+@pytest.mark.parametrize(("file", "method"), [("by_yaw/wiam_+45.csv", "wiam"), ("other.csv", "other")])
+def test_exported_scores_read_back(report, file, method):
+    folder, _, summary = report
+    path = folder / "scores" / file
+    (row,) = summarise(evaluate_score_file(Study(path, is_scores=True))).rows
+    assert (row.eer, row.genuine, row.impostor, row.failed) == (summary.row(method, 45).eer, 8, 56, 0)
+    assert ",=" not in path.read_text()
+
+
+def test_the_page_stands_alone_and_has_faces_only_on_request(report, tmp_path):
+    folder, evaluation, summary = report
+    page = (folder / "report.html").read_text()
+    assert re.findall(r'(?:src|href)="([^;"]*)', page) == ["data:image/svg+xml"] * 9
+    assert "faceviz evaluate recipe" in page
+    assert str(folder.parent) not in page
+    with_faces = write_report(tmp_path, evaluation, summary, with_faces=True).read_text()
+    assert "data:image/jpeg" in with_faces
+    assert not any(text in with_faces for text in (ODD_NAME, "<i>", "<u>"))
+
+
+def test_an_input_is_never_overwritten(report, tmp_path):
+    source = tmp_path / "results.csv"
+    source.write_text("1 1\n-1 0\n")
+    evaluation = evaluate_score_file(Study(source, is_scores=True))
+    with pytest.raises(InputError, match="one of the inputs"):
+        write_report(tmp_path, evaluation, summarise(evaluation))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["1 1\n-1 0\n"]
+
+
+def test_a_recipe_moves_with_its_data_and_tells_what_changed(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    evaluation = made(old / "faces")
+    evaluation = replace(evaluation, study=replace(evaluation.study, model=str(old / "m.npz")))
+    write_recipe(old / "out/recipe.json", recipe_of(evaluation))
+    shutil.move(old, new)
+    recipe = read_recipe(new / "out/recipe.json")
+    assert recipe.study == Study(new / "faces", model=str(new / "m.npz"), settings=Settings(seed=4))
+    assert recipe.corrections == {"d0": Correction(yaw=0.0)}
+    assert departures(recipe, evaluation) == []
+    other = replace(recipe, digests={"data": "x"}, corrections={}, versions={**recipe.versions, "numpy": "1.0"})
+    said = departures(other, evaluation)
+    assert [word in line for word, line in zip(("data", "corrections", "numpy"), said, strict=True)] == [True] * 3
+
+
+def test_the_terminal_shows_gaps_and_skipped_files(report, capsys):
+    show_evaluation(report[1], False, None)
+    out, err = capsys.readouterr()
+    assert re.search(r"wiam +\+90° +– ", out)
+    assert re.search(rf"wiam +\+45° +{100 * report[2].row('wiam', 45).eer:.1f}%", out)
+    assert "<u>.png: empty" in err
