@@ -59,7 +59,7 @@ def load_pair_set(
         entries, face_of = list(data.entries), dict(zip(data.entries, data.embeddings, strict=True)).__getitem__
     shots, crops, skipped = _read_faces(entries, face_of, progress, distinct=listed is None)
     lists = pair_list, root / "people.txt"
-    skipped = [*(each for each in data.skipped if Path(each.path) not in lists), *skipped]
+    skipped = [*(each for each in data.skipped if root / each.path not in lists), *skipped]
     names, labels = np.unique([shot.person for shot in shots], return_inverse=True)
     if listed and pair_list:
         people = read_people_list(root / "people.txt") if (root / "people.txt").exists() else []

@@ -89,7 +89,8 @@ def joint_note(joint: JointScore, variant: str) -> str:
 
 def _record(band: Band, reference: Reference) -> str:
     count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
-    apart = f"{band.low:g}–{band.high:g}° apart" if band.high else "at equal poses"
+    span = "–".join(f"{end:g}" for end in sorted({band.low, band.high}))
+    apart = f"{span}° apart" if band.high else "at equal poses"
     rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
     return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
 

@@ -170,7 +170,7 @@ def test_corrections_follow_the_photo_and_leave_its_file_alone(manifest):
     for corrected in (with_corrections(faces, quiet), prepare_faces(Study(manifest), quiet)):
         assert (corrected.items[0].face.points, corrected.items[0].pose) == (moved, 40)
         assert not np.allclose(corrected.items[0].crop, first.crop)
-        assert list(corrected.skipped) == [(str(second.entry.path), "was left out by you.")]
+        assert list(corrected.skipped) == [(second.entry.name, "was left out by you.")]
     assert first.entry.path.read_bytes() == before
     write_correction(second.digest, Correction())
     assert len(with_corrections(corrected, quiet).usable) == 48
@@ -193,7 +193,7 @@ def test_every_unusable_photo_has_a_reason(heads, tmp_path):
         shutil.copy(source, tmp_path / name)
     (tmp_path / "b" / "2.png").write_bytes(heads.other.read_bytes()[:500])
     faces = prepare_faces(Study(tmp_path), quiet)
-    reasons = {path.removeprefix(f"{tmp_path}/"): reason for path, reason in faces.skipped}
+    reasons = dict(faces.skipped)
     assert list(reasons) == ["a/2.png", "b/1.png", "b/2.png"]
     assert reasons["a/2.png"].startswith("no face")
     assert reasons["b/1.png"] == "is the same as a/1.png, which is listed as a."

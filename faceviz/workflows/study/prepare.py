@@ -36,7 +36,7 @@ def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Co
     for number, entry in enumerate(data.entries):
         progress("Reading the data set", 0.05 * number / len(data.entries))
         items.append(_unprepared(entry, None if data.embeddings is None else data.embeddings[number]))
-    return _prepared(data, items, progress, read_correction if corrections is None else corrections.get)
+    return _prepared(data, items, progress, read_correction if corrections is None else corrections.get, {})
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
@@ -44,7 +44,7 @@ def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
         Item(item.entry, item.digest, 0.0, vector=item.vector, fault=item.fault * (not item.digest))
         for item in faces.items
     ]
-    return _prepared(faces.data, items, progress, read_correction)
+    return _prepared(faces.data, items, progress, read_correction, dict(faces.records))
 
 
 def poses_of(data: DataSet) -> tuple[float, ...]:
@@ -65,7 +65,11 @@ def _unprepared(entry: Entry, vector: np.ndarray | None) -> Item:
 
 
 def _prepared(
-    data: DataSet, items: list[Item], progress: Progress, correction_of: Callable[[str], Correction | None]
+    data: DataSet,
+    items: list[Item],
+    progress: Progress,
+    correction_of: Callable[[str], Correction | None],
+    known: dict[Path, np.ndarray],
 ) -> FaceSet:
     poses, warnings, finder = poses_of(data), list(data.warnings), "none"
     items = [replace(item, correction=correction_of(item.digest)) if item.digest else item for item in items]
@@ -73,17 +77,17 @@ def _prepared(
         detector = chosen_detector()
         finder_from(detector)
         finder = f"yunet {cache.file_digest(detector)[:12]}" if detector else "builtin"
-        records = _records([_order(item, poses, data) for item in items], items, detector, finder, progress)
+        records = _records([_order(item, poses, data) for item in items], items, detector, finder, known, progress)
         flips = _flips(items, records) if data.sign_from_faces else set()
         items = [_cropped(item, record, flips) for item, record in zip(items, records, strict=True)]
         warnings += _warnings(data, items, records)
     else:
         items = [replace(item, pose=nearest(poses, _yaw(item) or 0.0)) for item in items]
     items = list(_without_repeats(items))
-    faults = [Skipped(str(item.entry.path or item.entry.name), item.fault) for item in items if item.fault]
+    faults = [Skipped(item.entry.name, item.fault) for item in items if item.fault]
     if corrected := sum(item.correction is not None for item in items):
         warnings.append(f"Your corrections apply to {corrected} of the photos.")
-    return FaceSet(data, tuple(items), (*data.skipped, *faults), tuple(warnings), finder)
+    return FaceSet(data, tuple(items), (*data.skipped, *faults), tuple(warnings), finder, known)
 
 
 def _yaw(item: Item) -> float | None:
@@ -100,9 +104,14 @@ def _order(item: Item, poses: tuple[float, ...], data: DataSet) -> Order | None:
 
 
 def _records(
-    orders: Sequence[Order | None], items: Sequence[Item], detector: Path | None, finder: str, progress: Progress
+    orders: Sequence[Order | None],
+    items: Sequence[Item],
+    detector: Path | None,
+    finder: str,
+    known: dict[Path, np.ndarray],
+    progress: Progress,
 ) -> list[np.ndarray | str]:
-    """From the cache, or else from the workers. Each is stored as it arrives, so that a cancel loses little."""
+    """From `known`, the cache or the workers. Each is stored as it arrives, so that a cancel loses little."""
     code = cache.code_digest("engine/faces", "engine/joint_bayes/crop.py", "workflows/study/cropping.py")
     records: list[np.ndarray | str] = [item.fault for item in items]
     missing: list[tuple[int, Order, Path]] = []
@@ -112,10 +121,10 @@ def _records(
             path = cache.entry_path(
                 code, item.digest, "" if order.points else finder, repr(replace(order, path=Path()))
             )
-            if (found := cache.read_entry(path)) is None:
+            if (found := known[path] if path in known else cache.read_entry(path)) is None:
                 missing.append((number, order, path))
             else:
-                records[number] = found
+                records[number] = known[path] = found
     batches = [missing[start : start + _PHOTOS_PER_TASK] for start in range(0, len(missing), _PHOTOS_PER_TASK)]
     tasks = [
         partial(crop_photos, [replace(order, path=order.path.absolute()) for _, order, _ in batch], detector)
@@ -125,6 +134,7 @@ def _records(
         for (number, _, path), record in zip(batches[done], made, strict=True):
             records[number] = record
             if not isinstance(record, str):
+                known[path] = record
                 cache.write_entry(path, record)
     return records
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.evaluation.trials import TrialTable
@@ -35,7 +38,7 @@ class Item:
 class FaceSet:
     """`skipped` lists all that is not used: the layout's own, and the items with a fault.
 
-    `finder` names what placed the points, for the recipe.
+    `finder` names what placed the points, for the recipe. `records` are the cache's entries behind the items.
     """
 
     data: DataSet
@@ -43,6 +46,7 @@ class FaceSet:
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
     finder: str
+    records: Mapping[Path, np.ndarray] = field(default_factory=dict, repr=False)
 
     @property
     def usable(self) -> list[Item]:
