@@ -1,5 +1,6 @@
 """CSV as spreadsheets save it, and CSV that spreadsheets open safely."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -77,6 +78,10 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    # The detector can prefer cp1252 for valid UTF-8, such as a table of numbers with real minus signs.
+    if b"\0" not in data and not data.startswith(b"PK\x03\x04"):
+        with contextlib.suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     match = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path}: is not a text file. Save it as CSV UTF-8.")

@@ -93,13 +93,14 @@ def _read_arrays(path: Path) -> Arrays:
     try:
         _check_size(path, path.stat().st_size)
         with path.open("rb") as file:
-            start = file.read(_MAT_HEADER_BYTES)
+            start = file.read(1024)
             file.seek(0)
             if start.startswith(np.lib.format.MAGIC_PREFIX):
                 return {"the array": _npy(file, path.stat().st_size)}
             if start.startswith(b"PK"):
                 return _npz(path, file)
-            if start.startswith((b"MATLAB 7.3", b"\x89HDF")):
+            # MATLAB puts 512 bytes of its own first, and they do not always say 7.3.
+            if b"\x89HDF" in (start[:4], start[512:516]):
                 return _Hdf5Reader(path).read()
             if path.suffix.lower() == ".mat" or start.startswith(b"MATLAB"):
                 return _mat(path, file)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -25,6 +26,7 @@ def to_number(cell: str) -> float:
         return math.nan
     if "_" in cell:  # Python would read the name 001_03 as 103.
         raise ValueError(cell)
+    cell = unicodedata.normalize("NFKC", cell)
     grouping = "." if cell.rfind(",") > cell.rfind(".") else ","
     return float(cell.lstrip("'").replace("−", "-").replace(grouping, "").replace(",", "."))
 

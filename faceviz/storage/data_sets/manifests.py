@@ -65,10 +65,10 @@ def read_manifest(path: Path) -> DataSet:
 
 
 def _name(folder: Path, photo: Path) -> str:
-    try:
-        return portable(Path(os.path.relpath(photo, folder)).as_posix())
-    except ValueError:  # On another drive.
-        return portable(photo.as_posix())
+    """An absolute path outside the manifest's folder stays whole, so that moving the manifest keeps the name."""
+    folder, photo = folder.absolute(), photo.absolute()
+    within = photo.relative_to(folder) if photo.is_relative_to(folder) else photo
+    return portable(Path(os.path.normpath(within)).as_posix())
 
 
 def _check(row: Row, photo: Path) -> None:

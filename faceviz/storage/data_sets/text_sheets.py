@@ -23,6 +23,7 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 50
 # With fewer columns of numbers than this, a table of paths is a manifest.
 _FEWEST_BESIDE_PATHS = 16
+_SUMMARY_WORDS = ("total", "grand total", "sum", "mean", "average")
 _NUMBERED = re.compile(r"(\D*)\d+\W?")
 _SAVED_AS_FLOAT = re.compile(r"-?\d\.\d{6,}e\+\d\d")
 
@@ -41,6 +42,8 @@ class Grid:
         width = len(self.header or _split(self.lines[0][1], self.delimiter))
         for number, line in self.lines:
             cells = _split(line, self.delimiter)
+            if line.count('"') % 2:
+                raise InputError(f"{self.path}: line {number} has an unclosed quote. Keep each row on one line.")
             if len(cells) > width or (len(cells) < width and not self.header):
                 raise InputError(
                     f"{self.path}: line {number} has {len(cells)} cells, not {width}. Give every row the same columns."
@@ -91,6 +94,9 @@ def read_embedding_sheet(grid: Grid) -> Sheet:
         matrix[row] = _numbers(grid.path, number, [cells[place] for place in features])
         for role, place in roles.items():
             columns[role].append(_label(cells[place]))
+    for values in columns.values():
+        if values[-1].lower() in _SUMMARY_WORDS and values.count(values[-1]) == 1:
+            raise InputError(f"{grid.path}: line {grid.lines[-1][0]} is a {values[-1]} row, not a photo. Remove it.")
     return Sheet(matrix, columns, warnings)
 
 

@@ -202,6 +202,8 @@ def test_bad_arrays_are_refused(tmp_path, arrays, message):
         ("person,f0,f1\na,1,2\na,1,\nb,1,2", "row 2 has NaN"),
         ("person,f0,f1\na,1,2\na,1,oops", "line 3 has oops where a number belongs"),
         ("person,f0,f1\na,1,2\na,1,2,5", "line 3 has 4 cells, not 3"),
+        ("person,f0,f1\na,1,2\na,1,2\nTotal,2,4", "line 4 is a Total row"),
+        ('person,f0,f1\na,1,2\n"a\nb",1,2\nc,1,2\nc,1,2', "line 3 has an unclosed quote"),
         ("a,0.5,0.25,1\na,0.5,0.25,2\nb,0.5,0.25,1", "columns 1, 4 could all be labels"),
     ],
 )

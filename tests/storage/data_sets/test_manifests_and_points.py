@@ -34,6 +34,9 @@ def test_a_rendered_set_is_read_through_its_manifest(tmp_path):
         np.testing.assert_allclose(entry.points, read_photo(entry.path).exact_face.points, atol=1e-3)
     assert dict(data_set.skipped) == {"extra.png": "is not listed in manifest.csv"}
     assert not data_set.warnings
+    text = (tmp_path / "set" / "manifest.csv").read_text()
+    (tmp_path / "set" / "manifest.csv").write_text(text.replace(",-", ",−"), encoding="utf-8")
+    assert read_data_set(tmp_path / "set").entries == data_set.entries
     assert read_data_set(tmp_path).entries == read_data_set(tmp_path / "set" / "manifest.csv").entries
 
 
@@ -62,6 +65,13 @@ def test_a_manifest_reads_alike_however_it_was_saved(folder, text, encoding):
 def test_series_count_each_persons_sittings(folder, column, late, early):
     data_set = manifest(folder, f"path,person,{column}\na/1.jpg,a,{late}\na/2.jpg,a,{early}\nb/1.jpg,b,{late}\n")
     assert [entry.series for entry in data_set.entries] == [1, 0, 0]
+
+
+def test_paths_may_leave_the_manifests_folder(folder):
+    data_set = manifest(folder / "a", f"path,person\n../b/1.jpg,b\n{folder}/a/1.jpg,a\n")
+    assert [entry.name for entry in data_set.entries] == ["../b/1.jpg", "1.jpg"]
+    outside = manifest(folder / "a", f"path,person\n{folder}/b/1.jpg,b\n")
+    assert outside.entries[0].name == (folder / "b/1.jpg").as_posix()
 
 
 def test_a_bad_row_is_skipped_by_its_line(folder):
