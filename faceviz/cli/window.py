@@ -13,7 +13,6 @@ from faceviz.gui.page_registry import PAGES
 _SIDES = range(320, 8193)
 
 Page = StrEnum("Page", {key: key for key in PAGES})  # type: ignore[misc]
-_FIRST_PAGE = next(iter(Page))
 
 
 class ThemeName(StrEnum):
@@ -23,17 +22,24 @@ class ThemeName(StrEnum):
 
 
 def open_window(
-    photos: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE]")] = None,
-    page: Annotated[Page, typer.Option(help="The page to show first.")] = _FIRST_PAGE,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE | WORKSPACE]")] = None,
+    page: Annotated[
+        Page | None, typer.Option(help="The page to show first. Default: a workspace's, or compare.")
+    ] = None,
     theme: Annotated[ThemeName | None, typer.Option(help="Default: light or dark, as the system is.")] = None,
     size: Annotated[str | None, typer.Option(metavar="1280x720", help="The window's size.")] = None,
     screenshot: Annotated[
         Path | None, typer.Option(metavar="OUT.png", help="Save the finished window as a picture, then exit.")
     ] = None,
 ) -> None:
-    """Open the window, on two photos or on an example."""
-    if photos and len(photos) != 2:
-        raise InputError(f"{photos[-1]}: open takes two photos, a gallery and a probe, or none. Give both.")
+    """Open the window, on two photos, a workspace or an example."""
+    from faceviz.storage.workspaces.files import is_workspace
+
+    paths = paths or []
+    if len(paths) == 1 and not paths[0].exists():
+        raise InputError(f"{paths[0]}: there is no such file. Give a workspace, or two photos.")
+    if len(paths) > 2 or (len(paths) == 1 and not (is_workspace(paths[0]) or paths[0].suffix.lower() == ".json")):
+        raise InputError(f"{paths[-1]}: open takes two photos, a gallery and a probe, or one workspace. Give either.")
     dimensions = _parse_size(size) if size else None
 
     from faceviz.gui.platform_check import require_display
@@ -42,7 +48,7 @@ def open_window(
 
     from faceviz.gui.app import run
 
-    raise typer.Exit(run(photos or [], page.value, theme, dimensions, screenshot))
+    raise typer.Exit(run(paths, page.value if page else None, theme, dimensions, screenshot))
 
 
 def _parse_size(text: str) -> tuple[int, int]:

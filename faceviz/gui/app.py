@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from faceviz.errors import InputError
+from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.storage.atomic import replacing
 from faceviz.storage.finders import load_finder
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.workflows.workspace import load_workspace
 
 _PREFERRED_SIZE = QSize(1440, 810)
 _FRAME = QSize(8, 32)
@@ -24,25 +26,32 @@ _INTERRUPTED = 130
 
 
 def run(
-    paths: Sequence[Path], page: str, theme: str | None, size: tuple[int, int] | None, screenshot: Path | None
+    paths: Sequence[Path], page: str | None, theme: str | None, size: tuple[int, int] | None, screenshot: Path | None
 ) -> int:
-    """Show the window until it is closed, or until the screenshot is taken. Returns the exit status."""
-    photos = [read_photo(path) for path in paths]
+    """Show the window until it is closed, or until the screenshot is taken. Returns the exit status.
+
+    `paths` are two photos, one workspace or none.
+    """
+    workspace = load_workspace(paths[0]) if len(paths) == 1 else None
+    photos = [] if workspace else [read_photo(path) for path in paths]
     if photos:
         load_finder()
     if screenshot:
-        refuse_to_overwrite(screenshot, paths)
+        refuse_to_overwrite(screenshot, [*paths, *(link.path for link in (workspace.links if workspace else ()))])
         if screenshot.suffix.lower() != ".png":
             raise InputError(f"{screenshot}: a screenshot's name must end in .png. Change its ending.")
 
     app = QApplication(["faceviz"])
     app.setStyle("Fusion")
     system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    window = MainWindow(theme or system_theme, page)
+    window = MainWindow(theme or system_theme, page or next(iter(PAGES)))
+    window.asks_before_closing = screenshot is None
     fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize() - _FRAME)
     window.resize(QSize(*size) if size else fitting)
     controller = window.controller
-    if photos:
+    if workspace:
+        window.workspace_actions.open_path(paths[0], page, may_ask=screenshot is None)
+    elif photos:
         controller.open_pair(lambda: photos)
     else:
         controller.open_example(genuine=True)
@@ -55,7 +64,8 @@ def run(
 
     status = _run_event_loop(app, window)
     picture = window.grab() if screenshot and status == 0 else None
-    failure = controller.error
+    failure = controller.error or window.study.error
+    window.asks_before_closing = False
     window.close()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -1,8 +1,8 @@
 """The base of every page, and what the window lends to it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
@@ -16,6 +16,8 @@ from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.study_controller import StudyController
 
 GAP, MARGIN, ANSWER_HEIGHT = 8, 12, 62
+
+View = TypeVar("View")
 
 
 @dataclass(frozen=True)
@@ -76,3 +78,17 @@ class Page(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit()
+
+
+def restored_view(default: View, state: dict[str, Any], **tests: Callable[[Any], bool]) -> View:
+    """A frozen dataclass with those of the named fields that are in `state` and pass their test."""
+    valid = {name: state[name] for name, is_valid in tests.items() if name in state and is_valid(state[name])}
+    return replace(default, **valid)  # type: ignore[type-var]
+
+
+def is_flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+def is_index(value: object) -> bool:
+    return type(value) is int and value >= 0

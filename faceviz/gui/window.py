@@ -2,11 +2,13 @@
 
 import os
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QActionGroup, QCloseEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -25,6 +27,7 @@ from faceviz.gui import style
 from faceviz.gui.footer import Footer
 from faceviz.gui.guide import show_about, show_guide
 from faceviz.gui.jobs import Jobs
+from faceviz.gui.model_menu import ModelMenu
 from faceviz.gui.page import Desk, Page
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.pair.actions import PairActions
@@ -33,6 +36,8 @@ from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
+from faceviz.gui.workspace.actions import WorkspaceActions
+from faceviz.gui.workspace.controller import WorkspaceController
 from faceviz.storage.catalogue import DOWNLOADS
 
 _OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
@@ -55,7 +60,7 @@ def _hand_out(theme: Theme, parent: QWidget) -> None:
 class MainWindow(QMainWindow):
     def __init__(self, theme: str, page: str = "compare") -> None:
         super().__init__()
-        self.setWindowTitle("faceviz")
+        self.asks_before_closing = False  # Whether close() asks too, as the close button and Quit always do.
         self._theme_name = theme
         self.theme: Theme | None = None
         self.jobs = Jobs(self)
@@ -65,14 +70,18 @@ class MainWindow(QMainWindow):
             self,
             self.controller,
             Transfers(self.controller, self, self.footer.announce),
-            lambda slot: self._pair_page and self._pair_page.place_points(slot),
+            lambda slot: self._pair_page.place_points(slot) if self._pair_page else None,
             lambda: self._pair_page.paste_target() if self._pair_page else "probe",
         )
         self.study = StudyController(self.jobs)
         self.desk = Desk(self.jobs, self.controller, self.commands, self.study, self.footer.announce, self.show_page)
         self.pages: dict[str, Page] = {}
-        self._page_key = page
+        self.page_key = page
+        self._unbuilt_views: dict[str, dict[str, Any]] = {}
         self._stack = QStackedWidget()
+        self.model_menu = ModelMenu(self, self.desk)
+        self.workspace = WorkspaceController(self.controller, self.study, self)
+        self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce)
 
         self.page_choices = {
             key: action(self, entry.title, partial(self.show_page, key), f"Alt+{number}", checkable=True)
@@ -118,21 +127,21 @@ class MainWindow(QMainWindow):
         self.controller.changed.connect(self._follow_page)
         self.study.changed.connect(self._follow_page)
         self.controller.page_wanted.connect(self.show_page)
-        self.controller.failed.connect(lambda error: self._pair_page or self.study.report(error))
+        self.controller.failed.connect(lambda error: None if self._pair_page else self.study.report(error))
 
     @property
     def page(self) -> Page:
-        return self.pages[self._page_key]
+        return self.pages[self.page_key]
 
     @property
     def _pair_page(self) -> PairPage | None:
-        page = self.pages.get(self._page_key)
+        page = self.pages.get(self.page_key)
         return page if isinstance(page, PairPage) else None
 
     def show_page(self, key: str) -> None:
         if key not in self.pages:
             self._build_page(key)
-        self._page_key = key
+        self.page_key = key
         self._stack.setCurrentWidget(self.page)
         self.page_choices[key].setChecked(True)
         with QSignalBlocker(self.tabs):
@@ -142,6 +151,21 @@ class MainWindow(QMainWindow):
         self.controller.changed.emit()  # A new page has yet to hear of the pair.
         if not self.tabs.hasFocus():
             self.page.setFocus()
+
+    def view_states(self) -> dict[str, dict[str, Any]]:
+        return self._unbuilt_views | {key: page.view_state() for key, page in self.pages.items()}
+
+    def restore_view(self, key: str, state: dict[str, Any]) -> None:
+        if key in self.pages:
+            self.pages[key].restore_view(state)
+        else:
+            self._unbuilt_views[key] = state
+
+    def restore_views(self, page: str, states: Mapping[str, dict[str, Any]]) -> None:
+        self._unbuilt_views = {}
+        for key in [*self.pages, *(key for key in states if key not in self.pages)]:
+            self.restore_view(key, states.get(key, {}))
+        self.show_page(page if page in PAGES else self.page_key)
 
     def choose_theme(self, name: str) -> None:
         self._theme_name = name
@@ -161,45 +185,59 @@ class MainWindow(QMainWindow):
         self._refresh_header()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if (event.spontaneous() or self.asks_before_closing) and not self.workspace_actions.may_discard():
+            event.ignore()
+            return
         self.hide()
         self.jobs.shut_down()
         event.accept()
+
+    def _quit(self) -> None:
+        if self.workspace_actions.may_discard():
+            self.asks_before_closing = False
+            self.close()
 
     def _build_page(self, key: str) -> None:
         page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.desk)
         page.figure_changed.connect(self._follow_page)
         self._stack.addWidget(page)
         _hand_out(self.theme or THEMES[self._theme_name], page)
+        self.workspace_actions.take_drops_on(page)
+        if key in self._unbuilt_views:
+            page.restore_view(self._unbuilt_views.pop(key))
         for offered in (*page.entries.header, *page.entries.header_if_room):
             made = button(offered, "flat")
             self._page_buttons.append(made)
             self._page_button_row.addWidget(made)
 
     def _build_menus(self) -> None:
-        commands, bar = self.commands, self.menuBar()
-        self._leave = action(self, "Quit", self.close, "Ctrl+Q")
+        bar = self.menuBar()
+        self._leave = action(self, "Quit", self._quit, "Ctrl+Q")
         self._full_screen = action(self, "Full screen", self._toggle_full_screen, "F11")
         self._theme_menu = fill(QMenu("Theme", self), *self.themes.values())
         self._export_menu = QMenu("Export", self)
         self._file_menu, self._edit_menu, self._view_menu = (bar.addMenu(name) for name in ("&File", "&Edit", "&View"))
         self._examples_menu = bar.addMenu("E&xamples")
-        bar.addMenu(commands.model_menu)
+        bar.addMenu(self.model_menu)
         fill(bar.addMenu("&Help"), self.guide, action(self, "About faceviz", lambda: show_about(self)))
 
     def _fill_menus(self) -> None:
         """An entry that leaves the menus takes its shortcut along, so two pages may use the same keys."""
         commands, entries, slots = self.commands, self.page.entries, self.commands.slots.values()
         exports, downloads = (self.export_figure, *entries.export), (*self.downloads.values(), self.footer.cancel)
+        # Refilling deletes separators, so a menu must not be lent another's.
+        files = [None if isinstance(each, QAction) and each.isSeparator() else each for each in entries.file]
+        workspace = *self.workspace_actions.entries, None
         refill(self._export_menu, *exports)
         if self._pair_page:
             opening = *(slot.open for slot in slots), commands.strip.add
             editing = commands.undo, commands.redo, None, commands.paste, commands.swap, None
             examples = commands.genuine, commands.impostor, None, *commands.rendered_examples
-            refill(self._file_menu, *opening, *entries.file, None, *exports, None, self._leave)
+            refill(self._file_menu, *workspace, *opening, *files, None, *exports, None, self._leave)
             refill(self._edit_menu, *editing, *(slot.menu for slot in slots), *entries.edit)
             refill(self._examples_menu, *examples, None, commands.strip.add_spare, None, *downloads)
         else:
-            refill(self._file_menu, *entries.file, None, *exports, None, *downloads, None, self._leave)
+            refill(self._file_menu, *workspace, *files, None, *exports, None, *downloads, None, self._leave)
             refill(self._edit_menu, *entries.edit)
             refill(self._examples_menu)
         for menu in (self._edit_menu, self._examples_menu):
@@ -243,7 +281,7 @@ class MainWindow(QMainWindow):
         self._page_buttons: list[QToolButton] = []
         self._page_button_row = QHBoxLayout()
         layout.addLayout(self._page_button_row)
-        self._extras = [button(source, "flat") for source in (self._export_menu, commands.model_menu)]
+        self._extras = [button(source, "flat") for source in (self._export_menu, self.model_menu)]
         for widget in (undo, *self._extras, button(self._theme_menu, "flat")):
             layout.addWidget(widget)
         return header
@@ -280,7 +318,7 @@ class MainWindow(QMainWindow):
 
     def _export_figure(self) -> None:
         if write := self.page.figure_writer():
-            self.commands.transfers.export_figure(PAGES[self._page_key].figure_name, write)
+            self.commands.transfers.export_figure(PAGES[self.page_key].figure_name, write)
 
     def _toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

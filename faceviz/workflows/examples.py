@@ -18,11 +18,14 @@ _MORE_RENDERED_SHOTS = range(3, 7)
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`more_gallery` loads further frontal photos of the gallery's person, by their names."""
+    """`more_gallery` loads further frontal photos of the gallery's person, by their names.
 
-    gallery: Subject
-    probe: Subject
-    load_oracle: Callable[[], Subject]
+    One that comes back from a workspace has no further photos, and may lack its own.
+    """
+
+    gallery: Subject | None
+    probe: Subject | None
+    load_oracle: Callable[[], Subject] | None
     more_gallery: Mapping[str, Callable[[], Subject]]
     genuine: bool
     credit: str

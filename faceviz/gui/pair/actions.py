@@ -108,14 +108,28 @@ class PairActions:
             for key, text in _MODELS.items()
         }
         self.model_file = action(parent, "From a file…", transfers.open_model, checkable=True)
-        group = QActionGroup(parent)
-        for choice in (*self.models.values(), self.model_file):
-            group.addAction(choice).triggered.connect(self._refresh)
-        self.model_menu = fill(QMenu("&Model", parent), *self.models.values(), None, self.model_file)
+        tip = "The model that scored this trial in the study"
+        self.trial_model = action(parent, "This trial's", lambda: None, tip=tip, checkable=True)
+        self._library: dict[str, QAction] = {}
+        self._model_group = QActionGroup(parent)
+        self._model_group.triggered.connect(self._refresh)
+        for choice in (*self.models.values(), self.model_file, self.trial_model):
+            self._model_group.addAction(choice)
         controller.changed.connect(self._refresh)
+
+    def offer_models(self, library: dict[str, QAction]) -> None:
+        """The library's choices, by name, in place of the last ones."""
+        self._library = library
+        for choice in library.values():
+            self._model_group.addAction(choice)
+        self._refresh()
 
     def _refresh(self) -> None:
         history = self._controller.history
         enable(self.undo, history.can_undo, "There is nothing to undo")
         enable(self.redo, history.can_redo, "There is nothing to redo")
-        self.models.get(history.current.model_in_use, self.model_file).setChecked(True)
+        pair = history.current
+        follows_trial = bool(pair.trial and pair.trial.model)
+        self.trial_model.setVisible(follows_trial)
+        chosen = self.models.get(pair.model) or self._library.get(pair.model or "", self.model_file)
+        (self.trial_model if follows_trial else chosen).setChecked(True)

@@ -28,6 +28,8 @@ class Answer(Panel):
                     f"No face was found in the {role} photo.",
                     "Click its five points, or open another photo.",
                 )
+        if lacking := [each.slot for each in pair.absent if each.slot != "oracle" and not pair.subject(each.slot)]:
+            return f"The {lacking[0]} photo is missing.", "Locate it from the File menu, or open another photo."
         if controller.comparison_error:
             return "These faces cannot be compared.", "Undo goes back a step."
         return ("Comparing…", "") if not controller.jobs.is_idle else ("Open two photos to compare.", "")

@@ -1,5 +1,6 @@
 """The pair, its history and the jobs that follow from it. It needs no screen."""
 
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -42,6 +43,7 @@ class PairController(QObject):
         self.history = History(Pair())
         self.examples_bring_oracle = False
         self._additions: list[str] = []
+        self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
         self.comparison: Comparison | None = None
         self.comparison_error = ""
         self.error = ""
@@ -55,6 +57,18 @@ class PairController(QObject):
     @property
     def pair(self) -> Pair:
         return self.history.current
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the pair is empty, or an example as it came."""
+        return self.pair == Pair() or self.pair in self._untouched
+
+    def start_from(self, pair: Pair) -> None:
+        """With no history, and nothing left running."""
+        self.jobs.cancel(*_LOADING, *self._additions, "refind", "model", "compare")
+        before, self.history = self.pair, History(pair)
+        self.comparison, self.comparison_error = None, ""
+        self._after_edit(before)
 
     def open_file(self, slot: Slot, path: Path) -> None:
         self.open_photo(slot, lambda: read_photo(path))
@@ -82,21 +96,20 @@ class PairController(QObject):
 
         def load() -> Pair:
             chosen = example(genuine, number, rendered)
-            return Pair(chosen.gallery, chosen.probe, chosen.load_oracle() if with_oracle else None, example=chosen)
+            oracle = chosen.load_oracle() if with_oracle and chosen.load_oracle else None
+            return Pair(chosen.gallery, chosen.probe, oracle, example=chosen)
 
         self._load_pair(load)
 
     def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
         """With the model that scored it, on the page that explains `method`."""
-        # A rule's variants, such as its T-normed score, have keys that start with the rule's.
-        rule = next((key for key in (method, method.split("_")[0]) if key in RULES), None)
 
         def take(subjects: "TrialSubjects") -> None:
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
             trial = Trial(bool(subjects.genuine), subjects.model, is_folds_model)
             self._edit(Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial))
-            self.page_wanted.emit("compare" if rule else "joint-bayes")
-            self.method_wanted.emit(rule or method)
+            self.page_wanted.emit("compare" if method in RULES else "joint-bayes")
+            self.method_wanted.emit(method)
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)
@@ -109,7 +122,8 @@ class PairController(QObject):
             for slot in SLOT_NAMES:
                 if (old := pair.subject(slot)) and old in better:
                     pair = pair.edited(slot, better[old])
-            self._edit(replace(pair, also_gallery=tuple(better.get(old, old) for old in pair.also_gallery)))
+            pair = replace(pair, also_gallery=tuple(better.get(old, old) for old in pair.also_gallery))
+            self._edit(pair, untouched=self.is_untouched)
 
         subjects = [
             old for old in (*self.pair.galleries, self.pair.probe, self.pair.oracle) if old and _is_as_found(old)
@@ -160,7 +174,7 @@ class PairController(QObject):
     def use_spare_oracle(self) -> None:
         def take(subject: Subject) -> None:
             if self.pair.spare_oracle is load:
-                self.set_oracle(subject)
+                self._edit(self.pair.replaced("oracle", subject), untouched=self.is_untouched)
 
         if self.pair.oracle is None and (load := self.pair.spare_oracle):
             self.jobs.submit("oracle", lambda _: load(), take, self.report)
@@ -183,6 +197,15 @@ class PairController(QObject):
             lambda _: self._edit(self.pair.with_model(model)),
             self.report,
         )
+
+    def give_up_model(self, *names: str) -> None:
+        """After the model that goes by these names was deleted."""
+        pair = self.pair
+        if pair.model in names:
+            pair = replace(pair, model=None)
+        if pair.model_in_use in names:
+            pair = pair.with_model(pair.model)
+        self._edit(pair)
 
     def step_history(self, direction: int) -> None:
         self.jobs.cancel(*_LOADING, *self._additions)
@@ -214,10 +237,15 @@ class PairController(QObject):
         self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
 
     def _load_pair(self, load: Callable[[], Pair]) -> None:
-        self.jobs.cancel(*_LOADING, *self._additions)
-        self.jobs.submit("pair", lambda _: load(), lambda p: self._edit(replace(p, model=self.pair.model)), self.report)
+        def take(pair: Pair) -> None:
+            self._edit(replace(pair, model=self.pair.model), untouched=pair.example is not None)
 
-    def _edit(self, pair: Pair, gesture: object = None) -> None:
+        self.jobs.cancel(*_LOADING, *self._additions)
+        self.jobs.submit("pair", lambda _: load(), take, self.report)
+
+    def _edit(self, pair: Pair, gesture: object = None, untouched: bool = False) -> None:
+        if untouched:
+            self._untouched.add(pair)
         before = self.pair
         if before == Pair():
             self.history = History(pair)  # Undo never leads back to an empty page.

@@ -39,7 +39,8 @@ class PairPage(Page):
         raise NotImplementedError
 
     def warnings(self) -> list[str]:
-        return list(self.controller.comparison.warnings) if self.controller.comparison else []
+        comparison = self.controller.comparison
+        return [*self.controller.pair.workspace_warnings, *(comparison.warnings if comparison else ())]
 
     def fit(self) -> None:
         for widget in (self.answer, self.notices):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from faceviz.storage.photos import Photo
+from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
 
@@ -24,11 +26,22 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Absent:
+    """A workspace's photo that could not be read, kept for the next save. `place` is its place in the gallery."""
+
+    slot: Slot
+    place: int
+    saved: SavedSubject
+    reason: str
+
+
+@dataclass(frozen=True)
 class Pair:
     """Everything that changes the scores, and so can be undone.
 
     `also_gallery` holds further photos of the gallery's person. `example` or `trial` is what the photos came from,
     until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
+    `cautions` are about photos that have changed since their workspace was saved.
     """
 
     gallery: Subject | None = None
@@ -39,6 +52,8 @@ class Pair:
     example: Example | None = None
     also_gallery: tuple[Subject, ...] = ()
     trial: Trial | None = None
+    absent: tuple[Absent, ...] = ()
+    cautions: tuple[tuple[Photo, str], ...] = ()
 
     @property
     def model_in_use(self) -> str | None:
@@ -66,7 +81,13 @@ class Pair:
 
     @property
     def _unswapped_example(self) -> Example | None:
-        return self.example if self.example and self.probe and self.probe.photo is self.example.probe.photo else None
+        own_probe = self.example.probe if self.example else None
+        return self.example if own_probe and self.probe and self.probe.photo is own_probe.photo else None
+
+    @property
+    def workspace_warnings(self) -> list[str]:
+        in_use = [subject.photo for subject in (*self.galleries, self.probe, self.oracle) if subject]
+        return [*(each.reason for each in self.absent), *(text for photo, text in self.cautions if photo in in_use)]
 
     def with_galleries(self, subjects: Sequence[Subject]) -> "Pair":
         """Other photos of the same person, or the same ones in another order."""
@@ -84,15 +105,23 @@ class Pair:
         if slot == "gallery":
             if self.also_gallery and subject and self.gallery and subject.photo is self.gallery.photo:
                 return replace(self.as_own(), gallery=subject)  # Finding that person in a group photo.
-            return replace(self.as_own(), gallery=subject, also_gallery=(), oracle=None)
+            return replace(
+                self.as_own()._forgetting("gallery", "oracle"), gallery=subject, also_gallery=(), oracle=None
+            )
         if slot == "probe":
             leaky = self.oracle and self.probe and self.oracle.photo is self.probe.photo
             oracle = None if self.example or self.trial or leaky else self.oracle
-            return replace(self.as_own(), probe=subject, oracle=oracle, painted_out=frozenset())
-        return replace(self, oracle=subject)
+            return replace(self.as_own()._forgetting("probe"), probe=subject, oracle=oracle, painted_out=frozenset())
+        return replace(self._forgetting("oracle"), oracle=subject)
 
     def swapped(self) -> "Pair":
-        return Pair(self.probe, self.gallery, model=self.model, example=self.example, trial=self.trial)
+        absent = tuple(
+            replace(each, slot="gallery" if each.slot == "probe" else "probe")
+            for each in self.absent
+            if each.slot in SIDES and each.place == 0 and self.subject(each.slot) is None
+        )
+        bare = replace(self, oracle=None, painted_out=frozenset(), also_gallery=(), absent=absent)
+        return replace(bare, gallery=self.probe, probe=self.gallery)
 
     def as_own(self) -> "Pair":
         """With a photo of the user's own in it, the truth is no longer known."""
@@ -100,3 +129,6 @@ class Pair:
 
     def with_model(self, model: str | None) -> "Pair":
         return replace(self, model=model, trial=self.trial and Trial(self.trial.genuine))
+
+    def _forgetting(self, *slots: Slot) -> "Pair":
+        return replace(self, absent=tuple(each for each in self.absent if each.slot not in slots))

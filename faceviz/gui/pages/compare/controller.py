@@ -23,10 +23,11 @@ class CompareController(QObject):
         self.shared = shared
         self.view = View()
         self.focus = Focus()
+        self._awaited_focus: Focus | None = None
         self._grid: PatchGrid | None = None
         self._telling: tuple[Comparison, str, int] | None = None
-        shared.pair_replaced.connect(self._clear_focus)
-        shared.method_wanted.connect(lambda key: key in RULES and self.set_view(rule=key))
+        shared.pair_replaced.connect(lambda: self.restore_focus(None))
+        shared.method_wanted.connect(lambda key: self.set_view(rule=key) if key in RULES else None)
         shared.changed.connect(self._follow)
 
     @property
@@ -71,12 +72,20 @@ class CompareController(QObject):
             self.focus = focus
             self.focus_changed.emit()
 
-    def _clear_focus(self) -> None:
-        self.focus = Focus()
+    @property
+    def kept_focus(self) -> Focus:
+        return self._awaited_focus or self.focus
+
+    def restore_focus(self, focus: Focus | None) -> None:
+        """It waits for the comparison, whose grid says which patches exist."""
+        self.focus, self._awaited_focus = Focus(), focus
 
     def _follow(self) -> None:
         if self.comparison and self.comparison.grid != self._grid:
-            self._grid = self.comparison.grid
-            self._clear_focus()
+            self._grid, self.focus = self.comparison.grid, Focus()
+        if self.comparison and (wanted := self._awaited_focus):
+            self._awaited_focus, patches = None, range(self.comparison.grid.count)
+            pinned = wanted.pinned if wanted.pinned in patches else None
+            self.set_focus(pinned=pinned, selected=wanted.selected.intersection(patches))
         self.shared.examples_bring_oracle = RULES[self.rule].needs_oracle
         self.changed.emit()

@@ -1,5 +1,6 @@
 """Display settings, in a strip that is closed until asked for."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from faceviz.gui.pages.compare.actions import CompareActions
@@ -13,7 +14,6 @@ class SettingsDrawer(QFrame):
         self.setObjectName("card")
         self.opacity = slider("Opacity of the maps", 0, 100, page_step=10)
         self.opacity.setFixedWidth(160)
-        self.opacity.setValue(round(100 * controller.view.opacity))
         self.opacity.valueChanged.connect(lambda percent: controller.set_view(opacity=percent / 100))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 5, 10, 5)
@@ -26,3 +26,10 @@ class SettingsDrawer(QFrame):
         layout.addWidget(label("Hold H to see the face under the maps.", "muted"))
         layout.addStretch()
         self.hide()
+
+        def follow() -> None:
+            with QSignalBlocker(self.opacity):
+                self.opacity.setValue(round(100 * controller.view.opacity))
+
+        controller.changed.connect(follow)
+        follow()

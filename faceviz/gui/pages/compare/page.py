@@ -1,15 +1,18 @@
 """The Compare page's layout: the answer, then the evidence, then the detail."""
 
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_maps
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries
+from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
 from faceviz.gui.pages.compare.captions import ScatterTitle
 from faceviz.gui.pages.compare.controller import CompareController
@@ -19,6 +22,7 @@ from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import PatchScatter
 from faceviz.gui.pages.compare.score_panel import ScorePanel
+from faceviz.gui.pages.compare.state import Focus, View
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.state import Slot
@@ -29,6 +33,7 @@ from faceviz.workflows.comparison import Comparison
 
 # The scores' column, as a fraction of the page's width.
 _SIDE_FRACTION = 0.215
+_KEPT_FLAGS = ("smooth", "as_log_odds", "overlay_hidden", "painting", "maps_only")
 
 
 class ComparePage(PairPage):
@@ -93,6 +98,32 @@ class ComparePage(PairPage):
             )
 
         return write
+
+    def view_state(self) -> dict[str, Any]:
+        view, focus = self.compare.view, self.compare.kept_focus
+        return {
+            **{name: getattr(view, name) for name in ("rule", "opacity", *_KEPT_FLAGS)},
+            "pinned": None if focus.pinned is None else int(focus.pinned),
+            "selected": sorted(map(int, focus.selected)),
+            "settings_open": self.settings.isChecked(),
+            "shows_oracle": self._client_side.currentWidget() is self.cards["oracle"],
+        }
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        view = restored_view(
+            View(),
+            state,
+            rule=lambda key: key in list(RULES),
+            opacity=lambda part: type(part) in (int, float) and 0 <= part <= 1,
+            **dict.fromkeys(_KEPT_FLAGS, is_flag),
+        )
+        pinned, selected = state.get("pinned"), state.get("selected")
+        patches = frozenset(filter(is_index, selected if isinstance(selected, list) else ()))
+        self.compare.restore_focus(Focus(None, pinned if is_index(pinned) else None, patches))
+        self.compare.set_view(**asdict(view))
+        self.settings.setChecked(state.get("settings_open") is True)
+        self._toggle_drawer()
+        self.show_slot("oracle" if state.get("shows_oracle") is True else "gallery")
 
     def fit(self) -> None:
         """The evidence is as tall as the maps' shape asks for, and the detail gets the rest."""

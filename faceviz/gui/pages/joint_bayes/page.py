@@ -1,21 +1,23 @@
 """The Joint Bayesian page's layout and actions: the answer, then the evidence, then the detail."""
 
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QStackedWidget, QWidget
 
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.gui.page import Desk, Entries
+from faceviz.gui.page import Desk, Entries, is_flag, is_index, restored_view
 from faceviz.gui.pages.joint_bayes.directions import DirectionBars, DirectionPlane
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
 from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
 from faceviz.gui.pages.joint_bayes.rivals import VARIANT_MEANINGS, BaselineAnswers, VariantSwitches
 from faceviz.gui.pages.joint_bayes.split import IdentitySplit
-from faceviz.gui.pages.joint_bayes.state import DETAILS, JointState
+from faceviz.gui.pages.joint_bayes.state import DETAILS, JointState, View
 from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer
@@ -58,6 +60,22 @@ class JointBayesPage(PairPage):
             save_joint_figure(path, comparison, joint, view.variant, view.as_distance, credit)
 
         return write
+
+    def view_state(self) -> dict[str, Any]:
+        return asdict(self.state.view)
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        view = restored_view(
+            View(),
+            state,
+            variant=lambda key: key in list(VARIANTS),
+            detail=lambda key: key in list(DETAILS),
+            as_distance=is_flag,
+            overlay_hidden=is_flag,
+            rank=is_index,
+            part=is_index,
+        )
+        self.state.set_view(**asdict(view))
 
     def fit(self) -> None:
         super().fit()

@@ -1,0 +1,1 @@
+"""Saving and reopening everything that the window holds."""

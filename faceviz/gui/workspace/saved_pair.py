@@ -1,0 +1,85 @@
+"""The window's pair as a workspace keeps it, and back."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from faceviz.errors import InputError
+from faceviz.gui.pair.state import Absent, Pair, Slot, Trial
+from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.workspaces.attachments import digest_of, unembed
+from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedModel, SavedPair, SavedSubject
+from faceviz.workflows.examples import Example
+from faceviz.workflows.subjects import Subject
+from faceviz.workflows.workspace import restored_model, restored_subject, saved_model, saved_subject
+
+
+def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
+    def subjects(slot: Slot, *present: Subject | None) -> list[SavedSubject]:
+        kept = [saved_subject(subject) for subject in present if subject]
+        for absent in pair.absent:
+            if absent.slot == slot:
+                kept.insert(absent.place, absent.saved)
+        return kept
+
+    origin = None
+    if trial := pair.trial:
+        origin = Origin(True, trial.genuine, "", saved_model(trial.model, copies), trial.is_folds_model)
+    elif pair.example:
+        origin = Origin(False, pair.example.genuine, pair.example.credit)
+    return SavedPair(
+        tuple(subjects("gallery", *pair.galleries)),
+        next(iter(subjects("probe", pair.probe)), None),
+        next(iter(subjects("oracle", pair.oracle)), None),
+        pair.painted_out,
+        saved_model(pair.model, copies),
+        origin,
+    )
+
+
+def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
+    photos: dict[Link | Embedded, Photo] = {}  # A leaky IGM's photo is the probe's own, and must stay so.
+    absent: list[Absent] = []
+    cautions: dict[Photo, str] = {}
+
+    def restore(slot: Slot, stored: SavedSubject | None, place: int = 0) -> Subject | None:
+        if stored is None:
+            return None
+        source = stored.photo
+        if isinstance(source, Embedded):
+            photo = photos.get(source) or unembed(source, stored.size, workspace)
+        else:
+            try:
+                photo = photos.get(source) or _read(source.path)
+            except InputError as error:
+                absent.append(Absent(slot, place, stored, str(error)))
+                return None
+        photos[source] = photo
+        subject, caution = restored_subject(stored, photo)
+        if caution:
+            cautions[photo] = caution
+        return subject
+
+    galleries = [each for place, stored in enumerate(saved.galleries) if (each := restore("gallery", stored, place))]
+    probe, oracle = restore("probe", saved.probe), restore("oracle", saved.oracle)
+    pair = Pair(
+        next(iter(galleries), None),
+        probe,
+        oracle,
+        saved.painted_out,
+        restored_model(saved.model),
+        also_gallery=tuple(galleries[1:]),
+        absent=tuple(absent),
+        cautions=tuple(cautions.items()),
+    )
+    if (origin := saved.origin) is None:
+        return pair
+    if origin.is_trial:
+        return replace(pair, trial=Trial(origin.genuine, restored_model(origin.model), origin.is_folds_model))
+    return replace(pair, example=Example(pair.gallery, probe, None, {}, origin.genuine, origin.credit))
+
+
+def _read(path: Path) -> Photo:
+    if not digest_of(path):
+        raise InputError(f"{path.name}: is missing, or may not be read. Choose Locate missing files in the File menu.")
+    return read_photo(path)

@@ -1,0 +1,108 @@
+"""Between the live photos, models and study, and what a workspace keeps of them."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.errors import InputError
+from faceviz.storage.corrections import Correction, read_correction, write_correction
+from faceviz.storage.library import BUILT_IN, library_models
+from faceviz.storage.models import model_path
+from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.workspaces.attachments import digest_of, embed, keep_beside
+from faceviz.storage.workspaces.contents import Embedded, Link, SavedModel, SavedStudy, SavedSubject, Workspace
+from faceviz.storage.workspaces.files import read_workspace, write_workspace
+from faceviz.workflows.study.settings import Settings, Study
+from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.workflows.wording import file_name
+
+
+def load_workspace(path: Path) -> Workspace:
+    return read_workspace(path, Settings.from_json)
+
+
+def save_workspace(path: Path, workspace: Workspace) -> Workspace:
+    """Returns it as it was written, with its models in files beside it."""
+    kept = workspace.relinked(lambda link: keep_beside(path, link) if link.kind == "model" else link)
+    write_workspace(path, kept)
+    return kept
+
+
+def saved_subject(subject: Subject) -> SavedSubject:
+    return SavedSubject(_saved_photo(subject.photo), subject.photo.size, subject.found, subject.face)
+
+
+def restored_subject(saved: SavedSubject, photo: Photo) -> tuple[Subject, str]:
+    """The subject, and a caution if its photo is not the one that was saved."""
+    subject, link = Subject(photo, saved.found, saved.face), saved.photo
+    if isinstance(link, Embedded) or (photo.size == saved.size and digest_of(link.path) == link.digest):
+        return subject, ""
+    differs = f"{file_name(photo.name)} is not the photo that this workspace was saved with"
+    if photo.size == saved.size:
+        return subject, f"{differs}. Check its points."
+    return find_subject(photo), f"{differs}, and has another size, so its points were found again."
+
+
+def saved_model(choice: str | None, copies: Mapping[str, SavedModel]) -> SavedModel:
+    """`copies` are what earlier saves made of each choice. They stand in for a model that has been deleted since."""
+    if choice is None or choice in BUILT_IN:
+        return choice
+    try:
+        path = model_path(choice).absolute()
+    except InputError:
+        return copies.get(choice) or Link("model", Path(choice).absolute())
+    return Link("model", path, digest_of(path))
+
+
+def restored_model(saved: SavedModel) -> str | None:
+    """A model goes by its name if the library has the very same one."""
+    if not isinstance(saved, Link):
+        return saved
+    return library_name(saved) or str(saved.path)
+
+
+def library_name(model: Link) -> str | None:
+    same = (name for name, path in library_models().items() if model.digest and digest_of(path) == model.digest)
+    return next(same, None)
+
+
+def saved_study(study: Study, model: SavedModel, evaluated: bool, corrections: Mapping[str, Correction]) -> SavedStudy:
+    return SavedStudy(
+        study.settings.as_json(),
+        Link("score file" if study.is_scores else "data set", study.source.absolute()) if study.source else None,
+        Link("companion file", study.companion.absolute()) if study.companion else None,
+        study.distances,
+        model,
+        evaluated,
+        corrections,
+    )
+
+
+def restored_study(saved: SavedStudy) -> Study:
+    return Study(
+        source=saved.source.path if saved.source else None,
+        is_scores=bool(saved.source and saved.source.kind == "score file"),
+        companion=saved.companion.path if saved.companion else None,
+        distances=saved.distances,
+        model=restored_model(saved.model),
+        settings=Settings.from_json(saved.settings),
+    )
+
+
+def restore_corrections(corrections: Mapping[str, Correction]) -> None:
+    """A correction that is stored on this machine may be newer, so it stays."""
+    for digest, correction in corrections.items():
+        if read_correction(digest) is None:
+            write_correction(digest, correction)
+
+
+def _saved_photo(photo: Photo) -> Link | Embedded:
+    """A link only if the file still holds what is on the screen. It may have changed or gone since it was opened."""
+    path = Path(photo.name).absolute()
+    if digest := digest_of(path):
+        with contextlib.suppress(InputError):
+            if np.array_equal(read_photo(path).pixels, photo.pixels):
+                return Link("photo", path, digest)
+    return embed(photo)
