@@ -193,6 +193,10 @@ def test_a_side_or_a_bin_lists_its_trials_worst_first(her):
     assert binned == impostors
     her.do(her.view.bin_steps[1])
     assert her.state.selection.bin == sorted(plot.bars(point, "impostor"))[1]
+    index, bar = next(iter(plot.bars(point, "genuine").items()))
+    her.drag(plot, bar.center())
+    genuine = np.sort(her.scores_at("wiam", 45, True))
+    assert her.listed_scores() == genuine[genuine < point.histogram.edges[index + 1]].tolist()
 
 
 def test_mended_and_caused_errors_for_any_two_methods(her):
@@ -204,7 +208,8 @@ def test_mended_and_caused_errors_for_any_two_methods(her):
     her.do(view.lists["mended"])
     assert set(her.state.listed) == wrong("gm") - wrong("wiam")
     assert view.trials.heading.title == f"WIAM mends {len(her.state.listed)} of GM's errors"
-    assert all(view.trials.grid.tile_at(place).is_error for place in range(len(her.state.listed)))
+    outcomes = [view.trials.grid.tile_at(place).outcome for place in range(len(her.state.listed))]
+    assert outcomes == np.where(her.trials.genuine[her.state.listed], "now accepted", "now rejected").tolist()
     her.do(view.trials.against.options["new"])
     her.do(view.trials.method.options["igm"])
     her.do(view.lists["caused"])

@@ -10,7 +10,7 @@ from faceviz.gui.pages.study.results.state import KINDS, Point, ResultsState
 from faceviz.gui.pages.study.results.threshold_plot import ThresholdPlot
 from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT
 
-_HANDLE_HEIGHT, _LEAST_TARGET, _DRAG_START = 16, 14, 3
+_HANDLE_HEIGHT, _LEAST_TARGET, _DRAG_START, _NAME_WIDTH = 16, 14, 3, 62
 
 
 class Histograms(ThresholdPlot):
@@ -44,7 +44,7 @@ class Histograms(ThresholdPlot):
     def draw_point(self, painter: QPainter, point: Point) -> None:
         axes, chosen, theme = self.axes(point), self.state.selection, self.theme
         box, x = axes.box, axes.point(self.state.threshold, 0).x()
-        for kind, colour, align in (("genuine", theme.genuine, LEFT), ("impostor", theme.impostor, RIGHT)):
+        for kind, colour in (("genuine", theme.genuine), ("impostor", theme.impostor)):
             above = kind == "genuine"
             side = QRectF(box.left(), box.top() if above else box.center().y(), box.width(), box.height() / 2)
             if chosen.listing == kind and chosen.bin is None:
@@ -59,6 +59,9 @@ class Histograms(ThresholdPlot):
             line = QRectF(box.left() + 5, box.top() + 2, box.width() - 10, self.px(15))
             if not above:
                 line.moveBottom(box.bottom() - 2)
+            # In the corner with the fewest bars, unless the threshold would cross it.
+            at_left = x - box.left() > self.px(_NAME_WIDTH) if above else box.right() - x < self.px(_NAME_WIDTH)
+            align = LEFT if at_left else RIGHT
             self.text(painter, line, KINDS[kind], theme.same if above else theme.muted, bold=True, align=align)
         draw_axes(self, painter, axes)
         self._draw_threshold(painter, point, box, x)

@@ -1,6 +1,7 @@
 """The painted panels' base, and the two title lines of a card."""
 
 import html
+import textwrap
 
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
@@ -10,6 +11,8 @@ from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.widgets.canvas import CENTRE, Canvas, split_top
+
+_TIP_WIDTH = 90
 
 
 class ResultsPanel(Canvas):
@@ -72,5 +75,5 @@ def draw_vacancy(canvas: Canvas, painter: QPainter, words: str) -> None:
 
 def show_tip(widget: QWidget, event: QHelpEvent, words: str) -> None:
     """Escaped, since Qt would take a name with a tag in it for rich text."""
-    lines = html.escape(words)
+    lines = html.escape("\n".join(textwrap.fill(line, _TIP_WIDTH) for line in words.splitlines()))
     QToolTip.showText(event.globalPos(), f'<p style="white-space: pre">{lines}</p>' if words else "", widget)

@@ -78,7 +78,9 @@ class PosePlot(ResultsPanel):
 
     def tip_at(self, position: QPointF, point: Point) -> str:
         row = self._row_at(position)
-        return words.point_tip(self.state, row) if row else "\n".join(point.summary.notes[:1])
+        if row:
+            return words.point_tip(self.state, row)
+        return "\n".join(filter(None, [point.evaluation.protocol, *point.summary.notes]))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if row := self._row_at(event.position()):

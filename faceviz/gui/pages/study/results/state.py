@@ -1,5 +1,6 @@
 """What is selected in an evaluation. The panels draw it and send it their edits."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -201,8 +202,7 @@ class ResultsState(QObject):
         elif self.point and self.worst and chosen.listing in KINDS:
             self.listed = self.worst.false_rejects if chosen.listing == "genuine" else self.worst.false_accepts
             if chosen.bin is not None:
-                scores = self.point.evaluation.trials.scores[chosen.method][self.listed]
-                self.listed = self.listed[self.point.histogram.edges[1:-1].searchsorted(scores, "right") == chosen.bin]
+                self.listed = _in_bin(self.point, self.listed, chosen.bin, 1 if chosen.listing == "genuine" else -1)
         self.changed.emit()
 
 
@@ -214,6 +214,17 @@ def _ranking(point: Point, chosen: Selection) -> "tuple[Errors, Changes | None]"
         changed_errors(trials, point.summary, chosen.against, chosen.method, chosen.yaw) if chosen.against else None
     )
     return worst_trials(trials, chosen.method, chosen.yaw), changes
+
+
+def _in_bin(point: Point, ranked: Ints, wanted: int, direction: int) -> Ints:
+    """The trials run by score in that direction, so a bin's are one stretch, found without a pass over millions."""
+    scores, edges = point.evaluation.trials.scores[point.row.method], point.histogram.edges[1:-1]
+
+    def order(trial: int) -> int:
+        return direction * int(edges.searchsorted(scores[trial], "right"))
+
+    start, end = (find(ranked, direction * wanted, key=order) for find in (bisect_left, bisect_right))
+    return ranked[start:end]
 
 
 def _first_of(present: list[str], *preferred: str) -> str:

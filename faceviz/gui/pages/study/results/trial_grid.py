@@ -20,10 +20,11 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 from faceviz.engine.arrays import Floats
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
+from faceviz.gui.pages.study.results.axes import text_width
 from faceviz.gui.pages.study.results.panel import draw_vacancy, show_tip
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, columns, split_top, to_image
 
-_TILE_WIDTH, _CAPTION_HEIGHT, _LINE_HEIGHT, _PADDING, _BAR_WIDTH = 135, 31, 22, 4, 8
+_TILE_WIDTH, _CAPTION_HEIGHT, _LINE_HEIGHT, _PADDING, _BAR_WIDTH = 135, 31, 22, 7, 8
 _CROP_SHAPE = 115 / 98
 
 
@@ -90,7 +91,7 @@ class TrialGrid(Canvas):
                 painter.setPen(self.pen(self.theme.accent) if focused else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(self.theme.well))
                 painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 6, 6)
-            tile, inner = self.tile_at(place), box.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+            tile, inner = self.tile_at(place), box.adjusted(_PADDING, _PADDING - 1, -_PADDING, -2)
             if self._has_photos:
                 self._draw_pair(painter, inner, tile)
             else:
@@ -171,15 +172,17 @@ class TrialGrid(Canvas):
         height = min(box.height() - self.px(_CAPTION_HEIGHT - 2), (box.width() - 2) / 2 * _CROP_SHAPE)
         spare = (box.width() - 2 - 2 * height / _CROP_SHAPE) / 2
         photos = split_top(box.adjusted(spare, 0, -spare, 0), height)[0]
-        for crop, half in zip(tile.crops, columns(photos, (1, 1), 2), strict=False):
+        for crop, half in zip(tile.crops, columns(photos, (1, 1), 1), strict=False):
             painter.drawImage(half, to_image(display_grey(crop)))
         if tile.rendered:
             self.rendered_badge(painter, photos.topLeft() + QPointF(2, 2))
-        inset = min(spare, max((box.width() - self.px(120)) / 2, 0))
-        names, verdict = split_top(box.adjusted(inset, height + self.px(1), -inset, 0), self.px(14))
-        for name, half in zip(tile.names, columns(names, (1, 1), 2), strict=True):
+        names, verdict = split_top(box.adjusted(0, height + self.px(1), 0, 0), self.px(14))
+        for name, half in zip(tile.names, columns(names.adjusted(spare, 0, -spare, 0), (1, 1), 2), strict=True):
             self._draw_name(painter, half, name, CENTRE)
-        outcome, score = columns(split_top(verdict, self.px(14))[0], (3, 2), 2)
+        # Together in the middle, so that the score is not read as the next pair's.
+        widths = text_width(self, tile.outcome, 10, bold=True) + 1, text_width(self, tile.score, 10) + 1
+        inset = max((box.width() - sum(widths) - self.px(6)) / 2, 0)
+        outcome, score = columns(split_top(verdict.adjusted(inset, 0, -inset, 0), self.px(14))[0], widths, self.px(6))
         self._draw_outcome(painter, outcome, score, tile)
 
     def _draw_line(self, painter: QPainter, box: QRectF, tile: Tile) -> None:

@@ -42,7 +42,7 @@ class TrialList(QWidget):
         self._choices = row(self.method.button, self.against.button, None, spacing=2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
+        layout.setSpacing(6)
         layout.addWidget(self.heading)
         layout.addWidget(row(*(button(tab, "tab") for tab in tabs), None, spacing=2))
         for widget in (self._choices, self.difference, self.grid, self.why_closed, self.problem):
@@ -100,13 +100,12 @@ class TrialList(QWidget):
         self._desk.pair.open_trial(load, point.row.method)
 
     def _tile_at(self, place: int) -> Tile:
-        """A mended error is the rival's, so its tile has the rival's score."""
         state, point, chosen = self._state, self._state.point, self._state.selection
         assert point is not None
         evaluation, trials, index = point.evaluation, point.evaluation.trials, int(state.listed[place])
         thresholds = {chosen.method: state.threshold}
         if chosen.listing in CHANGES:
-            keys = (chosen.against, chosen.method)[:: 1 if chosen.listing == "mended" else -1]
+            keys = chosen.method, chosen.against
             thresholds = {key: point.summary.row(key, chosen.yaw).threshold or 0.0 for key in keys}
         genuine = bool(trials.genuine[index])
         scores = {key: float(trials.scores[key][index]) for key in thresholds}
@@ -116,12 +115,14 @@ class TrialList(QWidget):
             items = [evaluation.faces.items[column[index]] for column in (trials.gallery, trials.probe)]
             photos = [f"{role}: {item.entry.name}" for role, item in zip(("Gallery", "Probe"), items, strict=True)]
         answers = [f"{state.name(key)}: {scores[key]:.6g}, a {_OUTCOMES[genuine, accepted[key]]}" for key in scores]
-        first = next(iter(scores))
+        outcome = _OUTCOMES[genuine, accepted[chosen.method]]
+        if chosen.listing == "mended":
+            outcome = "now accepted" if genuine else "now rejected"
         return Tile(
             names,
-            _OUTCOMES[genuine, accepted[first]],
-            accepted[first] != genuine,
-            words.score(scores[first], point),
+            outcome,
+            accepted[chosen.method] != genuine,
+            words.score(scores[chosen.method], point),
             "\n".join([" and ".join(filter(None, names)), *photos, *answers]),
             tuple(item.crop for item in items if item.crop is not None),
             any(item.rendered for item in items),

@@ -111,17 +111,17 @@ class ResultsView(QWidget):
         tabs = row(*(button(tab, "tab") for tab in self.plots.values()), None, self._reset_button, spacing=2)
         for bar in (exporting, tabs):
             bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        layout = QHBoxLayout(self)
+        layout = self._cards = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
-        for frame, share in (
-            (card(self._curve_heading, self.curve, self.legend, exporting), 35),
-            (card(self._point_heading, tabs, self._plot_stack, self.measures), 30),
-            (card(self.trials), 35),
+        for frame in (
+            card(self._curve_heading, self.curve, self.legend, exporting),
+            card(self._point_heading, tabs, self._plot_stack, self.measures),
+            card(self.trials),
         ):
             # Or the cards would change width with the names that they hold.
             frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            layout.addWidget(frame, share)
+            layout.addWidget(frame)
 
     def _build_menus(self) -> None:
         trials, export = self.trials, self.export
@@ -138,9 +138,13 @@ class ResultsView(QWidget):
     def _refresh(self) -> None:
         state, point, chosen = self.state, self.state.point, self.state.selection
         title = "How do the methods compare?" if point and is_dot_plot(point) else "How does error grow with pose?"
-        if point and len(state.measured()) == 1:
-            title = "How often does it err?"
-        self._curve_heading.show_words(title, "Equal error rate, with 95% intervals. Click a point")
+        detail = "Equal error rate, with 95% intervals. Click a point"
+        is_alone = len(state.measured()) == 1
+        if is_alone:
+            title, detail = "How often does it err?", "Equal error rate, with its 95% interval"
+        self._curve_heading.show_words(title, detail)
+        for place, share in enumerate((29, 36, 35) if is_alone else (35, 30, 35)):
+            self._cards.setStretch(place, share)
         self._point_heading.show_words(
             *((words.point_name(state, point.row), words.trial_counts(point.row)) if point else ("Scores", ""))
         )
@@ -187,4 +191,5 @@ class ResultsView(QWidget):
         self.faces_box.setToolTip(with_faces.toolTip())
         self.faces_box.setVisible(not status)
         self._status.setText(status)
+        self._status.setVisible(bool(status))
         self._cancel_button.setVisible(bool(status))
