@@ -9,7 +9,6 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from faceviz.gui.page_registry import PAGES
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import examples
 from faceviz.workflows.compare import compare_photos
@@ -30,7 +29,7 @@ def test_chosen_photos_all_count_and_are_one_step_to_undo(user, heads, monkeypat
     assert (strip(user), user.scores()) == (["front"], before)
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", ["compare", "joint-bayes"])
 def test_drops_and_pastes_join_the_strip(user, heads, page):
     user.window.show_page(page)
     user.wait()
