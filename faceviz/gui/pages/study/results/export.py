@@ -61,8 +61,10 @@ class ReportExport(QObject):
             self._set_status("")
             desk.study.report(error)
 
-        desk.jobs.submit(_CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing… {part:.0%}"))
-        self._set_status("Writing…")
+        desk.jobs.submit(
+            _CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing the report… {part:.0%}")
+        )
+        self._set_status("Writing the report…")
 
     def _ask(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._parent, "Choose a folder for the report", str(self._folder)):

@@ -104,7 +104,8 @@ class ResultsView(QWidget):
         self.faces_box, self._status = QCheckBox("Include faces"), label("", "muted")
         self.faces_box.clicked.connect(self.export.with_faces.trigger)
         self._cancel_button, self._reset_button = button(self.export.cancel, "flat"), button(self.reset, "tab")
-        exporting = row(button(self.export.start), self.faces_box, self._status, self._cancel_button, None, spacing=8)
+        self._export_button = button(self.export.start)
+        exporting = row(self._export_button, self.faces_box, self._status, self._cancel_button, None, spacing=8)
         self._plot_stack = QStackedWidget()
         for plot in (self.histograms, self.trade_offs):
             self._plot_stack.addWidget(plot)
@@ -190,6 +191,7 @@ class ResultsView(QWidget):
         self.faces_box.setEnabled(with_faces.isEnabled())
         self.faces_box.setToolTip(with_faces.toolTip())
         self.faces_box.setVisible(not status)
+        self._export_button.setVisible(not status)
         self._status.setText(status)
         self._status.setVisible(bool(status))
         self._cancel_button.setVisible(bool(status))
