@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.roc import Roc, deviates
 from faceviz.figures.report_tables import percent, yaw_name
 from faceviz.figures.theme import LIGHT, METHOD_MARKERS
@@ -36,7 +38,7 @@ _SPARE_STYLES = (
     ("#777777", "h", (9, 2)),
 )
 _HOLLOW = ("am", "wugm", "igm")
-_DET_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+_DET_TICKS = (1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8)
 
 Names = Mapping[str, str]
 
@@ -46,7 +48,7 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
     yaws = np.array(summary.yaws, float)
     room = float(np.diff(yaws).min()) if len(yaws) > 1 else 30.0
     # Side by side, so that no interval hides another.
-    step = min(0.55 * room / len(names), max(np.ptp(yaws), room) / 55)
+    step = min(0.55 * room / len(names), max(np.ptp(yaws), room) / 85)
     for place, method in enumerate(names):
         rows = [summary.row(method, yaw) for yaw in summary.yaws]
         eer, low, high = 100 * np.array([(row.eer, row.low, row.high) for row in rows], float).T
@@ -62,42 +64,35 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
 
 def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     axes, rocs = _single(figure, names, height=COLUMN - _LEFT - _RIGHT), _rocs(rows)
-    least = min(max(0.5 / len(roc.impostor) for roc in rocs.values()) * 2, 0.01)
-    limits = deviates(np.array([max(least, 1e-6) * 0.8, 0.9]))
-    ticks = np.array([tick for tick in _DET_TICKS if limits[0] <= deviates(np.array(tick)) <= limits[1]])
-    ticks = ticks[(ticks >= 1e-3) | (np.arange(len(ticks)) % 2 == (ticks < 1e-3).sum() % 2)]
-    axes.plot(limits, limits, color=LIGHT.line, linewidth=0.6)
+    styles = _styles(names)
+    across = _det_axis(axes.xaxis, max(len(roc.impostor) for roc in rocs.values()))
+    up = _det_axis(axes.yaxis, max(len(roc.genuine) for roc in rocs.values()))
+    axes.plot(across, across, color=LIGHT.line, linewidth=0.6, zorder=1)
     for place, (method, roc) in enumerate(rocs.items()):
-        _, far, frr = roc.curve()
-        spacing = (0.03 + 0.17 * place / len(rocs), 0.17)
-        axes.plot(
-            *np.clip(deviates(np.array([far, frr])), *(limits + np.array([-0.3, 0.3]))),
-            **_styles(names)[method],
-            markevery=spacing,
-        )
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(deviates(ticks), [f"{100 * tick:g}" for tick in ticks])
-    axes.set(xlim=limits, ylim=limits, xlabel="False accept rate (%)", ylabel="False reject rate (%)")
-    _name_pose(axes, rows, 0.04)
+        far, frr = _path(roc)
+        axes.plot(deviates(far), deviates(frr), **styles[method], markevery=_marked(place, len(rocs)))
+    axes.set(xlim=across, ylim=up, xlabel="False accept rate (%)", ylabel="False reject rate (%)")
+    _name_pose(axes, rows, 0.94)
+    if perfect := [_shortened(names[method], 30) for method, roc in rocs.items() if roc.equal_error.rate == 0]:
+        axes.text(0.04, 0.04, "\n".join(["No errors, so no curve:", *perfect]), transform=axes.transAxes, fontsize=7)
 
 
 def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     axes, rocs = _single(figure, names, height=2.1), _rocs(rows)
-    decades = max(int(np.ceil(np.log10(max(len(roc.impostor) for roc in rocs.values())) - 0.5)), 1)
-    least = max(10.0**-decades, 1 / max(len(roc.impostor) for roc in rocs.values()) / 1.01)
+    styles, least = _styles(names), min(0.9 / max(len(roc.impostor) for roc in rocs.values()), 0.1)
     for place, (method, roc) in enumerate(rocs.items()):
-        _, far, frr = roc.curve()
-        spacing = (0.03 + 0.17 * place / len(rocs), 0.17)
-        axes.plot(np.log10(np.maximum(far, least / 10)), 100 * (1 - frr), **_styles(names)[method], markevery=spacing)
-    ticks = np.arange(0, np.log10(min(least, 0.1)) - 0.01, -1 if decades < 6 else -2)
+        far, frr = _path(roc)
+        at = np.log10(np.maximum(far, least / 10))
+        axes.plot(at, 100 * (1 - frr), **styles[method], markevery=_marked(place, len(rocs)))
+    ticks = np.arange(0, np.log10(least) - 0.01, -1 if least > 1e-6 else -2)
     axes.set_xticks(ticks, [np.format_float_positional(10 ** (tick + 2), 8, trim="-") for tick in ticks])
-    axes.set(xlim=(np.log10(min(least, 0.1)), 0), ylim=(0, 102))
+    axes.set(xlim=(np.log10(least), 0), ylim=(0, 102))
     axes.set(xlabel="False accept rate (%)", ylabel="True accept rate (%)")
-    _name_pose(axes, rows, 0.72)
+    _name_pose(axes, rows, 0.04)
 
 
 def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
-    for axes, row in _panels(figure, rows, "Score", "Share of each kind's trials"):
+    for axes, row in _panels(figure, rows, "Score", "Share of each kind's trials", left=0.26):
         assert row.roc is not None and row.threshold is not None
         edges, genuine, impostor = row.roc.histogram(int(np.clip(2 * np.cbrt(row.genuine) + 12, 12, 60)))
         handles = [
@@ -113,9 +108,9 @@ def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
 
 def draw_tippett(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     curves = {row.method: row.tippett for row in rows if row.tippett}
-    # One axis for all, which leaves out the last 2% of a tail.
+    # One axis for all, wide enough for all but 2% of each tail of a typical method.
     shown = [t.log_ratios[(t.impostor < 0.98) & (t.genuine > 0.02)] for t in curves.values()]
-    reach = float(np.clip(np.ceil(np.abs(np.concatenate([[1], *shown])).max()), 1, 8))
+    reach = float(np.clip(np.ceil(np.median([np.abs(ratios).max(initial=0) for ratios in shown])), 1, 8))
     for axes, row in _panels(figure, rows, "log₁₀ likelihood ratio", "Trials at or above (%)"):
         log_ratios, genuine, impostor = curves[row.method]
         at = np.concatenate([[min(-reach, log_ratios[0])], log_ratios, [max(reach, log_ratios[-1])]])
@@ -171,20 +166,22 @@ def _single(figure: Figure, names: Names, height: float) -> Axes:
     return axes
 
 
-def _panels(figure: Figure, rows: Sequence[Row], across: str, up: str) -> Iterator[tuple[Axes, Row]]:
+def _panels(
+    figure: Figure, rows: Sequence[Row], across: str, up: str, left: float = _LEFT
+) -> Iterator[tuple[Axes, Row]]:
     """A small plot for each method, two abreast."""
     columns = min(len(rows), 2)
     lines, gap = -(-len(rows) // columns), 0.2
-    width, height = (COLUMN - _LEFT - _RIGHT - gap * (columns - 1)) / columns, 0.62 if lines > 1 else 1.5
+    width, height = (COLUMN - left - _RIGHT - gap * (columns - 1)) / columns, 0.62 if lines > 1 else 1.5
     total = 0.42 + lines * (height + 0.42)
     figure.set_size_inches(COLUMN, total)
     pose = "" if rows[0].yaw is None else f", probe at {yaw_name(rows[0].yaw)}"
-    figure.text((COLUMN + _LEFT - _RIGHT) / 2 / COLUMN, 0.07 / total, across + pose, ha="center")
+    figure.text((COLUMN + left - _RIGHT) / 2 / COLUMN, 0.07 / total, across + pose, ha="center")
     figure.text(0.06 / COLUMN, 0.5, up, rotation=90, va="center")
     for place, row in enumerate(rows):
         line, column = divmod(place, columns)
         bottom = _BOTTOM + (lines - 1 - line) * (height + 0.42)
-        axes = _add_axes(figure, _LEFT + column * (width + gap), bottom, width, height)
+        axes = _add_axes(figure, left + column * (width + gap), bottom, width, height)
         axes.xaxis.set_major_locator(MaxNLocator(6 // columns))
         axes.xaxis.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:g}".replace("-", "−"))
         yield axes, row
@@ -216,20 +213,42 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
         handlelength=3.2 if isinstance(handles[0], Line2D) else 1.6,
         handletextpad=0.5,
         columnspacing=1.2,
-        borderaxespad=0.1,
+        borderaxespad=0.25,
     )
 
 
 def _title(axes: Axes, name: str, measure: str, panels: int) -> None:
     name = _shortened(name, 14 if panels > 1 else 36)
-    axes.text(0, 1.05, name, transform=axes.transAxes, fontsize=7)
+    axes.text(0, 1.08, name, transform=axes.transAxes, fontsize=7)
     value = measure if len(name) < 12 or panels == 1 else measure.split()[-1]
-    axes.text(1, 1.05, value, transform=axes.transAxes, fontsize=6.5, ha="right", color=LIGHT.muted)
+    axes.text(1, 1.08, value, transform=axes.transAxes, fontsize=6.5, ha="right", color=LIGHT.muted)
 
 
-def _name_pose(axes: Axes, rows: Sequence[Row], left: float) -> None:
+def _path(roc: Roc) -> Floats:
+    """FAR and FRR (2, points). Tied scores make a straight line in rates, which must bend with the plot's axes."""
+    points = np.array(roc.curve()[1:])
+    ties = np.flatnonzero(np.abs(np.diff(points)).min(axis=0) > 0.02)
+    along = np.union1d(np.arange(points.shape[1]), ties[:, None] + 1 - np.geomspace(1e-3, 1, 40))
+    return np.array([np.interp(along, np.arange(len(rates)), rates) for rates in points])
+
+
+def _det_axis(axis: Axis, trials: int) -> Floats:
+    """Sets the ticks, and returns limits that reach down to a single error."""
+    least = np.clip(0.7 / trials, 0.8e-5, 0.008)
+    ticks = np.array([tick for tick in _DET_TICKS if tick >= least and (tick != 1e-4 or least > 1e-5)])
+    axis.set_ticks(deviates(ticks), [f"{100 * tick:g}" for tick in ticks])
+    return deviates(np.array([least, 0.9]))
+
+
+def _marked(place: int, curves: int) -> tuple[float, float]:
+    """Markers at even distances, starting elsewhere on each curve so that they do not pile up."""
+    return 0.03 + 0.17 * place / curves, 0.17
+
+
+def _name_pose(axes: Axes, rows: Sequence[Row], height: float) -> None:
     if rows[0].yaw is not None:
-        axes.text(left, 0.04, f"Probe at {yaw_name(rows[0].yaw)}", transform=axes.transAxes, fontsize=7)
+        pose, backing = f"Probe at {yaw_name(rows[0].yaw)}", {"color": "white", "pad": 1}
+        axes.text(0.98, height, pose, transform=axes.transAxes, fontsize=7, ha="right", bbox=backing, zorder=1.9)
 
 
 def _shortened(name: str, most: int) -> str:

@@ -52,7 +52,7 @@ def report_page(
         f"<p>{escape(evaluation.protocol)}</p>",
         *(f'<p class="warning">{escape(warning)}</p>' for warning in evaluation.warnings),
         *_overview(summary, names, pictures),
-        f'<p class="note">{escape(" ".join(summary.notes))} A dash means too few trials.</p>',
+        f'<p class="note">{escape(" ".join(summary.notes))} A dash means no trials, or too few.</p>',
         *_differences(summary, names),
     ]
     for yaw in summary.yaws:
@@ -70,7 +70,7 @@ def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) ->
         return
     yield "<h2>Equal error rate</h2>" + _figure("eer", pictures["eer", None])
     cells = [
-        MISSING if row.is_gap else f"{percent(row.eer)} <small>{span(row.low, row.high)}</small>"
+        MISSING if row.is_gap else f"{percent(row.eer)} <small>({span(row.low, row.high)})</small>"
         for yaw in summary.yaws
         for row in (summary.row(method, yaw) for method in names)
     ]
@@ -80,13 +80,13 @@ def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) ->
 
 def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
     def signed(rate: float | None) -> str:
-        return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−")
+        return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−") if rate else "0"
 
     def cell(found: Difference | None) -> str:
         if found is None:
             return MISSING
         value = f"<b>{signed(found.difference)}</b>" if found.is_clear else signed(found.difference)
-        return f"{value} <small>{signed(found.low)} to {signed(found.high)}</small>"
+        return f"{value} <small>({signed(found.low)}, {signed(found.high)})</small>"
 
     order = list(names).index
     pairs = sorted({found[:2] for found in summary.differences}, key=lambda pair: (order(pair[0]), order(pair[1])))
@@ -140,7 +140,7 @@ def _face(item: Item) -> str:
     if item.crop is None:
         return ""
     file = io.BytesIO()
-    Image.fromarray(np.clip(128 + 50 * item.crop, 0, 255).astype(np.uint8)).save(file, "JPEG", quality=85)
+    Image.fromarray(np.clip(item.crop, 0, 255).astype(np.uint8)).save(file, "JPEG", quality=85)
     return _image("jpeg", file.getvalue(), item.entry.name)
 
 

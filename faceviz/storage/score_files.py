@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import io
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ class _Numbers(dict[str, int]):
         self.people: dict[str, int] = {}
 
     def __missing__(self, cell: str) -> int:
-        name = cell.strip()
+        name = unicodedata.normalize("NFC", cell.strip())
         if not name or name.startswith('"'):
             raise ValueError("lacks a person's name, or has a stray quote in one")
         return self.setdefault(cell, self.people.setdefault(name, len(self.people)))
@@ -139,7 +140,17 @@ class _Columns:
         # Numbered by name, so that the order of the lines does not change a seeded result.
         order = sorted(range(len(met)), key=met.__getitem__)
         rank = np.argsort(order).astype(np.int32)
-        return ScoreFile(title, scores, genuine, rank[claimed], rank[real], tuple(sorted(met)), self.warnings)
+        warnings = (*self.warnings, *self._near_namesakes())
+        return ScoreFile(title, scores, genuine, rank[claimed], rank[real], tuple(sorted(met)), warnings)
+
+    def _near_namesakes(self) -> Iterator[str]:
+        """A slip in a name turns a genuine trial into an impostor's."""
+        seen: dict[str, str] = {}
+        for name in self._number_of.people:
+            other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            if other != name:
+                yield f"{self.path}: {other!r} and {name!r} are read as two people. If they are one, spell them alike."
+                return
 
     def _add_block(self, text: str) -> None:
         """NumPy's parser, for plain lines. It raises ValueError before adding anything if any line is not plain."""
@@ -159,7 +170,9 @@ class _Columns:
         if layout.label is not None:
             labels = array("b", map(self._label_of.__getitem__, table[f"f{layout.label}"].tolist()))
         if layout.people:
-            claimed, real = (array("i", map(self._number_of.__getitem__, table[f"f{at}"])) for at in layout.people)
+            claimed, real = (
+                array("i", map(self._number_of.__getitem__, table[f"f{at}"].tolist())) for at in layout.people
+            )
             self.claimed += claimed
             self.real += real
         if layout.label is not None:
@@ -198,8 +211,10 @@ def _read(path: Path, is_list: bool, progress: Progress) -> _Columns:
         layout = _layout(path, text, is_list)
         columns, line = _Columns(path, layout), layout.header_line + 1
         text = "".join(text.split("\n", layout.header_line)[layout.header_line :]) or _next_block(file)
+        read = 0
         while text:
-            progress("Reading scores", min(file.buffer.tell() / size, 1.0))
+            progress("Reading scores", read / size)
+            read = min(read + len(text), size)
             columns.add(text, line)
             line += text.count("\n")
             text = _next_block(file)

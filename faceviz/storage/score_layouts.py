@@ -39,7 +39,7 @@ class Layout:
         if self.score == -1 and self.delimiter is None:
             return cells
         if len(cells) < self.width or any(cells[self.width :]):
-            raise ValueError(f"has {len(cells)} columns where {self.width} are expected")
+            raise ValueError(f"has {len(cells)} {'columns' if cells[1:] else 'column'}, not {self.width}")
         return cells[: self.width]
 
     def fits(self, line: str) -> bool:

@@ -1,4 +1,6 @@
+import base64
 import csv
+import io
 import re
 import shutil
 from dataclasses import replace
@@ -6,12 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from PIL import Image
 
 from faceviz.cli.reporting import show_evaluation
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.errors import InputError
 from faceviz.figures.error_curves import draw_eer
 from faceviz.figures.report import write_report
+from faceviz.figures.report_page import report_page
 from faceviz.storage.corrections import Correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.workflows.study.recipes import departures, read_recipe, recipe_of, write_recipe
@@ -32,9 +36,7 @@ def made(source):
     wiam, other = random.normal(size=(2, 128)) + genuine
     scores = {"wiam": wiam, "other": np.where(yaw == 0, np.nan, other)}
     trials = TrialTable(genuine, scores, claimed, real, yaw, gallery=claimed, probe=real)
-    items = [
-        Item(Entry(f"{p}.png", None, p), f"d{n}", 0, crop=random.normal(size=(9, 8))) for n, p in enumerate(people)
-    ]
+    items = [Item(Entry(f"{p}.png", None, p), f"d{n}", 0, crop=np.full((9, 8), 90.0)) for n, p in enumerate(people)]
     items[0] = replace(items[0], correction=Correction(yaw=0.0))
     faces = FaceSet(DataSet(source, "Test", ()), tuple(items), (Skipped("<u>.png", "empty"),), (), "given")
     study, names = Study(source, settings=Settings(seed=4)), {"wiam": "WIAM", "other": ODD_NAME}
@@ -90,18 +92,19 @@ def test_exported_scores_read_back(report, file, method):
     assert ",=" not in path.read_text()
 
 
-def test_the_page_stands_alone_and_has_faces_only_on_request(report, tmp_path):
+def test_the_page_stands_alone_and_has_faces_only_on_request(report):
     folder, evaluation, summary = report
     page = (folder / "report.html").read_text()
     assert re.findall(r'(?:src|href)="([^;"]*)', page) == ["data:image/svg+xml"] * 9
     assert "faceviz evaluate recipe" in page
     assert str(folder.parent) not in page
-    with_faces = write_report(tmp_path, evaluation, summary, with_faces=True).read_text()
-    assert "data:image/jpeg" in with_faces
+    with_faces = report_page(evaluation, summary, recipe_of(evaluation), {("eer", None): b""}, with_faces=True)
+    face = Image.open(io.BytesIO(base64.b64decode(re.search('image/jpeg;base64,([^"]*)', with_faces)[1])))
+    assert (face.size, face.getextrema(), dict(face.getexif())) == ((8, 9), (90, 90), {})
     assert not any(text in with_faces for text in (ODD_NAME, "<i>", "<u>"))
 
 
-def test_an_input_is_never_overwritten(report, tmp_path):
+def test_an_input_is_never_overwritten(tmp_path):
     source = tmp_path / "results.csv"
     source.write_text("1 1\n-1 0\n")
     evaluation = evaluate_score_file(Study(source, is_scores=True))

@@ -29,7 +29,7 @@ def sides_by_people(people: People, genuine: Bools, fold: Ints | None, seed: int
     is_client = np.zeros(people.count, bool)
     is_client[people.claimed[genuine]] = True
     shuffled = np.random.default_rng(seed).permutation(people.count)
-    home = np.empty(people.count, np.int16)
+    home: Ints = np.empty(people.count, np.int16)
     home[shuffled[np.argsort(is_client[shuffled], kind="stable")]] = np.arange(people.count) % max(len(folds), 2)
     if fold is None or len(folds) < 2:
         side = home[people.claimed]

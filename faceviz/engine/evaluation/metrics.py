@@ -30,7 +30,7 @@ def equal_error_of_sorted(genuine: Floats, impostor: Floats) -> EqualError:
         return float(genuine.searchsorted(score) / len(genuine) + impostor.searchsorted(score) / len(impostor) - 1)
 
     # The ROC crosses while the threshold passes this score.
-    crossing = max(scores[count - 1] for scores in both if (count := bisect_right(scores, 0, key=gap)))
+    crossing = max(scores[count - 1] for scores in both if (count := bisect_right(scores, 0.0, key=gap)))
     starts = [scores.searchsorted(crossing) for scores in both]
     ends = [scores.searchsorted(crossing, "right") for scores in both]
     below = max((scores[at - 1] for scores, at in zip(both, starts, strict=True) if at), default=crossing)

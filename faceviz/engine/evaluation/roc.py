@@ -79,13 +79,18 @@ class Roc:
         return None if threshold is None else self.rates_at(threshold).frr
 
     def curve(self, most: int = 200) -> Curve:
-        """True points of the ROC: those on either side of up to `most` scores of each kind."""
+        """The points of `steps`, each once."""
+        thresholds, far, frr = self.steps(most)
+        moved = np.append(True, (np.diff(far) != 0) | (np.diff(frr) != 0))
+        return Curve(thresholds[moved], far[moved], frr[moved])
+
+    def steps(self, most: int = 200) -> Curve:
+        """True rates on either side of up to `most` scores of each kind, for drawing against the threshold."""
         marks = np.union1d(landmarks(self.genuine, most), landmarks(self.impostor, most))
         thresholds = np.union1d(marks, np.nextafter(marks, np.inf))
         far = 1 - self.impostor.searchsorted(thresholds) / len(self.impostor)
         frr = self.genuine.searchsorted(thresholds) / len(self.genuine)
-        moved = np.append(True, (np.diff(far) != 0) | (np.diff(frr) != 0))
-        return Curve(thresholds[moved], far[moved], frr[moved])
+        return Curve(thresholds, far, frr)
 
     def histogram(self, bins: int = 40) -> Histogram:
         both = self.genuine, self.impostor

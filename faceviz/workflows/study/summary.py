@@ -190,15 +190,16 @@ class _Pose:
             cllr=held_out.cllr(log_ratios) if log_ratios else None,
             min_cllr=held_out.min_cllr(log_ratios or roc),
             roc=roc,
-            tippett=_tippett(log_ratios.curve()) if log_ratios else None,
+            tippett=_tippett(log_ratios.steps()) if log_ratios else None,
         )
 
     def difference(self, first: str, second: str) -> Difference | None:
         if first not in self.measured or second not in self.measured:
             return None
-        columns, eers, rates = map(list, zip(self.measured[first], self.measured[second], strict=True))
+        both = self.measured[first], self.measured[second]
+        columns, eers, rates = [m[0] for m in both], [m[1] for m in both], [m[2] for m in both]
         missing = np.isnan(columns)
-        shared = ~missing.any(axis=0)
+        shared = ~(missing[0] | missing[1])
         if not self.people or (missing[0] != missing[1]).any():
             rocs = [roc for scores in columns if (roc := Roc.of(scores[shared], self.genuine[shared]))]
             if not rocs:
