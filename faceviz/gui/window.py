@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QActionGroup, QCloseEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -225,19 +225,17 @@ class MainWindow(QMainWindow):
         """An entry that leaves the menus takes its shortcut along, so two pages may use the same keys."""
         commands, entries, slots = self.commands, self.page.entries, self.commands.slots.values()
         exports, downloads = (self.export_figure, *entries.export), (*self.downloads.values(), self.footer.cancel)
-        # Refilling deletes separators, so a menu must not be lent another's.
-        files = [None if isinstance(each, QAction) and each.isSeparator() else each for each in entries.file]
         workspace = *self.workspace_actions.entries, None
         refill(self._export_menu, *exports)
         if self._pair_page:
             opening = *(slot.open for slot in slots), commands.strip.add
             editing = commands.undo, commands.redo, None, commands.paste, commands.swap, None
             examples = commands.genuine, commands.impostor, None, *commands.rendered_examples
-            refill(self._file_menu, *workspace, *opening, *files, None, *exports, None, self._leave)
+            refill(self._file_menu, *workspace, *opening, *entries.file, None, *exports, None, self._leave)
             refill(self._edit_menu, *editing, *(slot.menu for slot in slots), *entries.edit)
             refill(self._examples_menu, *examples, None, commands.strip.add_spare, None, *downloads)
         else:
-            refill(self._file_menu, *workspace, *files, None, *exports, None, *downloads, None, self._leave)
+            refill(self._file_menu, *workspace, *entries.file, None, *exports, None, *downloads, None, self._leave)
             refill(self._edit_menu, *entries.edit)
             refill(self._examples_menu)
         for menu in (self._edit_menu, self._examples_menu):

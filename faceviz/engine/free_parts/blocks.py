@@ -16,7 +16,7 @@ def score_block(
     worlds: Worlds, clients: Sequence[Client], crops: Sequence[Floats], pose: float, trials: Ints
 ) -> dict[str, Floats]:
     """Probes of one pose. A row of `trials` (n, 3) numbers a client, a crop, and an oracle among the clients or -1."""
-    features = np.stack([patch_features(crop, worlds.recipe.patches) for crop in crops])
+    features = np.stack([patch_features(crop, worlds.recipe.patches) for crop in crops], dtype=np.float32)
     client, probe, oracle = trials.T
     mixtures, poses = [each.mixture for each in clients], list(worlds.by_pose)
     gallery_world = np.array([poses.index(each.pose) for each in clients])[client]

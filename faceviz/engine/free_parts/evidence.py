@@ -42,4 +42,5 @@ class PatchEvidence:
 
 
 def log_posterior(log_odds: Floats) -> Floats:
-    return -np.logaddexp(0.0, -log_odds)
+    # Several times quicker than np.logaddexp.
+    return np.minimum(log_odds, 0) - np.log1p(np.exp(-np.abs(log_odds)))

@@ -13,8 +13,8 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 
-# A block and its responsibilities stay in a core's L2 cache.
-_BLOCK_ROWS = 1024
+# A block and its responsibilities stay in a core's L2 cache. A power of two would make its rows collide there.
+_BLOCK_ROWS = 1008
 # Below this, exp gives denormal numbers, which slow the next product many times over.
 _NEGLIGIBLE = -60.0
 # The expansion subtracts terms this large from each other; float32 then errs by about 1e-3.
@@ -42,15 +42,15 @@ class Mixture:
     def log_density(self, rows: Floats) -> Floats:
         """log p(x) (n,) of rows (n, d)."""
         result = np.empty(len(rows))
-        for block, _, _, log_density in self._blocks(rows):
+        for block, _, _, _, log_density in self._blocks(rows):
             result[block] = log_density
         return result
 
     def responsibilities(self, rows: Floats) -> Floats:
         """P(component | x) (n, K)."""
         result = np.empty((len(rows), len(self.weights)))
-        for block, _, responsibility, _ in self._blocks(rows):
-            result[block] = responsibility.T
+        for block, _, joint, total, _ in self._blocks(rows):
+            result[block] = (joint / total).T
         return result
 
     def statistics(self, rows: Floats, row_weights: Floats | None = None) -> Statistics:
@@ -58,11 +58,11 @@ class Mixture:
         dimensions = self.means.shape[1]
         sums = np.zeros(self._coefficients.shape)
         log_likelihood = 0.0
-        for block, expanded, responsibility, log_density in self._blocks(rows):
-            if row_weights is not None:
-                responsibility *= row_weights[block]
-                log_density *= row_weights[block]
-            sums += responsibility @ expanded
+        for block, expanded, joint, total, log_density in self._blocks(rows):
+            weights = 1 if row_weights is None else row_weights[block].astype(joint.dtype)
+            joint *= weights / total
+            log_density *= weights
+            sums += joint @ expanded.T
             log_likelihood += float(log_density.sum(dtype=np.float64))
         counts = np.maximum(sums[:, -1], np.finfo(np.float64).tiny)
         first, second = np.split(sums[:, : 2 * dimensions] / counts[:, None], 2, axis=1)
@@ -71,7 +71,10 @@ class Mixture:
     @cached_property
     def _centre(self) -> Floats:
         """Subtracted before squaring, so that a large offset in the data costs no precision."""
-        return self.weights @ self.means
+        centre = self.weights @ self.means
+        # Exact in float32 where that can hold it, so that float32 rows need no conversion.
+        rounded = _in_single(centre)
+        return rounded if ((rounded - centre) ** 2 <= self.variances.min(axis=0)).all() else centre
 
     @cached_property
     def _coefficients(self) -> Floats:
@@ -85,25 +88,31 @@ class Mixture:
     def _suits_single_precision(self) -> bool:
         terms = ((self.means - self._centre) ** 2 / self.variances).sum(axis=1)
         in_range = self.variances.min() > 1e-20 and self.variances.max() < 1e20
-        return bool(in_range and terms.max() < _LARGEST_SINGLE_TERM)
+        return bool(
+            in_range and (_in_single(self._centre) == self._centre).all() and terms.max() < _LARGEST_SINGLE_TERM
+        )
 
-    def _blocks(self, rows: Floats) -> Iterator[tuple[slice, Floats, Floats, Floats]]:
-        """Per block of b rows: its slice, [x, x², 1] (b, 2d + 1), responsibilities (K, b), log p(x) (b,)."""
+    def _blocks(self, rows: Floats) -> Iterator[tuple[slice, Floats, Floats, Floats, Floats]]:
+        """Per block of b rows: its slice, [x, x², 1] (2d + 1, b), scaled densities (K, b), their sum, log p(x)."""
         single = rows.dtype == np.float32 and self._suits_single_precision
         dtype: np.dtype[Any] = np.dtype("float32" if single else "float64")
-        coefficients = self._coefficients.astype(dtype)
+        coefficients, centre = self._coefficients.astype(dtype), self._centre.astype(dtype)[:, None]
         dimensions = rows.shape[1]
-        buffer = np.ones((min(len(rows), _BLOCK_ROWS), 2 * dimensions + 1), dtype)
+        buffer = np.ones((2 * dimensions + 1, min(len(rows), _BLOCK_ROWS)), dtype)
         for start in range(0, len(rows), _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
-            centred = (rows[block] - self._centre).astype(dtype, copy=False)
-            expanded = buffer[: len(centred)]
-            expanded[:, :dimensions] = centred
-            expanded[:, dimensions:-1] = centred * centred
-            joint = coefficients @ expanded.T
+            expanded = buffer[:, : len(rows) - start]
+            centred = expanded[:dimensions]
+            centred[:] = rows[block].T
+            centred -= centre
+            np.square(centred, out=expanded[dimensions:-1])
+            joint = coefficients @ expanded
             peak = joint.max(axis=0)
             joint -= peak
             np.exp(np.maximum(joint, _NEGLIGIBLE, out=joint), out=joint)
             total = joint.sum(axis=0)
-            joint /= total
-            yield block, expanded, joint, peak + np.log(total)
+            yield block, expanded, joint, total, peak + np.log(total)
+
+
+def _in_single(values: Floats) -> Floats:
+    return np.clip(values, -1e38, 1e38).astype(np.float32).astype(np.float64)

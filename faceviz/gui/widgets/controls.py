@@ -92,6 +92,6 @@ def refill(menu: QMenu, *entries: QAction | QMenu | None) -> None:
     # PySide's clear() would also invalidate the actions that others own.
     for old in menu.actions():
         menu.removeAction(old)
-        if old.isSeparator():
+        if old.isSeparator() and old.parent() is menu:
             old.deleteLater()
     fill(menu, *entries)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
+
 from faceviz.errors import Cancelled, InputError
 from faceviz.storage.downloads import Progress
 
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 OnFraction: TypeAlias = Callable[[float], None]
 
 _CONNECT_SECONDS = 10
+_LARGE_BLOCK_BYTES = 31 * 2**20
 # Starting other processes takes about as long as this many tasks.
 _FEWEST_WORTH_SPREADING = 6
 
@@ -126,6 +129,8 @@ def _on_one_thread(task: Callable[[], Result], parent: int) -> Result:
     threadpool_limits(1)
     if os.getpid() != parent:
         cv2.setNumThreads(1)
+    # After freeing one large block, glibc keeps smaller ones for reuse. Asking the system each time costs a quarter.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     return task()
 
 

@@ -44,9 +44,8 @@ class PatchPreview(Canvas):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for index, pen in ((chosen + 1, self.pen("#FFFFFF", 1, dashed=True)), (chosen, self.pen(_MARK, 2))):
             painter.setPen(pen)
-            painter.drawRect(
-                QRectF(*corners[index] * zoom, grid.size * zoom, grid.size * zoom).translated(picture.topLeft())
-            )
+            left, top = corners[index] * zoom
+            painter.drawRect(QRectF(left, top, grid.size * zoom, grid.size * zoom).translated(picture.topLeft()))
 
         patch, basis = grid.pixels(standardise(crop), chosen), dct_basis(recipe.size, recipe.coefficients)
         kept = (basis.T @ (basis @ patch.ravel())).reshape(patch.shape)
