@@ -3,7 +3,6 @@
 Margins are set in inches, because matplotlib's layout engines would double the time that a report takes.
 """
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -17,27 +16,13 @@ from matplotlib.ticker import MaxNLocator
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.roc import Roc, deviates
 from faceviz.figures.report_tables import percent, yaw_name
-from faceviz.figures.theme import LIGHT, METHOD_MARKERS
+from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows.study.summary import Row, Summary
 
 COLUMN = 3.4
 
 _LEFT, _RIGHT, _BOTTOM, _LEGEND_ROW = 0.52, 0.14, 0.42, 0.16
-_DASHES = {
-    "gm": (1, 1.3),
-    "am": (2.5, 1.3),
-    "wiam": (),
-    "wugm": (5, 1.3, 1, 1.3),
-    "igm": (6, 2.5),
-    "joint_bayes": (7, 1.2, 1, 1.2, 1, 1.2),
-}
-_SPARE_STYLES = (
-    ("#1B1F27", "X", (4, 1.3)),
-    ("#8A5700", "<", (3, 3)),
-    ("#00808A", ">", (1, 3)),
-    ("#777777", "h", (9, 2)),
-)
-_HOLLOW = ("am", "wugm", "igm")
+_MARKER_SIZES = {"s": 3.0, "D": 3.0, "*": 5.2}
 _DET_TICKS = (1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8)
 
 Names = Mapping[str, str]
@@ -130,22 +115,19 @@ def draw_tippett(figure: Figure, rows: Sequence[Row], names: Names) -> None:
 
 
 def _styles(names: Names) -> dict[str, dict[str, Any]]:
-    spare, styles = itertools.cycle(_SPARE_STYLES), {}
-    for key in names:
-        like = "igm" if key == "igm_leaky" and "igm" not in names else key
-        colour, marker, dashes = (
-            (LIGHT.methods[like], METHOD_MARKERS[like], _DASHES[like]) if like in _DASHES else next(spare)
-        )
-        styles[key] = {
-            "color": colour,
-            "linestyle": (0, dashes) if dashes and len(names) > 1 else "-",
+    marks = {key: mark_of(LIGHT, key, names) for key in names}
+    return {
+        key: {
+            "color": mark.colour,
+            "linestyle": (0, mark.dashes) if mark.dashes and len(names) > 1 else "-",
             "linewidth": 0.95,
-            "marker": marker if len(names) > 1 or like in _DASHES else "o",
-            "markersize": 3.0 if marker in "sD" else 3.7,
-            "markeredgewidth": 0.7,
-            "markerfacecolor": "white" if like in _HOLLOW else colour,
+            "marker": mark.marker,
+            "markersize": _MARKER_SIZES.get(mark.marker, 3.7),
+            "markeredgewidth": 0.7 if mark.hollow else 0.4,
+            "markerfacecolor": "white" if mark.hollow else mark.colour,
         }
-    return styles
+        for key, mark in marks.items()
+    }
 
 
 def _rocs(rows: Sequence[Row]) -> dict[str, Roc]:

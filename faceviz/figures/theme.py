@@ -1,7 +1,8 @@
 """One set of tokens for the window's themes and for exports."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ LIGHT = Theme(
         "wiam": "#D55E00",
         "wugm": "#CC79A7",
         "igm": "#3A404C",
+        "wiam_tuned": "#8C2D04",
         "joint_bayes": "#6B3FC4",
+        "cross_pose": "#9C7A00",
     },
 )
 DARK = Theme(
@@ -70,7 +73,9 @@ DARK = Theme(
         "wiam": "#FF8F3F",
         "wugm": "#E79BC6",
         "igm": "#D5D9E0",
+        "wiam_tuned": "#FF6B6B",
         "joint_bayes": "#B79BFF",
+        "cross_pose": "#E6CF4F",
     },
 )
 PROJECTOR = replace(
@@ -79,4 +84,54 @@ PROJECTOR = replace(
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, PROJECTOR)}
 
 # In the letters that both matplotlib and the window understand.
-METHOD_MARKERS = {"gm": "o", "am": "s", "wiam": "D", "wugm": "^", "igm": "v", "joint_bayes": "p"}
+METHOD_MARKERS = {
+    "gm": "o",
+    "am": "s",
+    "wiam": "D",
+    "wugm": "^",
+    "igm": "v",
+    "wiam_tuned": "X",
+    "joint_bayes": "p",
+    "cross_pose": "*",
+}
+_DASHES = {
+    "gm": (1, 1.3),
+    "am": (2.5, 1.3),
+    "wiam": (),
+    "wugm": (5, 1.3, 1, 1.3),
+    "igm": (6, 2.5),
+    "wiam_tuned": (10, 1.3),
+    "joint_bayes": (7, 1.2, 1, 1.2, 1, 1.2),
+    "cross_pose": (),
+}
+_HOLLOW = ("am", "wugm", "igm")
+# Mid tones, which read on light and on dark. The counts share no factor, so that marks repeat late.
+_SPARE_COLOURS = ("#159AA8", "#D6456F", "#6F9A1E", "#8A8F9C", "#A8643C", "#6A7BE8", "#B8860B")
+_SPARE_MARKERS = "h<>oD"
+_SPARE_DASHES = ((4, 1.3), (3, 3), (1, 3), (9, 2))
+
+
+class Mark(NamedTuple):
+    """`dashes` tell curves apart in grey print. A screen has colour, and dashes only an oracle."""
+
+    colour: str
+    marker: str
+    hollow: bool
+    dashes: tuple[float, ...]
+    is_oracle: bool
+
+
+def mark_of(theme: Theme, method: str, methods: Iterable[str]) -> Mark:
+    """A method that the theme does not know takes a spare mark, by its place among `methods`."""
+    methods, is_oracle = list(methods), method.split("_")[0] == "igm"
+    like = "igm" if is_oracle and "igm" not in methods else method
+    if like in theme.methods:
+        return Mark(theme.methods[like], METHOD_MARKERS[like], like in _HOLLOW, _DASHES[like], is_oracle)
+    place = [key for key in methods if key not in theme.methods].index(method)
+    return Mark(
+        _SPARE_COLOURS[place % len(_SPARE_COLOURS)],
+        _SPARE_MARKERS[place % len(_SPARE_MARKERS)],
+        len(methods) > 1,
+        _SPARE_DASHES[place % len(_SPARE_DASHES)],
+        is_oracle,
+    )

@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from faceviz.engine.evaluation.reference import MethodScore, Reference
 from faceviz.figures.score_curves import score_curves
-from faceviz.figures.theme import METHOD_MARKERS
+from faceviz.figures.theme import mark_of
 from faceviz.gui import style
 from faceviz.gui.widgets.canvas import Canvas, split_top
+from faceviz.gui.widgets.markers import draw_marker
 from faceviz.workflows import wording
 
-# A marker as a regular polygon: its corners, and the angle of the first.
-_MARKER_SHAPES = {"o": (20, 0), "s": (4, 45), "D": (4, 0), "^": (3, -90), "v": (3, 90), "p": (5, -90)}
+_PIN_RADIUS = 5.5
 
 
 def draw_score_strip(
@@ -58,16 +58,10 @@ def draw_dotted(canvas: Canvas, painter: QPainter, x: float, top: float, bottom:
 
 
 def draw_pin(canvas: Canvas, painter: QPainter, key: str, x: float, box: QRectF, dashed: bool = False) -> None:
-    colour, radius = canvas.theme.methods[key], canvas.px(5.5)
-    head = QPointF(x, box.top() + radius)
-    painter.setPen(canvas.pen(colour, 2, dashed=dashed))
+    mark, head = mark_of(canvas.theme, key, [key]), QPointF(x, box.top() + canvas.px(_PIN_RADIUS))
+    painter.setPen(canvas.pen(mark.colour, 2, dashed=dashed))
     painter.drawLine(head, QPointF(x, box.bottom() - 1))
-    corners, first = _MARKER_SHAPES[METHOD_MARKERS[key]]
-    angles = np.radians(first + np.arange(corners) * 360 / corners)
-    radius *= 1 + 0.9 / corners
-    painter.setPen(canvas.pen(canvas.theme.card))
-    painter.setBrush(QColor(colour))
-    painter.drawPolygon(QPolygonF([head + QPointF(np.cos(a), np.sin(a)) * radius for a in angles]))
+    draw_marker(canvas, painter, mark._replace(hollow=False), head, _PIN_RADIUS)
 
 
 def explain_strip(method: MethodScore) -> list[str]:

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
-from faceviz.figures.theme import Theme
+from faceviz.figures.theme import Theme, mark_of
 from faceviz.gui.pages.study.results.axes import text_width
-from faceviz.gui.pages.study.results.marks import draw_marker, mark_of
 from faceviz.gui.pages.study.results.panel import ResultsPanel, fix_height
 from faceviz.gui.pages.study.results.state import Point, ResultsState
+from faceviz.gui.widgets.markers import draw_marker
 
 _LINE_HEIGHT, _SAMPLE_WIDTH, _TEXT_SIZE = 17, 24, 10.5
 
@@ -34,7 +34,7 @@ class Legend(ResultsPanel):
             mark = mark_of(self.theme, method, point.summary.methods)
             painter.setOpacity(0.3 if method in self.state.selection.hidden else 1)
             middle, reach = QPointF(box.left() + self.px(11), box.center().y()), QPointF(self.px(9), 0)
-            painter.setPen(mark.pen(self, 1.2))
+            painter.setPen(self.pen(mark.colour, 1.2, mark.is_oracle))
             painter.drawLine(middle - reach, middle + reach)
             draw_marker(self, painter, mark, middle, 3.6)
             self.text(painter, box.adjusted(self.px(_SAMPLE_WIDTH), 0, 0, 0), self.state.name(method), size=_TEXT_SIZE)

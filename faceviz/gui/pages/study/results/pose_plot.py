@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
+from faceviz.figures.theme import mark_of
 from faceviz.gui import style
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.axes import Axes, Axis, axes_in, draw_axes, percent_axis, text_width
-from faceviz.gui.pages.study.results.marks import draw_marker, mark_of
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, RIGHT
+from faceviz.gui.widgets.markers import draw_marker
 from faceviz.workflows.wording import degrees
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ class PosePlot(ResultsPanel):
             self.text(painter, name, self.state.name(row.method), bold=chosen)
             self.text(painter, line, words.percent(row.eer), bold=chosen, align=RIGHT)
             if row.low is not None and row.high is not None:
-                painter.setPen(mark.pen(self, 2))
+                painter.setPen(self.pen(mark.colour, 2, mark.is_oracle))
                 painter.drawLine(QPointF(axes.x_of(row.low), place.y()), QPointF(axes.x_of(row.high), place.y()))
             draw_marker(self, painter, mark, place, 5)
 
@@ -154,7 +155,7 @@ class PosePlot(ResultsPanel):
                     x = places[row].x()
                     painter.setPen(self.pen(style.tinted(mark.colour, 0.9 if chosen else 0.4), 1.6 if chosen else 1.2))
                     painter.drawLine(QPointF(x, axes.y_of(row.low)), QPointF(x, axes.y_of(row.high)))
-            painter.setPen(mark.pen(self, 2.4 if chosen else 1.2))
+            painter.setPen(self.pen(mark.colour, 2.4 if chosen else 1.2, mark.is_oracle))
             for is_gap, run in itertools.groupby(rows, key=lambda row: row.is_gap):
                 if not is_gap:
                     painter.drawPolyline(QPolygonF([places[row] for row in run]))

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from faceviz.engine.arrays import Floats
+from faceviz.figures.theme import mark_of
 from faceviz.gui import style
 from faceviz.gui.pages.study.results.axes import Axes, Axis, axes_in, draw_axes, percent_axis, round_ticks
-from faceviz.gui.pages.study.results.marks import mark_of
 from faceviz.gui.pages.study.results.panel import draw_vacancy
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pages.study.results.threshold_plot import ThresholdPlot
@@ -93,7 +93,8 @@ class TradeOffs(ThresholdPlot):
             if row.roc:
                 curve, chosen = row.roc.curve(), row is point.row
                 painter.setOpacity(1 if chosen else 0.55)
-                painter.setPen(mark_of(self.theme, row.method, point.summary.methods).pen(self, 2.2 if chosen else 1))
+                mark = mark_of(self.theme, row.method, point.summary.methods)
+                painter.setPen(self.pen(mark.colour, 2.2 if chosen else 1, mark.is_oracle))
                 painter.drawPolyline(axes.line(*self._traces(point, curve.far, curve.frr)[0]))
 
     def _draw_tippett(self, painter: QPainter, point: Point, axes: Axes) -> None:
