@@ -10,7 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from faceviz.engine.arrays import Floats
@@ -22,6 +24,8 @@ from faceviz.workflows.study.summary import Row, Summary
 COLUMN = 3.4
 
 _LEFT, _RIGHT, _BOTTOM, _LEGEND_ROW = 0.52, 0.14, 0.42, 0.16
+_LEGEND_POINTS = 7
+_HANDLE, _HANDLE_GAP, _COLUMN_GAP = 3.0, 0.4, 0.9  # In units of the legend's font size.
 _MARKER_SIZES = {"s": 3.0, "D": 3.0, "*": 5.2}
 _DET_TICKS = (1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8)
 
@@ -39,7 +43,10 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
         eer, low, high = 100 * np.array([(row.eer, row.low, row.high) for row in rows], float).T
         at = yaws + step * (place - (len(names) - 1) / 2)
         axes.vlines(at, low, high, styles[method]["color"], linewidth=0.6, alpha=0.6)
-        axes.plot(at, eer, **styles[method], clip_on=False, zorder=3)
+        thin = np.array([row.is_thin for row in rows])
+        axes.plot(at[~thin], eer[~thin], **styles[method], clip_on=False, zorder=3)
+        if thin.any():
+            axes.plot(at[thin], eer[thin], **styles[method] | {"linestyle": "none"}, alpha=0.35, clip_on=False)
     labelled = yaws if len(yaws) <= 9 else np.arange(np.ceil(yaws[0] / 30) * 30, yaws[-1] + 1, 30)
     axes.set_xticks(labelled, [yaw_name(yaw) for yaw in labelled])
     axes.set(xlim=(yaws[0] - 0.4 * room, yaws[-1] + 0.4 * room), ylim=(0, max(axes.get_ylim()[1], 0.1)))
@@ -137,8 +144,7 @@ def _rocs(rows: Sequence[Row]) -> dict[str, Roc]:
 def _single(figure: Figure, names: Names, height: float) -> Axes:
     """One plot, under a legend of the methods."""
     labels = [_shortened(name, 44) for name in names.values()]
-    longest = max(map(len, labels))
-    columns = 3 if longest <= 14 else 2 if longest <= 20 else 1
+    columns = next((count for count in (4, 3, 2) if _legend_width(labels, count) <= COLUMN - 0.1), 1)
     total = _BOTTOM + height + 0.12 + _LEGEND_ROW * -(-len(names) // columns)
     figure.set_size_inches(COLUMN, total)
     axes = _add_axes(figure, _LEFT, _BOTTOM, COLUMN - _LEFT - _RIGHT, height)
@@ -188,15 +194,23 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
         [handles[place] for place in order],
         [labels[place] for place in order],
         loc="upper center",
-        bbox_to_anchor=(0.53, 1),
+        bbox_to_anchor=(0.5, 1),
         ncols=columns,
         frameon=False,
-        fontsize=7,
-        handlelength=3.2 if isinstance(handles[0], Line2D) else 1.6,
-        handletextpad=0.5,
-        columnspacing=1.2,
+        fontsize=_LEGEND_POINTS,
+        handlelength=_HANDLE if isinstance(handles[0], Line2D) else 1.6,
+        handletextpad=_HANDLE_GAP,
+        columnspacing=_COLUMN_GAP,
         borderaxespad=0.25,
     )
+
+
+def _legend_width(labels: Sequence[str], columns: int) -> float:
+    """In inches, with the labels set across that many columns."""
+    font = FontProperties(size=_LEGEND_POINTS)
+    widths = [text_to_path.get_text_width_height_descent(label, font, ismath=False)[0] for label in labels]
+    around = _LEGEND_POINTS * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP)
+    return sum(max(widths[first::columns]) + around for first in range(min(columns, len(labels)))) / 72
 
 
 def _title(axes: Axes, name: str, measure: str, panels: int) -> None:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
 from faceviz.engine.arrays import Bools
 from faceviz.figures import error_curves
+from faceviz.figures.report_font import report_fonts
 from faceviz.figures.report_page import report_page
 from faceviz.figures.report_tables import latex_table, method_names
 from faceviz.figures.saving import saved_figure
@@ -104,6 +106,7 @@ def _write_figure(path: Path, draw: Drawing) -> bytes:
     """As PDF and as SVG, which is returned."""
     svg = io.BytesIO()
     with saved_figure(path, (error_curves.COLUMN, error_curves.COLUMN)) as figure:
+        matplotlib.rcParams["font.family"] = report_fonts()  # Until the figure is saved.
         draw(figure)
         figure.savefig(svg, format="svg", metadata={"Date": None})
     _write(path.with_suffix(".svg"), svg.getvalue())

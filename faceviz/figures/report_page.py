@@ -13,14 +13,15 @@ from faceviz.figures.theme import LIGHT
 from faceviz.workflows.study.errors import worst_trials
 from faceviz.workflows.study.recipes import StudyRecipe
 from faceviz.workflows.study.results import Evaluation, Item
-from faceviz.workflows.study.summary import Difference, Summary
+from faceviz.workflows.study.summary import Difference, Row, Summary
 
 # SVG files by (kind, yaw).
 Pictures = Mapping[tuple[str, float | None], bytes]
 
 _PAIRS_SHOWN = 3
 _CAPTIONS = {
-    "eer": "Equal error rate against the probe's yaw. Bars are 95% intervals; methods are set slightly apart.",
+    "eer": "Equal error rate against the probe's yaw. Bars are 95% intervals; methods are set slightly apart. "
+    "A faint point off its curve has too few trials.",
     "det": "DET: the two errors at every threshold. The diagonal marks the EER.",
     "roc": "ROC, with the false accept rate on a log scale.",
     "histograms": "Scores of genuine and impostor trials.",
@@ -69,13 +70,13 @@ def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) ->
             yield _table(["Measure", names[row.method]], ([name, escape(value)] for name, value in shown))
         return
     yield "<h2>Equal error rate</h2>" + _figure("eer", pictures["eer", None])
-    cells = [
-        MISSING if row.is_gap else f"{percent(row.eer)} <small>({span(row.low, row.high)})</small>"
-        for yaw in summary.yaws
-        for row in (summary.row(method, yaw) for method in names)
-    ]
-    lines = ([yaw_name(yaw), *cells[at * len(names) :][: len(names)]] for at, yaw in enumerate(summary.yaws))
+    lines = ([yaw_name(yaw), *(_eer_cell(summary.row(method, yaw)) for method in names)] for yaw in summary.yaws)
     yield _table(["Probe yaw", *names.values()], lines)
+
+
+def _eer_cell(row: Row) -> str:
+    doubt = f"{row.genuine} genuine" if row.low is None else span(row.low, row.high)
+    return MISSING if row.is_gap else f"{percent(row.eer)} <small>({doubt})</small>"
 
 
 def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
@@ -86,7 +87,7 @@ def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
         if found is None:
             return MISSING
         value = f"<b>{signed(found.difference)}</b>" if found.is_clear else signed(found.difference)
-        return f"{value} <small>({signed(found.low)}, {signed(found.high)})</small>"
+        return value if found.low is None else f"{value} <small>({signed(found.low)}, {signed(found.high)})</small>"
 
     order = list(names).index
     pairs = sorted({found[:2] for found in summary.differences}, key=lambda pair: (order(pair[0]), order(pair[1])))

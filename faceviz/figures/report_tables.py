@@ -1,12 +1,18 @@
-"""A summary's numbers as text, for the terminal, the web page and LaTeX."""
+"""A summary's numbers as text, for the window, the terminal, the web page and LaTeX."""
+
+from __future__ import annotations
 
 import math
+import operator
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from faceviz.workflows.study.results import Evaluation
-from faceviz.workflows.study.summary import Estimate, Row, Summary
 from faceviz.workflows.wording import degrees
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.results import Evaluation
+    from faceviz.workflows.study.summary import Estimate, Row, Summary
 
 MISSING = "–"
 
@@ -86,12 +92,13 @@ def measures(row: Row, intervals: bool = False) -> dict[str, str]:
 
 def latex_table(summary: Summary, names: Mapping[str, str], protocol: str) -> str:
     """A column for each method, since yaws may be many. It needs the booktabs package."""
-    environment = "table*" if len(names) > 4 else "table"
+    environment = "table*" if len(names) > 2 else "table"
+    is_crowded = len(names) > 5  # Then each interval goes under its rate, so that the table fits across a page.
     caption = f"Equal error rate (%), with its 95% interval from resampling {summary.resampled}. {protocol}"
     lines = [
         r"% Needs \usepackage{booktabs}.",
         rf"\begin{{{environment}}}",
-        r"\centering",
+        r"\centering" + r"\small\setlength{\tabcolsep}{4pt}" * is_crowded,
         rf"\caption{{{_latex(caption)}}}",
         rf"\begin{{tabular}}{{r{'c' * len(names)}}}",
         r"\toprule",
@@ -99,12 +106,13 @@ def latex_table(summary: Summary, names: Mapping[str, str], protocol: str) -> st
         r"\midrule",
     ]
     for yaw in summary.yaws:
-        cells = [
-            _latex(percent(row.eer, ""))
-            + ("" if row.low is None else rf" {{\scriptsize ({_latex(span(row.low, row.high))})}}")
-            for row in (summary.row(method, yaw) for method in names)
-        ]
+        rows = [summary.row(method, yaw) for method in names]
+        rates = [_latex(percent(row.eer, "")) for row in rows]
+        spans = ["" if row.low is None else rf" {{\scriptsize ({_latex(span(row.low, row.high))})}}" for row in rows]
+        cells = rates if is_crowded else map(operator.add, rates, spans)
         lines.append(" & ".join([_latex(yaw_name(yaw)), *cells]) + r" \\")
+        if is_crowded and any(spans):
+            lines.append(" &".join(["", *spans]) + r" \\ \addlinespace")
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", rf"\end{{{environment}}}", ""])
 
 

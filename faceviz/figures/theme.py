@@ -102,7 +102,7 @@ _DASHES = {
     "igm": (6, 2.5),
     "wiam_tuned": (10, 1.3),
     "joint_bayes": (7, 1.2, 1, 1.2, 1, 1.2),
-    "cross_pose": (),
+    "cross_pose": (4, 1, 4, 1, 1, 1),
 }
 _HOLLOW = ("am", "wugm", "igm")
 # Mid tones, which read on light and on dark. The counts share no factor, so that marks repeat late.

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 EXAMPLE_PEOPLE = 24
+REPORT_CHANNEL = "report"
 
 _CHANNEL = "study"
 _LONG_TASKS = {
@@ -70,6 +71,12 @@ class StudyController(QObject):
     def why_busy(self) -> str:
         """Empty unless a long task runs, which starting another would cancel."""
         return f"{_LONG_TASKS[self.task]}. Wait for it, or cancel it." if self.task in _LONG_TASKS else ""
+
+    def work_at_stake(self, quitting: bool) -> str:
+        """What is running and too long to drop without asking. A report outlives its study, but not the window."""
+        if self.task in ("train", "evaluate"):
+            return _LONG_TASKS[self.task]
+        return "A report is being written" if quitting and self.jobs.is_running(REPORT_CHANNEL) else ""
 
     def open(self, study: Study, then_evaluate: bool = False) -> None:
         """What is open stays, unless the new source can be read."""

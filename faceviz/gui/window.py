@@ -185,7 +185,7 @@ class MainWindow(QMainWindow):
         self._refresh_header()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (event.spontaneous() or self.asks_before_closing) and not self.workspace_actions.may_discard():
+        if (event.spontaneous() or self.asks_before_closing) and not self.workspace_actions.may_discard(quitting=True):
             event.ignore()
             return
         self.hide()
@@ -193,7 +193,7 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def _quit(self) -> None:
-        if self.workspace_actions.may_discard():
+        if self.workspace_actions.may_discard(quitting=True):
             self.asks_before_closing = False
             self.close()
 

@@ -6,7 +6,7 @@ import io
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.errors import InputError
 from faceviz.storage.downloads import Progress
 from faceviz.storage.score_layouts import Layout, find_layout, parse_label, parse_score
-from faceviz.storage.tables import write_table
+from faceviz.storage.tables import quoted, write_quoted
 
 # bob tells the kinds apart by name alone, so trials of unknown people are written with these.
 UNNAMED = ("unnamed", "unnamed_impostor")
@@ -63,15 +63,17 @@ def write_scores(
     progress: Progress = lambda doing, part: None,
 ) -> None:
     """Each column is a list of values, and each trial's number in it. The score comes last."""
-    lookups = [(np.array(values, object), numbers) for values, numbers in columns.values()]
+    lookups = [(np.array([*map(quoted, values)], object), numbers) for values, numbers in columns.values()]
 
-    def rows() -> Iterator[Sequence[object]]:
+    def blocks() -> Iterator[Iterable[Sequence[str]]]:
+        yield [[*map(quoted, columns), "score"]]
         for start in range(0, len(scores), _BLOCK_ROWS):
             progress("Writing scores", start / len(scores))
             block = slice(start, start + _BLOCK_ROWS)
-            yield from zip(*(values[at[block]] for values, at in lookups), scores[block].tolist(), strict=True)
+            cells = (values[at[block]].tolist() for values, at in lookups)
+            yield zip(*cells, map(repr, scores[block].tolist()), strict=True)
 
-    write_table(path, [*columns, "score"], rows())
+    write_quoted(path, blocks())
 
 
 class _Labels(dict[str, bool]):

@@ -6,9 +6,10 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import charset_normalizer
 
@@ -66,11 +67,31 @@ def resolve_path(folder: Path, cell: str) -> Path:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with _writing(path) as file:
+        csv.writer(file).writerows([_inert(cell) for cell in row] for row in itertools.chain([columns], rows))
+
+
+def write_quoted(path: Path, blocks: Iterable[Iterable[Sequence[str]]]) -> None:
+    """For long tables whose cells repeat: blocks of rows, with any text already through `quoted`."""
+    with _writing(path) as file:
+        for rows in blocks:
+            file.write("\r\n".join(map(",".join, rows)) + "\r\n")
+
+
+def quoted(cell: object) -> str:
+    """As `write_table` would write it."""
+    line = io.StringIO()
+    csv.writer(line).writerow([_inert(cell), ""])
+    return line.getvalue().removesuffix(",\r\n")
+
+
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[TextIO]:
     with (
         replacing(path) as temporary,
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in itertools.chain([columns], rows))
+        yield file
 
 
 def read_text(path: Path) -> str:

@@ -16,6 +16,8 @@ from faceviz.errors import InputError
 from faceviz.figures.error_curves import draw_eer
 from faceviz.figures.report import write_report
 from faceviz.figures.report_page import report_page
+from faceviz.figures.report_tables import latex_table
+from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.storage.corrections import Correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.workflows.study.recipes import departures, read_recipe, recipe_of, write_recipe
@@ -134,3 +136,37 @@ def test_the_terminal_shows_gaps_and_skipped_files(report, capsys):
     assert re.search(r"wiam +\+90° +– ", out)
     assert re.search(rf"wiam +\+45° +{100 * report[2].row('wiam', 45).eer:.1f}%", out)
     assert "<u>.png: empty" in err
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """Eight methods, and a stray photo that has −90° to itself."""
+    evaluation = made(tmp_path_factory.mktemp("crowded"))
+    trials = evaluation.trials
+    names = dict(zip(LIGHT.methods, ("GM", "AM", "WIAM", "WUGM", "IGM", *["A longer name"] * 3), strict=True))
+    yaw = np.where((trials.yaw == 0) & (trials.real == 0), -90, trials.yaw)
+    trials = replace(trials, yaw=yaw, scores=dict.fromkeys(names, trials.scores["wiam"]))
+    return summarise(replace(evaluation, trials=trials, method_names=names, poses=())), names
+
+
+def test_eight_methods_differ_in_grey_and_their_legend_fits(crowded):
+    figure = Figure()
+    draw_eer(figure, *crowded)
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= figure.bbox.x1
+    assert len({line.get_marker() for line in legend.get_lines()}) == 8
+    assert len({mark_of(LIGHT, key, crowded[1]).dashes for key in crowded[1]}) == 8
+    assert {line.count("&") for line in latex_table(*crowded, "").splitlines() if "&" in line} == {8}
+
+
+def test_a_pose_with_one_genuine_trial_has_no_interval_and_is_off_the_curve(crowded):
+    summary, names = crowded
+    stray, full = summary.row("gm", -90), summary.row("gm", 0)
+    assert (stray.genuine, stray.low, stray.auc.low, summary.difference("gm", "am", -90).low) == (1, None, None, None)
+    assert full.low < full.high
+    figure = Figure()
+    draw_eer(figure, summary, names)
+    curve, lone = figure.axes[0].lines[:2]
+    assert list(curve.get_ydata()) == [100 * full.eer, 100 * summary.row("gm", 45).eer]
+    assert (list(lone.get_ydata()), lone.get_linestyle()) == ([100 * stray.eer], "None")

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt, QUrl
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.gui import study_controller
 from faceviz.gui.pages.compare.map_panel import MapPanel
+from faceviz.gui.pages.study import train_step
 from faceviz.gui.pages.study.progress_strip import TimeLeft
 from faceviz.gui.pages.study.sources import holds_scores
 from faceviz.storage import locations
@@ -212,12 +213,12 @@ def test_a_long_job_locks_what_would_cancel_it_and_cancel_keeps_the_old_model(us
     user.drop(page.welcome, str(few))
     library_path("my model").parent.mkdir()
     library_path("my model").write_bytes(b"earlier")
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)
+    monkeypatch.setattr(train_step, "ask", lambda *_: "Cancel")
     page.training.train.trigger()
     assert page.controller.task == ""
 
     go_on = threading.Event()
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
+    monkeypatch.setattr(train_step, "ask", lambda *_: "Replace")
     user.window.jobs.submit("ahead", lambda _: go_on.wait(60), id, id, lambda *_: None)
     try:
         page.training.train.trigger()

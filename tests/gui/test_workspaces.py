@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import threading
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton
 
 from faceviz.gui import model_menu
@@ -118,6 +119,28 @@ def test_only_work_is_asked_about(user, files, dialogs, tmp_path):
     assert user.scores() == scores
     assert "The truth: one person." in user.page.notices.toPlainText()
     assert controller.pair.credit == "Rendered heads: not real people."
+
+
+def test_running_work_is_asked_about_before_it_is_stopped(user, dialogs):
+    window, go_on = user.window, threading.Event()
+    window.jobs.submit("report", lambda _: go_on.wait(60), id, id, lambda *_: None)
+    try:
+        dialogs.answers += ["Don't save", "Keep working"]
+        assert window.workspace_actions.may_discard()
+        assert not window.workspace_actions.may_discard(quitting=True)
+        window.study.faces = object()  # Never read: the training waits behind the report.
+        with QSignalBlocker(window.study):
+            window.study.train("slow")
+        window.study.faces = None
+        dialogs.answers += ["Keep working", "Stop it", "Cancel", "Stop it", "Don't save"]
+        for task in ("train", "train", ""):
+            window.workspace_actions.new.trigger()
+            assert window.study.task == task
+    finally:
+        window.study.cancel()
+        go_on.set()
+    assert dialogs.asked[1:3] == ["A report is being written. Stop it?", "A model is training. Stop it?"]
+    assert not library_models()
 
 
 def test_a_missing_photo_is_remembered_and_located_later(user, files, dialogs, project, tmp_path):

@@ -54,6 +54,7 @@ class WorkspaceActions(QObject):
             if may_ask and not self.may_discard():
                 return
             if had_work and not self._controller.has_unsaved_work:  # Saved just now, perhaps into this very file.
+                self._controller.study.cancel()  # Or it would be asked about twice.
                 self.open_path(path, page, may_ask)
                 return
             located = locate(workspace, self._locator() if may_ask else lambda _: None)
@@ -62,8 +63,13 @@ class WorkspaceActions(QObject):
         pair = self._controller.pair
         pair.jobs.submit(CHANNEL, lambda _: load_workspace(path), take, pair.report)
 
-    def may_discard(self) -> bool:
-        """Ask about unsaved work, if there is any. False means that the user stays with it."""
+    def may_discard(self, quitting: bool = False) -> bool:
+        """Ask about work that is running or unsaved, if there is any. False means that the user stays with it."""
+        if running := self._controller.study.work_at_stake(quitting):
+            answers = {"Keep working": Role.RejectRole, "Stop it": Role.DestructiveRole}
+            detail = "Earlier models stay as they are, and what is cached will be used again."
+            if ask(self._window, f"{running}. Stop it?", detail, answers) != "Stop it":
+                return False
         if not self._controller.has_unsaved_work:
             return True
         answers = {"Save": Role.AcceptRole, "Don't save": Role.DestructiveRole, "Cancel": Role.RejectRole}

@@ -19,6 +19,8 @@ from faceviz.storage.downloads import Progress
 from faceviz.workflows.study.results import Evaluation
 
 FARS = (0.1, 0.01, 0.001, 0.0001)
+# Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
+FEWEST_GENUINE = 5
 
 
 class Estimate(NamedTuple):
@@ -64,6 +66,11 @@ class Row:
     @property
     def is_gap(self) -> bool:
         return self.roc is None
+
+    @property
+    def is_thin(self) -> bool:
+        """Such as a pose that a stray photo has to itself. It has no intervals, and no curve passes through it."""
+        return not self.is_gap and self.genuine < FEWEST_GENUINE
 
     def as_json(self) -> dict[str, str | float | None]:
         """Flat, so that it is also a row of a table."""
@@ -179,12 +186,16 @@ class _Pose:
         frrs = {far: roc.frr_at_far(far) for far in FARS}
         splits = held_out.split(scores, self.genuine, self.sides)
         log_ratios = held_out.calibrate(splits) if splits else None
-        low, high = interval(eer, rates)
+
+        def estimate(value: float, resampled: Floats) -> Estimate:
+            return Estimate(value, *_interval(value, resampled, counts[0]))
+
+        _, low, high = estimate(eer, rates)
         return Row(
             *(method, self.yaw, counts[0], counts[1], failed, eer, low, high, threshold),
-            auc=_estimate(roc.auc, drawn.areas()),
+            auc=estimate(roc.auc, drawn.areas()),
             frr_at_far={
-                far: None if frr is None else _estimate(frr, drawn.frrs_at_far(far)) for far, frr in frrs.items()
+                far: None if frr is None else estimate(frr, drawn.frrs_at_far(far)) for far, frr in frrs.items()
             },
             hter=held_out.half_total_error(splits) if splits and self.people else None,
             cllr=held_out.cllr(log_ratios) if log_ratios else None,
@@ -207,8 +218,8 @@ class _Pose:
             eers = [roc.equal_error.rate for roc in rocs]
             rates = [drawn.equal_error_rates() for drawn in self._resample([*zip(columns, rocs, strict=True)], shared)]
         change = eers[1] - eers[0]
-        low, high = interval(change, rates[1] - rates[0], least=-1)
         genuine = int(self.genuine[shared].sum())
+        low, high = _interval(change, rates[1] - rates[0], genuine, least=-1)
         return Difference(first, second, self.yaw, change, low, high, genuine, int(shared.sum()) - genuine)
 
     def _resample(self, methods: list[tuple[Floats, Roc]], kept: Bools) -> list[bootstrap.Resamples]:
@@ -233,9 +244,8 @@ def _finite(scores: Floats) -> Floats:
     return np.clip(scores, low - margin, high + margin)
 
 
-def _estimate(value: float, resampled: Floats) -> Estimate:
-    low, high = interval(value, resampled)
-    return Estimate(value, low, high)
+def _interval(value: float, resampled: Floats, genuine: int, least: float = 0) -> tuple[float | None, float | None]:
+    return interval(value, resampled, least) if genuine >= FEWEST_GENUINE else (None, None)
 
 
 def _tippett(curve: Curve) -> Tippett:
@@ -262,6 +272,8 @@ def _notes(rows: tuple[Row, ...], trials: TrialTable, has_people: bool) -> tuple
             notes.insert(1, f"They rest on at most {bootstrap.MOST_TRIALS:,} trials of each kind, which widens them.")
     if any(row.cllr is None for row in measured):
         notes.append("Where HTER, Cllr and the Tippett plot are missing, there are too few people or trials to split.")
+    if any(row.is_thin for row in measured):
+        notes.append(f"Intervals are left out below {FEWEST_GENUINE} genuine trials, where a rate tells little.")
     if any(row.high == 0 for row in measured):
         notes.append("Where no trial is in error, resampling finds none either: the true rate may be above 0.")
     return tuple(notes)

@@ -1,7 +1,7 @@
 """The Train step: the settings, the course of training, and the library of models."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QMessageBox, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QScrollArea, QSizePolicy, QWidget
 
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
@@ -11,6 +11,7 @@ from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
 from faceviz.gui.widgets.controls import action, button, card, enable, label
+from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
 
 
@@ -112,10 +113,9 @@ class TrainStep(QWidget):
             return
         name = self.name.text().strip()
         if library_path(name).exists():
-            buttons = QMessageBox.StandardButton
-            question = f"A model named “{name}” exists. Replace it when training has finished?"
-            answer = QMessageBox.question(self, "Replace the model?", question, buttons.Yes | buttons.No, buttons.No)
-            if answer != buttons.Yes:
+            answers = {"Cancel": Role.RejectRole, "Replace": Role.DestructiveRole}
+            detail = "It stays as it is until training has finished."
+            if ask(self, f"A model named “{name}” exists. Replace it?", detail, answers) != "Replace":
                 return
         self._controller.train(name)
 

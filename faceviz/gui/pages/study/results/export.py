@@ -6,10 +6,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceviz.gui.page import Desk
+from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.storage.downloads import Progress
-
-_CHANNEL = "report"
 
 
 class ReportExport(QObject):
@@ -30,7 +29,7 @@ class ReportExport(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        study, running = self._desk.study, self._desk.jobs.is_running(_CHANNEL)
+        study, running = self._desk.study, self._desk.jobs.is_running(REPORT_CHANNEL)
         faces = study.evaluation.faces if study.evaluation else None
         has_faces = bool(faces and faces.has_photos)
         if study.study.source != self._source:  # Leave to publish one set's faces is none for the next.
@@ -62,7 +61,7 @@ class ReportExport(QObject):
             desk.study.report(error)
 
         desk.jobs.submit(
-            _CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing the report… {part:.0%}")
+            REPORT_CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing the report… {part:.0%}")
         )
         self._set_status("Writing the report…")
 
@@ -72,7 +71,7 @@ class ReportExport(QObject):
             self.write_to(self._folder)
 
     def _cancel(self) -> None:
-        self._desk.jobs.cancel(_CHANNEL)
+        self._desk.jobs.cancel(REPORT_CHANNEL)
         self._set_status("")
 
     def _set_status(self, status: str) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from faceviz.gui import style
+from faceviz.gui.pages.study.answer import counted
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.axes import Axes, Axis, axes_in, draw_axes, round_ticks, text_width
 from faceviz.gui.pages.study.results.state import KINDS, Point, ResultsState
@@ -73,7 +74,7 @@ class Histograms(ThresholdPlot):
         if index is None:
             return f"Click for all {kind} trials, or drag to move the threshold"
         count = round(getattr(point.histogram, kind)[index] * getattr(point.row, kind))
-        return f"Click for {words.counted(count, f'{kind} trial')}"
+        return f"Click for {counted(count, f'{kind} trial')}"
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragging = event.position(), False

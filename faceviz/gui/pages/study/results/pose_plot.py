@@ -140,11 +140,12 @@ class PosePlot(ResultsPanel):
 
     def _draw_curves(self, painter: QPainter, point: Point, axes: Axes, places: "dict[Row, QPointF]") -> None:
         summary = point.summary
-        for yaw in set(summary.yaws) - {row.yaw for row in self.state.measured()}:
+        for yaw in set(summary.yaws) - {row.yaw for row in self.state.measured() if not row.is_thin}:
+            lack = "too few trials" if any(row.yaw == yaw for row in self.state.measured()) else "no trials"
             painter.save()
             painter.translate(axes.x_of(yaw or 0.0), axes.box.center().y())
             painter.rotate(-90)
-            self.text(painter, QRectF(-100, -20, 200, 40), "no trials", self.theme.muted, size=10, align=CENTRE)
+            self.text(painter, QRectF(-100, -20, 200, 40), lack, self.theme.muted, size=10, align=CENTRE)
             painter.restore()
         # The selected method is drawn last, on top.
         for method in sorted(dict.fromkeys(row.method for row in places), key=point.row.method.__eq__):
@@ -156,9 +157,11 @@ class PosePlot(ResultsPanel):
                     painter.setPen(self.pen(style.tinted(mark.colour, 0.9 if chosen else 0.4), 1.6 if chosen else 1.2))
                     painter.drawLine(QPointF(x, axes.y_of(row.low)), QPointF(x, axes.y_of(row.high)))
             painter.setPen(self.pen(mark.colour, 2.4 if chosen else 1.2, mark.is_oracle))
-            for is_gap, run in itertools.groupby(rows, key=lambda row: row.is_gap):
+            for is_gap, run in itertools.groupby((row for row in rows if not row.is_thin), key=lambda row: row.is_gap):
                 if not is_gap:
                     painter.drawPolyline(QPolygonF([places[row] for row in run]))
             for row in rows:
                 if not row.is_gap:
+                    painter.setOpacity(0.35 if row.is_thin else 1)
                     draw_marker(self, painter, mark, places[row], 4.6 if chosen else 3.6)
+            painter.setOpacity(1)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -164,8 +165,7 @@ class ResultsState(QObject):
         rows = self.measured(shown_only=True)
         if evaluation and summary and rows:
             method = _first_of([row.method for row in rows], wanted.method, *_FIRST_METHODS)
-            aim = _FIRST_YAW if wanted.yaw is None else wanted.yaw
-            row = min((row for row in rows if row.method == method), key=lambda row: abs((row.yaw or 0) - aim))
+            row = min((row for row in rows if row.method == method), key=partial(_remoteness, wanted.yaw))
             rivals = [each.method for each in self.measured() if each.yaw == row.yaw and each.method != method]
             against = _first_of(rivals, wanted.against, *_FIRST_RIVALS)
             listing = wanted.listing if against or wanted.listing in KINDS else "genuine"
@@ -225,6 +225,11 @@ def _in_bin(point: Point, ranked: Ints, wanted: int, direction: int) -> Ints:
 
     start, end = (find(ranked, direction * wanted, key=order) for find in (bisect_left, bisect_right))
     return ranked[start:end]
+
+
+def _remoteness(wanted: float | None, row: "Row") -> tuple[bool, float]:
+    """Unless a pose is asked for, the page does not open on one with too few trials."""
+    return wanted is None and row.is_thin, abs((row.yaw or 0) - (_FIRST_YAW if wanted is None else wanted))
 
 
 def _first_of(present: list[str], *preferred: str) -> str:

@@ -3,6 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
+from faceviz.figures import report_tables
+from faceviz.gui.pages.study.answer import counted
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.workflows.wording import degrees, number
 
@@ -13,14 +15,11 @@ _KIND_ERRORS = {"genuine": "rejected", "impostor": "accepted"}
 
 
 def percent(rate: float | None) -> str:
-    """A rate that is not zero never reads as zero."""
-    if rate is None:
-        return "n/a"
-    return f"{rate:.{1 if rate == 0 or rate >= 0.001 else -math.floor(math.log10(rate)) - 1}%}"
+    return "n/a" if rate is None else report_tables.percent(rate)
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return "no interval" if low is None or high is None else f"{percent(low)[:-1]}–{percent(high)}"
+    return "no interval" if low is None or high is None else f"{report_tables.span(low, high)}%"
 
 
 def score(value: float, point: Point) -> str:
@@ -28,10 +27,6 @@ def score(value: float, point: Point) -> str:
     width = point.histogram.edges[1] - point.histogram.edges[0]
     digits = 1 - math.floor(math.log10(width)) if width > 0 else 3
     return number(value, max(digits, 0)) if digits <= 6 and abs(value) < 1e7 else f"{value:.4g}".replace("-", "−")
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def point_name(state: ResultsState, row: "Row") -> str:
@@ -64,7 +59,7 @@ def headline(state: ResultsState) -> tuple[str, str]:
         lowest = f" The lowest here is {state.name(best.method)}, at {percent(best.eer)}."
         is_news = best.method != chosen.against and best.eer != row.eer
         return f"{first}.", difference(state) + (lowest if is_news else "")
-    spread = "There are too few people for an interval"
+    spread = "There are too few people or trials for an interval"
     if row.low is not None:
         spread = f"Its 95% interval, from resampling the {point.summary.resampled}, is {interval(row.low, row.high)}"
     return f"{first}.", f"{spread}. It rests on {trial_counts(row)}."
@@ -79,7 +74,7 @@ def difference(state: ResultsState) -> str:
     size = f"{points} points {way} than" if found.difference else "the same as"
     said = f"On the same trials, {name}'s EER is {size} {rival}'s"
     if found.low is None or found.high is None:
-        return f"{said}, with too few people for an interval."
+        return f"{said}, with too few people or trials for an interval."
     low, high = sorted(100 * (-end if found.difference < 0 else end) + 0.0 for end in (found.low, found.high))
     verdict = f"a clear {'gain' if found.difference < 0 else 'loss'}" if found.is_clear else "this could be chance"
     return f"{said} (95% interval {number(low, 1)} to {number(high, 1)}): {verdict}."
