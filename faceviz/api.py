@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import POINT_NAMES, Face
-from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
 from faceviz.storage.photos import Photo, photo_from_array, read_photo
 from faceviz.workflows.compare import compare_photos
 from faceviz.workflows.comparison import Comparison
@@ -23,8 +22,8 @@ PhotoLike: TypeAlias = str | os.PathLike[str] | NDArray[Any]
 class Score:
     """A method's raw score, its equal-error threshold, and `same`, `different`, `inconclusive` or None.
 
-    `joint_bayes` alone has the rest. `terms` and `by_direction` sum to the score. `by_region` is a map for each gallery
-    photo and then the probe's, and sums to the score less its constant.
+    Only `joint_bayes` and `cross_pose` have the rest. `terms` and `by_direction` sum to the score. `by_region` is a map
+    for each gallery photo and then the probe's, and sums to the score less its constant.
     """
 
     score: float
@@ -96,9 +95,9 @@ def compare(
 def _score(comparison: Comparison, key: str) -> Score:
     method = comparison.scores[key]
     score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict)
-    if key != JOINT_BAYES or comparison.joint is None:
+    if key not in comparison.joints:
         return score
-    parts = comparison.joint.breakdown()
+    parts = comparison.joints[key].breakdown()
     return replace(score, terms=parts.terms, by_direction=parts.by_direction, by_region=parts.by_region)
 
 

@@ -5,23 +5,26 @@ python -m training.models rendered
 """
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import typer
+from joblib import Parallel, delayed
 
+from faceviz.engine.arrays import Floats
+from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, with_cohort
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.joint_bayes.training import SystemRecipe, train_system
+from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
+from faceviz.workflows.study.fitting import person_mark, photo_mark
 from training.pose_worlds import POSES, train_worlds
-from training.references import Source, measure_references
-from training.samples import Sample, at_most, photo_samples, rendered_samples
+from training.references import Source, with_references
+from training.samples import Sample, at_most, reference_samples, rendered_samples, training_samples
 
 SEED = 0
 PHOTO_SHARES = {"london": 0.4, "pointing04": 0.2, "lfw": 0.4}
@@ -33,7 +36,8 @@ PHOTO_SOURCES = {
 }
 # Far from the small seeds that users and the examples render with.
 RENDERED_TRAINING_SEED, RENDERED_REFERENCE_SEED = 900_001, 900_002
-_RENDERED_DIMENSIONS = 100
+_RENDERED_DIMENSIONS, _CROSS_POSE_DIMENSIONS = 100, 200
+_STUDIO_COPIES, _TIGHT_REFERENCES = 2, 0.5
 # Joint Bayesian cannot spare the much photographed, and people with one photo give no genuine pair.
 _LFW_REFERENCE_PHOTOS, _LFW_MOST_PHOTOS = range(2, 7), 30
 
@@ -42,24 +46,29 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def photos(data: Path, yunet: Path) -> None:
-    recipe, random = Recipe(), np.random.default_rng(SEED)
+    random = np.random.default_rng(SEED)
     everyday = public_sets.lfw(data / "lfw", "peopleDevTrain.txt")
     splits = {
         "london": public_sets.hold_out(public_sets.london(data / "london")),
         "pointing04": public_sets.hold_out(public_sets.pointing04(data / "pointing04")),
         "lfw": lfw_split(everyday),
     }
-    training = [each for name, split in splits.items() for each in photo_samples(name, split[0], yunet, recipe, random)]
-    held_out = [each for name, split in splits.items() for each in photo_samples(name, split[1], yunet, recipe)]
-    _build("photos", training, held_out, PHOTO_SHARES, PHOTO_SOURCES, SystemRecipe())
+    training, held_out = list[Sample](), list[Sample]()
+    for name, (trained_on, others) in splits.items():
+        is_studio = PHOTO_SOURCES[name].kind == "studio"
+        training += training_samples(name, trained_on, yunet, _STUDIO_COPIES * is_studio, random)
+        held_out += reference_samples(name, others, yunet, 0 if is_studio else _TIGHT_REFERENCES, random)
+    recipes = SystemRecipe(), SystemRecipe(dimensions=_CROSS_POSE_DIMENSIONS).across_poses()
+    _build("photos", training, held_out, PHOTO_SHARES, PHOTO_SOURCES, recipes)
 
 
 @app.command()
 def rendered() -> None:
-    training = rendered_samples(90, RENDERED_TRAINING_SEED, list(POSES), Recipe())
-    held_out = rendered_samples(50, RENDERED_REFERENCE_SEED, list(POSES) * 2, Recipe())
+    training = rendered_samples(90, RENDERED_TRAINING_SEED, list(POSES))
+    held_out = rendered_samples(50, RENDERED_REFERENCE_SEED, list(POSES) * 2)
     sources = {"rendered": Source("rendered", 20)}
-    _build("rendered", training, held_out, {"rendered": 1.0}, sources, SystemRecipe(dimensions=_RENDERED_DIMENSIONS))
+    recipe = SystemRecipe(dimensions=_RENDERED_DIMENSIONS)
+    _build("rendered", training, held_out, {"rendered": 1.0}, sources, (recipe, recipe.across_poses()))
 
 
 def lfw_split(shots: list[public_sets.Shot]) -> tuple[list[public_sets.Shot], list[public_sets.Shot]]:
@@ -75,25 +84,47 @@ def _build(
     held_out: list[Sample],
     shares: dict[str, float],
     sources: dict[str, Source],
-    joint_recipe: SystemRecipe,
+    recipes: tuple[SystemRecipe, SystemRecipe],
 ) -> None:
-    one_each = [sample for sample in training if sample.source != "lfw" or sample.series == 0]
-    worlds, joint = train_worlds(one_each, shares, Recipe(), SEED), _train_joint(training, joint_recipe)
-    model = Model(name, name == "rendered", worlds, (), joint)
-    model = replace(model, bands=measure_references(model, held_out, sources, SEED))
-    provenance = {"seed": SEED, "training": _census(training), "reference": _census(held_out)}
+    originals = [sample for sample in training if Recipe().crop in sample.crops]
+    one_each = [sample for sample in originals if sample.source != "lfw" or sample.series == 0]
+    tasks = [
+        *(delayed(_train_system)(training, recipe) for recipe in reversed(recipes)),
+        *(delayed(train_worlds)(one_each, shares, recipe, SEED) for recipe in (Recipe(), tuned_recipe(Recipe()))),
+    ]
+    cross_pose, joint, worlds, tuned = Parallel(-1, "threading")(tasks)
+    marks = {mark for each in originals if each.digest for mark in (photo_mark(each.digest), person_mark(each.person))}
+    tuned = with_cohort(tuned, _cohort(one_each, shares))
+    model = Model(name, name == "rendered", worlds, (), joint, cross_pose, tuned, frozenset(marks))
+    model = with_references(model, held_out, sources, SEED)
+    provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
     save_model(resource("models", f"{name}.npz"), model, provenance)
-    print(provenance, {part.descriptor.key: part.weight for part in joint.parts}, joint.bias)
+    print(provenance)
     _print_reference_table(model)
 
 
-def _train_joint(samples: list[Sample], recipe: SystemRecipe) -> System:
+def _train_system(training: list[Sample], recipe: SystemRecipe) -> System:
+    views = recipe.views.values()
+    samples = [sample for sample in training if all(view in sample.crops for view in views)]
     people = [f"{sample.source}/{sample.person}" for sample in samples]
+    # Copies have no digest, and are a condition of their own.
     conditions = [
-        sample.source + ("" if sample.source == "lfw" else str(round(abs(sample.pose) / 45))) for sample in samples
+        sample.source + ("" if sample.source == "lfw" else f"{round(abs(sample.pose) / 45)}{not sample.digest}")
+        for sample in samples
     ]
     labels, taken = (np.unique(names, return_inverse=True)[1] for names in (people, conditions))
-    return train_system(np.array([each.face_crop for each in samples]), labels, taken, recipe, SEED, lambda *_: None)
+    crops = {view: np.array([sample.crops[view] for sample in samples]) for view in views}
+    faces = Faces(crops, labels, np.array([sample.pose for sample in samples]), taken)
+    return train_system(faces, recipe, SEED, lambda _: None)
+
+
+def _cohort(samples: list[Sample], shares: dict[str, float]) -> list[Floats]:
+    """Frontal photos of different people, in the sources' shares."""
+    random, crops = np.random.default_rng(SEED), list[Floats]()
+    for source, share in shares.items():
+        own = list({each.person: each for each in samples if each.source == source and abs(each.pose) < 8}.values())
+        crops += [own[number].crops[TUNED_CROP] for number in random.permutation(len(own))[: round(share * COHORT[-1])]]
+    return crops
 
 
 def _census(samples: list[Sample]) -> dict[str, dict[str, int]]:

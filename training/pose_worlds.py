@@ -41,7 +41,7 @@ def train_worlds(samples: Sequence[Sample], shares: Mapping[str, float], recipe:
 
 def _with_mirror_images(samples: Sequence[Sample], recipe: Recipe) -> tuple[Floats, Floats]:
     """Features (2n, patches, d) and yaws (2n,)."""
-    views = [(sample.crop[:, ::side], side * sample.pose) for sample in samples for side in (1, -1)]
+    views = [(sample.crops[recipe.crop][:, ::side], side * sample.pose) for sample in samples for side in (1, -1)]
     features = np.stack([patch_features(crop, recipe.patches).astype(np.float32) for crop, _ in views])
     return features, np.array([yaw for _, yaw in views])
 

@@ -1,15 +1,14 @@
 """A built-in model's reference scores, from people that it never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
-from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.model import Model
-from faceviz.workflows.study.scoring import score_trials
+from faceviz.workflows.study.scoring import score_trials, with_worth
 from training.samples import Sample
 
 _FEWEST_OF_A_KIND = 60
@@ -22,9 +21,7 @@ class Source:
     across_series_only: bool = False
 
 
-def measure_references(
-    model: Model, samples: Sequence[Sample], sources: dict[str, Source], seed: int
-) -> tuple[Band, ...]:
+def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, Source], seed: int) -> Model:
     """Trials stay within a source."""
     random, names = np.random.default_rng(seed), np.array([sample.source for sample in samples])
     roster = Roster(
@@ -41,4 +38,6 @@ def measure_references(
     )
     scores = score_trials(model, samples, met, np.arange(len(met.probe)), lambda _: None)
     kinds = np.array([sources[name].kind for name in names])[met.probe]
-    return reference_bands(roster, met, scores, kinds, _FEWEST_OF_A_KIND)
+    model = replace(model, bands=reference_bands(roster, met, scores, kinds, _FEWEST_OF_A_KIND))
+    # Only the first source has both many people and every yaw.
+    return with_worth(model, samples, roster, np.flatnonzero(names == next(iter(sources))), seed)

@@ -9,16 +9,16 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.face import Face, FaceFinder, as_points
+from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
+from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.heads import render_head
-from faceviz.engine.free_parts.worlds import Recipe
-from faceviz.engine.joint_bayes.crop import FACE
-from faceviz.storage.cache import cached
+from faceviz.engine.joint_bayes.crop import CHEEK, MIDLINE, View
+from faceviz.storage.cache import cached, file_digest
 from faceviz.storage.finders import load_yunet
-from faceviz.storage.photos import photo_from_array, read_photo
+from faceviz.storage.photos import read_photo
 from faceviz.storage.public_sets import Shot
-from faceviz.workflows.subjects import Subject, align_subject, find_subject
-from training.alterations import altered_crop
+from faceviz.workflows.subjects import Subject, find_subject
+from training.alterations import altered_crop, cut_tight, out_of_the_studio
 
 # As a fraction of the face's size: about what a finder errs by.
 _POINT_NOISE = 0.02
@@ -27,14 +27,18 @@ _BATCH = 100
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`crop` is for the free parts, and `face_crop` for Joint Bayesian."""
+    """`digest` is of its file, if it has one."""
 
     source: str
     person: str
     series: int
-    pose: float
-    crop: Floats
-    face_crop: Pixels
+    face: Face
+    crops: Crops
+    digest: str = ""
+
+    @property
+    def pose(self) -> float:
+        return self.face.yaw
 
 
 def named_subject(shot: Shot, finder: FaceFinder) -> Subject:
@@ -45,10 +49,8 @@ def named_subject(shot: Shot, finder: FaceFinder) -> Subject:
     return replace(subject, face=nearest)
 
 
-def photo_samples(
-    source: str, shots: Sequence[Shot], yunet: Path, recipe: Recipe, alter: np.random.Generator | None = None
-) -> Iterator[Sample]:
-    """Points and yaw are the finder's. A photo with no face is left out. `alter` changes the face crops at random."""
+def found_faces(shots: Sequence[Shot], yunet: Path) -> Iterator[tuple[Shot, Pixels, Face]]:
+    """Each grey photo with the finder's points and yaw. A photo with no face is left out."""
 
     def find_all() -> Floats:
         batches = (shots[start : start + _BATCH] for start in range(0, len(shots), _BATCH))
@@ -56,12 +58,34 @@ def photo_samples(
 
     for shot, row in zip(shots, cached(find_all, repr(shots), np.fromfile(yunet, np.uint8)), strict=True):
         if np.isfinite(row).all():
-            photo, face = read_photo(shot.path), Face(as_points(row[1:]), float(row[0]), "yunet")
-            crop, reduced = align_subject(Subject(photo, (), face), recipe).crop, photo.to_reduced(face)
-            face_crop = (
-                altered_crop(photo.grey, reduced, FACE, alter) if alter else FACE.crop(photo.grey, reduced.array)
+            photo = read_photo(shot.path)
+            yield shot, photo.grey, photo.to_reduced(Face(as_points(row[1:]), float(row[0]), "yunet"))
+
+
+def training_samples(
+    source: str, shots: Sequence[Shot], yunet: Path, studio_copies: int, random: np.random.Generator
+) -> Iterator[Sample]:
+    """The systems' crops are altered. A studio photo also gives copies that look everyday, for cross-pose alone."""
+    for shot, grey, face in found_faces(shots, yunet):
+        crops = {
+            kind: altered_crop(grey, face, kind, random) if isinstance(kind, View) else cut(kind, grey, face)
+            for kind in CROP_KINDS.values()
+        }
+        yield Sample(source, shot.person, shot.series, face, crops, file_digest(shot.path))
+        for _ in range(studio_copies):
+            moved = out_of_the_studio(grey, face, random)
+            yield Sample(
+                source, shot.person, shot.series, face, {v: altered_crop(*moved, v, random) for v in (CHEEK, MIDLINE)}
             )
-            yield Sample(source, shot.person, shot.series, face.yaw, crop, face_crop)
+
+
+def reference_samples(
+    source: str, shots: Sequence[Shot], yunet: Path, tight_fraction: float, random: np.random.Generator
+) -> Iterator[Sample]:
+    """Some are cut tight, as users' photos are, so that a method gets no credit for hair that may not be there."""
+    for shot, grey, face in found_faces(shots, yunet):
+        seen = cut_tight(grey, face, random) if random.random() < tight_fraction else (grey, face)
+        yield Sample(source, shot.person, shot.series, seen[1], cut_all(*seen))
 
 
 def _find(shots: Sequence[Shot], yunet: Path) -> Floats:
@@ -70,7 +94,7 @@ def _find(shots: Sequence[Shot], yunet: Path) -> Floats:
     return np.array([np.append(face.yaw, face.array) if face else np.full(11, np.nan) for face in faces])
 
 
-def rendered_samples(people: int, seed: int, yaws: list[float], recipe: Recipe) -> list[Sample]:
+def rendered_samples(people: int, seed: int, yaws: list[float]) -> list[Sample]:
     """Every picture is a shot of its own, with its exact points shaken a little."""
     random = np.random.default_rng(seed)
     samples = []
@@ -78,9 +102,8 @@ def rendered_samples(people: int, seed: int, yaws: list[float], recipe: Recipe) 
         for shot, yaw in enumerate(yaws):
             head = render_head(person, yaw, seed=seed, shot=shot)
             shaken = head.face.array + random.normal(0, _POINT_NOISE * head.face.size, (5, 2))
-            subject = Subject(photo_from_array(head.image, ""), (), replace(head.face, points=as_points(shaken)))
-            crops = align_subject(subject, recipe).crop, FACE.crop(subject.photo.grey, shaken)
-            samples.append(Sample("rendered", str(person), shot, yaw, *crops))
+            face = replace(head.face, points=as_points(shaken))
+            samples.append(Sample("rendered", str(person), shot, face, cut_all(to_grey(head.image), face)))
     return samples
 
 

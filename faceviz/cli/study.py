@@ -38,6 +38,8 @@ Descriptors = Annotated[
     str | None, _setting("Of sift, lbp, tplbp, fplbp and le; or none. Default: sift,lbp,le.", "A,B")
 ]
 Dimensions = Annotated[int | None, _setting("The most that PCA keeps of a descriptor. Default: 300.")]
+CrossPose = Annotated[bool | None, _setting("Train the cross-pose model. Default: on.", None)]
+Tuned = Annotated[bool | None, _setting("Train the tuned preset beside the paper's. Default: on.", None)]
 
 
 def train(
@@ -59,6 +61,8 @@ def train(
     t_norm: TNorm = None,
     descriptors: Descriptors = None,
     dimensions: Dimensions = None,
+    cross_pose: CrossPose = None,
+    tuned: Tuned = None,
 ) -> None:
     """Train world models and Joint Bayesian on your own faces."""
     from faceviz.storage.library import library_path
@@ -113,6 +117,8 @@ def pose(
     t_norm: TNorm = None,
     descriptors: Descriptors = None,
     dimensions: Dimensions = None,
+    cross_pose: CrossPose = None,
+    tuned: Tuned = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
     from faceviz.cli.reporting import show_evaluation

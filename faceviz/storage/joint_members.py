@@ -4,13 +4,14 @@ import dataclasses
 
 import numpy as np
 
-from faceviz.engine.joint_bayes.crop import Template
+from faceviz.engine.faces.face import Face, as_points
+from faceviz.engine.joint_bayes.crop import FACE, VIEW_KINDS, View
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, REGION
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
 from faceviz.engine.joint_bayes.sketches import Sketcher
-from faceviz.engine.joint_bayes.system import Part, System
+from faceviz.engine.joint_bayes.system import Part, System, Worth
 from faceviz.storage.array_files import Arrays, Manifest, finite
 
 _CROP_SIDES = range(2 * REGION, 513, 2 * REGION)
@@ -21,7 +22,8 @@ def system_members(system: System) -> tuple[Manifest, Arrays]:
     for number, part in enumerate(system.parts):
         integers, steps = part.reduction.as_bytes()
         members = {
-            "mean": part.reduction.mean,
+            "mean": part.reduction.mean.astype(np.float32),
+            "pose_means": part.pose_means.astype(np.float32),
             "reduction": integers,
             "steps": steps,
             "directions": part.model.directions.astype(np.float32),
@@ -32,33 +34,61 @@ def system_members(system: System) -> tuple[Manifest, Arrays]:
     for key, scorer in system.baselines.items():
         arrays |= {f"baselines/{key}/{name}": array.astype(np.float32) for name, array in vars(scorer).items()}
     arrays |= {f"sketcher/{name}": array.astype(np.float16) for name, array in vars(system.sketcher).items()}
+    if system.worth:
+        arrays |= {f"worth/{name}": array for name, array in vars(system.worth).items()}
     kinds = {kind: name for name, kind in SCORER_KINDS.items()}
     manifest = {
-        "template": dataclasses.asdict(system.template),
-        "parts": [{"descriptor": part.descriptor.key, "weight": part.weight} for part in system.parts],
+        "canvas": _view_entry(system.canvas),
+        "parts": [
+            {
+                "title": part.title,
+                "view": _view_entry(part.view),
+                "descriptor": part.descriptor.key,
+                "cell": part.descriptor.cell,
+                "weight": part.weight,
+            }
+            for part in system.parts
+        ],
         "bias": system.bias,
         "baselines": {key: kinds[type(scorer)] for key, scorer in system.baselines.items()},
     }
     return manifest, arrays
 
 
-def read_system(entry: Manifest, arrays: Arrays) -> System:
-    template = Template(**entry["template"])
-    finite(dataclasses.astuple(template), 1)
-    if not all(isinstance(side, int) and side in _CROP_SIDES for side in (template.width, template.height)):
-        raise ValueError("its Joint Bayesian crop is out of range")
-    if not entry["parts"] or template.eye_distance < 1:
-        raise ValueError("its Joint Bayesian recipe is out of range")
+def read_system(key: str, entry: Manifest, arrays: Arrays) -> System:
+    if not entry["parts"]:
+        raise ValueError("a Joint Bayesian system has no parts")
     system = System(
-        template,
+        key,
+        _view(entry["canvas"]),
         finite(arrays["codebook"], 2).astype(np.float32),
         tuple(_part(part, f"parts/{number}", arrays) for number, part in enumerate(entry["parts"])),
         float(finite(entry["bias"], 0)),
         {key: _scorer(kind, f"baselines/{key}", arrays) for key, kind in entry["baselines"].items()},
         Sketcher(*(finite(arrays[f"sketcher/{name}"], n) for name, n in (("average", 2), ("strokes", 3), ("mix", 2)))),
+        _worth(arrays) if "worth/yaws" in arrays else None,
     )
     _try_out(system)
     return system
+
+
+def _view_entry(view: View) -> Manifest:
+    return {"kind": next(name for name, kind in VIEW_KINDS.items() if type(view) is kind), **dataclasses.asdict(view)}
+
+
+def _view(entry: Manifest) -> View:
+    view = VIEW_KINDS[entry["kind"]](**{name: value for name, value in entry.items() if name != "kind"})
+    scale = finite(dataclasses.astuple(view), 1)[3]
+    if scale < 1 or not all(isinstance(side, int) and side in _CROP_SIDES for side in (view.width, view.height)):
+        raise ValueError("a Joint Bayesian crop is out of range")
+    return view
+
+
+def _worth(arrays: Arrays) -> Worth:
+    yaws, cells, faces = (finite(arrays[f"worth/{name}"], n) for name, n in (("yaws", 1), ("cells", 4), ("faces", 4)))
+    if not (len(yaws), 2) == cells.shape[:2] == faces.shape[:2]:
+        raise ValueError("its maps by yaw do not fit each other")
+    return Worth(yaws, cells, faces.astype(np.uint8))
 
 
 def _part(entry: Manifest, prefix: str, arrays: Arrays) -> Part:
@@ -68,8 +98,15 @@ def _part(entry: Manifest, prefix: str, arrays: Arrays) -> Part:
     integers, directions = arrays[f"{prefix}/reduction"], finite(arrays[f"{prefix}/directions"], 2)
     if integers.dtype != np.int8 or ratios.min() < 0 or directions.shape != (len(steps), len(ratios)):
         raise ValueError("its Joint Bayesian arrays do not fit each other")
+    known = DESCRIPTORS[entry["descriptor"]]
+    descriptor = known.on_region_grid(coarse=entry["cell"] != known.on_region_grid().cell)
+    if descriptor.cell != entry["cell"]:
+        raise ValueError("a descriptor's cell is out of range")
     return Part(
-        DESCRIPTORS[entry["descriptor"]].on_region_grid(),
+        str(entry["title"]),
+        _view(entry["view"]),
+        descriptor,
+        finite(arrays[f"{prefix}/pose_means"], 2),
         Reduction.from_bytes(mean, integers, steps),
         JointModel(np.zeros(len(directions)), directions, ratios),
         float(finite(entry["weight"], 0)),
@@ -84,7 +121,8 @@ def _scorer(kind: str, prefix: str, arrays: Arrays) -> Scorer:
 
 def _try_out(system: System) -> None:
     """Arrays whose shapes do not fit raise here, and not in the middle of a comparison."""
-    face = system.encode(np.zeros(system.template.shape, np.uint8))
+    blank = {view: np.zeros(view.shape, np.uint8) for view in system.views}
+    face = system.encode(blank, Face(as_points(FACE.points), 0.0, "given"))
     system.sketcher.draw(face.coordinates)
     row = face.descriptions[0].row[None]
     for scorer in system.baselines.values():

@@ -1,6 +1,5 @@
 """Model files. docs/formats.md describes the members."""
 
-import dataclasses
 import functools
 import os
 from collections.abc import Iterator
@@ -10,24 +9,19 @@ from typing import Any
 import numpy as np
 
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
-from faceviz.engine.faces.alignment import CropRecipe
-from faceviz.engine.free_parts.fitting import AdaptationRecipe
-from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import PatchRecipe
-from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.array_files import Arrays, Manifest, damaged, finite, read_arrays, write_arrays
 from faceviz.storage.joint_members import read_system, system_members
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
+from faceviz.storage.mixture_members import read_worlds, worlds_members
 
 FORMAT = "faceviz-model"
 VERSION = 1
 
-_MIXTURE_FIELDS = ("weights", "means", "variances")
-_LARGEST_CROP = 512
-_JOINT = "joint_bayes/"
+_SYSTEMS = (KEY, CROSS_POSE)
 
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
@@ -51,25 +45,19 @@ def model_path(name_or_path: str | os.PathLike[str]) -> Path:
 
 
 def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
-    arrays: Arrays = {
-        f"{group}/{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
-        for group, mixtures in (("free_parts", model.worlds.by_pose.values()), ("cohort", model.worlds.cohort))
-        for field in _MIXTURE_FIELDS
-        if mixtures
-    }
+    arrays: Arrays = {}
     # One array for all references: a member for each would take longer to open than the rest of the model.
     trials = [each for band in model.bands for ref in band.references.values() for each in ref.by_kind.values()]
     scores = [scores for each in trials for scores in (each.genuine, each.impostor)]
     arrays["reference_scores"] = np.concatenate([np.empty(0), *scores]).astype(np.float32)
-    joint = None
-    if model.joint:
-        joint, members = system_members(model.joint)
-        arrays |= {f"{_JOINT}{name}": array for name, array in members.items()}
+    groups = {"free_parts": worlds_members(model.worlds), "tuned": worlds_members(model.tuned) if model.tuned else None}
+    groups |= {key: system_members(model.systems[key]) if key in model.systems else None for key in _SYSTEMS}
+    for group, members in groups.items():
+        arrays |= {f"{group}/{name}": array for name, array in members[1].items()} if members else {}
     manifest = {
         "name": model.name,
         "for_rendered_heads": model.for_rendered_heads,
-        "free_parts": {"poses": list(model.worlds.by_pose), **dataclasses.asdict(model.worlds.recipe)},
-        "joint_bayes": joint,
+        **{group: members[0] if members else None for group, members in groups.items()},
         "bands": [_band_entry(band) for band in model.bands],
         "trained_on": sorted(model.trained_on),
         "provenance": provenance,
@@ -82,54 +70,30 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     manifest, arrays = read_arrays(path, FORMAT, VERSION)
     if manifest.get("for_embeddings"):
         raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
-    joint_arrays = {name.removeprefix(_JOINT): array for name, array in arrays.items() if name.startswith(_JOINT)}
+
+    def members(group: str) -> tuple[Manifest, Arrays]:
+        own = {name.removeprefix(f"{group}/"): each for name, each in arrays.items() if name.startswith(f"{group}/")}
+        return manifest[group], own
+
     try:
-        return Model(
+        joint, cross_pose = (read_system(key, *members(key)) if manifest[key] else None for key in _SYSTEMS)
+        model = Model(
             str(manifest["name"]),
             bool(manifest["for_rendered_heads"]),
-            _worlds(manifest["free_parts"], arrays),
+            read_worlds(*members("free_parts")),
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
-            read_system(manifest["joint_bayes"], joint_arrays) if manifest["joint_bayes"] else None,
-            frozenset(map(str, manifest.get("trained_on", ()))),
+            joint,
+            cross_pose,
+            read_worlds(*members("tuned")) if manifest["tuned"] else None,
+            frozenset(map(str, manifest["trained_on"])),
         )
+        if model.tuned and list(model.tuned.by_pose) != list(model.worlds.by_pose):
+            raise ValueError("its two presets have different poses")
     except KeyError as error:
         raise damaged(path, f"{error} is missing") from error
     except (AttributeError, IndexError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
-
-
-def _worlds(entry: Manifest, arrays: Arrays) -> Worlds:
-    recipe = Recipe(
-        CropRecipe(**entry["crop"]), PatchRecipe(**entry["patches"]), AdaptationRecipe(**entry["adaptation"])
-    )
-    _check_recipe(recipe)
-    poses = finite(entry["poses"], 1).tolist()
-    worlds = dict(zip(poses, _mixtures("free_parts", recipe, arrays), strict=True))
-    return Worlds(recipe, worlds, _mixtures("cohort", recipe, arrays) if "cohort/weights" in arrays else ())
-
-
-def _mixtures(group: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...]:
-    weights = finite(arrays[f"{group}/weights"], 2)
-    means, variances = (finite(arrays[f"{group}/{field}"], 3) for field in _MIXTURE_FIELDS[1:])
-    if not means.shape == variances.shape == (*weights.shape, recipe.patches.coefficients):
-        raise ValueError("its world models do not fit its recipe")
-    if variances.min() <= 0 or weights.min() < 0 or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
-        raise ValueError("its world models are not densities")
-    return tuple(map(Mixture, weights, means, variances))
-
-
-def _check_recipe(recipe: Recipe) -> None:
-    crop, patches, adaptation = recipe.crop, recipe.patches, recipe.adaptation
-    finite([*dataclasses.astuple(crop), adaptation.relevance], 1)
-    counts = (crop.width, crop.height, *dataclasses.astuple(patches), adaptation.passes)
-    if not (
-        all(isinstance(count, int) and 1 <= count <= _LARGEST_CROP for count in counts)
-        and patches.size <= min(crop.width, crop.height, 64)
-        and patches.coefficients <= patches.size**2
-        and crop.nose_drop > 0
-        and adaptation.relevance >= 0
-    ):
-        raise ValueError("its recipe is out of range")
+    return model
 
 
 def _band_entry(band: Band) -> Manifest:

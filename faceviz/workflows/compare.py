@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from faceviz.engine.arrays import Bools
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND, MethodScore
+from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.free_parts.worlds import t_normalised
-from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
+from faceviz.engine.methods import METHOD_NAMES, WIAM_TUNED
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.models import load_model
@@ -61,21 +62,25 @@ def compare_subjects(
     oracle: Subject | None = None,
     also_gallery: Sequence[Subject] = (),
     painted_out: Collection[int] = (),
+    tuned: bool = False,
 ) -> Comparison:
+    """With `tuned`, the rules and their maps are the tuned preset's, if the model has it."""
     chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
+
+    def seen(subject: Subject) -> AlignedFace:
+        aligned = align_for(chosen, subject)
+        return aligned.tuned if tuned and aligned.tuned else aligned
+
+    galleries = [seen(subject) for subject in (gallery, *also_gallery)]
     return compare_aligned(
-        chosen,
-        [align_for(chosen, subject) for subject in (gallery, *also_gallery)],
-        align_for(chosen, probe),
-        align_for(chosen, oracle) if oracle else None,
-        painted_out,
+        chosen.as_tuned if tuned else chosen, galleries, seen(probe), seen(oracle) if oracle else None, painted_out
     )
 
 
 def align_for(model: Model, subject: Subject) -> AlignedFace:
     known = _aligned.get(subject)
     if known is None or known[0] is not model:
-        known = _aligned[subject] = model, align_subject(subject, model.worlds.recipe, model.joint)
+        known = _aligned[subject] = model, align_subject(subject, model)
     return known[1]
 
 
@@ -89,9 +94,7 @@ def compare_aligned(
     """The client adapts to every gallery photo, from the world at the first one's pose."""
     worlds = model.worlds
     gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
-    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose, probe_pose)
-    turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
-    evidence = worlds.evidence(client, probe.features, probe_pose, turned_client)
+    client, evidence = _evidence(worlds, galleries, probe, oracle)
 
     grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
     used = ~np.isin(np.arange(grid.count), list(painted_out))
@@ -101,33 +104,33 @@ def compare_aligned(
     band = model.band(gallery_pose, probe_pose)
     leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
     askew = oracle is not None and abs(oracle.face.yaw - probe.face.yaw) > _ORACLE_YAW_TOLERANCE
-    cohort = worlds.cohort_scores(probe.features, probe_pose, used)
-    raw = {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
-    scores = {
-        key: MethodScore(
-            float(t_normalised(score, cohort[key]) if key in cohort else score),
-            band.references.get(key) if band and not (RULES[key].needs_oracle and (leaky or askew)) else None,
-        )
-        for key, score in raw.items()
+    values = _rule_scores(worlds, evidence, probe, used)
+    if model.tuned and probe.tuned:
+        _, seen = _evidence(model.tuned, [each.tuned for each in galleries if each.tuned], probe.tuned, None)
+        values[WIAM_TUNED] = _rule_scores(model.tuned, seen, probe.tuned, None)["wiam"]
+    references = {
+        key: each for key, each in (band.references if band else {}).items() if key != "igm" or not (leaky or askew)
     }
-    joint = None
-    if model.joint and probe.encoding:
-        joint = JointScore(model.joint, [each.encoding for each in galleries if each.encoding], probe.encoding, band)
-        scores[JOINT_BAYES] = joint.method
+    scores = {key: MethodScore(value, references.get(key)) for key, value in values.items()}
+    joints = {
+        key: JointScore(system, [each.encodings[key] for each in galleries], probe.encodings[key], band)
+        for key, system in model.systems.items()
+    }
+    scores |= {key: joint.method for key, joint in joints.items()}
     warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(scores)]
     if leaky:
         warnings.append("IGM is leaky: its second photo is the probe, so it has seen the answer and gets no verdict.")
     elif oracle and askew:
         turned, wanted = degrees(oracle.face.yaw), degrees(probe.face.yaw)
         warnings.append(f"IGM gets no verdict: its photo is at {turned}, and should be at the probe's {wanted}.")
-    if cohort:
+    if worlds.cohort:
         warnings.append(
             f"Scores are T-normalised against {len(worlds.cohort)} other people; the patches give the raw ones."
         )
     if not used.all():
         warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
-        if joint:
-            warnings.append("Painting does not change the Joint Bayesian score.")
+        if scores.keys() - RULES.keys():
+            warnings.append("Painting changes only the scores of the rules that these maps belong to.")
     return Comparison(
         model,
         tuple(galleries),
@@ -140,10 +143,25 @@ def compare_aligned(
         evidence,
         used,
         scores,
-        joint,
+        joints,
         leaky,
         tuple(warnings),
     )
+
+
+def _evidence(
+    worlds: Worlds, galleries: Sequence[AlignedFace], probe: AlignedFace, oracle: AlignedFace | None
+) -> tuple[Client, PatchEvidence]:
+    gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
+    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose, probe_pose)
+    turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
+    return client, worlds.evidence(client, probe.features, probe_pose, turned_client)
+
+
+def _rule_scores(worlds: Worlds, evidence: PatchEvidence, probe: AlignedFace, used: Bools | None) -> dict[str, float]:
+    cohort = worlds.cohort_scores(probe.features, worlds.nearest_pose(probe.face.yaw), used)
+    raw = {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
+    return {key: float(t_normalised(score, cohort[key]) if key in cohort else score) for key, score in raw.items()}
 
 
 def _photo_warnings(

@@ -10,7 +10,6 @@ from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client
-from faceviz.engine.joint_bayes.system import KEY as JOINT_BAYES
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.workflows.joint_score import JointScore, joint_as_json
@@ -30,7 +29,7 @@ class Comparison:
     evidence: PatchEvidence
     used: Bools
     scores: dict[str, MethodScore]
-    joint: JointScore | None
+    joints: dict[str, JointScore]
     oracle_is_leaky: bool
     warnings: tuple[str, ...]
 
@@ -61,7 +60,8 @@ class Comparison:
 
     def method_label(self, key: str) -> str:
         leaky = self.oracle_is_leaky and key in RULES and RULES[key].needs_oracle
-        return f"{METHOD_NAMES[key]} (leaky)" if leaky else METHOD_NAMES[key]
+        name = f"tuned {METHOD_NAMES[key]}" if self.model.is_tuned and key in RULES else METHOD_NAMES[key]
+        return f"{name} (leaky)" if leaky else name
 
 
 def face_as_json(face: Face) -> dict[str, Any]:
@@ -79,8 +79,8 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         }
 
     scores: dict[str, dict[str, Any]] = {key: method.as_json() for key, method in comparison.scores.items()}
-    if comparison.joint:
-        scores[JOINT_BAYES] |= joint_as_json(comparison.joint)
+    for key, joint in comparison.joints.items():
+        scores[key] |= joint_as_json(joint)
     return {
         "model": comparison.model.name,
         "gallery": side(comparison.gallery, comparison.client.pose),

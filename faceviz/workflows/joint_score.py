@@ -33,7 +33,7 @@ class JointScore:
 
     @cached_property
     def baselines(self) -> dict[str, MethodScore]:
-        """Led by Joint Bayesian on the one descriptor that they see."""
+        """Led by Joint Bayesian on the one descriptor that they see. The cross-pose system has none."""
         return {key: method for key, method in self._all.items() if key not in VARIANTS}
 
     @cached_property
@@ -43,7 +43,7 @@ class JointScore:
         }
 
     def _judged(self, name: str, score: float) -> MethodScore:
-        return MethodScore(score, self.band.references.get(reference_key(name)) if self.band else None)
+        return MethodScore(score, self.band.references.get(reference_key(self.system, name)) if self.band else None)
 
 
 def baseline_title(key: str) -> str:

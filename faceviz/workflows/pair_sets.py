@@ -9,7 +9,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
-from faceviz.engine.faces.face import Face, FaceFinder
+from faceviz.engine.faces.face import Face, FaceFinder, as_points
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.errors import InputError
@@ -78,11 +78,11 @@ def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Entry], np.ndarray]:
         if is_lfw and photo.size == _LFW_SIZE:
             # Never the built-in finder: it was trained on some of LFW's people.
             points = finder.yunet.adjust(photo.grey, _LFW_POINTS) if isinstance(finder, YuNetFinder) else _LFW_POINTS
-            return HEAD.crop(photo.grey, points)
+            return HEAD.crop(photo.grey, Face(as_points(points), 0.0, "given"))
         face = Face(entry.points, 0.0, "given") if entry.points else find_subject(photo, finder).face
         if face is None:
             raise InputError(f"{photo.name}: no face was found.")
-        return HEAD.crop(photo.grey, photo.to_reduced(face).array)
+        return HEAD.crop(photo.grey, photo.to_reduced(face))
 
     return crop
 

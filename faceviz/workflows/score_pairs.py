@@ -21,8 +21,8 @@ from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find
 _SIDES = ("gallery", "probe")
 _METHODS = [key for key in METHOD_NAMES if not (key in RULES and RULES[key].needs_oracle)]
 _ADDED = [*_METHODS, "verdict", "error", "warnings"]
-# About 350 kB each.
-_FACES_KEPT = 1536
+# About 900 kB each.
+_FACES_KEPT = 1024
 
 
 @dataclass
@@ -85,4 +85,4 @@ class _PairScorer:
         return find_subject(read_photo(path))
 
     def _align(self, path: Path, model: Model) -> AlignedFace:
-        return align_subject(self._subject(path), model.worlds.recipe, model.joint)
+        return align_subject(self._subject(path), model)

@@ -1,13 +1,14 @@
 """From a photo to the face in it, and from that face to patch features."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.free_parts.patches import patch_features
-from faceviz.engine.free_parts.worlds import Recipe
-from faceviz.engine.joint_bayes.system import Encoding, System
+from faceviz.engine.joint_bayes.system import Encoding
+from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoFaceError
 from faceviz.storage.finders import load_finder, load_yaw_estimator
 from faceviz.storage.photos import Photo
@@ -40,7 +41,10 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class AlignedFace:
-    """All that a comparison needs of a photo: the crop (H, W) in grey levels and features (patches, d)."""
+    """All that a comparison needs of a photo: the crop (H, W) in grey levels and features (patches, d).
+
+    `encodings` are by system, and `tuned` is the same face as the tuned preset sees it.
+    """
 
     name: str
     rendered: bool
@@ -48,7 +52,8 @@ class AlignedFace:
     crop: Floats
     features: Floats
     faults: tuple[str, ...]
-    encoding: Encoding | None = None
+    encodings: Mapping[str, Encoding]
+    tuned: "AlignedFace | None" = None
 
 
 def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
@@ -58,8 +63,8 @@ def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
     return Subject(photo, found, found[0] if found else None)
 
 
-def align_subject(subject: Subject, recipe: Recipe, system: System | None = None) -> AlignedFace:
-    photo, face = subject.photo, subject.face
+def align_subject(subject: Subject, model: Model) -> AlignedFace:
+    photo, face, recipe = subject.photo, subject.face, model.worlds.recipe
     if face is None:
         raise NoFaceError(
             f"{photo.name}: no face was found. Use a photo that shows the face larger and upright, "
@@ -72,6 +77,13 @@ def align_subject(subject: Subject, recipe: Recipe, system: System | None = None
     faults = quality_faults(crop, face, recipe.crop, photo.size)
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    encoding = system.encode(system.template.crop(photo.grey, photo.to_reduced(face).array)) if system else None
+    reduced = photo.to_reduced(face)
+    encodings = {key: system.look_at(photo.grey, reduced) for key, system in model.systems.items()}
     features = patch_features(crop, recipe.patches)
-    return AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encoding)
+    aligned = AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encodings)
+    if model.tuned is None:
+        return aligned
+    crop = align(photo.grey, reduced, model.tuned.recipe.crop)
+    return replace(
+        aligned, tuned=replace(aligned, crop=crop, features=patch_features(crop, model.tuned.recipe.patches))
+    )

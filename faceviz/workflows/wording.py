@@ -2,7 +2,6 @@
 
 from faceviz.engine.evaluation.reference import Band, Reference, Verdict
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.joint_score import JointScore
 
@@ -53,8 +52,8 @@ def headline(comparison: Comparison) -> str:
             clause, pair = f"{clause} {pair}", "it"
         clauses.append(clause)
     if list(by_verdict) == ["inconclusive"]:
-        return f"{clauses[0]} whether this is one person."
-    return "; ".join(clauses) + "."
+        return f"{_capitalised(clauses[0])} whether this is one person."
+    return _capitalised("; ".join(clauses)) + "."
 
 
 def reference_note(comparison: Comparison) -> str:
@@ -63,12 +62,12 @@ def reference_note(comparison: Comparison) -> str:
     reference = comparison.scores[key].reference if key else None
     if key is None or band is None or reference is None:
         return "The maps and raw scores still hold."
-    return f"{comparison.method_label(key)} is the most reliable method on {_record(band, reference)}"
+    return f"{_capitalised(comparison.method_label(key))} is the most reliable method on {_record(band, reference)}"
 
 
 def joint_headline(joint: JointScore, variant: str) -> str:
     method = joint.variants[variant]
-    name = TITLE if variant == "both" else f"With {VARIANTS[variant]}, {TITLE}"
+    name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
         return f"{name} scores {signed(method.score)}, with too few reference pairs for a verdict."
     what = "whether this is one person" if method.verdict == "inconclusive" else "this pair"
@@ -93,6 +92,10 @@ def _record(band: Band, reference: Reference) -> str:
     apart = f"{span}° apart" if band.high else "at equal poses"
     rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
     return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
+
+
+def _capitalised(words: str) -> str:
+    return words[0].upper() + words[1:]
 
 
 def _listed(words: list[str]) -> str:

@@ -23,6 +23,8 @@ _SMALLEST_DROP = 1.0
 
 @dataclass(frozen=True)
 class CropRecipe:
+    """A `mouth_drop` sets the scale in place of `nose_drop`. Whole grey levels make a crop smaller to keep."""
+
     width: int = 98
     height: int = 115
     eye_row: float = 35.0
@@ -30,6 +32,8 @@ class CropRecipe:
     # The nose swings out further than the mouth, so this mix of the two tracks the cheek.
     mouth_pull: float = 0.9
     nose_push: float = 1.1
+    mouth_drop: float = 0.0
+    whole_levels: bool = False
 
 
 def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
@@ -47,7 +51,8 @@ def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
             "Put the points in this order: left eye, right eye, nose tip, left and right mouth corner."
         )
     shift = (recipe.mouth_pull * (mouth - eyes) - recipe.nose_push * (nose - eyes)) @ along
-    linear = np.array([along, down]) * (recipe.nose_drop / drop)
+    scale = recipe.mouth_drop / max((mouth - eyes) @ down, drop) if recipe.mouth_drop else recipe.nose_drop / drop
+    linear = np.array([along, down]) * scale
     anchor = np.array([(recipe.width - 1) / 2, recipe.eye_row])
     return np.column_stack([linear, anchor - linear @ (eyes + shift * along)])
 
@@ -90,7 +95,8 @@ def warp(grey: Pixels, transform: Floats, width: int, height: int) -> Floats:
 
 def align(grey: Pixels, face: Face, recipe: CropRecipe) -> Floats:
     """The crop (height, width), in grey levels from 0 to 255."""
-    return warp(grey, crop_transform(face, recipe), recipe.width, recipe.height)
+    crop = warp(grey, crop_transform(face, recipe), recipe.width, recipe.height)
+    return np.rint(crop) if recipe.whole_levels else crop
 
 
 def standardise(crop: Floats) -> Floats:

@@ -14,11 +14,15 @@ _SEEDING_ROWS = 10_000
 
 @dataclass(frozen=True)
 class AdaptationRecipe:
-    """`weighted` is the paper's section 6: a gallery patch counts as far as it could occur in the probe's pose."""
+    """`weighted` is the paper's section 6: a gallery patch counts as far as it could occur in the probe's pose.
+
+    With `mirrored`, a frontal gallery's mirror image is enrolled too.
+    """
 
     relevance: float = 16.0
     passes: int = 3
     weighted: bool = False
+    mirrored: bool = False
 
 
 def variance_floor(rows: Floats, fraction: float) -> Floats:

@@ -27,15 +27,8 @@ def photos_for_world(poses: Floats, turn: float, grid: PatchGrid, seed: int) -> 
     return np.sort(np.random.default_rng(seed).permutation(chosen)[:most])
 
 
-def train_world(
-    crops: Sequence[Floats],
-    poses: Floats,
-    recipe: PatchRecipe,
-    components: int,
-    seed: int,
-    on_iteration: Callable[[list[float]], None],
-) -> Mixture:
-    """For faces turned to the right. `on_iteration` gets the mean log likelihoods so far."""
+def rows_turned_right(crops: Sequence[Floats], poses: Floats, recipe: PatchRecipe, components: int) -> Floats:
+    """Patch features (n, d). A frontal face counts both ways round."""
     signs, parts = mirror_signs(recipe), list[Floats]()
     for crop, pose in zip(crops, poses, strict=True):
         features = patch_features(crop, recipe).astype(np.float32)
@@ -46,6 +39,11 @@ def train_world(
             f"A world model has {len(rows)} patches to fit {components} components to. "
             "Use fewer components, smaller patches or more photos."
         )
+    return rows
+
+
+def train_world(rows: Floats, components: int, seed: int, on_iteration: Callable[[list[float]], None]) -> Mixture:
+    """`on_iteration` gets the mean log likelihoods so far."""
     floor, course = variance_floor(rows, FLOOR_FRACTION), []
     steps = em_steps(initial_mixture(rows, components, floor, seed), rows, floor)
     while True:

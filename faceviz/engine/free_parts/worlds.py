@@ -10,11 +10,12 @@ from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import PatchRecipe
+from faceviz.engine.free_parts.patches import PatchRecipe, mirror_signs
 from faceviz.engine.free_parts.rules import RULES
 
 # Keeps a client defined where no gallery patch could occur in the probe's pose.
 _LEAST_LOG_WEIGHT = -20.0
+_FRONTAL_WITHIN = 25.0
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Worlds:
     def enrol(self, features: Floats, pose: float, probe_pose: float | None = None) -> Client:
         """Adapt the world at `pose` to a person's patches (n, d). Only weighted adaptation uses the probe's pose."""
         world, weights = self.by_pose[pose], None
+        if self.recipe.adaptation.mirrored and abs(pose) <= _FRONTAL_WITHIN:
+            features = np.vstack([features, features * mirror_signs(self.recipe.patches)])
         if self.recipe.adaptation.weighted and probe_pose is not None:
             log_ratios = self.by_pose[probe_pose].log_density(features) - world.log_density(features)
             weights = np.exp(np.clip(log_ratios, _LEAST_LOG_WEIGHT, 0))
@@ -56,8 +59,9 @@ class Worlds:
         """The probe's scores (cohort,) by each rule that needs no oracle. Empty without a cohort."""
         if not self.cohort:
             return {}
-        worlds = (self.by_pose[pose].log_density(probe) for pose in (self.nearest_pose(0), probe_pose))
-        evidence = PatchEvidence(np.array([mixture.log_density(probe) for mixture in self.cohort]), *worlds)
+        rows = probe.astype(np.float32)
+        worlds = (self.by_pose[pose].log_density(rows) for pose in (self.nearest_pose(0), probe_pose))
+        evidence = PatchEvidence(np.array([mixture.log_density(rows) for mixture in self.cohort]), *worlds)
         return {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
 
     def evidence(self, client: Client, probe: Floats, probe_pose: float, oracle: Client | None = None) -> PatchEvidence:

@@ -16,7 +16,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.system import KEY, Encoding, System
+from faceviz.engine.joint_bayes.system import Encoding, System
 
 # Joint Bayesian on what the baselines see.
 FIRST_PART = "first_part"
@@ -100,21 +100,20 @@ class Breakdown:
         return np.array([*(self._map(face, on_gallery) for face in self.galleries), self._map(self.probe, on_probe)])
 
     def _map(self, face: Encoding, pull: Floats) -> Floats:
-        rows, columns = self.system.template.regions
-        total = np.zeros((rows, columns))
+        by_view = {view: np.zeros(view.regions) for view in self.system.views}
         for number, (part, seen) in enumerate(zip(self.system.parts, face.descriptions, strict=True)):
             shares = seen.entries * part.carry_back(pull[self.system.owners == number])
-            from_left = shares * seen.left
+            from_left, (rows, columns) = shares * seen.left, part.view.regions
             left, right = (
                 part.descriptor.by_region(half, rows, columns // 2) for half in (from_left, shares - from_left)
             )
-            total += np.hstack([left, right[:, ::-1]])
-        return total
+            by_view[part.view] += np.hstack([left, right[:, ::-1]])
+        return np.sum([view.redrawn(cells, self.system.canvas, face.face) for view, cells in by_view.items()], axis=0)
 
 
-def reference_key(name: str) -> str:
+def reference_key(system: System, name: str) -> str:
     """What a variant's or a baseline's reference scores are kept under."""
-    return KEY if name == "both" else f"{KEY}.{name}"
+    return system.key if name == "both" else f"{system.key}.{name}"
 
 
 def pair_scores(
@@ -125,7 +124,7 @@ def pair_scores(
     scores = {
         key: forms[key].shares(first, second).sum(axis=1) + system.bias for key in (VARIANTS if rows else ["both"])
     }
-    if rows:
+    if rows and system.baselines:
         scores[FIRST_PART] = system.parts[0].model.form.score_pairs(*rows)
         scores |= {key: system.baselines[key].score_pairs(*rows) for key in BASELINES if key in system.baselines}
     return scores

@@ -1,11 +1,12 @@
-"""The crops that descriptors are taken from: the five points, fitted to a template by least squares."""
+"""The views of a face that descriptors are taken from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import warp
+from faceviz.engine.faces.alignment import CropRecipe, crop_transform, warp
+from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
 
 # The mean of YuNet's points on LFW's development training people, made symmetric, from between the eyes.
@@ -13,18 +14,12 @@ _SHAPE = np.array([[-22.4, 0], [22.4, 0], [0, 25.7], [-18.7, 47.1], [18.7, 47.1]
 
 
 @dataclass(frozen=True)
-class Template:
+class View:
     """In pixels, without the border that every crop has on each side."""
 
     width: int
     height: int
     eye_row: float
-    eye_distance: float
-
-    @property
-    def points(self) -> Floats:
-        """(5, 2) in the crop with its border."""
-        return _SHAPE * self.eye_distance + ((self.width - 1) / 2 + BORDER, self.eye_row + BORDER)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -35,30 +30,81 @@ class Template:
     def regions(self) -> tuple[int, int]:
         return self.height // REGION, self.width // REGION
 
-    def crop(self, grey: Pixels, points: Floats) -> Pixels:
-        """With the border, from a photo and its points (5, 2)."""
-        # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
-        transform = self._transform(points).round(9)
-        return np.rint(warp(grey, transform, *self.shape[::-1])).astype(np.uint8)
+    def transform(self, face: Face) -> Floats:
+        """The similarity (2, 3) from the photo to the crop with its border."""
+        raise NotImplementedError
 
-    def outline(self, points: Floats) -> Floats:
+    def crop(self, grey: Pixels, face: Face) -> Pixels:
+        # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
+        return np.rint(warp(grey, self.transform(face).round(9), *self.shape[::-1])).astype(np.uint8)
+
+    def outline(self, face: Face) -> Floats:
         """The four corners (4, 2) inside the border, in photo pixels, clockwise from the top left."""
-        transform = self._transform(points)
+        transform = self.transform(face)
         corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height) + BORDER - 0.5
         return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
 
-    def _transform(self, points: Floats) -> Floats:
-        source, target = points @ (1, 1j), self.points @ (1, 1j)
+    def redrawn(self, shares: Floats, canvas: "View", face: Face) -> Floats:
+        """A map over this view's regions as one over those of a view that is levelled alike. It keeps its sum."""
+        if canvas == self:
+            return shares
+        transform = canvas.transform(face)
+        corners = (self.outline(face) @ transform[:, :2].T + transform[:, 2] + 0.5 - BORDER) / REGION
+        down, across = (
+            _overlaps(np.linspace(corners[0, axis], corners[2, axis], count + 1), cells)
+            for axis, count, cells in zip((1, 0), self.regions, canvas.regions, strict=True)
+        )
+        return down @ shares @ across.T
+
+
+@dataclass(frozen=True)
+class Template(View):
+    """The five points, fitted by least squares to those of a frontal face."""
+
+    eye_distance: float
+
+    @property
+    def points(self) -> Floats:
+        """(5, 2) in the crop with its border."""
+        return _SHAPE * self.eye_distance + ((self.width - 1) / 2 + BORDER, self.eye_row + BORDER)
+
+    def transform(self, face: Face) -> Floats:
+        source, target = face.array @ (1, 1j), self.points @ (1, 1j)
         spread = source - source.mean()
         turn = np.vdot(spread, target) / np.vdot(spread, spread)
         shift = target.mean() - turn * source.mean()
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
+@dataclass(frozen=True)
+class Upright(View):
+    """Levelled and centred as for the free parts, and scaled by the drop to the mouth, which turning leaves alone."""
+
+    mouth_drop: float
+    mouth_pull: float = CropRecipe.mouth_pull
+    nose_push: float = CropRecipe.nose_push
+
+    def transform(self, face: Face) -> Floats:
+        recipe = CropRecipe(*self.shape[::-1], self.eye_row + BORDER, mouth_drop=self.mouth_drop)
+        return crop_transform(face, replace(recipe, mouth_pull=self.mouth_pull, nose_push=self.nose_push))
+
+
+VIEW_KINDS: dict[str, type[View]] = {"template": Template, "upright": Upright}
+
 # With hair and background, which help on LFW and mislead elsewhere.
 HEAD = Template(108, 162, 67.3, 44.8)
 FACE = Template(96, 112, 34.0, 48.0)
+# For faces at any yaw: one view stays on the cheek as the head turns, and one on the face's midline.
+CHEEK = Upright(96, 128, 56.0, 40.0)
+MIDLINE = Upright(96, 112, 34.0, 50.0, mouth_pull=0.25, nose_push=-0.5)
+CHEEK_AND_MIDLINE = replace(CHEEK, width=128)
 
 
 def without_border(crop: Pixels) -> Pixels:
     return crop[..., BORDER:-BORDER, BORDER:-BORDER]
+
+
+def _overlaps(edges: Floats, cells: int) -> Floats:
+    """The fraction (cells, spans) of each span between two edges that lies in each cell. End cells take the rest."""
+    below = np.clip((np.arange(1, cells)[:, None] - edges[:-1]) / np.diff(edges), 0, 1)
+    return np.diff(below, axis=0, prepend=0, append=1)

@@ -41,9 +41,10 @@ class Descriptor:
         """The histograms (2, D) of the left half and of the mirrored right half."""
         return np.array([self.histograms(side, codebook, self.cell).ravel() for side in _sides(crop)])
 
-    def on_region_grid(self) -> "Descriptor":
-        """With cells that are whole regions, so that all descriptors' maps can be added."""
-        return replace(self, cell=REGION * round(self.cell / REGION))
+    def on_region_grid(self, coarse: bool = False) -> "Descriptor":
+        """With cells that are whole regions, so that maps can be added. Coarse cells forgive more of a turn."""
+        regions = 2 if coarse and self.histograms is not _sift else round(self.cell / REGION)
+        return replace(self, cell=REGION * regions)
 
     def by_region(self, values: Floats, rows: int, columns: int) -> Floats:
         """Sum a value per entry (D,) over half a face's regions (rows, columns). A larger cell is shared evenly."""

@@ -1,13 +1,14 @@
-"""A trained Joint Bayesian system: from a crop, through each descriptor and its model, to a fused score."""
+"""A trained Joint Bayesian system: from a face's crops, through each descriptor and its model, to a fused score."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.joint_bayes.crop import Template
+from faceviz.engine.faces.face import Face
+from faceviz.engine.joint_bayes.crop import View
 from faceviz.engine.joint_bayes.descriptors import Descriptor, merged
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
@@ -15,13 +16,27 @@ from faceviz.engine.joint_bayes.scorers import Scorer
 from faceviz.engine.joint_bayes.sketches import Sketcher
 
 KEY, TITLE = "joint_bayes", "Joint Bayesian"
+CROSS_POSE, CROSS_POSE_TITLE = "cross_pose", "Cross-pose"
+
+TURNS = (0.0, 45.0, 90.0)
+
+
+def turn_weights(yaw: float) -> Floats:
+    """How a yaw, either way, lies between the TURNS."""
+    return np.array([np.interp(abs(yaw), TURNS, one) for one in np.eye(len(TURNS))])
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One descriptor's model, whose mean is zero. `log_likelihoods` is the course of its EM."""
+    """One descriptor of one view, and its model, whose mean is zero. `log_likelihoods` is the course of its EM.
 
+    `pose_means` (TURNS, D) is what the pose adds to an average face. It is zero in a system that ignores pose.
+    """
+
+    title: str
+    view: View
     descriptor: Descriptor
+    pose_means: Floats
     reduction: Reduction
     model: JointModel
     weight: float
@@ -34,9 +49,9 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """One part's view of a face. Its unit `row` (k,) is `entries` (D,) times the reduction's matrix.
+    """What one part sees of a face. Its unit `row` (k,) is `entries` (D,) times the reduction's matrix.
 
-    `left` is the fraction of each entry that came from the face's left half, and the rest from its mirrored right.
+    `left` is the fraction of each entry that came from the crop's left half, and the rest from its mirrored right.
     """
 
     entries: Floats
@@ -46,23 +61,44 @@ class Description:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A face as a system sees it: the crop with its border, and its place along all parts' directions."""
+    """A face's place along all parts' directions. `crop` is the picture that its map goes on, with the border."""
 
+    face: Face
     crop: Pixels
     descriptions: tuple[Description, ...]
     coordinates: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class System:
-    """The baselines see the first part's rows alone."""
+class Worth:
+    """For probes turned right by each of `yaws` (n,): by how much each cell (n, 2, rows, columns) of the gallery and of
+    the probe scores higher in genuine pairs than in impostors', and the average of those faces (n, 2, H, W)."""
 
-    template: Template
+    yaws: Floats
+    cells: Floats
+    faces: Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """`key` is its method's. Maps are drawn on the `canvas`. The baselines see the first part's rows alone."""
+
+    key: str
+    canvas: View
     codebook: Floats
     parts: tuple[Part, ...]
     bias: float
     baselines: Mapping[str, Scorer]
     sketcher: Sketcher
+    worth: Worth | None = None
+
+    @property
+    def title(self) -> str:
+        return CROSS_POSE_TITLE if self.key == CROSS_POSE else TITLE
+
+    @cached_property
+    def views(self) -> tuple[View, ...]:
+        return tuple(dict.fromkeys(part.view for part in self.parts))
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -80,14 +116,19 @@ class System:
         ratios = np.concatenate([part.model.ratios for part in self.parts])
         return JointModel(np.zeros(len(ratios)), np.eye(len(ratios)), ratios)
 
-    def encode(self, crop: Pixels) -> Encoding:
-        descriptions = tuple(self._describe(part, crop) for part in self.parts)
-        projected = [each.row @ part.model.directions for part, each in zip(self.parts, descriptions, strict=True)]
-        return Encoding(crop, descriptions, np.concatenate(projected))
+    def look_at(self, grey: Pixels, face: Face) -> Encoding:
+        crops = {view: view.crop(grey, face) for view in {*self.views, self.canvas}}
+        return replace(self.encode(crops, face), crop=crops[self.canvas])
 
-    def _describe(self, part: Part, crop: Pixels) -> Description:
+    def encode(self, crops: Mapping[View, Pixels], face: Face) -> Encoding:
+        """From crops that are already cut. Its picture is the first view's."""
+        descriptions = tuple(self._describe(part, crops[part.view], face.yaw) for part in self.parts)
+        projected = [each.row @ part.model.directions for part, each in zip(self.parts, descriptions, strict=True)]
+        return Encoding(face, crops[self.views[0]], descriptions, np.concatenate(projected))
+
+    def _describe(self, part: Part, crop: Pixels, yaw: float) -> Description:
         halves = part.descriptor.halves(crop, self.codebook)
-        entries = merged(halves) - part.reduction.mean
+        entries = merged(halves) - turn_weights(yaw) @ part.pose_means - part.reduction.mean
         reduced = entries @ part.reduction.matrix
         length = max(float(np.linalg.norm(reduced)), 1e-12)
         both = halves.sum(axis=0)

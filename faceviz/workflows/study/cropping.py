@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.faces.alignment import CropRecipe, align
+from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
 from faceviz.engine.faces.face import Face, FinderName, Points, as_points
 from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
@@ -13,8 +13,8 @@ from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.subjects import Subject, find_subject
 
-_CROP = CropRecipe()
 _FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
+_BLANK_CROPS = cut_all(np.zeros((1, 1), np.uint8), Face(as_points(FACE.points), 0.0, "given"))
 _RECORD = np.dtype(
     [
         ("faces", np.int32),
@@ -23,8 +23,7 @@ _RECORD = np.dtype(
         ("estimate", np.float64),
         ("pose", np.float64),
         ("points", np.float64, (5, 2)),
-        ("crop", np.float32, (_CROP.height, _CROP.width)),
-        ("face_crop", np.uint8, FACE.shape),
+        *((name, crop.dtype, crop.shape) for name, crop in zip(CROP_KINDS, _BLANK_CROPS.values(), strict=True)),
     ]
 )
 
@@ -58,6 +57,10 @@ def face_of(record: np.ndarray, pose: float) -> Face:
     return Face(as_points(record["points"]), pose, _FINDERS[int(record["finder"])])
 
 
+def crops_of(record: np.ndarray) -> Crops:
+    return {kind: record[name] for name, kind in CROP_KINDS.items()}
+
+
 def nearest(poses: tuple[float, ...], yaw: float) -> float:
     return min(poses, key=lambda pose: (abs(pose - yaw), abs(pose)))
 
@@ -79,7 +82,8 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
     reduced = photo.to_reduced(replace(face, yaw=pose))
     record["faces"], record["finder"] = max(len(subject.found), 1), _FINDERS.index(face.finder)
     record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array
-    record["crop"], record["face_crop"] = align(photo.grey, reduced, _CROP), FACE.crop(photo.grey, reduced.array)
+    for name, kind in CROP_KINDS.items():
+        record[name] = cut(kind, photo.grey, reduced)
     return record
 
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.crops import CROP_KINDS
 from faceviz.engine.evaluation import pose_protocol
 from faceviz.engine.evaluation.pose_protocol import Meetings, Roster, Split
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.joint_bayes.baselines import BASELINES
-from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.engine.joint_bayes.scorers import Cosine
 from faceviz.engine.joint_bayes.system import KEY, TITLE
 from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
@@ -150,7 +149,8 @@ def _check_model(run: _Run) -> Iterator[str]:
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
     if run.faces.has_photos:
         model = load_model(name)
-        if model.worlds.recipe.crop != CropRecipe() or (model.joint and model.joint.template != FACE):
+        kinds = {each.recipe.crop for each in (model.worlds, model.tuned) if each}
+        if not kinds.union(*(system.views for system in model.systems.values())) <= {*CROP_KINDS.values()}:
             raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
         marks = model.trained_on
     else:
@@ -163,7 +163,7 @@ def _check_model(run: _Run) -> Iterator[str]:
         marks = vectors.trained_on
     if name == "photos" and data.trains_built_in:
         raise InputError(f"{data.source}: the built-in model was trained on this set's people. {remedy}")
-    if seen := [item.entry.name for item in run.items if photo_mark(item) in marks]:
+    if seen := [item.entry.name for item in run.items if photo_mark(item.digest) in marks]:
         raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
     shared = sorted({item.entry.person for item in run.items if person_mark(item.entry.person) in marks})
     # Any two sets may number their people alike.
@@ -209,6 +209,6 @@ def _content_digest(items: Sequence[Item], with_faces: bool = True) -> str:
     digest = hashlib.sha256()
     for item in items:
         digest.update(repr((item.digest, item.entry.person, item.entry.series, item.entry.spare, item.pose)).encode())
-        if with_faces and item.crop is not None:
-            digest.update(item.crop.tobytes() + np.asarray(item.face_crop).tobytes())
+        for crop in item.crops.values() if with_faces else ():
+            digest.update(crop.tobytes())
     return digest.hexdigest()

@@ -8,15 +8,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats, Ints, Pixels
+from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.pose_protocol import Roster, galleries
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import PatchGrid, patch_features
-from faceviz.engine.free_parts.training import EM_ITERATIONS, both_ways, photos_for_world, train_world
-from faceviz.engine.free_parts.worlds import Worlds
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
-from faceviz.engine.joint_bayes.system import TITLE, System
-from faceviz.engine.joint_bayes.training import SystemRecipe, train_system
+from faceviz.engine.free_parts.patches import PatchGrid
+from faceviz.engine.free_parts.training import (
+    EM_ITERATIONS,
+    both_ways,
+    photos_for_world,
+    rows_turned_right,
+    train_world,
+)
+from faceviz.engine.free_parts.tuned import COHORT, adapted_worlds, tuned_recipe, with_cohort
+from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, TITLE, System
+from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
 from faceviz.engine.joint_bayes.vectors import VectorModel, fit_vector_model
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
@@ -26,9 +32,10 @@ from faceviz.workflows.study.workers import OnFraction, is_on_cluster, run_watch
 from faceviz.workflows.wording import degrees
 
 OnCurve: TypeAlias = Callable[[str, tuple[float, ...]], object]
+# Crops, and their poses.
+_Sample: TypeAlias = tuple[list[Floats], Floats]
 
 NOBODY_TWICE = "Nobody is photographed twice, so the variation within a person cannot be learned"
-_COHORT = range(3, 51)
 
 
 def roster_of(items: Sequence[Item]) -> tuple[Roster, tuple[str, ...]]:
@@ -42,9 +49,9 @@ def can_learn_variation(items: Sequence[Item]) -> bool:
     return 2 <= len({item.entry.person for item in items}) < len(items)
 
 
-def photo_mark(item: Item) -> str:
+def photo_mark(digest: str) -> str:
     """Models keep these marks of their training set, so that they are never evaluated on it."""
-    return item.digest[:12]
+    return digest[:12]
 
 
 def person_mark(name: str) -> str:
@@ -58,32 +65,41 @@ def fit_models(
     on_fraction: OnFraction,
     on_curve: OnCurve | None = None,
 ) -> list[Model]:
-    """A model of each name, with no reference scores yet. Joint Bayesian is left out where it cannot be learned."""
+    """A model of each name, with no reference scores yet. A method that a group is too small for is left out."""
     turns, on_curve = sorted({abs(pose) for pose in poses}), None if is_on_cluster() else on_curve
-    plan: dict[tuple[str, float | None], tuple[Callable[[OnFraction], Any], float]] = {}
-    # The longest tasks go first.
+    plan: dict[tuple[str, str | float], tuple[Callable[[OnFraction], Any], float]] = {}
     for name, items in groups.items():
-        if settings.descriptors and can_learn_variation(items):
-            roster, crops = roster_of(items)[0], np.array([item.face_crop for item in items])
-            task = partial(_fit_system, crops, roster, settings, on_curve)
-            plan[name, None] = task, len(items) * len(settings.descriptors)
-    for name, items in groups.items():
-        item_poses = np.array([item.pose for item in items])
-        grid = PatchGrid.over(np.asarray(items[0].crop), settings.recipe.patches)
+        roster = roster_of(items)[0]
+        for recipe in _system_recipes(settings) if can_learn_variation(items) else ():
+            crops = {view: np.array([item.crops[view] for item in items]) for view in recipe.views.values()}
+            conditions = np.rint(np.abs(roster.pose) / 45).astype(int) * (recipe.key != CROSS_POSE)
+            task = partial(
+                _fit_system, Faces(crops, roster.person, roster.pose, conditions), recipe, settings.seed, on_curve
+            )
+            plan[name, recipe.key] = task, len(items) * len(recipe.descriptors) * len(crops)
         for turn in turns:
-            chosen = photos_for_world(item_poses, turn, grid, settings.seed)
-            crops_at_turn = [np.asarray(items[photo].crop) for photo in chosen]
-            world = partial(_fit_world, crops_at_turn, item_poses[chosen], turn, settings, on_curve)
-            plan[name, turn] = world, len(chosen) * (2 if turn else 4)
-    tasks, costs = zip(*plan.values(), strict=True)
-    made = dict(zip(plan, run_watched(tasks, costs, on_fraction), strict=True))
+            sample = _sample(items, turn, settings.recipe, settings.seed)
+            plan[name, turn] = (
+                partial(_fit_world, sample, turn, settings, on_curve),
+                len(sample[1]) * (2 if turn else 4),
+            )
+        if settings.tuned and len(galleries(roster)) >= COHORT[0]:
+            tuned = tuned_recipe(settings.recipe)
+            samples = {turn: _sample(items, turn, tuned, settings.seed) for turn in turns}
+            plan[name, "tuned"] = (
+                partial(_fit_tuned, samples, _cohort(items, tuned, settings.seed), settings),
+                len(items),
+            )
+    longest_first = sorted(plan, key=lambda key: -plan[key][1])
+    tasks, costs = zip(*(plan[key] for key in longest_first), strict=True)
+    made = dict(zip(longest_first, run_watched(tasks, costs, on_fraction), strict=True))
     models = []
     for name, items in groups.items():
         worlds = both_ways(settings.recipe, {turn: made[name, turn] for turn in turns})
-        worlds = _with_cohort(worlds, items, settings.seed) if settings.t_norm else worlds
-        models.append(
-            Model(name, all(item.rendered for item in items), worlds, (), made.get((name, None)), _marks(items))
-        )
+        worlds = _t_normalised(worlds, items, settings.seed) if settings.t_norm else worlds
+        joint, cross_pose, preset = (made.get((name, key)) for key in (KEY, CROSS_POSE, "tuned"))
+        rendered = all(item.rendered for item in items)
+        models.append(Model(name, rendered, worlds, (), joint, cross_pose, preset, _marks(items)))
     return models
 
 
@@ -97,44 +113,59 @@ def fit_vectors(items: Sequence[Item], settings: Settings) -> VectorModel:
 
 
 def _marks(items: Sequence[Item]) -> frozenset[str]:
-    return frozenset(mark for item in items for mark in (photo_mark(item), person_mark(item.entry.person)))
+    return frozenset(mark for item in items for mark in (photo_mark(item.digest), person_mark(item.entry.person)))
+
+
+def _system_recipes(settings: Settings) -> list[SystemRecipe]:
+    recipe = SystemRecipe(tuple(dict.fromkeys(settings.descriptors)), settings.dimensions)
+    return [recipe, *[recipe.across_poses()] * settings.cross_pose] if settings.descriptors else []
+
+
+def _sample(items: Sequence[Item], turn: float, recipe: Recipe, seed: int) -> _Sample:
+    poses, grid = np.array([item.pose for item in items]), PatchGrid.over(items[0].crops[recipe.crop], recipe.patches)
+    chosen = photos_for_world(poses, turn, grid, seed)
+    return [items[photo].crops[recipe.crop] for photo in chosen], poses[chosen]
+
+
+def _cohort(items: Sequence[Item], recipe: Recipe, seed: int) -> list[Floats]:
+    photos = np.random.default_rng(seed).permutation(list(galleries(roster_of(items)[0]).values()))
+    return [items[photo].crops[recipe.crop] for photo in photos[: COHORT[-1]]]
 
 
 def _fit_world(
-    crops: list[Floats], poses: Floats, turn: float, settings: Settings, on_curve: OnCurve | None, report: OnFraction
+    sample: _Sample, turn: float, settings: Settings, on_curve: OnCurve | None, report: OnFraction
 ) -> Mixture:
     def on_iteration(course: list[float]) -> None:
         report(len(course) / EM_ITERATIONS)
         if on_curve:
             on_curve(f"World {degrees(turn).replace('+', '±')}", tuple(course))
 
-    return train_world(crops, poses, settings.recipe.patches, settings.components, settings.seed, on_iteration)
+    rows = rows_turned_right(*sample, settings.recipe.patches, settings.components)
+    return train_world(rows, settings.components, settings.seed, on_iteration)
 
 
-def _fit_system(
-    crops: Pixels, roster: Roster, settings: Settings, on_curve: OnCurve | None, report: OnFraction
-) -> System:
-    def on_fit(key: str, course: Floats) -> None:
+def _fit_tuned(samples: dict[float, _Sample], cohort: list[Floats], settings: Settings, report: OnFraction) -> Worlds:
+    recipe = tuned_recipe(settings.recipe)
+    rows = {turn: rows_turned_right(*sample, recipe.patches, settings.components) for turn, sample in samples.items()}
+    return with_cohort(both_ways(recipe, adapted_worlds(rows, settings.components, settings.seed, report)), cohort)
+
+
+def _fit_system(faces: Faces, recipe: SystemRecipe, seed: int, on_curve: OnCurve | None, report: OnFraction) -> System:
+    def on_fit(title: str, course: Floats) -> None:
         if on_curve:
-            on_curve(f"{TITLE}, {DESCRIPTORS[key].title}", tuple(course.tolist()))
+            on_curve(f"{TITLE}, {title}", tuple(course.tolist()))
 
-    conditions: Ints = np.rint(np.abs(roster.pose) / 45).astype(int)
-    recipe = SystemRecipe(descriptors=tuple(dict.fromkeys(settings.descriptors)), dimensions=settings.dimensions)
-    system = train_system(crops, roster.person, conditions, recipe, settings.seed, lambda _, part: report(part), on_fit)
-    report(1.0)
-    return system
+    return train_system(faces, recipe, seed, report, on_fit)
 
 
-def _with_cohort(worlds: Worlds, items: Sequence[Item], seed: int) -> Worlds:
+def _t_normalised(worlds: Worlds, items: Sequence[Item], seed: int) -> Worlds:
     from threadpoolctl import threadpool_limits
 
-    photos = np.random.default_rng(seed).permutation(list(galleries(roster_of(items)[0]).values()))[: _COHORT[-1]]
-    if len(photos) not in _COHORT:
+    cohort = _cohort(items, worlds.recipe, seed)
+    if len(cohort) not in COHORT:
         raise InputError(
-            f"T-norm needs frontal photos of at least {_COHORT[0]} training people, and has {len(photos)}. "
+            f"T-norm needs frontal photos of at least {COHORT[0]} training people, and has {len(cohort)}. "
             "Add people, or turn it off."
         )
     with threadpool_limits(1):
-        features = [patch_features(np.asarray(items[photo].crop), worlds.recipe.patches) for photo in photos]
-        frontal = worlds.nearest_pose(0)
-        return replace(worlds, cohort=tuple(worlds.enrol(rows, frontal).mixture for rows in features))
+        return with_cohort(worlds, cohort)

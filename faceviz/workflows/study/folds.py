@@ -30,7 +30,7 @@ _CODE = (
     "engine/joint_bayes",
     "engine/evaluation/reference_trials.py",
     *(f"workflows/study/{name}.py" for name in ("fitting", "folds", "scoring")),
-    *(f"storage/{name}.py" for name in ("models", "joint_members")),
+    *(f"storage/{name}.py" for name in ("models", "joint_members", "mixture_members")),
 )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
 from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
@@ -15,7 +16,7 @@ from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.downloads import Progress
 from faceviz.storage.finders import chosen_detector, finder_from
-from faceviz.workflows.study.cropping import Order, crop_photos, face_of, nearest
+from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of, nearest
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.workers import run_tasks, stage
@@ -112,7 +113,13 @@ def _records(
     progress: Progress,
 ) -> list[np.ndarray | str]:
     """From `known`, the cache or the workers. Each is stored as it arrives, so that a cancel loses little."""
-    code = cache.code_digest("engine/faces", "engine/joint_bayes/crop.py", "workflows/study/cropping.py")
+    code = cache.code_digest(
+        "engine/faces",
+        "engine/crops.py",
+        "engine/free_parts/tuned.py",
+        "engine/joint_bayes/crop.py",
+        "workflows/study/cropping.py",
+    )
     records: list[np.ndarray | str] = [item.fault for item in items]
     missing: list[tuple[int, Order, Path]] = []
     for number, (item, order) in enumerate(zip(items, orders, strict=True)):
@@ -157,8 +164,8 @@ def _cropped(item: Item, record: np.ndarray | str, flips: set[float | None]) -> 
         item,
         pose=pose,
         face=face_of(record, pose),
-        crop=record["crop"],
-        face_crop=record["face_crop"],
+        crop=record["published"],
+        crops=crops_of(record),
         rendered=bool(record["rendered"]),
     )
 
@@ -172,7 +179,7 @@ def _without_repeats(items: Sequence[Item]) -> Iterator[Item]:
         elif item.fault:
             yield item
         else:
-            pixels = item.digest if item.face_crop is None else hashlib.sha256(item.face_crop.tobytes()).hexdigest()
+            pixels = hashlib.sha256(item.crops[FACE].tobytes()).hexdigest() if item.crops else item.digest
             first = seen.setdefault(item.digest, seen.setdefault(pixels, item))
             whose = "" if first.entry.person == item.entry.person else f", which is listed as {first.entry.person}"
             yield item if first is item else replace(item, fault=f"is the same as {first.entry.name}{whose}.")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.arrays import Floats
+from faceviz.engine.crops import Crops
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.faces.face import Face
 from faceviz.storage.corrections import Correction
@@ -18,8 +19,8 @@ from faceviz.workflows.study.settings import Study
 class Item:
     """An entry, made ready. `digest` is of its content, and `pose` is its yaw after binning and correction.
 
-    `face` has that pose as its yaw. `crop` is the free-parts crop and `face_crop` Joint Bayesian's. A row of
-    embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
+    `face` has that pose as its yaw. `crops` are all that the methods look at, and `crop` is the paper's.
+    A row of embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
     """
 
     entry: Entry
@@ -27,7 +28,7 @@ class Item:
     pose: float
     face: Face | None = None
     crop: Floats | None = None
-    face_crop: Pixels | None = None
+    crops: Crops = field(default_factory=dict)
     vector: Floats | None = None
     rendered: bool = False
     correction: Correction | None = None

@@ -1,23 +1,29 @@
 """A model's scores for a list of trials, computed in blocks by the workers."""
 
+import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats, Ints, Pixels
-from faceviz.engine.evaluation.pose_protocol import Meetings
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.crops import Crops
+from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.blocks import score_block
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.free_parts.tuned import tuned_key
 from faceviz.engine.free_parts.worlds import Client, Worlds
 from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
 from faceviz.engine.joint_bayes.system import System
+from faceviz.engine.joint_bayes.worth import measure_worth
 from faceviz.engine.model import Model
 from faceviz.workflows.study.workers import OnFraction, run_tasks
 
-_CLIENTS_PER_TASK, _CROPS_PER_TASK = 200, 64
+_CLIENTS_PER_TASK, _CROPS_PER_TASK = 200, 48
 # A block's arrays are this many trials by the patches.
 _TRIALS_PER_TASK = 1500
 _PAIRS_AT_ONCE = 4096
@@ -27,20 +33,41 @@ class Cropped(Protocol):
     @property
     def pose(self) -> float: ...
     @property
-    def crop(self) -> Floats | None: ...
+    def face(self) -> Face | None: ...
     @property
-    def face_crop(self) -> Pixels | None: ...
+    def crops(self) -> Crops: ...
 
 
 def score_trials(
     model: Model, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
 ) -> dict[str, Floats]:
     """By method, NaN where it does not apply. The variants and baselines score only the trials `in_full`."""
-    share = 0.8 if model.joint else 1.0
-    scores = _free_parts(model.worlds, faces, met, lambda part: on_fraction(share * part))
-    if model.joint:
-        scores |= _joint(model.joint, faces, met, in_full, lambda part: on_fraction(share + (1 - share) * part))
+    steps = 1 + bool(model.tuned) + len(model.systems)
+
+    def step(done: int) -> OnFraction:
+        return lambda part: on_fraction((done + part) / steps)
+
+    scores = _free_parts(model.worlds, faces, met, step(0))
+    if model.tuned:
+        tuned = _free_parts(model.tuned, faces, replace(met, oracle=np.full_like(met.oracle, -1)), step(1))
+        scores |= {tuned_key(key): values for key, values in tuned.items()}
+    for done, system in enumerate(model.systems.values(), 1 + bool(model.tuned)):
+        scores |= _joint(system, faces, met, in_full, step(done))
     return scores
+
+
+def with_worth(model: Model, faces: Sequence[Cropped], roster: Roster, photos: Ints, seed: int) -> Model:
+    """Each system gets its maps of what the regions are worth, measured on these photos."""
+
+    def measured(system: System | None) -> System | None:
+        if system is None:
+            return None
+        encode = functools.lru_cache(512)(
+            lambda photo: system.encode(faces[photo].crops, cast(Face, faces[photo].face))
+        )
+        return replace(system, worth=measure_worth(system, roster, photos, encode, seed))
+
+    return replace(model, joint=measured(model.joint), cross_pose=measured(model.cross_pose))
 
 
 def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_fraction: OnFraction) -> dict[str, Floats]:
@@ -53,7 +80,7 @@ def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_frac
     distinct, numbers = np.unique(np.vstack([wanted, oracles]), axis=0, return_inverse=True)
     client, oracle = numbers.ravel()[: len(wanted)], np.full(len(wanted), -1)
     oracle[helped] = numbers.ravel()[len(wanted) :]
-    orders = [(np.asarray(faces[int(photo)].crop), float(pose), float(to)) for photo, pose, to in distinct]
+    orders = [(faces[int(photo)].crops[worlds.recipe.crop], float(pose), float(to)) for photo, pose, to in distinct]
     enrolments = [
         partial(_enrol, worlds, orders[at : at + _CLIENTS_PER_TASK]) for at in range(0, len(orders), _CLIENTS_PER_TASK)
     ]
@@ -70,7 +97,7 @@ def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_frac
                 probe,
                 np.where(helped[block], np.searchsorted(needed, oracle[block]), -1),
             )
-            crops = [np.asarray(faces[each].crop) for each in probes]
+            crops = [faces[each].crops[worlds.recipe.crop] for each in probes]
             blocks.append(block)
             tasks.append(
                 partial(score_block, worlds, [clients[each] for each in needed], crops, pose, np.column_stack(local))
@@ -92,7 +119,9 @@ def _joint(
     from threadpoolctl import threadpool_limits
 
     photos = np.union1d(met.gallery, met.probe)
-    crops = [np.asarray(faces[photo].face_crop) for photo in photos]
+    crops: list[tuple[Crops, Face]] = [
+        ({view: faces[photo].crops[view] for view in system.views}, cast(Face, faces[photo].face)) for photo in photos
+    ]
     tasks = [partial(_encode, system, crops[at : at + _CROPS_PER_TASK]) for at in range(0, len(crops), _CROPS_PER_TASK)]
     coordinates, rows = map(np.vstack, zip(*run_tasks(tasks, on_fraction), strict=True))
     first, second = np.searchsorted(photos, met.gallery), np.searchsorted(photos, met.probe)
@@ -103,10 +132,10 @@ def _joint(
             with threadpool_limits(1):
                 found = pair_scores(system, coordinates[a], coordinates[b], (rows[a], rows[b]) if everything else None)
             for name, values in found.items():
-                scores.setdefault(reference_key(name), np.full(len(first), np.nan))[block] = values
+                scores.setdefault(reference_key(system, name), np.full(len(first), np.nan))[block] = values
     return scores
 
 
-def _encode(system: System, crops: list[Pixels]) -> tuple[Floats, Floats]:
-    faces = [system.encode(crop) for crop in crops]
+def _encode(system: System, cropped: list[tuple[Crops, Face]]) -> tuple[Floats, Floats]:
+    faces = [system.encode(*each) for each in cropped]
     return np.array([face.coordinates for face in faces]), np.array([face.descriptions[0].row for face in faces])

@@ -35,7 +35,7 @@ RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True)
 class Settings:
-    """With no descriptors there is no Joint Bayesian. Each probe meets at most `impostors` other people's galleries."""
+    """With no descriptors there is no Joint Bayesian or cross-pose. A probe meets at most `impostors` other people."""
 
     patch_size: int = 16
     overlap: float = 0.75
@@ -46,6 +46,8 @@ class Settings:
     t_norm: bool = False
     descriptors: tuple[str, ...] = ("sift", "lbp", "le")
     dimensions: int = 300
+    cross_pose: bool = True
+    tuned: bool = True
     protocol: str = "auto"
     oracle: str = "auto"
     impostors: int = 100

@@ -24,7 +24,7 @@ from faceviz.workflows.study.fitting import (
     roster_of,
 )
 from faceviz.workflows.study.results import FaceSet, Item
-from faceviz.workflows.study.scoring import score_trials
+from faceviz.workflows.study.scoring import score_trials, with_worth
 from faceviz.workflows.study.settings import Settings
 from faceviz.workflows.study.workers import stage
 
@@ -67,9 +67,11 @@ def train_model(
     (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
     warnings = []
     if len(held_out):
-        on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.98)
+        on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.95)
         scores = score_trials(model, items, met, np.arange(len(met.probe)), on_fraction)
         model = replace(model, bands=reference_bands(roster, met, scores, np.full(len(met.probe), OWN_KIND)))
+        progress("Measuring what each region is worth", 0.95)
+        model = with_worth(model, items, roster, np.flatnonzero(np.isin(roster.person, held_out)), settings.seed)
     else:
         warnings.append(
             f"The set is too small to spare {FEWEST_GENUINE_TRIALS} genuine reference pairs, "
