@@ -76,7 +76,7 @@ def heads(tmp_path_factory):
     views = {"front": (2, 0, 0), "again": (2, 0, 1), "turned": (2, 40, 2), "oracle": (2, 40, 3), "other": (3, 0, 0)}
     for name, (person, yaw, shot) in views.items():
         head = render_head(person, yaw, shot=shot)
-        write_rendered(folder / f"{name}.png", head.image, head.face)
+        write_rendered(folder / f"{name}.png", head.image, head.face, head.scene)
     Image.new("RGB", (300, 300), "grey").save(folder / "blank.png")
     return SimpleNamespace(folder=folder, **{name: folder / f"{name}.png" for name in (*views, "blank")})
 

@@ -6,7 +6,7 @@ import json
 import math
 import warnings
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face, as_points, to_grey
+from faceviz.engine.faces.scene import Scene
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 
@@ -54,6 +55,7 @@ class Photo:
     size: tuple[int, int]
     rendered: bool = False
     exact_face: Face | None = None
+    scene: Scene | None = None
 
     @cached_property
     def grey(self) -> Pixels:
@@ -97,13 +99,30 @@ def photo_from_array(array: NDArray[Any], name: str) -> Photo:
     return Photo(name, _reduced_rgb(name, image), image.size)
 
 
-def write_rendered(path: Path, pixels: Pixels, face: Face) -> None:
+def write_rendered(path: Path, pixels: Pixels, face: Face, scene: Scene | None = None) -> None:
     """Save a PNG that says it is rendered and carries its exact points."""
-    info = PngImagePlugin.PngInfo()
-    note = {"version": 1, "points": face.points, "yaw": face.yaw, "crc32": zlib.crc32(pixels.tobytes())}
-    info.add_text(_RENDERED_KEY, json.dumps(note))
     with replacing(path) as temporary:
-        Image.fromarray(pixels).save(temporary, "PNG", pnginfo=info, compress_level=3)
+        Image.fromarray(pixels).save(temporary, "PNG", pnginfo=rendered_note(pixels, face, scene), compress_level=3)
+
+
+def rendered_note(pixels: Pixels, face: Face | None, scene: Scene | None) -> PngImagePlugin.PngInfo:
+    note: dict[str, Any] = {"version": 1, "crc32": zlib.crc32(pixels.tobytes())}
+    note |= {"points": face.points, "yaw": face.yaw} if face else {}
+    note |= {"scene": asdict(scene)} if scene else {}
+    info = PngImagePlugin.PngInfo()
+    info.add_text(_RENDERED_KEY, json.dumps(note))
+    return info
+
+
+def noted_scene(image: Image.Image, pixels: Pixels) -> Scene | None:
+    """How a head was rendered, unless the picture was edited since or its note makes no sense."""
+    try:
+        stored = json.loads(image.info.get(_RENDERED_KEY) or "")
+        scene, intact = Scene(**stored["scene"]), stored["crc32"] == zlib.crc32(pixels.tobytes())
+    except (InputError, KeyError, TypeError, ValueError):
+        return None
+    whole = all(type(number) is int for number in (scene.person, scene.seed, scene.shot, scene.size))
+    return scene if intact and whole and pixels.shape[:2] == (scene.size, scene.size) else None
 
 
 def _rescaled(face: Face, scale: NDArray[Any]) -> Face:
@@ -153,7 +172,7 @@ def _decode(name: str, file: IO[bytes]) -> Photo:
     if transpose:
         pixels, width, height = pixels.swapaxes(0, 1), height, width
     pixels = np.ascontiguousarray(pixels[::down, ::across])
-    return Photo(name, pixels, (width, height), note is not None, _exact_face(note, pixels))
+    return Photo(name, pixels, (width, height), note is not None, _exact_face(note, pixels), noted_scene(image, pixels))
 
 
 def _readable_formats() -> list[str]:

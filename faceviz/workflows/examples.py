@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from faceviz.engine.faces.heads import render_head
+from faceviz.engine.faces.heads import RenderedHead, render_head
 from faceviz.storage import locations, public_sets
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.subjects import Subject, find_subject
@@ -71,12 +71,14 @@ def _load(shot: public_sets.Shot) -> Subject:
     return find_subject(read_photo(shot.path))
 
 
+def rendered_subject(head: RenderedHead, name: str = "") -> Subject:
+    name, size = name or f"rendered head {head.scene.person + 1}", (head.scene.size, head.scene.size)
+    return Subject(Photo(name, head.image, size, rendered=True, scene=head.scene), (head.face,), head.face)
+
+
 def _rendered_example(genuine: bool, number: int) -> Example:
     def subject(person: int, yaw: float, shot: int, name: str = "") -> Subject:
-        head = render_head(person, yaw, shot=shot)
-        height, width = head.image.shape[:2]
-        photo = Photo(name or f"rendered head {person + 1}", head.image, (width, height), rendered=True)
-        return Subject(photo, (head.face,), head.face)
+        return rendered_subject(render_head(person, yaw, shot=shot), name)
 
     client = _FIRST_RENDERED_PERSON + number
     more = {f"rendered head {client + 1}, shot {shot}": shot for shot in _MORE_RENDERED_SHOTS}

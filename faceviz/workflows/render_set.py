@@ -23,7 +23,7 @@ def render_set(folder: Path, people: int, seed: int, progress: Progress) -> Path
         for shot, yaw in enumerate(PAPER_YAWS):
             head = render_head(person, yaw, seed=seed, shot=shot)
             relative = f"{name}/{name}_yaw{yaw:+03d}.png"
-            write_rendered(folder / relative, head.image, head.face)
+            write_rendered(folder / relative, head.image, head.face, head.scene)
             rows.append([relative, name, yaw, *head.face.array.round(3).ravel().tolist()])
     manifest = folder / "manifest.csv"
     write_table(manifest, ["path", "person", "yaw", *(f"{n}_{axis}" for n in POINT_NAMES for axis in "xy")], rows)

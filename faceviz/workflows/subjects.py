@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
+from faceviz.engine.faces.scene import Scene
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.joint_bayes.system import Encoding
 from faceviz.engine.model import Model
@@ -54,6 +55,7 @@ class AlignedFace:
     faults: tuple[str, ...]
     encodings: Mapping[str, Encoding]
     tuned: "AlignedFace | None" = None
+    scene: Scene | None = None
 
 
 def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
@@ -80,7 +82,7 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
     reduced = photo.to_reduced(face)
     encodings = {key: system.look_at(photo.grey, reduced) for key, system in model.systems.items()}
     features = patch_features(crop, recipe.patches)
-    aligned = AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encodings)
+    aligned = AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encodings, scene=photo.scene)
     if model.tuned is None:
         return aligned
     crop = align(photo.grey, reduced, model.tuned.recipe.crop)

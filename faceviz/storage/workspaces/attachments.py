@@ -12,7 +12,7 @@ from PIL import Image
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 from faceviz.storage.cache import file_digest
-from faceviz.storage.photos import LONGEST_SIDE, Photo
+from faceviz.storage.photos import LONGEST_SIDE, Photo, noted_scene, rendered_note
 from faceviz.storage.workspaces.contents import Embedded, Link
 
 
@@ -28,7 +28,8 @@ def digest_of(path: Path) -> str:
 
 def embed(photo: Photo) -> Embedded:
     png = io.BytesIO()
-    Image.fromarray(photo.pixels).save(png, "PNG", compress_level=3)
+    note = rendered_note(photo.pixels, None, photo.scene) if photo.scene else None
+    Image.fromarray(photo.pixels).save(png, "PNG", pnginfo=note, compress_level=3)
     return Embedded(photo.name, png.getvalue(), photo.rendered)
 
 
@@ -37,7 +38,9 @@ def unembed(picture: Embedded, size: tuple[int, int], workspace: Path) -> Photo:
         with Image.open(io.BytesIO(picture.png), formats=["PNG"]) as image:
             if max(image.size) > LONGEST_SIDE:
                 raise ValueError("too large")
-            return Photo(picture.name, np.array(image.convert("RGB")), size, picture.rendered)
+            pixels = np.array(image.convert("RGB"))
+            scene = noted_scene(image, pixels) if picture.rendered and image.size == size else None
+            return Photo(picture.name, pixels, size, picture.rendered, scene=scene)
     except Exception as error:  # Decoders raise all sorts on damaged data.
         raise InputError(f"{workspace}: is damaged (a picture in it cannot be read). Use an intact copy.") from error
 

@@ -13,9 +13,8 @@ from faceviz.engine.faces.heads.fields import bell, floats
 from faceviz.engine.faces.heads.lighting import light_vertices
 from faceviz.engine.faces.heads.raster import rasterise
 from faceviz.engine.faces.heads.shot import Shot, set_up_shot
-from faceviz.errors import InputError
+from faceviz.engine.faces.scene import Scene
 
-_SIZES = (16, 2048)
 _OVERSAMPLING = 1.5
 # Below this many pixels a side, the texture would alias.
 _SMALLEST_CANVAS = 384
@@ -29,6 +28,7 @@ class RenderedHead:
 
     image: Pixels
     face: Face
+    scene: Scene
 
 
 def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: int = 384) -> RenderedHead:
@@ -37,19 +37,14 @@ def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: 
     `seed` and `person` fix who it is. `shot` picks the light, expression and framing, which
     hold as the head turns.
     """
-    if min(person, seed, shot) < 0:
-        raise InputError(f"person, seed and shot must be 0 or more, not {person}, {seed} and {shot}.")
-    if not -90 <= yaw <= 90:
-        raise InputError(f"a head's yaw must be from -90 to 90 degrees, not {yaw}.")
-    if not _SIZES[0] <= size <= _SIZES[1]:
-        raise InputError(f"a head's size must be from {_SIZES[0]} to {_SIZES[1]} pixels, not {size}.")
     yaw, size = float(yaw), int(size)
+    scene = Scene(int(person), yaw, int(seed), int(shot), size)
     sitting = set_up_shot(seed, person, shot)
     canvas = _draw(sitting, yaw, max(round(size * _OVERSAMPLING), _SMALLEST_CANVAS))
     sharp = cv2.resize(canvas, (size, size), interpolation=cv2.INTER_AREA)
     image = np.asarray(cv2.add(sharp, _grain(sitting.grain_seed, size), dtype=cv2.CV_8U), dtype=np.uint8)
     points = sitting.camera.project(sitting.points, yaw, size)[:2].T
-    return RenderedHead(image, Face(as_points(points), yaw, "given"))
+    return RenderedHead(image, Face(as_points(points), yaw, "given"), scene)
 
 
 def _draw(shot: Shot, yaw: float, size: int) -> Pixels:

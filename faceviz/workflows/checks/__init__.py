@@ -1,0 +1,1 @@
+"""Checks that the pictures mean what they say."""

@@ -1,0 +1,47 @@
+"""On rendered heads, what δ should be: how well the gallery's view shows the surface in each probe patch."""
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.alignment import crop_transform
+from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.scene import Scene
+from faceviz.engine.free_parts.patches import PatchGrid
+from faceviz.engine.free_parts.worlds import Recipe
+from faceviz.workflows.comparison import Comparison
+
+_LEAST_HEAD_IN_PATCH = 0.5
+
+
+def why_no_truth(comparison: Comparison) -> str:
+    """Empty if the pair's geometry is known."""
+    for role, side in (("probe", comparison.probe), ("gallery", comparison.gallery)):
+        if not side.rendered:
+            return f"The true geometry is known only for rendered heads, and the {role} is not one."
+        if side.scene is None:
+            return f"The {role} was edited, or does not say how it was rendered, so its geometry is not known."
+    return ""
+
+
+def true_visibility(comparison: Comparison) -> Floats | None:
+    """Per probe patch (patches,), from 0 (hidden or edge-on in the gallery's view) to 1 (shown there at least as large
+    as in the probe). NaN where a patch is mostly backdrop. It follows the rendered yaws, whatever the user has set."""
+    gallery, probe = comparison.gallery, comparison.probe
+    if gallery.scene is None or probe.scene is None:
+        return None
+    return patch_visibility(gallery.scene, probe.scene, probe.face, comparison.model.worlds.recipe)
+
+
+def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -> Floats:
+    from faceviz.engine.faces.heads.visibility import visibility
+
+    seen = visibility(probe, gallery)
+    layers = np.dstack([np.nan_to_num(seen), np.isfinite(seen)]).astype(np.float32)
+    size = recipe.crop.width, recipe.crop.height
+    crop = cv2.warpAffine(layers, crop_transform(face, recipe.crop), size, borderMode=cv2.BORDER_REPLICATE)
+    grid = PatchGrid.over(crop[..., 0], recipe.patches)
+    windows = sliding_window_view(crop, (grid.size, grid.size), axis=(0, 1))[:: grid.stride, :: grid.stride]
+    total, head = windows.mean(axis=(-2, -1), dtype=np.float64).reshape(-1, 2).T
+    return np.where(head >= _LEAST_HEAD_IN_PATCH, np.minimum(total / np.maximum(head, 1e-9), 1), np.nan)
