@@ -27,7 +27,7 @@ from faceviz.workflows.subjects import Subject, find_subject
 from training.alterations import cut_tight
 from training.samples import named_subject
 
-METHODS = ("joint_bayes", "wiam")
+METHODS = ("joint_bayes", "cross_pose", "wiam")
 
 
 @dataclass

@@ -72,11 +72,13 @@ def cell_shares(breakdown: Breakdown) -> Floats:
     """The maps, each cell with an even part of the constant, so that they sum to the score and zero is neutral."""
     maps = breakdown.by_region
     halves = np.append(np.full(len(maps) - 1, 0.5 / (len(maps) - 1)), 0.5)
-    return maps + (halves * breakdown.terms["constant"] / maps[0].size)[:, None, None]
+    # A canvas can have cells that no view reaches.
+    seen = (maps != 0) | ~maps.any(axis=(1, 2), keepdims=True)
+    return maps + seen * (halves * breakdown.terms["constant"] / seen.sum(axis=(1, 2)))[:, None, None]
 
 
 def region_overlay(shares: Floats, opacity: float) -> Pixels:
-    return np.dstack([signed_colours(shares, REGION_REACH), np.full(shares.shape, round(255 * opacity), np.uint8)])
+    return np.dstack([signed_colours(shares, REGION_REACH), (round(255 * opacity) * (shares != 0)).astype(np.uint8)])
 
 
 @functools.lru_cache(maxsize=4)

@@ -1,4 +1,4 @@
-"""Work off the interface thread: one thread for interaction, one for long work, one queued bridge back."""
+"""Work off the interface thread: a thread each for interaction, long work and extras, and one queued bridge back."""
 
 import itertools
 from collections.abc import Callable
@@ -23,6 +23,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._quick = ThreadPoolExecutor(1, "faceviz-interaction")
         self._long = ThreadPoolExecutor(1, "faceviz-long")
+        self._extra = ThreadPoolExecutor(1, "faceviz-extra")
         self._generations = itertools.count()
         self._current: dict[str, int] = {}
         self._bridge.connect(self._run_here, Qt.ConnectionType.QueuedConnection)
@@ -41,8 +42,10 @@ class Jobs(QObject):
         on_done: Callable[[Result], object],
         on_error: Callable[[Exception], object],
         on_progress: Progress | None = None,
+        *,
+        is_extra: bool = False,
     ) -> None:
-        """A job that reports progress is long work, and runs on the other thread."""
+        """A job that reports progress is long work. An extra is one that no other job should have to queue behind."""
         generation = self._current[channel] = next(self._generations)
 
         def is_current() -> bool:
@@ -71,7 +74,7 @@ class Jobs(QObject):
             else:
                 self._bridge.emit(lambda: finish(lambda: on_done(result)))
 
-        (self._long if on_progress else self._quick).submit(run)
+        (self._extra if is_extra else self._long if on_progress else self._quick).submit(run)
         self.busy_changed.emit()
 
     def cancel(self, *channels: str) -> None:
@@ -81,7 +84,7 @@ class Jobs(QObject):
     def shut_down(self) -> None:
         """Wait for the threads, so that none outlives the objects that it would signal."""
         self._current.clear()
-        for pool in (self._quick, self._long):
+        for pool in (self._quick, self._long, self._extra):
             pool.shutdown(cancel_futures=True)
 
     def _run_here(self, call: Callable[[], object]) -> None:

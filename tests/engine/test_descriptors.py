@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from faceviz.engine.faces.face import to_grey
+from faceviz.engine.faces.face import Face, as_points, to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
@@ -12,11 +12,15 @@ from faceviz.engine.joint_bayes.reduction import Reducer
 every_descriptor = pytest.mark.parametrize("descriptor", DESCRIPTORS.values(), ids=DESCRIPTORS)
 
 
+def given(points):
+    return Face(as_points(points), 0.0, "given")
+
+
 @pytest.fixture(scope="module")
 def crops():
     """Two shots of one person, then another person."""
     heads = [render_head(person, 0, shot=shot) for person, shot in ((2, 0), (2, 1), (3, 0))]
-    return [HEAD.crop(to_grey(head.image), head.face.array) for head in heads]
+    return [HEAD.crop(to_grey(head.image), head.face) for head in heads]
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +31,10 @@ def codebook(crops):
 def test_an_aligned_photo_is_cut_without_resampling_and_a_rolled_one_is_levelled():
     photo = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (300, 300), np.uint8), (0, 0), 2)
     points = HEAD.points + np.array([80, 50])
-    np.testing.assert_array_equal(HEAD.crop(photo, points), photo[50 : 50 + 178, 80 : 80 + 124])
+    np.testing.assert_array_equal(HEAD.crop(photo, given(points)), photo[50 : 50 + 178, 80 : 80 + 124])
     on_its_side = np.column_stack([points[:, 1], 299 - points[:, 0]])
     np.testing.assert_array_equal(
-        HEAD.crop(np.ascontiguousarray(np.rot90(photo)), on_its_side), HEAD.crop(photo, points)
+        HEAD.crop(np.ascontiguousarray(np.rot90(photo)), given(on_its_side)), HEAD.crop(photo, given(points))
     )
 
 

@@ -3,11 +3,12 @@ import pytest
 
 from faceviz import InputError
 from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.joint_bayes.breakdown import Breakdown, all_scores, pair_scores
-from faceviz.engine.joint_bayes.crop import Template
+from faceviz.engine.joint_bayes.crop import CHEEK, CHEEK_AND_MIDLINE, MIDLINE, Template
 from faceviz.engine.joint_bayes.descriptors import BORDER, DESCRIPTORS, REGION
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.training import SystemRecipe, train_system
+from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
 
 SMALL = Template(48, 32, 8, 20)
 SHAPE = (SMALL.height + 2 * BORDER, SMALL.width + 2 * BORDER)
@@ -24,7 +25,12 @@ def textures(people, photos, seed, added=0):
 
 def trained(crops, labels, conditions=None, descriptors=("sift", "lbp")):
     conditions = np.zeros(len(labels), int) if conditions is None else conditions
-    return train_system(crops, labels, conditions, SystemRecipe(SMALL, descriptors, 20), 0, lambda *_: None)
+    faces = Faces({SMALL: crops}, labels, np.zeros(len(labels)), conditions)
+    return train_system(faces, SystemRecipe(descriptors, 20, views={"small": SMALL}, canvas=SMALL), 0, lambda _: None)
+
+
+def encoded(system, crop, yaw=0.0):
+    return system.encode({SMALL: crop}, Face(as_points(SMALL.points), yaw, "given"))
 
 
 def score_matrix(system, galleries, probes):
@@ -39,7 +45,7 @@ def system():
 
 @pytest.fixture(scope="module")
 def faces(system):
-    return [system.encode(crop) for crop in textures(6, 4, seed=1)[0]]
+    return [encoded(system, crop) for crop in textures(6, 4, seed=1)[0]]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -76,7 +82,7 @@ def test_a_variant_with_equal_matrices_is_a_pure_distance(system, faces):
 
 def test_mirroring_a_face_mirrors_its_map_and_keeps_the_score(system, faces):
     plain = Breakdown(system, faces[:1], faces[1])
-    mirrored = Breakdown(system, faces[:1], system.encode(faces[1].crop[:, ::-1]))
+    mirrored = Breakdown(system, faces[:1], encoded(system, faces[1].crop[:, ::-1]))
     assert mirrored.score == pytest.approx(plain.score, abs=1e-9)
     np.testing.assert_allclose(mirrored.by_region[1], plain.by_region[1, :, ::-1], atol=1e-7)
     assert not np.allclose(plain.by_region[1], plain.by_region[1, :, ::-1], atol=1e-3)
@@ -100,7 +106,7 @@ def test_strangers_from_one_studio_do_not_pass_for_one_person():
     medians = []
     for conditions in (np.zeros(len(labels), int), (labels >= 40).astype(int)):
         system = trained(crops, labels, conditions)
-        strangers = [system.encode(crop) for crop in textures(12, 1, seed=2, added=stripes)[0]]
+        strangers = [encoded(system, crop) for crop in textures(12, 1, seed=2, added=stripes)[0]]
         medians.append(np.median(score_matrix(system, strangers[:6], strangers[6:])))
     assert medians[1] < min(medians[0] - 2, 0)
 
@@ -108,9 +114,42 @@ def test_strangers_from_one_studio_do_not_pass_for_one_person():
 def test_a_handful_of_people_give_a_finite_system():
     crops, labels = textures(3, 2, seed=0)
     system = trained(crops, labels)
-    assert np.isfinite(list(all_scores(system, [system.encode(crops[0])], system.encode(crops[3])).values())).all()
+    assert np.isfinite(list(all_scores(system, [encoded(system, crops[0])], encoded(system, crops[3])).values())).all()
 
 
 def test_training_on_people_with_one_photo_each_says_why_it_cannot():
     with pytest.raises(InputError, match="Nobody is photographed twice"):
         trained(*textures(12, 1, seed=0))
+
+
+def test_across_poses_a_pose_is_not_taken_for_an_identity():
+    stripes = 30 * np.sin(np.arange(SHAPE[1]) * 0.9)
+    frontal, labels = textures(40, 4, seed=0)
+    turned = np.arange(len(labels)) % 2
+    crops = np.where(turned[:, None, None], textures(40, 4, seed=0, added=stripes)[0], frontal)
+    faces = Faces({SMALL: crops}, labels, 90.0 * turned, np.zeros_like(labels))
+    recipe = SystemRecipe(("sift",), 20, key="cross_pose", views={"small": SMALL}, canvas=SMALL)
+    system = train_system(faces, recipe, 0, lambda _: None)
+    galleries = [encoded(system, crop) for crop in textures(10, 1, seed=3)[0]]
+    probes = textures(10, 1, seed=3, added=stripes)[0]
+    right, left, ignored = (
+        score_matrix(system, galleries, [encoded(system, p, yaw) for p in probes]) for yaw in (90, -90, 0)
+    )
+    np.testing.assert_array_equal(right, left)
+    assert right.diagonal().mean() > ignored.diagonal().mean() + 0.5
+    assert (right.argmax(axis=1) == np.arange(10)).mean() >= 0.8
+
+
+@pytest.mark.parametrize("view", [CHEEK, MIDLINE])
+def test_a_views_cell_is_redrawn_where_it_lies_on_the_photo(view):
+    face = Face(as_points([[110, 100], [140, 103], [142, 125], [113, 146], [137, 148]]), 45.0, "given")
+    shares = np.zeros(view.regions)
+    shares[4, 7] = 2.0
+    drawn = view.redrawn(shares, CHEEK_AND_MIDLINE, face)
+    assert drawn.sum() == pytest.approx(2)
+
+    def on_photo(each, cells):
+        centre = (np.indices(cells.shape) * cells).sum(axis=(1, 2))[::-1] / cells.sum() * REGION + 3.5 + BORDER
+        return np.linalg.solve(each.transform(face)[:, :2], centre - each.transform(face)[:, 2])
+
+    np.testing.assert_allclose(on_photo(CHEEK_AND_MIDLINE, drawn), on_photo(view, shares), atol=1.2)

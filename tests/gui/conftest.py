@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from faceviz.gui.pair.controller import PairController
 from faceviz.gui.window import MainWindow
 from faceviz.storage.photos import read_photo
 
@@ -76,6 +77,12 @@ class User:
     def _mouse(self, widget, kind, point, button, buttons, modifiers=Qt.KeyboardModifier.NoModifier):
         point = QPointF(point)
         QApplication.sendEvent(widget, QMouseEvent(kind, point, widget.mapToGlobal(point), button, buttons, modifiers))
+
+
+@pytest.fixture(autouse=True)
+def _no_spreads(monkeypatch):
+    """They take a dozen comparisons after every edit. A test that wants them turns them on."""
+    monkeypatch.setattr(PairController, "measures_spreads", False)
 
 
 @pytest.fixture

@@ -124,3 +124,17 @@ def test_no_two_menu_entries_share_a_shortcut(page, user):
     keys = [key.toString() for entry in entries for key in entry.shortcuts()]
     assert "Ctrl+D" in keys
     assert len(keys) == len(set(keys))
+
+
+def test_cross_pose_is_taken_apart_on_the_same_page(page, user, heads):
+    user.open(heads.front, heads.turned)
+    before = user.pixels(page.maps)
+    user.do(page.methods["cross_pose"])
+    assert page.answer.words()[0] == "Cross-pose accepts this pair."
+    assert joint_views.cell_shares(page.state.joint.breakdown()).sum() == pytest.approx(user.scores()["cross_pose"])
+    assert (user.pixels(page.maps) != before).mean() > 0.2
+    user.do(page.details["worth"])
+    red, _, blue = user.pixels(page.worth).reshape(-1, 3).T
+    assert (blue > red + 15).mean() > 0.03
+    worth = page.state.joint.system.worth.cells.sum(axis=(1, 2, 3))
+    assert worth[0] > worth[-1] > 0

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 
 from faceviz import InputError
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
+from faceviz.engine.faces.face import to_grey
+from faceviz.engine.faces.heads import render_head
 from faceviz.storage import array_files, models
 from faceviz.storage.atomic import replacing
 from faceviz.storage.locations import resource
@@ -15,7 +18,8 @@ from faceviz.storage.models import BUILT_IN, load_model, save_model
 def rewritten(path, change):
     manifest, arrays = array_files.read_arrays(resource("models", "rendered.npz"), models.FORMAT, models.VERSION)
     change(manifest, arrays)
-    array_files.write_arrays(path, manifest["format"], manifest["version"], manifest, arrays)
+    # Not compressed, which would take seconds.
+    np.savez(path, manifest=np.frombuffer(json.dumps(manifest).encode(), np.uint8), **arrays)
     return path
 
 
@@ -40,8 +44,12 @@ def test_a_model_survives_saving(tmp_path):
     assert again.worlds.recipe == model.worlds.recipe
     np.testing.assert_array_equal(again.worlds.by_pose[40].variances, model.worlds.by_pose[40].variances)
     assert again.band(0, 40).references["gm"].same_above == model.band(0, 40).references["gm"].same_above
-    crop = np.random.default_rng(0).integers(256, size=(128, 112), dtype=np.uint8)
-    np.testing.assert_allclose(again.joint.encode(crop).coordinates, model.joint.encode(crop).coordinates, atol=1e-4)
+    np.testing.assert_array_equal(again.tuned.cohort[3].means, model.tuned.cohort[3].means)
+    np.testing.assert_array_equal(again.cross_pose.worth.cells, model.cross_pose.worth.cells)
+    head = render_head(0, 40)
+    for key, system in model.systems.items():
+        first, second = (each.look_at(to_grey(head.image), head.face) for each in (system, again.systems[key]))
+        np.testing.assert_allclose(first.coordinates, second.coordinates, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -57,11 +65,14 @@ def test_a_model_survives_saving(tmp_path):
         (lambda m, a: a["free_parts/variances"].fill(0), "not densities"),
         (lambda m, a: a["free_parts/means"].fill(np.nan), "not finite"),
         (lambda m, a: a.update(reference_scores=a["reference_scores"][:-1]), "do not match their counts"),
-        (lambda m, a: m["joint_bayes"]["template"].update(width=10**6), "out of range"),
-        (lambda m, a: m["joint_bayes"]["template"].update(width=64), "damaged"),
+        (lambda m, a: m["joint_bayes"]["canvas"].update(width=10**6), "out of range"),
+        (lambda m, a: m["joint_bayes"]["parts"][0]["view"].update(width=64), "damaged"),
         (lambda m, a: m["joint_bayes"]["parts"][0].update(descriptor="gabor"), "'gabor' is missing"),
         (lambda m, a: a["joint_bayes/parts/1/ratios"].fill(-1), "do not fit"),
         (lambda m, a: a.update({"joint_bayes/baselines/lda/own": np.ones(3)}), "damaged"),
+        (lambda m, a: m["tuned"]["poses"].reverse(), "different poses"),
+        (lambda m, a: m["cross_pose"]["parts"][1].update(cell=3), "out of range"),
+        (lambda m, a: a.update({"cross_pose/worth/yaws": np.ones(99)}), "do not fit"),
         (lambda m, a: a.update(extra=np.array([{}], object)), "damaged"),
     ],
 )

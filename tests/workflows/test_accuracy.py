@@ -9,11 +9,14 @@ from faceviz.workflows.study.settings import Settings
 from training.models import lfw_split
 
 
-def test_wiam_beats_gm_at_three_quarter_on_london(shared_data, yunet_path, monkeypatch):
+def test_the_methods_reach_their_figures_on_london(shared_data, yunet_path, monkeypatch):
     monkeypatch.setenv("FACEVIZ_DETECTOR", str(yunet_path))
-    rates = mean_error_rates(shared_data / "london", Settings(descriptors=()))
+    rates = mean_error_rates(shared_data / "london", Settings())
     assert rates["wiam", 45] <= 0.17
     assert rates["wiam", 45] <= rates["gm", 45] - 0.04
+    assert rates["wiam_tuned", 45] <= 0.12
+    assert rates["cross_pose", 45] <= 0.04
+    assert rates["cross_pose", 90] <= 0.10
 
 
 def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yunet_path):

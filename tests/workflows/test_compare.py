@@ -30,7 +30,7 @@ def test_paths_and_arrays_give_the_same_result(heads):
     arrays = (read_photo(path).pixels for path in (heads.front, heads.again))
     assert faceviz.compare(*arrays, model="rendered").scores == from_paths.scores
     assert from_paths.posterior.shape == from_paths.delta.shape == (25, 21)
-    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm", "joint_bayes"]
+    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm", "wiam_tuned", "joint_bayes", "cross_pose"]
 
 
 def test_a_person_outscores_another(heads):
@@ -118,3 +118,19 @@ def test_the_inspector_reports_the_numbers_behind_the_maps(comparison):
     evidence = comparison.evidence
     assert detail.share == pytest.approx(detail.delta * detail.posterior / (evidence.delta @ evidence.posterior))
     assert detail.pixels.sum() / 16 == pytest.approx(detail.coefficients[0], abs=1e-4)
+
+
+def test_the_tuned_view_shows_the_score_that_is_reported_as_wiam_tuned(heads):
+    gallery, probe = (find_subject(read_photo(path)) for path in (heads.front, heads.turned))
+    published, tuned = (compare_subjects(gallery, probe, tuned=is_on) for is_on in (False, True))
+    assert tuned.scores["wiam"].as_json() == published.scores["wiam_tuned"].as_json()
+    assert tuned.scores["cross_pose"].as_json() == published.scores["cross_pose"].as_json()
+    assert (published.grid.shape, tuned.grid.shape, tuned.method_label("gm")) == ((25, 21), (29, 21), "tuned GM")
+
+
+def test_the_cross_pose_score_is_an_exact_sum_over_regions(heads):
+    score = faceviz.compare(heads.front, heads.turned, also_gallery=[heads.again]).scores["cross_pose"]
+    assert score.by_region.shape == (3, 16, 16)
+    assert score.by_region.sum() + score.terms["constant"] == pytest.approx(score.score, abs=1e-8)
+    assert score.by_direction.sum() == pytest.approx(score.score, abs=1e-8)
+    assert score.verdict == "same"

@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes import system
+from faceviz.engine.methods import LEAKY_IGM, WIAM_TUNED
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.gallery_additions import load_each, without_repeats
+from faceviz.gui.pair.scoring import compare_pair, measure_spreads
 from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import example
 from faceviz.workflows.subjects import Subject, find_subject
@@ -28,6 +33,8 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.trial import TrialSubjects
 
 _LOADING = ("gallery", "probe", "oracle", "pair")
+_RULE_BEHIND = {WIAM_TUNED: "wiam", LEAKY_IGM: "igm"}
+JOINT_METHODS = (system.KEY, system.CROSS_POSE)
 
 
 class PairController(QObject):
@@ -36,6 +43,8 @@ class PairController(QObject):
     page_wanted = Signal(str)
     method_wanted = Signal(str)
     failed = Signal(object)  # For a page that shows no pair, and so none of its notices.
+
+    measures_spreads = True
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
@@ -46,6 +55,9 @@ class PairController(QObject):
         self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
         self.comparison: Comparison | None = None
         self.comparison_error = ""
+        self.other_wiam: MethodScore | None = None  # In the preset that the comparison does not use.
+        self.spreads: dict[str, float] = {}  # By method, the score's standard deviation under jittered points.
+        self.joint_method = system.KEY
         self.error = ""
         self._examples_shown = {(genuine, rendered): 0 for genuine in (True, False) for rendered in (True, False)}
         jobs.busy_changed.connect(self.changed)
@@ -102,14 +114,19 @@ class PairController(QObject):
         self._load_pair(load)
 
     def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
-        """With the model that scored it, on the page that explains `method`."""
+        """With the model that scored it, on the page and in the preset that explain `method`."""
 
         def take(subjects: "TrialSubjects") -> None:
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
             trial = Trial(bool(subjects.genuine), subjects.model, is_folds_model)
-            self._edit(Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial))
-            self.page_wanted.emit("compare" if method in RULES else "joint-bayes")
-            self.method_wanted.emit(method)
+            shown = _RULE_BEHIND.get(method, method)
+            tuned = method == WIAM_TUNED if shown in RULES else self.pair.tuned
+            pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial)
+            self._edit(replace(pair, tuned=tuned))
+            if shown in JOINT_METHODS:
+                self.choose_joint_method(shown)
+            self.page_wanted.emit("compare" if shown in RULES else "joint-bayes")
+            self.method_wanted.emit(shown)
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)
@@ -190,13 +207,25 @@ class PairController(QObject):
         if self.comparison is None or len(after) < self.comparison.grid.count:
             self._edit(replace(self.pair, painted_out=after), gesture)
 
+    def choose_preset(self, tuned: bool) -> None:
+        """The presets' grids differ, so painted patches do not carry over."""
+        if tuned != self.pair.tuned:
+            self._edit(replace(self.pair, tuned=tuned, painted_out=frozenset()), untouched=self.is_untouched)
+
+    def choose_joint_method(self, key: str) -> None:
+        """Which system the Joint Bayesian page explains. It changes no score, so it is no step to undo."""
+        self.joint_method = key
+        self.changed.emit()
+
     def choose_model(self, model: str | None) -> None:
-        self.jobs.submit(
-            "model",
-            lambda _: model is None or load_model(model),
-            lambda _: self._edit(self.pair.with_model(model)),
-            self.report,
-        )
+        def take(loaded: Model | None) -> None:
+            pair = self.pair.with_model(model)
+            will_be_tuned = pair.tuned and (loaded is None or loaded.tuned is not None)
+            if self.comparison and self.comparison.model.is_tuned != will_be_tuned:
+                pair = replace(pair, painted_out=frozenset())
+            self._edit(pair)
+
+        self.jobs.submit("model", lambda _: None if model is None else load_model(model), take, self.report)
 
     def give_up_model(self, *names: str) -> None:
         """After the model that goes by these names was deleted."""
@@ -238,7 +267,7 @@ class PairController(QObject):
 
     def _load_pair(self, load: Callable[[], Pair]) -> None:
         def take(pair: Pair) -> None:
-            self._edit(replace(pair, model=self.pair.model), untouched=pair.example is not None)
+            self._edit(replace(pair, model=self.pair.model, tuned=self.pair.tuned), untouched=pair.example is not None)
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)
@@ -254,7 +283,8 @@ class PairController(QObject):
         self._after_edit(before)
 
     def _after_edit(self, before: Pair) -> None:
-        self.error = ""
+        self.error, self.spreads = "", {}
+        self.jobs.cancel("spreads")
         if _photos(before) != _photos(self.pair) or before.model_in_use != self.pair.model_in_use:
             self.jobs.cancel("compare")
             self.pair_replaced.emit()
@@ -271,27 +301,32 @@ class PairController(QObject):
             return
         if self.jobs.is_running("compare"):
             return
-        oracle = pair.oracle if pair.oracle and pair.oracle.face else None
 
-        def show(comparison: Comparison | None, error: str) -> None:
-            self.comparison, self.comparison_error = comparison, error
+        def show(comparison: Comparison | None, other_wiam: MethodScore | None, error: str = "") -> None:
+            self.comparison, self.other_wiam, self.comparison_error = comparison, other_wiam, error
             if self.pair is not pair:
                 self._compare()
+            elif comparison and self.measures_spreads:
+                self._measure_spreads()
             self.changed.emit()
 
         self.jobs.submit(
             "compare",
-            lambda _: compare_subjects(
-                gallery,
-                probe,
-                model=pair.model_in_use,
-                oracle=oracle,
-                also_gallery=pair.also_gallery,
-                painted_out=pair.painted_out,
-            ),
-            lambda comparison: show(comparison, ""),
-            lambda error: show(None, describe(error)),
+            lambda _: compare_pair(pair),
+            lambda scored: show(*scored),
+            lambda error: show(None, None, describe(error)),
         )
+
+    def _measure_spreads(self) -> None:
+        def take(spreads: dict[str, float]) -> None:
+            self.spreads = spreads
+
+        def failed(error: Exception) -> None:
+            # Points that barely give a crop may give none once shaken. The scores stand, without bars.
+            if not isinstance(error, InputError):
+                self.report(error)
+
+        self.jobs.submit("spreads", partial(measure_spreads, self.pair), take, failed, is_extra=True)
 
 
 def _find(read: Callable[[], Photo]) -> Subject:

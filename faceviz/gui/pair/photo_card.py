@@ -101,15 +101,16 @@ class PhotoCard(QWidget):
 
     def _outline(self, face: Face) -> Floats:
         model = self._controller.comparison.model if self._controller.comparison else None
-        if self.shows_joint_crop and model and model.joint:
-            return model.joint.template.outline(face.array)
+        if self.shows_joint_crop and model and (system := model.systems.get(self._controller.joint_method)):
+            return system.canvas.outline(face)
         return crop_outline(face, model.worlds.recipe.crop if model else CropRecipe())
 
     def _compared_crop(self) -> Floats | None:
         aligned = getattr(self._controller.comparison, self.slot, None)
         if aligned is None:
             return None
-        return face_crop(aligned.encoding) if self.shows_joint_crop and aligned.encoding else aligned.crop
+        encoding = aligned.encodings.get(self._controller.joint_method) if self.shows_joint_crop else None
+        return face_crop(encoding) if encoding else aligned.crop
 
     def _refresh(self) -> None:
         subject, comparison = self._controller.pair.subject(self.slot), self._controller.comparison

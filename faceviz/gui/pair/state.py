@@ -41,7 +41,8 @@ class Pair:
 
     `also_gallery` holds further photos of the gallery's person. `example` or `trial` is what the photos came from,
     until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
-    `cautions` are about photos that have changed since their workspace was saved.
+    `cautions` are about photos that have changed since their workspace was saved. `tuned` asks for the rules' tuned
+    preset, which a model may lack.
     """
 
     gallery: Subject | None = None
@@ -54,6 +55,7 @@ class Pair:
     trial: Trial | None = None
     absent: tuple[Absent, ...] = ()
     cautions: tuple[tuple[Photo, str], ...] = ()
+    tuned: bool = False
 
     @property
     def model_in_use(self) -> str | None:

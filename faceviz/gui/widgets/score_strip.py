@@ -13,14 +13,22 @@ from faceviz.gui import style
 from faceviz.gui.widgets.canvas import Canvas, split_top
 from faceviz.gui.widgets.markers import draw_marker
 from faceviz.workflows import wording
+from faceviz.workflows.jitter import JITTER
 
 _PIN_RADIUS = 5.5
 
 
 def draw_score_strip(
-    canvas: Canvas, painter: QPainter, box: QRectF, key: str, score: float, reference: Reference, dashed: bool = False
+    canvas: Canvas,
+    painter: QPainter,
+    box: QRectF,
+    key: str,
+    score: float,
+    reference: Reference,
+    dashed: bool = False,
+    spread: float | None = None,
 ) -> None:
-    """`key` is the method whose colour and marker it takes."""
+    """`key` is the method whose colour and marker it takes. The error bar reaches `spread` to each side."""
     curves = score_curves(reference)
 
     def x_of(value: float) -> float:
@@ -28,7 +36,9 @@ def draw_score_strip(
 
     draw_reference(canvas, painter, box, reference, x_of)
     draw_dotted(canvas, painter, x_of(reference.threshold), box.top(), box.bottom() - canvas.px(3))
-    draw_pin(canvas, painter, key, x_of(score), box, dashed)
+    draw_pin(
+        canvas, painter, key, x_of(score), box, dashed, (x_of(score - spread), x_of(score + spread)) if spread else None
+    )
 
 
 def draw_reference(
@@ -57,21 +67,53 @@ def draw_dotted(canvas: Canvas, painter: QPainter, x: float, top: float, bottom:
     painter.drawLine(QPointF(x, top), QPointF(x, bottom))
 
 
-def draw_pin(canvas: Canvas, painter: QPainter, key: str, x: float, box: QRectF, dashed: bool = False) -> None:
+def draw_pin(
+    canvas: Canvas,
+    painter: QPainter,
+    key: str,
+    x: float,
+    box: QRectF,
+    dashed: bool = False,
+    spread: tuple[float, float] | None = None,
+) -> None:
+    """`spread` is the x of the error bar's two ends."""
     mark, head = mark_of(canvas.theme, key, [key]), QPointF(x, box.top() + canvas.px(_PIN_RADIUS))
     painter.setPen(canvas.pen(mark.colour, 2, dashed=dashed))
     painter.drawLine(head, QPointF(x, box.bottom() - 1))
     draw_marker(canvas, painter, mark._replace(hollow=False), head, _PIN_RADIUS)
+    if spread:
+        # Below the head, which would hide a short bar.
+        y = (head.y() + canvas.px(_PIN_RADIUS) + box.bottom() - canvas.px(3)) / 2
+        draw_error_bar(canvas, painter, canvas.theme.text, *spread, y)
 
 
-def explain_strip(method: MethodScore) -> list[str]:
+def draw_error_bar(canvas: Canvas, painter: QPainter, colour: str, left: float, right: float, y: float) -> None:
+    painter.setPen(canvas.pen(colour, 1.1))
+    painter.drawLine(QPointF(left, y), QPointF(right, y))
+    for x in (left, right):
+        painter.drawLine(QPointF(x, y - canvas.px(2.2)), QPointF(x, y + canvas.px(2.2)))
+
+
+def _explain_spread(method: MethodScore, spread: float) -> list[str]:
+    """Lines for a tooltip."""
+    size = wording.number(spread, 3 if spread < 1 else 1)
+    lines = [f"Error bar: ±{size}, the standard deviation when the points are jittered by {JITTER:.0%} of the face."]
+    reference = method.reference
+    if reference and reference.verdict(method.score - spread) != reference.verdict(method.score + spread):
+        lines.append("The verdict changes within the bar, so check the points.")
+    return lines
+
+
+def explain_strip(method: MethodScore, spread: float | None = None) -> list[str]:
     """Lines for a tooltip."""
     reference = method.reference
+    about_spread = _explain_spread(method, spread) if spread else []
     if reference is None:
-        return []
+        return about_spread
     same, different = wording.number(reference.same_above), wording.number(reference.different_below)
     return [
         f"Same above {same} (blue bar), different below {different} (red bar).",
         f"Equal error at {wording.number(reference.threshold)} (dotted): {method.reference_eer:.1%} "
         f"of {len(reference.pooled.genuine):,} genuine and {len(reference.pooled.impostor):,} impostor pairs.",
+        *about_spread,
     ]

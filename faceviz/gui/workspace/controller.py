@@ -8,13 +8,13 @@ from typing import Any, Protocol
 from PySide6.QtCore import QObject, Signal
 
 from faceviz.errors import InputError
-from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.controller import JOINT_METHODS, PairController
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.workspace.saved_pair import restored_pair, saved_pair
 from faceviz.storage.corrections import Correction
 from faceviz.storage.workspaces.attachments import digest_of
-from faceviz.storage.workspaces.contents import Link, SavedModel, Workspace
+from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, Workspace
 from faceviz.storage.workspaces.recent import remember_workspace
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.workspace import restore_corrections, restored_study, save_workspace, saved_model, saved_study
@@ -66,7 +66,7 @@ class WorkspaceController(QObject):
     def start_anew(self) -> None:
         self.pair.jobs.cancel(CHANNEL)
         self._forget()
-        self._take(Pair(), Study())
+        self._take(Pair(), Study(), SavedPair.joint_method)
         self._pages.restore_views(self._pages.page_key, {})
         self.pair.open_example(genuine=True, first=True)
 
@@ -75,7 +75,7 @@ class WorkspaceController(QObject):
         running = self._saved_evaluated if self._awaited else self.study.task == "evaluate"
         evaluated = running or self.study.evaluation is not None
         return Workspace(
-            saved_pair(self.pair.pair, self._model_copies),
+            replace(saved_pair(self.pair.pair, self._model_copies), joint_method=self.pair.joint_method),
             saved_study(study, saved_model(study.model, self._model_copies), evaluated, self._corrections),
             self._pages.page_key,
             self._pages.view_states() | ({_STUDY_PAGE: self._awaited_view} if self._awaited_view else {}),
@@ -100,7 +100,7 @@ class WorkspaceController(QObject):
         def take(restored: tuple[Pair, Study, list[Link], list[str]]) -> None:
             pair, study, missing, troubles = restored
             self._forget()
-            self._take(pair, study)
+            self._take(pair, study, workspace.pair.joint_method)
             self._mark_saved(path, workspace, pair, study)
             self._was_relocated, self._awaited = was_relocated, study if study.source else None
             self.lacks_files = bool(missing)
@@ -122,8 +122,9 @@ class WorkspaceController(QObject):
         live = self.study.study
         return replace(self._awaited, settings=live.settings, model=live.model) if self._awaited else live
 
-    def _take(self, pair: Pair, study: Study) -> None:
+    def _take(self, pair: Pair, study: Study, joint_method: str) -> None:
         self.pair.start_from(pair)
+        self.pair.choose_joint_method(joint_method if joint_method in JOINT_METHODS else SavedPair.joint_method)
         self.study.error = ""
         self.study.open(Study(model=study.model, settings=study.settings))
 

@@ -34,6 +34,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
         pair.painted_out,
         saved_model(pair.model, copies),
         origin,
+        pair.tuned,
     )
 
 
@@ -71,6 +72,7 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
         also_gallery=tuple(galleries[1:]),
         absent=tuple(absent),
         cautions=tuple(cautions.items()),
+        tuned=saved.tuned,
     )
     if (origin := saved.origin) is None:
         return pair

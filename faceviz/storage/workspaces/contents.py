@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from faceviz.engine.faces.face import Face
+from faceviz.engine.joint_bayes import system
 from faceviz.storage.corrections import Correction
 
 
@@ -60,6 +61,8 @@ class SavedPair:
     painted_out: frozenset[int] = frozenset()
     model: SavedModel = None
     origin: Origin | None = None
+    tuned: bool = False
+    joint_method: str = system.KEY
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
             "model": _link_entry(pair.model),
             "origin": pair.origin and {**asdict(pair.origin), "model": _link_entry(pair.origin.model)},
             "painted_out": sorted(map(int, pair.painted_out)),
+            "tuned": pair.tuned,
+            "joint_method": pair.joint_method,
             "galleries": [_subject_entry(subject) for subject in pair.galleries],
             "probe": pair.probe and _subject_entry(pair.probe),
             "oracle": pair.oracle and _subject_entry(pair.oracle),
@@ -135,6 +137,8 @@ def _pair(entry: Json) -> SavedPair:
         frozenset(_count(patch, 0) for patch in _typed(entry["painted_out"], list)),
         _model(entry["model"]),
         None if entry["origin"] is None else _origin(entry["origin"]),
+        _typed(entry.get("tuned", SavedPair.tuned), bool),
+        _typed(entry.get("joint_method", SavedPair.joint_method), str),
     )
 
 

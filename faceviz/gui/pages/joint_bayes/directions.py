@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QWheelEvent
 
-from faceviz.engine.joint_bayes.system import KEY
 from faceviz.figures.joint_views import direction_order, direction_pictures, pair_ellipse
 from faceviz.gui import style
 from faceviz.gui.pages.joint_bayes.panel import JointPanel
@@ -61,7 +60,7 @@ class DirectionBars(JointPanel):
             bar = QRectF(bars.left(), zero, bars.width(), -shares[rank] * unit).normalized()
             painter.fillRect(bar, QColor(self.sign_colour(shares[rank])))
             unit = variances.height() / (1 + ratios[0])
-            for base, height, colour in ((0, 1, self.theme.impostor), (1, ratios[rank], self.theme.methods[KEY])):
+            for base, height, colour in ((0, 1, self.theme.impostor), (1, ratios[rank], self.method_colour)):
                 top = variances.bottom() - (base + height) * unit
                 painter.fillRect(QRectF(variances.left(), top, variances.width(), height * unit), QColor(colour))
         self._draw_scales(painter, slots[min(slots)], low, high)
@@ -115,7 +114,7 @@ class DirectionBars(JointPanel):
             )
         key = QRectF(slot.left(), self.height() - line, self.width() - slot.left(), line)
         identity, within = columns(key, (1, 1), 6)
-        self.swatch(painter, identity, "variance between people", self.theme.methods[KEY])
+        self.swatch(painter, identity, "variance between people", self.method_colour)
         self.swatch(painter, within, "variance within a person", self.theme.impostor)
 
 
@@ -140,8 +139,8 @@ class DirectionPlane(JointPanel):
         ratio, plane = float(system.joined.ratios[direction]), self.plane()
         share = wording.signed(breakdown.by_direction[direction], 2)
         title = f"Direction {chosen_rank(self.state, joint) + 1} adds {share}"
-        source = system.parts[system.owners[direction]].descriptor.title
-        self.heading(painter, title, f"{source}; variance between ÷ within = {ratio:.2f}")
+        source = system.parts[system.owners[direction]].title
+        self.heading(painter, title, f"{source}; between ÷ within = {ratio:.2f}")
         painter.fillRect(plane, QColor(self.theme.well))
         centre = plane.center()
         unit = self.place(joint, 1, 0).x() - centre.x()

@@ -13,6 +13,8 @@ within a person. Choose one to see the pair as a dot: near the diagonal the face
 centre counts for more. The ellipses hold 39% and 86% of pairs.</p>
 <p><b>Variants and baselines.</b> Each has its own threshold. <i>Errs</i> is its equal error rate on reference pairs as
 far apart in pose.</p>
+<p><b>Cross-pose</b> is the same model, made for turned faces: it takes each pose's average face away, and looks at the
+head from hair to chin. <i>Worth by yaw</i> shows which regions tell people apart as the probe turns.</p>
 <p><b>Its limit.</b> Unusual means unusual among the people that it was trained on. Two strangers who share an age, a
 look, a room and a camera can be accepted.</p>
 """

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.joint_bayes.system import KEY, Part
+from faceviz.engine.joint_bayes.system import Part
 from faceviz.figures.joint_views import model_view, signed_colours
 from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
@@ -52,7 +52,7 @@ class ModelPanel(JointPanel):
         body = self.heading(painter, "The two covariances", "their variances, largest first", box)
         peak = max(identity[0], variation[0])
         logs = [np.log10(np.maximum(each / peak, 10.0**-_SPECTRUM_DEPTH)) for each in (identity, variation)]
-        colours = self.theme.methods[KEY], self.theme.impostor
+        colours = self.method_colour, self.theme.impostor
         plot = self._draw_curves(
             painter,
             body,
@@ -75,7 +75,7 @@ class ModelPanel(JointPanel):
             painter,
             body,
             [gains],
-            [self.theme.methods[KEY]],
+            [self.method_colour],
             (wording.number(low, 1), wording.number(high, 1)),
             ends,
             (low, high),

@@ -1,5 +1,6 @@
 """The Joint Bayesian page's layout and actions: the answer, then the evidence, then the detail."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,8 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QStackedWidget, QWidget
 
 from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.gui.page import Desk, Entries, is_flag, is_index, restored_view
 from faceviz.gui.pages.joint_bayes.directions import DirectionBars, DirectionPlane
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
@@ -19,6 +22,7 @@ from faceviz.gui.pages.joint_bayes.rivals import VARIANT_MEANINGS, BaselineAnswe
 from faceviz.gui.pages.joint_bayes.split import IdentitySplit
 from faceviz.gui.pages.joint_bayes.state import DETAILS, JointState, View
 from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
+from faceviz.gui.pages.joint_bayes.worth_panel import WorthPanel
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.controls import action, button, card, enable, fill
@@ -34,7 +38,7 @@ class JointBayesPage(PairPage):
         self.state = state = JointState(desk.pair)
         self.maps, self.waterfall = RegionMaps(state), Waterfall(state)
         self.bars, self.plane = DirectionBars(state), DirectionPlane(state)
-        self.split, self.model = IdentitySplit(state), ModelPanel(state)
+        self.split, self.model, self.worth = IdentitySplit(state), ModelPanel(state), WorthPanel(state)
         self.switches, self.baselines = VariantSwitches(state), BaselineAnswers(state)
         for photo in self.cards.values():
             photo.shows_joint_crop = True
@@ -44,10 +48,10 @@ class JointBayesPage(PairPage):
         self._refresh()
 
     def answer_words(self, comparison: Comparison) -> tuple[str, str]:
-        if comparison.joint is None:
-            return "This model has no Joint Bayesian part.", "Choose another in the Model menu."
-        variant = self.state.view.variant
-        return wording.joint_headline(comparison.joint, variant), wording.joint_note(comparison.joint, variant)
+        key, variant = self.controller.joint_method, self.state.view.variant
+        if (joint := comparison.joints.get(key)) is None:
+            return f"This model has no {METHOD_NAMES[key]} part.", "Choose another in the Model menu."
+        return wording.joint_headline(joint, variant), wording.joint_note(joint, variant)
 
     def figure_writer(self) -> Writer | None:
         joint, view, credit = self.state.joint, self.state.view, self.controller.pair.credit
@@ -101,6 +105,20 @@ class JointBayesPage(PairPage):
             self._choices[made] = field, value
             return made
 
+        self.methods = {
+            key: action(
+                self,
+                text,
+                partial(self.controller.choose_joint_method, key),
+                keys,
+                short=METHOD_NAMES[key],
+                checkable=True,
+            )
+            for key, text, keys in (
+                (KEY, "Joint Bayesian, as for frontal faces", "Ctrl+U"),
+                (CROSS_POSE, "Cross-pose, made for turned faces", "Ctrl+R"),
+            )
+        }
         self.variants = {
             key: choice(f"{name}: {VARIANT_MEANINGS[key]}", "variant", key, f"Ctrl+{number}")
             for number, (key, name) in enumerate(VARIANTS.items(), 1)
@@ -110,7 +128,7 @@ class JointBayesPage(PairPage):
             choice("The score as a distance and the rest (Eq. 10)", "as_distance", True, "Ctrl+D", "Eq. 10"),
         ]
         self.details = {
-            key: choice(name, "detail", key, f"Ctrl+{number}") for number, (key, name) in enumerate(DETAILS.items(), 7)
+            key: choice(name, "detail", key, f"Ctrl+{number}") for number, (key, name) in enumerate(DETAILS.items(), 6)
         }
         self.next_part = action(self, "The next descriptor's model", self._show_next_part, "Ctrl+0")
         steps = [
@@ -118,20 +136,16 @@ class JointBayesPage(PairPage):
             for text, by, key in (("Next direction", 1, "Ctrl+."), ("Previous direction", -1, "Ctrl+,"))
         ]
         variants = fill(QMenu("Variant", self), *self.variants.values())
-        self.entries = Entries(view=[variants, *self.forms, None, *self.details.values(), *steps, self.next_part])
+        details = *self.details.values(), *steps, self.next_part
+        self.entries = Entries(view=[*self.methods.values(), None, variants, *self.forms, None, *details])
 
     def _lay_out(self) -> None:
-        with_forms = QWidget()
-        grid = QGridLayout(with_forms)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(self.waterfall, 0, 0)
-        corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
-        grid.addWidget(_beside(*((button(form, "tab"), 0) for form in self.forms), gap=2), 0, 0, corner)
-        self._evidence = [card(each) for each in (self.cards["gallery"], self.cards["probe"], self.maps, with_forms)]
+        switched = _with_switch(self.maps, self.methods.values()), _with_switch(self.waterfall, self.forms)
+        self._evidence = [card(each) for each in (self.cards["gallery"], self.cards["probe"], *switched)]
         self.add_row(*zip(self._evidence, (15, 15, 30, 40), strict=True))
 
         self._detail = QStackedWidget()
-        for widget in (_beside((self.bars, 11), (self.plane, 9)), self.split, self.model):
+        for widget in (_beside((self.bars, 11), (self.plane, 9)), self.split, self.model, self.worth):
             self._detail.addWidget(widget)
         self._part_button = button(self.next_part, "small")
         tabs = [(button(tab, "tab"), 0) for tab in self.details.values()]
@@ -150,14 +164,27 @@ class JointBayesPage(PairPage):
         view, joint = self.state.view, self.state.joint
         for choice, (field, value) in self._choices.items():
             choice.setChecked(getattr(view, field) == value)
+        for key, choice in self.methods.items():
+            choice.setChecked(key == self.controller.joint_method)
         self._detail.setCurrentIndex(list(DETAILS).index(view.detail))
         parts = joint.system.parts if joint else ()
         enable(self.next_part, len(parts) > 1, "There is no other descriptor")
         self._part_button.setVisible(view.detail == "model" and bool(parts))
         if parts:
             part = parts[view.part % len(parts)]
-            self.next_part.setIconText(f"{part.descriptor.title}, weight {wording.number(part.weight, 2)}  ›")
+            self.next_part.setIconText(f"{part.title}, weight {wording.number(part.weight, 2)}  ›")
         self.answer.update()
+
+
+def _with_switch(panel: QWidget, choices: Iterable[QAction]) -> QWidget:
+    """The panel, with the choices in its top right corner."""
+    both = QWidget()
+    grid = QGridLayout(both)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.addWidget(panel, 0, 0)
+    corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+    grid.addWidget(_beside(*((button(choice, "tab"), 0) for choice in choices), gap=2), 0, 0, corner)
+    return both
 
 
 def _beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:

@@ -47,6 +47,10 @@ class JointPanel(Panel):
         upper, lower = rows(box.adjusted(0, spare, 0, -spare), 2)
         return upper, lower
 
+    @property
+    def method_colour(self) -> str:
+        return self.theme.methods[self.controller.joint_method]
+
     def sign_colour(self, value: float) -> str:
         return self.theme.same if value > 0 else self.theme.different
 

@@ -30,7 +30,7 @@ class RegionMaps(JointPanel):
     """`cell` is the (row, column) that is picked out on both faces."""
 
     def __init__(self, state: JointState) -> None:
-        super().__init__(state, "Where on the faces?")
+        super().__init__(state, "Where?")
         self.cell: tuple[int, int] | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -38,14 +38,14 @@ class RegionMaps(JointPanel):
 
     def pictures(self, joint: JointScore) -> list[QRectF]:
         room = self.body.adjusted(0, 0, 0, -self.px(_CAPTION_HEIGHT + _LEGEND_HEIGHT))
-        boxes = [fitted(box, *joint.system.template.regions[::-1]) for box in columns(room, (1, 1), 8)]
+        boxes = [fitted(box, *joint.system.canvas.regions[::-1]) for box in columns(room, (1, 1), 8)]
         for box in boxes:
             box.moveTop(room.top())
         return boxes
 
     def cell_box(self, joint: JointScore, side: int, cell: tuple[int, int]) -> QRectF:
         picture = self.pictures(joint)[side]
-        size = picture.height() / joint.system.template.regions[0]
+        size = picture.height() / joint.system.canvas.regions[0]
         return QRectF(picture.left() + cell[1] * size, picture.top() + cell[0] * size, size, size)
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
@@ -96,7 +96,7 @@ class RegionMaps(JointPanel):
         joint, cell = self.state.joint, None
         for picture in self.pictures(joint) if joint else ():
             if joint and picture.contains(event.position()):
-                regions = joint.system.template.regions
+                regions = joint.system.canvas.regions
                 offset = (event.position() - picture.topLeft()) * (regions[0] / picture.height())
                 cell = min(int(offset.y()), regions[0] - 1), min(int(offset.x()), regions[1] - 1)
         self._pick(cell)
@@ -107,7 +107,7 @@ class RegionMaps(JointPanel):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         joint = self.state.joint
         if joint and event.key() in ARROWS:
-            regions = np.array(joint.system.template.regions)
+            regions = np.array(joint.system.canvas.regions)
             row, column = np.clip(np.add(self.cell or regions // 2, ARROWS[event.key()][::-1]), 0, regions - 1)
             self._pick((int(row), int(column)))
         elif event.key() == Qt.Key.Key_Escape:

@@ -4,9 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from faceviz.engine.evaluation.reference import MethodScore
-from faceviz.engine.joint_bayes.breakdown import FIRST_PART
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.system import KEY
 from faceviz.gui import style
 from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
@@ -64,7 +62,7 @@ class VariantSwitches(_Answers):
             self.draw_verdict(painter, verdict or strip.adjusted(6, 0, 0, 0), method)
             self.draw_error_rate(painter, rate, method)
             if verdict and method.reference:
-                draw_score_strip(self, painter, strip, KEY, method.score, method.reference)
+                draw_score_strip(self, painter, strip, self.controller.joint_method, method.score, method.reference)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if key := self._variant_at(event.position()):
@@ -92,20 +90,28 @@ class BaselineAnswers(_Answers):
         super().__init__(state, "What do the baselines say?")
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        self.head(painter, f"All on {joint.system.parts[0].descriptor.title} alone", 0)
-        for key, box in self._row_boxes(joint).items():
+        self.head(painter, f"All on {joint.system.parts[0].title} alone" if joint.baselines else "The other methods", 0)
+        for number, (title, method, box) in enumerate(self._rows(joint)):
             name, verdict, rate = columns(box, (5.4, 3.1, 1.4), 4)
-            own = key == FIRST_PART
-            self.text(painter, name, baseline_title(key), self.theme.methods[KEY] if own else None, bold=own)
-            self.draw_verdict(painter, verdict, joint.baselines[key])
-            self.draw_error_rate(painter, rate, joint.baselines[key])
+            self.text(painter, name, title, None if number else self.method_colour, bold=not number)
+            self.draw_verdict(painter, verdict, method)
+            self.draw_error_rate(painter, rate, method)
 
     def tip_at(self, position: QPointF, joint: JointScore) -> str:
-        key = next((key for key, box in self._row_boxes(joint).items() if box.contains(position)), None)
-        return _tip(baseline_title(key), joint.baselines[key]) if key else _ERRS
+        return next((_tip(title, method) for title, method, box in self._rows(joint) if box.contains(position)), _ERRS)
 
-    def _row_boxes(self, joint: JointScore) -> dict[str, QRectF]:
-        return dict(zip(joint.baselines, rows(self.body, len(joint.baselines)), strict=True))
+    def _rows(self, joint: JointScore) -> list[tuple[str, MethodScore, QRectF]]:
+        """This system first. One that has no baselines is set beside the pair's other scores."""
+        methods, comparison = (
+            {baseline_title(key): each for key, each in joint.baselines.items()},
+            self.controller.comparison,
+        )
+        if not methods and comparison:
+            methods = {
+                comparison.method_label(key): comparison.scores[key]
+                for key in (joint.system.key, *reversed(comparison.scores))
+            }
+        return list(zip(methods, methods.values(), rows(self.body, max(len(methods), 1)), strict=False))
 
 
 _ERRS = "Errs: the equal error rate on reference pairs as far apart in pose."

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from faceviz.gui.pair.controller import PairController
 from faceviz.workflows.joint_score import JointScore
 
-DETAILS = {"directions": "Directions", "split": "Identity and variation", "model": "The model"}
+DETAILS = {"directions": "Directions", "split": "Identity and variation", "model": "The model", "worth": "Worth by yaw"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class JointState(QObject):
 
     @property
     def joint(self) -> JointScore | None:
-        return self.controller.comparison.joint if self.controller.comparison else None
+        comparison = self.controller.comparison
+        return comparison.joints.get(self.controller.joint_method) if comparison else None
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)

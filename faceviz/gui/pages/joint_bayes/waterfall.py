@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from faceviz.engine.evaluation.reference import MethodScore
-from faceviz.engine.joint_bayes.system import KEY
 from faceviz.figures.joint_views import Step, waterfall
 from faceviz.figures.score_curves import score_curves
 from faceviz.gui import style
@@ -69,12 +68,12 @@ class Waterfall(JointPanel):
 
     def _draw_total(self, painter: QPainter, box: QRectF, method: MethodScore, x_of: Callable[[float], float]) -> None:
         meaning = "log-likelihood ratio" if self.state.view.variant == "both" else "this variant's score"
-        self._draw_words(painter, box, ("Total", meaning), method.score, self.theme.methods[KEY])
+        self._draw_words(painter, box, ("Total", meaning), method.score, self.method_colour)
         plot = columns(box, _COLUMNS, 6)[2].adjusted(0, self.px(4), 0, 0)
         if method.reference:
             draw_reference(self, painter, plot, method.reference, x_of)
             draw_dotted(self, painter, x_of(method.reference.threshold), self.body.top(), plot.bottom())
-        draw_pin(self, painter, KEY, x_of(method.score), plot)
+        draw_pin(self, painter, self.controller.joint_method, x_of(method.score), plot)
 
     def _draw_axis(self, painter: QPainter, box: QRectF, method: MethodScore, x_of: Callable[[float], float]) -> None:
         if method.threshold is None:

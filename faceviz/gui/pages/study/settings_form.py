@@ -28,9 +28,11 @@ _SWITCHES = {
         "Weighted adaptation (section 6)",
         "Weight the gallery's patches by how likely they are in both poses",
     ),
+    "tuned": ("Also the tuned preset", "A wider crop, a mirrored gallery, worlds from a common one, and T-norm"),
+    "cross_pose": ("Also the cross-pose model", "Joint Bayesian over all poses, with a mean for each"),
     "t_norm": ("T-norm", "Standardise each score by the probe's scores against other people"),
 }
-_FREE_PARTS = ("patch_size", "overlap", "coefficients", "components", "relevance", "weighted_adaptation")
+_FREE_PARTS = ("patch_size", "overlap", "coefficients", "components", "relevance", "weighted_adaptation", "tuned")
 
 
 class SettingsForm(QWidget):
@@ -66,7 +68,7 @@ class SettingsForm(QWidget):
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 1)
         self._add(grid, "Free parts", *_FREE_PARTS)
-        self._add(grid, "Joint Bayesian", "descriptors", "dimensions")
+        self._add(grid, "Joint Bayesian", "descriptors", "dimensions", "cross_pose")
         self._add(grid, "Scoring", "t_norm", "impostors")
         layout.addLayout(grid)
         layout.addStretch()
