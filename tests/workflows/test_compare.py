@@ -10,8 +10,9 @@ from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Tr
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import wording
-from faceviz.workflows.compare import compare_photos
+from faceviz.workflows.compare import compare_photos, compare_subjects
 from faceviz.workflows.inspection import inspect_patch
+from faceviz.workflows.subjects import find_subject
 
 
 @pytest.fixture
