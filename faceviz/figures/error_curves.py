@@ -46,7 +46,8 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
         thin = np.array([row.is_thin for row in rows])
         axes.plot(at[~thin], eer[~thin], **styles[method], clip_on=False, zorder=3)
         if thin.any():
-            axes.plot(at[thin], eer[thin], **styles[method] | {"linestyle": "none"}, alpha=0.35, clip_on=False)
+            (lone,) = axes.plot(at[thin], eer[thin], **styles[method], alpha=0.35, clip_on=False)
+            lone.set_linestyle("none")
     labelled = yaws if len(yaws) <= 9 else np.arange(np.ceil(yaws[0] / 30) * 30, yaws[-1] + 1, 30)
     axes.set_xticks(labelled, [yaw_name(yaw) for yaw in labelled])
     axes.set(xlim=(yaws[0] - 0.4 * room, yaws[-1] + 0.4 * room), ylim=(0, max(axes.get_ylim()[1], 0.1)))

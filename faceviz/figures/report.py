@@ -72,6 +72,8 @@ def _drawings(summary: Summary, names: dict[str, str]) -> Iterator[tuple[str, fl
         yield "eer", None, partial(error_curves.draw_eer, summary=summary, names=names)
     for yaw in summary.yaws:
         rows = [row for row in summary.rows if row.yaw == yaw and not row.is_gap]
+        if len(summary.yaws) > 1 and all(row.is_thin for row in rows):
+            continue
         for kind, draw, drawn in (
             ("det", error_curves.draw_det, rows),
             ("roc", error_curves.draw_roc, rows),

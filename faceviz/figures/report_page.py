@@ -34,6 +34,7 @@ h1 {{ font-size: 1.6rem; margin-bottom: .2rem }} h2 {{ font-size: 1.2rem; margin
 table {{ border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .3rem .6rem; text-align: right; border-bottom: 1px solid {LIGHT.line} }} td {{ white-space: nowrap }}
 th {{ vertical-align: bottom }} th:first-child, td:first-child {{ text-align: left }} .table {{ overflow-x: auto }}
+td small {{ display: block; font-size: 11px }} @media print {{ table {{ font-size: 9px }} th, td {{ padding: .2rem }} }}
 small, figcaption, .note {{ color: {LIGHT.muted}; font-size: 13px }} .warning {{ color: {LIGHT.warning} }}
 figure {{ display: inline-block; vertical-align: top; margin: .5rem 1.5rem 1rem 0; width: 29rem; max-width: 100% }}
 figure img {{ width: 100% }} figure.pair {{ width: 9.4rem; margin-right: .8rem; overflow-wrap: anywhere }}

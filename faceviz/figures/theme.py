@@ -121,17 +121,22 @@ class Mark(NamedTuple):
     is_oracle: bool
 
 
+def is_oracle(method: str) -> bool:
+    """IGM sees the client at the probe's pose, so it is a bound and no real system."""
+    return method.split("_")[0] == "igm"
+
+
 def mark_of(theme: Theme, method: str, methods: Iterable[str]) -> Mark:
     """A method that the theme does not know takes a spare mark, by its place among `methods`."""
-    methods, is_oracle = list(methods), method.split("_")[0] == "igm"
-    like = "igm" if is_oracle and "igm" not in methods else method
+    methods, oracle = list(methods), is_oracle(method)
+    like = "igm" if oracle and "igm" not in methods else method
     if like in theme.methods:
-        return Mark(theme.methods[like], METHOD_MARKERS[like], like in _HOLLOW, _DASHES[like], is_oracle)
+        return Mark(theme.methods[like], METHOD_MARKERS[like], like in _HOLLOW, _DASHES[like], oracle)
     place = [key for key in methods if key not in theme.methods].index(method)
     return Mark(
         _SPARE_COLOURS[place % len(_SPARE_COLOURS)],
         _SPARE_MARKERS[place % len(_SPARE_MARKERS)],
         len(methods) > 1,
         _SPARE_DASHES[place % len(_SPARE_DASHES)],
-        is_oracle,
+        oracle,
     )

@@ -265,7 +265,7 @@ def test_embeddings_ask_for_labels_and_have_no_patch_views(user, page, tmp_path,
     user.drop(page.welcome, str(tmp_path / "vectors.npy"))
     user.qtbot.waitUntil(lambda: page.controller.faces is not None)
     assert titles == ["Open the labels of vectors.npy"]
-    assert page.answer.words()[0] == "12 embeddings of 4 people at 1 pose."
+    assert page.answer.words()[0] == "12 embeddings of 4 people."
     assert page.data.nothing.isVisible()
     assert "Patch views are off" in page.data.nothing.text()
     assert not page.data.editor.isVisible()

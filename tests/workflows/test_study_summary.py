@@ -197,4 +197,4 @@ def test_errors_come_worst_first_and_each_method_has_its_own_threshold():
     assert [rows.tolist() for rows in worst_trials(trials, "a", None, 6)] == [[1, 0], [5, 4]]
     assert [rows.tolist() for rows in worst_trials(trials, "a", None)] == [[1, 0, 3, 2], [5, 4, 7, 6]]
     changes = changed_errors(trials, summary_of(trials), "a", "b", None)
-    assert [[rows.tolist() for rows in errors] for errors in changes] == [[[0], [5, 4]], [[], [6]], [[1], []]]
+    assert [[rows.tolist() for rows in errors] for errors in changes] == [[[0], [5, 4]], [[], [6]]]

@@ -17,11 +17,10 @@ class Errors(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """Errors of the first method alone, errors of the second alone, and errors of both."""
+    """Errors of the first method alone, and of the second alone."""
 
     mended: Errors
     caused: Errors
-    shared: Errors
 
 
 def worst_trials(trials: TrialTable, method: str, yaw: float | None, threshold: float | None = None) -> Errors:
@@ -40,7 +39,6 @@ def changed_errors(trials: TrialTable, summary: Summary, first: str, second: str
     return Changes(
         _ranked(trials, trials.scores[first], before & ~after),
         _ranked(trials, trials.scores[second], after & ~before),
-        _ranked(trials, trials.scores[second], before & after),
     )
 
 

@@ -35,6 +35,11 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def has_poses(faces: FaceSet) -> bool:
+    """Embeddings that come without yaws are evaluated as one pose, which need not be frontal."""
+    return faces.has_photos or any(item.entry.yaw is not None for item in faces.items)
+
+
 def data_words(controller: StudyController) -> Words:
     faces, source = controller.faces, controller.study.source
     if controller.task == "open":
@@ -51,6 +56,11 @@ def data_words(controller: StudyController) -> Words:
         return "Nothing in this set can be used yet.", "The list of skipped files gives each reason."
     span = f"from {degrees(poses[0])} to {degrees(poses[-1])}" if poses[1:] else f"all at {degrees(poses[0])}"
     skipped = f"{counted(len(faces.skipped), 'file')} skipped" if faces.skipped else "nothing skipped"
+    if not has_poses(faces):
+        return (
+            f"{_usable(faces)}.",
+            f"{faces.data.source.name}: {skipped}. Add a yaw column for the error at each pose.",
+        )
     return (
         f"{_usable(faces)} at {counted(len(poses), 'pose')}.",
         f"{faces.data.source.name}: {span}, {skipped}. Evaluate measures every method's error at each pose.",

@@ -177,4 +177,5 @@ class StudyPage(Page):
         if showing == "results" and evaluation:
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
         self.notices.show_notices(controller.error.splitlines(), [], list(dict.fromkeys(warnings)))
+        self.notices.setVisible(bool(controller.error or warnings))
         self.answer.refresh()

@@ -114,6 +114,8 @@ class TrialList(QWidget):
         if evaluation.faces and trials.gallery is not None and trials.probe is not None:
             items = [evaluation.faces.items[column[index]] for column in (trials.gallery, trials.probe)]
             photos = [f"{role}: {item.entry.name}" for role, item in zip(("Gallery", "Probe"), items, strict=True)]
+            if not evaluation.faces.has_photos:  # With no face to tell one row of a person's from another.
+                names = f"{names[0]}  ({items[0].entry.name})", f"{names[1]}  ({items[1].entry.name})"
         answers = [f"{state.name(key)}: {scores[key]:.6g}, a {_OUTCOMES[genuine, accepted[key]]}" for key in scores]
         outcome = _OUTCOMES[genuine, accepted[chosen.method]]
         if chosen.listing == "mended":

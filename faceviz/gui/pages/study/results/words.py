@@ -4,7 +4,8 @@ import math
 from typing import TYPE_CHECKING
 
 from faceviz.figures import report_tables
-from faceviz.gui.pages.study.answer import counted
+from faceviz.figures.theme import is_oracle
+from faceviz.gui.pages.study.answer import counted, has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.workflows.wording import degrees, number
 
@@ -30,7 +31,8 @@ def score(value: float, point: Point) -> str:
 
 
 def point_name(state: ResultsState, row: "Row") -> str:
-    return state.name(row.method) + ("" if row.yaw is None else f" at {degrees(row.yaw)}")
+    pose = _pose(state, row)
+    return state.name(row.method) + (pose and f" at {pose}")
 
 
 def trial_counts(row: "Row") -> str:
@@ -52,10 +54,12 @@ def headline(state: ResultsState) -> tuple[str, str]:
     if len(point.summary.methods) == 1 and point.evaluation.study.is_scores:
         first = f"These scores have an equal error rate of {percent(row.eer)}"
     else:
-        first = f"{'' if row.yaw is None else f'At {degrees(row.yaw)}, '}{name} has an EER of {percent(row.eer)}"
+        pose = _pose(state, row)
+        first = f"{pose and f'At {pose}, '}{name} has an EER of {percent(row.eer)}"
     if chosen.against:
         first += f"; {state.name(chosen.against)} has {percent(point.summary.row(chosen.against, row.yaw).eer)}"
-        best = min((each for each in state.measured() if each.yaw == row.yaw), key=lambda each: each.eer or 0.0)
+        real = [each for each in state.measured() if each.yaw == row.yaw and not is_oracle(each.method)]
+        best = min([row, *real], key=lambda each: each.eer or 0.0)
         lowest = f" The lowest here is {state.name(best.method)}, at {percent(best.eer)}."
         is_news = best.method != chosen.against and best.eer != row.eer
         return f"{first}.", difference(state) + (lowest if is_news else "")
@@ -104,3 +108,8 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
     wrong = rates.false_rejects if chosen.listing == "genuine" else rates.false_accepts
     verb = "is" if wrong == 1 else "are"
     return f"{wrong:,} of {counted(count, f'{chosen.listing} trial')} {verb} {_KIND_ERRORS[chosen.listing]}", detail
+
+
+def _pose(state: ResultsState, row: "Row") -> str:
+    faces = state.point.evaluation.faces if state.point else None
+    return "" if row.yaw is None or (faces and not has_poses(faces)) else degrees(row.yaw)
