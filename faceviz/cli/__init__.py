@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import data, evaluate, photos, study, window
+from faceviz.cli import check, data, evaluate, photos, study, window
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -18,6 +18,7 @@ app.command()(photos.detect)
 app.command()(photos.score)
 app.command()(study.train)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(check.app, name="check")
 app.add_typer(data.app, name="data")
 
 

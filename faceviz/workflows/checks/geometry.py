@@ -40,7 +40,8 @@ def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -
     seen = visibility(probe, gallery)
     layers = np.dstack([np.nan_to_num(seen), np.isfinite(seen)]).astype(np.float32)
     size = recipe.crop.width, recipe.crop.height
-    crop = cv2.warpAffine(layers, crop_transform(face, recipe.crop), size, borderMode=cv2.BORDER_REPLICATE)
+    transform = crop_transform(face, recipe.crop)
+    crop = np.asarray(cv2.warpAffine(layers, transform, size, borderMode=cv2.BORDER_REPLICATE), np.float32)
     grid = PatchGrid.over(crop[..., 0], recipe.patches)
     windows = sliding_window_view(crop, (grid.size, grid.size), axis=(0, 1))[:: grid.stride, :: grid.stride]
     total, head = windows.mean(axis=(-2, -1), dtype=np.float64).reshape(-1, 2).T

@@ -34,3 +34,9 @@ class Camera:
         centre = (size - 1) / 2
         projected = [centre + (x + self.shift[0]) * scale, centre - (y + self.shift[1]) * scale, z]
         return np.stack(projected).reshape(3, *places.shape[:-1])
+
+    def foreshortening(self, places: Floats, normals: Floats, yaw: float) -> Floats:
+        """The area (N,) that a unit of surface at each place (N, 3) takes up, negative if it faces away."""
+        towards = self.rotation(yaw)[2]
+        to_lens = _LOOKS_AT + _DISTANCE * towards - places
+        return floats((normals * to_lens).sum(axis=1) * _DISTANCE**2 / (to_lens @ towards) ** 3)

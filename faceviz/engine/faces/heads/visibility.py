@@ -28,7 +28,8 @@ def visibility(scene: Scene, other: Scene) -> Floats:
     here = _raster(shot, shot.camera, scene.yaw, scene.size)
     on_head = here.row >= -1
     places, normals = here.sample(shot.vertices)[on_head], here.sample(shot.normals)[on_head]
-    facing_here, facing_there = (normals @ c.rotation(s.yaw)[2] for c, s in ((shot.camera, scene), (camera, other)))
+    facing_here = shot.camera.foreshortening(places, normals, scene.yaw)
+    facing_there = camera.foreshortening(places, normals, other.yaw)
     # Hair is two-sided, and its back may be what shows.
     ratio = np.clip(facing_there * np.sign(facing_here) / np.maximum(np.abs(facing_here), 1e-6), 0, 1)
     seen = np.full(on_head.shape, np.nan, np.float32)

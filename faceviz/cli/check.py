@@ -1,0 +1,150 @@
+"""The commands that check whether the pictures mean what they say."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from faceviz.cli.study import Jobs
+from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar, tell, tell_skipped
+
+if TYPE_CHECKING:
+    from faceviz.workflows.checks.findings import Finding
+
+_WIDTH = 110
+
+app = typer.Typer(help="Check that the maps and scores mean what they say.", no_args_is_help=True)
+
+DataSet = Annotated[Path | None, typer.Argument(help="A folder of faces or a manifest. Default: rendered heads.")]
+Pairs = Annotated[int, typer.Option(metavar="N", help="The most genuine pairs to use, spread over yaws and people.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="For the choice of pairs, and all else that is random.")]
+Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write the figure and the JSON here.")]
+
+
+@app.command()
+def deletion(
+    dataset: DataSet = None,
+    model: ModelOption = None,
+    pairs: Pairs = 60,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+    report: Report = None,
+    jobs: Jobs = None,
+) -> None:
+    """Does hiding what a map ranks highest move the score more than hiding at random?"""
+    from faceviz.workflows.checks.deletion import check_deletion
+
+    _run("deletion", check_deletion, dataset, model, pairs, seed, as_json, report, jobs)
+
+
+@app.command()
+def delta(
+    dataset: DataSet = None,
+    model: ModelOption = None,
+    pairs: Pairs = 200,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+    report: Report = None,
+    jobs: Jobs = None,
+) -> None:
+    """Do the patches with higher δ tell people apart better than those with lower?"""
+    from faceviz.workflows.checks.delta import check_delta
+
+    _run("delta", check_delta, dataset, model, pairs, seed, as_json, report, jobs, turned_only=True)
+
+
+@app.command()
+def geometry(
+    dataset: DataSet = None,
+    model: ModelOption = None,
+    pairs: Pairs = 150,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+    report: Report = None,
+    jobs: Jobs = None,
+) -> None:
+    """On rendered heads, does δ follow how well the gallery's view shows each patch?"""
+    from faceviz.workflows.checks.agreement import check_geometry
+
+    _run("geometry", check_geometry, dataset, model, pairs, seed, as_json, report, jobs, turned_only=True)
+
+
+@app.command()
+def jitter(
+    dataset: DataSet = None,
+    model: ModelOption = None,
+    pairs: Pairs = 36,
+    seed: Seed = 0,
+    as_json: JsonFlag = False,
+    report: Report = None,
+    jobs: Jobs = None,
+) -> None:
+    """How far do scores and verdicts move when the five points are a little off?"""
+    from faceviz.workflows.checks.steadiness import check_jitter
+
+    _run("jitter", check_jitter, dataset, model, pairs, seed, as_json, report, jobs)
+
+
+def _run(
+    name: str,
+    check: Callable[..., "Finding[Any]"],
+    dataset: Path | None,
+    model: str | None,
+    pairs: int,
+    seed: int,
+    as_json: bool,
+    report: Path | None,
+    jobs: int | None,
+    turned_only: bool = False,
+) -> None:
+    from faceviz.workflows.checks.sample import draw_sample
+    from faceviz.workflows.study.workers import working_with
+
+    with working_with(jobs, None), progress_bar() as progress:
+        sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)
+        finding = check(sample, progress)
+    for warning in sample.warnings:
+        tell(f"Warning: {warning}")
+    tell_skipped(sample.skipped)
+    result = {
+        "check": name,
+        "protocol": sample.protocol,
+        "conclusions": finding.conclusions,
+        "measure": finding.measure,
+        "rows": [asdict(row) for row in finding.rows],
+        "warnings": sample.warnings,
+        "skipped": [each._asdict() for each in sample.skipped],
+    }
+    # Printed first, so that a report folder that cannot be written does not cost the run.
+    if as_json:
+        print_json(result)
+    else:
+        _print(sample.protocol, finding)
+    if report:
+        _write_report(report / name, result, finding, [sample.model_file, *filter(None, [dataset])])
+
+
+def _print(protocol: str, finding: "Finding[Any]") -> None:
+    for words in (*finding.conclusions, "", protocol, f"{finding.measure} Brackets are 95% intervals over people."):
+        print(textwrap.fill(words, _WIDTH, subsequent_indent="  "))
+    print()
+    widths = [max(map(len, column)) for column in zip(*finding.table, strict=True)]
+    for first, *cells in finding.table:
+        print(first.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+
+
+def _write_report(stem: Path, result: dict[str, Any], finding: "Finding[Any]", inputs: list[Path]) -> None:
+    from faceviz.figures.check_figures import write_check_figure
+    from faceviz.storage.json_files import write_json
+    from faceviz.workflows.exports import refuse_to_overwrite
+
+    record, *figures = paths = [stem.with_suffix(suffix) for suffix in (".json", ".pdf", ".png")]
+    for path in paths:
+        refuse_to_overwrite(path, inputs)
+    write_json(record, "faceviz-check", 1, result)
+    for path in figures:
+        write_check_figure(path, stem.name, finding.rows)
+    tell(f"Wrote {', '.join(map(str, paths))}")

@@ -1,0 +1,103 @@
+"""How well δ agrees with the true geometry of rendered heads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.storage.downloads import Progress
+from faceviz.workflows.checks.findings import (
+    TOO_FEW,
+    Estimate,
+    Finding,
+    mean_over_people,
+    presets_of,
+    sentences_by_turn,
+    turn_name,
+)
+from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
+from faceviz.workflows.checks.sample import Sample
+from faceviz.workflows.compare import align_for, compare_aligned
+from faceviz.workflows.study.workers import stage
+from faceviz.workflows.subjects import Subject
+
+# A rank correlation from which δ may be read as a picture of the geometry.
+CLOSE_AGREEMENT = 0.7
+
+
+@dataclass(frozen=True)
+class AgreementRow:
+    """Mean rank correlations with the truth. `margin` is δ's less the shuffled δ's, pair by pair."""
+
+    preset: str
+    turn: float
+    pairs: int
+    correlation: Estimate
+    shuffled: Estimate
+    margin: Estimate
+
+
+def check_geometry(sample: Sample, progress: Progress) -> Finding[AgreementRow]:
+    seeds = [(sample.seed, place) for place in range(len(sample.pairs))]
+    found = sample.measured(_correlations, stage(progress, "Working out the geometry", 0.0, 1.0), seeds)
+    by_preset = {preset: np.array([each[preset] for each in found]) for preset in found[0]}
+    return agreement_finding(by_preset, sample.people, sample.turns, sample.seed)
+
+
+def rank_correlations(delta: Floats, truth: Floats, random: np.random.Generator) -> tuple[float, float]:
+    """Spearman's over the patches on the head: of δ, and of δ shuffled among them. A flat map has 0."""
+    on_head = ~np.isnan(truth)
+    ours, true = (rankdata(values[on_head]) - (on_head.sum() + 1) / 2 for values in (delta, truth))
+    scale = max(float(np.linalg.norm(ours) * np.linalg.norm(true)), 1e-12)
+    return float(ours @ true / scale), float(random.permutation(ours) @ true / scale)
+
+
+def agreement_finding(found: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[AgreementRow]:
+    """From each preset's `rank_correlations` (pairs, 2)."""
+
+    def row(preset: str, turn: float) -> AgreementRow:
+        real, shuffled = found[preset][turns == turn].T
+        estimates = (mean_over_people(each, people[turns == turn], seed) for each in (real, shuffled, real - shuffled))
+        return AgreementRow(preset, turn, len(real), *estimates)
+
+    rows = tuple(row(preset, turn) for preset in found for turn in np.unique(turns).tolist())
+    cells = ((r.preset, turn_name(r.turn), str(r.pairs), r.correlation.text(2), r.shuffled.text(2)) for r in rows)
+    return Finding(
+        rows,
+        "The rank correlation, over a probe's patches on the head, with how well the gallery's view shows them.",
+        (("Preset", "Yaw", "Pairs", "δ", "Shuffled δ"), *cells),
+        tuple(sentences_by_turn(preset, {r.turn: _words(r) for r in rows if r.preset == preset}) for preset in found),
+    )
+
+
+def _correlations(
+    model: Model, gallery: Subject, probe: Subject, seed: tuple[int, int]
+) -> dict[str, tuple[float, float]]:
+    random, found = np.random.default_rng(seed), {}
+    published = [align_for(model, subject) for subject in (gallery, probe)]
+    for preset, each in presets_of(model).items():
+        first, second = (side.tuned if each.is_tuned and side.tuned else side for side in published)
+        comparison = compare_aligned(each, [first], second)
+        if (truth := true_visibility(comparison)) is None:
+            raise InputError(
+                f"{probe.photo.name}, against {gallery.photo.name}: {why_no_truth(comparison)} "
+                "Leave the data set out, or make one with `faceviz data render`."
+            )
+        found[preset] = rank_correlations(comparison.evidence.log_delta, truth, random)
+    return found
+
+
+def _words(row: AgreementRow) -> str:
+    if row.margin.low is None:
+        return TOO_FEW
+    if row.margin.is_negative:
+        return "δ runs against the geometry"
+    if not row.margin.is_positive:
+        return "these pairs do not show that δ follows the geometry any better than a shuffled δ"
+    if row.correlation.value >= CLOSE_AGREEMENT:
+        return "δ follows the geometry closely"
+    return "δ follows the geometry better than chance but only loosely, so it is no map of what the gallery can see"

@@ -1,0 +1,198 @@
+"""Deletion curves: hide what a map ranks highest in the probe's own pixels, and score the photo again."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats, Ints, Pixels
+from faceviz.engine.faces.alignment import align, crop_transform
+from faceviz.engine.faces.face import Face
+from faceviz.engine.free_parts.patches import patch_features
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
+from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.model import Model
+from faceviz.storage.downloads import Progress
+from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_list, turn_name
+from faceviz.workflows.checks.sample import Sample
+from faceviz.workflows.compare import align_for, compare_aligned
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.joint_score import JointScore
+from faceviz.workflows.study.workers import stage
+from faceviz.workflows.subjects import Subject
+
+FRACTIONS = (0.05, 0.1, 0.2, 0.4)
+ORDERS = {"highest": "Highest", "borrowed": "Another pair's", "random": "At random", "lowest": "Lowest"}
+
+# In face sizes (eyes to mouth). It leaves the skin's tone and wipes out an eye.
+_BLUR = 0.25
+_BLUR_PIXELS = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class ProbeMap:
+    """`cells` (rows, columns) as the window draws them. `to_cells` (2, 3) takes the photo's pixels to their indices."""
+
+    cells: Floats
+    to_cells: Floats
+    score: Callable[[Pixels], float]
+
+    def hiding(self, chosen: Bools, grey: Pixels, fill: Pixels) -> Pixels:
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+        mask = cv2.warpAffine(chosen.astype(np.uint8), self.to_cells, grey.shape[::-1], flags=flags)
+        return np.asarray(cv2.copyTo(fill, mask, grey.copy()))
+
+
+@dataclass(frozen=True)
+class DeletionRow:
+    """How far the score falls, by order. `margins` are the highest's fall less each other order's, pair by pair.
+
+    A `turn` or a `fraction` of None is the mean over all.
+    """
+
+    method: str
+    turn: float | None
+    fraction: float | None
+    pairs: int
+    falls: Mapping[str, Estimate]
+    margins: Mapping[str, Estimate]
+
+
+def check_deletion(sample: Sample, progress: Progress) -> Finding[DeletionRow]:
+    maps = sample.measured(_cells, stage(progress, "Drawing the maps", 0.0, 0.2))
+    seeds = [(sample.seed, place) for place in range(len(maps))]
+    falls = sample.measured(_falls, stage(progress, "Hiding regions", 0.2, 1.0), _borrowed(sample, maps), seeds)
+    by_method = {method: np.array([each[method] for each in falls]) for method in falls[0]}
+    return deletion_finding(by_method, sample.people, sample.turns, sample.seed)
+
+
+def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
+    """`face` is the probe's, in the pixels that will be hidden."""
+    worlds, grid = comparison.model.worlds, comparison.grid
+
+    def wiam(grey: Pixels) -> float:
+        features = patch_features(align(grey, face, worlds.recipe.crop), worlds.recipe.patches)
+        return float(RULES["wiam"].score(worlds.evidence(comparison.client, features, comparison.probe_pose)))
+
+    def joint_map(joint: JointScore) -> ProbeMap:
+        system, breakdown = joint.system, joint.breakdown()
+        to_cells = _to_cells(system.canvas.transform(face), BORDER, REGION)
+        return ProbeMap(
+            breakdown.by_region[-1], to_cells, lambda grey: replace(breakdown, probe=system.look_at(grey, face)).score
+        )
+
+    to_patches = _to_cells(crop_transform(face, worlds.recipe.crop), grid.margin, grid.stride)
+    shares = ProbeMap(comparison.shares("wiam").reshape(grid.shape), to_patches, wiam)
+    return {"wiam": shares} | {key: joint_map(joint) for key, joint in comparison.joints.items()}
+
+
+def blurred(grey: Pixels, face: Face) -> Pixels:
+    """Blurred at a reduced size, since the kernel would be hundreds of pixels wide in a large photo."""
+    scale = min(_BLUR_PIXELS / (_BLUR * face.size), 1.0)
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), scale * _BLUR * face.size), grey.shape[::-1]))
+
+
+def score_falls(shown: ProbeMap, borrowed: Floats, grey: Pixels, fill: Pixels, random: np.random.Generator) -> Floats:
+    """(ORDERS, FRACTIONS). Every order hides the same number of cells."""
+    highest, whole = _ranks(shown.cells, random), shown.score(grey)
+    # Sliding the map, rather than scattering its cells, keeps the size of its blots and the length of their edges.
+    slid = np.roll(highest, random.integers(highest.shape).tolist(), axis=(0, 1))
+    ranks = highest, _ranks(borrowed, random), slid, highest.size - 1 - highest
+    counts = [max(round(fraction * highest.size), 1) for fraction in FRACTIONS]
+    return whole - np.array([[shown.score(shown.hiding(each < n, grey, fill)) for n in counts] for each in ranks])
+
+
+def deletion_finding(falls: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[DeletionRow]:
+    """From each method's falls (pairs, ORDERS, FRACTIONS)."""
+
+    def row(method: str, turn: float | None, fraction: float | None) -> DeletionRow:
+        chosen = np.full(len(turns), True) if turn is None else turns == turn
+        curves = falls[method][chosen]
+        values = curves.mean(axis=2) if fraction is None else curves[..., FRACTIONS.index(fraction)]
+        by_order, whose = dict(zip(ORDERS, values.T, strict=True)), people[chosen]
+        margins = {order: by_order["highest"] - each for order, each in by_order.items() if order != "highest"}
+        estimates = ({key: mean_over_people(v, whose, seed) for key, v in each.items()} for each in (by_order, margins))
+        return DeletionRow(method, turn, fraction, len(values), *estimates)
+
+    cases: list[tuple[float | None, float | None]] = [(None, fraction) for fraction in (*FRACTIONS, None)]
+    cases += [(turn, None) for turn in np.unique(turns).tolist()]
+    rows = tuple(row(method, *case) for method in falls for case in cases)
+    return Finding(
+        rows,
+        "The fall in a genuine pair's score, in the method's own units, when that much of its map is hidden.",
+        (("Map", "Yaw", "Hidden", *ORDERS.values(), "Highest − random"), *map(_cells_of, rows)),
+        tuple(" ".join(_conclusion([each for each in rows if each.method == method])) for method in falls),
+    )
+
+
+def _to_cells(to_crop: Floats, margin: float, side: int) -> Floats:
+    transform = to_crop / side
+    transform[:, 2] += (0.5 - margin) / side - 0.5
+    return transform
+
+
+def _ranks(cells: Floats, random: np.random.Generator) -> Ints:
+    """From 0 for the highest. Ties fall at random, so that they do not favour the top rows."""
+    return np.lexsort((random.random(cells.size), -cells.ravel())).argsort().reshape(cells.shape)
+
+
+def _maps(model: Model, gallery: Subject, probe: Subject) -> tuple[dict[str, ProbeMap], Face]:
+    comparison = compare_aligned(replace(model, tuned=None), [align_for(model, gallery)], align_for(model, probe))
+    face = probe.photo.to_reduced(comparison.probe.face)
+    return probe_maps(comparison, face), face
+
+
+def _cells(model: Model, gallery: Subject, probe: Subject) -> dict[str, Floats]:
+    return {method: shown.cells for method, shown in _maps(model, gallery, probe)[0].items()}
+
+
+def _borrowed(sample: Sample, maps: Sequence[dict[str, Floats]]) -> list[dict[str, Floats]]:
+    """Of the next person at the nearest yaw. It knows which parts of a face matter, but nothing of this pair."""
+    people, yaws = sample.people, np.array([pair.yaw for pair in sample.pairs])
+    later = np.arange(len(maps))
+    return [
+        maps[np.lexsort(((later - place) % len(maps), np.abs(yaws - pair.yaw), people == pair.person))[0]]
+        for place, pair in enumerate(sample.pairs)
+    ]
+
+
+def _falls(
+    model: Model, gallery: Subject, probe: Subject, borrowed: Mapping[str, Floats], seed: tuple[int, int]
+) -> dict[str, Floats]:
+    (maps, face), grey, random = _maps(model, gallery, probe), probe.photo.grey, np.random.default_rng(seed)
+    fill = blurred(grey, face)
+    return {method: score_falls(shown, borrowed[method], grey, fill, random) for method, shown in maps.items()}
+
+
+def _digits(row: DeletionRow) -> int:
+    return 3 if row.method in RULES else 1
+
+
+def _cells_of(row: DeletionRow) -> tuple[str, ...]:
+    falls = (replace(fall, low=None, high=None).text(_digits(row)) for fall in row.falls.values())
+    hidden = "mean" if row.fraction is None else f"{row.fraction:.0%}"
+    return METHOD_NAMES[row.method], turn_name(row.turn), hidden, *falls, row.margins["random"].text(_digits(row))
+
+
+def _conclusion(rows: Sequence[DeletionRow]) -> Iterator[str]:
+    overall, *by_turn = (row for row in rows if row.fraction is None)
+    name, margins, digits = METHOD_NAMES[overall.method], overall.margins, _digits(overall)
+    margin = margins["random"].text(digits)
+    if not margins["random"].is_positive:
+        how = "lowers the score less" if margins["random"].is_negative else "does not clearly lower the score more"
+        yield f"The {name} map fails: hiding its highest regions {how} than hiding at random."
+        yield f"The margin is {margin}."
+        return
+    yield f"The {name} map passes: hiding its highest regions lowers the score by {margin} more than hiding at random."
+    borrowed = margins["borrowed"].text(digits)
+    if margins["borrowed"].is_positive:
+        yield f"It beats another pair's map by {borrowed}, so it is about this pair."
+    else:
+        yield f"But its margin over another pair's map is {borrowed}: it may show only what matters in any face."
+    if not margins["lowest"].is_positive:
+        yield "But its lowest regions do not clearly matter less than its highest."
+    if weak := [row.turn for row in by_turn if (low := row.margins["random"].low) is not None and low <= 0]:
+        yield f"Taken alone, the pairs at {turn_list(weak)} do not show that it beats chance."

@@ -1,0 +1,204 @@
+"""The pairs that a check looks at: a frontal gallery and a probe of each of some people that the model never saw."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.evaluation.pose_protocol import galleries
+from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.heads import render_head
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.storage.data_sets.entries import Skipped
+from faceviz.storage.downloads import Progress
+from faceviz.storage.models import load_model, model_path
+from faceviz.storage.photos import read_photo
+from faceviz.workflows.checks.findings import FEWEST_PEOPLE
+from faceviz.workflows.examples import rendered_subject
+from faceviz.workflows.study.fitting import person_mark, photo_mark, roster_of
+from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.results import FaceSet, Item
+from faceviz.workflows.study.settings import Settings, Study
+from faceviz.workflows.study.workers import OnFraction, run_tasks
+from faceviz.workflows.subjects import Subject
+
+Result = TypeVar("Result")
+Loader: TypeAlias = Callable[[], Subject]
+
+RENDERED_TURNS = (0.0, 15.0, 25.0, 40.0, 60.0, 90.0)
+# Clear of the heads that the built-in model learned from, and of those that users render and train on.
+_FIRST_RENDERED_SEED = 2**32
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two photos of one person, read when they are needed. `yaw` is the probe's."""
+
+    person: int
+    yaw: float
+    gallery: Loader
+    probe: Loader
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`pairs` are in order of person, and people are numbered from 0."""
+
+    model_file: Path
+    pairs: tuple[Pair, ...]
+    seed: int
+    source: str
+    warnings: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def model(self) -> Model:
+        return load_model(self.model_file)
+
+    @property
+    def people(self) -> Ints:
+        return np.array([pair.person for pair in self.pairs])
+
+    @property
+    def turns(self) -> Floats:
+        """Each probe's yaw without its sign: left and right are pooled."""
+        return np.abs([pair.yaw for pair in self.pairs])
+
+    @property
+    def protocol(self) -> str:
+        sizes = f"{len(self.pairs)} pairs of {len(set(self.people))} people"
+        return f"{self.source}: {sizes} that the model {self.model_file.stem} was not trained on. Seed {self.seed}."
+
+    def measured(
+        self, measure: Callable[..., Result], on_fraction: OnFraction, *columns: Sequence[Any]
+    ) -> list[Result]:
+        """`measure(model, gallery, probe, *cells)` of every pair, with that pair's cell of each column."""
+        rows = zip(self.pairs, *columns, strict=True)
+        by_person = [list(group) for _, group in itertools.groupby(rows, lambda row: row[0].person)]
+        tasks = [partial(_measure_person, measure, self.model_file, group) for group in by_person]
+        return [result for results in run_tasks(tasks, on_fraction) for result in results]
+
+
+def draw_sample(
+    data_set: Path | None, model: str | None, pairs: int, seed: int, progress: Progress, turned_only: bool = False
+) -> Sample:
+    """Without a data set, of rendered heads. `turned_only` keeps the pairs whose δ is not flat."""
+    Settings(seed=seed)
+    if pairs < FEWEST_PEOPLE:
+        raise InputError(f"--pairs {pairs}: is too few for an interval. Give {FEWEST_PEOPLE} or more.")
+    if model is not None:
+        load_model(model)  # A wrong name should not wait for the faces to be found.
+    if data_set is None:
+        sample = _rendered_sample(model or "rendered", pairs, seed, turned_only)
+    else:
+        sample = _photo_sample(prepare_faces(Study(data_set), progress), model, pairs, seed, turned_only)
+    if (people := len(set(sample.people))) < FEWEST_PEOPLE:
+        raise InputError(
+            f"{data_set or model}: gives {people} people that the model was not trained on, with a frontal photo and "
+            f"{'a turned one' if turned_only else 'another'}. {FEWEST_PEOPLE} are needed. "
+            "Add people, or choose another model."
+        )
+    return sample
+
+
+def _measure_person(measure: Callable[..., Result], model_file: Path, rows: list[tuple[Any, ...]]) -> list[Result]:
+    model, gallery = load_model(model_file), rows[0][0].gallery()
+    return [measure(model, gallery, pair.probe(), *cells) for pair, *cells in rows]
+
+
+def _rendered_sample(model: str, count: int, seed: int, turned_only: bool) -> Sample:
+    chosen = load_model(model)
+    turns = [turn for turn in RENDERED_TURNS if not turned_only or _is_turned(chosen, 0.0, turn)]
+    people = max(-(-count // len(turns)), FEWEST_PEOPLE) if turns else 0
+    head = partial(_head, _FIRST_RENDERED_SEED + seed)
+    # Shifted from one person to the next, so that a few pairs still have every yaw.
+    wanted = [(person, (person + step) % len(turns)) for step in range(len(turns)) for person in range(people)]
+    pairs = []
+    for person, place in sorted(wanted[:count]):
+        yaw = turns[place] * (-1) ** (person + place) + 0.0
+        pairs.append(Pair(person, yaw, partial(head, person, 0.0, 0), partial(head, person, yaw, place + 1)))
+    return Sample(model_path(model).absolute(), tuple(pairs), seed, "Rendered heads", _mismatch(chosen, True))
+
+
+def _head(seed: int, person: int, yaw: float, shot: int) -> Subject:
+    return rendered_subject(render_head(person, yaw, seed=seed, shot=shot))
+
+
+def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turned_only: bool) -> Sample:
+    if not faces.has_photos:
+        raise InputError(f"{faces.data.source}: embeddings have no pixels, so they have no maps. Give photos.")
+    rendered = all(item.rendered for item in faces.usable)
+    model = model or ("rendered" if rendered else "photos")
+    chosen = load_model(model)
+    seen, warnings = _seen_people(faces, chosen, is_known=model == "photos" and faces.data.trains_built_in)
+    items = [item for item in faces.usable if item.entry.person not in seen]
+    pairs = _spread(_genuine_pairs(items, chosen, turned_only) if items else [], count, seed)
+    warnings += [*faces.warnings, *_mismatch(chosen, rendered)]
+    return Sample(model_path(model).absolute(), pairs, seed, faces.data.layout, tuple(warnings), faces.skipped)
+
+
+def _seen_people(faces: FaceSet, model: Model, is_known: bool) -> tuple[set[str], list[str]]:
+    """By their photos or their names. Any two sets may number people alike, so a number counts only in a known set."""
+    by_photo = {item.entry.person for item in faces.items if photo_mark(item.digest) in model.trained_on}
+    by_name = {item.entry.person for item in faces.items if person_mark(item.entry.person) in model.trained_on}
+    seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
+    warnings = [f"{len(seen)} people are left out, because the model was trained on them."] * bool(seen)
+    if doubtful := sorted(by_name - seen):
+        warnings.append(
+            f"The model was trained on {len(doubtful)} people numbered as here, such as {doubtful[0]}. "
+            "If they are the same people, these figures do not count."
+        )
+    return seen, warnings
+
+
+def _genuine_pairs(items: Sequence[Item], model: Model, turned_only: bool) -> list[Pair]:
+    roster, _ = roster_of(items)
+    gallery_of, pairs = galleries(roster), []
+    for photo, (item, person) in enumerate(zip(items, roster.person.tolist(), strict=True)):
+        gallery = gallery_of.get(person, photo)
+        if gallery == photo or item.entry.spare:
+            continue
+        if not turned_only or _is_turned(model, items[gallery].pose, item.pose):
+            pairs.append(Pair(person, item.pose, _loader(items[gallery]), _loader(item)))
+    return pairs
+
+
+def _spread(pairs: list[Pair], count: int, seed: int) -> tuple[Pair, ...]:
+    """At random, but evenly over the yaws and then over the people."""
+    by_turn: dict[float, dict[int, list[Pair]]] = {}
+    for place in np.random.default_rng(seed).permutation(len(pairs)):
+        pair = pairs[place]
+        by_turn.setdefault(abs(pair.yaw), {}).setdefault(pair.person, []).append(pair)
+    chosen = _in_turn([_in_turn(list(by_person.values())) for by_person in by_turn.values()])[:count]
+    number = {person: place for place, person in enumerate(sorted({pair.person for pair in chosen}))}
+    return tuple(sorted((replace(pair, person=number[pair.person]) for pair in chosen), key=lambda pair: pair.person))
+
+
+def _in_turn(queues: list[list[Pair]]) -> list[Pair]:
+    return [pair for row in itertools.zip_longest(*queues) for pair in row if pair]
+
+
+def _loader(item: Item) -> Loader:
+    assert item.entry.path is not None and item.face is not None
+    return partial(_read, item.entry.path.absolute(), item.face)
+
+
+def _read(path: Path, face: Face) -> Subject:
+    return Subject(read_photo(path), (face,), face)
+
+
+def _is_turned(model: Model, gallery_yaw: float, probe_yaw: float) -> bool:
+    return model.worlds.nearest_pose(gallery_yaw) != model.worlds.nearest_pose(probe_yaw)
+
+
+def _mismatch(model: Model, rendered: bool) -> tuple[str, ...]:
+    kinds = ("real photos", "rendered heads")
+    caution = f"This model is for {kinds[model.for_rendered_heads]}, but these are {kinds[rendered]}."
+    return (caution,) * (model.for_rendered_heads != rendered)
