@@ -31,16 +31,17 @@ def save_joint_figure(
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", size=7.5, color=LIGHT.muted)
         gallery, probe, steps, bars = figure.subplots(1, 4, width_ratios=(1, 1, 1.6, 1.6))
         *galleries, probe_shares = joint_views.cell_shares(breakdown)
-        _draw_map(gallery, "Gallery", joint.galleries[0], galleries[0])
-        _draw_map(probe, "Probe", joint.probe, probe_shares)
+        reach = joint_views.REGION_REACH[joint.system.key]
+        _draw_map(gallery, "Gallery", joint.galleries[0], galleries[0], reach)
+        _draw_map(probe, "Probe", joint.probe, probe_shares, reach)
         _draw_waterfall(steps, breakdown, method, as_distance)
         _draw_directions(bars, breakdown)
 
 
-def _draw_map(panel: Axes, role: str, face: Encoding, shares: Floats) -> None:
+def _draw_map(panel: Axes, role: str, face: Encoding, shares: Floats, reach: float) -> None:
     extent = (0.0, float(shares.shape[1]), float(shares.shape[0]), 0.0)
     panel.imshow(joint_views.face_picture(face), cmap="gray", vmin=0, vmax=255, extent=extent)
-    panel.imshow(joint_views.region_overlay(shares, patch_maps.DEFAULT_OPACITY), extent=extent, interpolation="nearest")
+    panel.imshow(joint_views.region_overlay(shares, reach), extent=extent, interpolation="nearest")
     panel.imshow(patch_maps.ink(joint_views.face_crop(face), patch_maps.DEFAULT_OPACITY), extent=extent)
     against, towards = joint_views.REGION_WORDS
     panel.set(xticks=[], yticks=[], title=f"{role}: {wording.signed(shares.sum())}")

@@ -8,11 +8,11 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints, Pixels
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
-from faceviz.engine.joint_bayes.system import Encoding, Part, System
-from faceviz.figures.patch_maps import display_grey, posterior_colours
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Encoding, Part, System
+from faceviz.figures.patch_maps import DEFAULT_OPACITY, display_grey, posterior_colours
 
 # What one cell must add to, or take from, the score to reach an end of the colour scale.
-REGION_REACH = 0.15
+REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
 REGION_WORDS = "two people", "one person"
 
 _STEP_WORDS = {
@@ -77,8 +77,8 @@ def cell_shares(breakdown: Breakdown) -> Floats:
     return maps + seen * (halves * breakdown.terms["constant"] / seen.sum(axis=(1, 2)))[:, None, None]
 
 
-def region_overlay(shares: Floats, opacity: float) -> Pixels:
-    return np.dstack([signed_colours(shares, REGION_REACH), (round(255 * opacity) * (shares != 0)).astype(np.uint8)])
+def region_overlay(shares: Floats, reach: float) -> Pixels:
+    return np.dstack([signed_colours(shares, reach), np.full(shares.shape, round(255 * DEFAULT_OPACITY), np.uint8)])
 
 
 @functools.lru_cache(maxsize=4)

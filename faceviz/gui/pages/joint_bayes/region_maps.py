@@ -36,6 +36,10 @@ class RegionMaps(JointPanel):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         state.controller.pair_replaced.connect(lambda: self._pick(None))
 
+    @property
+    def _reach(self) -> float:
+        return joint_views.REGION_REACH[self.controller.joint_method]
+
     def pictures(self, joint: JointScore) -> list[QRectF]:
         room = self.body.adjusted(0, 0, 0, -self.px(_CAPTION_HEIGHT + _LEGEND_HEIGHT))
         boxes = [fitted(box, *joint.system.canvas.regions[::-1]) for box in columns(room, (1, 1), 8)]
@@ -60,7 +64,7 @@ class RegionMaps(JointPanel):
         for side, (picture, (name, face, shares)) in enumerate(zip(pictures, sides, strict=True)):
             painter.drawImage(picture, to_image(joint_views.face_picture(face)))
             if not self.state.view.overlay_hidden:
-                draw_blocky(painter, picture, joint_views.region_overlay(shares, patch_maps.DEFAULT_OPACITY))
+                draw_blocky(painter, picture, joint_views.region_overlay(shares, self._reach))
                 painter.drawImage(
                     picture, to_image(patch_maps.ink(joint_views.face_crop(face), patch_maps.DEFAULT_OPACITY))
                 )
@@ -127,7 +131,7 @@ class RegionMaps(JointPanel):
     def _draw_legend(self, painter: QPainter, box: QRectF) -> None:
         bar, rest = split_top(box, self.px(8))
         painter.drawImage(bar, to_image(patch_maps.posterior_colours()[None]))
-        line, reach = rows(rest.adjusted(0, 2, 0, 0), 1)[0], joint_views.REGION_REACH
+        line, reach = rows(rest.adjusted(0, 2, 0, 0), 1)[0], self._reach
         against, towards = joint_views.REGION_WORDS
         for words, align in ((f"−{reach:g} {against}", LEFT), ("0", CENTRE), (f"{towards} +{reach:g}", RIGHT)):
             self.text(painter, line, words, size=10, align=align)

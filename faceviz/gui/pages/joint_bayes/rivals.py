@@ -90,7 +90,8 @@ class BaselineAnswers(_Answers):
         super().__init__(state, "What do the baselines say?")
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        self.head(painter, f"All on {joint.system.parts[0].title} alone" if joint.baselines else "The other methods", 0)
+        self.setAccessibleName(f"What do the {'baselines' if joint.baselines else 'others'} say?")
+        self.head(painter, f"All on {joint.system.parts[0].title} alone" if joint.baselines else "On the same pair", 0)
         for number, (title, method, box) in enumerate(self._rows(joint)):
             name, verdict, rate = columns(box, (5.4, 3.1, 1.4), 4)
             self.text(painter, name, title, None if number else self.method_colour, bold=not number)

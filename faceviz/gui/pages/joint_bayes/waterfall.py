@@ -25,9 +25,13 @@ class Waterfall(JointPanel):
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "How does the score add up?")
 
+    @property
+    def _spread(self) -> float | None:
+        return self.controller.spreads.get(self.controller.joint_method) if self.state.view.variant == "both" else None
+
     def tip_at(self, position: QPointF, joint: JointScore) -> str:
         lines = ["a is the gallery and b the probe, each measured from the average face."]
-        return "\n".join([*lines, *explain_strip(joint.variants[self.state.view.variant])])
+        return "\n".join([*lines, *explain_strip(joint.variants[self.state.view.variant], self._spread)])
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
         view = self.state.view
@@ -73,7 +77,8 @@ class Waterfall(JointPanel):
         if method.reference:
             draw_reference(self, painter, plot, method.reference, x_of)
             draw_dotted(self, painter, x_of(method.reference.threshold), self.body.top(), plot.bottom())
-        draw_pin(self, painter, self.controller.joint_method, x_of(method.score), plot)
+        ends = (x_of(method.score - self._spread), x_of(method.score + self._spread)) if self._spread else None
+        draw_pin(self, painter, self.controller.joint_method, x_of(method.score), plot, spread=ends)
 
     def _draw_axis(self, painter: QPainter, box: QRectF, method: MethodScore, x_of: Callable[[float], float]) -> None:
         if method.threshold is None:

@@ -10,7 +10,9 @@ from faceviz.gui.widgets.canvas import CENTRE, columns, draw_blocky, fitted, to_
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore
 
-_DETAIL = "Blue cells score higher in genuine pairs than in impostors'. Averages over people that the model never saw."
+_DETAIL = "Blue is where genuine pairs gain most over impostors, at that yaw, among people that the model never saw."
+# In multiples of a yaw's average cell, since the total falls several times over from frontal to profile.
+_REACH = 4
 _MISSING = "This model has no reference people to measure it on. The built-in ones do, and so does one from Train."
 
 
@@ -33,7 +35,7 @@ class WorthPanel(JointPanel):
                 spare = room.width() * (canvas.width / face.shape[1] - 1) / 2
                 painter.drawImage(room, to_image(patch_maps.display_grey(face.astype("float32"))))
                 painter.setClipRect(room)
-                overlay = joint_views.region_overlay(cells, patch_maps.DEFAULT_OPACITY)
+                overlay = joint_views.region_overlay(cells, _REACH * abs(worth.cells[number]).mean() + 1e-12)
                 draw_blocky(painter, room.adjusted(-spare, 0, spare, 0), overlay)
                 painter.setClipping(False)
                 painter.drawImage(room, to_image(patch_maps.ink(face.astype("float32"), patch_maps.DEFAULT_OPACITY)))
