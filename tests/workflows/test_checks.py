@@ -96,6 +96,13 @@ def test_the_real_map_passes_deletion_and_a_shuffled_or_negated_one_fails(pairs,
     assert "map fails: hiding its highest regions lowers the score less" in said["negated"].conclusions[0]
 
 
+def test_a_pass_does_not_hide_a_score_that_rises_or_a_map_that_fits_anyone():
+    falls = np.broadcast_to(np.array([-1.0, -1.0, -2.0, -3.0])[:, None], (5, 4, len(deletion.FRACTIONS)))
+    (said,) = deletion.deletion_finding({"wiam": falls}, np.arange(5), np.full(5, 90.0), 0).conclusions
+    assert "passes" in said and "what matters in any face" in said
+    assert said.endswith("At ±90°, hiding even its highest regions raises the score.")
+
+
 @pytest.mark.parametrize("tuned", [False, True])
 def test_a_half_scores_as_if_the_other_were_painted_out(pairs, tuned):
     whole = compare_subjects(*pairs[0], tuned=tuned)
@@ -142,7 +149,7 @@ def test_jitter_is_measured_against_the_gap_and_the_verdict():
     assert steadiness.wobble(MethodScore(7.0, None), np.zeros(4)) is None
     both = {"gm": wobble, "am": wobble._replace(deviation=0.4)}
     finding = steadiness.jitter_finding([both] * 5, np.arange(5), np.zeros(5), 0)
-    assert finding.conclusions[0].startswith("GM is unsteady: jitter moves its score by 48% of the gap, changes 50%")
+    assert finding.conclusions[0].startswith("GM is unsteady: jitter moves its score by 48% of the gap, changes 50")
     assert finding.conclusions[1].startswith("AM is steady: jitter moves its score by 5%")
 
 

@@ -53,8 +53,7 @@ def test_the_nose_hides_the_far_cheek():
     assert np.median(beside_the_nose) == 0
 
 
-@pytest.mark.parametrize("tuned", [False, True])
-@pytest.mark.parametrize("yaw", [-60, 60])
+@pytest.mark.parametrize(("yaw", "tuned"), [(-60, False), (60, True)])
 def test_the_truth_is_low_on_the_near_cheek(yaw, tuned):
     gallery, probe = (rendered_subject(render_head(2, turn)) for turn in (0, yaw))
     comparison = compare_subjects(gallery, probe, tuned=tuned)

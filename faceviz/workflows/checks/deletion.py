@@ -196,3 +196,5 @@ def _conclusion(rows: Sequence[DeletionRow]) -> Iterator[str]:
         yield "But its lowest regions do not clearly matter less than its highest."
     if weak := [row.turn for row in by_turn if (low := row.margins["random"].low) is not None and low <= 0]:
         yield f"Taken alone, the pairs at {turn_list(weak)} do not show that it beats chance."
+    if rising := [row.turn for row in by_turn if row.falls["highest"].is_negative]:
+        yield f"At {turn_list(rising)}, hiding even its highest regions raises the score."

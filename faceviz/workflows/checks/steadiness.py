@@ -115,5 +115,5 @@ def _conclusion(row: JitterRow) -> str:
     words = "steady" if spread < STEADY_BELOW else "unsteady" if spread > UNSTEADY_ABOVE else "fairly steady"
     return (
         f"{METHOD_NAMES[row.method]} is {words}: jitter moves its score by {spread:.0%} of the gap, changes "
-        f"{row.changed.value:.0%} of its verdicts and reverses {row.flipped.value:.1%}."
+        f"{row.changed.value:.1%} of its verdicts and reverses {row.flipped.value:.1%}."
     )
