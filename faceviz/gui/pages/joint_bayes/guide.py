@@ -7,7 +7,7 @@ The same score is taken apart three times, and each time the parts add up exactl
 <p><b>By term.</b> Each face pays for how far it is from the average face. The cross term pays back where the two
 differ from the average in the same ways. <i>Eq. 10</i> regroups this as a distance, plus what no distance can see.</p>
 <p><b>By place.</b> Blue cells speak for one person, red cells for two. Even a genuine pair has red
-ones, where the photos differ. Hold H to see the faces.</p>
+ones, where the photos differ, and hiding those need not raise the score. Hold H to see the faces.</p>
 <p><b>By direction.</b> A direction is one learned trait. The most telling ones vary much between people and little
 within a person. Choose one to see the pair as a dot: near the diagonal the faces agree, and agreement far from the
 centre counts for more. The ellipses hold 39% and 86% of pairs.</p>

@@ -96,6 +96,9 @@ class RegionMaps(JointPanel):
             ),
         )
 
+    def tip_at(self, position: QPointF, joint: JointScore) -> str:
+        return "A cell's share is its part of the sum. Hiding a red region need not raise the score."
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         joint, cell = self.state.joint, None
         for picture in self.pictures(joint) if joint else ():
