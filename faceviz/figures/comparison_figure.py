@@ -1,21 +1,25 @@
 """A comparison as one figure for print."""
 
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from faceviz.engine.methods import WIAM_TUNED
 from faceviz.figures import patch_maps
 from faceviz.figures.saving import saved_figure
 from faceviz.figures.score_curves import score_curves
 from faceviz.figures.theme import LIGHT, METHOD_MARKERS
 from faceviz.workflows import wording
+from faceviz.workflows.checks.geometry import true_visibility
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace
 
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.62, 0.16, 0.17
+_SCORE_ROW, _LEGEND = 0.34, 0.45
 _KEY = "Under the curves, red is different and blue is same; the dotted line is equal error."
 
 
@@ -28,18 +32,26 @@ def save_comparison_figure(
     smooth: bool = False,
     as_log_odds: bool = False,
     credit: str = "",
+    with_truth: bool = False,
+    spreads: Mapping[str, float] | None = None,
 ) -> None:
+    """`with_truth` puts a rendered pair's true visibility in place of the share map. `spreads` are error bars."""
+    truth = true_visibility(comparison) if with_truth else None
     maps = (
         patch_maps.posterior_map(comparison, as_log_odds),
         patch_maps.delta_map(comparison),
-        patch_maps.share_map(comparison, rule),
+        patch_maps.share_map(comparison, rule) if truth is None else patch_maps.truth_map(comparison, truth),
     )
     notes = [note for note in (maps[1].note, *comparison.warnings) if note]
     lines = [line for note in notes for line in textwrap.wrap(note, 190)]
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
-    bottom = 0.95 + _LINE * len(lines)
+    # In the tuned preset, WIAM's own row is the tuned one.
+    methods = [key for key in comparison.scores if not (key == WIAM_TUNED and comparison.model.is_tuned)]
+    scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(methods))
+    top = 0.5 + _LINE * len(lines) + scores_height
+    bottom = top - panel_height
 
-    with saved_figure(path, (_WIDTH, bottom + panel_height + 1.2)) as figure:
+    with saved_figure(path, (_WIDTH, top + 1.2)) as figure:
 
         def axes(left: float, base: float, width: float, height: float) -> Axes:
             across, up = figure.get_size_inches()
@@ -47,7 +59,7 @@ def save_comparison_figure(
             added.set_axis_off()
             return added
 
-        inches, top = figure.dpi_scale_trans, bottom + panel_height
+        inches = figure.dpi_scale_trans
         figure.text(_MARGIN, top + 0.85, wording.headline(comparison), transform=inches, size=14, weight="bold")
         figure.text(_MARGIN, top + 0.62, wording.reference_note(comparison), transform=inches, color=LIGHT.muted)
         figure.text(_MARGIN, 0.36, "\n".join(lines), transform=inches, color=LIGHT.warning, linespacing=1.5)
@@ -62,8 +74,10 @@ def save_comparison_figure(
             _draw_map(panel, comparison, patch_map, opacity, smooth)
             _draw_legend(axes(left, bottom - 0.16, _PANEL, 0.09), patch_map)
         _draw_scores(
-            axes(lefts[5] + 0.1, bottom - 0.4, _WIDTH - _MARGIN - lefts[5] - 0.1, panel_height + 0.4),
+            axes(lefts[5] + 0.1, top - scores_height, _WIDTH - _MARGIN - lefts[5] - 0.1, scores_height),
             comparison,
+            methods,
+            spreads or {},
         )
 
 
@@ -107,15 +121,18 @@ def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
         bar.text(place, -1.9, word, ha=align, va="top", size=7)
 
 
-def _draw_scores(panel: Axes, comparison: Comparison) -> None:
-    panel.set(xlim=(-0.8, 1), ylim=(0, len(comparison.scores)))
-    _caption(panel, "Each method against its own reference", "impostor pairs grey, genuine blue")
-    for base, (key, method) in enumerate(reversed(comparison.scores.items())):
+def _draw_scores(panel: Axes, comparison: Comparison, methods: list[str], spreads: Mapping[str, float]) -> None:
+    panel.set(xlim=(-0.95, 1), ylim=(0, len(methods)))
+    legend = "impostors grey, genuine blue, jitter bars" if spreads else "impostor pairs grey, genuine blue"
+    _caption(panel, "Each method against its own reference", legend)
+    for base, key in enumerate(reversed(methods)):
+        method = comparison.scores[key]
         colour = LIGHT.methods[key]
         value = wording.number(method.score, 3 if abs(method.score) < 1 else 1)
-        panel.text(-0.8, base + 0.5, f"{comparison.method_label(key)} {value}", color=colour)
+        panel.text(-0.95, base + 0.55, comparison.method_label(key), color=colour)
+        panel.text(-0.06, base + 0.17, value, color=LIGHT.muted, ha="right")
         verdict = method.verdict
-        panel.text(-0.8, base + 0.2, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
+        panel.text(-0.95, base + 0.17, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
         if method.reference is None:
             continue
         curves, floor = score_curves(method.reference), base + 0.15
@@ -130,3 +147,6 @@ def _draw_scores(panel: Axes, comparison: Comparison) -> None:
         style = "--" if key == "igm" else "-"
         panel.plot([place] * 2, [floor, floor + 0.6], color=colour, linestyle=style, clip_on=False)
         panel.plot(place, floor + 0.6, METHOD_MARKERS[key], color=colour, markersize=5, clip_on=False)
+        if spread := spreads.get(key):
+            ends = [curves.place(method.score + side * spread) for side in (-1, 1)]
+            panel.plot(ends, [floor + 0.25] * 2, "|-", color=LIGHT.text, linewidth=0.7, markersize=3, clip_on=False)

@@ -1,4 +1,4 @@
-"""The three patch maps and their fixed colour scales, as pixels that the window and the figure both draw."""
+"""The patch maps and their fixed colour scales, as pixels that the window and the figure both draw."""
 
 import functools
 import importlib.util
@@ -13,7 +13,7 @@ from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.wording import degrees
+from faceviz.workflows.wording import degrees, signed
 
 DEFAULT_OPACITY = 0.68
 
@@ -28,7 +28,7 @@ _PAINTED_OUT = (24, 26, 31, 225)
 
 @dataclass(frozen=True, eq=False)
 class PatchMap:
-    """`levels` (patches,) are positions from 0 to 1 along `colours` (n, 3). `note` explains a flat map."""
+    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` explains a flat map."""
 
     question: str
     quantity: str
@@ -65,6 +65,28 @@ def delta_map(comparison: Comparison) -> PatchMap:
     )
 
 
+def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
+    """What δ should be on rendered heads, in δ's colours. Without `visibility` it is blank, for the wait."""
+    return PatchMap(
+        "Truly seen in both?",
+        "working it out…" if visibility is None else _agreement(comparison.evidence.delta, visibility),
+        np.full(comparison.grid.count, np.nan) if visibility is None else visibility,
+        _colour_table("viridis"),
+        ("0", "0.5", "1"),
+        ("hidden in gallery", "seen"),
+    )
+
+
+def _agreement(delta: Floats, visibility: Floats) -> str:
+    from scipy.stats import spearmanr
+
+    on_head = np.isfinite(visibility)
+    sides = delta[on_head], visibility[on_head]
+    if any(len(np.unique(side)) < 2 for side in sides):
+        return "no correlation: a map is flat"
+    return f"rank correlation with δ: {signed(float(spearmanr(*sides)[0]), 2)}"
+
+
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
     """In multiples of an even share, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
@@ -89,15 +111,18 @@ def overlay(
 
     A cell at each patch's centre; or, if smooth, each pixel's mean over the patches that hold it.
     """
-    levels, shown = np.clip(patch_map.levels, 0, 1).reshape(grid.shape), used.reshape(grid.shape)
+    levels, shown = np.clip(np.nan_to_num(patch_map.levels), 0, 1).reshape(grid.shape), used.reshape(grid.shape)
+    known = np.isfinite(patch_map.levels).reshape(grid.shape)
     box = (grid.margin, grid.margin, float(grid.columns * grid.stride), float(grid.rows * grid.stride))
     if smooth:
-        cover = _spread(shown.astype(float), grid)
+        cover = _spread((shown & known).astype(float), grid)
         levels = np.clip(_spread(levels * shown, grid) / np.maximum(cover, 1e-9), 0, 1)
-        shown = cover > 0.5 * _spread(np.ones(grid.shape), grid)
+        half = 0.5 * _spread(np.ones(grid.shape), grid)
+        shown, known = (_spread(mask.astype(float), grid) > half for mask in (shown, known))
         box = (0.0, 0.0, float(levels.shape[1]), float(levels.shape[0]))
     rgba = np.full((*levels.shape, 4), round(255 * opacity), np.uint8)
     rgba[..., :3] = patch_map.colours[np.rint(levels * (len(patch_map.colours) - 1)).astype(int)]
+    rgba[~known, 3] = 0
     rgba[~shown] = _PAINTED_OUT
     return rgba, box
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.presets import PUBLISHED_TIP, TUNED_TIP
 from faceviz.gui.pair.actions import SlotActions
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
@@ -51,6 +52,8 @@ class CompareActions:
         self.hide_overlay = toggle(
             "Hide the maps' colours (or hold H)", "overlay_hidden", "Ctrl+Shift+H", "Hide colours"
         )
+        tip = "Beside δ, how well the gallery's view really shows each patch, from the rendered head's geometry"
+        self.truth = toggle("True visibility beside δ", "shows_truth", "Ctrl+D", "Truth", tip)
         self.toggle_patches = action(page, "Paint the selection out or in", controller.toggle_focused_patches, "Del")
         self.restore = action(page, "Bring all patches back", lambda: shared.paint(shared.pair.painted_out, False))
 
@@ -64,10 +67,19 @@ class CompareActions:
             )
             for n, (key, rule) in enumerate(RULES.items(), 1)
         }
-        group = QActionGroup(page)
-        for choice in self.rules.values():
-            group.addAction(choice).triggered.connect(self._refresh)
+        self.published, self.tuned = (
+            action(page, text, partial(shared.choose_preset, tuned), key, tip=tip, checkable=True)
+            for text, tuned, key, tip in (
+                ("As published", False, "Ctrl+6", PUBLISHED_TIP),
+                ("Tuned", True, "Ctrl+7", TUNED_TIP),
+            )
+        )
+        for choices in (self.rules.values(), (self.published, self.tuned)):
+            group = QActionGroup(page)
+            for choice in choices:
+                group.addAction(choice).triggered.connect(self._refresh)
         self.rule_menu = fill(QMenu("Rule", page), *self.rules.values())
+        self.preset_menu = fill(QMenu("Preset", page), self.published, self.tuned)
         controller.changed.connect(self._refresh)
         controller.focus_changed.connect(self._refresh)
 
@@ -81,3 +93,8 @@ class CompareActions:
         enable(self.toggle_patches, compared and focused, "Pin or select patches on a map first")
         enable(self.remove_oracle, pair.oracle is not None, "IGM has no second photo")
         self.rules[controller.rule].setChecked(True)
+        enable(self.truth, not controller.why_no_truth, controller.why_no_truth)
+        self.truth.setChecked(controller.shows_truth)
+        lacks_tuned = controller.comparison is not None and controller.comparison.model.tuned is None
+        enable(self.tuned, not lacks_tuned, "This model has no tuned preset. Choose a built-in one, or train another")
+        (self.tuned if pair.tuned and not lacks_tuned else self.published).setChecked(True)

@@ -7,8 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures import patch_maps
 from faceviz.gui.pages.compare.state import Focus, View
 from faceviz.gui.pair.controller import PairController
+from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.inspection import telling_patch
 
@@ -26,6 +28,8 @@ class CompareController(QObject):
         self._awaited_focus: Focus | None = None
         self._grid: PatchGrid | None = None
         self._telling: tuple[Comparison, str, int] | None = None
+        self._truths: dict[object, patch_maps.PatchMap] = {}
+        self._truth_asked_of: Comparison | None = None
         shared.pair_replaced.connect(lambda: self.restore_focus(None))
         shared.method_wanted.connect(lambda key: self.set_view(rule=key) if key in RULES else None)
         shared.changed.connect(self._follow)
@@ -49,6 +53,21 @@ class CompareController(QObject):
         if self._telling is None or self._telling[:2] != (self.comparison, self.rule):
             self._telling = self.comparison, self.rule, telling_patch(self.comparison, self.rule)
         return self._telling[2]
+
+    @property
+    def why_no_truth(self) -> str:
+        return why_no_truth(self.comparison) if self.comparison else "There is no comparison yet"
+
+    @property
+    def shows_truth(self) -> bool:
+        """The choice outlasts a pair of photos, which has no truth to show."""
+        return self.view.shows_truth and not self.why_no_truth
+
+    def last_map(self, comparison: Comparison) -> patch_maps.PatchMap:
+        """The one beside δ."""
+        if self.shows_truth:
+            return self._truths.get(_geometry(comparison)) or patch_maps.truth_map(comparison, None)
+        return patch_maps.share_map(comparison, self.rule)
 
     def choose_rule(self, key: str) -> None:
         self.set_view(rule=key)
@@ -88,4 +107,24 @@ class CompareController(QObject):
             pinned = wanted.pinned if wanted.pinned in patches else None
             self.set_focus(pinned=pinned, selected=wanted.selected.intersection(patches))
         self.shared.examples_bring_oracle = RULES[self.rule].needs_oracle
+        self._ask_for_truth()
         self.changed.emit()
+
+    def _ask_for_truth(self) -> None:
+        """A job, since it renders the head twice. During a drag the last answer stays until the next."""
+        comparison, jobs = self.comparison, self.shared.jobs
+        if not (comparison and self.shows_truth) or comparison is self._truth_asked_of or jobs.is_running("truth"):
+            return
+        self._truth_asked_of = comparison
+
+        def take(truth: patch_maps.PatchMap) -> None:
+            self._truths = {_geometry(comparison): truth}
+
+        def work(_progress: object) -> patch_maps.PatchMap:
+            return patch_maps.truth_map(comparison, true_visibility(comparison))
+
+        jobs.submit("truth", work, take, self.shared.report)
+
+
+def _geometry(comparison: Comparison) -> object:
+    return comparison.gallery.scene, comparison.probe.scene, comparison.grid

@@ -68,6 +68,8 @@ class Inspector(ComparePanel):
         subtitle = RULES[rule].title
         if self.body.height() < self.px(_TALL_ENOUGH):
             formulas, subtitle = formulas[:-1], f"its share is {detail.share:.2%}"
+        elif comparison.model.worlds.cohort and not RULES[rule].needs_oracle:
+            subtitle += ", before T-norm"
         body = self.heading(painter, f"How {comparison.method_label(rule)} counts it", subtitle, boxes[-1])
         size = min(max(self.px(13), body.width() / 24), self.px(18))
         for box, formula in zip(rows(body, len(formulas)), formulas, strict=True):

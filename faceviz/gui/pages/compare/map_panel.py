@@ -5,9 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QToolButton
 
 from faceviz.figures.patch_maps import PatchMap, display_grey, ink, overlay
+from faceviz.figures.theme import Theme
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.widgets.canvas import (
@@ -22,6 +24,7 @@ from faceviz.gui.widgets.canvas import (
     split_top,
     to_image,
 )
+from faceviz.gui.widgets.controls import button
 from faceviz.workflows.comparison import Comparison
 
 Cell: TypeAlias = tuple[int, int]
@@ -37,9 +40,22 @@ class MapPanel(ComparePanel):
         self._pressed: Cell | None = None
         self._reached: Cell | None = None
         self._stroke = object()
+        self._switch: QToolButton | None = None
         compare.focus_changed.connect(self.update)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def add_switch(self, switch: QAction) -> None:
+        """A small button at the end of the heading's second line."""
+        self._switch = button(switch, "small")
+        self._switch.setParent(self)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self._place_switch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_switch()
 
     def patch_box(self, comparison: Comparison, index: int, inset: float = 0.0) -> QRectF:
         x, y = comparison.grid.corner(index)
@@ -55,7 +71,9 @@ class MapPanel(ComparePanel):
             self.text(painter, self.body.adjusted(10, 0, -10, 0), words, self.theme.muted, align=CENTRE, wrap=True)
             return
         patch_map, picture = self._make(comparison), self._picture(comparison)
-        self.heading(painter, patch_map.question, patch_map.quantity)
+        self.heading(painter, patch_map.question, "")
+        width = self._switch.x() - 3 if self._switch else self.width()
+        self.text(painter, QRectF(0, self.px(17), width, self.px(15)), patch_map.quantity, self.theme.muted)
         painter.drawImage(picture, to_image(display_grey(comparison.probe.crop)))
         if not view.overlay_hidden:
             self._draw_overlay(painter, comparison, patch_map)
@@ -109,6 +127,10 @@ class MapPanel(ComparePanel):
         selected = focus.selected | {start, patch} if extend else focus.selected
         self.compare.set_focus(pinned=patch, hovered=None, selected=selected)
 
+    def _place_switch(self) -> None:
+        if self._switch:
+            self.place_buttons([self._switch], self.px(17), self.px(17))
+
     def _picture(self, comparison: Comparison) -> QRectF:
         room = self.body.adjusted(0, 0, 0, -self.px(_LEGEND_HEIGHT))
         picture = fitted(room, *comparison.probe.crop.shape[::-1])
@@ -126,7 +148,7 @@ class MapPanel(ComparePanel):
         rgba, box = overlay(patch_map, comparison.grid, comparison.used, view.opacity, smooth)
         if selected:
             others = comparison.used & ~np.isin(np.arange(comparison.grid.count), list(selected))
-            rgba.reshape(-1, 4)[others, 3] = round(255 * _UNSELECTED_OPACITY)
+            rgba.reshape(-1, 4)[others & np.isfinite(patch_map.levels), 3] = round(255 * _UNSELECTED_OPACITY)
         if smooth:
             painter.drawImage(self._to_view(comparison, *box), to_image(rgba))
         else:
@@ -155,7 +177,7 @@ class MapPanel(ComparePanel):
         split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
         self.text(painter, words.adjusted(0, 0, split - words.width() - 5, 0), patch_map.words[0])
         self.text(painter, words.adjusted(split + 5, 0, 0, 0), patch_map.words[1], align=RIGHT)
-        if (patch := self.compare.inspected_patch) is not None:
+        if (patch := self.compare.inspected_patch) is not None and np.isfinite(patch_map.levels[patch]):
             x = bar.left() + bar.width() * float(np.clip(patch_map.levels[patch], 0.01, 0.99))
             for pen in (self.pen(self.theme.card, 4), self.pen(self.theme.text, 2)):
                 painter.setPen(pen)

@@ -20,6 +20,7 @@ from faceviz.gui.pages.compare.drawer import SettingsDrawer
 from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
+from faceviz.gui.pages.compare.presets import answer_words
 from faceviz.gui.pages.compare.scatter import PatchScatter
 from faceviz.gui.pages.compare.score_panel import ScorePanel
 from faceviz.gui.pages.compare.state import Focus, View
@@ -28,12 +29,11 @@ from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.controls import action, card, enable
-from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 
 # The scores' column, as a fraction of the page's width.
 _SIDE_FRACTION = 0.215
-_KEPT_FLAGS = ("smooth", "as_log_odds", "overlay_hidden", "painting", "maps_only")
+_KEPT_FLAGS = ("smooth", "as_log_odds", "overlay_hidden", "painting", "maps_only", "shows_truth")
 
 
 class ComparePage(PairPage):
@@ -50,9 +50,11 @@ class ComparePage(PairPage):
         self.maps = (
             MapPanel(compare, "Posterior", lambda c: patch_maps.posterior_map(c, compare.view.as_log_odds)),
             MapPanel(compare, "Pose weight δ", patch_maps.delta_map),
-            MapPanel(compare, "Share of the score", lambda c: patch_maps.share_map(c, compare.rule)),
+            MapPanel(compare, "Share of the score", compare.last_map),
         )
-        self.scores, self.inspector, self.scatter = ScorePanel(compare), Inspector(compare), PatchScatter(compare)
+        self.maps[1].add_switch(commands.truth)
+        self.scores = ScorePanel(compare, (commands.published, commands.tuned))
+        self.inspector, self.scatter = Inspector(compare), PatchScatter(compare)
         self.drawer = SettingsDrawer(compare, commands)
         self._scatter_title = ScatterTitle(compare)
         self._lay_out()
@@ -60,7 +62,7 @@ class ComparePage(PairPage):
         self.entries = Entries(
             export=[commands.export_patches],
             edit=[commands.oracle.menu, None, commands.paint, commands.toggle_patches, commands.restore],
-            view=[commands.rule_menu, commands.maps_only, None, *display],
+            view=[commands.rule_menu, commands.preset_menu, commands.truth, commands.maps_only, None, *display],
             header=[commands.paint],
             header_if_room=[self.settings],
         )
@@ -71,7 +73,7 @@ class ComparePage(PairPage):
         controller.changed.connect(self._follow_crop)
 
     def answer_words(self, comparison: Comparison) -> tuple[str, str]:
-        return wording.headline(comparison), wording.reference_note(comparison)
+        return answer_words(comparison)
 
     def warnings(self) -> list[str]:
         warnings, oracle = super().warnings(), self.controller.pair.oracle
@@ -83,6 +85,7 @@ class ComparePage(PairPage):
         view, rule, credit = self.compare.view, self.compare.rule, self.controller.pair.credit
         if (comparison := self.controller.comparison) is None:
             return None
+        with_truth, spreads = self.compare.shows_truth, self.controller.spreads
 
         def write(path: Path) -> None:
             from faceviz.figures.comparison_figure import save_comparison_figure
@@ -95,6 +98,8 @@ class ComparePage(PairPage):
                 smooth=view.smooth,
                 as_log_odds=view.as_log_odds,
                 credit=credit,
+                with_truth=with_truth,
+                spreads=spreads,
             )
 
         return write

@@ -1,50 +1,75 @@
-"""Every rule's score against its own genuine and impostor reference scores."""
+"""Every method's score against its own genuine and impostor reference scores."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QAction, QColor, QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import METHOD_NAMES
+from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.presets import explain_other, other_preset
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, RIGHT, columns, rows
-from faceviz.gui.widgets.score_strip import draw_dotted, draw_score_strip, explain_strip
+from faceviz.gui.widgets.controls import button
+from faceviz.gui.widgets.score_strip import draw_dotted, draw_error_bar, draw_score_strip, explain_strip
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.jitter import JITTER
 
-_AXIS_HEIGHT = 13
-_ROW_PARTS = (5, 7)
+_SWITCH_HEIGHT, _OTHER_HEIGHT, _KEY_HEIGHT, _ROOMY_ROW = 18, 18, 13, 28
+_ROW_PARTS = (5.4, 6.6)
+_KEY_TIP = (
+    "Grey and blue: the scores of impostor and genuine reference pairs as far apart in pose.\n"
+    f"Error bar: ± one standard deviation of this pair's score when its points are jittered by {JITTER:.0%} "
+    "of the face.\nIt appears once the pair has been still for a moment."
+)
 
 
 class ScorePanel(ComparePanel):
-    def __init__(self, compare: CompareController) -> None:
+    def __init__(self, compare: CompareController, presets: Sequence[QAction]) -> None:
         super().__init__(compare, "Scores")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.switch = [button(preset, "small") for preset in presets]
+        for half in self.switch:
+            half.setParent(self)
 
     def row_boxes(self) -> dict[str, QRectF]:
-        comparison = self.controller.comparison
-        keys = list(dict.fromkeys([*RULES, *(comparison.scores if comparison else ())]))
-        return dict(zip(keys, rows(self.body.adjusted(0, 0, 0, -self.px(_AXIS_HEIGHT)), len(keys)), strict=True))
+        top = self.px(_SWITCH_HEIGHT + (_OTHER_HEIGHT if self._shows_other else 2))
+        box = QRectF(self.rect()).adjusted(0, top, 0, -self.px(2 * _KEY_HEIGHT))
+        return dict(zip(self._methods, rows(box, len(self._methods)), strict=True))
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.place_buttons(self.switch, 0, self.px(_SWITCH_HEIGHT))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.place_buttons(self.switch, 0, self.px(_SWITCH_HEIGHT))
 
     def draw(self, painter: QPainter) -> None:
-        self.heading(painter, "What does each method say?", "")
+        title = QRectF(0, 0, self.switch[0].x() - 4, self.px(_SWITCH_HEIGHT))
+        self.text(painter, title, "Scores", size=style.BODY, bold=True)
         self._draw_key(painter)
         comparison = self.controller.comparison
+        if comparison and self._shows_other:
+            self._draw_other(painter, comparison)
         for key, box in self.row_boxes().items():
             if comparison and key == self.compare.rule:
                 painter.setPen(self.pen(self.theme.accent) if self.hasFocus() else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(self.theme.well))
                 painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-            self._draw_row(painter, box.adjusted(6, 3, -8, -3), key, comparison)
+            self._draw_row(painter, box.adjusted(6, 2, -8, -2), key, comparison)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         key = self._rule_at(event.position())
         if key in RULES:
             self.compare.choose_rule(key)
         elif key:
+            self.controller.choose_joint_method(key)
             self.controller.page_wanted.emit("joint-bayes")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -55,31 +80,58 @@ class ScorePanel(ComparePanel):
             super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (key := self._rule_at(QPointF(event.pos()))):
-            QToolTip.showText(event.globalPos(), self._explanation(key), self)
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), self.explanation(QPointF(event.pos())), self)
             return True
         return super().event(event)
+
+    def explanation(self, position: QPointF) -> str:
+        comparison, key = self.controller.comparison, self._rule_at(position)
+        other = self.controller.other_wiam
+        about_other = explain_other(comparison, other) if comparison and other else []
+        if key is None:
+            return "\n".join(about_other) if position.y() < self.height() / 2 else _KEY_TIP
+        meaning = RULES[key].title if key in RULES else "it uses no patches. Click to see it taken apart"
+        method = comparison.scores.get(key) if comparison else None
+        lines = explain_strip(method, self.controller.spreads.get(key)) if method else []
+        return "\n".join([f"{METHOD_NAMES[key]}: {meaning}", *lines, *(about_other if key == "wiam" else ())])
+
+    @property
+    def _methods(self) -> list[str]:
+        return [*RULES, *(self.controller.comparison.joints if self.controller.comparison else ())]
+
+    @property
+    def _shows_other(self) -> bool:
+        needed = _SWITCH_HEIGHT + _OTHER_HEIGHT + 2 * _KEY_HEIGHT + _ROOMY_ROW * len(self._methods)
+        return self.controller.other_wiam is not None and self.height() >= self.px(needed)
 
     def _rule_at(self, position: QPointF) -> str | None:
         return next((key for key, box in self.row_boxes().items() if box.contains(position)), None)
 
-    def _explanation(self, key: str) -> str:
-        meaning = RULES[key].title if key in RULES else "it uses no patches. Click for its own page"
-        method = self.controller.comparison.scores.get(key) if self.controller.comparison else None
-        return "\n".join([f"{METHOD_NAMES[key]}: {meaning}", *(explain_strip(method) if method else ())])
+    def _draw_other(self, painter: QPainter, comparison: Comparison) -> None:
+        if (other := self.controller.other_wiam) is None:
+            return
+        line = QRectF(0, self.px(_SWITCH_HEIGHT), self.width(), self.px(_OTHER_HEIGHT))
+        name, verdict = f"{other_preset(comparison)}: ", wording.VERDICT_LABELS[other.verdict]
+        indent = QFontMetricsF(style.font(self.px(style.SMALL))).horizontalAdvance(name)
+        self.text(painter, line, name, self.theme.muted)
+        colour, is_sure = self.theme.verdict_colour(other.verdict), other.verdict in ("same", "different")
+        self.text(painter, line.adjusted(indent, 0, 0, 0), verdict, colour, bold=is_sure)
 
     def _draw_key(self, painter: QPainter) -> None:
-        line = QRectF(0, self.px(17), min(self.width(), self.px(230)), self.px(15))
-        entries = (("impostor pairs", self.theme.impostor), ("genuine pairs", self.theme.genuine))
-        for box, (words, colour) in zip(columns(line, (1, 1), 4), entries, strict=True):
-            painter.fillRect(
-                QRectF(box.left(), box.top() + self.px(3), self.px(9), self.px(9)), style.tinted(colour, 0.7)
-            )
-            self.text(painter, box.adjusted(self.px(13), 0, 0, 0), words, self.theme.muted)
+        foot = QRectF(6, self.height() - self.px(2 * _KEY_HEIGHT), self.width() - 14, self.px(2 * _KEY_HEIGHT))
+        axis, line = rows(foot, 2)
+        entries = (("impostors", self.theme.impostor), ("genuine", self.theme.genuine), ("jitter", None))
+        for box, (words, colour) in zip(columns(line, (1.2, 1.05, 0.75), 2), entries, strict=True):
+            swatch = QRectF(box.left(), box.top() + self.px(2.5), self.px(8), self.px(8))
+            if colour:
+                painter.fillRect(swatch, style.tinted(colour, 0.7))
+            else:
+                draw_error_bar(self, painter, self.theme.text, swatch.left(), swatch.right(), swatch.center().y())
+            self.text(painter, box.adjusted(self.px(11), 0, 0, 0), words, self.theme.muted, size=10)
 
-        axis = QRectF(6, self.height() - self.px(_AXIS_HEIGHT), self.width() - 14, self.px(_AXIS_HEIGHT))
         beside, strip = columns(axis, _ROW_PARTS, 10)
-        draw_dotted(self, painter, beside.left() + 1, beside.top() + 1, beside.bottom())
+        draw_dotted(self, painter, beside.left() + 1, beside.top() + 1, beside.bottom() - 1)
         self.text(painter, beside.adjusted(self.px(7), 0, 0, 0), "equal-error line", self.theme.muted, size=10)
         self.text(painter, strip, "different", self.theme.different, size=10)
         self.text(painter, strip, "same", self.theme.same, size=10, align=RIGHT)
@@ -100,17 +152,19 @@ class ScorePanel(ComparePanel):
             invitation = "Add a second photo of the client"
             self.text(painter, strip, invitation, self.theme.accent, align=CENTRE, wrap=True)
             return
-        if key in RULES:
-            self.text(painter, number, wording.number(method.score), self.theme.muted, align=RIGHT)
-        else:
-            self.text(painter, lower, wording.signed(method.score), self.theme.muted, align=RIGHT)
+        # A long name takes the upper line, so its score shares the lower one with the verdict.
+        if key not in RULES:
+            lower, number = columns(lower, (1.75, 1), 2)
+        value = wording.number(method.score) if key in RULES else wording.signed(method.score)
+        self.text(painter, number, value, self.theme.muted, align=RIGHT)
         is_oracle = key in RULES and RULES[key].needs_oracle
         leaky = is_oracle and comparison.oracle_is_leaky
         verdict = "leaky" if leaky else wording.VERDICT_LABELS[method.verdict]
         colour = self.theme.warning if leaky else self.theme.verdict_colour(method.verdict)
         self.text(painter, lower, verdict, colour, size=style.BODY, bold=method.verdict in ("same", "different"))
         if method.reference:
-            draw_score_strip(self, painter, strip, key, method.score, method.reference, dashed=is_oracle)
+            spread = self.controller.spreads.get(key)
+            draw_score_strip(self, painter, strip, key, method.score, method.reference, is_oracle, spread)
         else:
             why = "It has seen the probe" if leaky else "No reference for these poses"
             self.text(painter, strip, why, self.theme.muted, align=CENTRE, wrap=True)

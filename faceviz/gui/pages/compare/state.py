@@ -16,6 +16,7 @@ class View:
     overlay_hidden: bool = False
     painting: bool = False
     maps_only: bool = False
+    shows_truth: bool = False
 
 
 @dataclass(frozen=True)
