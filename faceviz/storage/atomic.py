@@ -1,6 +1,7 @@
 """Writing that never leaves half a file."""
 
 import contextlib
+import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,10 +18,24 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         temporary.replace(path)
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror or error}). "
-            "Choose a file name in a folder that you can write to and that has room."
-        ) from error
+        raise _unwritable(path, error.strerror or error) from error
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
+
+
+def require_writable(path: Path) -> None:
+    """Before long work, so that its result is not lost to a mistyped name."""
+    try:
+        if path.is_dir():
+            raise _unwritable(path, "it is a folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise _unwritable(path, error.strerror or error) from error
+
+
+def _unwritable(path: Path, cause: object) -> InputError:
+    return InputError(
+        f"{path}: cannot be written ({cause}). Choose a file name in a folder that you can write to and that has room."
+    )

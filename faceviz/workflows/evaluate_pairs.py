@@ -12,9 +12,9 @@ from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import PairForm
-from faceviz.engine.joint_bayes.reduction import affordable_dimensions
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
+from faceviz.engine.joint_bayes.sizing import affordable_dimensions
 from faceviz.engine.joint_bayes.ten_fold import Outcome, Plan, Scores, Trainer, fuse, judge, make_plan, score_plan
 from faceviz.engine.joint_bayes.vectors import standardised
 from faceviz.errors import InputError

@@ -111,10 +111,14 @@ def test_strangers_from_one_studio_do_not_pass_for_one_person():
     assert medians[1] < min(medians[0] - 2, 0)
 
 
-def test_a_handful_of_people_give_a_finite_system():
+def test_a_handful_of_people_give_scores_of_a_sane_size():
     crops, labels = textures(3, 2, seed=0)
     system = trained(crops, labels)
-    assert np.isfinite(list(all_scores(system, [encoded(system, crops[0])], encoded(system, crops[3])).values())).all()
+    faces = [encoded(system, crop) for crop in crops]
+    assert np.isfinite(list(all_scores(system, faces[:1], faces[3]).values())).all()
+    scores = score_matrix(system, faces[:1], faces)[0]
+    assert 0 < scores[1] < 50
+    assert -100 < scores[2:].min() <= scores[2:].max() < scores[1]
 
 
 def test_training_on_people_with_one_photo_each_says_why_it_cannot():

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.arrays import Bools, Floats
 
 _OVERSAMPLING = 100
 _POWER_STEPS = 3
-_REPEATS_PER_DIMENSION = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +34,6 @@ class Reduction:
     def rounded(self) -> "Reduction":
         """As a file holds it, so that a model is fitted to just what it will later be given."""
         return Reduction.from_bytes(self.mean, *self.as_bytes())
-
-
-def affordable_dimensions(labels: Ints, wanted: int) -> int:
-    """With few photos, more dimensions than this leave too little to estimate the covariances from."""
-    return int(np.clip((len(labels) - len(np.unique(labels))) // _REPEATS_PER_DIMENSION, 1, wanted))
 
 
 class Reducer:

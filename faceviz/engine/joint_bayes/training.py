@@ -13,8 +13,9 @@ from faceviz.engine.joint_bayes.crop import CHEEK, CHEEK_AND_MIDLINE, FACE, MIDL
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import EmRecipe, Fit, fit_joint_model
 from faceviz.engine.joint_bayes.fusion import calibrated_weights
-from faceviz.engine.joint_bayes.reduction import Reducer, Reduction, affordable_dimensions
+from faceviz.engine.joint_bayes.reduction import Reducer, Reduction
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.sizing import sized
 from faceviz.engine.joint_bayes.sketches import fit_sketcher
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, TURNS, Part, System, turn_weights
 
@@ -70,14 +71,10 @@ def train_system(
     trials = _fusion_trials(labels, seed)
 
     def fit(reducer: Reducer, table: Floats, chosen: Bools) -> tuple[Reduction, Floats, Fit]:
-        dimensions = affordable_dimensions(labels[chosen], recipe.dimensions)
+        dimensions, em = sized(labels[chosen], recipe.dimensions, recipe.em)
         reduction = replace(reducer.fit(chosen, dimensions, seed), mean=table[chosen].mean(axis=0)).rounded()
         rows = reduction.apply(table)
-        return (
-            reduction,
-            rows,
-            fit_joint_model(Scatter.of(rows[chosen], labels[chosen]).about_origin(), recipe.em, seed),
-        )
+        return (reduction, rows, fit_joint_model(Scatter.of(rows[chosen], labels[chosen]).about_origin(), em, seed))
 
     plan = list(itertools.product(recipe.views.items(), descriptors))
     turns, steps = np.array([turn_weights(yaw) for yaw in faces.yaws], np.float32), len(plan) + 1

@@ -7,8 +7,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.joint_bayes.fitting import EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import JointModel
-from faceviz.engine.joint_bayes.reduction import Reducer, Reduction, affordable_dimensions
+from faceviz.engine.joint_bayes.reduction import Reducer, Reduction
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.sizing import sized
 from faceviz.errors import InputError
 
 
@@ -34,7 +35,8 @@ def standardised(rows: Floats) -> tuple[Floats, Floats, float]:
 
 def fit_vector_model(rows: Floats, labels: Ints, dimensions: int, seed: int) -> VectorModel:
     centred, mean, scale = standardised(rows)
-    found = Reducer(centred).fit(np.ones(len(rows), bool), affordable_dimensions(labels, dimensions), seed)
+    dimensions, em = sized(labels, dimensions, EmRecipe(iterations=20))
+    found = Reducer(centred).fit(np.ones(len(rows), bool), dimensions, seed)
     reduction = Reduction(mean, found.matrix.astype(np.float64) / scale)
-    fit = fit_joint_model(Scatter.of(reduction.apply(rows), labels), EmRecipe(iterations=20), seed)
+    fit = fit_joint_model(Scatter.of(reduction.apply(rows), labels), em, seed)
     return VectorModel(reduction, fit.model, fit.log_likelihoods)

@@ -29,6 +29,7 @@ from faceviz.workflows.study.fitting import (
     person_mark,
     photo_mark,
     roster_of,
+    scarcity_warnings,
 )
 from faceviz.workflows.study.folds import Folds
 from faceviz.workflows.study.results import Evaluation, FaceSet, Item
@@ -185,6 +186,7 @@ def _protocol_warnings(run: _Run, protocol: str, people: int) -> Iterator[str]:
         return
     if protocol == "paper" and people != _PAPER_PEOPLE:
         yield f"The paper's protocol has {_PAPER_PEOPLE} people. These {people} are split in its proportions."
+    yield from scarcity_warnings(run.world(0), run.study.settings)
     wanted = run.study.settings.descriptors or not run.faces.has_photos
     for fold in range(len(run.splits)):
         if wanted and not can_learn_variation(run.world(fold)):

@@ -21,6 +21,7 @@ from faceviz.engine.free_parts.training import (
 )
 from faceviz.engine.free_parts.tuned import COHORT, adapted_worlds, tuned_recipe, with_cohort
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.engine.joint_bayes.sizing import is_scarce
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, TITLE, System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
 from faceviz.engine.joint_bayes.vectors import VectorModel, fit_vector_model
@@ -47,6 +48,13 @@ def roster_of(items: Sequence[Item]) -> tuple[Roster, tuple[str, ...]]:
 
 def can_learn_variation(items: Sequence[Item]) -> bool:
     return 2 <= len({item.entry.person for item in items}) < len(items)
+
+
+def scarcity_warnings(items: Sequence[Item], settings: Settings) -> list[str]:
+    is_wanted = (settings.descriptors or not items[0].crops) and can_learn_variation(items)
+    if is_wanted and is_scarce(roster_of(items)[0].person):
+        return [f"{TITLE} learns from only {len(items)} photos here, so expect it to do badly. It needs hundreds."]
+    return []
 
 
 def photo_mark(digest: str) -> str:

@@ -11,6 +11,7 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.errors import InputError
+from faceviz.storage.atomic import require_writable
 from faceviz.storage.downloads import Progress
 from faceviz.storage.models import save_model
 from faceviz.storage.vector_models import save_vector_model
@@ -22,6 +23,7 @@ from faceviz.workflows.study.fitting import (
     fit_models,
     fit_vectors,
     roster_of,
+    scarcity_warnings,
 )
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.scoring import score_trials, with_worth
@@ -46,6 +48,7 @@ def train_model(
     """The file is written last, so a cancel leaves an earlier one whole."""
     items, source = usable_items(faces), faces.data.source
     refuse_to_overwrite(path, [source, *(entry.path for entry in faces.data.entries if entry.path)])
+    require_writable(path)
     if not can_learn_variation(items) and (settings.descriptors or not faces.has_photos):
         remedy = ", or choose no descriptors to train the world models alone" if faces.has_photos else ""
         raise InputError(f"{source}: {NOBODY_TWICE}. Give several photos of at least some people{remedy}.")
@@ -57,7 +60,7 @@ def train_model(
             on_curve(TITLE, tuple(vectors.log_likelihoods.tolist()))
         progress("Saving the model", 1.0)
         save_vector_model(path, vectors, provenance)
-        return Training(len(roster_of(items)[1]), len(items), 0, ())
+        return Training(len(roster_of(items)[1]), len(items), 0, tuple(scarcity_warnings(items, settings)))
 
     roster, names = roster_of(items)
     met = _reference_trials(roster, settings.seed)
@@ -65,7 +68,7 @@ def train_model(
     training = [item for item, held in zip(items, np.isin(roster.person, held_out), strict=True) if not held]
     poses = np.unique(roster.pose).tolist()
     (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
-    warnings = []
+    warnings = scarcity_warnings(training, settings)
     if len(held_out):
         on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.95)
         scores = score_trials(model, items, met, np.arange(len(met.probe)), on_fraction)
