@@ -81,9 +81,10 @@ def save_comparison_figure(
         )
 
 
-def _caption(panel: Axes, title: str, detail: str) -> None:
+def _caption(panel: Axes, title: str, detail: str, room: int = 25) -> None:
+    """A title of more than `room` letters is made smaller."""
     for text, rise, style in (
-        (title, 16, {"weight": "bold", "size": 8}),
+        (title, 16, {"weight": "bold", "size": min(8, 8 * room / len(title))}),
         (detail, 5, {"color": LIGHT.muted}),
     ):
         panel.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
@@ -124,7 +125,7 @@ def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
 def _draw_scores(panel: Axes, comparison: Comparison, methods: list[str], spreads: Mapping[str, float]) -> None:
     panel.set(xlim=(-0.95, 1), ylim=(0, len(methods)))
     legend = "impostors grey, genuine blue, jitter bars" if spreads else "impostor pairs grey, genuine blue"
-    _caption(panel, "Each method against its own reference", legend)
+    _caption(panel, "Each method against its own reference", legend, room=40)
     for base, key in enumerate(reversed(methods)):
         method = comparison.scores[key]
         colour = LIGHT.methods[key]

@@ -56,7 +56,7 @@ def delta_map(comparison: Comparison) -> PatchMap:
     note = f"Both photos use the {degrees(comparison.probe_pose)} world, so δ is 1 everywhere and WIAM equals AM."
     return PatchMap(
         "Possible in both poses?",
-        "pose weight δ(o)",
+        "δ, by texture alone",
         comparison.evidence.delta,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
@@ -84,7 +84,7 @@ def _agreement(delta: Floats, visibility: Floats) -> str:
     sides = delta[on_head], visibility[on_head]
     if any(len(np.unique(side)) < 2 for side in sides):
         return "no correlation: a map is flat"
-    return f"rank correlation with δ: {signed(float(spearmanr(*sides)[0]), 2)}"
+    return f"rank correlation {signed(float(spearmanr(*sides)[0]), 2)}"
 
 
 def share_map(comparison: Comparison, rule: str) -> PatchMap:

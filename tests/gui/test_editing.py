@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 import faceviz
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.gui.pair import controller as controller_module
+from faceviz.gui.pair import scoring
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.compare import compare_subjects
 
@@ -88,7 +88,7 @@ def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
     assert user.page.cards["oracle"].isVisible()
     user.controller.open_file("oracle", heads.oracle)
     user.wait()
-    assert list(user.scores()) == [*RULES, "joint_bayes"]
+    assert list(user.scores()) == [*RULES, "wiam_tuned", "joint_bayes", "cross_pose"]
     assert user.page.compare.rule == "igm"
     user.do(user.page.commands.leak)
     assert "leaky" in user.page.notices.toPlainText()
@@ -169,7 +169,7 @@ def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, 
         gate.wait(20)
         return compare_subjects(*arguments, **options)
 
-    monkeypatch.setattr(controller_module, "compare_subjects", held)
+    monkeypatch.setattr(scoring, "compare_subjects", held)
     for yaw in (15, 25, 60, 90):
         user.page.cards["probe"].pose.setValue(yaw)
     gate.set()

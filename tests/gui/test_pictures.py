@@ -106,12 +106,12 @@ def test_the_scatter_draws_its_dots_and_brushes_them(user):
 def test_each_rules_marker_stands_at_its_score(user):
     pixels, panel = user.pixels(user.page.scores), user.page.scores
     places, columns = [], []
-    for key, method in user.controller.comparison.scores.items():
-        row = panel.row_boxes()[key]
-        strip = pixels[int(row.top()) : int(row.bottom()), int(0.42 * panel.width()) :]
+    for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose"):
+        row, method = panel.row_boxes()[key], user.controller.comparison.scores[key]
+        strip = pixels[int(row.top()) : int(row.bottom()), int(0.46 * panel.width()) :]
         columns.append(np.median(np.nonzero((strip == rgb(panel.theme.methods[key])).all(axis=2))[1]))
         places.append(score_curves(method.reference).place(method.score))
-    np.testing.assert_allclose(columns, np.multiply(places, 0.53 * panel.width()), atol=10)
+    np.testing.assert_allclose(columns, np.multiply(places, 0.5 * panel.width()), atol=10)
 
 
 def test_clicking_a_rule_changes_the_share_map(user):
@@ -147,8 +147,8 @@ def test_every_theme_reaches_every_panel_and_nothing_is_clipped(user, size):
         user.qtbot.wait(20)
         pixels = user.pixels(user.window)
         for widget in (user.page.scatter, user.page.inspector, user.page.scores):
-            corner = widget.mapTo(user.window, widget.rect().topRight())
-            np.testing.assert_array_equal(pixels[corner.y() + 1, corner.x() - 1], rgb(THEMES[name].card))
+            corner = widget.mapTo(user.window, widget.rect().topLeft())
+            np.testing.assert_array_equal(pixels[corner.y(), corner.x()], rgb(THEMES[name].card))
         scroll = user.window.findChild(QScrollArea)
         assert scroll.horizontalScrollBar().maximum() == scroll.verticalScrollBar().maximum() == 0
         for kind in (QAbstractButton, QLabel):

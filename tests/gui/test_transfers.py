@@ -1,5 +1,6 @@
 """Opening, dropping, pasting, exporting and downloading."""
 
+import re
 import shutil
 
 import numpy as np
@@ -89,7 +90,8 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     user.do(user.commands.genuine)
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
-    assert user.page.answer.words()[0] == "Joint Bayesian and WIAM accept this pair; GM cannot tell."
+    assert user.controller.comparison.verdict == "same"
+    assert re.match(r"(Joint Bayesian|Cross-pose).* accepts? this pair", user.page.answer.words()[0])
     user.do(user.commands.strip.add_spare)
     assert user.controller.pair.also_gallery[0].photo.name.endswith(f"{gallery}_08.jpg")
     assert not user.commands.strip.add_spare.isEnabled()

@@ -14,7 +14,8 @@ deviation to each side, when the points of the faces are jittered as a finder's 
 <p><b>As published, or tuned.</b> The tuned preset runs the same rules with a wider crop, a mirrored gallery, world
 models adapted from a common one, and scores T-normalised against other people.</p>
 <p><b>Truth.</b> On rendered heads it shows, in δ's colours, how well the gallery's view really shows each patch.
-δ guesses that from texture alone, and the rank correlation says how well: 1 is perfect, and 0 is chance.</p>
+δ guesses that from texture alone, and the rank correlation says how well: 1 is perfect, and 0 is chance.
+It agrees only loosely, so δ is no map of what the gallery can see.</p>
 <p><b>The rules.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
 arithmetic mean. WIAM, the world intersection arithmetic mean, weights that mean by δ. WUGM, the world union
 geometric mean, mixes the probe pose's world into both sides. IGM, the intersecting geometric mean, is an oracle:

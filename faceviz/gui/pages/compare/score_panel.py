@@ -166,5 +166,6 @@ class ScorePanel(ComparePanel):
             spread = self.controller.spreads.get(key)
             draw_score_strip(self, painter, strip, key, method.score, method.reference, is_oracle, spread)
         else:
-            why = "It has seen the probe" if leaky else "No reference for these poses"
+            lacking = "in this preset" if is_oracle and comparison.model.is_tuned else "for these poses"
+            why = "It has seen the probe" if leaky else f"No reference {lacking}"
             self.text(painter, strip, why, self.theme.muted, align=CENTRE, wrap=True)

@@ -1,0 +1,193 @@
+"""The tuned preset, the error bars and the truth beside δ, in the real window."""
+
+import json
+import threading
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PySide6.QtCore import Qt
+from scipy.stats import rankdata
+
+from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
+from faceviz.figures import patch_maps
+from faceviz.figures.score_curves import score_curves
+from faceviz.gui.pages.compare.presets import answer_words
+from faceviz.gui.pair import scoring
+from faceviz.storage.models import load_model, save_model
+from faceviz.storage.photos import photo_from_array, read_photo
+from faceviz.workflows.checks.geometry import true_visibility
+from faceviz.workflows.jitter import jittered_scores
+from faceviz.workflows.study.trial import TrialSubjects
+from faceviz.workflows.workspace import load_workspace
+
+
+def test_the_switch_changes_the_rules_and_is_undone_with_its_painted_patches(user):
+    controller, commands, published = user.controller, user.page.commands, user.scores()
+    assert controller.other_wiam.score == published["wiam_tuned"]
+    controller.paint([3, 4], out=True)
+    user.qtbot.mouseClick(user.page.scores.switch[1], Qt.MouseButton.LeftButton)
+    user.wait()
+    assert (user.scores()["wiam"], controller.other_wiam.score) == (published["wiam_tuned"], published["wiam"])
+    assert controller.comparison.used.all()
+    assert "tuned WIAM" in user.page.answer.words()[0]
+    assert list(user.page.scores.row_boxes()) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose"]
+    user.do(user.commands.undo)
+    assert commands.published.isChecked()
+    assert np.flatnonzero(~controller.comparison.used).tolist() == [3, 4]
+
+
+def test_a_model_without_the_preset_says_so(user, tmp_path):
+    commands, published = user.page.commands, user.scores()["wiam"]
+    user.do(commands.tuned)
+    user.controller.paint([600], out=True)
+    save_model(tmp_path / "plain.npz", replace(load_model("rendered"), tuned=None), {})
+    user.controller.choose_model(str(tmp_path / "plain.npz"))
+    user.wait()
+    assert (commands.published.isChecked(), commands.tuned.isEnabled()) == (True, False)
+    assert "no tuned preset" in commands.tuned.toolTip()
+    assert (user.scores()["wiam"], user.controller.pair.painted_out) == (pytest.approx(published), frozenset())
+
+
+def test_the_note_names_a_method_that_has_a_row(user):
+    comparison = user.controller.comparison
+    flawless = MethodScore(1.0, Reference({"studio": Trials(np.ones(200), np.zeros(200))}))
+    scores = {"gm": comparison.scores["gm"], "wiam": comparison.scores["wiam"], "wiam_tuned": flawless}
+    headline, note = answer_words(replace(comparison, scores=scores))
+    assert "tuned" not in headline.lower()
+    assert note.split()[0] in ("WIAM", "GM")
+    assert note.endswith("The tuned preset errs less.")
+
+
+def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
+    controller, workspace, path = user.controller, user.window.workspace, tmp_path / "a.faceviz"
+    user.do(user.page.commands.tuned)
+    user.drag(user.page.scores, user.page.scores.row_boxes()["cross_pose"].center())
+    assert (user.window.page_key, controller.joint_method) == ("joint-bayes", "cross_pose")
+    workspace.save(path)
+    saved, older = load_workspace(path), json.loads(path.read_text())
+    del older["pair"]["tuned"], older["pair"]["joint_method"]
+    path.write_text(json.dumps(older))
+    for content, expected in ((load_workspace(path), (False, "joint_bayes")), (saved, (True, "cross_pose"))):
+        workspace.restore(path, content)
+        user.wait()
+        assert (controller.comparison.model.is_tuned, controller.joint_method) == expected
+
+
+def test_a_trial_opens_on_its_methods_page_and_preset(user):
+    controller, pair, compare = user.controller, user.controller.pair, user.page.compare
+    user.do(user.page.commands.leak)
+    expected = user.scores()
+    expected["igm_leaky"] = expected["igm"]
+    for method, page, shown in (
+        ("wiam_tuned", "compare", "wiam"),
+        ("igm_leaky", "compare", "igm"),
+        ("cross_pose", "joint-bayes", "cross_pose"),
+        ("joint_bayes", "joint-bayes", "joint_bayes"),
+    ):
+        controller.open_trial(lambda: TrialSubjects(pair.gallery, pair.probe, pair.probe, "rendered", True), method)
+        user.wait()
+        assert (user.window.page_key, compare.rule if page == "compare" else controller.joint_method) == (page, shown)
+        assert user.scores()[shown] == expected[method]
+
+
+def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user, monkeypatch):
+    controller, panel = user.controller, user.page.scores
+    few = partial(jittered_scores, count=3)
+    monkeypatch.setattr(scoring, "jittered_scores", few)
+    controller.measures_spreads = True
+    controller.swap()
+    user.wait()
+    expected = few(controller.pair.gallery, controller.pair.probe, model=None)
+    assert controller.spreads == pytest.approx({key: scores.std(ddof=1) for key, scores in expected.items()})
+    row = panel.row_boxes()["wiam"]
+    assert f"±{controller.spreads['wiam']:.3f}" in panel.explanation(row.center())
+
+    method = controller.comparison.scores["wiam"]
+    curves = score_curves(method.reference)
+    spread = (curves.high - curves.low) / 5
+    controller.spreads = {}
+    bare = user.pixels(panel)
+    controller.spreads = {"wiam": spread}
+    down, across = np.nonzero((user.pixels(panel) != bare).any(axis=2))
+    assert row.top() < down.min() < down.max() < row.bottom()
+    length = curves.place(method.score + spread) - curves.place(method.score - spread)
+    assert np.ptp(across) == pytest.approx(length * 0.5 * panel.width(), abs=4)
+    controller.swap()
+    assert controller.spreads == {}
+
+
+def test_error_bars_hold_up_no_other_job_and_stale_ones_are_dropped(user, monkeypatch):
+    controller, started, release = user.controller, threading.Event(), threading.Event()
+
+    def stuck(**_):
+        started.set()
+        release.wait(60)
+        return {"wiam": np.arange(3.0)}
+
+    monkeypatch.setattr(scoring, "jittered_scores", stuck)
+    controller.measures_spreads = True
+    controller.swap()
+    user.qtbot.waitUntil(started.is_set, timeout=60_000)
+    controller.measures_spreads, done, before = False, [], user.scores()
+    controller.swap()
+    controller.jobs.submit("download", lambda _: 1, done.append, done.append, lambda *_: None)
+    user.wait()
+    release.set()
+    user.qtbot.wait(30)
+    assert (done, controller.spreads) == ([1], {})
+    assert user.scores() != before
+
+
+@pytest.mark.parametrize("preset", ["published", "tuned"])
+def test_the_truth_takes_the_share_maps_place_in_deltas_colours(user, preset):
+    page = user.page
+    user.do(page.commands.truth)
+    user.do(getattr(page.commands, preset))
+    page.drawer.opacity.setValue(100)
+    page.compare.set_focus(pinned=0)
+    comparison, pixels = user.controller.comparison, user.pixels(page.maps[2])
+    truth, colours = true_visibility(comparison), patch_maps.delta_map(comparison).colours
+    on_head = np.isfinite(truth)
+    assert not on_head.all()
+    for patch in range(3 * comparison.grid.columns, comparison.grid.count - 2 * comparison.grid.columns):
+        point = user.patch_centre(page.maps[2], patch)
+        colour = pixels[int(point.y()), int(point.x())]
+        assert (colour == (colours[round(255 * truth[patch])] if on_head[patch] else colour[0])).all()
+    correlation = np.corrcoef(rankdata(truth[on_head]), rankdata(comparison.evidence.delta[on_head]))[0, 1]
+    assert page.compare.last_map(comparison).quantity.endswith(f"{correlation:+.2f}".replace("-", "−"))
+
+
+def test_photos_have_no_truth_and_equal_poses_no_correlation(user, heads):
+    page, truth = user.page, user.page.commands.truth
+    user.do(truth)
+    user.open(heads.front, heads.again)
+    assert "no correlation" in page.compare.last_map(user.controller.comparison).quantity
+    user.controller.open_photo("probe", lambda: photo_from_array(read_photo(heads.turned).pixels, "a photo"))
+    user.wait()
+    assert (truth.isEnabled(), truth.isChecked()) == (False, False)
+    assert "only for rendered heads" in truth.toolTip()
+    assert page.compare.last_map(user.controller.comparison).question == "What lifts WIAM?"
+
+
+@pytest.mark.parametrize(("preset", "last_rules"), [("published", {"tuned WIAM", "WUGM"}), ("tuned", {"tuned WUGM"})])
+def test_the_figure_names_every_method_once_and_no_words_overlap(user, tmp_path, monkeypatch, preset, last_rules):
+    texts = []
+
+    def measure(figure, *_, **__):
+        figure.draw_without_rendering()
+        drawn = [*figure.texts, *(text for axes in figure.axes for text in axes.texts)]
+        texts.extend((text.get_text(), text.get_window_extent()) for text in drawn if text.get_text())
+        assert all(figure.bbox.contains(*box.p1) for _, box in texts)
+
+    user.page.compare.set_view(rule="igm")
+    for command in ("leak", preset):
+        user.do(getattr(user.page.commands, command))
+    save = Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda *a, **k: (measure(*a), save(*a, **k)))
+    user.page.figure_writer()(tmp_path / "figure.svg")
+    for name in {"Joint Bayesian", "Cross-pose", "tuned WIAM", *last_rules}:
+        assert [words for words, _ in texts].count(name) == 1
+    assert not [(a, b) for n, (a, one) in enumerate(texts) for b, other in texts[:n] if one.overlaps(other)]
