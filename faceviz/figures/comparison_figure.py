@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from faceviz.engine.methods import WIAM_TUNED
 from faceviz.figures import patch_maps
 from faceviz.figures.saving import saved_figure
 from faceviz.figures.score_curves import score_curves
@@ -45,9 +44,7 @@ def save_comparison_figure(
     notes = [note for note in (maps[1].note, *comparison.warnings) if note]
     lines = [line for note in notes for line in textwrap.wrap(note, 190)]
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
-    # In the tuned preset, WIAM's own row is the tuned one.
-    methods = [key for key in comparison.scores if not (key == WIAM_TUNED and comparison.model.is_tuned)]
-    scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(methods))
+    scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(comparison.scores))
     top = 0.5 + _LINE * len(lines) + scores_height
     bottom = top - panel_height
 
@@ -76,7 +73,6 @@ def save_comparison_figure(
         _draw_scores(
             axes(lefts[5] + 0.1, top - scores_height, _WIDTH - _MARGIN - lefts[5] - 0.1, scores_height),
             comparison,
-            methods,
             spreads or {},
         )
 
@@ -122,12 +118,11 @@ def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
         bar.text(place, -1.9, word, ha=align, va="top", size=7)
 
 
-def _draw_scores(panel: Axes, comparison: Comparison, methods: list[str], spreads: Mapping[str, float]) -> None:
-    panel.set(xlim=(-0.95, 1), ylim=(0, len(methods)))
+def _draw_scores(panel: Axes, comparison: Comparison, spreads: Mapping[str, float]) -> None:
+    panel.set(xlim=(-0.95, 1), ylim=(0, len(comparison.scores)))
     legend = "impostors grey, genuine blue, jitter bars" if spreads else "impostor pairs grey, genuine blue"
     _caption(panel, "Each method against its own reference", legend, room=40)
-    for base, key in enumerate(reversed(methods)):
-        method = comparison.scores[key]
+    for base, (key, method) in enumerate(reversed(comparison.scores.items())):
         colour = LIGHT.methods[key]
         value = wording.number(method.score, 3 if abs(method.score) < 1 else 1)
         panel.text(-0.95, base + 0.55, comparison.method_label(key), color=colour)
