@@ -41,7 +41,7 @@ def save_comparison_figure(
         patch_maps.delta_map(comparison),
         patch_maps.share_map(comparison, rule) if truth is None else patch_maps.truth_map(comparison, truth),
     )
-    notes = [note for note in (maps[1].note, *comparison.warnings) if note]
+    notes = [note for note in (*(each.note for each in maps), *comparison.warnings) if note]
     lines = [line for note in notes for line in textwrap.wrap(note, 190)]
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
     scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(comparison.scores))

@@ -19,6 +19,7 @@ DEFAULT_OPACITY = 0.68
 
 _LOG_ODDS_REACH = 8.0
 _SHARE_REACH = 4.0
+_PROFILE = 75.0
 # White to purple: no hue of the other two scales, whose colours mean other things.
 _SHARE_COLOURS = np.concatenate(
     [np.linspace((255, 255, 255), (200, 70, 190), 128), np.linspace((200, 70, 190), (60, 0, 90), 128)]
@@ -28,7 +29,7 @@ _PAINTED_OUT = (24, 26, 31, 225)
 
 @dataclass(frozen=True, eq=False)
 class PatchMap:
-    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` explains a flat map."""
+    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how a map can mislead."""
 
     question: str
     quantity: str
@@ -90,6 +91,7 @@ def _agreement(delta: Floats, visibility: Floats) -> str:
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
     """In multiples of an even share, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
+    fails_its_check = rule == "wiam" and not comparison.model.is_tuned and abs(comparison.probe_pose) >= _PROFILE
     return PatchMap(
         f"What drags {name} down?" if geometric else f"What lifts {name}?",
         f"share of the {'penalty' if geometric else 'score'}",
@@ -97,6 +99,7 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
         _SHARE_COLOURS,
         ("0", f"{_SHARE_REACH / 2:g}× average", f"{_SHARE_REACH:g}×"),
         ("none", "large"),
+        "At profile this map is unreliable: hiding its highest patches does not lower WIAM." if fails_its_check else "",
     )
 
 

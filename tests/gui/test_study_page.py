@@ -96,7 +96,7 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     user.do(page.training.train)
     assert list(library_models()) == ["my model"]
     assert all(gains[-1] > 0 for gains in page.training.convergence.gains("World").values())
-    assert list(page.training.convergence.gains("Joint Bayesian")) == ["LBP"]
+    assert sorted(page.training.convergence.gains("Joint Bayesian")) == ["LBP", "LBP, cheek", "LBP, midline"]
     assert list(page.training.convergence.gains("World")) == ["0°", "±60°"]
     assert np.ptp(user.pixels(page.training.convergence), axis=2).max() > 100 > np.ptp(blank, axis=2).max()
     assert "no verdicts" in page.notices.toPlainText()

@@ -7,6 +7,7 @@ import pytest
 
 import faceviz
 from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Trials
+from faceviz.figures.patch_maps import share_map
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import wording
@@ -135,3 +136,9 @@ def test_the_cross_pose_score_is_an_exact_sum_over_regions(heads):
     assert score.by_region.sum() + score.terms["constant"] == pytest.approx(score.score, abs=1e-8)
     assert score.by_direction.sum() == pytest.approx(score.score, abs=1e-8)
     assert score.verdict == "same"
+
+
+def test_wiams_share_map_says_where_it_failed_its_check(heads):
+    gallery, probe = read_photo(heads.front), read_photo(heads.turned)
+    notes = [share_map(compare_photos(gallery, probe, probe_yaw=yaw), "wiam").note for yaw in (40, 90)]
+    assert (notes[0], "unreliable" in notes[1]) == ("", True)
