@@ -192,7 +192,7 @@ def _reference_warnings(scores: dict[str, MethodScore]) -> Iterator[str]:
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
     references = {METHOD_NAMES[key]: method.reference for key, method in scores.items() if method.reference}
     if any(OWN_KIND in reference.by_kind for reference in references.values()):
-        yield "The reference is the model's own data. If that is studio photos, expect more errors on everyday ones."
+        yield "The reference is the model's own set, perhaps studio photos alone."
     studio_only = [name for name, reference in references.items() if set(reference.by_kind) == {"studio"}]
     if studio_only:
         whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"
