@@ -44,9 +44,7 @@ class Sample:
 def named_subject(shot: Shot, finder: FaceFinder) -> Subject:
     """In all three sets the named person is the face nearest the centre."""
     subject = find_subject(read_photo(shot.path), finder)
-    centre = np.divide(subject.photo.size, 2)
-    nearest = min(subject.found, key=lambda f: float(np.linalg.norm(f.array.mean(axis=0) - centre)), default=None)
-    return replace(subject, face=nearest)
+    return replace(subject, face=subject.central_face)
 
 
 def found_faces(shots: Sequence[Shot], yunet: Path) -> Iterator[tuple[Shot, Pixels, Face]]:

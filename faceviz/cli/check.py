@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from faceviz.cli.study import Jobs
-from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, print_table, progress_bar, tell, tell_skipped
 
 if TYPE_CHECKING:
     from faceviz.workflows.checks.findings import Finding
@@ -131,9 +131,7 @@ def _print(protocol: str, finding: "Finding[Any]") -> None:
     for words in (*finding.conclusions, "", protocol, f"{finding.measure} Brackets are 95% intervals over people."):
         print(textwrap.fill(words, _WIDTH, subsequent_indent="  "))
     print()
-    widths = [max(map(len, column)) for column in zip(*finding.table, strict=True)]
-    for first, *cells in finding.table:
-        print(first.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    print_table(finding.table)
 
 
 def _write_report(stem: Path, result: dict[str, Any], finding: "Finding[Any]", inputs: list[Path]) -> None:

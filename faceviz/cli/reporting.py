@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from faceviz.cli.terminal import print_json, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.results import Evaluation
@@ -75,6 +75,4 @@ def _print_poses(evaluation: "Evaluation", summary: "Summary") -> None:
     shown = ("EER", "95% interval", "AUC", "FRR at 1% FAR", "HTER", "Cllr", "Genuine", "Impostor", "Failed")
     table = [["Method", "Yaw", *shown]]
     table += ([row.method, yaw_name(row.yaw), *map(measures(row).__getitem__, shown)] for row in summary.rows)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for method, *cells in table:
-        print(method.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    print_table(table)

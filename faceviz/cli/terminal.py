@@ -19,6 +19,13 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first column to the left, and the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *cells in rows:
+        print(first.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+
+
 def tell(message: str) -> None:
     print(message, file=sys.stderr)
 

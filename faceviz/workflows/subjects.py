@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
@@ -23,6 +25,12 @@ class Subject:
     photo: Photo
     found: tuple[Face, ...]
     face: Face | None
+
+    @property
+    def central_face(self) -> Face | None:
+        """Of those found, the one nearest the photo's centre."""
+        centre = np.divide(self.photo.size, 2)
+        return min(self.found, key=lambda face: float(np.linalg.norm(face.array.mean(axis=0) - centre)), default=None)
 
     def with_yaw(self, yaw: float | None) -> "Subject":
         if yaw is None or self.face is None:

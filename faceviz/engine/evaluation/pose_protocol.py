@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.faces.face import FRONTAL_WITHIN
 
-_FRONTAL_WITHIN = 25.0
 # Of the paper's 200 people, 20 are impostors.
 _IMPOSTOR_FRACTION = 0.1
 
@@ -65,7 +65,7 @@ def galleries(roster: Roster) -> dict[int, int]:
     turns = np.abs(roster.pose)
     chosen: dict[int, int] = {}
     for photo in np.lexsort((roster.series, turns)).tolist():
-        if turns[photo] <= max(_FRONTAL_WITHIN, turns.min()):
+        if turns[photo] <= max(FRONTAL_WITHIN, turns.min()):
             chosen.setdefault(int(roster.person[photo]), photo)
     return chosen
 

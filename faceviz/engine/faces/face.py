@@ -4,6 +4,7 @@ Points are (x, y) pixels with whole numbers at pixel centres. Left means the ima
 Yaw is in degrees, positive when the nose points to the image's right.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
@@ -15,6 +16,7 @@ from faceviz.engine.arrays import Floats, Pixels
 
 POINT_NAMES = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
 MIRRORED_ORDER = (1, 0, 2, 4, 3)
+FRONTAL_WITHIN = 25.0
 
 Points: TypeAlias = tuple[tuple[float, float], ...]
 FinderName: TypeAlias = Literal["yunet", "builtin", "given"]
@@ -45,6 +47,11 @@ class FaceFinder(Protocol):
 
 def as_points(array: ArrayLike) -> Points:
     return tuple((float(x), float(y)) for x, y in np.asarray(array).reshape(len(POINT_NAMES), 2))
+
+
+def nearest_pose(poses: Iterable[float], yaw: float) -> float:
+    """Ties go to the more frontal pose, so that a mirrored photo gets the mirrored pose."""
+    return min(poses, key=lambda pose: (abs(pose - yaw), abs(pose)))
 
 
 def to_grey(image: Pixels) -> Pixels:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools, Floats
+from faceviz.engine.arrays import Bools, Floats, log_sum
 from faceviz.engine.free_parts.evidence import PatchEvidence, log_posterior
 
 
@@ -35,7 +35,7 @@ class Rule:
     def score(self, evidence: PatchEvidence, used: Bools | None = None) -> Floats:
         """Scores (...) over the patches marked in `used` (patches,), or over all."""
         terms = self._terms(evidence, used)
-        return terms.sum(axis=-1) if self.geometric else _log_sum(terms)
+        return terms.sum(axis=-1) if self.geometric else log_sum(terms)
 
     def shares(self, evidence: PatchEvidence, used: Bools | None = None) -> Floats:
         """Each patch's fraction (..., patches) of the sum behind the score.
@@ -46,7 +46,7 @@ class Rule:
         terms = self._terms(evidence, used)
         if self.geometric:
             return np.abs(terms / np.minimum(terms.sum(axis=-1, keepdims=True), -np.finfo(float).tiny))
-        return np.exp(terms - _log_sum(terms)[..., None])
+        return np.exp(terms - log_sum(terms)[..., None])
 
     def _terms(self, evidence: PatchEvidence, used: Bools | None) -> Floats:
         """weight * log P for a geometric rule, log(weight * P) for an arithmetic one."""
@@ -54,13 +54,8 @@ class Rule:
         log_weights = evidence.log_delta if self.weighted_by_delta else np.zeros(log_p.shape[-1])
         if used is not None:
             log_weights = np.where(used, log_weights, -np.inf)
-        log_weights = log_weights - _log_sum(log_weights)[..., None]
+        log_weights = log_weights - log_sum(log_weights)[..., None]
         return np.exp(log_weights) * log_p if self.geometric else log_weights + log_p
-
-
-def _log_sum(logs: Floats) -> Floats:
-    peak = logs.max(axis=-1)
-    return peak + np.log(np.exp(logs - peak[..., None]).sum(axis=-1))
 
 
 def _plain_odds(evidence: PatchEvidence) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.face import FRONTAL_WITHIN, nearest_pose
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt
 from faceviz.engine.free_parts.mixture import Mixture
@@ -15,7 +16,6 @@ from faceviz.engine.free_parts.rules import RULES
 
 # Keeps a client defined where no gallery patch could occur in the probe's pose.
 _LEAST_LOG_WEIGHT = -20.0
-_FRONTAL_WITHIN = 25.0
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,12 @@ class Worlds:
     cohort: tuple[Mixture, ...] = ()
 
     def nearest_pose(self, yaw: float) -> float:
-        """Ties go to the more frontal pose, so that a mirrored photo gets the mirrored pose."""
-        return min(self.by_pose, key=lambda pose: (abs(pose - yaw), abs(pose)))
+        return nearest_pose(self.by_pose, yaw)
 
     def enrol(self, features: Floats, pose: float, probe_pose: float | None = None) -> Client:
         """Adapt the world at `pose` to a person's patches (n, d). Only weighted adaptation uses the probe's pose."""
         world, weights = self.by_pose[pose], None
-        if self.recipe.adaptation.mirrored and abs(pose) <= _FRONTAL_WITHIN:
+        if self.recipe.adaptation.mirrored and abs(pose) <= FRONTAL_WITHIN:
             features = np.vstack([features, features * mirror_signs(self.recipe.patches)])
         if self.recipe.adaptation.weighted and probe_pose is not None:
             log_ratios = self.by_pose[probe_pose].log_density(features) - world.log_density(features)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Floats, log_sum
 from faceviz.engine.joint_bayes.model import PairForm
 
 
@@ -26,16 +26,11 @@ class ReferenceFaces:
 
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
         agreement = self._log_posteriors(first) + self._log_posteriors(second)
-        return _log_sum(agreement)[:, 0] + np.log(len(self.people))
+        return log_sum(agreement) + np.log(len(self.people))
 
     def _log_posteriors(self, faces: Floats) -> Floats:
         logs = (faces - self.mean) @ self.directions @ self.people.T - 0.5 * (self.people**2).sum(axis=1)
-        return logs - _log_sum(logs)
-
-
-def _log_sum(logs: Floats) -> Floats:
-    peak = logs.max(axis=1, keepdims=True)
-    return peak + np.log(np.exp(logs - peak).sum(axis=1, keepdims=True))
+        return logs - log_sum(logs)[:, None]
 
 
 Scorer: TypeAlias = PairForm | Cosine | ReferenceFaces

@@ -20,9 +20,6 @@ class VectorModel:
     log_likelihoods: Floats
     trained_on: frozenset[str] = frozenset()
 
-    def score_pairs(self, first: Floats, second: Floats) -> Floats:
-        return self.model.form.score_pairs(self.reduction.apply(first), self.reduction.apply(second))
-
 
 def standardised(rows: Floats) -> tuple[Floats, Floats, float]:
     """The rows in single precision, less their mean (d,) and over one scale, so that no offset or unit costs digits."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
-from faceviz.engine.faces.face import Face, FinderName, Points, as_points
+from faceviz.engine.faces.face import Face, FinderName, Points, as_points, nearest_pose
 from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
@@ -61,10 +61,6 @@ def crops_of(record: np.ndarray) -> Crops:
     return {kind: record[name] for name, kind in CROP_KINDS.items()}
 
 
-def nearest(poses: tuple[float, ...], yaw: float) -> float:
-    return min(poses, key=lambda pose: (abs(pose - yaw), abs(pose)))
-
-
 def _crop(order: Order, detector: Path | None) -> np.ndarray:
     photo, record = read_photo(order.path), np.zeros((), _RECORD)
     if order.points:
@@ -72,13 +68,11 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
         subject = Subject(photo, (), None).with_points(order.points)
     else:
         subject = find_subject(photo, finder_from(detector))
-    face, centre = subject.face, np.divide(photo.size, 2)
+    face = subject.central_face if order.central and subject.found else subject.face
     record["rendered"] = photo.rendered
     if face is None:
         return record
-    if order.central and subject.found:
-        face = min(subject.found, key=lambda each: float(np.linalg.norm(each.array.mean(axis=0) - centre)))
-    pose = nearest(order.poses, face.yaw if order.yaw is None else order.yaw)
+    pose = nearest_pose(order.poses, face.yaw if order.yaw is None else order.yaw)
     reduced = photo.to_reduced(replace(face, yaw=pose))
     record["faces"], record["finder"] = max(len(subject.found), 1), _FINDERS.index(face.finder)
     record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array

@@ -1,7 +1,6 @@
 """Error against pose on a prepared set, with nobody on both sides of a split."""
 
 import hashlib
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from faceviz.workflows.study.fitting import (
     NOBODY_TWICE,
     can_learn_variation,
     fit_vectors,
+    items_of,
     person_mark,
     photo_mark,
     roster_of,
@@ -52,7 +52,7 @@ class _Run:
     met: list[Meetings]
 
     def world(self, fold: int) -> list[Item]:
-        return list(itertools.compress(self.items, np.isin(self.roster.person, self.splits[fold].world)))
+        return items_of(self.items, self.roster, self.splits[fold].world)
 
 
 def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluation:

@@ -1,6 +1,7 @@
 """Training models on chosen people of a prepared set."""
 
 import hashlib
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import Roster, galleries
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import PatchGrid
@@ -44,6 +45,10 @@ def roster_of(items: Sequence[Item]) -> tuple[Roster, tuple[str, ...]]:
     names, people = np.unique([item.entry.person for item in items], return_inverse=True)
     columns = ([item.pose for item in items], [item.entry.series for item in items], [i.entry.spare for i in items])
     return Roster(people, *map(np.array, columns)), tuple(names.tolist())
+
+
+def items_of(items: Sequence[Item], roster: Roster, people: Ints) -> list[Item]:
+    return list(itertools.compress(items, np.isin(roster.person, people)))
 
 
 def can_learn_variation(items: Sequence[Item]) -> bool:

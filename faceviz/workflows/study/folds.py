@@ -1,7 +1,6 @@
 """Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
 
 import contextlib
-import itertools
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from faceviz.errors import InputError
 from faceviz.storage import cache
 from faceviz.storage.downloads import Progress
 from faceviz.storage.models import load_model, save_model
-from faceviz.workflows.study.fitting import fit_models
+from faceviz.workflows.study.fitting import fit_models, items_of
 from faceviz.workflows.study.results import Item
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
@@ -48,8 +47,7 @@ class Folds:
         paths = [cache.entry_path(*self._key, people, suffix=".npz") for people in worlds]
         missing = [fold for fold, path in enumerate(paths) if not _is_whole(path)]
         groups: dict[str, Sequence[Item]] = {
-            f"fold {fold + 1}": list(itertools.compress(self.items, np.isin(self.roster.person, worlds[fold])))
-            for fold in missing
+            f"fold {fold + 1}": items_of(self.items, self.roster, worlds[fold]) for fold in missing
         }
         poses, on_fraction = np.unique(self.roster.pose).tolist(), stage(progress, "Training the folds", 0.0, 0.55)
         for fold, model in zip(

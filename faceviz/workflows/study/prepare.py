@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from faceviz.engine.faces.face import nearest_pose
 from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
 from faceviz.storage import cache
@@ -16,7 +17,7 @@ from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.downloads import Progress
 from faceviz.storage.finders import chosen_detector, finder_from
-from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of, nearest
+from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.workers import run_tasks, stage
@@ -83,7 +84,7 @@ def _prepared(
         items = [_cropped(item, record, flips) for item, record in zip(items, records, strict=True)]
         warnings += _warnings(data, items, records)
     else:
-        items = [replace(item, pose=nearest(poses, _yaw(item) or 0.0)) for item in items]
+        items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0)) for item in items]
     items = list(_without_repeats(items))
     faults = [Skipped(item.entry.name, item.fault) for item in items if item.fault]
     if corrected := sum(item.correction is not None for item in items):

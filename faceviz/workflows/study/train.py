@@ -22,6 +22,7 @@ from faceviz.workflows.study.fitting import (
     can_learn_variation,
     fit_models,
     fit_vectors,
+    items_of,
     roster_of,
     scarcity_warnings,
 )
@@ -65,7 +66,7 @@ def train_model(
     roster, names = roster_of(items)
     met = _reference_trials(roster, settings.seed)
     held_out = np.unique(roster.person[met.probe])
-    training = [item for item, held in zip(items, np.isin(roster.person, held_out), strict=True) if not held]
+    training = items_of(items, roster, np.setdiff1d(roster.person, held_out))
     poses = np.unique(roster.pose).tolist()
     (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
     warnings = scarcity_warnings(training, settings)
