@@ -16,9 +16,9 @@ REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
 REGION_WORDS = "two people", "one person"
 
 _STEP_WORDS = {
-    "gallery": ("Gallery term", "cost of an unusual face"),
-    "probe": ("Probe term", "cost of an unusual face"),
-    "cross": ("Cross term", "unusual in the same ways?"),
+    "gallery": ("Gallery term", "far from the training average?"),
+    "probe": ("Probe term", "far from the training average?"),
+    "cross": ("Cross term", "away from it in the same ways?"),
     "distance": ("Distance", "cost of being far apart"),
     "agreement": ("Agreement", "what no distance can see"),
     "constant": ("Constant", "alike for every pair"),

@@ -47,7 +47,7 @@ class JointScore:
 
 
 def baseline_title(key: str) -> str:
-    return TITLE if key == FIRST_PART else BASELINES[key].title
+    return f"{TITLE}, unfused" if key == FIRST_PART else BASELINES[key].title
 
 
 def joint_as_json(joint: JointScore) -> dict[str, Any]:

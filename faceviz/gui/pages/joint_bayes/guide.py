@@ -15,6 +15,6 @@ centre counts for more. The ellipses hold 39% and 86% of pairs.</p>
 far apart in pose.</p>
 <p><b>Cross-pose</b> is the same model, made for turned faces: it takes each pose's average face away, and looks at the
 head from hair to chin. <i>Worth by yaw</i> shows which regions tell people apart as the probe turns.</p>
-<p><b>Its limit.</b> Unusual means unusual among the people that it was trained on. Two strangers who share an age, a
+<p><b>Its limit.</b> The average face is that of the people it was trained on. Two strangers who share an age, a
 look, a room and a camera can be accepted.</p>
 """
