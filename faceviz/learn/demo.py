@@ -1,0 +1,126 @@
+"""A demo: controls in, numbers and a picture out.
+
+Teachers' lesson files name demos, controls and numbers, so a name once released stays, with its meaning and range.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from faceviz.learn.pictures import Picture
+from faceviz.workflows import wording
+from faceviz.workflows.examples import Example
+
+Value: TypeAlias = float | str
+
+
+@dataclass(frozen=True)
+class Slider:
+    """`values` ascend. One that `steps` has buttons for back, play and on; one `on_picture` is moved by a Handle."""
+
+    name: str
+    label: str
+    values: Sequence[float]
+    default: float
+    unit: str = ""
+    steps: bool = False
+    on_picture: bool = False
+
+    def nearest(self, value: float) -> float:
+        return self.values[int(np.argmin(np.abs(np.subtract(self.values, value))))]
+
+    def show(self, value: Value) -> str:
+        return f"{value:g}{self.unit}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`options` maps the word in a lesson file to its button's label. The first is the default."""
+
+    name: str
+    label: str
+    options: Mapping[str, str]
+
+    @property
+    def values(self) -> Sequence[str]:
+        return list(self.options)
+
+    @property
+    def default(self) -> str:
+        return self.values[0]
+
+    def show(self, value: Value) -> str:
+        return self.options[str(value)]
+
+
+Control: TypeAlias = Slider | Choice
+
+
+def span(low: float, high: float, step: float = 1) -> list[float]:
+    """Evenly spaced values, ends included. Whole steps give ints."""
+    return [round(low + step * index, 10) for index in range(round((high - low) / step) + 1)]
+
+
+@dataclass(frozen=True)
+class Number:
+    """A result that a lesson can print or ask for. With `unit="%"` the value is in per cent already.
+
+    `digits=None` marks a word, such as a verdict.
+    """
+
+    name: str
+    meaning: str
+    digits: int | None = 2
+    unit: str = ""
+
+    def show(self, value: Value) -> str:
+        if self.digits is None:
+            return str(value)
+        return wording.number(round(float(value), self.digits) + 0.0, self.digits) + self.unit
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`real_faces` asks for photos if London is installed. `scratch` lasts until the step is left or reset.
+
+    Numbers never depend on `scratch`, so that an answer does not depend on the way to it.
+    """
+
+    seed: int = 0
+    real_faces: bool = False
+    scratch: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`pair` is offered to the Compare page. `credit` names the source of any faces shown."""
+
+    numbers: Mapping[str, Value]
+    picture: Picture
+    credit: str = ""
+    pair: Example | None = None
+
+
+@dataclass(frozen=True)
+class Demo:
+    """`run` takes the Setting, then each control's value by its name. It runs on worker threads."""
+
+    name: str
+    about: str
+    controls: Sequence[Control]
+    numbers: Sequence[Number]
+    run: Callable[..., Outcome]
+
+    @property
+    def defaults(self) -> dict[str, Value]:
+        return {control.name: control.default for control in self.controls}
+
+    def control(self, name: str) -> Control:
+        return next(control for control in self.controls if control.name == name)
+
+    def readings(self, values: Mapping[str, Value], outcome: Outcome) -> dict[str, str]:
+        """Every control and number as a lesson prints it."""
+        controls = {control.name: control.show(values[control.name]) for control in self.controls}
+        return controls | {number.name: number.show(outcome.numbers[number.name]) for number in self.numbers}

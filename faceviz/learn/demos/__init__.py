@@ -1,0 +1,1 @@
+"""The demos, a module per subject. Each module lists its own in `DEMOS`."""

@@ -1,0 +1,62 @@
+"""Eight posteriors to drag, and what GM, AM and WIAM make of them."""
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.free_parts.evidence import PatchEvidence
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
+from faceviz.learn.pictures import Axis, Bar, Bars, Chart, Grip, Handle, Layer, Line, Note, Row
+
+_STARTS = (0.8, 0.7, 0.85, 0.75, 0.8, 0.7, 0.75, 0.8)
+# The last hundredth is where GM and AM part, so it gets steps of its own.
+_POSTERIORS = [1e-6, 1e-5, 1e-4, 1e-3, *span(0.01, 0.99, 0.01)]
+_SHOWN_RULES = ("gm", "am", "wiam")
+
+
+def _evidence(posteriors: Floats, deltas: Floats) -> PatchEvidence:
+    """Densities that give these posteriors and weights, so that the engine's own rules do the averaging."""
+    with np.errstate(divide="ignore"):
+        return PatchEvidence(np.log(posteriors / (1 - posteriors)), np.zeros(len(posteriors)), -np.log(deltas))
+
+
+def _averages(setting: Setting, delta: float, **dragged: float) -> Outcome:
+    posteriors = np.array([dragged[f"p{patch}"] for patch in range(1, len(_STARTS) + 1)])
+    deltas = np.append(np.ones(len(posteriors) - 1), delta)
+    means = {key: float(np.exp(RULES[key].score(_evidence(posteriors, deltas)))) for key in _SHOWN_RULES}
+    layers: list[Layer] = [Line((0.4, 8.6), (0.5, 0.5), "line", width=1, dashed=True)]
+    for patch, (posterior, weight) in enumerate(zip(posteriors, deltas, strict=True), 1):
+        colour = "same" if posterior >= 0.5 else "different"
+        layers.append(Line((patch, patch), (0, posterior), colour, width=13, opacity=0.12 + 0.58 * weight))
+        layers.append(Handle(patch, Grip(f"p{patch}"), colour))
+    if delta < 1:
+        layers.append(Note((len(posteriors), 1.08), f"δ = {delta:g}", side="below"))
+    patches = Axis(0.4, 8.6, "patch", [(patch, str(patch)) for patch in range(1, 9)])
+    heights = Axis(-0.06, 1.1, "posterior P", [(0, "0"), (0.5, "0.5"), (1, "1")])
+    bars = [Bar(RULES[key].name, mean, f"{mean:.2f}", key) for key, mean in means.items()]
+    picture = Row([Chart("Drag a patch's posterior", patches, heights, layers), Bars("The means", bars)], (5, 3))
+    share = 100 * float(RULES["gm"].shares(_evidence(posteriors, deltas))[-1])
+    return Outcome({**means, "last_share": share, "weight_sum": float(deltas.sum())}, picture)
+
+
+DEMOS = [
+    Demo(
+        "averages",
+        "Eight posteriors to drag, and their three means. A rule's score is the log of its mean.",
+        [
+            *(
+                Slider(f"p{patch}", f"Patch {patch}", _POSTERIORS, start, on_picture=True)
+                for patch, start in enumerate(_STARTS, 1)
+            ),
+            Slider("delta", "δ of patch 8", span(0, 1, 0.05), 1),
+        ],
+        [
+            Number("gm", "the geometric mean"),
+            Number("am", "the arithmetic mean"),
+            Number("wiam", "the arithmetic mean weighted by δ"),
+            Number("last_share", "patch 8's share of GM's penalty", 0, "%"),
+            Number("weight_sum", "the sum of δ"),
+        ],
+        _averages,
+    )
+]

@@ -1,0 +1,39 @@
+"""The faces and models that the demos share."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+from faceviz.engine.model import Model
+from faceviz.learn.demo import Setting
+from faceviz.storage import locations
+from faceviz.storage.catalogue import DOWNLOADS
+from faceviz.storage.models import load_model
+from faceviz.workflows.compare import align_for, compare_aligned
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.examples import Example, example
+from faceviz.workflows.subjects import Subject
+
+
+@functools.cache
+def rules_model(rendered: bool) -> Model:
+    """A built-in model with the first paper's rules alone, which are quick enough to follow a slider."""
+    return replace(load_model("rendered" if rendered else "photos"), joint=None, cross_pose=None, tuned=None)
+
+
+def compare_by_rules(gallery: Subject, probe: Subject) -> Comparison:
+    model = rules_model(gallery.photo.rendered)
+    return compare_aligned(model, [align_for(model, gallery)], align_for(model, probe))
+
+
+def example_pair(setting: Setting, genuine: bool = True) -> tuple[Example, Comparison]:
+    """A frontal gallery and a turned probe, picked by the seed. The same objects come back each time."""
+    real = setting.real_faces and DOWNLOADS["london"].is_installed
+    return _example_pair(genuine, setting.seed, locations.london_path() if real else None)
+
+
+@functools.lru_cache(maxsize=6)
+def _example_pair(genuine: bool, seed: int, london: Path | None) -> tuple[Example, Comparison]:
+    pair = example(genuine, seed, rendered=london is None)
+    assert pair.gallery and pair.probe
+    return pair, compare_by_rules(pair.gallery, pair.probe)
