@@ -118,3 +118,7 @@ def test_mistakes_are_named(rows):
 @parametrize_with_checks([DiagonalGMM(2)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+def test_a_component_moves_half_way_when_its_count_is_the_relevance():
+    assert fitting.trust_in(np.array([0.0, 16, 48]), 16).tolist() == [0, 0.5, 0.75]

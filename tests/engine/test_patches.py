@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.fft import dctn
 
-from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, mirror_signs, patch_features, zigzag
+from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, cut_patches, mirror_signs, patch_features, zigzag
 
 CROP = np.random.default_rng(0).uniform(0, 255, (115, 98))
 
@@ -30,3 +30,8 @@ def test_brightness_and_contrast_do_not_matter():
     np.testing.assert_allclose(
         patch_features(CROP / 3 + 40, PatchRecipe()), patch_features(CROP, PatchRecipe()), atol=1e-5
     )
+
+
+def test_cut_patches_are_the_standardised_pixels():
+    standard = (CROP - CROP.mean()) / CROP.std()
+    np.testing.assert_allclose(cut_patches(CROP, PatchRecipe())[23], standard[4:20, 8:24].ravel(), atol=1e-5)

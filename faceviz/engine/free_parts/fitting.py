@@ -82,8 +82,13 @@ def adapt(prior: Mixture, rows: Floats, recipe: AdaptationRecipe, row_weights: F
     return mixture
 
 
+def trust_in(counts: Floats, relevance: float) -> Floats:
+    """How far (K,), from 0 to 1, each component moves from the prior to the rows that it saw."""
+    return counts / (counts + relevance)
+
+
 def _blend(prior: Mixture, seen: Statistics, relevance: float) -> Mixture:
-    trust = seen.counts / (seen.counts + relevance)
+    trust = trust_in(seen.counts, relevance)
     weights = trust * seen.counts / seen.counts.sum() + (1 - trust) * prior.weights
     trust = trust[:, None]
     shift = seen.means - prior.means

@@ -76,8 +76,16 @@ def dct_basis(size: int, count: int) -> Floats:
     return basis
 
 
-def patch_features(crop: Floats, recipe: PatchRecipe) -> Floats:
-    """The observations (patches, coefficients) of a crop (H, W), which is standardised first."""
+def cut_patches(crop: Floats, recipe: PatchRecipe) -> Floats:
+    """The pixels (patches, size * size) of a crop (H, W), which is standardised first."""
     windows = sliding_window_view(standardise(crop), (recipe.size, recipe.size))
-    patches = windows[:: recipe.stride, :: recipe.stride].reshape(-1, recipe.size**2)
+    return windows[:: recipe.stride, :: recipe.stride].reshape(-1, recipe.size**2)
+
+
+def describe_patches(patches: Floats, recipe: PatchRecipe) -> Floats:
     return patches @ dct_basis(recipe.size, recipe.coefficients).T
+
+
+def patch_features(crop: Floats, recipe: PatchRecipe) -> Floats:
+    """The observations (patches, coefficients) of a crop (H, W)."""
+    return describe_patches(cut_patches(crop, recipe), recipe)
