@@ -38,7 +38,7 @@ def _regular(covariance: Floats) -> Floats:
     return covariance + _RIDGE * max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
 
 
-def _difference_ratio(same: Floats, different: Floats) -> PairForm:
+def difference_ratio(same: Floats, different: Floats) -> PairForm:
     """log N(a − b; 0, same) − log N(a − b; 0, different)."""
     variances, directions = diagonalise(_regular(different), _regular(same))
     weights = 1 / variances - 1
@@ -53,7 +53,7 @@ def _closeness(projection: Floats) -> PairForm:
 
 def _bayesian_face(rows: Floats, labels: Ints) -> Scorer:
     """Moghaddam, Jebara and Pentland: two Gaussians for the difference of the faces."""
-    return _difference_ratio(2 * Scatter.of(rows, labels).within, 2 * np.atleast_2d(np.cov(rows.T)))
+    return difference_ratio(2 * Scatter.of(rows, labels).within, 2 * np.atleast_2d(np.cov(rows.T)))
 
 
 def _naive_joint(rows: Floats, labels: Ints) -> Scorer:
@@ -61,7 +61,7 @@ def _naive_joint(rows: Floats, labels: Ints) -> Scorer:
     mean, pairs = rows.mean(axis=0), draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
     first, second = rows[pairs.first] - mean, rows[pairs.second] - mean
     of_sum, of_difference = (
-        _difference_ratio(*(x[kind].T @ x[kind] / kind.sum() for kind in (pairs.same, ~pairs.same)))
+        difference_ratio(*(x[kind].T @ x[kind] / kind.sum() for kind in (pairs.same, ~pairs.same)))
         for x in (first + second, first - second)
     )
     return PairForm(

@@ -94,6 +94,10 @@ class JointModel:
         """The expected μ (k,) behind photos (n, k) of one person. What is left of each is its ε."""
         return self.ratios * projected.sum(axis=0) / (1 + len(projected) * self.ratios)
 
+    def identity_doubt(self, photos: int) -> Floats:
+        """The variance (k,) of μ around that expectation."""
+        return self.ratios / (1 + photos * self.ratios)
+
     def score_sets(self, first: Floats, second: Floats) -> float:
         """Whether photos (n, d) of one person and photos (m, d) of one person show the same person."""
         a, b = self.form.project(first), self.form.project(second)
