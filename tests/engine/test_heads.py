@@ -49,6 +49,14 @@ def test_person_seed_and_shot_each_change_the_picture(change):
     assert difference(render_head(0, 0), render_head(**{"person": 0, "yaw": 0, **change})) > 3
 
 
+def test_harsh_light_darkens_the_far_cheek_and_moves_no_point():
+    studio, harsh = (render_head(0, 0, size=128, harshness=amount) for amount in (0, 1))
+    assert harsh.face == studio.face
+    cheeks = np.rint((studio.face.array[:2] + studio.face.array[3:]) / 2).astype(int)
+    (near, far), (harsh_near, harsh_far) = (to_grey(head.image)[cheeks[:, 1], cheeks[:, 0]] for head in (studio, harsh))
+    assert harsh_far / harsh_near < 0.6 * (far / near)
+
+
 def test_grey_crops_of_one_person_are_the_most_alike():
     heads = {(person, shot): render_head(person, 0, shot=shot, size=256) for person in range(5) for shot in (0, 1)}
     crops = {key: standardise(align(to_grey(h.image), h.face, CropRecipe())) for key, h in heads.items()}

@@ -23,6 +23,14 @@ class Light:
     fill: float
     warmth: float
 
+    def harsher(self, amount: float) -> "Light":
+        """From this light at 0 to a strong key from the side, with almost no fill, at 1."""
+
+        def towards(start: float, end: float) -> float:
+            return start + amount * (end - start)
+
+        return Light(towards(self.bearing, -85), towards(self.key, 1.5), towards(self.fill, 0.04), self.warmth)
+
     def halfway(self, rotation: Floats) -> Floats:
         """The normal (3,), in head space, that mirrors the key into the lens."""
         return unit(direction(self.bearing, LAMP_ELEVATION) + direction(0, 0)) @ rotation

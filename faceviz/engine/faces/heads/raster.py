@@ -12,6 +12,7 @@ from faceviz.engine.faces.heads.surface import COLUMNS, TEXELS_PER_CELL
 _NOWHERE = -8.0
 # Spans overlap by this many pixels, so that rounding leaves no cracks.
 _OVERLAP = 2e-3
+_SIGN_BIT, _FAR_BITS = floats((-0.0, 1e30)).view(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,11 @@ def _triangles(x: Floats, y: Floats, mesh: Mesh) -> tuple[np.ndarray, np.ndarray
 def _expand(start: Floats, end: Floats) -> tuple[np.ndarray, Floats]:
     """Every whole number in each range [start, end), with the index of its range."""
     counts = np.maximum(end - start, 0).astype(np.intp)
-    owner = np.repeat(np.arange(len(counts)), counts)
-    shift = start.astype(np.intp) - (np.cumsum(counts) - counts)
-    return owner, floats(np.arange(len(owner)) + shift.take(owner))
+    ends = np.cumsum(counts)
+    # For ranges this short, counting the ends passed is quicker than np.repeat.
+    owner = np.cumsum(np.bincount(ends)[:-1])
+    shift = (end.astype(np.int32) - ends.astype(np.int32)).take(owner, mode="wrap")
+    return owner, floats(np.arange(len(owner), dtype=np.int32) + shift)
 
 
 def _span(*weights: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
@@ -112,7 +115,8 @@ def _span(*weights: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
     lefts, rights = [], []
     for value, slope in weights:
         slope = slope + floats(1e-12)
-        zero, far = -value / slope, np.copysign(floats(1e30), slope)
+        # np.copysign, by the bits, which is several times quicker.
+        zero, far = -value / slope, (slope.view(np.uint32) & _SIGN_BIT | _FAR_BITS).view(np.float32)
         lefts.append(np.minimum(zero, far))
         rights.append(np.maximum(zero, far))
     return (

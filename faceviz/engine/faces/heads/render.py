@@ -1,6 +1,6 @@
 """A photo of a head: project, rasterise, light, and set against the backdrop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -31,15 +31,18 @@ class RenderedHead:
     scene: Scene
 
 
-def render_head(person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: int = 384) -> RenderedHead:
+def render_head(
+    person: int, yaw: float, *, seed: int = 0, shot: int = 0, size: int = 384, harshness: float = 0.0
+) -> RenderedHead:
     """Render a head at a yaw from −90 to 90 degrees, positive when the nose points to the right.
 
     `seed` and `person` fix who it is. `shot` picks the light, expression and framing, which
-    hold as the head turns.
+    hold as the head turns. `harshness` runs from the studio's light at 0 to one bare lamp from the side at 1.
     """
     yaw, size = float(yaw), int(size)
     scene = Scene(int(person), yaw, int(seed), int(shot), size)
     sitting = set_up_shot(seed, person, shot)
+    sitting = replace(sitting, light=sitting.light.harsher(harshness))
     canvas = _draw(sitting, yaw, max(round(size * _OVERSAMPLING), _SMALLEST_CANVAS))
     sharp = cv2.resize(canvas, (size, size), interpolation=cv2.INTER_AREA)
     image = np.asarray(cv2.add(sharp, _grain(sitting.grain_seed, size), dtype=cv2.CV_8U), dtype=np.uint8)
@@ -52,7 +55,8 @@ def _draw(shot: Shot, yaw: float, size: int) -> Pixels:
     lighting = raster.sample(light_vertices(shot.bust, shot.normals, shot.light, shot.camera.rotation(yaw), yaw))
     lit = cv2.multiply(raster.sample_texture(shot.bust.texture), lighting, dtype=cv2.CV_8U)
     # The fourth channel is gloss times highlight, which adds white.
-    image = np.asarray(cv2.transform(lit, np.column_stack([np.eye(3), np.ones(3)])), dtype=np.uint8)
+    shine = cv2.cvtColor(cv2.extractChannel(lit, 3), cv2.COLOR_GRAY2RGB)
+    image = np.asarray(cv2.add(cv2.cvtColor(lit, cv2.COLOR_RGBA2RGB), shine), dtype=np.uint8)
     paint_eyeballs(image, lighting, raster, shot, yaw)
     cv2.copyTo(_backdrop(shot.backdrop, size), (raster.row < -1).view(np.uint8), image)
     return image
