@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import check, data, evaluate, photos, study, window
+from faceviz.cli import check, data, evaluate, lesson, photos, study, window
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -20,6 +20,7 @@ app.command()(study.train)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(check.app, name="check")
 app.add_typer(data.app, name="data")
+app.add_typer(lesson.app, name="lesson")
 
 
 @app.callback(invoke_without_command=True)

@@ -26,6 +26,9 @@ def open_window(
     page: Annotated[
         Page | None, typer.Option(help="The page to show first. Default: a workspace's, or compare.")
     ] = None,
+    lesson: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A lesson for the Learn page: its name, number or file.")
+    ] = None,
     theme: Annotated[ThemeName | None, typer.Option(help="Default: light or dark, as the system is.")] = None,
     size: Annotated[str | None, typer.Option(metavar="1280x720", help="The window's size.")] = None,
     screenshot: Annotated[
@@ -36,11 +39,20 @@ def open_window(
     from faceviz.storage.workspaces.files import is_workspace
 
     paths = paths or []
+    if len(paths) == 1 and paths[0].suffix.lower() == ".lesson" and not lesson:
+        lesson, paths = str(paths[0]), []
     if len(paths) == 1 and not paths[0].exists():
         raise InputError(f"{paths[0]}: there is no such file. Give a workspace, or two photos.")
     if len(paths) > 2 or (len(paths) == 1 and not (is_workspace(paths[0]) or paths[0].suffix.lower() == ".json")):
         raise InputError(f"{paths[-1]}: open takes two photos, a gallery and a probe, or one workspace. Give either.")
     dimensions = _parse_size(size) if size else None
+    page_key, opened = page.value if page else None, None
+    if lesson:
+        from faceviz.learn.library import load_lesson
+
+        if page_key not in (None, "learn") or len(paths) == 1:
+            raise InputError(f"--lesson {lesson}: opens on the Learn page. Leave out the other page or the workspace.")
+        page_key, opened = "learn", load_lesson(lesson)
 
     from faceviz.gui.platform_check import require_display
 
@@ -48,7 +60,7 @@ def open_window(
 
     from faceviz.gui.app import run
 
-    raise typer.Exit(run(paths, page.value if page else None, theme, dimensions, screenshot))
+    raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened))
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QPixmap
@@ -20,13 +21,21 @@ from faceviz.storage.photos import read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.workspace import load_workspace
 
+if TYPE_CHECKING:
+    from faceviz.learn.lesson import Lesson
+
 _PREFERRED_SIZE = QSize(1440, 810)
 _FRAME = QSize(8, 32)
 _INTERRUPTED = 130
 
 
 def run(
-    paths: Sequence[Path], page: str | None, theme: str | None, size: tuple[int, int] | None, screenshot: Path | None
+    paths: Sequence[Path],
+    page: str | None,
+    theme: str | None,
+    size: tuple[int, int] | None,
+    screenshot: Path | None,
+    lesson: "Lesson | None" = None,
 ) -> int:
     """Show the window until it is closed, or until the screenshot is taken. Returns the exit status.
 
@@ -55,6 +64,8 @@ def run(
         controller.open_pair(lambda: photos)
     else:
         controller.open_example(genuine=True)
+    if lesson:
+        window.page.controller.go_to(lesson, 0)  # type: ignore[attr-defined]
     if screenshot:
         # The delay lets the layout and the plots settle, and lets the page start work of its own.
         settled = QTimer(window, singleShot=True, interval=50)
@@ -64,7 +75,7 @@ def run(
 
     status = _run_event_loop(app, window)
     picture = window.grab() if screenshot and status == 0 else None
-    failure = controller.error or window.study.error
+    failure = controller.error or window.study.error or window.page.error
     window.asks_before_closing = False
     window.close()
     window.deleteLater()

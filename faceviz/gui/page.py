@@ -30,6 +30,7 @@ class Desk:
     study: StudyController
     announce: Callable[[str], object]
     show_page: Callable[[str], object]
+    is_presenting: Callable[[], bool]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Entries:
 
 class Page(QWidget):
     guide = ""  # HTML, for the Help menu.
-    figure_changed = Signal()  # Has the window ask `figure_writer` again, as a change of the pair or the study does.
+    fills_presentation = False  # Whether a presentation hides the menus and the header.
+    figure_changed = Signal()  # Has the window ask for `figure_writer` and `credit` again.
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -57,6 +59,16 @@ class Page(QWidget):
         self.desk = desk
         self.theme = LIGHT
         self.entries = Entries()
+
+    @property
+    def credit(self) -> str:
+        """The source of the faces that are showing."""
+        return ""
+
+    @property
+    def error(self) -> str:
+        """Of the page's own work, beside the pair's and the study's."""
+        return ""
 
     def figure_writer(self) -> Writer | None:
         """Saves the page as it now looks, if it has a figure. It runs on a worker thread, so it reads no widget."""

@@ -16,4 +16,5 @@ PAGES = {
     "compare": PageEntry("Compare", "faceviz.gui.pages.compare.page:ComparePage", "comparison"),
     "joint-bayes": PageEntry("Joint Bayesian", "faceviz.gui.pages.joint_bayes.page:JointBayesPage", "joint-bayes"),
     "study": PageEntry("Study", "faceviz.gui.pages.study.page:StudyPage", "study"),
+    "learn": PageEntry("Learn", "faceviz.gui.pages.learn.page:LearnPage", "lesson"),
 }

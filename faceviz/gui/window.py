@@ -34,6 +34,7 @@ from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Transfers
+from faceviz.gui.presentation import Presentation
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.workspace.actions import WorkspaceActions
@@ -52,7 +53,8 @@ def _text_scale(theme: Theme, width: int, height: int) -> float:
 
 
 def _hand_out(theme: Theme, parent: QWidget) -> None:
-    for widget in (parent, *parent.findChildren(QWidget)):
+    """Children first, so that a page has the last word on its parts."""
+    for widget in (*reversed(parent.findChildren(QWidget)), parent):
         if set_theme := getattr(widget, "set_theme", None):
             set_theme(theme)
 
@@ -74,7 +76,16 @@ class MainWindow(QMainWindow):
             lambda: self._pair_page.paste_target() if self._pair_page else "probe",
         )
         self.study = StudyController(self.jobs)
-        self.desk = Desk(self.jobs, self.controller, self.commands, self.study, self.footer.announce, self.show_page)
+        self.presentation = Presentation(self, lambda: self._theme_name, self.choose_theme)
+        self.desk = Desk(
+            self.jobs,
+            self.controller,
+            self.commands,
+            self.study,
+            self.footer.announce,
+            self.show_page,
+            lambda: self.presentation.is_on,
+        )
         self.pages: dict[str, Page] = {}
         self.page_key = page
         self._unbuilt_views: dict[str, dict[str, Any]] = {}
@@ -108,6 +119,7 @@ class MainWindow(QMainWindow):
             self, "Reading the page", lambda: show_guide(self, self.page.guide), QKeySequence.StandardKey.HelpContents
         )
         self._build_menus()
+        self.addActions([*self.page_choices.values(), self._leave])  # For when a presentation hides the menus.
 
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -116,7 +128,8 @@ class MainWindow(QMainWindow):
         layout = QVBoxLayout(body)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self._build_header())
+        self._header = self._build_header()
+        layout.addWidget(self._header)
         layout.addWidget(scroll, 1)
         layout.addWidget(self.footer)
         self.setCentralWidget(body)
@@ -126,6 +139,7 @@ class MainWindow(QMainWindow):
         self._follow_page()
         self.controller.changed.connect(self._follow_page)
         self.study.changed.connect(self._follow_page)
+        self.presentation.changed.connect(self._refresh_header)
         self.controller.page_wanted.connect(self.show_page)
         self.controller.failed.connect(lambda error: None if self._pair_page else self.study.report(error))
 
@@ -241,7 +255,14 @@ class MainWindow(QMainWindow):
         for menu in (self._edit_menu, self._examples_menu):
             menu.menuAction().setVisible(bool(menu.actions()))
         refill(
-            self._view_menu, *self.page_choices.values(), None, *entries.view, None, self._full_screen, self._theme_menu
+            self._view_menu,
+            *self.page_choices.values(),
+            None,
+            *entries.view,
+            None,
+            self.presentation.toggle,
+            self._full_screen,
+            self._theme_menu,
         )
 
     def _build_tabs(self) -> QTabBar:
@@ -279,8 +300,9 @@ class MainWindow(QMainWindow):
         self._page_buttons: list[QToolButton] = []
         self._page_button_row = QHBoxLayout()
         layout.addLayout(self._page_button_row)
+        self._present = button(self.presentation.toggle, "flat")
         self._extras = [button(source, "flat") for source in (self._export_menu, self.model_menu)]
-        for widget in (undo, *self._extras, button(self._theme_menu, "flat")):
+        for widget in (undo, *self._extras, button(self._theme_menu, "flat"), self._present):
             layout.addWidget(widget)
         return header
 
@@ -288,10 +310,15 @@ class MainWindow(QMainWindow):
         """Where room is short, the buttons that go are still in the menus."""
         theme = self.theme or THEMES[self._theme_name]
         roomy = not theme.hides_settings and self.width() >= 1100
+        page = self.pages.get(self.page_key)
+        is_slide = bool(page and page.fills_presentation)
+        for bar in (self.menuBar(), self._header):
+            bar.setVisible(not (is_slide and self.presentation.is_on))
+        self._present.setVisible(is_slide or self.presentation.is_on or self.width() >= 1400)
         for part in self._for_pair:
             part.setVisible(self._pair_page is not None)
         for widget in self._extras:
-            widget.setVisible(roomy)
+            widget.setVisible(roomy and not is_slide)
         for widget in self._page_buttons:
             offered, entries = widget.defaultAction(), self.page.entries
             widget.setVisible(offered in entries.header or (roomy and offered in entries.header_if_room))
@@ -308,7 +335,7 @@ class MainWindow(QMainWindow):
             self._offers[key].setVisible(not (installed or overruled or theme.hides_settings) and self.width() >= 900)
 
     def _follow_page(self) -> None:
-        self.footer.show_credit(self.controller.pair.credit if self._pair_page else "")
+        self.footer.show_credit(self.controller.pair.credit if self._pair_page else self.page.credit)
         waiting = self._pair_page and self.controller.comparison is None
         why_not = "There is no comparison yet" if waiting else "This page has no figure now"
         enable(self.export_figure, self.page.figure_writer() is not None, why_not)

@@ -28,6 +28,14 @@ class Slider:
     steps: bool = False
     on_picture: bool = False
 
+    @property
+    def reach(self) -> str:
+        gaps = set(np.round(np.diff(self.values), 8))
+        if len(gaps) == 1:
+            return f"{self.values[0]:g} to {self.values[-1]:g} by {gaps.pop():g}; starts at {self.default:g}"
+        stops = [f"{value:g}" for value in self.values]
+        return f"{', '.join(stops if len(stops) <= 16 else [*stops[:6], '…', *stops[-2:]])}; starts at {self.default:g}"
+
     def nearest(self, value: float) -> float:
         return self.values[int(np.argmin(np.abs(np.subtract(self.values, value))))]
 
@@ -50,6 +58,10 @@ class Choice:
     @property
     def default(self) -> str:
         return self.values[0]
+
+    @property
+    def reach(self) -> str:
+        return f"{', '.join(self.options)}; starts at {self.default}"
 
     def show(self, value: Value) -> str:
         return self.options[str(value)]

@@ -94,7 +94,7 @@ def _writing(path: Path) -> Iterator[TextIO]:
         yield file
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, save_as: str = "CSV") -> str:
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -105,7 +105,7 @@ def read_text(path: Path) -> str:
             return data.decode("utf-8-sig")
     match = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or data.startswith(b"PK\x03\x04"):
-        raise InputError(f"{path}: is not a text file. Save it as CSV UTF-8.")
+        raise InputError(f"{path}: is not a text file. Save it as {save_as} UTF-8.")
     return str(match)
 
 

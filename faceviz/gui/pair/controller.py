@@ -26,7 +26,7 @@ from faceviz.storage import locations
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.examples import example
+from faceviz.workflows.examples import Example, example
 from faceviz.workflows.subjects import Subject, find_subject
 
 if TYPE_CHECKING:
@@ -112,6 +112,9 @@ class PairController(QObject):
             return Pair(chosen.gallery, chosen.probe, oracle, example=chosen)
 
         self._load_pair(load)
+
+    def show_example(self, chosen: Example) -> None:
+        self._load_pair(lambda: Pair(chosen.gallery, chosen.probe, example=chosen))
 
     def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
         """With the model that scored it, on the page and in the preset that explain `method`."""

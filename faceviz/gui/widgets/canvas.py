@@ -61,8 +61,8 @@ class Canvas(QWidget):
         bold: bool = False,
         align: Qt.AlignmentFlag = LEFT,
         wrap: bool = False,
-    ) -> None:
-        """Plain text, made smaller where it would otherwise be clipped."""
+    ) -> int:
+        """Plain text, made smaller where it would otherwise be clipped. Returns its size in pixels."""
         flags = int(align) | (Qt.TextFlag.TextWordWrap if wrap else 0)
         pixels = round(self.px(size))
         while True:
@@ -75,6 +75,7 @@ class Canvas(QWidget):
         painter.setFont(font)
         painter.setPen(QColor(colour or self.theme.text))
         painter.drawText(box, flags | (Qt.TextFlag.TextDontClip if fits else 0), words)
+        return pixels
 
     def banner(self, painter: QPainter, picture: QRectF, words: str, lines: int) -> None:
         """A message across the foot of a picture."""

@@ -15,12 +15,13 @@ Formula: TypeAlias = Sequence[str | tuple[str, str]]
 _GAP = 0.3
 
 
-def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> None:
-    """From the box's left edge, scaled down if it would not fit."""
+def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
+    """From the box's left edge, scaled down if it would not fit. Returns that scale."""
     size = round(pixels)
     stacks = [[_set(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
     widths = [max(text.size().width() for text in stack) for stack in stacks]
-    scale = min(1.0, box.width() / (sum(widths) + _GAP * size * len(widths)), box.height() / (2.7 * size))
+    height = size * (2.7 if any(len(stack) == 2 for stack in stacks) else 1.5)
+    scale = min(1.0, box.width() / max(sum(widths) + _GAP * size * len(widths), 1), box.height() / height)
     painter.save()
     painter.translate(box.left(), box.center().y())
     painter.scale(scale, scale)
@@ -35,6 +36,7 @@ def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float
             painter.drawLine(QPointF(left, 0.5), QPointF(left + width, 0.5))
         left += width + _GAP * size
     painter.restore()
+    return scale
 
 
 @functools.lru_cache(maxsize=256)

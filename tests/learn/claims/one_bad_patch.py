@@ -25,8 +25,8 @@ def weigh_the_votes(play):
 
 
 def homework_rescue_the_client(play):
-    assert play.move(delta=0.15).wiam < 0.75 < play.move(delta=0.1).wiam
-    assert play.key == "delta = 0.1"
+    assert play.move(delta=0.2).wiam < 0.745 < play.move(delta=0.15).wiam
+    assert play.key == "delta = 0.15"
 
 
 def homework_the_price_of_a_veto(play):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolButton
 
-from faceviz.figures.patch_maps import PatchMap, display_grey, ink, overlay
+from faceviz.figures.patch_maps import PatchMap, display_grey, overlay
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
@@ -16,20 +16,15 @@ from faceviz.gui.widgets.canvas import (
     ARROWS,
     BADGE_HEIGHT,
     CENTRE,
-    LEFT,
-    RIGHT,
-    draw_blocky,
     fitted,
-    rows,
-    split_top,
     to_image,
 )
 from faceviz.gui.widgets.controls import button
+from faceviz.gui.widgets.patch_map import LEGEND_HEIGHT, draw_legend, draw_overlay, in_picture
 from faceviz.workflows.comparison import Comparison
 
 Cell: TypeAlias = tuple[int, int]
 
-_LEGEND_HEIGHT = 46
 _UNSELECTED_OPACITY = 0.12
 
 
@@ -60,7 +55,7 @@ class MapPanel(ComparePanel):
     def patch_box(self, comparison: Comparison, index: int, inset: float = 0.0) -> QRectF:
         x, y = comparison.grid.corner(index)
         side = comparison.grid.size - 2 * inset
-        return self._to_view(comparison, x + inset, y + inset, side, side)
+        return in_picture(self._picture(comparison), comparison.probe.crop, x + inset, y + inset, side, side)
 
     def draw(self, painter: QPainter) -> None:
         comparison, view = self.controller.comparison, self.compare.view
@@ -77,14 +72,12 @@ class MapPanel(ComparePanel):
         painter.drawImage(picture, to_image(display_grey(comparison.probe.crop)))
         if not view.overlay_hidden:
             self._draw_overlay(painter, comparison, patch_map)
-            painter.drawImage(picture, to_image(ink(comparison.probe.crop, view.opacity)))
         if comparison.probe.rendered:
             self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
         self._draw_focus(painter, comparison)
         if patch_map.note and not view.overlay_hidden:
             self.banner(painter, picture.adjusted(0, 0, 0, -self.px(BADGE_HEIGHT + 2)), patch_map.note, 3)
-        legend = QRectF(picture.left(), picture.bottom() + self.px(7), picture.width(), self.px(_LEGEND_HEIGHT - 7))
-        self._draw_legend(painter, legend, patch_map)
+        draw_legend(self, painter, picture, patch_map, self.compare.inspected_patch)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._reached = self._cell_at(event.position())
@@ -132,15 +125,10 @@ class MapPanel(ComparePanel):
             self.place_buttons([self._switch], self.px(17), self.px(17))
 
     def _picture(self, comparison: Comparison) -> QRectF:
-        room = self.body.adjusted(0, 0, 0, -self.px(_LEGEND_HEIGHT))
+        room = self.body.adjusted(0, 0, 0, -self.px(LEGEND_HEIGHT))
         picture = fitted(room, *comparison.probe.crop.shape[::-1])
         picture.moveTop(room.top())
         return picture
-
-    def _to_view(self, comparison: Comparison, left: float, top: float, width: float, height: float) -> QRectF:
-        picture = self._picture(comparison)
-        zoom = picture.width() / comparison.probe.crop.shape[1]
-        return QRectF(picture.left() + left * zoom, picture.top() + top * zoom, width * zoom, height * zoom)
 
     def _draw_overlay(self, painter: QPainter, comparison: Comparison, patch_map: PatchMap) -> None:
         view, selected = self.compare.view, self.compare.focus.selected
@@ -149,10 +137,7 @@ class MapPanel(ComparePanel):
         if selected:
             others = comparison.used & ~np.isin(np.arange(comparison.grid.count), list(selected))
             rgba.reshape(-1, 4)[others & np.isfinite(patch_map.levels), 3] = round(255 * _UNSELECTED_OPACITY)
-        if smooth:
-            painter.drawImage(self._to_view(comparison, *box), to_image(rgba))
-        else:
-            draw_blocky(painter, self._to_view(comparison, *box), rgba)
+        draw_overlay(painter, self._picture(comparison), comparison.probe.crop, rgba, box, view.opacity, smooth)
 
     def _draw_focus(self, painter: QPainter, comparison: Comparison) -> None:
         focus = self.compare.focus
@@ -167,21 +152,6 @@ class MapPanel(ComparePanel):
         if self.hasFocus():
             painter.setPen(self.pen(self.theme.accent, 2))
             painter.drawRect(self._picture(comparison).adjusted(1, 1, -1, -1))
-
-    def _draw_legend(self, painter: QPainter, box: QRectF, patch_map: PatchMap) -> None:
-        bar, rest = split_top(box, self.px(8))
-        painter.drawImage(bar, to_image(patch_map.colours[None]))
-        ticks, words = rows(rest.adjusted(0, 2, 0, 0), 2)
-        for tick, align in zip(patch_map.ticks, (LEFT, CENTRE, RIGHT), strict=True):
-            self.text(painter, ticks, tick, self.theme.muted, size=10, align=align)
-        split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
-        self.text(painter, words.adjusted(0, 0, split - words.width() - 5, 0), patch_map.words[0])
-        self.text(painter, words.adjusted(split + 5, 0, 0, 0), patch_map.words[1], align=RIGHT)
-        if (patch := self.compare.inspected_patch) is not None and np.isfinite(patch_map.levels[patch]):
-            x = bar.left() + bar.width() * float(np.clip(patch_map.levels[patch], 0.01, 0.99))
-            for pen in (self.pen(self.theme.card, 4), self.pen(self.theme.text, 2)):
-                painter.setPen(pen)
-                painter.drawLine(QPointF(x, bar.top() - 1), QPointF(x, bar.bottom() + 1))
 
     def _cell_at(self, position: QPointF, clamp: bool = False) -> Cell | None:
         comparison = self.controller.comparison

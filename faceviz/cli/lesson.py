@@ -1,0 +1,81 @@
+"""The lesson commands: list, answers, copy and demos."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceviz.cli.terminal import JsonFlag, print_json
+from faceviz.errors import InputError
+
+app = typer.Typer(help="List the lessons, compute their answers, and start your own.", no_args_is_help=True)
+
+LessonName = Annotated[
+    str, typer.Argument(metavar="NAME", help="A built-in lesson's name or number, or a lesson file.")
+]
+
+
+@app.command("list")
+def list_lessons(as_json: JsonFlag = False) -> None:
+    """Show the built-in lessons, in teaching order."""
+    from faceviz.learn.library import built_in_files, built_in_lesson
+
+    titles = {name: built_in_lesson(name).title for name in built_in_files()}
+    if as_json:
+        print_json([{"name": name, "title": title} for name, title in titles.items()])
+        return
+    for number, (name, title) in enumerate(titles.items(), 1):
+        print(f"{number:2}  {name:{max(map(len, titles))}}  {title}")
+
+
+@app.command()
+def answers(name: LessonName, as_json: JsonFlag = False) -> None:
+    """Check a lesson for mistakes, and compute the key to its exercises."""
+    from faceviz.learn.exercises import answer_of
+    from faceviz.learn.library import load_lesson
+
+    lesson = load_lesson(name)
+    key = [(place, step, answer_of(lesson, step)) for place, step in enumerate(lesson.steps, 1) if step.exercise]
+    if as_json:
+        print_json(
+            [
+                {"step": place, "title": step.title, "question": answer.question, "answer": answer.value}
+                | {"text": answer.text, "within": answer.within}
+                for place, step, answer in key
+            ]
+        )
+        return
+    print(lesson.title if key else f"{lesson.title}: no mistakes, and no exercises.")
+    for place, step, answer in key:
+        margin = f" (within {answer.within:.2g})" if answer.within else ""
+        print(f"\nStep {place}. {step.title}\n  {answer.question}\n  Answer: {answer.text}{margin}")
+
+
+@app.command()
+def copy(
+    name: LessonName, output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new file.")]
+) -> None:
+    """Write a lesson's text to a file, as the start of your own."""
+    from faceviz.learn.library import load_lesson
+    from faceviz.storage.atomic import replacing, require_writable
+
+    lesson = load_lesson(name)
+    require_writable(output)
+    if output.exists():
+        raise InputError(f"{output}: exists. Give a new name.")
+    with replacing(output) as temporary:
+        temporary.write_bytes(lesson.text.encode())
+
+
+@app.command()
+def demos() -> None:
+    """Show the demos that a lesson can use, with their controls and numbers."""
+    from faceviz.learn.registry import all_demos
+
+    for demo in all_demos().values():
+        print(f"{demo.name}: {demo.about}")
+        for control in demo.controls:
+            print(f"  control {control.name} ({control.label}): {control.reach}")
+        for number in demo.numbers:
+            print(f"  number  {number.name}: {number.meaning}")
+        print()

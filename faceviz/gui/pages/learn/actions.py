@@ -1,0 +1,91 @@
+"""The Learn page's commands and its menu of lessons."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from faceviz.gui.page import Desk, Entries
+from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.learn.demo import Slider
+from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, read_lesson
+
+
+class LearnActions:
+    def __init__(self, page: QWidget, controller: LearnController, desk: Desk) -> None:
+        self._page, self._controller, self._desk = page, controller, desk
+        self.back = action(page, "Previous step", partial(controller.turn, -1), "PgUp", short="‹ Back")
+        self.next = action(page, "Next step", self._advance, "PgDown", short="Next ›")
+        self.reveal = action(page, "Show or hide the answer", controller.toggle_answer, "A", short="Show answer")
+        self.reset = action(page, "Reset the step", controller.reset, "R", short="Reset")
+        self.play = action(page, "Play or pause", self._toggle_play, "P")
+        self.compare = action(page, "Open this pair on Compare", self._open_on_compare, short="Open on Compare")
+        self.open = action(page, "Open a lesson file…", self._ask_for_lesson, "Ctrl+L")
+        self.reload = action(page, "Read the lesson file again", self._reload, "Ctrl+R")
+        self.lessons = {
+            name: action(
+                page,
+                f"{number}. {built_in_lesson(name).title}",
+                partial(controller.go_to, built_in_lesson(name), 0),
+                checkable=True,
+            )
+            for number, name in enumerate(built_in_files(), 1)
+        }
+        self.menu = fill(QMenu("Lessons", page), *self.lessons.values(), None, self.open, self.reload)
+        controller.changed.connect(self._refresh)
+
+    def entries(self, check: QAction) -> Entries:
+        stepping = self.back, self.next, self.reveal, self.play, self.reset, check
+        # A presentation hides the menus, and their shortcuts with them.
+        self._page.addActions([*stepping, self.open, self.reload])
+        return Entries(
+            file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header_if_room=(self.compare,)
+        )
+
+    def _advance(self) -> None:
+        """A clicker has no other key, so in a presentation it reveals the answer first."""
+        controller = self._controller
+        if self._desk.is_presenting() and controller.step.ask and not controller.work.revealed:
+            controller.toggle_answer()
+        else:
+            controller.turn(1)
+
+    @property
+    def _playable(self) -> Slider | None:
+        return next((each for each in self._controller.step.controls if isinstance(each, Slider) and each.steps), None)
+
+    def _toggle_play(self) -> None:
+        if self._controller.playing:
+            self._controller.stop()
+        elif slider := self._playable:
+            self._controller.play(slider)
+
+    def _open_on_compare(self) -> None:
+        if (frame := self._controller.frame) and frame.outcome.pair:
+            self._desk.pair.show_example(frame.outcome.pair)
+            self._desk.show_page("compare")
+
+    def _ask_for_lesson(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(
+            self._page, "Open a lesson", "", f"Lessons (*{SUFFIX} *.txt);;All files (*)"
+        )
+        if name:
+            self._controller.open(partial(read_lesson, Path(name)))
+
+    def _reload(self) -> None:
+        self._controller.open(partial(read_lesson, Path(self._controller.lesson.name)))
+
+    def _refresh(self) -> None:
+        controller = self._controller
+        waits = bool(controller.step.ask) and not controller.work.revealed
+        enable(self.back, controller.neighbour(-1) is not None, "This is the first step")
+        enable(self.next, controller.neighbour(1) is not None or waits, "This is the last step")
+        enable(self.reveal, controller.may_reveal, "This step has no answer to show")
+        enable(self.play, self._playable is not None, "This step has nothing to play")
+        enable(self.compare, bool(controller.frame and controller.frame.outcome.pair), "This step shows no pair")
+        enable(self.reload, controller.lesson.name not in self.lessons, "This lesson is built in")
+        self.reveal.setIconText("Hide answer" if controller.work.revealed else "Show answer")
+        for name, entry in self.lessons.items():
+            entry.setChecked(name == controller.lesson.name)

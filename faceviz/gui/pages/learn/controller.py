@@ -1,0 +1,208 @@
+"""Where the student is in a lesson, what the controls say, and the job that follows. It needs no screen."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from faceviz.gui.jobs import Jobs
+from faceviz.gui.widgets.notice_board import describe
+from faceviz.learn.demo import Outcome, Slider, Value
+from faceviz.learn.exercises import Answer, answer_of, is_close, is_met
+from faceviz.learn.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Step
+from faceviz.learn.library import built_in_files, built_in_lesson
+from faceviz.learn.mistakes import Mistake
+
+_RUN, _KEY, _OPEN, _AHEAD = "lesson", "lesson key", "lesson file", "lesson ahead"
+# Playing takes about this long from end to end, within the bounds on one frame.
+_PLAY_MILLISECONDS, _QUICKEST_FRAME, _SLOWEST_FRAME = 6000, 40, 500
+
+
+@dataclass(frozen=True)
+class Work:
+    """What the student has done in one step. `mark` is "right", "wrong", or what was amiss with the typing."""
+
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    revealed: bool = False
+    mark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An outcome with the values that gave it, so that text and picture agree while a control runs ahead."""
+
+    values: Mapping[str, Value]
+    outcome: Outcome
+
+
+class LearnController(QObject):
+    step_changed = Signal()
+    changed = Signal()
+
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs = jobs
+        self.lesson = built_in_lesson(next(iter(built_in_files())))
+        self.place = 0
+        self.frame: Frame | None = None
+        self.answer: Answer | None = None
+        self.error = ""
+        self.playing: Slider | None = None
+        self._setting = self.step.new_setting()
+        self._work: dict[tuple[str, int], Work] = {}
+        self._clock = QTimer(self)
+        self._clock.timeout.connect(self._play_on)
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.place]
+
+    @property
+    def work(self) -> Work:
+        return self.work_at(self.place)
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {**self.step.start, **self.work.changes}
+
+    @property
+    def may_reveal(self) -> bool:
+        return bool(self.step.ask or (self.step.exercise and self.lesson.shows_key))
+
+    def work_at(self, place: int) -> Work:
+        return self._work.get((self.lesson.text, place), Work())
+
+    def neighbour(self, direction: int) -> tuple[Lesson, int] | None:
+        """The next or previous step. The built-in lessons lead into each other."""
+        if 0 <= self.place + direction < len(self.lesson.steps):
+            return self.lesson, self.place + direction
+        names = list(built_in_files())
+        if self.lesson.name in names and 0 <= (number := names.index(self.lesson.name) + direction) < len(names):
+            lesson = built_in_lesson(names[number])
+            return lesson, 0 if direction > 0 else len(lesson.steps) - 1
+        return None
+
+    def turn(self, direction: int) -> None:
+        if neighbour := self.neighbour(direction):
+            self.go_to(*neighbour)
+
+    def open(self, load: Callable[[], Lesson]) -> None:
+        """A lesson that is refused leaves the present one as it is. One that was edited opens at the same step."""
+
+        def take(lesson: Lesson) -> None:
+            self.go_to(lesson, min(self.place, len(lesson.steps) - 1) if lesson.name == self.lesson.name else 0)
+
+        self.jobs.submit(_OPEN, lambda _: load(), take, self._report)
+
+    def go_to(self, lesson: Lesson, place: int) -> None:
+        self.jobs.cancel(_RUN, _KEY, _OPEN, _AHEAD)
+        self.stop()
+        self.lesson, self.place, self.frame, self.answer, self.error = lesson, place, None, None, ""
+        self._setting = self.step.new_setting()
+        self._run()
+        self.step_changed.emit()
+        self.changed.emit()
+
+    def reset(self) -> None:
+        self._work.pop((self.lesson.text, self.place), None)
+        self.go_to(self.lesson, self.place)
+
+    def move(self, **values: Value) -> None:
+        if any(self.values[name] != value for name, value in values.items()):
+            self.error = ""
+            mark = "" if self.work.mark != "right" else "right"
+            self._note(changes={**self.work.changes, **values}, mark=mark)
+            self._run()
+
+    def nudge(self, slider: Slider, stops: int) -> None:
+        place = list(slider.values).index(self.values[slider.name]) + stops  # type: ignore[arg-type]
+        self.move(**{slider.name: slider.values[min(max(place, 0), len(slider.values) - 1)]})
+
+    def play(self, slider: Slider) -> None:
+        """On to the slider's end, from its beginning if it is there already."""
+        if self.values[slider.name] == slider.values[-1]:
+            self.move(**{slider.name: slider.values[0]})
+        self.playing = slider
+        self._clock.start(min(max(_PLAY_MILLISECONDS // len(slider.values), _QUICKEST_FRAME), _SLOWEST_FRAME))
+        self.changed.emit()
+
+    def stop(self) -> None:
+        if self.playing:
+            self._clock.stop()
+            self.playing = None
+            self.changed.emit()
+
+    def toggle_answer(self) -> None:
+        if self.step.ask or self.work.revealed:
+            self._note(revealed=not self.work.revealed)
+        elif self.may_reveal:
+            self._with_answer(lambda _: self._note(revealed=True))
+
+    def check(self, reply: str | int = "") -> None:
+        """`reply` is what was typed, or the option that was picked. A goal needs none."""
+        step, values = self.step, self.values
+        task = step.exercise.task if step.exercise else None
+
+        def mark(is_right: bool) -> None:
+            self._note(mark="right" if is_right else "wrong")
+
+        def compare(answer: Answer) -> None:
+            assert isinstance(task, NumberTask)
+            try:
+                mark(is_close(task, answer, str(reply)))
+            except Mistake as mistake:
+                self._note(mark=str(mistake) if str(reply).strip() else "Type a number first.")
+
+        if isinstance(task, ChoiceTask):
+            mark(reply == task.right)
+        elif isinstance(task, GoalTask):
+            self.jobs.submit(_KEY, lambda _: is_met(step, task, values, step.run(values).numbers), mark, self._report)
+        elif task:
+            self._with_answer(compare)
+
+    def _with_answer(self, use: Callable[[Answer], object]) -> None:
+        def take(answer: Answer) -> None:
+            self.answer = answer
+            use(answer)
+
+        lesson, step, known = self.lesson, self.step, self.answer
+        self.jobs.submit(_KEY, lambda _: known or answer_of(lesson, step), take, self._report, is_extra=True)
+
+    def _note(self, **changes: object) -> None:
+        self._work[self.lesson.text, self.place] = replace(self.work, **changes)  # type: ignore[arg-type]
+        self.changed.emit()
+
+    def _run(self) -> None:
+        """One job at a time. During a drag every result is shown, though the control has moved on."""
+        if self.jobs.is_running(_RUN):
+            return
+        step, values, setting = self.step, self.values, self._setting
+
+        def show(outcome: Outcome) -> None:
+            is_first, self.frame = self.frame is None, Frame(values, outcome)
+            if self.values != values:
+                self._run()
+            if is_first:
+                self._after_first_frame()
+            self.changed.emit()
+
+        self.jobs.submit(_RUN, lambda _: step.run(values, setting), show, self._report)
+
+    def _after_first_frame(self) -> None:
+        if self.step.exercise and self.work.revealed:
+            self._with_answer(lambda _: self.changed.emit())
+        if neighbour := self.neighbour(1):
+            # Fills the demo's caches. If it fails, that step says so when it is shown.
+            ahead = neighbour[0].steps[neighbour[1]]
+            self.jobs.submit(_AHEAD, lambda _: ahead.run({}), lambda _: None, lambda _: None, is_extra=True)
+
+    def _play_on(self) -> None:
+        if self.playing and not self.jobs.is_running(_RUN):
+            self.nudge(self.playing, 1)
+            if self.values[self.playing.name] == self.playing.values[-1]:
+                self.stop()
+
+    def _report(self, error: Exception) -> None:
+        self.stop()
+        self.error = describe(error)
+        self.changed.emit()

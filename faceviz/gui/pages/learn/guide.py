@@ -1,0 +1,17 @@
+"""How to use the Learn page."""
+
+GUIDE = """
+<p>Each step shows one idea. Move its sliders, or drag the knobs on its picture: the picture, the text and the formula
+follow. Nothing here touches your own pair or study.</p>
+<p>The lesson's name opens the list of lessons. The dots are its steps: a square one is an exercise, and turns green
+once you have solved it. To use a teacher's lesson, drop its file on this page.</p>
+<table cellspacing="4">
+<tr><td><b>Page Down, Page Up&nbsp;</b></td><td>The next and the previous step. In a presentation, Page Down first
+reveals a hidden answer.</td></tr>
+<tr><td><b>F5, Esc</b></td><td>Start and end a presentation: full screen, in the projector theme.</td></tr>
+<tr><td><b>A</b></td><td>Show or hide the answer.</td></tr>
+<tr><td><b>P</b></td><td>Play or pause, where a step has a Play button.</td></tr>
+<tr><td><b>R</b></td><td>Reset the step.</td></tr>
+<tr><td><b>Tab, arrows</b></td><td>Pick a slider or a knob, and move it. Shift moves a knob further.</td></tr>
+</table>
+"""

@@ -1,0 +1,178 @@
+"""The Learn page: words on the left; picture, formula and controls on the right."""
+
+import contextlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics, QHideEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from faceviz.errors import InputError
+from faceviz.figures.theme import Theme
+from faceviz.gui import style
+from faceviz.gui.page import GAP, MARGIN, Desk, Page, is_index
+from faceviz.gui.pages.learn.actions import LearnActions
+from faceviz.gui.pages.learn.control_bar import ControlBar
+from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.formula_band import FormulaBand
+from faceviz.gui.pages.learn.guide import GUIDE
+from faceviz.gui.pages.learn.reply_row import ReplyRow
+from faceviz.gui.pages.learn.stage import Stage
+from faceviz.gui.pages.learn.step_dots import StepDots
+from faceviz.gui.pages.learn.words import Words
+from faceviz.gui.widgets.canvas import Canvas
+from faceviz.gui.widgets.controls import button, card
+from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, read_lesson
+from faceviz.learn.parsing import parse_lesson
+
+# The page's size in a 1280x720 window. Like a slide, it grows and shrinks as a whole.
+_WIDTH, _HEIGHT = 1280, 620
+_SCALE, _PROJECTED_SCALE = 1.25, 1.55
+_TEXT_SHARE = 0.315
+
+
+class _Title(Canvas):
+    def __init__(self, controller: LearnController) -> None:
+        super().__init__("The step's title")
+        self._controller = controller
+        controller.step_changed.connect(self.update)
+
+    def draw(self, painter: QPainter) -> None:
+        self.text(painter, QRectF(self.rect()).adjusted(4, 0, 0, 0), self._controller.step.title, size=20, bold=True)
+
+
+class LearnPage(Page):
+    guide = GUIDE
+    fills_presentation = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.setMinimumSize(620, 300)
+        controller = self.controller = LearnController(desk.jobs, self)
+        self.commands = LearnActions(self, controller, desk)
+        self.words, self.reply = Words(controller), ReplyRow(controller, self.commands.reveal)
+        self.stage, self.formulas, self.dots = Stage(controller), FormulaBand(controller), StepDots(controller)
+        self.controls = ControlBar(controller, 1)
+        self.entries = self.commands.entries(self.reply.check)
+        self._title, self._picker = _Title(controller), button(self.commands.menu, "lesson")
+        self._look: Theme | None = None
+        self._has_started = False
+
+        self._text_card, stage_card = card(self.words, self.reply), card(self.stage, self.formulas)
+        self._controls_card = card(self.controls)
+        steps = QHBoxLayout()
+        steps.setSpacing(4)
+        steps.addWidget(button(self.commands.back))
+        steps.addWidget(self.dots, 1)
+        steps.addWidget(button(self.commands.next))
+        heading = QHBoxLayout()
+        heading.addWidget(self._title, 1)
+        heading.addWidget(button(self.commands.reset, "flat"))
+        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+        left.addWidget(self._picker)
+        left.addWidget(self._text_card, 1)
+        left.addLayout(steps)
+        right.addLayout(heading)
+        right.addWidget(stage_card, 1)
+        right.addWidget(self._controls_card)
+        layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+        layout.setSpacing(GAP)
+        layout.addLayout(left)
+        layout.addLayout(right, 1)
+        controller.step_changed.connect(self._follow_step)
+        controller.changed.connect(self.figure_changed)
+
+    @property
+    def credit(self) -> str:
+        return self.controller.frame.outcome.credit if self.controller.frame else ""
+
+    @property
+    def error(self) -> str:
+        return self.controller.error
+
+    def view_state(self) -> dict[str, Any]:
+        """A teacher's lesson goes in whole, so that the workspace needs no other file."""
+        lesson = self.controller.lesson
+        own = {} if lesson.name in built_in_files() else {"text": lesson.text}
+        return {"lesson": Path(lesson.name).name, "step": self.controller.place, **own}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        name, text, place = str(state.get("lesson")), state.get("text"), state.get("step", 0)
+        lesson = built_in_lesson(name if name in built_in_files() else next(iter(built_in_files())))
+        if isinstance(text, str) and len(text) <= LARGEST_BYTES:
+            with contextlib.suppress(InputError):
+                lesson = parse_lesson(text, name)
+        self.controller.go_to(lesson, place if is_index(place) and place < len(lesson.steps) else 0)
+
+    def fit(self) -> None:
+        growth = min(self.width() / _WIDTH, self.height() / _HEIGHT)
+        scale = (_PROJECTED_SCALE if self.theme.hides_settings else _SCALE) * growth
+        look = replace(self.theme, scale=max(round(scale * 20) / 20, 0.75))
+        for widget in (self._text_card, self._picker):
+            widget.setFixedWidth(round(_TEXT_SHARE * min(self.width(), 1.2 * _WIDTH * growth)))
+        for part in (self.words, self.stage, self.formulas, self.dots, self._title):
+            part.set_theme(look)
+        if look != self._look:
+            self._look = look
+            self.setStyleSheet(style.style_sheet(look) + _style_sheet(look))
+            for widget in (self._picker, self._title):
+                widget.setFixedHeight(round(27 * look.scale))
+            self._lay_out_step()
+        self._name_lesson()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._has_started:
+            self.controller.go_to(self.controller.lesson, self.controller.place)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.controller.stop()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.controller.open(partial(read_lesson, paths[0]))
+
+    def _follow_step(self) -> None:
+        self._has_started = True
+        self._lay_out_step()
+        self._name_lesson()
+        if self.isVisible():
+            # So that the arrows move something at once. A text field would swallow the one-letter shortcuts.
+            next(iter(self.controls.sliders.values()), self.stage).setFocus()
+
+    def _lay_out_step(self) -> None:
+        old, self.controls = self.controls, ControlBar(self.controller, self._look.scale if self._look else 1)
+        old.retire()
+        self._controls_card.layout().replaceWidget(old, self.controls)  # type: ignore[union-attr]
+        self._controls_card.setVisible(bool(self.controls.shown))
+        self.formulas.setFixedHeight(self.formulas.needed_height)
+        self.formulas.setVisible(bool(self.controller.step.formulas))
+
+    def _name_lesson(self) -> None:
+        lesson, names = self.controller.lesson, list(built_in_files())
+        title = f"{names.index(lesson.name) + 1}. {lesson.title}" if lesson.name in names else lesson.title
+        scale = self._look.scale if self._look else 1
+        metrics = QFontMetrics(style.font(style.BODY * scale, bold=True))
+        shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, round(self._picker.maximumWidth() - 24 * scale))
+        self._picker.setText(f"{shown.replace('&', '&&')} ▾")
+
+
+def _style_sheet(look: Theme) -> str:
+    knob, groove = 2 * round(7.5 * look.scale), 2 * round(2 * look.scale)
+    return f"""
+    #reading {{ color: {look.accent}; font-weight: 600; }}
+    QToolButton[look="lesson"] {{ color: {look.muted}; background: transparent; font-weight: 600; }}
+    QToolButton[look="lesson"]:hover {{ background: {look.line}; }}
+    QLineEdit {{ background: {look.card}; border: 1px solid {look.line}; border-radius: 5px; padding: 3px; }}
+    QLineEdit:focus {{ border-color: {look.accent}; }}
+    QSlider {{ min-height: {knob + 6}px; }}
+    QSlider::groove:horizontal {{ height: {groove}px; border-radius: {groove // 2}px; }}
+    QSlider::handle:horizontal {{ width: {knob}px; margin: {(groove - knob) // 2}px 0; border-radius: {knob // 2}px; }}
+    QSlider::handle:horizontal:focus {{ background: {look.accent}; border: 2px solid {look.text}; }}
+    """

@@ -1,0 +1,108 @@
+"""A step's text, question and answer, with the live values in them."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QTextBrowser
+
+from faceviz.figures.theme import LIGHT, Theme
+from faceviz.gui import style
+from faceviz.gui.pages.learn.controller import LearnController, Work
+from faceviz.learn import markup
+from faceviz.learn.lesson import ChoiceTask
+
+LETTERS = "ABCDEF"
+TEXT_SIZE, SMALLEST_SIZE = 14.5, 11.5
+
+
+def readings_of(controller: LearnController) -> dict[str, str]:
+    demo, frame = controller.step.demo, controller.frame
+    if frame is None:
+        return dict.fromkeys([*demo.defaults, *(number.name for number in demo.numbers)], "…")
+    return demo.readings(frame.values, frame.outcome)
+
+
+class Words(QTextBrowser):
+    """The size is chosen for the step at its longest, so that nothing jumps when an answer appears."""
+
+    def __init__(self, controller: LearnController) -> None:
+        super().__init__()
+        self._controller = controller
+        self._theme = LIGHT
+        self._html = ""
+        self._sized_for: object = None
+        self.pixels = 0
+        self.setAccessibleName("The step's text")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(4)
+        controller.changed.connect(self.refresh)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.refresh()
+
+    def refresh(self) -> None:
+        controller = self._controller
+        state = controller.step, controller.frame is None, controller.error, self._theme, self.size()
+        if state != self._sized_for:
+            self._sized_for, self.pixels = state, self._largest_that_fits()
+        if (written := self._written(controller.work, self.pixels)) != self._html:
+            self._html, scrolled = written, self.verticalScrollBar().value()
+            self.setHtml(written)
+            self.verticalScrollBar().setValue(scrolled)
+
+    def _largest_that_fits(self) -> int:
+        trial = QTextDocument()
+        trial.setDefaultFont(style.font(12))
+        trial.setDocumentMargin(4)
+        trial.setTextWidth(self.width() - 6)
+        largest, smallest = (round(size * self._theme.scale) for size in (TEXT_SIZE, SMALLEST_SIZE))
+        for pixels in range(largest, smallest, -1):
+            trial.setHtml(self._written(Work(revealed=bool(self._controller.step.ask), mark="wrong"), pixels))
+            if trial.size().height() <= self.height():
+                return pixels
+        return smallest
+
+    def _written(self, work: Work, pixels: int) -> str:
+        controller, theme, readings = self._controller, self._theme, readings_of(self._controller)
+        step, exercise = controller.step, controller.step.exercise
+
+        def rich(text: str) -> str:
+            return markup.rich_text(text, readings, theme.accent)
+
+        def paragraph(body: str, colour: str = theme.text, gap: float = 0.5) -> str:
+            return (
+                f'<p style="margin: 0 0 {round(gap * pixels)}px 0; color: {colour}; font-size: {pixels}px">{body}</p>'
+            )
+
+        parts = [paragraph(f"✕ {html.escape(controller.error)}", theme.different)] if controller.error else []
+        parts += [paragraph(rich(text)) for text in step.paragraphs]
+        boxed = []
+        if step.ask:
+            boxed = [paragraph(f"<b>{rich(step.ask)}</b>", theme.accent, 0)]
+            boxed += [paragraph(rich(step.reveal), gap=0)] if work.revealed else []
+        elif exercise:
+            options = exercise.task.options if isinstance(exercise.task, ChoiceTask) else ()
+            boxed = [paragraph(f"<b>{rich(exercise.question)}</b>", theme.accent, 0.2)]
+            boxed += [paragraph(f"<b>{LETTERS[n]}</b>&nbsp; {rich(text)}", gap=0.2) for n, text in enumerate(options)]
+            if work.mark == "right":
+                boxed.append(paragraph("<b>✓ Right.</b>", theme.methods["am"], 0))
+            elif work.revealed and controller.answer:
+                boxed.append(paragraph(f"<b>Answer:</b> {html.escape(controller.answer.text)}", gap=0))
+            elif work.mark == "wrong":
+                lead = f'<b style="color: {theme.different}">Not yet.</b>'
+                boxed.append(paragraph(f"{lead} {rich(exercise.hint)}", gap=0))
+            elif work.mark:
+                boxed.append(paragraph(html.escape(work.mark), theme.different, 0))
+        if boxed:
+            look = f'width="100%" cellspacing="0" cellpadding="{round(0.35 * pixels)}" bgcolor="{theme.well}"'
+            parts.append(f"<table {look}><tr><td>{''.join(boxed)}</td></tr></table>")
+        return "".join(parts)
