@@ -11,8 +11,8 @@ from faceviz.workflows.subjects import AlignedFace
 
 # The default is on an eye, which the alignment always puts on the same row.
 PATCH_PLACE = (
-    Slider("x", "Patch across", span(4, 94), 28, on_picture=True),
-    Slider("y", "Patch down", span(4, 110), 36, on_picture=True),
+    Slider("x", "Patch across", span(4, 90), 28, on_picture=True),
+    Slider("y", "Patch down", span(4, 106), 36, on_picture=True),
 )
 
 
@@ -27,7 +27,9 @@ def outline(grid: PatchGrid, patch: int, colour: str = "orange", width: float = 
 
 def face_with_patch(title: str, face: AlignedFace, grid: PatchGrid, patch: int, *under: Layer) -> Chart:
     """The crop, with a handle on the controls of PATCH_PLACE."""
-    handle = Handle(Grip("x"), Grip("y"), "orange")
+    # At the corner, where it hides little of the patch, but never beyond the crop.
+    aside = min(grid.size / 2, 8)
+    handle = Handle(Grip("x", aside), Grip("y", aside), "orange")
     return photo(title, display_grey(face.crop), *under, outline(grid, patch), handle, rendered=face.rendered)
 
 
