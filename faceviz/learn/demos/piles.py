@@ -1,0 +1,66 @@
+"""A model's stored reference scores as two piles, for the demos that put a threshold through them."""
+
+import functools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.learn.faces import rules_model
+from faceviz.learn.pictures import Area, Axis, Chart, Grip, Handle, Layer, Line
+
+if TYPE_CHECKING:
+    from faceviz.engine.evaluation.roc import Roc
+
+CREDIT = "Stored scores of the built-in model, on people that it was not trained on."
+# A pile is drawn with its highest bin at 1, and knobs and notes have the room above.
+TOP, KNOB_HEIGHT = 1.3, 1.15
+
+_BINS = 36
+
+
+def stored_reference(method: str, probe_pose: float, rendered: bool = False) -> Reference:
+    """For a frontal gallery."""
+    band = rules_model(rendered).band(0, probe_pose)
+    assert band
+    return band.references[method]
+
+
+@functools.lru_cache(maxsize=32)
+def roc_of(trials: Trials) -> "Roc":
+    from faceviz.engine.evaluation.roc import Roc
+
+    return Roc(np.sort(trials.genuine), np.sort(trials.impostor))
+
+
+def piles(
+    title: str, trials: Trials, scores: Axis, cuts: tuple[float, float], over: Sequence[Layer], legend: bool = True
+) -> Chart:
+    """Genuine scores below the first cut and impostors' above the second are errors, and are filled in strongly."""
+    edges = np.linspace(scores.low, scores.high, _BINS + 1)
+    genuine, impostor = (_shares(each, edges) for each in (trials.genuine, trials.impostor))
+    x, tallest = np.repeat(edges, 2), max(genuine.max(), impostor.max())
+    layers: list[Layer] = []
+    for kind, shares, wrong in (
+        ("impostor", impostor, np.maximum(x, cuts[1])),
+        ("genuine", genuine, np.minimum(x, cuts[0])),
+    ):
+        y = np.pad(np.repeat(shares / tallest, 2), 1)
+        layers.append(Area(x, 0 * y, y, kind, opacity=0.12))
+        layers.append(Area(wrong, 0 * y, y, kind, opacity=0.7))
+        layers.append(Line(x, y, kind, kind if legend else ""))
+    return Chart(title, scores, Axis(0, TOP, ticks=[]), [*layers, *over])
+
+
+def cut(at: float, grip: Grip | None = None) -> list[Layer]:
+    """A threshold's line, with a knob on it if it can be moved."""
+    if grip is None:
+        return [Line((at, at), (0, 1.05), "text", dashed=True)]
+    return [Line((at, at), (0, KNOB_HEIGHT), "text"), Handle(grip, KNOB_HEIGHT)]
+
+
+def _shares(scores: Floats, edges: Floats) -> Floats:
+    """The end bins hold the outliers too."""
+    return np.histogram(np.clip(scores, edges[0], edges[-1]), edges)[0] / len(scores)

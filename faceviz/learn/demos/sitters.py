@@ -1,0 +1,93 @@
+"""A rendered client and a stranger, quick enough to draw again whenever a slider moves."""
+
+import functools
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from faceviz.engine.faces.heads import render_head
+from faceviz.figures.patch_maps import PatchMap, delta_map, posterior_map, share_map
+from faceviz.learn.demo import Choice, Setting
+from faceviz.learn.faces import compare_by_rules
+from faceviz.learn.pictures import Chart, photo
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.examples import Example, rendered_subject
+from faceviz.workflows.subjects import Subject
+
+CREDIT = "Rendered heads: not real people."
+KINDS = ("genuine", "impostor")
+MAP = Choice("map", "Map", {"posterior": "Posterior", "delta": "δ", "share": "Share"})
+
+# Picked because GM swaps this client and the next person before WIAM does. Other seeds were not picked.
+_FIRST_CLIENT = 23
+# About the crop's own resolution, so scores are those of a larger picture, in half the time.
+_SIZE = 256
+_HEAD, _BUST = np.s_[6:214, 30:226], np.s_[6:, 30:226]
+_GALLERY_SHOT, _PROBE_SHOT = 0, 1
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """`blur` is a Gaussian's σ in pixels."""
+
+    yaw: float = 0
+    harshness: float = 0
+    blur: float = 0
+
+
+STUDIO = Conditions()
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    pair: Example
+    comparison: Comparison
+
+    def score(self, rule: str) -> float:
+        return self.comparison.scores[rule].score
+
+
+def attempts(setting: Setting, probes: Conditions, gallery: Conditions = STUDIO) -> dict[str, Attempt]:
+    """The client's own probe and the stranger's, by kind, against one gallery photo."""
+    client = _FIRST_CLIENT + setting.seed
+    _subject(client, _GALLERY_SHOT, gallery)  # Now, or both threads would render it.
+    # NumPy and OpenCV let go of the interpreter, so two heads take little longer than one.
+    impostor = _helper().submit(attempt, client, client + 1, probes, gallery)
+    return {"genuine": attempt(client, client, probes, gallery), "impostor": impostor.result()}
+
+
+@functools.lru_cache(maxsize=8)
+def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions = STUDIO) -> Attempt:
+    sides = _subject(client, _GALLERY_SHOT, gallery), _subject(claimant, _PROBE_SHOT, probe)
+    return Attempt(Example(*sides, None, {}, client == claimant, CREDIT), compare_by_rules(*sides))
+
+
+def portrait(title: str, subject: Subject | None, small: bool = False) -> Chart:
+    """A small one keeps its shoulders, or the badge would cover its mouth."""
+    assert subject
+    return photo(title, np.ascontiguousarray(subject.photo.pixels[_BUST if small else _HEAD]), rendered=True)
+
+
+def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:
+    """`chosen` is one of MAP's options."""
+    if chosen == "share":
+        return share_map(comparison, rule)
+    return delta_map(comparison) if chosen == "delta" else posterior_map(comparison)
+
+
+@functools.lru_cache(maxsize=12)
+def _subject(person: int, shot: int, conditions: Conditions) -> Subject:
+    if not conditions.blur:
+        return rendered_subject(
+            render_head(person, conditions.yaw, shot=shot, size=_SIZE, harshness=conditions.harshness)
+        )
+    sharp = _subject(person, shot, replace(conditions, blur=0))
+    pixels = np.asarray(cv2.GaussianBlur(sharp.photo.pixels, (0, 0), conditions.blur), np.uint8)
+    return replace(sharp, photo=replace(sharp.photo, pixels=pixels))
+
+
+@functools.cache
+def _helper() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "second head")

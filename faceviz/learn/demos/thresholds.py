@@ -1,0 +1,166 @@
+"""Thresholds through WIAM's stored scores on studio photos."""
+
+import functools
+
+import numpy as np
+
+from faceviz.engine.evaluation.reference import Trials
+from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
+from faceviz.learn.demos.piles import CREDIT, cut, piles, roc_of, stored_reference
+from faceviz.learn.pictures import Axis, Chart, Column, Dots, Grip, Handle, Layer, Line, Note, Row, Table
+
+_Cells = list[tuple[str | tuple[str, str], ...]]
+
+_PROBE_POSES = {"three-quarter": 40, "frontal": 0, "profile": 90}
+_SCORES = Axis(-1.2, -0.2, ticks=[(-1.1, "−1.1"), (-0.9, "−0.9"), (-0.7, "−0.7"), (-0.5, "−0.5"), (-0.3, "−0.3")])
+_THRESHOLDS = span(-1.15, -0.25, 0.005)
+_DET_REACH, _DET_TICKS = (0.0005, 0.97), (0.01, 0.1, 0.5, 0.9)
+_PRICES = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10)
+
+
+def _trials(probe: str) -> Trials:
+    return stored_reference("wiam", _PROBE_POSES[probe]).by_kind["studio"]
+
+
+def _det(trials: Trials, far: float, frr: float) -> Chart:
+    from faceviz.engine.evaluation.roc import deviates
+
+    low, high = deviates(np.array(_DET_REACH))
+    # A rate of 0 has no place on these axes, so it gets the edge, which is below any other that the pairs allow.
+    ticks = [(low, "0"), *((float(deviates(np.array(rate))), f"{100 * rate:g}") for rate in _DET_TICKS)]
+    curve = roc_of(trials).curve()
+    across, up = np.clip(deviates(np.array([curve.far, curve.frr])), low, high + 1)
+    point = np.clip(deviates(np.array([far, frr])), low, high)
+    layers: list[Layer] = [
+        Line((low, high), (low, high), "muted", width=1, dashed=True),
+        Line(across, up, "wiam", width=3),
+        Dots([point], "text", radius=7),
+    ]
+    x, y = (Axis(low - 0.2, high + 0.2, label, ticks) for label in ("FAR, %", "FRR, %"))
+    return Chart("DET curve", x, y, layers, to_scale=True)
+
+
+def _threshold(setting: Setting, threshold: float, probe: str) -> Outcome:
+    trials = _trials(probe)
+    rates, clients, strangers = roc_of(trials).rates_at(threshold), len(trials.genuine), len(trials.impostor)
+    counts: _Cells = [
+        ("", "rejected", "accepted"),
+        ("genuine", (str(rates.false_rejects), "different"), (str(clients - rates.false_rejects), "muted")),
+        ("impostor", (str(strangers - rates.false_accepts), "muted"), (str(rates.false_accepts), "different")),
+    ]
+    scores = piles("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
+    numbers = {
+        "far": 100 * rates.far,
+        "frr": 100 * rates.frr,
+        "false_accepts": rates.false_accepts,
+        "false_rejects": rates.false_rejects,
+        "genuine_pairs": clients,
+        "impostor_pairs": strangers,
+        "eer": 100 * trials.equal_error.rate,
+    }
+    picture = Row([Column([scores, Table("", counts)], (8, 3)), _det(trials, rates.far, rates.frr)], (4, 3))
+    return Outcome(numbers, picture, CREDIT)
+
+
+@functools.cache
+def _rates_along(trials: Trials) -> np.ndarray:
+    """FAR, then FRR (2, thresholds)."""
+    return np.array([roc_of(trials).rates_at(threshold)[:2] for threshold in _THRESHOLDS]).T
+
+
+def _threshold_cost(setting: Setting, threshold: float, price: float) -> Outcome:
+    trials = _trials("three-quarter")
+    costs = 100 * np.array([price, 1]) @ _rates_along(trials)
+    rates, best = roc_of(trials).rates_at(threshold), int(costs.argmin())
+    cost = 100 * (price * rates.far + rates.frr)
+    top = 135
+    layers: list[Layer] = [
+        Line(_THRESHOLDS, costs, "wiam", width=3),
+        Dots([(_THRESHOLDS[best], costs[best])], "same", radius=6, marker="D"),
+        Note((_THRESHOLDS[best], costs[best] - 4), "least", "same", "below"),
+        Handle(Grip("threshold"), min(cost, top - 6)),
+    ]
+    scores = piles("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
+    curve = Chart("Cost by threshold", _SCORES, Axis(-18, top, ticks=[(0, "0"), (50, "50"), (100, "100")]), layers)
+    numbers = {
+        "far": 100 * rates.far,
+        "frr": 100 * rates.frr,
+        "cost": cost,
+        "least_cost": float(costs[best]),
+        "best_threshold": _THRESHOLDS[best],
+    }
+    return Outcome(numbers, Row([scores, curve]), CREDIT)
+
+
+def _two_thresholds(setting: Setting, lower: float, upper: float, probe: str) -> Outcome:
+    trials = _trials(probe)
+    clients, strangers = len(trials.genuine), len(trials.impostor)
+    cuts = min(lower, upper), max(lower, upper)
+    below, above = (roc_of(trials).rates_at(each) for each in cuts)
+    unsure = above.false_rejects - below.false_rejects, below.false_accepts - above.false_accepts
+    counts: _Cells = [
+        ("", "different", "cannot tell", "same"),
+        (
+            "genuine",
+            (str(below.false_rejects), "different"),
+            str(unsure[0]),
+            (str(clients - above.false_rejects), "muted"),
+        ),
+        (
+            "impostor",
+            (str(strangers - below.false_accepts), "muted"),
+            str(unsure[1]),
+            (str(above.false_accepts), "different"),
+        ),
+    ]
+    scores = piles("WIAM scores", trials, _SCORES, cuts, [*cut(lower, Grip("lower")), *cut(upper, Grip("upper"))])
+    numbers = {"far": 100 * above.far, "frr": 100 * below.frr, "undecided": 100 * sum(unsure) / (clients + strangers)}
+    return Outcome(numbers, Column([scores, Table("", counts)], (8, 3)), CREDIT)
+
+
+_THRESHOLD = Slider("threshold", "Threshold", _THRESHOLDS, -0.77)
+_PROBE = Choice("probe", "Probe", {key: key.capitalize() for key in _PROBE_POSES})
+_RATES = (
+    Number("far", "the share of impostor pairs that are accepted", 1, "%"),
+    Number("frr", "the share of genuine pairs that are rejected", 1, "%"),
+)
+
+DEMOS = [
+    Demo(
+        "threshold",
+        "One threshold moves the histograms, the error counts and the DET point, on stored studio scores.",
+        [_THRESHOLD, _PROBE],
+        [
+            *_RATES,
+            Number("false_accepts", "impostor pairs that are accepted", 0),
+            Number("false_rejects", "genuine pairs that are rejected", 0),
+            Number("genuine_pairs", "all genuine pairs", 0),
+            Number("impostor_pairs", "all impostor pairs", 0),
+            Number("eer", "the equal error rate", 1, "%"),
+        ],
+        _threshold,
+    ),
+    Demo(
+        "threshold-cost",
+        "The cost of 100 genuine and 100 impostor attempts, where a false reject costs 1.",
+        [_THRESHOLD, Slider("price", "Price of a false accept", _PRICES, 1)],
+        [
+            *_RATES,
+            Number("cost", "the cost at this threshold", 1),
+            Number("least_cost", "the cost at the best threshold", 1),
+            Number("best_threshold", "the threshold that costs least", 3),
+        ],
+        _threshold_cost,
+    ),
+    Demo(
+        "two-thresholds",
+        "Two thresholds, with no verdict between them.",
+        [
+            Slider("lower", "Lower threshold", _THRESHOLDS, -0.83, on_picture=True),
+            Slider("upper", "Upper threshold", _THRESHOLDS, -0.79, on_picture=True),
+            _PROBE,
+        ],
+        [*_RATES, Number("undecided", "the share of all pairs that get no verdict", 0, "%")],
+        _two_thresholds,
+    ),
+]
