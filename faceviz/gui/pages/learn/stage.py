@@ -35,9 +35,10 @@ class Stage(Board):
         self._controller = controller
         self._held: tuple[Knob, QPointF] | None = None
         self._chosen: int | None = None
+        self._shown = controller.frame, controller.error
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        controller.changed.connect(self.update)
+        controller.changed.connect(self._show_what_is_new)
         controller.step_changed.connect(self._let_go)
 
     def knobs(self) -> list[Knob]:
@@ -115,6 +116,13 @@ class Stage(Board):
         self.update()
         return self._chosen is not None or super().focusNextPrevChild(onwards)
 
+    def _show_what_is_new(self) -> None:
+        """A moved control changes nothing here until its frame comes, and painting would hold that frame up."""
+        frame, error = self._controller.frame, self._controller.error
+        if frame is not self._shown[0] or error != self._shown[1]:
+            self._shown = frame, error
+            self.update()
+
     def _let_go(self) -> None:
         self._held = self._chosen = None
 
@@ -156,7 +164,8 @@ class Stage(Board):
 
     def _knob_at(self, position: QPointF) -> Knob | None:
         near = [(QLineF(knob.centre, position).length(), knob) for knob in self.knobs()]
-        distance, knob = min(near, key=lambda each: each[0], default=(0, None))
+        # Of two knobs in one place, the one drawn on top.
+        distance, knob = min(reversed(near), key=lambda each: each[0], default=(0, None))
         return knob if distance <= self.px(_REACH) else None
 
     def _draw_knob(self, painter: QPainter, knob: Knob, is_chosen: bool) -> None:
