@@ -23,6 +23,7 @@ _COMMANDS = dict(zip(_WORDS[::2], _WORDS[1::2], strict=True)) | {"left": "", "ri
 _SPACES = {"quad": "&nbsp;" * 6, ",": "&thinsp;", " ": "&nbsp;"}
 _MATH_TOKEN = re.compile(r"\\text\{[^{}]*\}|\\[A-Za-z]+|\\.|@[a-z][a-z0-9]*(?:_[a-z0-9]+)*|[A-Za-z]+|\s+|.", re.S)
 _TEXT_TOKEN = re.compile(r"\\[@*$]|\$[^$]+\$|(?<!\w)@[a-z][a-z0-9]*(?:_[a-z0-9]+)*|\*\*|\s\*\s|[^\\$@*\s]+|.", re.S)
+_UNBROKEN = re.compile(r"(?:Figure|Table|Eq\.) \d| = ")
 _DEEPEST = 8
 
 
@@ -30,7 +31,7 @@ def rich_text(text: str, readings: Mapping[str, str], colour: str = "") -> str:
     """One paragraph. Live values are in `colour`."""
     parts: list[str] = []
     opened: list[str] = []
-    for token in _TEXT_TOKEN.findall(text):
+    for token in _TEXT_TOKEN.findall(_UNBROKEN.sub(lambda match: match[0].replace(" ", "\xa0"), text)):
         if tag := {"**": "b", "*": "i"}.get(token):
             closes = opened[-1:] == [tag]
             opened = opened[:-1] if closes else [*opened, tag]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QStaticText
+from PySide6.QtGui import QColor, QPainter, QPen, QStaticText, QTextOption
 
 from faceviz.gui import style
 
@@ -43,5 +43,8 @@ def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float
 def _set(markup: str, size: int) -> QStaticText:
     text = QStaticText(f"<nobr>{markup}</nobr>")
     text.setTextFormat(Qt.TextFormat.RichText)
+    unbroken = QTextOption()
+    unbroken.setWrapMode(QTextOption.WrapMode.NoWrap)
+    text.setTextOption(unbroken)
     text.prepare(font=style.font(size))
     return text

@@ -1,0 +1,167 @@
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from faceviz.learn.library import built_in_lesson
+from faceviz.learn.parsing import parse_lesson
+from tests.learn.player import Player
+
+Key = Qt.Key
+HOMEWORK = """faceviz lesson 1
+title: R&D <b>week</b>
+key: hidden
+# Pick
+demo: averages
+hide: delta, p1
+exercise: Which is larger?
+right: AM
+wrong: GM
+"""
+
+
+@pytest.fixture
+def press(student):
+    def press(*keys):
+        student.window.activateWindow()
+        student.qtbot.waitUntil(student.window.isActiveWindow)
+        for key in keys:
+            QTest.keyClick(student.window.focusWidget() or student.window, key)
+            student.wait()
+
+    return press
+
+
+def at(student, place):
+    return Player(student, built_in_lesson("one-bad-patch"), place)
+
+
+def words(student):
+    return student.page.words.toPlainText()
+
+
+def test_page_keys_walk_through_steps_and_on_into_the_next_lesson(student, press):
+    controller = at(student, 2).controller
+    press(Key.Key_PageDown)
+    assert controller.place == 3
+    assert not controller.work_at(2).changes  # The slider had the focus.
+    press(Key.Key_PageDown, Key.Key_PageDown)
+    assert (controller.lesson.name, controller.place) == ("turn-the-head", 0)
+    press(Key.Key_PageUp)
+    assert (controller.lesson.name, controller.place) == ("one-bad-patch", 4)
+
+
+def test_one_key_presents_and_a_clicker_reveals_before_it_moves_on(student, press):
+    window, controller = student.window, at(student, 0).controller
+    window.choose_theme("dark")
+    press(Key.Key_F5)
+    assert window.isFullScreen() and window.theme.name == "projector"
+    assert not window.menuBar().isVisible() and not window.tabs.isVisible()
+    assert "Never" not in words(student)
+    press(Key.Key_PageDown)
+    assert "Never" in words(student) and controller.place == 0
+    press(Key.Key_PageDown)
+    assert controller.place == 1
+    press(Key.Key_Escape)
+    assert not window.isFullScreen() and window.theme.name == "dark"
+    assert window.menuBar().isVisible() and window.tabs.isVisible()
+
+
+def test_reset_goes_back_to_the_start_of_the_step(student, press):
+    play = at(student, 1)
+    opening = words(student)
+    play.move(p8=0.01)
+    press(Key.Key_A)
+    assert "One eighth" in words(student)
+    press(Key.Key_PageDown, Key.Key_PageUp)
+    assert play.values["p8"] == 0.01
+    press(Key.Key_R)
+    assert (play.values["p8"], words(student)) == (0.3, opening)
+
+
+def test_a_handle_moves_from_the_keyboard(student, press):
+    play = at(student, 0)
+    press(Key.Key_Tab, Key.Key_Tab, Key.Key_Down, Key.Key_Down)
+    assert play.controller.work.changes == {"p2": 0.68}
+
+
+def test_a_typed_answer_is_checked(student, press):
+    at(student, 4)
+    field = student.page.reply.field
+    for typed, reply in (("", "Type a number"), ("half", "not a number"), ("0.67", "Not yet"), ("0.44", "Right")):
+        field.setText(typed)
+        field.setFocus()
+        press(Key.Key_Return)
+        assert reply in words(student)
+
+
+def test_a_goal_is_checked_and_its_answer_can_be_shown(student):
+    play = at(student, 3)
+    student.do(student.page.reply.check)
+    assert "Not yet" in words(student)
+    student.do(student.page.commands.reveal)
+    assert "delta = 0.15" in words(student)
+    play.move(delta=0.1)
+    student.do(student.page.reply.check)
+    assert "Right" in words(student)
+
+
+def test_a_dropped_lesson_hides_its_controls_and_its_key(student, tmp_path):
+    (path := tmp_path / "week.lesson").write_text(HOMEWORK)
+    student.drop(student.page.stage, path)
+    page = student.page
+    assert page.controller.lesson.title == "R&D <b>week</b>"
+    assert not page.controls.sliders and len(page.stage.knobs()) == 7
+    assert not page.commands.reveal.isEnabled()
+    right = page.controller.step.exercise.task.right
+    student.do(page.reply.letters[1 - right].defaultAction())
+    assert "Not yet" in words(student)
+    student.do(page.reply.letters[right].defaultAction())
+    assert "Right" in words(student)
+
+    path.write_text(HOMEWORK + "sett: p2 = 1")
+    student.do(page.commands.reload)
+    assert "line 10" in words(student) and "Which is larger?" in words(student)
+
+
+def test_a_workspace_keeps_a_teachers_lesson_and_the_step(student, tmp_path):
+    controller = Player(
+        student, parse_lesson(HOMEWORK + "# Two\ndemo: averages", str(tmp_path / "a.lesson")), 1
+    ).controller
+    student.window.workspace.save(tmp_path / "w.faceviz")
+    at(student, 0)
+    student.window.workspace_actions.open_path(tmp_path / "w.faceviz")
+    student.wait()
+    assert (controller.lesson.name, controller.step.title) == ("a.lesson", "Two")
+
+
+def test_play_runs_a_slider_to_its_end(student):
+    play = Player(student, built_in_lesson("turn-the-head"), 0)
+    stops = play.controller.step.demo.control("yaw").values
+    play.move(yaw=stops[-4])
+    student.do(student.page.commands.play)
+    student.qtbot.waitUntil(lambda: play.controller.playing is None, timeout=30_000)
+    assert play.values["yaw"] == stops[-1]
+
+
+def test_a_lesson_leaves_the_users_pair_alone_until_asked(student, heads):
+    student.open(heads.front, heads.turned)
+    own = student.controller.pair
+    play = Player(student, built_in_lesson("where-it-fails"), 0)
+    assert student.controller.pair is own
+    student.do(student.page.commands.compare)
+    assert student.window.page_key == "compare"
+    assert student.controller.pair.probe is play.outcome.pair.probe
+    student.do(student.commands.undo)
+    assert student.controller.pair is own
+
+
+def test_the_command_opens_a_lesson(tmp_path, faceviz_command):
+    arguments = ["open", "--lesson", "one-bad-patch", "--theme", "light", "--screenshot", tmp_path / "a.png"]
+    subprocess.run([sys.executable, "-m", "faceviz", *arguments], check=True, timeout=120)
+    counts = {colour: count for count, colour in Image.open(tmp_path / "a.png").convert("RGB").getcolors(2**24)}
+    assert counts[0xD5, 0x5E, 0x00] > 3000  # WIAM's bar.
+    assert faceviz_command("open", "--lesson", "4", "--page", "study").status == 2
