@@ -24,7 +24,7 @@ MAP = Choice("map", "Map", {"posterior": "Posterior", "delta": "δ", "share": "S
 _FIRST_CLIENT = 23
 # About the crop's own resolution, so scores are those of a larger picture, in half the time.
 _SIZE = 256
-_HEAD, _BUST = np.s_[6:214, 30:226], np.s_[6:, 30:226]
+_HEAD, _BUST = np.s_[6:214, 20:236], np.s_[6:, 20:236]
 _GALLERY_SHOT, _PROBE_SHOT = 0, 1
 
 
