@@ -36,7 +36,8 @@ def answer_of(lesson: Lesson, step: Step) -> Answer:
         return Answer(question, right, right)
     if is_met(step, task, step.start, opening.numbers):
         raise located(lesson.name, step.exercise.line, "the goal is met from the start. Change it, or the set: line.")
-    name, stops = task.using.name, list(task.using.values)
+    name = task.using.name
+    stops: list[Value] = [*task.using.values]
     start = stops.index(step.start[name])
     for place in sorted(range(len(stops)), key=lambda place: abs(place - start)):
         change = {name: stops[place]}

@@ -102,7 +102,7 @@ def _step(reader: _Reader, seed: int, faces: str) -> Step:
         return step
     task = _task(reader, step, question, prose)
     return replace(
-        step, exercise=Exercise(*reader.all("exercise", prose), reader.get("hint", prose, ""), task, question.line)
+        step, exercise=Exercise(reader.get("exercise", prose, ""), reader.get("hint", prose, ""), task, question.line)
     )
 
 

@@ -90,8 +90,12 @@ def _record(band: Band, reference: Reference) -> str:
     count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
     span = "–".join(f"{end:g}" for end in sorted({band.low, band.high}))
     apart = f"{span}° apart" if band.high else "at equal poses"
-    rates = _listed([f"{t.equal_error.rate:.0%} of {kind} pairs" for kind, t in reference.by_kind.items()])
+    rates = _listed([f"{_percent(t.equal_error.rate)} of {kind} pairs" for kind, t in reference.by_kind.items()])
     return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
+
+
+def _percent(rate: float) -> str:
+    return "under 1%" if rate < 0.01 else f"{rate:.0%}"
 
 
 def _capitalised(words: str) -> str:

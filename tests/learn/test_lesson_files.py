@@ -140,7 +140,8 @@ def test_a_typed_answer_counts_within_its_margin(within, typed, right):
 
 
 def test_the_list_has_ten_lessons_and_needs_no_qt():
-    code = "import sys, faceviz.cli as c\ntry: c.main(['lesson', 'list', '--json'])\nfinally: assert 'PySide6' not in sys.modules"
+    code = "import sys, faceviz.cli as c\ntry: c.main(['lesson', 'list', '--json'])\n"
+    code += "finally: assert 'PySide6' not in sys.modules"
     listed = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
     assert len(listed) == 10
     assert listed[3] == {"name": "one-bad-patch", "title": "Why one bad patch sinks GM"}

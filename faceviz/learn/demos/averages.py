@@ -34,7 +34,7 @@ def _averages(setting: Setting, delta: float, **dragged: float) -> Outcome:
     patches = Axis(0.4, 8.6, "patch", [(patch, str(patch)) for patch in range(1, 9)])
     heights = Axis(-0.06, 1.1, "posterior P", [(0, "0"), (0.5, "0.5"), (1, "1")])
     bars = [Bar(RULES[key].name, mean, f"{mean:.2f}", key) for key, mean in means.items()]
-    picture = Row([Chart("Drag a patch's posterior", patches, heights, layers), Bars("The means", bars)], (5, 3))
+    picture = Row([Chart("Each patch's vote", patches, heights, layers), Bars("The means", bars)], (5, 3))
     share = 100 * float(RULES["gm"].shares(_evidence(posteriors, deltas))[-1])
     return Outcome({**means, "last_share": share, "weight_sum": float(deltas.sum())}, picture)
 

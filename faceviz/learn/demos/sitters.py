@@ -21,7 +21,7 @@ KINDS = ("genuine", "impostor")
 MAP = Choice("map", "Map", {"posterior": "Posterior", "delta": "δ", "share": "Share"})
 
 # Picked because GM swaps this client and the next person before WIAM does. Other seeds were not picked.
-_FIRST_CLIENT = 23
+_FIRST_CLIENT = 22
 # About the crop's own resolution, so scores are those of a larger picture, in half the time.
 _SIZE = 256
 _HEAD, _BUST = np.s_[6:214, 20:236], np.s_[6:, 20:236]

@@ -108,7 +108,7 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
         "pose": genuine.comparison.probe_pose,
         **{f"{kind}_delta": float(both[kind].comparison.evidence.delta.mean()) for kind in KINDS},
     }
-    return Outcome(numbers, Row([heads, curves], (5, 4)), CREDIT, genuine.pair)
+    return Outcome(numbers, Row([heads, curves], (4, 3)), CREDIT, genuine.pair)
 
 
 def _key(face_map: FaceMap) -> Chart:

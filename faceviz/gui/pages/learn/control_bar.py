@@ -56,7 +56,7 @@ class ControlBar(QWidget):
         metrics = QFontMetrics(style.font(style.BODY * self._scale, bold=True))
         reading.setMinimumWidth(max(metrics.horizontalAdvance(control.show(stop)) for stop in stops) + 4)
         heading, row = QHBoxLayout(), QHBoxLayout()
-        heading.addWidget(label(control.label))
+        heading.addWidget(label(f"{control.label}:"))
         heading.addWidget(reading, 1)
         if control.steps:
             for made in self._transport(control):

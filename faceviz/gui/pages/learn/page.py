@@ -118,8 +118,8 @@ class LearnPage(Page):
         if look != self._look:
             self._look = look
             self.setStyleSheet(style.style_sheet(look) + _style_sheet(look))
-            for widget in (self._picker, self._title):
-                widget.setFixedHeight(round(27 * look.scale))
+            for heading in (self._picker, self._title):
+                heading.setFixedHeight(round(27 * look.scale))
             self._lay_out_step()
         self._name_lesson()
 
@@ -174,5 +174,7 @@ def _style_sheet(look: Theme) -> str:
     QSlider {{ min-height: {knob + 6}px; }}
     QSlider::groove:horizontal {{ height: {groove}px; border-radius: {groove // 2}px; }}
     QSlider::handle:horizontal {{ width: {knob}px; margin: {(groove - knob) // 2}px 0; border-radius: {knob // 2}px; }}
-    QSlider::handle:horizontal:focus {{ background: {look.accent}; border: 2px solid {look.text}; }}
+    QSlider::handle:horizontal:focus {{
+        width: {knob - 4}px; background: {look.accent}; border: 2px solid {look.text};
+    }}
     """

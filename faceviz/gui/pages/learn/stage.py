@@ -49,7 +49,7 @@ class Stage(Board):
     def draw(self, painter: QPainter) -> None:
         if self._controller.frame is None and not self._controller.error:
             self.text(painter, QRectF(self.rect()), "Working it out…", self.theme.muted, size=style.BODY, align=CENTRE)
-        knobs = []
+        knobs: list[Knob] = []
         for panel, box in self._panels():
             if isinstance(panel, Chart):
                 frame = frame_chart(self, box, panel)

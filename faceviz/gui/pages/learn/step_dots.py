@@ -30,7 +30,8 @@ class StepDots(Canvas):
             dot = QRectF(box.center() - QPointF(radius, radius), box.center() + QPointF(radius, radius))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.methods["am"] if is_solved else theme.accent if is_here else theme.impostor))
-            painter.drawRoundedRect(dot, *[radius / 4 if step.exercise else radius] * 2)
+            corner = radius / 4 if step.exercise else radius
+            painter.drawRoundedRect(dot, corner, corner)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (place := self._place_at(event.position())) is not None:

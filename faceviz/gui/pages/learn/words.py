@@ -13,7 +13,7 @@ from faceviz.learn import markup
 from faceviz.learn.lesson import ChoiceTask
 
 LETTERS = "ABCDEF"
-TEXT_SIZE, SMALLEST_SIZE = 14.5, 11.5
+TEXT_SIZE, SMALLEST_SIZE = 16, 11.5
 
 
 def readings_of(controller: LearnController) -> dict[str, str]:
@@ -104,5 +104,6 @@ class Words(QTextBrowser):
                 boxed.append(paragraph(html.escape(work.mark), theme.different, 0))
         if boxed:
             look = f'width="100%" cellspacing="0" cellpadding="{round(0.35 * pixels)}" bgcolor="{theme.well}"'
-            parts.append(f"<table {look}><tr><td>{''.join(boxed)}</td></tr></table>")
+            parts.append(f'<table {look} style="margin-top: {round(0.7 * pixels) * bool(parts)}px">')
+            parts.append(f"<tr><td>{''.join(boxed)}</td></tr></table>")
         return "".join(parts)
