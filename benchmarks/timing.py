@@ -1,0 +1,26 @@
+"""What every speed benchmark shares: a line of the table, and how work is timed."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    measured: str
+    target: str
+    met: bool
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def median_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+    """The median time of each work. They take turns, so that a busy spell of the machine falls on all alike."""
+    times = [[seconds(work) for work in works] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
