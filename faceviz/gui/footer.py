@@ -1,8 +1,6 @@
 """The foot of the window: credit or news on the left, and a running download on the right."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from faceviz.gui.widgets.controls import action, button, label
@@ -12,7 +10,9 @@ _NEWS_MILLISECONDS = 6000
 
 
 class Footer(QWidget):
-    def __init__(self, cancel: Callable[[], object]) -> None:
+    cancel_wanted = Signal()
+
+    def __init__(self) -> None:
         super().__init__()
         self._credit = ""
         self.message = label("", "muted")
@@ -22,7 +22,7 @@ class Footer(QWidget):
         self._status = label(CAUTION, "muted")
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(160)
-        self.cancel = action(self, "Cancel the download", cancel, short="Cancel")
+        self.cancel = action(self, "Cancel the download", self.cancel_wanted.emit, short="Cancel")
         self._cancel_button = button(self.cancel, "flat")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 0, 14, 0)

@@ -18,7 +18,7 @@ def press(user, key, modifier):
 
 
 def test_a_page_is_built_when_first_shown_and_has_the_same_pair(user):
-    tabs, before = user.window.tabs, user.controller.comparison
+    tabs, before = user.window.header.tabs, user.controller.comparison
     assert [tabs.tabText(index) for index in range(tabs.count())] == [entry.title for entry in PAGES.values()]
     assert list(user.window.pages) == ["compare"]
     user.do(user.window.themes["dark"])
@@ -37,7 +37,7 @@ def test_the_window_can_start_on_another_page(qtbot):
     window = MainWindow("light", "joint-bayes")
     qtbot.addWidget(window)
     assert list(window.pages) == ["joint-bayes"]
-    assert window.tabs.currentIndex() == 1
+    assert window.header.tabs.currentIndex() == 1
 
 
 def test_a_pages_buttons_and_keys_work_only_on_it(user):

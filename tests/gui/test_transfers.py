@@ -77,10 +77,10 @@ def test_real_faces_are_one_click_away_and_become_the_example(user, server, head
         lambda _, yaw: (heads.turned if yaw else heads.front).read_bytes(), [f"00{n}" for n in range(1, 7)]
     )
     user.do(user.commands.genuine)
-    user.do(user.window.downloads["london"])
+    user.do(user.window.downloads.starts["london"])
     assert "London Set" in user.window.footer.message.text()
     assert names(user)[0].endswith(("003_03.jpg", "006_03.jpg"))
-    assert not user.window.downloads["london"].isEnabled()
+    assert not user.window.downloads.starts["london"].isEnabled()
 
 
 def test_the_london_examples_are_held_out_people(user, london, home, either_finder):
@@ -102,11 +102,11 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
 
 def test_the_detector_button_finds_the_faces_again(user, server, yunet_path):
     server.serve_detector(yunet_path.read_bytes())
-    user.do(user.window.downloads["detector"])
+    user.do(user.window.downloads.starts["detector"])
     assert user.controller.comparison.gallery.face.finder == "yunet"
 
 
 def test_a_failed_download_can_be_tried_again(user, server):
-    user.do(user.window.downloads["detector"])
+    user.do(user.window.downloads.starts["detector"])
     assert f"{catalogue.DETECTOR.name}: could not be downloaded" in user.page.notices.toPlainText()
-    assert user.window.downloads["detector"].isEnabled()
+    assert user.window.downloads.starts["detector"].isEnabled()
