@@ -1,1 +1,1 @@
-"""Commands that rebuild the built-in models. Not part of the installed package."""
+"""Commands that rebuild the built-in models and icons. Not part of the installed package."""

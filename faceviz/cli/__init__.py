@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import check, data, evaluate, lesson, photos, study, window
+from faceviz.cli import check, data, evaluate, lesson, photos, shortcut, study, window
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +17,7 @@ app.command()(photos.compare)
 app.command()(photos.detect)
 app.command()(photos.score)
 app.command()(study.train)
+app.command()(shortcut.shortcut)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(check.app, name="check")
 app.add_typer(data.app, name="data")

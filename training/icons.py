@@ -1,13 +1,13 @@
-"""Make faceviz.png, .ico and .icns from faceviz.svg: `python resources/icons/make.py`."""
-
-from pathlib import Path
+"""Make faceviz.png, .ico and .icns from faceviz.svg: `python -m training.icons`."""
 
 from PIL import Image
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-SOURCE = Path(__file__).with_name("faceviz.svg")
+from faceviz.storage.locations import resource
+
+SOURCE = resource("icons", "faceviz.svg")
 
 
 def drawn(side: int, margin: float = 0) -> Image.Image:

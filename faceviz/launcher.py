@@ -1,0 +1,48 @@
+"""`faceviz-window`: the open command for a desktop, where there is no console to print to."""
+
+import os
+import sys
+import traceback
+
+from faceviz.errors import InputError
+from faceviz.gui.startup_alert import show_startup_error
+
+
+def main() -> int:
+    _stand_in_for_the_console()
+    try:
+        return _open_window(sys.argv[1:])
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        # Typer's usage errors have no public base class.
+        mendable = str(error) if isinstance(error, InputError) else getattr(error, "format_message", str)()
+        message = mendable or f"{type(error).__name__}: {error}"
+        details = "" if mendable else traceback.format_exc()
+        print(details or f"Error: {message}", file=sys.stderr)
+        show_startup_error(message, details)
+        return 2 if mendable else 1
+
+
+def _open_window(arguments: list[str]) -> int:
+    # Imported here, so that a broken installation gets its message too.
+    from faceviz.cli import app
+
+    if sys.platform == "win32":
+        import ctypes
+
+        from faceviz.storage.shortcuts import APP_ID
+
+        # Or the taskbar would show Python's icon.
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
+    return app(["open", *arguments], prog_name="faceviz", standalone_mode=False) or 0
+
+
+def _stand_in_for_the_console() -> None:
+    if sys.stderr is None:
+        # joblib's workers will have none either. Unless this is set, they ask for it as they start, and die.
+        os.environ.setdefault("PYTHONFAULTHANDLER", "1")
+    # In this order, each takes its usual descriptor, which a pipe or a user's file would otherwise get.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8", errors="replace"))  # noqa: PTH123, SIM115
