@@ -60,8 +60,10 @@ class Jobs(QObject):
         def finish(report: Callable[[], object]) -> None:
             if is_current():
                 del self._current[channel]
-                report()
-                self.busy_changed.emit()
+                try:
+                    report()
+                finally:
+                    self.busy_changed.emit()
 
         def run() -> None:
             if not is_current():

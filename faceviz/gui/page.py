@@ -70,6 +70,9 @@ class Page(QWidget):
         """Of the page's own work, beside the pair's and the study's."""
         return ""
 
+    def report(self, error: BaseException) -> None:
+        """Show an error of the pair's, a download's or a workspace's. Pages that show the pair do so already."""
+
     def figure_writer(self) -> Writer | None:
         """Saves the page as it now looks, if it has a figure. It runs on a worker thread, so it reads no widget."""
         return None

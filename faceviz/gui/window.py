@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QVBoxLay
 from faceviz.figures.theme import THEMES, Theme
 from faceviz.gui import style
 from faceviz.gui.download_actions import DownloadActions
+from faceviz.gui.fault_bar import FaultBar
 from faceviz.gui.footer import Footer
 from faceviz.gui.guide import show_about, show_guide
 from faceviz.gui.header import Header
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.theme: Theme | None = None
         self.jobs = Jobs(self)
         self.footer = Footer()
+        self.fault_bar = FaultBar(self.footer.announce)
         self.controller = PairController(self.jobs)
         self.commands = PairActions(
             self,
@@ -112,6 +114,7 @@ class MainWindow(QMainWindow):
         layout.setSpacing(0)
         layout.addWidget(self.header)
         layout.addWidget(scroll, 1)
+        layout.addWidget(self.fault_bar)
         layout.addWidget(self.footer)
         self.setCentralWidget(body)
         self.setMinimumSize(320, 320)
@@ -123,7 +126,7 @@ class MainWindow(QMainWindow):
         self.presentation.changed.connect(self._refresh_header)
         self.downloads.changed.connect(self._refresh_header)
         self.controller.page_wanted.connect(self.show_page)
-        self.controller.failed.connect(lambda error: None if self._pair_page else self.study.report(error))
+        self.controller.failed.connect(lambda error: self.page.report(error))
 
     @property
     def page(self) -> Page:
@@ -184,6 +187,7 @@ class MainWindow(QMainWindow):
             return
         self.hide()
         self.jobs.shut_down()
+        self.fault_bar.stop_listening()
         event.accept()
 
     def _quit(self) -> None:
@@ -202,6 +206,7 @@ class MainWindow(QMainWindow):
         self.header.add_buttons_of(page)
 
     def _entries(self) -> WindowEntries:
+        about = action(self, "About faceviz", lambda: show_about(self))
         return WindowEntries(
             workspace=self.workspace_actions.entries,
             export_figure=self.export_figure,
@@ -212,7 +217,7 @@ class MainWindow(QMainWindow):
             full_screen=action(self, "Full screen", self._toggle_full_screen, "F11"),
             themes=list(self.themes.values()),
             models=self.model_menu,
-            help=[self.guide, action(self, "About faceviz", lambda: show_about(self))],
+            help=[self.guide, None, *self.fault_bar.entries, None, about],
         )
 
     def _refresh_header(self) -> None:

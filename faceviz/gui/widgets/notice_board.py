@@ -1,7 +1,6 @@
 """Errors and warnings, in a place of fixed size so that nothing jumps while the user drags."""
 
 import html
-import traceback
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from faceviz.errors import InputError
 from faceviz.figures.theme import LIGHT, Theme
+from faceviz.gui import faults
 
 
 class NoticeBoard(QTextBrowser):
@@ -41,8 +41,7 @@ class NoticeBoard(QTextBrowser):
 
 
 def describe(error: BaseException) -> str:
-    """A message for the board. Anything but bad input is our fault, and its trace goes to standard error."""
+    """A message for the board. Anything but bad input is our fault, and the window offers its details."""
     if isinstance(error, InputError):
         return str(error)
-    traceback.print_exception(error)
-    return f"Something went wrong inside faceviz, and your work is kept. Please report this: {error!r}"
+    return f"{faults.APOLOGY} {faults.record(error).summary}"

@@ -92,7 +92,7 @@ class LearnController(QObject):
         def take(lesson: Lesson) -> None:
             self.go_to(lesson, min(self.place, len(lesson.steps) - 1) if lesson.name == self.lesson.name else 0)
 
-        self.jobs.submit(_OPEN, lambda _: load(), take, self._report)
+        self.jobs.submit(_OPEN, lambda _: load(), take, self.report)
 
     def go_to(self, lesson: Lesson, place: int) -> None:
         self.jobs.cancel(_RUN, _KEY, _OPEN, _AHEAD)
@@ -156,9 +156,14 @@ class LearnController(QObject):
         if isinstance(task, ChoiceTask):
             mark(reply == task.right)
         elif isinstance(task, GoalTask):
-            self.jobs.submit(_KEY, lambda _: is_met(step, task, values, step.run(values).numbers), mark, self._report)
+            self.jobs.submit(_KEY, lambda _: is_met(step, task, values, step.run(values).numbers), mark, self.report)
         elif task:
             self._with_answer(compare)
+
+    def report(self, error: BaseException) -> None:
+        self.stop()
+        self.error = describe(error)
+        self.changed.emit()
 
     def _with_answer(self, use: Callable[[Answer], object]) -> None:
         def take(answer: Answer) -> None:
@@ -166,7 +171,7 @@ class LearnController(QObject):
             use(answer)
 
         lesson, step, known = self.lesson, self.step, self.answer
-        self.jobs.submit(_KEY, lambda _: known or answer_of(lesson, step), take, self._report, is_extra=True)
+        self.jobs.submit(_KEY, lambda _: known or answer_of(lesson, step), take, self.report, is_extra=True)
 
     def _note(self, **changes: object) -> None:
         self._work[self.lesson.text, self.place] = replace(self.work, **changes)  # type: ignore[arg-type]
@@ -186,7 +191,7 @@ class LearnController(QObject):
                 self._after_first_frame()
             self.changed.emit()
 
-        self.jobs.submit(_RUN, lambda _: step.run(values, setting), show, self._report)
+        self.jobs.submit(_RUN, lambda _: step.run(values, setting), show, self.report)
 
     def _after_first_frame(self) -> None:
         if self.step.exercise and self.work.revealed:
@@ -201,8 +206,3 @@ class LearnController(QObject):
             self.nudge(self.playing, 1)
             if self.values[self.playing.name] == self.playing.values[-1]:
                 self.stop()
-
-    def _report(self, error: Exception) -> None:
-        self.stop()
-        self.error = describe(error)
-        self.changed.emit()

@@ -93,6 +93,9 @@ class LearnPage(Page):
     def error(self) -> str:
         return self.controller.error
 
+    def report(self, error: BaseException) -> None:
+        self.controller.report(error)
+
     def view_state(self) -> dict[str, Any]:
         """A teacher's lesson goes in whole, so that the workspace needs no other file."""
         lesson = self.controller.lesson

@@ -25,6 +25,8 @@ from faceviz.gui.widgets.notice_board import NoticeBoard
 
 _STEPS = {"data": "Data", "train": "Train", "results": "Results"}
 _STALE = "These results are out of date: the settings, the photos or the model have changed. Evaluate again."
+# A command warns of corrections, which its user cannot see. Here they were made in plain sight.
+_NEWS = "Your corrections apply"
 
 
 class StudyPage(Page):
@@ -81,6 +83,9 @@ class StudyPage(Page):
         for entry in filter(None, self.results.entries.view):
             entry.triggered.connect(lambda: self.show_step("results"))
         self._refresh()
+
+    def report(self, error: BaseException) -> None:
+        self.controller.report(error)
 
     def show_step(self, step: str) -> None:
         self.step = step
@@ -176,6 +181,8 @@ class StudyPage(Page):
             warnings = (*controller.training[1].warnings, *warnings)
         if showing == "results" and evaluation:
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
-        self.notices.show_notices(controller.error.splitlines(), [], list(dict.fromkeys(warnings)))
+        news = [line for line in dict.fromkeys(warnings) if line.startswith(_NEWS)]
+        cautions = [line for line in dict.fromkeys(warnings) if line not in news]
+        self.notices.show_notices(controller.error.splitlines(), news, cautions)
         self.notices.setVisible(bool(controller.error or warnings))
         self.answer.refresh()
