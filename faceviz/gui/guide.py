@@ -8,8 +8,9 @@ import faceviz
 _ABOUT = f"""
 <p><b>faceviz {faceviz.__version__}</b>, MIT licence. For teaching and research: its scores are not evidence
 about a person. Photos never leave this machine.</p>
-<p>The method is from Simon Lucey and Tsuhan Chen, <i>Using Overlapping Distributions to Deal with Face Pose
-Mismatch</i>.</p>
+<p>The methods are from Simon Lucey and Tsuhan Chen, <i>Using Overlapping Distributions to Deal with Face Pose
+Mismatch</i>, and from Dong Chen, Xudong Cao, Liwei Wang, Fang Wen and Jian Sun, <i>Bayesian Face Revisited: A Joint
+Formulation</i>.</p>
 <p>The built-in models were trained on the Face Research Lab London Set (DeBruine and Jones, CC BY 4.0),
 Pointing'04 (Gourier, Hall and Crowley) and Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller).
 YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1 (CC BY 4.0).</p>

@@ -1,11 +1,11 @@
 """The head of the window: the tabs, and buttons for the entries of the menus that are used most."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QToolButton, QWidget
 
 from faceviz.figures.theme import Theme
 from faceviz.gui.menus import Menus
@@ -15,6 +15,9 @@ from faceviz.gui.pair.page import PairPage
 from faceviz.gui.widgets.controls import button, label
 from faceviz.storage.catalogue import DOWNLOADS
 
+_SPACING, _MARGINS, _AROUND_TABS = 6, (14, 12), (12, 18)
+_WIDE = 1400
+
 
 class Header(QFrame):
     def __init__(self, menus: Menus, commands: PairActions, downloads: Mapping[str, QAction]) -> None:
@@ -22,54 +25,77 @@ class Header(QFrame):
         self.setObjectName("header")
         self._choices = menus.always.pages
         self.tabs = self._build_tabs()
-        examples = label("Examples", "muted"), button(commands.genuine), button(commands.impostor)
-        undo = button(commands.undo, "flat")
-        self._for_pair = *examples, undo
+        self._fixed = label("faceviz", "brand"), self.tabs
+        self._examples_label = label("Examples", "muted")
+        self._examples = button(commands.genuine), button(commands.impostor)
         self._offers = {key: button(download, "offer") for key, download in downloads.items()}
         self._page_buttons: list[QToolButton] = []
         self._page_button_row = QHBoxLayout()
+        self._undo, self._themes = button(commands.undo, "flat"), button(menus.themes, "flat")
         self._extras = [button(source, "flat") for source in (menus.exports, menus.always.models)]
         self._present = button(menus.always.present, "flat")
+        left = self._examples_label, *self._examples, *self._offers.values()
+        right = self._undo, *self._extras, self._themes, self._present
+        self._optional: list[QWidget] = [*left, *right]
 
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(14, 0, 12, 0)
-        layout.setSpacing(6)
+        layout.setContentsMargins(_MARGINS[0], 0, _MARGINS[1], 0)
+        layout.setSpacing(_SPACING)
         layout.addStrut(38)
-        layout.addWidget(label("faceviz", "brand"))
-        layout.addSpacing(12)
+        layout.addWidget(self._fixed[0])
+        layout.addSpacing(_AROUND_TABS[0])
         layout.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
-        layout.addSpacing(18)
-        for widget in (*examples, *self._offers.values()):
+        layout.addSpacing(_AROUND_TABS[1])
+        for widget in left:
             layout.addWidget(widget)
         layout.addStretch()
         # A page's own buttons come first, so that the others stay put when the page changes.
         layout.addLayout(self._page_button_row)
-        for widget in (undo, *self._extras, button(menus.themes, "flat"), self._present):
+        for widget in right:
             layout.addWidget(widget)
 
     def add_buttons_of(self, page: Page) -> None:
         for offered in (*page.entries.header, *page.entries.header_if_room):
             made = button(offered, "flat")
             self._page_buttons.append(made)
+            self._optional.append(made)
             self._page_button_row.addWidget(made)
 
     def follow(self, page: Page, theme: Theme, width: int) -> None:
         """Where room is short, the buttons that go are still in the menus."""
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex([choice.isChecked() for choice in self._choices].index(True))
-        roomy, has_pair = not theme.hides_settings and width >= 1100, isinstance(page, PairPage)
-        self._present.setVisible(page.fills_presentation or self._present.isChecked() or width >= 1400)
-        for part in self._for_pair:
-            part.setVisible(has_pair)
-        for widget in self._extras:
-            widget.setVisible(roomy and not page.fills_presentation)
-        for widget in self._page_buttons:
-            offered = widget.defaultAction()
-            widget.setVisible(offered in page.entries.header or (roomy and offered in page.entries.header_if_room))
-        for key, offer in self._offers.items():
-            # On a page without a pair, real faces would change nothing.
-            overruled = bool(os.environ.get("FACEVIZ_DETECTOR")) if key == "detector" else not has_pair
-            offer.setVisible(not (DOWNLOADS[key].is_installed or overruled or theme.hides_settings) and width >= 900)
+        wanted = self._wanted(page, theme, width)
+        kept = [*self._fixed, *wanted]
+        while wanted and self._width_of(kept) > width:
+            kept.remove(wanted.pop())
+        for widget in self._optional:
+            widget.setVisible(widget in kept)
+
+    def _wanted(self, page: Page, theme: Theme, width: int) -> list[QWidget]:
+        """The most useful first."""
+        has_pair, is_slide, plain = isinstance(page, PairPage), page.fills_presentation, theme.hides_settings
+        own, own_if_room = (
+            [made for made in self._page_buttons if made.defaultAction() in entries]
+            for entries in (page.entries.header, page.entries.header_if_room)
+        )
+        # On a page without a pair, real faces would change nothing.
+        helps = {"london": has_pair, "detector": not os.environ.get("FACEVIZ_DETECTOR")}
+        offers = [offer for key, offer in self._offers.items() if helps[key] and not DOWNLOADS[key].is_installed]
+        presents = is_slide or self._present.isChecked()
+        groups: list[tuple[bool, Sequence[QWidget]]] = [
+            (presents, [self._present]),
+            (has_pair, [*self._examples, self._undo]),
+            (True, [*own, self._themes]),
+            (not plain, [*offers, *own_if_room]),
+            (not (plain or is_slide), self._extras),
+            (has_pair and (plain or not offers or width >= _WIDE), [self._examples_label]),
+            (not presents and width >= _WIDE, [self._present]),
+        ]
+        return [widget for shows, widgets in groups if shows for widget in widgets]
+
+    def _width_of(self, widgets: Sequence[QWidget]) -> int:
+        return sum(widget.sizeHint().width() + _SPACING for widget in widgets) + sum((*_MARGINS, *_AROUND_TABS))
 
     def _build_tabs(self) -> QTabBar:
         tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)

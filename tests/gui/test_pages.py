@@ -1,8 +1,11 @@
 """The tabs, and what follows the page that shows."""
 
+import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTextBrowser, QToolButton
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QToolButton
 
+from faceviz.figures.theme import THEMES
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.pages.compare import controller as compare_controller
 from faceviz.gui.window import MainWindow
@@ -66,3 +69,34 @@ def test_the_telling_patch_is_found_once_per_result_and_rule(user, monkeypatch):
     user.do(user.page.commands.rules["gm"])
     user.pixels(user.window)
     assert (user.page.compare.inspected_patch, asked) == (7, ["gm"])
+
+
+@pytest.mark.parametrize("theme", list(THEMES))
+def test_nothing_in_a_new_users_header_is_clipped(user, theme):
+    window, header = user.window, user.window.header
+    window.choose_theme(theme)
+    for size in ((1280, 720), (1000, 600), (1920, 1080), (640, 400)):
+        window.resize(*size)
+        for key in PAGES:
+            window.show_page(key)
+            QApplication.processEvents()
+            parts = [part for part in header.children() if part.isWidgetType() and part.isVisible()]
+            assert header.width() == size[0]
+            assert [part for part in parts if part.width() < part.sizeHint().width()] == []
+            if size[0] == 1280 and key == "compare":
+                texts = {part.text() for part in parts if isinstance(part, QToolButton)}
+                assert {"Same person", "Undo", "Theme ▾"} <= texts
+                assert ("Get real faces" in texts) == (theme != "projector")
+
+
+@pytest.mark.parametrize(("key", "text_of"), [("study", lambda page: page.notices), ("learn", lambda page: page.words)])
+def test_a_failed_download_is_told_on_a_page_without_the_pair(user, server, key, text_of):
+    user.window.show_page(key)
+    user.do(user.window.downloads.starts["detector"])
+    assert "could not be downloaded" in text_of(user.page).toPlainText()
+
+
+def test_the_about_box_names_both_papers(user):
+    next(entry for entry in user.window.findChildren(QAction) if entry.text() == "About faceviz").trigger()
+    text = user.window.findChild(QDialog).findChild(QTextBrowser).toPlainText()
+    assert "Overlapping Distributions" in text and "Bayesian Face Revisited" in text

@@ -5,7 +5,8 @@ GUIDE = """
 Its score is a log-likelihood ratio: how much better one shared identity explains both faces than two separate ones.
 The same score is taken apart three times, and each time the parts add up exactly.</p>
 <p><b>By term.</b> Each face pays for how far it is from the average face. The cross term pays back where the two
-differ from the average in the same ways. <i>Eq. 10</i> regroups this as a distance, plus what no distance can see.</p>
+differ from the average in the same ways. <i>Eq. 10</i> regroups this as a distance, plus what no distance can see.
+The error bar on the total is its standard deviation when both faces' points are moved a little at random.</p>
 <p><b>By place.</b> Blue cells speak for one person, red cells for two. Even a genuine pair has red
 ones, where the photos differ, and hiding those need not raise the score. Hold H to see the faces.</p>
 <p><b>By direction.</b> A direction is one learned trait. The most telling ones vary much between people and little

@@ -4,10 +4,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
+from faceviz.figures import patch_maps
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.pair.panel import Panel
-from faceviz.gui.widgets.canvas import CENTRE, rows
+from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, rows, split_top, to_image
 from faceviz.workflows.joint_score import JointScore
+
+LEGEND_HEIGHT = 25
 
 
 class JointPanel(Panel):
@@ -53,6 +56,13 @@ class JointPanel(Panel):
 
     def sign_colour(self, value: float) -> str:
         return self.theme.same if value > 0 else self.theme.different
+
+    def colour_bar(self, painter: QPainter, box: QRectF, red: str, blue: str) -> None:
+        """The scale of a map of regions, with words for its two ends."""
+        bar, rest = split_top(box.adjusted(0, self.px(2), 0, 0), self.px(8))
+        painter.drawImage(bar, to_image(patch_maps.posterior_colours()[None]))
+        for words, align in ((red, LEFT), ("0", CENTRE), (blue, RIGHT)):
+            self.text(painter, rest.adjusted(0, 2, 0, 0), words, size=10, align=align)
 
     def swatch(self, painter: QPainter, box: QRectF, words: str, colour: str) -> None:
         """One entry of a legend."""

@@ -5,25 +5,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from faceviz.figures import joint_views, patch_maps
-from faceviz.gui.pages.joint_bayes.panel import JointPanel
+from faceviz.gui.pages.joint_bayes.panel import LEGEND_HEIGHT, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.canvas import (
-    ARROWS,
-    BADGE_HEIGHT,
-    CENTRE,
-    LEFT,
-    RIGHT,
-    columns,
-    draw_blocky,
-    fitted,
-    rows,
-    split_top,
-    to_image,
-)
+from faceviz.gui.widgets.canvas import ARROWS, BADGE_HEIGHT, RIGHT, columns, draw_blocky, fitted, to_image
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore
 
-_CAPTION_HEIGHT, _LEGEND_HEIGHT = 19, 25
+_CAPTION_HEIGHT = 19
 
 
 class RegionMaps(JointPanel):
@@ -41,7 +29,7 @@ class RegionMaps(JointPanel):
         return joint_views.REGION_REACH[self.controller.joint_method]
 
     def pictures(self, joint: JointScore) -> list[QRectF]:
-        room = self.body.adjusted(0, 0, 0, -self.px(_CAPTION_HEIGHT + _LEGEND_HEIGHT))
+        room = self.body.adjusted(0, 0, 0, -self.px(_CAPTION_HEIGHT + LEGEND_HEIGHT))
         boxes = [fitted(box, *joint.system.canvas.regions[::-1]) for box in columns(room, (1, 1), 8)]
         for box in boxes:
             box.moveTop(room.top())
@@ -89,12 +77,9 @@ class RegionMaps(JointPanel):
                 painter.setPen(self.pen(self.theme.accent, 2))
                 painter.drawRect(picture.adjusted(1, 1, -1, -1))
         both = pictures[0].united(pictures[1])
-        self._draw_legend(
-            painter,
-            QRectF(
-                both.left(), both.bottom() + self.px(_CAPTION_HEIGHT + 2), both.width(), self.px(_LEGEND_HEIGHT - 2)
-            ),
-        )
+        legend = QRectF(both.left(), both.bottom() + self.px(_CAPTION_HEIGHT), both.width(), self.px(LEGEND_HEIGHT))
+        against, towards = joint_views.REGION_WORDS
+        self.colour_bar(painter, legend, f"−{self._reach:g} {against}", f"{towards} +{self._reach:g}")
 
     def tip_at(self, position: QPointF, joint: JointScore) -> str:
         return "A cell's share is its part of the sum. Hiding a red region need not raise the score."
@@ -130,11 +115,3 @@ class RegionMaps(JointPanel):
         comparison = self.controller.comparison
         if comparison and (comparison.gallery, comparison.probe)[side].rendered:
             self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
-
-    def _draw_legend(self, painter: QPainter, box: QRectF) -> None:
-        bar, rest = split_top(box, self.px(8))
-        painter.drawImage(bar, to_image(patch_maps.posterior_colours()[None]))
-        line, reach = rows(rest.adjusted(0, 2, 0, 0), 1)[0], self._reach
-        against, towards = joint_views.REGION_WORDS
-        for words, align in ((f"−{reach:g} {against}", LEFT), ("0", CENTRE), (f"{towards} +{reach:g}", RIGHT)):
-            self.text(painter, line, words, size=10, align=align)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPolygonF
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.figures.joint_views import Step, waterfall
@@ -12,7 +12,7 @@ from faceviz.gui import style
 from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.canvas import CENTRE, RIGHT, columns, rows, split_top
-from faceviz.gui.widgets.score_strip import draw_dotted, draw_pin, draw_reference, explain_strip
+from faceviz.gui.widgets.score_strip import draw_dotted, draw_error_bar, draw_pin, draw_reference, explain_strip
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore
 
@@ -47,6 +47,8 @@ class Waterfall(JointPanel):
             self._draw_step(painter, box, step, x_of)
         self._draw_total(painter, total, method, x_of)
         self._draw_axis(painter, axis, method, x_of)
+        if self._spread:
+            self._explain_error_bar(painter, axis, self._spread)
 
     def _draw_words(self, painter: QPainter, box: QRectF, words: tuple[str, str], value: float, colour: str) -> None:
         upper, lower = self.two_lines(box)
@@ -96,6 +98,14 @@ class Waterfall(JointPanel):
         )
         self.text(painter, lower, "different", self.theme.different, size=10)
         self.text(painter, lower, "same", self.theme.same, size=10, align=RIGHT)
+
+    def _explain_error_bar(self, painter: QPainter, axis: QRectF, spread: float) -> None:
+        line = rows(columns(axis, _COLUMNS, 6)[2].adjusted(self.px(46), 2, -self.px(34), 0), 2)[1]
+        words = f"±{wording.number(spread, 3 if spread < 1 else 1)} if the points slip"
+        width = min(QFontMetricsF(style.font(self.px(10))).horizontalAdvance(words) + self.px(20), line.width())
+        line = QRectF(line.center().x() - width / 2, line.top(), width, line.height())
+        draw_error_bar(self, painter, self.theme.text, line.left(), line.left() + self.px(14), line.center().y())
+        self.text(painter, line.adjusted(self.px(19), 0, 0, 0), words, self.theme.muted, size=10)
 
 
 def _scale(plot: QRectF, steps: list[Step], method: MethodScore) -> Callable[[float], float]:

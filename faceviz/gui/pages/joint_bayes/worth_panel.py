@@ -4,9 +4,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from faceviz.figures import joint_views, patch_maps
-from faceviz.gui.pages.joint_bayes.panel import JointPanel
+from faceviz.gui.pages.joint_bayes.panel import LEGEND_HEIGHT, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.canvas import CENTRE, columns, draw_blocky, fitted, to_image
+from faceviz.gui.widgets.canvas import CENTRE, columns, draw_blocky, fitted, split_top, to_image
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore
 
@@ -25,6 +25,10 @@ class WorthPanel(JointPanel):
         body = self.heading(painter, self.accessibleName(), _DETAIL if worth else _MISSING)
         if worth is None:
             return
+        body, legend = split_top(body, body.height() - self.px(LEGEND_HEIGHT))
+        spare = max(legend.width() - self.px(400), 0) / 2
+        ends = f"−{_REACH}× misleads", f"helps +{_REACH}× the yaw's average cell"
+        self.colour_bar(painter, legend.adjusted(spare, 0, -spare, 0), *ends)
         nearest = abs(worth.yaws - abs(joint.probe.face.yaw)).argmin()
         for number, box in enumerate(columns(body.adjusted(0, 0, 0, -self.px(17)), [1] * len(worth.yaws), self.px(14))):
             both = fitted(box, 2 * worth.faces.shape[-1] + 4, canvas.height)
