@@ -7,7 +7,7 @@ from faceviz.errors import InputError
 from faceviz.learn.lesson import Lesson
 from faceviz.learn.parsing import parse_lesson
 from faceviz.storage import locations
-from faceviz.storage.tables import read_text
+from faceviz.storage.text_files import read_text
 
 SUFFIX = ".lesson"
 LARGEST_BYTES = 200_000

@@ -1,11 +1,10 @@
 """The container of every model: an `.npz` whose `manifest` member is JSON with a format name and version."""
 
-import io
 import json
-import math
 import zipfile
 import zlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,22 @@ from numpy.typing import NDArray
 from faceviz.engine.arrays import Floats
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
-from faceviz.storage.json_files import check_format
+from faceviz.storage.json_files import check_format, damaged
+from faceviz.storage.json_values import MISSHAPEN, Json, parse_json
+from faceviz.storage.packed import read_npy, unpacked_size
 
 MAX_UNPACKED_BYTES = 512 * 2**20
+# No score is a product of so many stored numbers that these could overflow.
+LARGEST_NUMBER = 1e30
 
-Manifest = dict[str, Any]
+_MANIFEST = "manifest.npy"
+_LARGE_MEMBER_BYTES = 2**17
+
 Arrays = dict[str, NDArray[Any]]
 
 
 def write_arrays(
-    path: Path, format_name: str, version: int, manifest: Manifest, arrays: Mapping[str, NDArray[Any]]
+    path: Path, format_name: str, version: int, manifest: Json, arrays: Mapping[str, NDArray[Any]]
 ) -> None:
     text = json.dumps({"format": format_name, "version": version, **manifest}, allow_nan=False)
     members: dict[str, Any] = {"manifest": np.frombuffer(text.encode(), np.uint8), **arrays}
@@ -32,43 +37,55 @@ def write_arrays(
         np.savez_compressed(file, **members)
 
 
-def read_arrays(path: Path, format_name: str, newest_version: int) -> tuple[Manifest, Arrays]:
+def read_arrays(path: Path, format_name: str, newest_version: int) -> tuple[Json, Arrays]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if unpacked_size(archive) > MAX_UNPACKED_BYTES:
                 raise InputError(
                     f"{path}: unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB, the limit for a model. "
                     "Use a model that faceviz wrote."
                 )
-            manifest = json.loads(_read_member(archive, "manifest.npy").tobytes())
+            if _MANIFEST not in archive.namelist():
+                raise ValueError("it has no manifest")
+            manifest = parse_json(_read_member(archive, archive.getinfo(_MANIFEST)).tobytes())
             check_format(path, manifest, format_name, newest_version)
-            names = [name for name in archive.namelist() if name != "manifest.npy"]
-            return manifest, {name.removesuffix(".npy"): _read_member(archive, name) for name in names}
+            return manifest, _read_members(archive)
     except InputError:
         raise
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error
-
-
-def damaged(path: Path, cause: object) -> InputError:
-    return InputError(f"{path}: is damaged or not a faceviz model ({cause}). Use an intact copy.")
-
-
-def _read_member(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
-    data = archive.read(name)
-    stream = io.BytesIO(data)
-    # NumPy allocates whatever the header claims, so hold the claim against the bytes first.
-    np.lib.format.read_magic(stream)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    if math.prod(shape) * dtype.itemsize > len(data):
-        raise ValueError(f"{name} is shorter than its header says")
-    return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, *MISSHAPEN) as error:
+        raise damaged(path, format_name, error) from error
 
 
 def finite(values: Any, dimensions: int) -> Floats:
     array = np.asarray(values)
-    if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size or not np.isfinite(array).all():
-        raise ValueError("an array is empty, misshapen or not finite")
-    return array.astype(np.float64)
+    if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size:
+        raise ValueError("an array is empty or misshapen")
+    with np.errstate(invalid="ignore"):  # A signalling NaN.
+        array = array.astype(np.float64)
+    if not -LARGEST_NUMBER <= array.min() <= array.max() <= LARGEST_NUMBER:
+        raise ValueError("a number is huge or not finite")
+    return array
+
+
+def _read_members(archive: zipfile.ZipFile) -> Arrays:
+    """Unpacking is most of the time that a model takes to open, and zlib lets other threads run."""
+    members = [member for member in archive.infolist() if member.filename != _MANIFEST]
+    with ThreadPoolExecutor(2) as pool:
+        large = [member for member in members if member.file_size > _LARGE_MEMBER_BYTES]
+        begun = {member: pool.submit(_read_member, archive, member) for member in large}
+        arrays = {member: _read_member(archive, member) for member in members if member not in begun}
+        arrays |= {member: task.result() for member, task in begun.items()}
+    return {member.filename.removesuffix(".npy"): arrays[member] for member in members}
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
+    with archive.open(member) as file:
+        array = read_npy(file, member.file_size)
+        # zipfile compares the checksum only at the end.
+        if file.read(1):
+            raise ValueError("an array is longer than its header says")
+    return array

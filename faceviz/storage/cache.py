@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.atomic import replacing
+from faceviz.storage.packed import read_npy
 
 
 def cached(compute: Callable[[], NDArray[Any]], *depends_on: str | NDArray[Any]) -> NDArray[Any]:
@@ -36,15 +37,15 @@ def entry_path(*depends_on: str | NDArray[Any], suffix: str = ".npy") -> Path:
 
 def read_entry(path: Path) -> NDArray[Any] | None:
     """A damaged entry counts as missing."""
-    with contextlib.suppress(OSError, ValueError, EOFError):
-        return np.load(path, allow_pickle=False)
+    with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
+        return read_npy(file, path.stat().st_size)
     return None
 
 
 def write_entry(path: Path, array: NDArray[Any]) -> None:
     """A cache that cannot be written is done without."""
-    with contextlib.suppress(InputError), replacing(path) as temporary:
-        np.save(temporary, array)
+    with contextlib.suppress(InputError), replacing(path, durable=False) as temporary:
+        np.save(temporary, array, allow_pickle=False)
 
 
 def file_digest(path: Path) -> str:

@@ -1,6 +1,5 @@
 """What `faceviz data get` can install, and from where."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.archives import unpack_photos
 from faceviz.storage.downloads import Progress, RemoteFile, fetch
+from faceviz.storage.json_values import MISSHAPEN, parse_json
 from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
 
 FIGSHARE_FILES = "https://ndownloader.figshare.com/files"
@@ -74,7 +74,7 @@ def _london_files() -> tuple[RemoteFile, ...]:
     path = fetch(RemoteFile("london.json", LONDON_LISTING, None), _unfinished(), lambda _: None)
     names = [f"{expression}_{view}.zip" for expression in LONDON_EXPRESSIONS for view in LONDON_VIEWS]
     try:
-        listed = {entry["name"]: entry for entry in json.loads(path.read_bytes())["files"]}
+        listed = {entry["name"]: entry for entry in parse_json(path.read_bytes())["files"]}
         return tuple(
             RemoteFile(
                 name,
@@ -83,7 +83,7 @@ def _london_files() -> tuple[RemoteFile, ...]:
             )
             for name in names
         )
-    except (KeyError, TypeError, ValueError) as error:
+    except MISSHAPEN as error:
         raise InputError(
             f"{LONDON_LISTING}: does not list the London set's ten archives. "
             f"Try again later, or unpack them by hand into {locations.london_path()}."

@@ -1,15 +1,14 @@
 """The user's corrections to photos, kept by each photo's digest so that her files stay as they are and may move."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from faceviz.engine.faces.face import Points, as_points
+from faceviz.engine.faces.face import Points
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.json_files import read_json, write_json
+from faceviz.storage.json_values import Json, read_digest, read_points, read_yaw, typed
 
 FORMAT, VERSION = "faceviz-correction", 1
 
@@ -20,16 +19,21 @@ class Correction:
     yaw: float | None = None
     left_out: bool = False
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def as_json(self) -> Json:
+        return {"points": self.points, "yaw": self.yaw, "left_out": self.left_out}
 
     @classmethod
-    def from_json(cls, entry: dict[str, Any]) -> "Correction":
-        points = None if entry["points"] is None else as_points(entry["points"])
-        yaw = None if entry["yaw"] is None else float(entry["yaw"])
-        if not (np.isfinite(points or 0).all() and abs(yaw or 0) <= 180):
-            raise ValueError("a point or the yaw is out of range")
-        return cls(points, yaw, bool(entry["left_out"]))
+    def from_json(cls, entry: Json) -> "Correction":
+        points = None if entry["points"] is None else read_points(entry["points"])
+        return cls(points, None if entry["yaw"] is None else read_yaw(entry["yaw"]), typed(entry["left_out"], bool))
+
+
+def corrections_as_json(corrections: Mapping[str, Correction]) -> Json:
+    return {digest: correction.as_json() for digest, correction in corrections.items()}
+
+
+def corrections_from_json(entries: Json) -> dict[str, Correction]:
+    return {read_digest(digest): Correction.from_json(entry) for digest, entry in entries.items()}
 
 
 def read_correction(digest: str) -> Correction | None:

@@ -48,6 +48,8 @@ def _cause(error: OSError) -> str:
     response = getattr(error, "response", None)
     if response is not None:
         return f"the server answered {response.status_code}"
+    if "timed out" in str(error):
+        return f"nothing arrived for {_TIMEOUT_SECONDS:g} seconds"
     return error.strerror or "the connection failed or was cut"
 
 

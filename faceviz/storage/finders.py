@@ -19,7 +19,9 @@ from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
 from faceviz.errors import InputError
 from faceviz.storage import locations
-from faceviz.storage.array_files import Arrays, Manifest, damaged, read_arrays, write_arrays
+from faceviz.storage.array_files import Arrays, read_arrays, write_arrays
+from faceviz.storage.json_files import damaged
+from faceviz.storage.json_values import Json
 
 FORMAT, VERSION = "faceviz-finder", 1
 _LARGEST_DETECTOR_BYTES = 16 * 2**20
@@ -95,7 +97,7 @@ def read_cascades() -> Cascades:
     return Cascades(frontal, profile)
 
 
-def write_finder(path: Path, networks: Mapping[str, Network], yaw: YawEstimator, manifest: Manifest) -> None:
+def write_finder(path: Path, networks: Mapping[str, Network], yaw: YawEstimator, manifest: Json) -> None:
     arrays = {"yaw": yaw.weights}
     for stage, network in networks.items():
         arrays |= {f"{stage}.{part}": values for part, values in asdict(network).items()}
@@ -111,7 +113,7 @@ def _shipped(name: str) -> Floats:
     try:
         return _shipped_arrays()[name].astype(np.float32)
     except KeyError as error:
-        raise damaged(locations.resource("models", "finder.npz"), f"it lacks {name}") from error
+        raise damaged(locations.resource("models", "finder.npz"), FORMAT, error) from error
 
 
 @cache

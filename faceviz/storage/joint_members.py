@@ -11,13 +11,15 @@ from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
 from faceviz.engine.joint_bayes.sketches import Sketcher
-from faceviz.engine.joint_bayes.system import Part, System, Worth
-from faceviz.storage.array_files import Arrays, Manifest, finite
+from faceviz.engine.joint_bayes.system import TURNS, Part, System, Worth
+from faceviz.storage.array_files import Arrays, finite
+from faceviz.storage.json_values import Json, read_number, typed
 
-_CROP_SIDES = range(2 * REGION, 513, 2 * REGION)
+_LARGEST_CROP, _MOST_PARTS = 512, 64
+_CROP_SIDES = range(2 * REGION, _LARGEST_CROP + 1, 2 * REGION)
 
 
-def system_members(system: System) -> tuple[Manifest, Arrays]:
+def system_members(system: System) -> tuple[Json, Arrays]:
     arrays: Arrays = {"codebook": system.codebook}
     for number, part in enumerate(system.parts):
         integers, steps = part.reduction.as_bytes()
@@ -55,10 +57,10 @@ def system_members(system: System) -> tuple[Manifest, Arrays]:
     return manifest, arrays
 
 
-def read_system(key: str, entry: Manifest, arrays: Arrays) -> System:
-    if not entry["parts"]:
-        raise ValueError("a Joint Bayesian system has no parts")
-    system = System(
+def read_system(key: str, entry: Json, arrays: Arrays) -> System:
+    if not 1 <= len(typed(entry["parts"], list)) <= _MOST_PARTS:
+        raise ValueError("a Joint Bayesian system has no parts, or too many")
+    return System(
         key,
         _view(entry["canvas"]),
         finite(arrays["codebook"], 2).astype(np.float32),
@@ -68,45 +70,51 @@ def read_system(key: str, entry: Manifest, arrays: Arrays) -> System:
         Sketcher(*(finite(arrays[f"sketcher/{name}"], n) for name, n in (("average", 2), ("strokes", 3), ("mix", 2)))),
         _worth(arrays) if "worth/yaws" in arrays else None,
     )
-    _try_out(system)
-    return system
 
 
-def _view_entry(view: View) -> Manifest:
+def _view_entry(view: View) -> Json:
     return {"kind": next(name for name, kind in VIEW_KINDS.items() if type(view) is kind), **dataclasses.asdict(view)}
 
 
-def _view(entry: Manifest) -> View:
+def _view(entry: Json) -> View:
     view = VIEW_KINDS[entry["kind"]](**{name: value for name, value in entry.items() if name != "kind"})
-    scale = finite(dataclasses.astuple(view), 1)[3]
-    if scale < 1 or not all(isinstance(side, int) and side in _CROP_SIDES for side in (view.width, view.height)):
+    scale = [read_number(value, -_LARGEST_CROP, _LARGEST_CROP, "a crop") for value in vars(view).values()][3]
+    if scale < 1 or not all(typed(side, int) in _CROP_SIDES for side in (view.width, view.height)):
         raise ValueError("a Joint Bayesian crop is out of range")
     return view
 
 
 def _worth(arrays: Arrays) -> Worth:
     yaws, cells, faces = (finite(arrays[f"worth/{name}"], n) for name, n in (("yaws", 1), ("cells", 4), ("faces", 4)))
-    if not (len(yaws), 2) == cells.shape[:2] == faces.shape[:2]:
+    fit = (len(yaws), 2) == cells.shape[:2] == faces.shape[:2]
+    if not fit or np.abs(yaws).max() > 180 or not 0 <= faces.min() <= faces.max() <= 255:
         raise ValueError("its maps by yaw do not fit each other")
     return Worth(yaws, cells, faces.astype(np.uint8))
 
 
-def _part(entry: Manifest, prefix: str, arrays: Arrays) -> Part:
+def _part(entry: Json, prefix: str, arrays: Arrays) -> Part:
     mean, steps, ratios, course = (
         finite(arrays[f"{prefix}/{name}"], 1) for name in ("mean", "steps", "ratios", "log_likelihoods")
     )
     integers, directions = arrays[f"{prefix}/reduction"], finite(arrays[f"{prefix}/directions"], 2)
-    if integers.dtype != np.int8 or ratios.min() < 0 or directions.shape != (len(steps), len(ratios)):
+    pose_means = finite(arrays[f"{prefix}/pose_means"], 2)
+    if not (
+        (integers.dtype, integers.shape) == (np.int8, (len(mean), len(steps)))
+        and pose_means.shape == (len(TURNS), len(mean))
+        and directions.shape == (len(steps), len(ratios))
+        and len(ratios) <= len(steps) <= len(mean)
+        and ratios.min() >= 0
+    ):
         raise ValueError("its Joint Bayesian arrays do not fit each other")
     known = DESCRIPTORS[entry["descriptor"]]
     descriptor = known.on_region_grid(coarse=entry["cell"] != known.on_region_grid().cell)
     if descriptor.cell != entry["cell"]:
         raise ValueError("a descriptor's cell is out of range")
     return Part(
-        str(entry["title"]),
+        typed(entry["title"], str),
         _view(entry["view"]),
         descriptor,
-        finite(arrays[f"{prefix}/pose_means"], 2),
+        pose_means,
         Reduction.from_bytes(mean, integers, steps),
         JointModel(np.zeros(len(directions)), directions, ratios),
         float(finite(entry["weight"], 0)),
@@ -119,11 +127,15 @@ def _scorer(kind: str, prefix: str, arrays: Arrays) -> Scorer:
     return SCORER_KINDS[kind](*(finite(member, member.ndim) for member in members))
 
 
-def _try_out(system: System) -> None:
+def try_out(system: System) -> None:
     """Arrays whose shapes do not fit raise here, and not in the middle of a comparison."""
     blank = {view: np.zeros(view.shape, np.uint8) for view in system.views}
     face = system.encode(blank, Face(as_points(FACE.points), 0.0, "given"))
-    system.sketcher.draw(face.coordinates)
+    sketcher = system.sketcher
+    if sketcher.strokes.shape[1:] != sketcher.average.shape:
+        raise ValueError("its sketches do not fit each other")
+    sketcher.draw(face.coordinates)
     row = face.descriptions[0].row[None]
     for scorer in system.baselines.values():
-        scorer.score_pairs(row, row)
+        if scorer.score_pairs(row, row).shape != (1,):
+            raise ValueError("a baseline's arrays do not fit each other")

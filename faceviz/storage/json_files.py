@@ -3,48 +3,45 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
+from faceviz.storage.json_values import MISSHAPEN, Json, Value, cause_of, parse_json
 
 MAX_BYTES = 256 * 2**20
 
-Value = TypeVar("Value")
 
-
-def write_json(path: Path, format_name: str, version: int, content: dict[str, Any]) -> None:
+def write_json(path: Path, format_name: str, version: int, content: Json) -> None:
     text = json.dumps({"format": format_name, "version": version, **content}, indent=1, allow_nan=False)
     with replacing(path) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 
-def read_json(path: Path, format_name: str, newest_version: int, parse: Callable[[dict[str, Any]], Value]) -> Value:
+def read_json(path: Path, format_name: str, newest_version: int, parse: Callable[[Json], Value]) -> Value:
     """`parse` may fail in the usual ways on content of the wrong shape, and the file is then called damaged."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
-        content = json.loads(path.read_bytes())
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path}: is over {MAX_BYTES >> 20} MB, the limit for its kind. Use a file from faceviz.")
+        with path.open("rb") as file:
+            content = parse_json(file.read(size))
         check_format(path, content, format_name, newest_version)
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
-    except (KeyError, RecursionError, ValueError) as error:
-        raise _damaged(path, format_name, error) from error
+    except MISSHAPEN as error:
+        raise damaged(path, format_name, error) from error
     try:
         return parse(content)
-    except KeyError as error:
-        raise _damaged(path, format_name, f"{error} is missing") from error
-    except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
-        raise _damaged(path, format_name, error) from error
+    except MISSHAPEN as error:
+        raise damaged(path, format_name, error) from error
 
 
 def check_format(path: Path, content: object, format_name: str, newest_version: int) -> None:
     if not isinstance(content, dict) or content.get("format") != format_name:
         raise ValueError(f"its format is not {format_name}")
     version = content["version"]
-    if not isinstance(version, int) or version < 1:
+    if type(version) is not int or version < 1:
         raise ValueError("its version is not a whole number from 1")
     if version > newest_version:
         raise InputError(
@@ -52,5 +49,6 @@ def check_format(path: Path, content: object, format_name: str, newest_version: 
         )
 
 
-def _damaged(path: Path, format_name: str, cause: object) -> InputError:
-    return InputError(f"{path}: is damaged or not a {format_name.replace('-', ' ')} ({cause}). Use an intact copy.")
+def damaged(path: Path, format_name: str, error: Exception) -> InputError:
+    kind = format_name.replace("-", " ")
+    return InputError(f"{path}: is damaged or not a {kind} ({cause_of(error)}). Use an intact copy.")

@@ -7,15 +7,19 @@ import numpy as np
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import PatchRecipe
+from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
-from faceviz.storage.array_files import Arrays, Manifest, finite
+from faceviz.storage.array_files import LARGEST_NUMBER, Arrays, finite
+from faceviz.storage.json_values import Json, read_yaw, typed_like
 
 _FIELDS = ("weights", "means", "variances")
 _LARGEST_CROP = 512
+# Well past what training can make, and short of what would exhaust the memory or overflow single precision.
+_MOST_PATCHES, _MOST_PATCH_PIXELS, _MOST_COMPONENTS, _MOST_PASSES = 2**15, 2**24, 2048, 100
+_LARGEST_MEAN, _VARIANCES = 1e4, (1e-24, 1e12)
 
 
-def worlds_members(worlds: Worlds) -> tuple[Manifest, Arrays]:
+def worlds_members(worlds: Worlds) -> tuple[Json, Arrays]:
     arrays: Arrays = {
         f"{prefix}{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
         for prefix, mixtures in (("", worlds.by_pose.values()), ("cohort/", worlds.cohort))
@@ -25,13 +29,15 @@ def worlds_members(worlds: Worlds) -> tuple[Manifest, Arrays]:
     return {"poses": list(worlds.by_pose), **dataclasses.asdict(worlds.recipe)}, arrays
 
 
-def read_worlds(entry: Manifest, arrays: Arrays) -> Worlds:
-    recipe = Recipe(
-        CropRecipe(**entry["crop"]), PatchRecipe(**entry["patches"]), AdaptationRecipe(**entry["adaptation"])
-    )
+def read_worlds(entry: Json, arrays: Arrays) -> Worlds:
+    kinds = {"crop": CropRecipe, "patches": PatchRecipe, "adaptation": AdaptationRecipe}
+    recipe = Recipe(**{key: kind(**typed_like(entry[key], vars(kind()))) for key, kind in kinds.items()})
     _check_recipe(recipe)
-    worlds = dict(zip(finite(entry["poses"], 1).tolist(), _mixtures("", recipe, arrays), strict=True))
-    return Worlds(recipe, worlds, _mixtures("cohort/", recipe, arrays) if "cohort/weights" in arrays else ())
+    poses, mixtures = list(map(read_yaw, entry["poses"])), _mixtures("", recipe, arrays)
+    if not len(poses) == len(set(poses)) == len(mixtures):
+        raise ValueError("its poses and its world models do not fit each other")
+    cohort = _mixtures("cohort/", recipe, arrays) if "cohort/weights" in arrays else ()
+    return Worlds(recipe, dict(zip(poses, mixtures, strict=True)), cohort)
 
 
 def _mixtures(prefix: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...]:
@@ -41,18 +47,26 @@ def _mixtures(prefix: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...
         raise ValueError("its world models do not fit its recipe")
     if variances.min() <= 0 or weights.min() < 0 or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
         raise ValueError("its world models are not densities")
+    if not (
+        max(weights.shape) <= _MOST_COMPONENTS
+        and np.abs(means).max() <= _LARGEST_MEAN
+        and _VARIANCES[0] <= variances.min() <= variances.max() <= _VARIANCES[1]
+    ):
+        raise ValueError("its world models are out of range")
     return tuple(map(Mixture, weights, means, variances))
 
 
 def _check_recipe(recipe: Recipe) -> None:
     crop, patches, adaptation = recipe.crop, recipe.patches, recipe.adaptation
-    finite([*dataclasses.astuple(crop), adaptation.relevance], 1)
-    counts = (crop.width, crop.height, *dataclasses.astuple(patches), adaptation.passes)
+    lengths = (crop.width, crop.height, crop.nose_drop, crop.mouth_drop or 1, patches.size, patches.stride)
     if not (
-        all(isinstance(count, int) and 1 <= count <= _LARGEST_CROP for count in counts)
+        all(1 <= length <= _LARGEST_CROP for length in lengths)
+        and max(abs(crop.eye_row), abs(crop.mouth_pull), abs(crop.nose_push)) <= _LARGEST_CROP
         and patches.size <= min(crop.width, crop.height, 64)
-        and patches.coefficients <= patches.size**2
-        and crop.nose_drop > 0
-        and min(crop.mouth_drop, adaptation.relevance) >= 0
+        and 1 <= patches.coefficients <= patches.size**2
+        and 1 <= adaptation.passes <= _MOST_PASSES
+        and 0 <= adaptation.relevance <= LARGEST_NUMBER
+        and PatchGrid.over(np.empty((crop.height, crop.width)), patches).count
+        <= min(_MOST_PATCHES, _MOST_PATCH_PIXELS // patches.size**2)
     ):
         raise ValueError("its recipe is out of range")

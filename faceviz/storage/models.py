@@ -12,8 +12,10 @@ from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.storage.array_files import Arrays, Manifest, damaged, finite, read_arrays, write_arrays
-from faceviz.storage.joint_members import read_system, system_members
+from faceviz.storage.array_files import Arrays, finite, read_arrays, write_arrays
+from faceviz.storage.joint_members import read_system, system_members, try_out
+from faceviz.storage.json_files import damaged
+from faceviz.storage.json_values import MISSHAPEN, Json, read_number, typed
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
 from faceviz.storage.mixture_members import read_worlds, worlds_members
@@ -65,38 +67,44 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
 
 
+def read_marks(manifest: Json) -> frozenset[str]:
+    return frozenset(typed(mark, str) for mark in typed(manifest["trained_on"], list))
+
+
 @functools.lru_cache(maxsize=8)
 def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     manifest, arrays = read_arrays(path, FORMAT, VERSION)
     if manifest.get("for_embeddings"):
         raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
 
-    def members(group: str) -> tuple[Manifest, Arrays]:
+    def members(group: str) -> tuple[Json, Arrays]:
         own = {name.removeprefix(f"{group}/"): each for name, each in arrays.items() if name.startswith(f"{group}/")}
         return manifest[group], own
 
     try:
         joint, cross_pose = (read_system(key, *members(key)) if manifest[key] else None for key in _SYSTEMS)
         model = Model(
-            str(manifest["name"]),
-            bool(manifest["for_rendered_heads"]),
+            typed(manifest["name"], str),
+            typed(manifest["for_rendered_heads"], bool),
             read_worlds(*members("free_parts")),
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
             joint,
             cross_pose,
             read_worlds(*members("tuned")) if manifest["tuned"] else None,
-            frozenset(map(str, manifest["trained_on"])),
+            read_marks(manifest),
         )
         if model.tuned and list(model.tuned.by_pose) != list(model.worlds.by_pose):
             raise ValueError("its two presets have different poses")
-    except KeyError as error:
-        raise damaged(path, f"{error} is missing") from error
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error
+        # The tests try the built-in models out, which spares every launch the time.
+        if path.parent != resource("models"):
+            for system in model.systems.values():
+                try_out(system)
+    except MISSHAPEN as error:
+        raise damaged(path, FORMAT, error) from error
     return model
 
 
-def _band_entry(band: Band) -> Manifest:
+def _band_entry(band: Band) -> Json:
     counts = {
         method: {kind: [len(trials.genuine), len(trials.impostor)] for kind, trials in reference.by_kind.items()}
         for method, reference in band.references.items()
@@ -104,19 +112,24 @@ def _band_entry(band: Band) -> Manifest:
     return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
 
 
-def _bands(entries: list[Manifest], scores: np.ndarray) -> Iterator[Band]:
+def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:
+    scores = finite(stored, 1) if stored.size else np.empty(0)
+
     def take(count: int) -> np.ndarray:
         nonlocal scores
-        if not 0 < count <= len(scores):
+        if not 0 < typed(count, int) <= len(scores):
             raise ValueError("its reference scores do not match their counts")
         taken, scores = scores[:count], scores[count:]
-        return finite(taken, 1)
+        return taken
 
-    for entry in entries:
+    for entry in typed(entries, list):
         references = {
             method: Reference({kind: Trials(*map(take, counts)) for kind, counts in kinds.items()})
             for method, kinds in entry["counts"].items()
             if kinds
         }
-        least, most = map(float, entry["gallery_turn"])
-        yield Band(float(entry["low"]), float(entry["high"]), references, (least, most))
+        angles = entry["low"], entry["high"], *entry["gallery_turn"]
+        low, high, least, most = (read_number(angle, 0, 360, "a band") for angle in angles)
+        yield Band(low, high, references, (least, most))
+    if len(scores):
+        raise ValueError("its reference scores do not match their counts")

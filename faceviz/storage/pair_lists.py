@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceviz.errors import InputError
-from faceviz.storage.tables import read_text
+from faceviz.storage.text_files import read_text
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
-
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
+from faceviz.storage.text_files import read_text
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
@@ -94,21 +93,6 @@ def _writing(path: Path) -> Iterator[TextIO]:
         yield file
 
 
-def read_text(path: Path, save_as: str = "CSV") -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    # The detector can prefer cp1252 for valid UTF-8, such as a table of numbers with real minus signs.
-    if b"\0" not in data and not data.startswith(b"PK\x03\x04"):
-        with contextlib.suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    match = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or data.startswith(b"PK\x03\x04"):
-        raise InputError(f"{path}: is not a text file. Save it as {save_as} UTF-8.")
-    return str(match)
-
-
 def _row(path: Path, line: int, header: list[str], cells: list[str]) -> Row | None:
     cells = [cell.strip() for cell in cells]
     if not any(cells) or [cell.lower() for cell in cells] == header:
@@ -122,6 +106,6 @@ def _row(path: Path, line: int, header: list[str], cells: list[str]) -> Row | No
 
 def _inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell

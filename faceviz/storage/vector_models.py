@@ -8,8 +8,10 @@ from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.vectors import VectorModel
 from faceviz.errors import InputError
-from faceviz.storage.array_files import damaged, finite, read_arrays, write_arrays
-from faceviz.storage.models import FORMAT, VERSION, model_path
+from faceviz.storage.array_files import finite, read_arrays, write_arrays
+from faceviz.storage.json_files import damaged
+from faceviz.storage.json_values import MISSHAPEN
+from faceviz.storage.models import FORMAT, VERSION, model_path, read_marks
 
 _DIMENSIONS = {"mean": 1, "reduction": 2, "centre": 1, "directions": 2, "ratios": 1, "log_likelihoods": 1}
 
@@ -39,9 +41,7 @@ def load_vector_model(name_or_path: str | os.PathLike[str]) -> VectorModel:
             or ratios.min() < 0
         ):
             raise ValueError("its arrays do not fit each other")
-        marks = frozenset(map(str, manifest["trained_on"]))
-    except KeyError as error:
-        raise damaged(path, f"{error} is missing") from error
-    except (TypeError, ValueError) as error:
-        raise damaged(path, error) from error
+        marks = read_marks(manifest)
+    except MISSHAPEN as error:
+        raise damaged(path, FORMAT, error) from error
     return VectorModel(Reduction(mean, matrix), JointModel(centre, directions, ratios), course, marks)

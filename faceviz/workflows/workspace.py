@@ -8,6 +8,7 @@ import numpy as np
 
 from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
+from faceviz.storage.json_values import typed_like
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.models import model_path
 from faceviz.storage.photos import Photo, read_photo
@@ -20,7 +21,7 @@ from faceviz.workflows.wording import file_name
 
 
 def load_workspace(path: Path) -> Workspace:
-    return read_workspace(path, Settings.from_json)
+    return read_workspace(path, lambda settings: Settings.from_json(typed_like(settings, Settings().as_json())))
 
 
 def save_workspace(path: Path, workspace: Workspace) -> Workspace:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from faceviz import InputError
 from faceviz.engine.faces.face import Face
-from faceviz.storage import photos
+from faceviz.storage import photo_decoding
 from faceviz.storage.photos import photo_from_array, read_photo
 
 Turn = Image.Transpose
@@ -117,7 +117,7 @@ def test_a_two_frame_mpo_gives_its_first_frame(tmp_path, picture):
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
 def test_a_reduced_photo_keeps_the_originals_coordinates(tmp_path, picture, monkeypatch, suffix):
-    monkeypatch.setattr(photos, "LONGEST_SIDE", 80)
+    monkeypatch.setattr(photo_decoding, "LONGEST_SIDE", 80)
     exif = Image.Exif()
     exif[0x0112] = 6
     picture.transpose(STORED_AS[6]).save(tmp_path / f"a.{suffix}", exif=exif)
@@ -165,7 +165,7 @@ def test_over_250_megapixels_is_refused_from_the_header(tmp_path, side):
 
 
 def test_a_bz2_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(photos, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(photo_decoding, "MAX_UNPACKED_BYTES", 2**20)
     (tmp_path / "a.bz2").write_bytes(bz2.compress(bytes(2**21)))
     with pytest.raises(InputError, match="unpacks to more than 1 MB"):
         read_photo(tmp_path / "a.bz2")

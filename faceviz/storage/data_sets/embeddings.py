@@ -8,6 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools
 from faceviz.errors import InputError
+from faceviz.storage.array_files import LARGEST_NUMBER
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import number_series, some, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry
@@ -45,10 +46,13 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
             origin = origins.get(role, path).name
             raise InputError(f"{path}: has {len(matrix):,} rows, but {origin} has {len(values):,} {what}. {remedy}")
     _refuse_rows(path, ~np.isfinite(matrix).all(axis=1), "NaN, a blank or infinity")
+    with np.errstate(over="ignore"):
+        embeddings = np.ascontiguousarray(matrix, dtype=np.float64)
+    peaks = np.maximum(embeddings.max(axis=1), -embeddings.min(axis=1))
+    _refuse_rows(path, peaks > LARGEST_NUMBER, f"a number beyond ±{LARGEST_NUMBER:g}")
     _refuse_rows(origins.get("person", path), np.array([not person for person in columns["person"]]), "no label")
     if len(set(columns["person"])) == count:
         warnings.append("No two rows have the same label. Labels should name the person, not the photo.")
-    embeddings = np.ascontiguousarray(matrix, dtype=np.float64)
     entries = _entries(origins.get("yaw", path), columns)
     return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings)
 

@@ -13,6 +13,7 @@ from faceviz.storage.data_sets.cells import number_series, plain_name, some, to_
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
+from faceviz.storage.json_values import MOST_PIXELS_ACROSS
 from faceviz.storage.tables import Row, read_table, resolve_path
 
 REQUIRED = ("path", "person")
@@ -97,6 +98,8 @@ def _points(row: Row, decimal_points: bool) -> Points | None:
         return None
     if not np.isfinite(values).all():
         raise ValueError("some points are missing; give all five or none")
+    if np.abs(values).max() > MOST_PIXELS_ACROSS:
+        raise ValueError("a point lies far outside any photo")
     if np.ptp(np.reshape(values, (-1, 2)), axis=0).max() <= 1:
         raise ValueError("the points lie within one pixel; give them in pixels, or leave them blank")
     return as_points(values)

@@ -14,7 +14,8 @@ from faceviz.errors import InputError
 from faceviz.storage.data_sets.cells import to_number
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import File
-from faceviz.storage.tables import read_text
+from faceviz.storage.json_values import MOST_PIXELS_ACROSS
+from faceviz.storage.text_files import read_text
 
 # bob names the sides as the person would, so its right is the image's left.
 _BOB_NAMES = ("reye", "leye", "nose", "mouthright", "mouthleft")
@@ -23,13 +24,16 @@ _BOB_NAMES = ("reye", "leye", "nose", "mouthright", "mouthleft")
 def read_points(path: Path) -> Points | None:
     """None if the file has only the eyes. A ValueError says what is wrong."""
     try:
-        points = _READERS[path.suffix.lower()](read_text(path))
+        with np.errstate(all="ignore"):
+            points = _READERS[path.suffix.lower()](read_text(path))
     except InputError as error:
         raise ValueError("it cannot be read as text") from error
     if points is None:
         return None
     if not np.isfinite(points).all():
         raise ValueError("a point is missing")
+    if np.abs(points).max() > MOST_PIXELS_ACROSS:
+        raise ValueError("a point lies far outside any photo")
     return as_points(points[list(MIRRORED_ORDER)] if is_mirrored(points) else points)
 
 

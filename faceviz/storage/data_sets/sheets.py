@@ -1,11 +1,17 @@
 """What a file of embeddings or of labels is read into, whatever its format."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+from faceviz.errors import InputError
+
 MAX_UNPACKED_BYTES = 2**30
+
+# In place of an array that cannot be read stands the reason, which matters only if the array is needed.
+Arrays: TypeAlias = dict[str, NDArray[Any] | str]
 
 PATH_NAMES = ("path", "file", "filename", "file_name", "image", "img", "photo")
 # What a column or an array may be called, the surest name first.
@@ -27,6 +33,13 @@ class Sheet:
     matrix: NDArray[Any] | None
     columns: dict[str, list[str]]
     warnings: list[str] = field(default_factory=list)
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{path}: unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save fewer rows, as 32-bit numbers."
+        )
 
 
 def find_roles(names: list[str]) -> dict[str, int]:

@@ -13,10 +13,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.errors import InputError
-from faceviz.storage.data_sets import sheets
 from faceviz.storage.data_sets.cells import plain_name, some, to_number
 from faceviz.storage.data_sets.sheets import PATH_NAMES, Sheet, find_roles
-from faceviz.storage.tables import read_text
+from faceviz.storage.text_files import read_text
 
 # The comma comes late, since beside another separator it marks decimals.
 _DELIMITERS = "\t;|,"
@@ -52,8 +51,6 @@ class Grid:
 
 
 def read_grid(path: Path, spaces_part_cells: bool = True) -> Grid:
-    if path.is_file() and path.stat().st_size > sheets.MAX_UNPACKED_BYTES:
-        raise InputError(f"{path}: is over {sheets.MAX_UNPACKED_BYTES >> 20} MB. Save it as .npy, or with fewer rows.")
     lines = [(number, line) for number, line in enumerate(read_text(path).splitlines(), 1) if line.strip(' \t;|,"')]
     sample = [line for _, line in lines[:_SAMPLE_ROWS]]
     # The later lines decide, since a title may hold any separator.

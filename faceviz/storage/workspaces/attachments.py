@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 from faceviz.storage.cache import file_digest
-from faceviz.storage.photos import LONGEST_SIDE, Photo, noted_scene, rendered_note
+from faceviz.storage.photos import Photo
+from faceviz.storage.rendered_notes import KEY, read_note, rendered_note, write_png
 from faceviz.storage.workspaces.contents import Embedded, Link
 
 
@@ -28,18 +28,21 @@ def digest_of(path: Path) -> str:
 
 def embed(photo: Photo) -> Embedded:
     png = io.BytesIO()
-    note = rendered_note(photo.pixels, None, photo.scene) if photo.scene else None
-    Image.fromarray(photo.pixels).save(png, "PNG", pnginfo=note, compress_level=3)
+    write_png(png, photo.pixels, rendered_note(photo.pixels, None, photo.scene) if photo.scene else None)
     return Embedded(photo.name, png.getvalue(), photo.rendered)
 
 
 def unembed(picture: Embedded, size: tuple[int, int], workspace: Path) -> Photo:
+    from PIL import Image
+
+    from faceviz.storage.photo_decoding import LONGEST_SIDE
+
     try:
         with Image.open(io.BytesIO(picture.png), formats=["PNG"]) as image:
             if max(image.size) > LONGEST_SIDE:
                 raise ValueError("too large")
             pixels = np.array(image.convert("RGB"))
-            scene = noted_scene(image, pixels) if picture.rendered and image.size == size else None
+            scene = read_note(image.info.get(KEY), pixels)[1] if picture.rendered and image.size == size else None
             return Photo(picture.name, pixels, size, picture.rendered, scene=scene)
     except Exception as error:  # Decoders raise all sorts on damaged data.
         raise InputError(f"{workspace}: is damaged (a picture in it cannot be read). Use an intact copy.") from error

@@ -1,17 +1,17 @@
 """A report's recipe: all that is needed to make its numbers again, and to tell why they came out otherwise."""
 
-import os
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import faceviz
-from faceviz.storage.corrections import Correction
+from faceviz.storage.corrections import Correction, corrections_as_json, corrections_from_json
 from faceviz.storage.json_files import read_json, write_json
+from faceviz.storage.json_values import Json, typed, typed_like
 from faceviz.storage.library import BUILT_IN, library_models
+from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.settings import Settings, Study
 
@@ -39,42 +39,44 @@ def recipe_of(evaluation: Evaluation) -> StudyRecipe:
 
 def write_recipe(path: Path, recipe: StudyRecipe) -> None:
     """Paths are relative to the recipe, so that it can move together with the data."""
-    study, folder = recipe.study, path.parent
+    study = recipe.study
     is_named = study.model in (None, *BUILT_IN, *library_models())
     content = {
-        "source": _relative(study.source, folder),
+        "source": study.source and stored_path(study.source, path),
         "is_scores": study.is_scores,
-        "companion": _relative(study.companion, folder),
+        "companion": study.companion and stored_path(study.companion, path),
         "distances": study.distances,
         "model": study.model if is_named else None,
-        "model_file": None if is_named else _relative(Path(str(study.model)), folder),
+        "model_file": None if is_named else stored_path(Path(str(study.model)), path),
         "settings": study.settings.as_json(),
         "versions": dict(recipe.versions),
         "digests": dict(recipe.digests),
         "finder": recipe.finder,
-        "corrections": {digest: correction.as_json() for digest, correction in recipe.corrections.items()},
+        "corrections": corrections_as_json(recipe.corrections),
     }
     write_json(path, FORMAT, VERSION, content)
 
 
 def read_recipe(path: Path) -> StudyRecipe:
-    def located(relative: str) -> Path:
-        return (path.resolve().parent / relative).resolve()
+    def located(stored: object) -> Path | None:
+        return None if stored is None else restored_path(stored, path)
 
-    def parse(content: dict[str, Any]) -> StudyRecipe:
-        model = str(located(content["model_file"])) if content["model_file"] else content["model"]
-        if not isinstance(model, str | None) or not all(type(content[k]) is bool for k in ("is_scores", "distances")):
-            raise ValueError("model, is_scores or distances is of the wrong type")
+    def text(value: object) -> str | None:
+        return None if value is None else typed(value, str)
+
+    def parse(content: Json) -> StudyRecipe:
+        model_file = located(content["model_file"])
         study = Study(
-            located(content["source"]),
-            content["is_scores"],
-            located(content["companion"]) if content["companion"] else None,
-            content["distances"],
-            model,
-            Settings.from_json(content["settings"]),
+            restored_path(content["source"], path),
+            typed(content["is_scores"], bool),
+            located(content["companion"]),
+            typed(content["distances"], bool),
+            str(model_file) if model_file else text(content["model"]),
+            Settings.from_json(typed_like(content["settings"], Settings().as_json())),
         )
-        corrections = {digest: Correction.from_json(entry) for digest, entry in content["corrections"].items()}
-        return StudyRecipe(study, {**content["versions"]}, {**content["digests"]}, content["finder"], corrections)
+        versions, digests = ({k: typed(v, str) for k, v in content[key].items()} for key in ("versions", "digests"))
+        corrections = corrections_from_json(content["corrections"])
+        return StudyRecipe(study, versions, digests, text(content["finder"]), corrections)
 
     return read_json(path, FORMAT, VERSION, parse)
 
@@ -103,12 +105,3 @@ def _differing(first: Mapping[str, object], second: Mapping[str, object]) -> lis
 def _versions() -> dict[str, str]:
     installed = {name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)}
     return {"faceviz": faceviz.__version__, "python": platform.python_version(), **installed}
-
-
-def _relative(path: Path | None, folder: Path) -> str | None:
-    if path is None:
-        return None
-    try:
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # On another drive.
-        return path.resolve().as_posix()

@@ -1,0 +1,46 @@
+"""The note in a rendered head's PNG: its exact points, and how it was rendered. docs/formats.md describes it."""
+
+import contextlib
+import json
+import zlib
+from dataclasses import asdict
+from typing import IO, Any
+
+from faceviz.engine.arrays import Pixels
+from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.scene import Scene
+from faceviz.storage.json_values import MISSHAPEN, parse_json, read_points, read_yaw, typed
+
+KEY, VERSION = "faceviz rendered head", 1
+
+
+def write_png(file: IO[bytes], pixels: Pixels, note: dict[str, Any] | None) -> None:
+    """From the pixels alone, so it carries none of a photo's metadata."""
+    from PIL import Image, PngImagePlugin
+
+    info = PngImagePlugin.PngInfo()
+    if note:
+        info.add_text(KEY, json.dumps(note))
+    Image.fromarray(pixels).save(file, "PNG", pnginfo=info, compress_level=3)
+
+
+def rendered_note(pixels: Pixels, face: Face | None, scene: Scene | None) -> dict[str, Any]:
+    note: dict[str, Any] = {"version": VERSION, "crc32": zlib.crc32(pixels.tobytes())}
+    note |= {"points": face.points, "yaw": face.yaw} if face else {}
+    return note | ({"scene": asdict(scene)} if scene else {})
+
+
+def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | None]:
+    """Each is None if the picture was edited after the note was written, or if the note makes no sense."""
+    note, face, scene = {}, None, None
+    with contextlib.suppress(*MISSHAPEN):
+        stored = parse_json((text or "").encode())
+        if stored["version"] == VERSION and stored["crc32"] == zlib.crc32(pixels.tobytes()):
+            note = stored
+    with contextlib.suppress(*MISSHAPEN):
+        face = Face(read_points(note["points"]), read_yaw(note["yaw"]), "given")
+    with contextlib.suppress(*MISSHAPEN):
+        person, seed, shot, size = (typed(note["scene"][name], int) for name in ("person", "seed", "shot", "size"))
+        if pixels.shape[:2] == (size, size):
+            scene = Scene(person, read_yaw(note["scene"]["yaw"]), seed, shot, size)
+    return face, scene
