@@ -12,9 +12,14 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.cores import Spread, allowed_cores
 from faceviz.engine.free_parts import fitting
+from faceviz.engine.free_parts.expansion import Expansion
 from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.seeding import quick_start
 from faceviz.errors import InputError
+
+_FEWEST_TO_ROUND = 20_000
 
 
 class DiagonalGMM(DensityMixin, BaseEstimator):
@@ -22,6 +27,9 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     EM stops after `max_iter` iterations, or once the mean log likelihood moves by less than `tol`.
     No variance falls below `variance_floor` times the data's variance in that column.
+
+    From 20,000 rows on, float64 rows too are multiplied in single precision, wherever that keeps log densities
+    within 1e-3. Results do not depend on the number of threads.
 
     After `fit`: `weights_` (K,), `means_` and `variances_` (K, d), `n_iter_`, `converged_`, and
     `log_likelihoods_`, the mean log likelihood at the start of each iteration.
@@ -54,16 +62,18 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
                 f"X has n_samples={len(rows)}, fewer than n_components={self.n_components}. "
                 "Give more rows or ask for fewer components."
             )
-        floor = fitting.variance_floor(rows, self.variance_floor)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        start = fitting.initial_mixture(rows, self.n_components, floor, seed)
         history: list[float] = []
-        for mixture, likelihood in itertools.islice(fitting.em_steps(start, rows, floor), self.max_iter):
-            self._take(mixture)
-            self.converged_ = bool(history and abs(likelihood - history[-1]) < self.tol)
-            history.append(likelihood)
-            if self.converged_:
-                break
+        with allowed_cores() as spread:
+            floor = fitting.variance_floor(rows, self.variance_floor, spread)
+            start = quick_start(rows, self.n_components, floor, seed)
+            steps = fitting.em_steps(start, _expansion(rows, start, spread), floor)
+            for mixture, likelihood in itertools.islice(steps, self.max_iter):
+                self._take(mixture)
+                self.converged_ = bool(history and abs(likelihood - history[-1]) < self.tol)
+                history.append(likelihood)
+                if self.converged_:
+                    break
         self.log_likelihoods_ = np.array(history)
         self.n_iter_ = len(history)
         return self
@@ -74,13 +84,15 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
         check_scalar(passes, "passes", numbers.Integral, min_val=1)
         rows = self._checked(X)
         client = copy.copy(self)
-        client._take(fitting.adapt(self._mixture(), rows, fitting.AdaptationRecipe(relevance, passes)))
+        with allowed_cores():
+            client._take(fitting.adapt(self._mixture(), rows, fitting.AdaptationRecipe(relevance, passes)))
         return client
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The log density (n,) of each row."""
-        rows = self._checked(X)
-        return self._mixture().log_density(rows)
+        rows, mixture = self._checked(X), self._mixture()
+        with allowed_cores() as spread:
+            return mixture.log_density(_expansion(rows, mixture, spread))
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """The mean log density."""
@@ -88,8 +100,9 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each component's responsibility (n, K) for each row."""
-        rows = self._checked(X)
-        return self._mixture().responsibilities(rows)
+        rows, mixture = self._checked(X), self._mixture()
+        with allowed_cores() as spread:
+            return mixture.responsibilities(_expansion(rows, mixture, spread))
 
     def predict(self, X: ArrayLike) -> Ints:
         """The most responsible component (n,) of each row."""
@@ -104,3 +117,7 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     def _take(self, mixture: Mixture) -> None:
         self.weights_, self.means_, self.variances_ = mixture.weights, mixture.means, mixture.variances
+
+
+def _expansion(rows: Floats, mixture: Mixture, spread: Spread) -> Expansion:
+    return Expansion(rows, mixture.centre, rows.dtype == np.float32 or len(rows) >= _FEWEST_TO_ROUND, spread)

@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.cores import Spread, in_turn
+from faceviz.engine.free_parts.expansion import Expansion, blocks_of
 from faceviz.engine.free_parts.mixture import Mixture, Statistics
 
 _SEEDING_ROWS = 10_000
@@ -25,16 +27,23 @@ class AdaptationRecipe:
     mirrored: bool = False
 
 
-def variance_floor(rows: Floats, fraction: float) -> Floats:
+def variance_floor(rows: Floats, fraction: float, spread: Spread = in_turn) -> Floats:
     """The least variance (d,) that a component may have: a fraction of the data's, and never zero."""
-    spread = rows.var(axis=0, dtype=np.float64)
-    # A constant column's computed variance is rounding noise, not zero.
-    varies = np.ptp(rows, axis=0) > 0
-    return fraction * np.where(varies, spread, spread[varies].mean() if varies.any() else 1.0)
+    # About the first row, so that an offset costs no digits and a constant column gives exactly zero.
+    origin = rows[0].astype(np.float64)
+
+    def sums(block: slice) -> tuple[Floats, Floats]:
+        moved, ones = rows[block] - origin, np.ones(len(rows[block]))
+        return ones @ moved, ones @ np.square(moved, out=moved)
+
+    first, second = np.sum(spread(sums, blocks_of(rows)), axis=0) / len(rows)
+    variances = second - first**2
+    varies = variances > 0
+    return fraction * np.where(varies, variances, variances[varies].mean() if varies.any() else 1.0)
 
 
 def initial_mixture(rows: Floats, components: int, floor: Floats, seed: int) -> Mixture:
-    """Start from the best of a few short k-means runs on a sample of the rows."""
+    """Start from the best of a few short k-means runs on a sample of the rows. The published figures rest on it."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
@@ -52,14 +61,22 @@ def initial_mixture(rows: Floats, components: int, floor: Floats, seed: int) -> 
     )
 
 
-def em_steps(
-    mixture: Mixture, rows: Floats, floor: Floats, row_weights: Floats | None = None
-) -> Iterator[tuple[Mixture, float]]:
+def em_steps(mixture: Mixture, rows: Floats | Expansion, floor: Floats) -> Iterator[tuple[Mixture, float]]:
     """Endless EM: each new mixture, with the mean log likelihood of the one before it."""
+    data = replace(mixture.expansion(rows), kept={})
+
+    def step(start: Mixture, data: Expansion) -> tuple[Mixture, float]:
+        seen = start.statistics(data)
+        fitted = Mixture(seen.counts / seen.counts.sum(), seen.means, np.maximum(seen.variances, floor))
+        return fitted, seen.mean_log_likelihood
+
     while True:
-        seen = mixture.statistics(rows, row_weights)
-        mixture = Mixture(seen.counts / seen.counts.sum(), seen.means, np.maximum(seen.variances, floor))
-        yield mixture, seen.mean_log_likelihood
+        fitted, likelihood = step(mixture, data)
+        # A component that has just shrunk to a spike would get its variance from rounding errors.
+        if data.may_round and mixture.suits_single_precision(data.centre) > fitted.suits_single_precision(data.centre):
+            fitted, likelihood = step(mixture, replace(data, may_round=False))
+        mixture = fitted
+        yield mixture, likelihood
 
 
 def train_mixture(rows: Floats, components: int, iterations: int, floor_fraction: float, seed: int) -> Mixture:

@@ -4,21 +4,20 @@ log w N(x; μ, σ²) is linear in [x, x², 1], so one product gives every compon
 block of rows, and a second one with the responsibilities gives all the sufficient statistics.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.free_parts.expansion import Expansion, blocks_of
 
-# A block and its responsibilities stay in a core's L2 cache. A power of two would make its rows collide there.
-_BLOCK_ROWS = 1008
 # Below this, exp gives denormal numbers, which slow the next product many times over.
 _NEGLIGIBLE = -60.0
-# The expansion subtracts terms this large from each other; float32 then errs by about 1e-3.
-_LARGEST_SINGLE_TERM = 1e4
+# The product subtracts terms as large as these squared distances, in standard deviations: of a component from the
+# centre, and of a row from its component. Up to here single precision errs by under 1e-3.
+_FARTHEST_COMPONENT, _FARTHEST_ROW = 1000.0, 1000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,88 +30,122 @@ class Statistics:
     mean_log_likelihood: float
 
 
+class _Form(NamedTuple):
+    """Coefficients (K, 2d + 1) of the log densities less `level`, which is the highest that any component reaches."""
+
+    level: float
+    double: Floats
+    single: Floats | None
+
+
+class _Block(NamedTuple):
+    """Terms (tiles, 2d + 1, b), scaled densities (tiles, K, b), their sum (tiles, 1, b), and log p(x) (tiles * b,)."""
+
+    terms: Floats
+    joint: Floats
+    total: Floats
+    log_density: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Weights (K,), means and variances (K, d)."""
+    """Weights (K,), means and variances (K, d). Plain rows are multiplied in their own precision, or better."""
 
     weights: Floats
     means: Floats
     variances: Floats
 
-    def log_density(self, rows: Floats) -> Floats:
+    def log_density(self, rows: Floats | Expansion) -> Floats:
         """log p(x) (n,) of rows (n, d)."""
-        result = np.empty(len(rows))
-        for block, _, _, _, log_density in self._blocks(rows):
-            result[block] = log_density
+        data = self.expansion(rows)
+        form, result = self._form(data), np.empty(len(data.rows))
+
+        def fill(block: slice) -> None:
+            result[block] = _evaluated(form, data, block).log_density
+
+        data.spread(fill, blocks_of(data.rows))
         return result
 
-    def responsibilities(self, rows: Floats) -> Floats:
+    def responsibilities(self, rows: Floats | Expansion) -> Floats:
         """P(component | x) (n, K)."""
-        result = np.empty((len(rows), len(self.weights)))
-        for block, _, joint, total, _ in self._blocks(rows):
-            result[block] = (joint / total).T
+        data = self.expansion(rows)
+        form, result = self._form(data), np.empty((len(data.rows), len(self.weights)))
+
+        def fill(block: slice) -> None:
+            _, joint, total, _ = _evaluated(form, data, block)
+            result[block] = (joint / total).mT.reshape(-1, len(self.weights))
+
+        data.spread(fill, blocks_of(data.rows))
         return result
 
-    def statistics(self, rows: Floats, row_weights: Floats | None = None) -> Statistics:
-        """The E-step. Products run in the rows' precision; sums across blocks are always float64."""
-        dimensions = self.means.shape[1]
-        sums = np.zeros(self._coefficients.shape)
-        log_likelihood = 0.0
-        for block, expanded, joint, total, log_density in self._blocks(rows):
-            weights = 1 if row_weights is None else row_weights[block].astype(joint.dtype)
-            joint *= weights / total
-            log_density *= weights
-            sums += joint @ expanded.T
-            log_likelihood += float(log_density.sum(dtype=np.float64))
-        counts = np.maximum(sums[:, -1], np.finfo(np.float64).tiny)
-        first, second = np.split(sums[:, : 2 * dimensions] / counts[:, None], 2, axis=1)
-        return Statistics(counts, first + self._centre, np.maximum(second - first**2, 0), log_likelihood / counts.sum())
+    def statistics(self, rows: Floats | Expansion, row_weights: Floats | None = None) -> Statistics:
+        """The E-step. Sums across tiles are always float64, and always in the rows' order."""
+        data = self.expansion(rows)
+        form = self._form(data)
+
+        def summed(block: slice) -> tuple[Floats, float]:
+            terms, joint, total, log_density = _evaluated(form, data, block)
+            if row_weights is None:
+                joint *= 1 / total
+            else:
+                joint *= row_weights[block].astype(joint.dtype).reshape(total.shape) / total
+                log_density *= row_weights[block]
+            # The copy costs less than a product with a transpose would.
+            return (terms @ np.ascontiguousarray(joint.mT)).sum(axis=0, dtype=np.float64), log_density.sum()
+
+        sums, log_likelihood = np.zeros(form.double.shape), 0.0
+        for block_sums, block_likelihood in data.spread(summed, blocks_of(data.rows)):
+            sums += block_sums.T
+            log_likelihood += float(block_likelihood)
+        counts, dimensions = np.maximum(sums[:, -1], np.finfo(np.float64).tiny), len(data.centre)
+        moments = sums / counts[:, None]
+        first, second = moments[:, :dimensions], moments[:, dimensions:-1]
+        return Statistics(counts, first + data.centre, np.maximum(second - first**2, 0), log_likelihood / counts.sum())
+
+    def expansion(self, rows: Floats | Expansion) -> Expansion:
+        return rows if isinstance(rows, Expansion) else Expansion(rows, self.centre, rows.dtype == np.float32)
+
+    def suits_single_precision(self, centre: Floats) -> bool:
+        in_range = self.variances.min() > 1e-20 and self.variances.max() < 1e20
+        return bool(in_range and ((self.means - centre) ** 2 / self.variances).sum(axis=1).max() < _FARTHEST_COMPONENT)
 
     @cached_property
-    def _centre(self) -> Floats:
-        """Subtracted before squaring, so that a large offset in the data costs no precision."""
+    def centre(self) -> Floats:
+        """The mean. Exact in float32 where that can hold it, so that float32 rows need no conversion."""
         centre = self.weights @ self.means
-        # Exact in float32 where that can hold it, so that float32 rows need no conversion.
-        rounded = _in_single(centre)
+        rounded = np.clip(centre, -1e38, 1e38).astype(np.float32).astype(np.float64)
         return rounded if ((rounded - centre) ** 2 <= self.variances.min(axis=0)).all() else centre
 
     @cached_property
-    def _coefficients(self) -> Floats:
-        """(K, 2d + 1), to multiply [x, x², 1]."""
-        means, precisions = self.means - self._centre, 1 / self.variances
-        log_weights = np.log(np.maximum(self.weights, np.finfo(np.float64).tiny))
-        constant = log_weights - 0.5 * (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(axis=1)
-        return np.column_stack([means * precisions, -0.5 * precisions, constant])
+    def _forms(self) -> dict[tuple[bytes, bool], _Form]:
+        return {}
 
-    @cached_property
-    def _suits_single_precision(self) -> bool:
-        terms = ((self.means - self._centre) ** 2 / self.variances).sum(axis=1)
-        in_range = self.variances.min() > 1e-20 and self.variances.max() < 1e20
-        return bool(
-            in_range and (_in_single(self._centre) == self._centre).all() and terms.max() < _LARGEST_SINGLE_TERM
-        )
-
-    def _blocks(self, rows: Floats) -> Iterator[tuple[slice, Floats, Floats, Floats, Floats]]:
-        """Per block of b rows: its slice, [x, x², 1] (2d + 1, b), scaled densities (K, b), their sum, log p(x)."""
-        single = rows.dtype == np.float32 and self._suits_single_precision
-        dtype: np.dtype[Any] = np.dtype("float32" if single else "float64")
-        coefficients, centre = self._coefficients.astype(dtype), self._centre.astype(dtype)[:, None]
-        dimensions = rows.shape[1]
-        buffer = np.ones((2 * dimensions + 1, min(len(rows), _BLOCK_ROWS)), dtype)
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            expanded = buffer[:, : len(rows) - start]
-            centred = expanded[:dimensions]
-            centred[:] = rows[block].T
-            centred -= centre
-            np.square(centred, out=expanded[dimensions:-1])
-            joint = coefficients @ expanded
-            peak = joint.max(axis=0)
-            joint -= peak
-            np.exp(np.maximum(joint, _NEGLIGIBLE, out=joint), out=joint)
-            total = joint.sum(axis=0)
-            yield block, expanded, joint, total, peak + np.log(total)
+    def _form(self, data: Expansion) -> _Form:
+        key = data.centre.tobytes(), data.may_round
+        if key not in self._forms:
+            means, precisions = self.means - data.centre, 1 / self.variances
+            log_weights = np.log(np.maximum(self.weights, np.finfo(np.float64).tiny))
+            heights = log_weights - 0.5 * np.log(2 * np.pi * self.variances).sum(axis=1)
+            constant = heights - heights.max() - 0.5 * (means**2 * precisions).sum(axis=1)
+            double = np.column_stack([means * precisions, -0.5 * precisions, constant])
+            rounds = data.may_round and self.suits_single_precision(data.centre)
+            self._forms[key] = _Form(float(heights.max()), double, double.astype(np.float32) if rounds else None)
+        return self._forms[key]
 
 
-def _in_single(values: Floats) -> Floats:
-    return np.clip(values, -1e38, 1e38).astype(np.float32).astype(np.float64)
+def _evaluated(form: _Form, data: Expansion, block: slice) -> _Block:
+    if form.single is not None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            terms = data.terms(block, single=True)
+            joint = form.single @ terms
+            peak = joint.max(axis=1, keepdims=True)
+    # Written so that NaN, from a row that overflowed, counts as far too.
+    if form.single is None or not peak.min() > -0.5 * _FARTHEST_ROW:
+        terms = data.terms(block, single=False)
+        joint = form.double @ terms
+        peak = joint.max(axis=1, keepdims=True)
+    joint -= peak
+    # Against an array, since NumPy is three times slower against a number.
+    np.maximum(joint, np.full(joint.shape[-1], _NEGLIGIBLE, joint.dtype), out=joint)
+    total = np.exp(joint, out=joint).sum(axis=1, keepdims=True)
+    return _Block(terms, joint, total, np.add((peak + np.log(total)).ravel(), form.level, dtype=np.float64))

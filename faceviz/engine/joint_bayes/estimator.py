@@ -11,6 +11,7 @@ from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.cores import allowed_cores
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError
@@ -58,7 +59,8 @@ class JointBayesian(BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         recipe = EmRecipe(self.max_iter, self.tol, self.em == "exact", self.init, self.shrinkage)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        fit = fit_joint_model(Scatter.of(rows, labels), recipe, seed)
+        with allowed_cores():
+            fit = fit_joint_model(Scatter.of(rows, labels), recipe, seed)
         if fit.within_is_singular and not self.shrinkage:
             warnings.warn(
                 "In some directions of X no person's rows differ, so scores will be overconfident. "
@@ -76,17 +78,20 @@ class JointBayesian(BaseEstimator):
         first, second = self._checked(A), self._checked(B)
         if len(first) != len(second):
             raise InputError(f"A has {len(first)} rows and B has {len(second)}. For all pairs, use score_matrix.")
-        return self._model.form.score_pairs(first, second)
+        with allowed_cores():
+            return self._model.form.score_pairs(first, second)
 
     def score_matrix(self, A: ArrayLike, B: ArrayLike) -> Floats:
         """Scores (n, m) of every row of A against every row of B."""
         first, second = self._checked(A), self._checked(B)
-        return self._model.form.score_matrix(first, second)
+        with allowed_cores() as spread:
+            return self._model.form.score_matrix(first, second, spread)
 
     def score_sets(self, gallery_rows: ArrayLike, probe_rows: ArrayLike) -> float:
         """The exact score of several rows of one person against several rows of one person."""
         first, second = self._checked(gallery_rows), self._checked(probe_rows)
-        return self._model.score_sets(first, second)
+        with allowed_cores():
+            return self._model.score_sets(first, second)
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -3,13 +3,15 @@
 In the diagonal basis, a person with n photos whose mean is z has an identity with posterior variance
 c = λ / (1 + nλ) and mean n c z. So an iteration needs one eigendecomposition, and no inverse per person.
 The paper's M-step uses those means alone. Exact EM adds the variances, and never lowers the likelihood.
+
+People with the same n enter only through the sum of squares of their means, so d rows stand in for any number of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
 
@@ -45,17 +47,35 @@ class Fit:
     within_is_singular: bool
 
 
+@dataclass(frozen=True, eq=False)
+class _Pooled:
+    """Groups of `people` (G,) with `counts` (G, 1) photos each. `group` (R,) says whose each of `means` (R, d) is."""
+
+    counts: Floats
+    people: Ints
+    means: Floats
+    group: Ints
+    within_sum: Floats
+
+    @property
+    def photos(self) -> float:
+        return float(self.people @ self.counts[:, 0])
+
+    def mapped(self, matrix: Floats) -> "_Pooled":
+        return replace(self, means=self.means @ matrix, within_sum=matrix.T @ self.within_sum @ matrix)
+
+
 def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int) -> Fit:
     into, back = scatter.whitening()
     white = scatter.mapped(into)
     singular = bool(np.linalg.eigvalsh(white.within_sum)[0] < _WITHIN_FLOOR * white.photos)
     between, within = _start(white, recipe.start, np.random.default_rng(seed))
 
-    history: list[float] = []
+    pooled, history = _pooled(white), list[float]()
     while True:
         within = _floored(within) if singular else within
         ratios, directions = diagonalise(between, within)
-        diagonal = white.mapped(directions)
+        diagonal = pooled.mapped(directions)
         history.append(_log_likelihood(diagonal, ratios) - 0.5 * np.linalg.slogdet(within)[1])
         converged = len(history) > 1 and abs(history[-1] - history[-2]) < recipe.tolerance
         if converged or len(history) > recipe.iterations:
@@ -89,24 +109,40 @@ def _start(white: Scatter, name: str, random: np.random.Generator) -> tuple[Floa
     )
 
 
-def _maximise(diagonal: Scatter, ratios: Floats, exact: bool) -> tuple[Floats, Floats]:
-    counts = diagonal.counts[:, None]
+def _pooled(white: Scatter) -> _Pooled:
+    counts, people = np.unique(white.counts, return_counts=True)
+    groups = [_condensed(white.person_means[white.counts == count]) for count in counts]
+    group = np.repeat(np.arange(len(counts)), [len(rows) for rows in groups])
+    return _Pooled(counts[:, None].astype(np.float64), people, np.vstack(groups), group, white.within_sum)
+
+
+def _condensed(rows: Floats) -> Floats:
+    """At most d rows with the same sum of squares (d, d)."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    try:
+        return np.linalg.cholesky(rows.T @ rows).T
+    except np.linalg.LinAlgError:  # They do not vary every way.
+        return np.linalg.qr(rows).R
+
+
+def _maximise(diagonal: _Pooled, ratios: Floats, exact: bool) -> tuple[Floats, Floats]:
+    counts, people = diagonal.counts, diagonal.people
     doubt = ratios / (1 + counts * ratios)
-    identities = counts * doubt * diagonal.person_means
-    left_over = (diagonal.person_means - identities) * np.sqrt(counts)
+    identities = (counts * doubt)[diagonal.group] * diagonal.means
+    left_over = (np.sqrt(counts) / (1 + counts * ratios))[diagonal.group] * diagonal.means
     between, within = identities.T @ identities, diagonal.within_sum + left_over.T @ left_over
     if exact:
-        between += np.diag(doubt.sum(axis=0))
-        within += np.diag((counts * doubt).sum(axis=0))
-    return between / len(counts), within / diagonal.photos
+        between += np.diag(people @ doubt)
+        within += np.diag(people @ (counts * doubt))
+    return between / people.sum(), within / diagonal.photos
 
 
-def _log_likelihood(diagonal: Scatter, ratios: Floats) -> float:
-    counts = diagonal.counts[:, None]
-    people = np.log1p(counts * ratios) + counts * diagonal.person_means**2 / (1 + counts * ratios)
-    return -0.5 * float(
-        len(ratios) * np.log(2 * np.pi) + (people.sum() + diagonal.within_sum.trace()) / diagonal.photos
-    )
+def _log_likelihood(diagonal: _Pooled, ratios: Floats) -> float:
+    counts = diagonal.counts
+    distances = np.vdot((counts / (1 + counts * ratios))[diagonal.group] * diagonal.means, diagonal.means)
+    total = (diagonal.people @ np.log1p(counts * ratios)).sum() + distances + diagonal.within_sum.trace()
+    return -0.5 * float(len(ratios) * np.log(2 * np.pi) + total / diagonal.photos)
 
 
 def _floored(covariance: Floats) -> Floats:

@@ -12,9 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.cores import Spread, in_turn
 
 # The five forms of the paper's Table 2.
 VARIANTS = {"both": "A and G", "a_to_0": "A → 0", "g_to_0": "G → 0", "a_to_g": "A → G", "g_to_a": "G → A"}
+_BLOCK_ROWS = 640
 
 
 def diagonalise(between: Floats, within: Floats) -> tuple[Floats, Floats]:
@@ -48,11 +50,22 @@ class PairForm:
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
         return self.by_direction(first, second).sum(axis=1)
 
-    def score_matrix(self, first: Floats, second: Floats) -> Floats:
+    def score_matrix(self, first: Floats, second: Floats, spread: Spread = in_turn) -> Floats:
         """All pairs (n, m) as one product: two extra columns carry each face's own term."""
-        a, b = self.project(first), self.project(second)
-        left = np.column_stack([a * -self.cross, (a * a) @ (self.own / 2) + self.constant.sum(), np.ones(len(a))])
-        return left @ np.column_stack([b, np.ones(len(b)), (b * b) @ (self.own / 2)]).T
+        right, scores = np.ones((len(second), len(self.own) + 2)), np.empty((len(first), len(second)))
+
+        def fill_right(block: slice) -> None:
+            b = self.project(second[block])
+            right[block, :-2], right[block, -1] = b, (b * b) @ (self.own / 2)
+
+        def fill_scores(block: slice) -> None:
+            a = self.project(first[block])
+            left = np.column_stack([a * -self.cross, (a * a) @ (self.own / 2) + self.constant.sum(), np.ones(len(a))])
+            np.matmul(left, right.T, out=scores[block])
+
+        for fill, rows in ((fill_right, second), (fill_scores, first)):
+            spread(fill, [slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows), _BLOCK_ROWS)])
+        return scores
 
     def weighted(self, weights: Floats | float) -> "PairForm":
         return replace(self, own=self.own * weights, cross=self.cross * weights, constant=self.constant * weights)

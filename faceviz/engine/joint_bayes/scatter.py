@@ -32,10 +32,19 @@ class Scatter:
             )
         mean = rows.mean(axis=0, dtype=np.float64)
         # The mean of a constant column is off by rounding, which would pass for variation.
-        ordered = (rows - np.where(np.ptp(rows, axis=0) > 0, mean, rows[0]))[np.argsort(people, kind="stable")]
-        person_means = np.add.reduceat(ordered, np.cumsum(counts) - counts) / counts[:, None]
-        residuals = (ordered - np.repeat(person_means, counts, axis=0))[np.repeat(counts > 1, counts)]
-        return cls(mean, counts, person_means, residuals.T @ residuals)
+        origin = np.where(np.ptp(rows, axis=0) > 0, mean, rows[0])
+        order, starts = np.argsort(people, kind="stable"), np.cumsum(counts) - counts
+        person_means, within_sum = np.empty((len(counts), len(mean))), np.zeros((len(mean), len(mean)))
+        for count in np.unique(counts):
+            alike = np.flatnonzero(counts == count)
+            photos = rows[order[starts[alike, None] + np.arange(count)]].astype(np.float64, copy=False)
+            photos -= origin
+            person_means[alike] = means = photos.mean(axis=1)
+            if count > 1:
+                photos -= means[:, None]
+                residuals = photos.reshape(-1, len(mean))
+                within_sum += residuals.T @ residuals
+        return cls(mean, counts, person_means, within_sum)
 
     @property
     def photos(self) -> int:
@@ -51,7 +60,8 @@ class Scatter:
 
     @property
     def total_sum(self) -> Floats:
-        return self.within_sum + (self.person_means.T * self.counts) @ self.person_means
+        weighted = self.person_means * np.sqrt(self.counts)[:, None]
+        return self.within_sum + weighted.T @ weighted
 
     def about_origin(self) -> "Scatter":
         """For a model whose mean is fixed at zero."""

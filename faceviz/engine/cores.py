@@ -1,0 +1,78 @@
+"""Sharing one call's arithmetic between cores, with the same result on any number of them.
+
+Work is cut into pieces whose size does not depend on the cores, and each piece's products run on one thread.
+"""
+
+import contextlib
+import functools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+Spread: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+
+# More would only queue for the interpreter's lock.
+_MOST_THREADS = 8
+
+
+def in_turn(work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
+    return [work(piece) for piece in pieces]
+
+
+@contextlib.contextmanager
+def allowed_cores() -> Iterator[Spread]:
+    """Takes over the threads that BLAS may use, so OMP_NUM_THREADS and `threadpool_limits` are obeyed.
+
+    A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.
+    """
+    allowed = [(pool, pool.num_threads) for pool in _thread_pools()]
+    threads = min((count for _, count in allowed if count), default=1)
+    lowered = [(pool, count) for pool, count in allowed if pool.user_api == "blas" and count and count > 1]
+    try:
+        for pool, _ in lowered:
+            pool.set_num_threads(1)
+        yield functools.partial(_side_by_side, min(threads, _MOST_THREADS))
+    finally:
+        for pool, count in lowered:
+            pool.set_num_threads(count)
+
+
+@functools.cache
+def _thread_pools() -> list[Any]:
+    """Finding them takes milliseconds. NumPy's, the one that matters, is loaded by now."""
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().lib_controllers)
+
+
+def _side_by_side(threads: int, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
+    """The results in order. The caller works too, and its helpers have ended when this returns or raises."""
+    results: list[Any] = [None] * len(pieces)
+    waiting, errors = deque(range(len(pieces))), list[BaseException]()
+
+    def take_pieces() -> None:
+        while not errors:
+            try:
+                number = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[number] = work(pieces[number])
+            except BaseException as error:
+                errors.append(error)
+
+    helpers = []
+    try:
+        for _ in range(min(threads, len(pieces)) - 1):
+            helper = threading.Thread(target=take_pieces)
+            helper.start()
+            helpers.append(helper)
+        take_pieces()
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            helper.join()
+    if errors:
+        raise errors[0]
+    return results
