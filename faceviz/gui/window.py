@@ -142,6 +142,7 @@ class MainWindow(QMainWindow):
             self._build_page(key)
         self.page_key = key
         self._stack.setCurrentWidget(self.page)
+        self._stack.setMinimumSize(self.page.minimumSize())  # Or the largest page would have the others scroll.
         self.page_choices[key].setChecked(True)
         self._menus.follow(self.page)
         self._refresh_header()

@@ -100,3 +100,11 @@ def test_the_about_box_names_both_papers(user):
     next(entry for entry in user.window.findChildren(QAction) if entry.text() == "About faceviz").trigger()
     text = user.window.findChild(QDialog).findChild(QTextBrowser).toPlainText()
     assert "Overlapping Distributions" in text and "Bayesian Face Revisited" in text
+
+
+def test_a_lesson_fits_a_window_that_is_too_narrow_for_the_pair(user):
+    user.window.resize(700, 500)
+    for key, width in (("learn", 700), ("compare", 880)):
+        user.window.show_page(key)
+        user.wait()
+        assert user.page.width() == width

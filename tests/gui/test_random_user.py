@@ -1,0 +1,186 @@
+"""Thousands of random moves while jobs run, and proof that each check would notice its fault.
+
+FACEVIZ_RANDOM_USER=SEED:MOVES picks another run, or several with commas between. The seed fixes the dice but not
+when jobs end, so two runs of one seed drift apart. A failure therefore prints the moves that led to it.
+"""
+
+import copy
+import gc
+import os
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLabel
+
+from faceviz.figures.theme import THEMES
+from faceviz.gui import faults, study_controller
+from faceviz.gui.page_registry import PAGES
+from faceviz.gui.window import MainWindow
+from tests.gui.random_user import checks
+from tests.gui.random_user.files import write_files
+from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
+
+RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:2000").split(",")]
+MOVES_BETWEEN_CHECKS = 200
+
+pytestmark = pytest.mark.qt_no_exception_capture  # The product's own hooks catch them.
+
+
+class Session:
+    def __init__(self, files, folder, seed, monkeypatch):
+        self.threads, self.faults = threading.enumerate(), []
+        faults.listeners.append(self.faults.append)
+        self.window = window = MainWindow("light")
+        window.resize(1280, 720)
+        window.show()
+        self.user = RandomUser(window, files, folder, seed, monkeypatch)
+        window.controller.open_example(genuine=True)
+        self.rest()
+
+    def rest(self):
+        self.user.screen.hold(False)
+        if learn := self.window.pages.get("learn"):
+            learn.controller.stop()
+        assert wait_for_jobs(self.window), "a job never ended"
+        self.user.close_dialogs()
+        assert wait_for_jobs(self.window), "a job never ended"
+        gc.collect(1)
+
+    def check(self):
+        self.rest()
+        checks.check_no_fault(self.faults)
+        checks.check_screen(self.window)
+        checks.check_study(self.window.study)
+        checks.check_against_a_new_window(self.window)
+        checks.check_no_fault(self.faults)
+
+    def tour(self):
+        """Each long job once, which also loads what is loaded on first use, before memory is weighed."""
+        window, study = self.window, self.window.study
+        for key in reversed(PAGES):
+            window.show_page(key)
+            self.rest()
+        window.page.figure_writer()(self.user.folder / "first.pdf")
+        window.show_page("study")
+        study.set_settings(SMALL)
+        self.user.drop([self.user.files.tiny])
+        for start in (window.page.training.train, window.page.bar.evaluate):
+            self.rest()
+            start.trigger()
+        self.rest()
+        assert study.training and study.summary, study.error
+
+    def weigh(self):
+        """In the same state each time: a new workspace, on the Compare page."""
+        window, self.user.answer = self.window, ("Don't save", "Stop it")
+        self.rest()
+        if window.presentation.is_on:
+            window.presentation.toggle.trigger()
+        window.showNormal()
+        window.resize(1280, 720)
+        window.choose_theme(next(iter(THEMES)))
+        window.show_page("compare")
+        window.workspace_actions.new.trigger()
+        QApplication.clipboard().clear()
+        # A cancelled job may still be running, and holding its arrays. These queue behind it.
+        for number, kind in enumerate(({}, {"on_progress": print}, {"is_extra": True})):
+            window.jobs.submit(f"last {number}", lambda _: None, bool, print, **kind)
+        self.rest()
+        self.user.answer = None
+        return checks.Weight.of(window)
+
+    def close(self):
+        if self.window:
+            self.user.put_files_back()
+            self.window.close()
+            self.window.deleteLater()
+            self.window = None
+            spin()
+            faults.listeners.remove(self.faults.append)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory, heads):
+    return write_files(tmp_path_factory.mktemp("files"), heads)
+
+
+@pytest.fixture
+def start(qapp, files, heads, server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(study_controller, "EXAMPLE_PEOPLE", 2)
+    server.serve_london(lambda _, yaw: (heads.turned if yaw else heads.front).read_bytes(), ["003", "006"])
+    blinking, sessions = qapp.cursorFlashTime(), []
+    qapp.setCursorFlashTime(0)
+    gc.disable()  # As in the program: a collection on a worker thread could finalise a QObject there.
+    with faults.catching():
+        yield lambda seed=0: sessions.append(Session(files, tmp_path, seed, monkeypatch)) or sessions[-1]
+        for session in sessions:
+            session.close()
+    gc.enable()
+    qapp.setCursorFlashTime(blinking)
+
+
+@pytest.mark.parametrize(("seed", "moves"), RUNS)
+def test_a_random_user_breaks_nothing(start, seed, moves, monkeypatch):
+    session = start(seed)
+    window, user, weights = session.window, session.user, []
+    session.tour()
+    weights.append(session.weigh())
+    try:
+        for number in range(1, moves + 1):
+            user.move()
+            checks.check_no_fault(session.faults)
+            if number % MOVES_BETWEEN_CHECKS == 0:
+                session.check()
+                # Error bars keep a job waiting after every edit, which is slow, so they are on for a part of the run.
+                monkeypatch.setattr(type(window.controller), "measures_spreads", user.random.random() < 0.25)
+            if number in (moves // 3, 2 * moves // 3, moves):
+                weights.append(session.weigh())
+    except Exception:
+        print(f"Move {number} of seed {seed}, after:", *user.latest, sep="\n")
+        raise
+    print(dict(user.done), [f"{weight.heap_mb:.0f} MB" for weight in weights])
+    checks.check_growth(weights)
+    assert min(user.done[f"on {key}"] for key in PAGES) > moves / 20 and user.done["while busy"] > moves / 10
+    session.close()
+    checks.check_threads(session.threads)
+    checks.check_no_fault(session.faults)
+
+
+def test_each_check_notices_its_fault(start):
+    session = start()
+    window, controller, hoard = session.window, session.window.controller, []
+    session.check()
+
+    def notices(fault, check, *arguments):
+        with pytest.raises(AssertionError, match=fault):
+            check(*arguments)
+
+    QTimer.singleShot(0, lambda: 1 / 0)
+    session.rest()
+    notices("ZeroDivisionError", checks.check_no_fault, session.faults)
+
+    window.page.maps[0].theme = THEMES["dark"]  # Changed, and not told to paint.
+    notices("stale screen", checks.check_screen, window)
+    window.page.maps[0].update()  # Painted, but from something out of date.
+    checks.check_screen(window)
+    notices("stale picture", checks.check_against_a_new_window, window)
+    controller.history.push(controller.pair.swapped(), None)  # Edited, and not scored again.
+    notices("stale scores", checks.check_against_a_new_window, window)
+
+    for fault, leak in (
+        ("leaked widgets", lambda: QLabel(window)),
+        ("growing memory: .*Comparison", lambda: hoard.append(copy.copy(controller.comparison))),
+        ("growing memory: .*MB", lambda: hoard.append(np.ones(2**21))),
+    ):
+        weights = [(leak(), checks.Weight.of(window))[1] for _ in range(2)]
+        if weights[0].heap_mb or "MB" not in fault:
+            notices(fault, checks.check_growth, weights)
+
+    ended = threading.Event()
+    threading.Thread(target=ended.wait, name="forgotten", daemon=True).start()
+    session.close()
+    notices("leaked threads: .*forgotten", checks.check_threads, session.threads)
+    ended.set()
