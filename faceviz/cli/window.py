@@ -1,5 +1,6 @@
 """The open command."""
 
+import gc
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -58,6 +59,8 @@ def open_window(
 
     require_display(may_go_offscreen=screenshot is not None)
 
+    # From here on the window collects garbage itself. Collecting while Qt is imported would only cost time.
+    gc.disable()
     from faceviz.gui.app import run
 
     raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened))

@@ -23,7 +23,7 @@ class ScoreCurves:
 
     def place(self, score: float) -> float:
         """Along the axis, from 0 to 1. A score beyond an end stays at that end."""
-        return float(np.clip((score - self.low) / (self.high - self.low), 0, 1))
+        return float(min(max((score - self.low) / (self.high - self.low), 0), 1))
 
 
 @functools.lru_cache(maxsize=64)

@@ -1,9 +1,10 @@
 """Starting the window, and taking it down in an order that Qt survives."""
 
+import contextlib
 import gc
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,9 @@ from faceviz.errors import InputError
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.storage.atomic import replacing
+from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.finders import load_finder
+from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.workspace import load_workspace
@@ -51,6 +54,7 @@ def run(
             raise InputError(f"{screenshot}: a screenshot's name must end in .png. Change its ending.")
 
     app = QApplication(["faceviz"])
+    app.setDesktopFileName("faceviz")
     app.setStyle("Fusion")
     system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
     window = MainWindow(theme or system_theme, page or next(iter(PAGES)))
@@ -64,14 +68,19 @@ def run(
         controller.open_pair(lambda: photos)
     else:
         controller.open_example(genuine=True)
+    if not workspace:
+        # Read beside the search for the faces. If this fails, the comparison will say so.
+        likely = "photos" if photos or DOWNLOADS["london"].is_installed else "rendered"
+        window.jobs.submit("first model", lambda _: load_model(likely), lambda _: None, lambda _: None, is_extra=True)
     if lesson:
         window.page.controller.go_to(lesson, 0)  # type: ignore[attr-defined]
     if screenshot:
         # The delay lets the layout and the plots settle, and lets the page start work of its own.
-        settled = QTimer(window, singleShot=True, interval=50)
+        settled = QTimer(window, singleShot=True, interval=20)
         settled.timeout.connect(lambda: window.jobs.is_idle and app.exit(0))
         window.jobs.busy_changed.connect(settled.start)
     window.show()
+    gc.freeze()  # What exists by now lasts until the end, so no collection needs to look at it.
 
     status = _run_event_loop(app, window)
     picture = window.grab() if screenshot and status == 0 else None
@@ -87,20 +96,29 @@ def run(
     return status
 
 
-def _run_event_loop(app: QApplication, window: MainWindow) -> int:
+@contextlib.contextmanager
+def interactive(window: MainWindow) -> Iterator[None]:
+    """The interpreter, set up for a window with worker threads."""
     # A collection on a worker thread could finalise a QObject there. The timer also lets Python see Ctrl-C.
     gc.disable()
     collector = QTimer(window, interval=250)
     collector.timeout.connect(_collect_garbage)
     collector.start()
-    signal.signal(signal.SIGINT, lambda *_: app.exit(_INTERRUPTED))
-    sys.excepthook = lambda _kind, error, _trace: window.controller.report(error)
     try:
         # One pair's products are too small to share, and spinning threads would slow the window.
         with threadpool_limits(1, "blas"):
-            return app.exec()
+            yield
     finally:
         collector.stop()
+
+
+def _run_event_loop(app: QApplication, window: MainWindow) -> int:
+    signal.signal(signal.SIGINT, lambda *_: app.exit(_INTERRUPTED))
+    sys.excepthook = lambda _kind, error, _trace: window.controller.report(error)
+    try:
+        with interactive(window):
+            return app.exec()
+    finally:
         sys.excepthook = sys.__excepthook__
         signal.signal(signal.SIGINT, signal.default_int_handler)
 

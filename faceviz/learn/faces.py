@@ -1,7 +1,6 @@
 """The faces and models that the demos share."""
 
 import functools
-from dataclasses import replace
 from pathlib import Path
 
 from faceviz.engine.model import Model
@@ -9,21 +8,19 @@ from faceviz.learn.demo import Setting
 from faceviz.storage import locations
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.models import load_model
-from faceviz.workflows.compare import align_for, compare_aligned
+from faceviz.workflows.compare import compare_with
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import Example, example
 from faceviz.workflows.subjects import Subject
 
 
-@functools.cache
 def rules_model(rendered: bool) -> Model:
     """A built-in model with the first paper's rules alone, which are quick enough to follow a slider."""
-    return replace(load_model("rendered" if rendered else "photos"), joint=None, cross_pose=None, tuned=None)
+    return load_model("rendered" if rendered else "photos").pared()
 
 
 def compare_by_rules(gallery: Subject, probe: Subject) -> Comparison:
-    model = rules_model(gallery.photo.rendered)
-    return compare_aligned(model, [align_for(model, gallery)], align_for(model, probe))
+    return compare_with(rules_model(gallery.photo.rendered), gallery, probe)
 
 
 def example_pair(setting: Setting, genuine: bool = True) -> tuple[Example, Comparison]:

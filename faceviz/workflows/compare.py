@@ -28,7 +28,8 @@ _ORACLE_YAW_TOLERANCE = 20.0
 ModelChoice = str | os.PathLike[str] | None
 
 # While one face is dragged, the others need not be aligned again.
-_aligned: weakref.WeakKeyDictionary[Subject, tuple[Model, AlignedFace]] = weakref.WeakKeyDictionary()
+_aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
+_aligned = weakref.WeakKeyDictionary()
 
 
 def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
@@ -66,22 +67,33 @@ def compare_subjects(
 ) -> Comparison:
     """With `tuned`, the rules and their maps are the tuned preset's, if the model has it."""
     chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
+    return compare_with(chosen, gallery, probe, oracle, also_gallery, painted_out, tuned)
 
+
+def compare_with(
+    model: Model,
+    gallery: Subject,
+    probe: Subject,
+    oracle: Subject | None = None,
+    also_gallery: Sequence[Subject] = (),
+    painted_out: Collection[int] = (),
+    tuned: bool = False,
+) -> Comparison:
     def seen(subject: Subject) -> AlignedFace:
-        aligned = align_for(chosen, subject)
+        aligned = align_for(model, subject)
         return aligned.tuned if tuned and aligned.tuned else aligned
 
     galleries = [seen(subject) for subject in (gallery, *also_gallery)]
     return compare_aligned(
-        chosen.as_tuned if tuned else chosen, galleries, seen(probe), seen(oracle) if oracle else None, painted_out
+        model.as_tuned if tuned else model, galleries, seen(probe), seen(oracle) if oracle else None, painted_out
     )
 
 
 def align_for(model: Model, subject: Subject) -> AlignedFace:
-    known = _aligned.get(subject)
-    if known is None or known[0] is not model:
-        known = _aligned[subject] = model, align_subject(subject, model)
-    return known[1]
+    by_model = _aligned.setdefault(subject, weakref.WeakKeyDictionary())
+    if (aligned := by_model.get(model)) is None:
+        aligned = by_model[model] = align_subject(subject, model)
+    return aligned
 
 
 def compare_aligned(

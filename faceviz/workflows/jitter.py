@@ -1,13 +1,17 @@
 """How far each score moves when the five points are a little off, as a finder's are."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.faces.face import as_points
 from faceviz.workflows.compare import ModelChoice, compare_subjects
+from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import Subject
 
 # The standard deviation of each coordinate, as a fraction of the face's size.
@@ -25,16 +29,17 @@ def jittered_scores(
     tuned: bool = False,
     count: int = 12,
     seed: int = 0,
+    threads: int = 1,
     on_fraction: Callable[[float], object] = lambda _: None,
 ) -> dict[str, Floats]:
     """Each method's scores (count,), with every face's points shaken and its yaw kept. `on_fraction` may cancel."""
     # A stream for each role, so that adding IGM's photo leaves the other methods' scores as they were.
     for_gallery, for_probe, for_oracle, for_others = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(4))
-    scores: dict[str, list[float]] = {}
-    for done in range(count):
-        on_fraction(done / count)
+
+    def shake() -> Callable[[], Comparison]:
         shaken_probe = shaken(probe, for_probe)
-        comparison = compare_subjects(
+        return partial(
+            compare_subjects,
             shaken(gallery, for_gallery),
             shaken_probe,
             model=model,
@@ -43,9 +48,14 @@ def jittered_scores(
             painted_out=painted_out,
             tuned=tuned,
         )
-        for key, method in comparison.scores.items():
-            scores.setdefault(key, []).append(method.score)
-    return {key: np.array(values) for key, values in scores.items()}
+
+    def score(done: int, compare: Callable[[], Comparison]) -> dict[str, MethodScore]:
+        on_fraction(done / count)
+        return compare().scores
+
+    with ThreadPoolExecutor(threads, "faceviz-jitter") as pool:
+        scored = list((pool.map if threads > 1 else map)(score, range(count), [shake() for _ in range(count)]))
+    return {key: np.array([scores[key].score for scores in scored]) for key in scored[0]}
 
 
 def shaken(subject: Subject, random: np.random.Generator) -> Subject:

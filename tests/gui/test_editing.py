@@ -12,7 +12,7 @@ import faceviz
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.pair import scoring
 from faceviz.storage.photos import read_photo
-from faceviz.workflows.compare import compare_subjects
+from faceviz.workflows.compare import compare_subjects, compare_with
 
 
 def test_a_dragged_point_rescores_and_is_one_step_to_undo(user):
@@ -167,9 +167,9 @@ def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, 
     def held(*arguments, **options):
         threads.append(threading.current_thread())
         gate.wait(20)
-        return compare_subjects(*arguments, **options)
+        return compare_with(*arguments, **options)
 
-    monkeypatch.setattr(scoring, "compare_subjects", held)
+    monkeypatch.setattr(scoring, "compare_with", held)
     for yaw in (15, 25, 60, 90):
         user.page.cards["probe"].pose.setValue(yaw)
     gate.set()
@@ -177,6 +177,27 @@ def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, 
     assert user.controller.comparison.probe_pose == 90
     assert len(threads) == 2
     assert threading.main_thread() not in threads
+
+
+def test_during_a_drag_the_maps_lead_and_then_every_method_catches_up(user):
+    controller, seen = user.controller, []
+    before, bright = user.scores(), user.pixels(user.page.inspector)
+
+    def note():
+        if controller.is_hasty and not seen:
+            seen.append((user.scores(), controller.lagging, user.pixels(user.page.inspector)))
+
+    controller.changed.connect(note)
+    view = user.page.cards["probe"].view
+    nose = view.to_view(controller.pair.probe.face.array[2])
+    user.drag(view, nose, nose + QPointF(3, 4))
+    ((midway, lagging, dimmed),) = seen
+    assert lagging == {"wiam_tuned", "joint_bayes", "cross_pose"}
+    assert {key for key in before if midway[key] == before[key]} == lagging
+    assert dimmed.min() > bright.min() + 60
+    fresh = compare_subjects(controller.pair.gallery, controller.pair.probe)
+    assert user.scores() == {key: method.score for key, method in fresh.scores.items()}
+    assert not controller.lagging and user.pixels(user.page.inspector).min() == pytest.approx(bright.min(), abs=30)
 
 
 def test_every_button_is_in_a_menu_and_a_disabled_one_says_why(user):

@@ -96,10 +96,10 @@ def test_the_scatter_draws_its_dots_and_brushes_them(user):
     best = int(evidence.posterior.argmax())
     colour = user.colour_at(scatter, QPointF(*dots[best]))
     assert colour[2] > colour[0] + 40
-    user.hover(scatter.viewport(), QPointF(*dots[best]))
+    user.hover(scatter, QPointF(*dots[best]))
     assert user.page.compare.focus.hovered == best
-    middle = scatter.getViewBox().mapViewToScene(QPointF(0.5, 0))
-    user.drag(scatter.viewport(), QPointF(middle.x(), 0), QPointF(scatter.width(), scatter.height()))
+    middle = QPointF(*scatter.to_view(np.array([0.5, 0])))
+    user.drag(scatter, QPointF(middle.x(), 0), QPointF(scatter.width(), scatter.height()))
     assert user.page.compare.focus.selected == set(np.flatnonzero(evidence.delta > 0.5))
 
 

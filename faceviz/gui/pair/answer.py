@@ -16,7 +16,18 @@ class Answer(Panel):
     def __init__(self, controller: PairController, word: Callable[[Comparison], tuple[str, str]]) -> None:
         super().__init__(controller, "Answer")
         self._word = word
-        controller.changed.connect(lambda: self.setAccessibleDescription(" ".join(self.words())))
+
+    def shows(self) -> object:
+        return self.words()
+
+    def follow(self) -> None:
+        super().follow()
+        self.setAccessibleDescription(" ".join(self.words()))
+
+    @property
+    def is_dimmed(self) -> bool:
+        controller, comparison = self.controller, self.controller.comparison
+        return bool(comparison and (controller.mapped_system or comparison.deciding_method) in controller.lagging)
 
     def words(self) -> tuple[str, str]:
         controller, pair = self.controller, self.controller.pair

@@ -7,25 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
-from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.joint_bayes import system
 from faceviz.engine.methods import LEAKY_IGM, WIAM_TUNED
 from faceviz.engine.model import Model
-from faceviz.errors import InputError
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.gallery_additions import load_each, without_repeats
-from faceviz.gui.pair.scoring import compare_pair, measure_spreads
+from faceviz.gui.pair.scorer import Scorer
 from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import Example, example
 from faceviz.workflows.subjects import Subject, find_subject
 
@@ -37,30 +34,21 @@ _RULE_BEHIND = {WIAM_TUNED: "wiam", LEAKY_IGM: "igm"}
 JOINT_METHODS = (system.KEY, system.CROSS_POSE)
 
 
-class PairController(QObject):
-    changed = Signal()
+class PairController(Scorer):
     pair_replaced = Signal()  # Another photo or model, so a selection in the old result means nothing.
     page_wanted = Signal(str)
     method_wanted = Signal(str)
     failed = Signal(object)  # For a page that shows no pair, and so none of its notices.
 
-    measures_spreads = True
-
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
-        self.jobs = jobs
         self.history = History(Pair())
         self.examples_bring_oracle = False
         self._additions: list[str] = []
         self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
-        self.comparison: Comparison | None = None
-        self.comparison_error = ""
-        self.other_wiam: MethodScore | None = None  # In the preset that the comparison does not use.
-        self.spreads: dict[str, float] = {}  # By method, the score's standard deviation under jittered points.
         self.joint_method = system.KEY
         self.error = ""
         self._examples_shown = {(genuine, rendered): 0 for genuine in (True, False) for rendered in (True, False)}
-        jobs.busy_changed.connect(self.changed)
 
     @property
     def is_adding(self) -> bool:
@@ -79,7 +67,7 @@ class PairController(QObject):
         """With no history, and nothing left running."""
         self.jobs.cancel(*_LOADING, *self._additions, "refind", "model", "compare")
         before, self.history = self.pair, History(pair)
-        self.comparison, self.comparison_error = None, ""
+        self._show(None)
         self._after_edit(before)
 
     def open_file(self, slot: Slot, path: Path) -> None:
@@ -283,53 +271,14 @@ class PairController(QObject):
             self.history = History(pair)  # Undo never leads back to an empty page.
         else:
             self.history.push(pair, gesture)
-        self._after_edit(before)
+        self._after_edit(before, is_drag=gesture is not None)
 
-    def _after_edit(self, before: Pair) -> None:
-        self.error, self.spreads = "", {}
-        self.jobs.cancel("spreads")
+    def _after_edit(self, before: Pair, is_drag: bool = False) -> None:
+        self.error = ""
         if _photos(before) != _photos(self.pair) or before.model_in_use != self.pair.model_in_use:
             self.jobs.cancel("compare")
             self.pair_replaced.emit()
-        self._compare()
-        self.changed.emit()
-
-    def _compare(self) -> None:
-        """One job at a time. During a drag every result is shown, though the points have moved on."""
-        pair = self.pair
-        gallery, probe = pair.gallery, pair.probe
-        if not (gallery and gallery.face and probe and probe.face):
-            self.jobs.cancel("compare")
-            self.comparison, self.comparison_error = None, ""
-            return
-        if self.jobs.is_running("compare"):
-            return
-
-        def show(comparison: Comparison | None, other_wiam: MethodScore | None, error: str = "") -> None:
-            self.comparison, self.other_wiam, self.comparison_error = comparison, other_wiam, error
-            if self.pair is not pair:
-                self._compare()
-            elif comparison and self.measures_spreads:
-                self._measure_spreads()
-            self.changed.emit()
-
-        self.jobs.submit(
-            "compare",
-            lambda _: compare_pair(pair),
-            lambda scored: show(*scored),
-            lambda error: show(None, None, describe(error)),
-        )
-
-    def _measure_spreads(self) -> None:
-        def take(spreads: dict[str, float]) -> None:
-            self.spreads = spreads
-
-        def failed(error: Exception) -> None:
-            # Points that barely give a crop may give none once shaken. The scores stand, without bars.
-            if not isinstance(error, InputError):
-                self.report(error)
-
-        self.jobs.submit("spreads", partial(measure_spreads, self.pair), take, failed, is_extra=True)
+        self._rescore(is_drag)
 
 
 def _find(read: Callable[[], Photo]) -> Subject:

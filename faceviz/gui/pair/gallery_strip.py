@@ -57,6 +57,9 @@ class Thumbnails(Panel):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
+    def shows(self) -> object:
+        return self.controller.pair.galleries
+
     def boxes(self) -> list[QRectF]:
         """One for each photo. Where they do not all fit, the last stands for the rest."""
         side, count = self.height(), len(self.controller.pair.galleries)

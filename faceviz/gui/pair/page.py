@@ -33,6 +33,12 @@ class PairPage(Page):
         self.rows.setSpacing(GAP)
         self.add_row((self.answer, 3), (self.notices, 2))
         controller.changed.connect(self._show_notices)
+        controller.changed.connect(self._say_what_is_mapped)
+
+    @property
+    def mapped_system(self) -> str | None:
+        """The Joint Bayesian system that the page maps, which must then keep up with a drag."""
+        return self.controller.joint_method if self.cards["probe"].shows_joint_crop else None
 
     def answer_words(self, comparison: Comparison) -> tuple[str, str]:
         """The headline, and the note under it."""
@@ -81,6 +87,10 @@ class PairPage(Page):
             if photo.isVisible() and (photo.isAncestorOf(widget) or widget.isAncestorOf(photo)):
                 return slot
         return "probe"
+
+    def _say_what_is_mapped(self) -> None:
+        if not self.isHidden():
+            self.controller.mapped_system = self.mapped_system
 
     def _show_notices(self) -> None:
         controller = self.controller

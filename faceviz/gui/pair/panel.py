@@ -11,10 +11,27 @@ HEADING_HEIGHT = 36
 
 
 class Panel(Canvas):
+    follows_drags = True  # One that does not is dimmed until the drag pauses, which leaves the time to the maps.
+
     def __init__(self, controller: PairController, description: str) -> None:
         super().__init__(description)
         self.controller = controller
-        controller.changed.connect(self.update)
+        self._shown: object = None
+        controller.changed.connect(self.follow)
+
+    def shows(self) -> object:
+        """All that it draws from the controller. An edit that leaves this alone repaints nothing."""
+        controller = self.controller
+        return controller.comparison, controller.other_wiam, controller.spreads, controller.joint_method
+
+    @property
+    def is_dimmed(self) -> bool:
+        return self.controller.is_hasty and not self.follows_drags
+
+    def follow(self) -> None:
+        if (shown := "resting" if self.is_dimmed else self.shows()) != self._shown:
+            self._shown = shown
+            self.update()
 
     def heading(self, painter: QPainter, title: str, detail: str, box: QRectF | None = None) -> QRectF:
         """Draw two title lines at the top of the panel, or of a box in it, and return the room under them."""

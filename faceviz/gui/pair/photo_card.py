@@ -38,13 +38,14 @@ class PhotoCard(QWidget):
         super().__init__()
         self._controller, self.slot = controller, slot
         self._drag: object = None
+        self._shown: object = None
         self.shows_joint_crop = False
         self.view = PhotoView(f"{_TITLES[slot]} photo", _EMPTY[slot])
         self.view.points_edited.connect(functools.partial(controller.set_points, slot))
         self.view.face_picked.connect(functools.partial(controller.pick_face, slot))
         self.view.open_requested.connect(actions[0].trigger)
         self._title = _Title(controller, slot)
-        self._crop = _Crop(controller, self._compared_crop)
+        self._crop = _Crop(controller, slot, self._compared_crop)
         self.pose = slider(f"{_TITLES[slot]} yaw", -90, 90, page_step=15)
         self.pose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pose.sliderPressed.connect(self._begin_drag)
@@ -115,6 +116,10 @@ class PhotoCard(QWidget):
     def _refresh(self) -> None:
         subject, comparison = self._controller.pair.subject(self.slot), self._controller.comparison
         face = subject.face if subject else None
+        shown = subject, comparison and comparison.model, self._controller.joint_method
+        if shown == self._shown:
+            return
+        self._shown = shown
         self.view.show_subject(subject, self._outline)
         self.pose.setEnabled(face is not None)
         tip = "Override the pose" if face else "There is no face to give a pose yet"
@@ -131,25 +136,36 @@ class _Title(Panel):
         super().__init__(controller, _TITLES[slot])
         self._slot = slot
 
-    def draw(self, painter: QPainter) -> None:
+    def shows(self) -> tuple[str, str, str]:
+        """The title, the name under it, and the tooltip."""
         subject = self.controller.pair.subject(self._slot)
         face = subject.face if subject else None
         name = file_name(subject.photo.name) if subject else ""
         adding = self._slot == "gallery" and self.controller.is_adding
         if adding or self.controller.jobs.is_running(self._slot) or self.controller.jobs.is_running("pair"):
             name = "Finding the face…"
+        title = f"{_TITLES[self._slot]}  {degrees(face.yaw) if face else ''}"
+        return title, name, _POINT_SOURCES[face.finder] if face else ""
+
+    def draw(self, painter: QPainter) -> None:
+        title, name, tip = self.shows()
         painter.setFont(style.font(self.px(style.SMALL)))
         name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self.width() - 1)
-        self.heading(painter, f"{_TITLES[self._slot]}  {degrees(face.yaw) if face else ''}", name)
-        self.setToolTip(_POINT_SOURCES[face.finder] if face else "")
+        self.heading(painter, title, name)
+        self.setToolTip(tip)
 
 
 class _Crop(Panel):
-    def __init__(self, controller: PairController, crop: Callable[[], Floats | None]) -> None:
+    fills_card = True
+
+    def __init__(self, controller: PairController, slot: Slot, crop: Callable[[], Floats | None]) -> None:
         super().__init__(controller, "The crop that is compared")
-        self._crop = crop
+        self._slot, self._crop = slot, crop
         self.setToolTip(self.accessibleName())
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def shows(self) -> object:
+        return getattr(self.controller.comparison, self._slot, None), self.controller.joint_method
 
     def draw(self, painter: QPainter) -> None:
         crop = self._crop()

@@ -1,4 +1,4 @@
-"""The controller's work on a pair, which runs off the interface thread."""
+"""The work on a pair that runs off the interface thread."""
 
 import time
 from dataclasses import replace
@@ -8,41 +8,63 @@ from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.methods import WIAM_TUNED
 from faceviz.gui.pair.state import Pair
 from faceviz.storage.downloads import Progress
-from faceviz.workflows.compare import align_for, choose_model, compare_aligned, compare_subjects
+from faceviz.workflows.compare import choose_model, compare_subjects, compare_with
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.jitter import jittered_scores
 
-_STILL_SECONDS, _NAPS = 0.4, 20
+# How long the pointer must rest before the slower methods follow, and then before the error bars do.
+_PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3
+_NAP_SECONDS = 0.02
 
 
 def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
     """The comparison, and WIAM over all patches in the preset that it does not use."""
-    arguments = _arguments(pair)
-    comparison = compare_subjects(**arguments)
+    faces = _faces(pair)
+    comparison = compare_subjects(**faces, model=pair.model_in_use, tuned=pair.tuned)
     if not comparison.model.is_tuned:
         return comparison, comparison.scores.get(WIAM_TUNED)
     model = choose_model(pair.model_in_use, comparison.gallery.rendered and comparison.probe.rendered)
-    *galleries, probe = (align_for(model, subject) for subject in (*pair.galleries, arguments["probe"]))
-    rules_alone = replace(model, joint=None, cross_pose=None, tuned=None)
-    return comparison, compare_aligned(rules_alone, galleries, probe).scores["wiam"]
+    return comparison, compare_with(model.pared(), **faces | {"oracle": None, "painted_out": ()}).scores["wiam"]
 
 
-def measure_spreads(pair: Pair, progress: Progress) -> dict[str, float]:
-    """It waits first, so that a drag, whose every move cancels it, has the processor to itself."""
-    for _ in range(_NAPS):
-        progress("Waiting", 0.0)
-        time.sleep(_STILL_SECONDS / _NAPS)
-    scores = jittered_scores(**_arguments(pair), on_fraction=lambda done: progress("Jittering the points", done))
+def compare_in_haste(pair: Pair, before: Comparison, system: str | None) -> tuple[Comparison, frozenset[str]]:
+    """Only the rules and that system are scored anew. Also returns the methods that keep their scores from before."""
+    fresh = compare_with(before.model.pared(system), **_faces(pair))
+    scores, joints = before.scores | fresh.scores, before.joints | fresh.joints
+    merged = replace(fresh, model=before.model, scores=scores, joints=joints, warnings=before.warnings)
+    return merged, frozenset(before.scores.keys() - fresh.scores.keys())
+
+
+def catch_up(pair: Pair, progress: Progress) -> tuple[Comparison, MethodScore | None]:
+    _wait(_PAUSE_SECONDS, progress)
+    return compare_pair(pair)
+
+
+def measure_spreads(pair: Pair, after_drag: bool, progress: Progress) -> dict[str, float]:
+    if after_drag:
+        _wait(_STILL_SECONDS, progress)
+    scores = jittered_scores(
+        **_faces(pair),
+        model=pair.model_in_use,
+        tuned=pair.tuned,
+        threads=1 if after_drag else 2,
+        on_fraction=lambda done: progress("Jittering the points", done),
+    )
     return {key: float(values.std(ddof=1)) for key, values in scores.items()}
 
 
-def _arguments(pair: Pair) -> dict[str, Any]:
+def _wait(seconds: float, progress: Progress) -> None:
+    """A drag's every move cancels the wait, and so has the processor to itself."""
+    for _ in range(round(seconds / _NAP_SECONDS)):
+        time.sleep(_NAP_SECONDS)
+        progress("Waiting", 0.0)
+
+
+def _faces(pair: Pair) -> dict[str, Any]:
     return {
         "gallery": pair.gallery,
         "probe": pair.probe,
-        "model": pair.model_in_use,
         "oracle": pair.oracle if pair.oracle and pair.oracle.face else None,
         "also_gallery": pair.also_gallery,
         "painted_out": pair.painted_out,
-        "tuned": pair.tuned,
     }

@@ -1,10 +1,11 @@
 """The base of widgets that paint themselves, and the strokes that they share."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Pixels
@@ -22,13 +23,20 @@ ARROWS: dict[int, tuple[int, int]] = {
 }
 
 BADGE_HEIGHT = 14
+# For what waits for a drag to pause.
+DIMMED = 0.4
 _SMALLEST_TEXT = 8
+_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 class Canvas(QWidget):
+    fills_card = False  # One that paints the card's colour itself spares Qt the styled widgets behind it.
+
     def __init__(self, description: str) -> None:
         super().__init__()
         self.theme = LIGHT
+        self._layers: dict[str, tuple[object, QPixmap]] = {}
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, self.fills_card)
         self.setAccessibleName(description)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -36,19 +44,30 @@ class Canvas(QWidget):
         self.theme = theme
         self.update()
 
+    @property
+    def is_dimmed(self) -> bool:
+        return False
+
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHints(_SMOOTH)
+            if self.fills_card:
+                painter.fillRect(self.rect(), colour_of(self.theme.card))
+            painter.setOpacity(DIMMED if self.is_dimmed else 1)
             self.draw(painter)
 
     def px(self, size: float) -> float:
         return size * self.theme.scale
 
     def pen(self, colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
-        return QPen(QColor(colour), self.px(width), Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        pen = QPen(colour_of(colour) if isinstance(colour, str) else colour)
+        pen.setWidthF(self.px(width))
+        if dashed:
+            pen.setStyle(Qt.PenStyle.DashLine)
+        return pen
 
     def text(
         self,
@@ -63,19 +82,22 @@ class Canvas(QWidget):
         wrap: bool = False,
     ) -> int:
         """Plain text, made smaller where it would otherwise be clipped. Returns its size in pixels."""
-        flags = int(align) | (Qt.TextFlag.TextWordWrap if wrap else 0)
-        pixels = round(self.px(size))
-        while True:
-            font = style.font(pixels, bold)
-            needed = QFontMetricsF(font).boundingRect(box, flags, words)
-            fits = needed.width() <= box.width() + 0.5 and (not wrap or needed.height() <= box.height() + 1)
-            if fits or pixels <= _SMALLEST_TEXT:
-                break
-            pixels -= 1
+        font, flags = _fitted_font(words, round(self.px(size)), bold, box.width(), box.height(), align, wrap)
         painter.setFont(font)
-        painter.setPen(QColor(colour or self.theme.text))
-        painter.drawText(box, flags | (Qt.TextFlag.TextDontClip if fits else 0), words)
-        return pixels
+        painter.setPen(colour_of(colour or self.theme.text))
+        painter.drawText(box, flags, words)
+        return font.pixelSize()
+
+    def draw_kept(self, painter: QPainter, name: str, key: object, draw: Callable[[QPainter], object]) -> None:
+        """A layer that is drawn again only when its `key`, the size or the theme has changed."""
+        key = key, self.theme, self.size(), self.devicePixelRatioF()
+        if name not in self._layers or self._layers[name][0] != key:
+            layer = blank_pixmap(self.width(), self.height(), self.devicePixelRatioF())
+            with QPainter(layer) as layer_painter:
+                layer_painter.setRenderHints(_SMOOTH)
+                draw(layer_painter)
+            self._layers[name] = key, layer
+        painter.drawPixmap(0, 0, self._layers[name][1])
 
     def banner(self, painter: QPainter, picture: QRectF, words: str, lines: int) -> None:
         """A message across the foot of a picture."""
@@ -90,6 +112,34 @@ class Canvas(QWidget):
         painter.setBrush(QColor(16, 18, 22, 185))
         painter.drawRoundedRect(box, 4, 4)
         self.text(painter, box.adjusted(3, 0, -3, 0), "rendered", "#FFFFFF", size=10, align=CENTRE)
+
+
+@functools.lru_cache(maxsize=1024)
+def _fitted_font(
+    words: str, pixels: int, bold: bool, width: float, height: float, align: Qt.AlignmentFlag, wrap: bool
+) -> tuple[QFont, int]:
+    """The font, and the flags to draw with."""
+    flags = int(align) | (Qt.TextFlag.TextWordWrap if wrap else 0)
+    while True:
+        font = style.font(pixels, bold)
+        needed = QFontMetricsF(font).boundingRect(QRectF(0, 0, width, height), flags, words)
+        fits = needed.width() <= width + 0.5 and (not wrap or needed.height() <= height + 1)
+        if fits or pixels <= _SMALLEST_TEXT:
+            return font, flags | (Qt.TextFlag.TextDontClip if fits else 0)
+        pixels -= 1
+
+
+@functools.lru_cache(maxsize=256)
+def colour_of(name: str) -> QColor:
+    """Shared, so not to be changed. Making a QColor from its name is slow in PySide."""
+    return QColor(name)
+
+
+def blank_pixmap(width: int, height: int, ratio: float) -> QPixmap:
+    pixmap = QPixmap(max(round(width * ratio), 1), max(round(height * ratio), 1))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
 
 
 def to_image(pixels: Pixels) -> QImage:

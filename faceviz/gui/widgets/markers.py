@@ -2,17 +2,17 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
 from faceviz.figures.theme import Mark
 from faceviz.gui.widgets.canvas import Canvas
 
 
-def _polygon(corners: int, first: float, radii: tuple[float, ...] = ()) -> list[QPointF]:
+def _polygon(corners: int, first: float, radii: tuple[float, ...] = ()) -> QPolygonF:
     """`first` is an angle. Without `radii`, which repeat, it is regular and looks as large as the unit circle."""
     angles = np.radians(first + np.arange(corners) * 360 / corners)
     reaches = np.resize(radii or 1 + 1 / corners, corners)
-    return [QPointF(np.cos(angle), np.sin(angle)) * reach for angle, reach in zip(angles, reaches, strict=True)]
+    return QPolygonF(list(map(QPointF, np.cos(angles) * reaches, np.sin(angles) * reaches)))
 
 
 _SHAPES = {
@@ -34,4 +34,4 @@ def draw_marker(canvas: Canvas, painter: QPainter, mark: Mark, centre: QPointF, 
     reach = canvas.px(radius - 0.7 * mark.hollow)
     painter.setPen(canvas.pen(mark.colour, 1.5) if mark.hollow else canvas.pen(canvas.theme.card, 0.8))
     painter.setBrush(QColor(canvas.theme.card if mark.hollow else mark.colour))
-    painter.drawPolygon(QPolygonF([centre + corner * reach for corner in _SHAPES[mark.marker]]))
+    painter.drawPolygon(QTransform(reach, 0, 0, reach, centre.x(), centre.y()).map(_SHAPES[mark.marker]))

@@ -1,12 +1,13 @@
-"""A patch map over its crop, and its legend."""
+"""A patch map's place over its crop, and its legend."""
 
-import numpy as np
+import math
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from faceviz.engine.arrays import Floats, Pixels
-from faceviz.figures.patch_maps import PatchMap, ink
-from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, draw_blocky, rows, split_top, to_image
+from faceviz.engine.arrays import Floats
+from faceviz.figures.patch_maps import PatchMap
+from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, rows, split_top, to_image
 
 LEGEND_HEIGHT = 46
 
@@ -17,27 +18,8 @@ def in_picture(picture: QRectF, crop: Floats, left: float, top: float, width: fl
     return QRectF(picture.left() + left * zoom, picture.top() + top * zoom, width * zoom, height * zoom)
 
 
-def draw_overlay(
-    painter: QPainter,
-    picture: QRectF,
-    crop: Floats,
-    rgba: Pixels,
-    box: tuple[float, float, float, float],
-    opacity: float,
-    smooth: bool = False,
-) -> None:
-    """`rgba` and `box` are as `patch_maps.overlay` gives them."""
-    if smooth:
-        painter.drawImage(in_picture(picture, crop, *box), to_image(rgba))
-    else:
-        draw_blocky(painter, in_picture(picture, crop, *box), rgba)
-    painter.drawImage(picture, to_image(ink(crop, opacity)))
-
-
-def draw_legend(
-    canvas: Canvas, painter: QPainter, picture: QRectF, patch_map: PatchMap, marked: int | None = None
-) -> None:
-    """Under the picture, with a tick at the level of the `marked` patch."""
+def draw_legend(canvas: Canvas, painter: QPainter, picture: QRectF, patch_map: PatchMap) -> None:
+    """Under the picture."""
     box = QRectF(picture.left(), picture.bottom() + canvas.px(7), picture.width(), canvas.px(LEGEND_HEIGHT - 7))
     bar, rest = split_top(box, canvas.px(8))
     painter.drawImage(bar, to_image(patch_map.colours[None]))
@@ -47,8 +29,11 @@ def draw_legend(
     split = words.width() * (len(patch_map.words[0]) + 1) / (len("".join(patch_map.words)) + 2)
     canvas.text(painter, words.adjusted(0, 0, split - words.width() - 5, 0), patch_map.words[0])
     canvas.text(painter, words.adjusted(split + 5, 0, 0, 0), patch_map.words[1], align=RIGHT)
-    if marked is not None and np.isfinite(patch_map.levels[marked]):
-        x = bar.left() + bar.width() * float(np.clip(patch_map.levels[marked], 0.01, 0.99))
+
+
+def mark_legend(canvas: Canvas, painter: QPainter, picture: QRectF, level: float) -> None:
+    if math.isfinite(level):
+        x, top = picture.left() + picture.width() * min(max(level, 0.01), 0.99), picture.bottom() + canvas.px(7)
         for pen in (canvas.pen(canvas.theme.card, 4), canvas.pen(canvas.theme.text, 2)):
             painter.setPen(pen)
-            painter.drawLine(QPointF(x, bar.top() - 1), QPointF(x, bar.bottom() + 1))
+            painter.drawLine(QPointF(x, top - 1), QPointF(x, top + canvas.px(8) + 1))

@@ -29,6 +29,7 @@ _FRAMED_WIDTH = 3.3
 class PhotoView(Canvas):
     """Keys 1 to 5 choose a point and arrows nudge it; the wheel zooms; a double click shows the whole photo."""
 
+    fills_card = True
     points_edited = Signal(object, object)  # The points, and the gesture that they belong to.
     edit_ended = Signal()  # The button or key that moved a point was let go, or the fifth point was placed.
     face_picked = Signal(object)

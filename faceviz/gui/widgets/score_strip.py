@@ -1,13 +1,14 @@
 """A score over its method's reference scores, with the verdict zones beneath."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
 from faceviz.engine.evaluation.reference import MethodScore, Reference
-from faceviz.figures.score_curves import score_curves
+from faceviz.figures.score_curves import ScoreCurves, score_curves
 from faceviz.figures.theme import mark_of
 from faceviz.gui import style
 from faceviz.gui.widgets.canvas import Canvas, split_top
@@ -47,17 +48,27 @@ def draw_reference(
     curves, theme = score_curves(reference), canvas.theme
     plot, zones = split_top(box, box.height() - canvas.px(3))
     painter.setPen(Qt.PenStyle.NoPen)
-    xs = np.linspace(x_of(curves.low), x_of(curves.high), len(curves.genuine))
-    for heights, colour in ((curves.impostor, theme.impostor), (curves.genuine, theme.genuine)):
-        outline = [QPointF(x, plot.bottom() - h * plot.height()) for x, h in zip(xs, heights, strict=True)]
+    left, right = x_of(curves.low), x_of(curves.high)
+    to_plot = QTransform(right - left, 0, 0, -plot.height(), left, plot.bottom())
+    for outline, colour in zip(_outlines(curves), (theme.impostor, theme.genuine), strict=True):
         painter.setBrush(style.tinted(colour, 0.5))
-        painter.drawPolygon(QPolygonF([QPointF(xs[0], plot.bottom()), *outline, QPointF(xs[-1], plot.bottom())]))
+        painter.drawPolygon(to_plot.map(outline))
     painter.fillRect(zones, QColor(theme.line))
     if reference.is_enough:
         painter.fillRect(
             zones.adjusted(0, 0, x_of(reference.different_below) - box.right(), 0), QColor(theme.different)
         )
         painter.fillRect(zones.adjusted(x_of(reference.same_above) - box.left(), 0, 0, 0), QColor(theme.same))
+
+
+@functools.lru_cache(maxsize=64)
+def _outlines(curves: ScoreCurves) -> list[QPolygonF]:
+    """The impostors' and the genuine pairs', in the unit square."""
+    xs = np.linspace(0, 1, len(curves.genuine))
+    return [
+        QPolygonF([QPointF(0, 0), *map(QPointF, xs, heights), QPointF(1, 0)])
+        for heights in (curves.impostor, curves.genuine)
+    ]
 
 
 def draw_dotted(canvas: Canvas, painter: QPainter, x: float, top: float, bottom: float) -> None:

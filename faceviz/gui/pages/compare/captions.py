@@ -13,6 +13,9 @@ class ScatterTitle(ComparePanel):
         super().__init__(compare, "All patches")
         compare.focus_changed.connect(self.update)
 
+    def shows(self) -> object:
+        return self.controller.comparison if self.compare.focus.selected else None
+
     def draw(self, painter: QPainter) -> None:
         comparison, selected = self.controller.comparison, self.compare.focus.selected
         detail = "Drag a box to find them on the face."

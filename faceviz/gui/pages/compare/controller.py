@@ -17,6 +17,7 @@ from faceviz.workflows.inspection import telling_patch
 
 class CompareController(QObject):
     changed = Signal()  # The view or the pair.
+    view_changed = Signal()
     focus_changed = Signal()
     oracle_wanted = Signal()
 
@@ -84,6 +85,7 @@ class CompareController(QObject):
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
         self._follow()
+        self.view_changed.emit()
 
     def set_focus(self, **changes: Any) -> None:
         focus = replace(self.focus, **changes)
@@ -98,6 +100,7 @@ class CompareController(QObject):
     def restore_focus(self, focus: Focus | None) -> None:
         """It waits for the comparison, whose grid says which patches exist."""
         self.focus, self._awaited_focus = Focus(), focus
+        self.view_changed.emit()
 
     def _follow(self) -> None:
         if self.comparison and self.comparison.grid != self._grid:
@@ -119,6 +122,7 @@ class CompareController(QObject):
 
         def take(truth: patch_maps.PatchMap) -> None:
             self._truths = {_geometry(comparison): truth}
+            self.view_changed.emit()
 
         def work(_progress: object) -> patch_maps.PatchMap:
             return patch_maps.truth_map(comparison, true_visibility(comparison))

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.rules import RULES
@@ -13,7 +13,7 @@ from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.formulas import SYMBOLS, patch_formulas
 from faceviz.gui.pages.compare.panel import ComparePanel
-from faceviz.gui.widgets.canvas import RIGHT, columns, draw_blocky, rows, split_top
+from faceviz.gui.widgets.canvas import RIGHT, colour_of, columns, draw_blocky, rows, split_top
 from faceviz.gui.widgets.formula import draw_formula
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.inspection import PatchDetail, inspect_patch
@@ -31,6 +31,11 @@ class Inspector(ComparePanel):
     def __init__(self, compare: CompareController) -> None:
         super().__init__(compare, "Patch inspector")
         compare.focus_changed.connect(self.update)
+
+    @property
+    def is_dimmed(self) -> bool:
+        """A pinned patch is being watched, so it keeps up with a drag."""
+        return self.controller.is_hasty and self.compare.focus.pinned is None
 
     def draw(self, painter: QPainter) -> None:
         comparison, rule, focus = self.controller.comparison, self.compare.rule, self.compare.focus
@@ -109,20 +114,19 @@ class Inspector(ComparePanel):
     def _draw_coefficients(self, painter: QPainter, box: QRectF, detail: PatchDetail) -> None:
         plot, axis = split_top(box, box.height() - self.px(16))
 
-        def y_of(value: float) -> float:
-            """Roughly logarithmic, or the first coefficient would flatten all the others."""
-            height = np.clip(np.arcsinh(2 * value) / np.arcsinh(2 * _COEFFICIENT_REACH), -1, 1)
-            return plot.center().y() - float(height) * plot.height() / 2
-
-        parts = zip(detail.coefficients, detail.component_mean, detail.component_deviation, strict=True)
-        for slot, (value, mean, deviation) in zip(columns(plot, [1] * len(detail.coefficients), 0), parts, strict=True):
-            band = QRectF(QPointF(slot.left(), y_of(mean + deviation)), QPointF(slot.right(), y_of(mean - deviation)))
-            painter.fillRect(band.toRect(), style.tinted(self.theme.genuine, 0.28))
-            inset = slot.width() * 0.24
-            bar = QRectF(QPointF(slot.left() + inset, y_of(0)), QPointF(slot.right() - inset, y_of(value)))
-            painter.fillRect(bar.normalized(), QColor(self.theme.text))
+        # Roughly logarithmic, or the first coefficient would flatten all the others.
+        mean, deviation = detail.component_mean, detail.component_deviation
+        heights = np.arcsinh(2 * np.array([detail.coefficients, mean + deviation, mean - deviation]))
+        middle, left, width = plot.center().y(), plot.left(), plot.width() / len(mean)
+        ys = middle - np.clip(heights / np.arcsinh(2 * _COEFFICIENT_REACH), -1, 1) * plot.height() / 2
+        band, ink = style.tinted(self.theme.genuine, 0.28), colour_of(self.theme.text)
+        for place, (value, high, low) in enumerate(ys.T.tolist()):
+            start, end = round(left + place * width), round(left + (place + 1) * width)
+            painter.fillRect(start, round(high), end - start, round(low) - round(high), band)
+            bar = QRectF(left + (place + 0.24) * width, min(value, middle), 0.52 * width, abs(value - middle))
+            painter.fillRect(bar, ink)
         painter.setPen(self.pen(self.theme.muted, 0.6))
-        painter.drawLine(QPointF(plot.left(), y_of(0)), QPointF(plot.right(), y_of(0)))
+        painter.drawLine(QPointF(left, middle), QPointF(plot.right(), middle))
         self.text(painter, axis, "coarse", self.theme.muted)
         self.text(painter, axis, "fine", self.theme.muted, align=RIGHT)
 
@@ -149,5 +153,5 @@ class Inspector(ComparePanel):
             track.setHeight(min(track.height(), self.px(7)))
             painter.setPen(Qt.PenStyle.NoPen)
             for fill, fraction in ((self.theme.well, 0.0), (colour, (max(logs) - log) / span)):
-                painter.setBrush(QColor(fill))
+                painter.setBrush(colour_of(fill))
                 painter.drawRoundedRect(track.adjusted(0, 0, -track.width() * fraction, 0), 3, 3)

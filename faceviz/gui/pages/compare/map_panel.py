@@ -1,14 +1,15 @@
 """The probe's crop under one patch map, with its legend. Hover, pin, select and paint happen here."""
 
+import functools
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QAction, QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolButton
 
-from faceviz.figures.patch_maps import PatchMap, display_grey, overlay
+from faceviz.figures.patch_maps import PatchMap, display_grey, ink, overlay
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
@@ -16,16 +17,29 @@ from faceviz.gui.widgets.canvas import (
     ARROWS,
     BADGE_HEIGHT,
     CENTRE,
+    draw_blocky,
     fitted,
     to_image,
 )
 from faceviz.gui.widgets.controls import button
-from faceviz.gui.widgets.patch_map import LEGEND_HEIGHT, draw_legend, draw_overlay, in_picture
+from faceviz.gui.widgets.patch_map import LEGEND_HEIGHT, draw_legend, in_picture, mark_legend
 from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.subjects import AlignedFace
 
 Cell: TypeAlias = tuple[int, int]
 
 _UNSELECTED_OPACITY = 0.12
+
+
+# The three maps lie on one crop.
+@functools.lru_cache(maxsize=1)
+def _grey(face: AlignedFace) -> QImage:
+    return to_image(display_grey(face.crop)).convertToFormat(QImage.Format.Format_RGB32)
+
+
+@functools.lru_cache(maxsize=1)
+def _ink(face: AlignedFace, opacity: float) -> QImage:
+    return to_image(ink(face.crop, opacity)).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 class MapPanel(ComparePanel):
@@ -36,6 +50,8 @@ class MapPanel(ComparePanel):
         self._reached: Cell | None = None
         self._stroke = object()
         self._switch: QToolButton | None = None
+        self._made: tuple[Comparison, PatchMap] | None = None
+        compare.view_changed.connect(self._forget_map)
         compare.focus_changed.connect(self.update)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -65,19 +81,29 @@ class MapPanel(ComparePanel):
             words = "Appears once both faces have their five points."
             self.text(painter, self.body.adjusted(10, 0, -10, 0), words, self.theme.muted, align=CENTRE, wrap=True)
             return
-        patch_map, picture = self._make(comparison), self._picture(comparison)
-        self.heading(painter, patch_map.question, "")
+        patch_map, picture = self._map_of(comparison), self._picture(comparison)
         width = self._switch.x() - 3 if self._switch else self.width()
-        self.text(painter, QRectF(0, self.px(17), width, self.px(15)), patch_map.quantity, self.theme.muted)
-        painter.drawImage(picture, to_image(display_grey(comparison.probe.crop)))
-        if not view.overlay_hidden:
-            self._draw_overlay(painter, comparison, patch_map)
-        if comparison.probe.rendered:
-            self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
+
+        def draw_words(layer: QPainter) -> None:
+            self.heading(layer, patch_map.question, "")
+            self.text(layer, QRectF(0, self.px(17), width, self.px(15)), patch_map.quantity, self.theme.muted)
+            draw_legend(self, layer, picture, patch_map)
+
+        def draw_map(layer: QPainter) -> None:
+            layer.drawImage(picture, _grey(comparison.probe))
+            if not view.overlay_hidden:
+                self._draw_overlay(layer, comparison, patch_map)
+            if comparison.probe.rendered:
+                self.rendered_badge(layer, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
+
+        words = patch_map.question, patch_map.quantity, patch_map.ticks, patch_map.words
+        self.draw_kept(painter, "words", (words, picture, width), draw_words)
+        self.draw_kept(painter, "map", (patch_map, view, self.compare.focus.selected), draw_map)
         self._draw_focus(painter, comparison)
         if patch_map.note and not view.overlay_hidden:
             self.banner(painter, picture.adjusted(0, 0, 0, -self.px(BADGE_HEIGHT + 2)), patch_map.note, 3)
-        draw_legend(self, painter, picture, patch_map, self.compare.inspected_patch)
+        if (patch := self.compare.inspected_patch) is not None:
+            mark_legend(self, painter, picture, float(patch_map.levels[patch]))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._reached = self._cell_at(event.position())
@@ -120,6 +146,15 @@ class MapPanel(ComparePanel):
         selected = focus.selected | {start, patch} if extend else focus.selected
         self.compare.set_focus(pinned=patch, hovered=None, selected=selected)
 
+    def _map_of(self, comparison: Comparison) -> PatchMap:
+        """The same object until the comparison or the view changes."""
+        if self._made is None or self._made[0] is not comparison:
+            self._made = comparison, self._make(comparison)
+        return self._made[1]
+
+    def _forget_map(self) -> None:
+        self._made = None
+
     def _place_switch(self) -> None:
         if self._switch:
             self.place_buttons([self._switch], self.px(17), self.px(17))
@@ -137,18 +172,26 @@ class MapPanel(ComparePanel):
         if selected:
             others = comparison.used & ~np.isin(np.arange(comparison.grid.count), list(selected))
             rgba.reshape(-1, 4)[others & np.isfinite(patch_map.levels), 3] = round(255 * _UNSELECTED_OPACITY)
-        draw_overlay(painter, self._picture(comparison), comparison.probe.crop, rgba, box, view.opacity, smooth)
+        picture = self._picture(comparison)
+        cells = in_picture(picture, comparison.probe.crop, *box)
+        if smooth:
+            painter.drawImage(cells, to_image(rgba))
+        else:
+            draw_blocky(painter, cells, rgba)
+        painter.drawImage(picture, _ink(comparison.probe, view.opacity))
 
     def _draw_focus(self, painter: QPainter, comparison: Comparison) -> None:
         focus = self.compare.focus
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for patch, colour in ((self.compare.inspected_patch, "#FFFFFF"), (focus.pinned, "#FFD23F")):
             if patch is not None:
-                for pen in (self.pen(QColor(0, 0, 0, 170), 3.2), self.pen(colour, 1.5)):
+                box = self.patch_box(comparison, patch)
+                for pen in (self.pen("#AA000000", 3.2), self.pen(colour, 1.5)):
                     painter.setPen(pen)
-                    painter.drawRect(self.patch_box(comparison, patch))
+                    painter.drawRect(box)
+                inset = box.width() * comparison.grid.margin / comparison.grid.size
                 painter.setPen(self.pen(colour))
-                painter.drawRect(self.patch_box(comparison, patch, comparison.grid.margin))
+                painter.drawRect(box.adjusted(inset, inset, -inset, -inset))
         if self.hasFocus():
             painter.setPen(self.pen(self.theme.accent, 2))
             painter.drawRect(self._picture(comparison).adjusted(1, 1, -1, -1))

@@ -83,7 +83,7 @@ class ComparePage(PairPage):
 
     def figure_writer(self) -> Writer | None:
         view, rule, credit = self.compare.view, self.compare.rule, self.controller.pair.credit
-        if (comparison := self.controller.comparison) is None:
+        if (comparison := self.controller.comparison) is None or self.controller.is_hasty:
             return None
         with_truth, spreads = self.compare.shows_truth, self.controller.spreads
 

@@ -11,10 +11,12 @@ from faceviz.gui.pair.panel import Panel
 
 
 class ComparePanel(Panel):
+    fills_card = True
+
     def __init__(self, compare: CompareController, description: str) -> None:
         super().__init__(compare.shared, description)
         self.compare = compare
-        compare.changed.connect(self.update)
+        compare.view_changed.connect(self.update)
 
     def place_buttons(self, buttons: Sequence[QToolButton], top: float, height: float) -> None:
         """Small buttons in a row that ends at the panel's right edge."""

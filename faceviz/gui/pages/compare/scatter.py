@@ -1,124 +1,124 @@
-"""All patches, P against δ, linked with the maps."""
+"""All patches, P against δ, linked with the maps. Painted directly, since it must follow a drag."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 
 from faceviz.engine.arrays import Floats
 from faceviz.figures.patch_maps import posterior_colours
-from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.widgets.canvas import CENTRE, RIGHT, blank_pixmap
+from faceviz.workflows.comparison import Comparison
 
 _SHADES = 33
+_OPACITIES = (0.12, 0.85)
 _HOVER_RADIUS = 12.0
+# Room around the unit square, so that no dot is cut.
+_PADDING = 0.06
 
 
-class PatchScatter(pg.PlotWidget):
-    def __init__(self, controller: CompareController) -> None:
-        super().__init__(enableMenu=False)
-        self._controller, self._theme = controller, LIGHT
+class PatchScatter(ComparePanel):
+    def __init__(self, compare: CompareController) -> None:
+        super().__init__(compare, "All patches, posterior against δ")
         self._pressed: QPointF | None = None
-        self._drawn: object = None
-        self.setAccessibleName("All patches, posterior against δ")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setAcceptDrops(False)
+        self._brush: QRectF | None = None
+        self._sprites: tuple[object, list[QPixmap]] = None, []
         self.setMouseTracking(True)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.06)
-        self._even_odds = self.addLine(y=0.5)
-        self._dots, self._ring = pg.ScatterPlotItem(), pg.ScatterPlotItem(brush=None)
-        self._brush_outline = pg.PlotCurveItem()
-        for item in (self._dots, self._ring, self._brush_outline):
-            self.addItem(item)
-        # pyqtgraph renders a symbol per brush, so patches share a few.
-        shades = posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)].tolist()
-        self._brushes = [[pg.mkBrush(*shade, alpha) for shade in shades] for alpha in (30, 215)]
-        controller.changed.connect(self._refresh)
-        controller.focus_changed.connect(self._refresh)
+        compare.focus_changed.connect(self.update)
 
-    def set_theme(self, theme: Theme) -> None:
-        self._theme, self._drawn = theme, None
-        self.setBackground(theme.card)
-        ticks = {"left": ("P = 0", "0.5", "1"), "bottom": ("δ = 0", "0.5", "1")}
-        for side, words in ticks.items():
-            axis = self.getAxis(side)
-            axis.setPen(theme.line)
-            axis.setTextPen(theme.muted)
-            axis.setStyle(tickFont=style.font(10 * theme.scale), tickLength=3, hideOverlappingLabels=False)
-            axis.setTicks([list(zip((0, 0.5, 1), words, strict=True))])
-        self.getAxis("left").setWidth(10 + 30 * theme.scale)
-        self.getPlotItem().layout.setContentsMargins(0, 5 * theme.scale, 0, 0)
-        self.getAxis("bottom").setHeight(18 * theme.scale)
-        self._even_odds.setPen(pg.mkPen(theme.line, style=Qt.PenStyle.DashLine))
-        self._brush_outline.setPen(pg.mkPen(theme.accent))
-        self._refresh()
+    def to_view(self, values: Floats) -> Floats:
+        """From (δ, P) to the widget's pixels, both (..., 2)."""
+        plot, parts = self._plot, (values + _PADDING) / (1 + 2 * _PADDING)
+        return parts * (plot.width(), -plot.height()) + (plot.left(), plot.bottom())
 
     def dot_positions(self) -> Floats:
-        """Each patch's dot (patches, 2) in the widget's pixels."""
-        low, high = (self.getViewBox().mapViewToScene(QPointF(end, end)) for end in (0, 1))
-        return self._values() * (high.x() - low.x(), high.y() - low.y()) + (low.x(), low.y())
+        """Each patch's dot (patches, 2)."""
+        evidence = self.controller.comparison.evidence if self.controller.comparison else None
+        return self.to_view(np.column_stack([evidence.delta, evidence.posterior]) if evidence else np.empty((0, 2)))
+
+    def draw(self, painter: QPainter) -> None:
+        self.draw_kept(painter, "axes", None, self._draw_axes)
+        if (comparison := self.controller.comparison) is None:
+            return
+        key = comparison, self.compare.focus.selected
+        self.draw_kept(painter, "dots", key, lambda layer: self._draw_dots(layer, comparison))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if (patch := self.compare.inspected_patch) is not None:
+            painter.setPen(self.pen(self.theme.text, 2 / self.theme.scale**0.5))
+            painter.drawEllipse(QPointF(*self.dot_positions()[patch]), 2.2 * self._radius, 2.2 * self._radius)
+        if self._brush:
+            painter.setPen(self.pen(self.theme.accent))
+            painter.drawRect(self._brush)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        box = self._brushed(event)
-        if box is None:
-            self._controller.set_focus(hovered=self._patch_at(event.position()))
+        if self._pressed is None or not (self._brush or (event.position() - self._pressed).manhattanLength() >= 5):
+            self.compare.set_focus(hovered=self._patch_at(event.position()))
             return
-        inside = (patch for patch, dot in enumerate(self.dot_positions()) if box.contains(*dot))
-        self._controller.set_focus(selected=frozenset(inside), hovered=None)
-        corners = self.getViewBox().mapSceneToView(box)
-        self._brush_outline.setData([corner.x() for corner in corners], [corner.y() for corner in corners])
+        self._brush = box = QRectF(self._pressed, event.position()).normalized()
+        inside = (patch for patch, dot in enumerate(self.dot_positions().tolist()) if box.contains(*dot))
+        self.compare.set_focus(selected=frozenset(inside), hovered=None)
+        self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._brushed(event) is None:
-            self._controller.set_focus(pinned=self._patch_at(event.position()), selected=frozenset())
-        self._pressed = None
-        self._brush_outline.setData([], [])
+        if self._brush is None:
+            self.compare.set_focus(pinned=self._patch_at(event.position()), selected=frozenset())
+        self._pressed = self._brush = None
+        self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._controller.set_focus(hovered=None)
+        self.compare.set_focus(hovered=None)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+    @property
+    def _plot(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(self.px(34), self.px(3), 0, -self.px(18))
 
-    def _brushed(self, event: QMouseEvent) -> QRectF | None:
-        if self._pressed is None or (event.position() - self._pressed).manhattanLength() < 5:
-            return None
-        return QRectF(self._pressed, event.position()).normalized()
-
-    def _values(self) -> Floats:
-        comparison = self._controller.comparison
-        return (
-            np.column_stack([comparison.evidence.delta, comparison.evidence.posterior])
-            if comparison
-            else np.empty((0, 2))
-        )
+    @property
+    def _radius(self) -> float:
+        return 2.75 * float(self.theme.scale**0.5)
 
     def _patch_at(self, position: QPointF) -> int | None:
         distances = np.linalg.norm(self.dot_positions() - (position.x(), position.y()), axis=1)
         return int(distances.argmin()) if len(distances) and distances.min() <= _HOVER_RADIUS else None
 
-    def _refresh(self) -> None:
-        comparison, focus, values = self._controller.comparison, self._controller.focus, self._values()
-        scale = self._theme.scale**0.5
-        if self._drawn != (comparison, focus.selected):
-            self._drawn = comparison, focus.selected
-            strong = comparison.used.copy() if comparison else np.empty(0, bool)
-            if focus.selected:
-                strong &= np.isin(np.arange(len(values)), list(focus.selected))
-            shades = np.rint(values[:, 1] * (_SHADES - 1)).astype(int)
-            brushes = [
-                self._brushes[is_strong][shade] for is_strong, shade in zip(strong.tolist(), shades, strict=True)
-            ]
-            outline = pg.mkPen(style.tinted(self._theme.muted, 0.4), width=0.6)
-            self._dots.setData(values[:, 0], values[:, 1], brush=brushes, pen=outline, size=5.5 * scale)
-        patch = self._controller.inspected_patch
-        ringed = values[[] if patch is None else [patch]]
-        self._ring.setData(ringed[:, 0], ringed[:, 1], size=12 * scale, pen=pg.mkPen(self._theme.text, width=2 * scale))
+    def _draw_axes(self, painter: QPainter) -> None:
+        plot, line, muted = self._plot, self.px(14), self.theme.muted
+        for value, words in ((0, "{} = 0"), (0.5, "0.5"), (1, "1")):
+            x, y = self.to_view(np.array([value, value]))
+            beside = QRectF(0, y - line / 2, plot.left() - 4, line)
+            self.text(painter, beside, words.format("P"), muted, size=10, align=RIGHT)
+            under = QRectF(x - 2 * line, plot.bottom() + 3, 4 * line, line)
+            self.text(painter, under, words.format("δ"), muted, size=10, align=CENTRE)
+        painter.setPen(self.pen(self.theme.line))
+        painter.drawPolyline([plot.topLeft(), plot.bottomLeft(), plot.bottomRight()])
+        painter.setPen(self.pen(self.theme.line, dashed=True))
+        painter.drawLine(QPointF(plot.left(), plot.center().y()), QPointF(plot.right(), plot.center().y()))
+
+    def _draw_dots(self, painter: QPainter, comparison: Comparison) -> None:
+        strong, sprites = comparison.used, self._dot_sprites()
+        if selected := self.compare.focus.selected:
+            strong = strong & np.isin(np.arange(len(strong)), list(selected))
+        looks = np.rint(comparison.evidence.posterior * (_SHADES - 1)).astype(int) + _SHADES * strong
+        corners = np.rint(self.dot_positions() - sprites[0].deviceIndependentSize().width() / 2).astype(int)
+        for (x, y), look in zip(corners.tolist(), looks.tolist(), strict=True):
+            painter.drawPixmap(x, y, sprites[look])
+
+    def _dot_sprites(self) -> list[QPixmap]:
+        """Every shade faint, then every shade strong. Stamping them is several times quicker than drawing circles."""
+        key = self.theme, self.devicePixelRatioF()
+        if self._sprites[0] != key:
+            side, sprites = round(2 * self._radius + 2), []
+            for opacity in _OPACITIES:
+                for shade in posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)].tolist():
+                    sprites.append(blank_pixmap(side, side, key[1]))
+                    with QPainter(sprites[-1]) as painter:
+                        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                        painter.setPen(self.pen(style.tinted(self.theme.muted, 0.4), 0.6 / self.theme.scale))
+                        painter.setBrush(style.tinted(QColor(*shade).name(), opacity))
+                        painter.drawEllipse(QPointF(side / 2, side / 2), self._radius, self._radius)
+            self._sprites = key, sprites
+        return self._sprites[1]

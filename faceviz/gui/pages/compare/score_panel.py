@@ -13,7 +13,7 @@ from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pages.compare.presets import explain_other, other_preset
-from faceviz.gui.widgets.canvas import ARROWS, CENTRE, RIGHT, columns, rows
+from faceviz.gui.widgets.canvas import ARROWS, CENTRE, DIMMED, RIGHT, columns, rows
 from faceviz.gui.widgets.controls import button
 from faceviz.gui.widgets.score_strip import draw_dotted, draw_error_bar, draw_score_strip, explain_strip
 from faceviz.workflows import wording
@@ -53,11 +53,13 @@ class ScorePanel(ComparePanel):
     def draw(self, painter: QPainter) -> None:
         title = QRectF(0, 0, self.switch[0].x() - 4, self.px(_SWITCH_HEIGHT))
         self.text(painter, title, "Scores", size=style.BODY, bold=True)
-        self._draw_key(painter)
+        self.draw_kept(painter, "key", None, self._draw_key)
         comparison = self.controller.comparison
         if comparison and self._shows_other:
+            painter.setOpacity(DIMMED if self.controller.lagging else 1)
             self._draw_other(painter, comparison)
         for key, box in self.row_boxes().items():
+            painter.setOpacity(DIMMED if key in self.controller.lagging else 1)
             if comparison and key == self.compare.rule:
                 painter.setPen(self.pen(self.theme.accent) if self.hasFocus() else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(self.theme.well))

@@ -173,7 +173,7 @@ class JointBayesPage(PairPage):
         if parts:
             part = parts[view.part % len(parts)]
             self.next_part.setIconText(f"{part.title}, weight {wording.number(part.weight, 2)}  ›")
-        self.answer.update()
+        self.answer.follow()
 
 
 def _with_switch(panel: QWidget, choices: Iterable[QAction]) -> QWidget:

@@ -14,10 +14,12 @@ LEGEND_HEIGHT = 25
 
 
 class JointPanel(Panel):
+    fills_card, follows_drags = True, False
+
     def __init__(self, state: JointState, description: str) -> None:
         super().__init__(state.controller, description)
         self.state = state
-        state.changed.connect(self.update)
+        state.view_changed.connect(self.update)
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
         raise NotImplementedError

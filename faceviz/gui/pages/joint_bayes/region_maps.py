@@ -17,6 +17,8 @@ _CAPTION_HEIGHT = 19
 class RegionMaps(JointPanel):
     """`cell` is the (row, column) that is picked out on both faces."""
 
+    follows_drags = True
+
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "Where?")
         self.cell: tuple[int, int] | None = None

@@ -24,7 +24,8 @@ class View:
 
 
 class JointState(QObject):
-    changed = Signal()
+    changed = Signal()  # The view or the pair.
+    view_changed = Signal()
 
     def __init__(self, controller: PairController) -> None:
         super().__init__(controller)
@@ -41,3 +42,4 @@ class JointState(QObject):
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
         self.changed.emit()
+        self.view_changed.emit()

@@ -22,6 +22,8 @@ _AXIS_HEIGHT, _TOTAL_FRACTION = 28, 0.25
 
 
 class Waterfall(JointPanel):
+    follows_drags = True
+
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "How does the score add up?")
 

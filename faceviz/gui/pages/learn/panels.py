@@ -4,11 +4,22 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from faceviz.figures.patch_maps import DEFAULT_OPACITY, display_grey, overlay
+from faceviz.figures.patch_maps import DEFAULT_OPACITY, display_grey, ink, overlay
 from faceviz.gui import style
 from faceviz.gui.pages.learn.board import LINE_HEIGHT, TITLE_HEIGHT, Board
-from faceviz.gui.widgets.canvas import BADGE_HEIGHT, CENTRE, LEFT, RIGHT, columns, fitted, rows, split_top, to_image
-from faceviz.gui.widgets.patch_map import LEGEND_HEIGHT, draw_legend, draw_overlay
+from faceviz.gui.widgets.canvas import (
+    BADGE_HEIGHT,
+    CENTRE,
+    LEFT,
+    RIGHT,
+    columns,
+    draw_blocky,
+    fitted,
+    rows,
+    split_top,
+    to_image,
+)
+from faceviz.gui.widgets.patch_map import LEGEND_HEIGHT, draw_legend, in_picture
 from faceviz.gui.widgets.score_strip import draw_score_strip
 from faceviz.learn.pictures import Bars, FaceMap, Strips, Table
 from faceviz.workflows import wording
@@ -22,7 +33,8 @@ def draw_face_map(board: Board, painter: QPainter, box: QRectF, face: FaceMap) -
     board.titled(painter, box.translated(0, picture.top() - room.top()), face.title)
     painter.drawImage(picture, to_image(display_grey(face.crop)))
     rgba, place = overlay(face.patch_map, face.grid, np.ones(face.grid.count, bool), DEFAULT_OPACITY)
-    draw_overlay(painter, picture, face.crop, rgba, place, DEFAULT_OPACITY)
+    draw_blocky(painter, in_picture(picture, face.crop, *place), rgba)
+    painter.drawImage(picture, to_image(ink(face.crop, DEFAULT_OPACITY)))
     if face.rendered:
         board.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - board.px(BADGE_HEIGHT)))
     if face.patch_map.note:

@@ -1,0 +1,167 @@
+"""The window's speed: launch, drag, hover, and the longest stall while it trains.
+
+Everything but the launch runs in the real window, offscreen unless QT_QPA_PLATFORM says otherwise.
+"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from benchmarks.timing import Row, median_seconds
+from faceviz.gui.app import interactive
+from faceviz.gui.pages.compare.page import ComparePage
+from faceviz.gui.pair.page import PairPage
+from faceviz.gui.pair.state import Slot
+from faceviz.gui.window import MainWindow
+from faceviz.storage.photos import read_photo
+from faceviz.workflows.study.settings import Study
+
+_EMPTY_WINDOW = """
+import pyqtgraph, sys
+app = pyqtgraph.mkQApp()
+plot = pyqtgraph.PlotWidget()
+plot.resize(1280, 720)
+plot.show()
+app.processEvents()
+plot.grab().save(sys.argv[1])
+plot.close()
+"""
+_MOVES = 100
+_LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+def launch() -> Iterator[Row]:
+    """Whole processes, each until it has saved its picture and exited. Ours waits for every panel, error bars too."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "FACEVIZ_HOME": folder}
+
+        def process(*arguments: str) -> Callable[[], object]:
+            command = [sys.executable, *arguments, str(Path(folder, "window.png"))]
+            return lambda: subprocess.run(command, env=environment, check=True)
+
+        ours, empty = median_seconds(
+            process("-m", "faceviz", "open", "--size", "1280x720", "--screenshot"), process("-c", _EMPTY_WINDOW)
+        )
+    measured = f"{ours / empty:.2f}x ({ours:.2f} s, {empty:.2f} s)"
+    yield Row(
+        "Launch to the finished picture, against an empty pyqtgraph window",
+        measured,
+        "at most 2.5x",
+        ours <= 2.5 * empty,
+    )
+
+
+def pointer(data: Path) -> Iterator[Row]:
+    photos = [data / "london" / name for name in ("neutral_front/003_03.jpg", "neutral_right_3quarter/003_04.jpg")]
+    with shown_window("compare") as window:
+        window.controller.open_pair(lambda: [read_photo(path) for path in photos])
+        settle(window)
+        yield _in_milliseconds("Hover on Compare, median", statistics.median(_hovers(window)), 16)
+        for page, slot in (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe")):
+            window.show_page(page)
+            settle(window)
+            work = f"Drag a {slot} point on {window.page_choices[page].text()} until the maps are redrawn, median"
+            yield _in_milliseconds(work, statistics.median(_drags(window, slot)), 33)
+
+
+def stall(data: Path) -> Iterator[Row]:
+    """The longest that a timer of 5 ms is kept waiting, from Train on London until the model is saved."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        mock.patch.dict(os.environ, FACEVIZ_HOME=home),
+        shown_window("study") as window,
+    ):
+        window.study.open(Study(data / "london"))
+        settle(window)
+        window.page.restore_view({"step": "train"})
+        settle(window)
+        ticks = [time.perf_counter()]
+        timer = QTimer(window, interval=5)
+        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        timer.start()
+        window.study.train("benchmark")
+        settle(window)
+        if window.study.error:
+            raise RuntimeError(window.study.error)
+    work = f"The window's longest stall in {ticks[-1] - ticks[0]:.0f} s of training"
+    yield _in_milliseconds(work, float(np.diff(ticks).max()), 100)
+
+
+@contextlib.contextmanager
+def shown_window(page: str, theme: str = "light") -> Iterator[MainWindow]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if QApplication.instance() is None:
+        QApplication([]).setStyle("Fusion")
+    window = MainWindow(theme, page)
+    window.resize(1280, 720)
+    window.show()
+    with interactive(window):
+        yield window
+    window.close()
+
+
+def settle(window: MainWindow) -> None:
+    _paint_when(lambda: window.jobs.is_idle)
+
+
+def _paint_when(is_ready: Callable[[], bool]) -> None:
+    while not is_ready():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+def _hovers(window: MainWindow) -> Iterator[float]:
+    page, comparison = window.page, window.controller.comparison
+    assert isinstance(page, ComparePage) and comparison
+    for patch in range(_MOVES, 2 * _MOVES):
+        began = time.perf_counter()
+        _mouse(page.maps[0], QEvent.Type.MouseMove, page.maps[0].patch_box(comparison, patch).center(), _NONE)
+        QApplication.processEvents()
+        yield time.perf_counter() - began
+        assert page.compare.focus.hovered == patch
+
+
+def _drags(window: MainWindow, slot: Slot) -> Iterator[float]:
+    """The nose's tip goes round a small circle, never to a place where it has been."""
+    page, controller = window.page, window.controller
+    subject = controller.pair.subject(slot)
+    assert isinstance(page, PairPage) and subject and subject.face
+    view = page.cards[slot].view
+    nose = view.to_view(subject.face.array[2])
+    _mouse(view, QEvent.Type.MouseButtonPress, nose, _LEFT)
+    for angle in np.linspace(0, 6, _MOVES):
+        began, before = time.perf_counter(), controller.comparison
+        _mouse(view, QEvent.Type.MouseMove, nose + QPointF(np.cos(angle), np.sin(angle)) * 4, _LEFT)
+        _paint_when(lambda: controller.comparison is not before or window.jobs.is_idle)  # noqa: B023
+        yield time.perf_counter() - began
+        assert controller.comparison is not before
+        assert getattr(controller.comparison, slot).face == getattr(controller.pair, slot).face
+    _mouse(view, QEvent.Type.MouseButtonRelease, nose, _NONE)
+
+
+def _mouse(widget: QWidget, kind: QEvent.Type, point: QPointF, held: Qt.MouseButton) -> None:
+    changed = _NONE if kind == QEvent.Type.MouseMove else _LEFT
+    event = QMouseEvent(kind, point, widget.mapToGlobal(point), changed, held, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(widget, event)
+
+
+def _in_milliseconds(work: str, took: float, most: int) -> Row:
+    return Row(work, f"{1000 * took:.1f} ms", f"at most {most} ms", 1000 * took <= most)
+
+
+def measure(data: Path) -> Iterator[Row]:
+    yield from launch()
+    yield from pointer(data)
+    yield from stall(data)
