@@ -39,6 +39,7 @@ plot.grab().save(sys.argv[1])
 plot.close()
 """
 _MOVES = 100
+_DRAGGED: tuple[tuple[str, Slot], ...] = (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe"))
 _LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
@@ -69,7 +70,7 @@ def pointer(data: Path) -> Iterator[Row]:
         window.controller.open_pair(lambda: [read_photo(path) for path in photos])
         settle(window)
         yield _in_milliseconds("Hover on Compare, median", statistics.median(_hovers(window)), 16)
-        for page, slot in (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe")):
+        for page, slot in _DRAGGED:
             window.show_page(page)
             settle(window)
             work = f"Drag a {slot} point on {window.page_choices[page].text()} until the maps are redrawn, median"

@@ -61,9 +61,12 @@ def open_window(
 
     # From here on the window collects garbage itself. Collecting while Qt is imported would only cost time.
     gc.disable()
-    from faceviz.gui.app import run
+    try:
+        from faceviz.gui.app import run
 
-    raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened))
+        raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened))
+    finally:
+        gc.enable()
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -24,7 +24,8 @@ def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
     if not comparison.model.is_tuned:
         return comparison, comparison.scores.get(WIAM_TUNED)
     model = choose_model(pair.model_in_use, comparison.gallery.rendered and comparison.probe.rendered)
-    return comparison, compare_with(model.pared(), **faces | {"oracle": None, "painted_out": ()}).scores["wiam"]
+    published = compare_with(model.pared(), faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
+    return comparison, published.scores["wiam"]
 
 
 def compare_in_haste(pair: Pair, before: Comparison, system: str | None) -> tuple[Comparison, frozenset[str]]:

@@ -96,8 +96,8 @@ class MapPanel(ComparePanel):
             if comparison.probe.rendered:
                 self.rendered_badge(layer, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
 
-        words = patch_map.question, patch_map.quantity, patch_map.ticks, patch_map.words
-        self.draw_kept(painter, "words", (words, picture, width), draw_words)
+        labels = patch_map.question, patch_map.quantity, patch_map.ticks, patch_map.words
+        self.draw_kept(painter, "words", (labels, picture, width), draw_words)
         self.draw_kept(painter, "map", (patch_map, view, self.compare.focus.selected), draw_map)
         self._draw_focus(painter, comparison)
         if patch_map.note and not view.overlay_hidden:
