@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import signal
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,13 +13,14 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from faceviz.errors import InputError
+from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.storage.atomic import replacing
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.finders import load_finder
 from faceviz.storage.models import load_model
-from faceviz.storage.photos import read_photo
+from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.workspace import load_workspace
 
@@ -56,35 +56,23 @@ def run(
     app = QApplication(["faceviz"])
     app.setDesktopFileName("faceviz")
     app.setStyle("Fusion")
-    system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    window = MainWindow(theme or system_theme, page or next(iter(PAGES)))
-    window.asks_before_closing = screenshot is None
-    fitting = _PREFERRED_SIZE if screenshot else _PREFERRED_SIZE.boundedTo(app.primaryScreen().availableSize() - _FRAME)
-    window.resize(QSize(*size) if size else fitting)
-    controller = window.controller
-    if workspace:
-        window.workspace_actions.open_path(paths[0], page, may_ask=screenshot is None)
-    elif photos:
-        controller.open_pair(lambda: photos)
-    else:
-        controller.open_example(genuine=True)
-    if not workspace:
-        # Read beside the search for the faces. If this fails, the comparison will say so.
-        likely = "photos" if photos or DOWNLOADS["london"].is_installed else "rendered"
-        window.jobs.submit("first model", lambda _: load_model(likely), lambda _: None, lambda _: None, is_extra=True)
-    if lesson:
-        window.page.controller.go_to(lesson, 0)  # type: ignore[attr-defined]
-    if screenshot:
-        # The delay lets the layout and the plots settle, and lets the page start work of its own.
-        settled = QTimer(window, singleShot=True, interval=20)
-        settled.timeout.connect(lambda: window.jobs.is_idle and app.exit(0))
-        window.jobs.busy_changed.connect(settled.start)
-    window.show()
-    gc.freeze()  # What exists by now lasts until the end, so no collection needs to look at it.
-
-    status = _run_event_loop(app, window)
+    with _leaving_at_ctrl_c(app), faults.catching():
+        window = _make_window(app, page, theme, size, fits_screen=screenshot is None)
+        window.asks_before_closing = screenshot is None
+        _start_loading(window, paths, photos, page, may_ask=screenshot is None)
+        if lesson:
+            window.page.controller.go_to(lesson, 0)  # type: ignore[attr-defined]
+        if screenshot:
+            # The delay lets the layout and the plots settle, and lets the page start work of its own.
+            settled = QTimer(window, singleShot=True, interval=20)
+            settled.timeout.connect(lambda: window.jobs.is_idle and app.exit(0))
+            window.jobs.busy_changed.connect(settled.start)
+        window.show()
+        gc.freeze()  # What exists by now lasts until the end, so no collection needs to look at it.
+        with interactive(window):
+            status = app.exec()
     picture = window.grab() if screenshot and status == 0 else None
-    failure = controller.error or window.study.error or window.page.error
+    failure = window.fault_bar.error or window.controller.error or window.study.error or window.page.error
     window.asks_before_closing = False
     window.close()
     window.deleteLater()
@@ -112,14 +100,38 @@ def interactive(window: MainWindow) -> Iterator[None]:
         collector.stop()
 
 
-def _run_event_loop(app: QApplication, window: MainWindow) -> int:
-    signal.signal(signal.SIGINT, lambda *_: app.exit(_INTERRUPTED))
-    sys.excepthook = lambda _kind, error, _trace: window.controller.report(error)
+def _make_window(
+    app: QApplication, page: str | None, theme: str | None, size: tuple[int, int] | None, fits_screen: bool
+) -> MainWindow:
+    system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    window = MainWindow(theme or system_theme, page or next(iter(PAGES)))
+    room = app.primaryScreen().availableSize() - _FRAME if fits_screen else _PREFERRED_SIZE
+    window.resize(QSize(*size) if size else _PREFERRED_SIZE.boundedTo(room))
+    return window
+
+
+def _start_loading(
+    window: MainWindow, paths: Sequence[Path], photos: Sequence[Photo], page: str | None, may_ask: bool
+) -> None:
+    if len(paths) == 1:
+        window.workspace_actions.open_path(paths[0], page, may_ask)
+        return
+    if photos:
+        window.controller.open_pair(lambda: photos)
+    else:
+        window.controller.open_example(genuine=True)
+    # Read beside the search for the faces. If this fails, the comparison will say so.
+    likely = "photos" if photos or DOWNLOADS["london"].is_installed else "rendered"
+    window.jobs.submit("first model", lambda _: load_model(likely), lambda _: None, lambda _: None, is_extra=True)
+
+
+@contextlib.contextmanager
+def _leaving_at_ctrl_c(app: QApplication) -> Iterator[None]:
+    """By way of the event loop, even before it runs. A KeyboardInterrupt inside one of Qt's calls would be lost."""
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, lambda: app.exit(_INTERRUPTED)))
     try:
-        with interactive(window):
-            return app.exec()
+        yield
     finally:
-        sys.excepthook = sys.__excepthook__
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

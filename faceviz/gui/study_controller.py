@@ -1,10 +1,7 @@
 """The study and the long jobs that follow from it. It needs no screen, and loads the workflows only when they run."""
 
-import shutil
-import uuid
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,10 +9,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
-from faceviz.storage import locations
 from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.downloads import Progress
 from faceviz.storage.library import library_path
+from faceviz.workflows.example_set import example_set
 from faceviz.workflows.study.results import Evaluation, FaceSet
 from faceviz.workflows.study.settings import Settings, Study
 
@@ -25,7 +22,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-EXAMPLE_PEOPLE = 24
 REPORT_CHANNEL = "report"
 
 _CHANNEL = "study"
@@ -58,7 +54,7 @@ class StudyController(QObject):
         # Each step is a digest and the correction that it goes back, or forward, to.
         self.undo_steps: list[tuple[str, Correction]] = []
         self.redo_steps: list[tuple[str, Correction]] = []
-        self._model_replaced = False
+        self._model_replaced = self._owes_corrections = False
         self._curve_grew.connect(self._take_curve, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -93,19 +89,16 @@ class StudyController(QObject):
                 self.evaluate()
 
         if study.source is None:
-            self.cancel()
             take(None)
-            self.changed.emit()
+            self.cancel()
         elif study.is_scores:
             self._evaluate(study, None)
         else:
             self._run("open", read, take)
 
     def open_rendered_example(self) -> None:
-        """The set is rendered the first time, and kept in the cache."""
         settings = self.study.settings
-
-        self._run("open", _rendered_example, lambda source: self.open(Study(source, settings=settings)))
+        self._run("open", example_set, lambda source: self.open(Study(source, settings=settings)))
 
     def set_settings(self, settings: Settings) -> None:
         self.study = replace(self.study, settings=settings)
@@ -171,7 +164,7 @@ class StudyController(QObject):
 
     def cancel(self) -> None:
         self.jobs.cancel(_CHANNEL)
-        self.task = ""
+        self._end_early()
         self.changed.emit()
 
     def report(self, error: BaseException) -> None:
@@ -196,10 +189,21 @@ class StudyController(QObject):
 
             return with_corrections(faces, progress) if faces else None
 
-        self._run("correct", redo, lambda corrected: setattr(self, "faces", corrected))
+        def take(corrected: FaceSet | None) -> None:
+            self.faces, self._owes_corrections = corrected, False
+
+        self._owes_corrections = True
+        self._run("correct", redo, take)
+
+    def _end_early(self) -> None:
+        """The set that stays must show its stored corrections, even if the task that ended had displaced them."""
+        self.task = ""
+        if self._owes_corrections:
+            self._apply_corrections()
 
     def _forget_steps(self) -> None:
         self.undo_steps, self.redo_steps, self.curves, self.training = [], [], {}, None
+        self._owes_corrections = False
 
     def _evaluate(self, study: Study, faces: FaceSet | None) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:
@@ -226,7 +230,8 @@ class StudyController(QObject):
             self.changed.emit()
 
         def failed(error: Exception) -> None:
-            self.task = ""
+            self._owes_corrections &= task != "correct"
+            self._end_early()
             self.report(error)
 
         self.task, self.error = task, ""
@@ -237,21 +242,3 @@ class StudyController(QObject):
         if self.task == "train":
             self.curves[name] = values
             self.curves_changed.emit()
-
-
-def _rendered_example(progress: Progress) -> Path:
-    """It takes its name only when whole, so that a cancel leaves no half set to be opened next time."""
-    from faceviz.workflows.render_set import render_set
-
-    folder = locations.cache_folder() / "examples" / f"{EXAMPLE_PEOPLE} rendered people"
-    if not (folder / "manifest.csv").exists():
-        draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
-        try:
-            render_set(draft, EXAMPLE_PEOPLE, 0, progress)
-            shutil.rmtree(folder, ignore_errors=True)
-            draft.rename(folder)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot be written ({error.strerror}). Check its permissions.") from error
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-    return folder

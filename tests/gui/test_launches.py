@@ -17,6 +17,7 @@ from tests.gui.random_user.files import write_set
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups and SIGINT")
 
+ROOT = Path(__file__).resolve().parents[2]
 HOWS = ("close", "quit", "interrupt")
 FIRST = [
     ("compare", "busy", "close"),
@@ -61,22 +62,14 @@ def is_gone(group):
 def test_the_window_starts_and_ends_cleanly(number, plan, tiny, heads, tmp_path):
     (page, when, how), note, log = plan, tmp_path / "note", tmp_path / "log"
     photos = [heads.front, heads.turned] if number % 2 else []
-    command = [
-        sys.executable,
-        Path(__file__).with_name("launched.py"),
-        note,
-        when,
-        how,
-        "open",
-        *photos,
-        "--page",
-        page,
-    ]
+    command = [sys.executable, "-m", "tests.gui.launched", note, when, how, "open", *photos, "--page", page]
     if number % 5 == 2:  # As under a windowed launcher, sys.stdout and sys.stderr are then None.
         command = ["sh", "-c", 'exec "$@" >&- 2>&-', "sh", *command]
     environment = {**os.environ, "LAUNCHED_SET": str(tiny), "PYTHONFAULTHANDLER": "" if number % 5 == 2 else "1"}
     with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=environment, start_new_session=True)
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, env=environment, cwd=ROOT, start_new_session=True
+        )
     try:
         wait_until(lambda: note.exists() or process.poll() is not None, "the moment never came")
         if how == "interrupt":

@@ -15,9 +15,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLabel
 
 from faceviz.figures.theme import THEMES
-from faceviz.gui import faults, study_controller
+from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
+from faceviz.workflows import example_set
 from tests.gui.random_user import checks
 from tests.gui.random_user.files import write_files
 from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
@@ -109,7 +110,7 @@ def files(tmp_path_factory, heads):
 @pytest.fixture
 def start(qapp, files, heads, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(study_controller, "EXAMPLE_PEOPLE", 2)
+    monkeypatch.setattr(example_set, "EXAMPLE_PEOPLE", 2)
     server.serve_london(lambda _, yaw: (heads.turned if yaw else heads.front).read_bytes(), ["003", "006"])
     blinking, sessions = qapp.cursorFlashTime(), []
     qapp.setCursorFlashTime(0)
@@ -136,6 +137,7 @@ def test_a_random_user_breaks_nothing(start, seed, moves, monkeypatch):
                 session.check()
                 # Error bars keep a job waiting after every edit, which is slow, so they are on for a part of the run.
                 monkeypatch.setattr(type(window.controller), "measures_spreads", user.random.random() < 0.25)
+                window.controller._rescore(is_drag=False)
             if number in (moves // 3, 2 * moves // 3, moves):
                 weights.append(session.weigh())
     except Exception:

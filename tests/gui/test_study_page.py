@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFileDialog
 
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
-from faceviz.gui import study_controller
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.study import train_step
 from faceviz.gui.pages.study.progress_strip import TimeLeft
@@ -20,7 +19,8 @@ from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.library import library_models, library_path
 from faceviz.storage.photos import write_rendered
 from faceviz.storage.tables import write_table
-from faceviz.workflows.study.settings import Settings
+from faceviz.workflows import example_set
+from faceviz.workflows.study.settings import Settings, Study
 
 SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",))
 
@@ -166,6 +166,7 @@ def test_a_drag_is_one_correction_which_undo_takes_back(user, page, few):
     assert len(page.controller.undo_steps) == 1
     assert after.face.array[2] == pytest.approx(target)
     assert np.abs(after.crop - before.crop).max() > 20
+    assert "● \nYour corrections apply" in page.notices.toPlainText()
 
     choose(user, "p0_0.png")
     user.do(page.data.undo)
@@ -175,6 +176,18 @@ def test_a_drag_is_one_correction_which_undo_takes_back(user, page, few):
     user.do(page.data.redo)
     assert read_correction(before.digest) == Correction(points=after.face.points)
     assert files == {path: path.read_bytes() for path in few.iterdir()}
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "refused"])
+def test_a_correction_is_applied_though_another_task_displaced_it(user, page, few, ending):
+    user.drop(page.welcome, str(few))
+    page.controller.correct(item_named(page, "p1_0.png").digest, Correction(left_out=True))
+    page.controller.open(Study(few / "absent"))
+    if ending == "cancelled":
+        page.controller.cancel()
+    user.wait()
+    assert item_named(page, "p1_0.png").correction.left_out
+    assert ("absent" in page.notices.toPlainText()) == (ending == "refused")
 
 
 def test_a_photo_is_posed_left_out_reset_or_mended(user, page, few):
@@ -297,7 +310,7 @@ def test_two_score_lists_open_on_their_results_and_flip_as_distances(user, page,
 
 
 def test_the_example_is_rendered_once_and_london_takes_its_place(user, page, few, monkeypatch):
-    monkeypatch.setattr(study_controller, "EXAMPLE_PEOPLE", 1)
+    monkeypatch.setattr(example_set, "EXAMPLE_PEOPLE", 1)
     monkeypatch.setattr("faceviz.workflows.render_set.PAPER_YAWS", (0, 40))
     assert not page.welcome.london.isVisible()
     user.qtbot.mouseClick(page.welcome.rendered, Qt.MouseButton.LeftButton)

@@ -1,5 +1,6 @@
 """The pair, its history and the jobs that follow from it. It needs no screen."""
 
+import uuid
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -253,7 +254,7 @@ class PairController(Scorer):
             self.changed.emit()
 
         # A channel each, or a second drop would cancel the first.
-        self._additions.append(f"addition {len(self._additions)}")
+        self._additions = [*filter(self.jobs.is_running, self._additions), f"addition {uuid.uuid4()}"]
         self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
 
     def _load_pair(self, load: Callable[[], Pair]) -> None:

@@ -23,6 +23,10 @@ _PHOTO_FILTER = f"Photos ({' '.join(f'*.{suffix}' for suffix in _PHOTO_SUFFIXES.
 _FIGURE_FILTERS = {"PDF (*.pdf)": ".pdf", "SVG (*.svg)": ".svg", "PNG (*.png)": ".png"}
 
 
+def local_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
 class Transfers:
     def __init__(self, controller: PairController, parent: QWidget, announce: Callable[[str], object]) -> None:
         self._controller, self._parent, self._announce = controller, parent, announce
@@ -48,7 +52,7 @@ class Transfers:
 
     def receive(self, target: Target, data: QMimeData | None) -> None:
         """One file or picture goes to the target. Several join the gallery if aimed at it; elsewhere two are a pair."""
-        paths = [Path(url.toLocalFile()) for url in (data.urls() if data else []) if url.isLocalFile()]
+        paths = local_paths(data) if data else []
         if data and not paths and os.path.isfile(text := data.text().strip().strip('"')):  # noqa: PTH113 (never raises)
             paths = [Path(text)]
         image = QImage(data.imageData()) if data and not paths and data.hasImage() else QImage()

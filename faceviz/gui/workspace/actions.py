@@ -10,6 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from faceviz.errors import InputError
+from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
@@ -80,7 +81,7 @@ class WorkspaceActions(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
             return False
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        paths = local_paths(event.mimeData())
         if len(paths) != 1 or not is_workspace(paths[0]):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)

@@ -89,8 +89,12 @@ class BaselineAnswers(_Answers):
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "What do the baselines say?")
 
+    def draw(self, painter: QPainter) -> None:
+        joint = self.state.joint
+        self.setAccessibleName(f"What do the {'others' if joint and not joint.baselines else 'baselines'} say?")
+        super().draw(painter)
+
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        self.setAccessibleName(f"What do the {'baselines' if joint.baselines else 'others'} say?")
         self.head(painter, f"All on {joint.system.parts[0].title} alone" if joint.baselines else "On the same pair", 0)
         for number, (title, method, box) in enumerate(self._rows(joint)):
             name, verdict, rate = columns(box, (5.4, 3.1, 1.4), 4)

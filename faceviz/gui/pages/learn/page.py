@@ -23,6 +23,7 @@ from faceviz.gui.pages.learn.reply_row import ReplyRow
 from faceviz.gui.pages.learn.stage import Stage
 from faceviz.gui.pages.learn.step_dots import StepDots
 from faceviz.gui.pages.learn.words import Words
+from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.controls import button, card
 from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, read_lesson
@@ -134,11 +135,11 @@ class LearnPage(Page):
         self.controller.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if local_paths(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+        if paths := local_paths(event.mimeData()):
             self.controller.open(partial(read_lesson, paths[0]))
 
     def _follow_step(self) -> None:

@@ -1,7 +1,6 @@
 """The Study page: the answer, the three steps, and what starts and stops the long jobs."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -20,6 +19,7 @@ from faceviz.gui.pages.study.results.view import ResultsView
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.pages.study.train_step import TrainStep
 from faceviz.gui.pages.study.welcome import Welcome
+from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.gui.widgets.notice_board import NoticeBoard
 
@@ -122,7 +122,7 @@ class StudyPage(Page):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.sources.receive([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.sources.receive(local_paths(event.mimeData()))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 

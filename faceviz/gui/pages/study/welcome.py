@@ -11,10 +11,11 @@ from faceviz.gui import style
 from faceviz.gui.page import GAP
 from faceviz.gui.pages.study.parts import paragraph, row
 from faceviz.gui.pages.study.sources import Sources
-from faceviz.gui.study_controller import EXAMPLE_PEOPLE, StudyController
+from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import Canvas, columns, fitted, rows
 from faceviz.gui.widgets.controls import button, card, label
 from faceviz.storage import locations
+from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 
 _LONDON = "The Face Research Lab London Set is installed: real people at five poses, from profile to profile."
 _RENDERED = f"{EXAMPLE_PEOPLE} rendered people at the paper's nine poses, made on the spot. Nothing is downloaded."
