@@ -138,3 +138,16 @@ def test_cross_pose_is_taken_apart_on_the_same_page(page, user, heads):
     assert (blue > red + 15).mean() > 0.03
     worth = page.state.joint.system.worth.cells.sum(axis=(1, 2, 3))
     assert worth[0] > worth[-1] > 0
+
+
+def test_the_error_bar_and_the_colours_of_worth_are_explained_on_the_page(user, monkeypatch):
+    user.window.show_page("joint-bayes")
+    user.do(user.page.details["worth"])
+    user.controller.spreads = {"joint_bayes": 0.72}
+    written = []
+    for panel in (user.page.waterfall, user.page.worth):
+        monkeypatch.setattr(panel, "text", lambda _painter, _box, words, *_, **__: written.append(words))
+        pixels = user.pixels(panel)
+    assert {"±0.7 if the points slip", "−4×", "+4× average"} <= set(written)
+    red, blue = pixels[6, -pixels.shape[1] // 3 + 12], pixels[6, -3]
+    assert red[0] > red[2] + 100 and blue[2] > blue[0] + 100

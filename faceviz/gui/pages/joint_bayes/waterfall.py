@@ -103,7 +103,7 @@ class Waterfall(JointPanel):
 
     def _explain_error_bar(self, painter: QPainter, axis: QRectF, spread: float) -> None:
         line = rows(columns(axis, _COLUMNS, 6)[2].adjusted(self.px(46), 2, -self.px(34), 0), 2)[1]
-        words = f"±{wording.number(spread, 3 if spread < 1 else 1)} if the points slip"
+        words = f"±{wording.number(spread, 3 if spread < 0.1 else 1)} if the points slip"
         width = min(QFontMetricsF(style.font(self.px(10))).horizontalAdvance(words) + self.px(20), line.width())
         line = QRectF(line.center().x() - width / 2, line.top(), width, line.height())
         draw_error_bar(self, painter, self.theme.text, line.left(), line.left() + self.px(14), line.center().y())

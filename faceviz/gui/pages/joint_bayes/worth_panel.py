@@ -10,7 +10,7 @@ from faceviz.gui.widgets.canvas import CENTRE, columns, draw_blocky, fitted, spl
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore
 
-_DETAIL = "Blue is where genuine pairs gain most over impostors, at that yaw, among people that the model never saw."
+_DETAIL = "Blue is where genuine pairs gain most over impostors, among unseen people."
 # In multiples of a yaw's average cell, since the total falls several times over from frontal to profile.
 _REACH = 4
 _MISSING = "This model has no reference people to measure it on. The built-in ones do, and so does one from Train."
@@ -22,13 +22,13 @@ class WorthPanel(JointPanel):
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
         worth, canvas = joint.system.worth, joint.system.canvas
-        body = self.heading(painter, self.accessibleName(), _DETAIL if worth else _MISSING)
         if worth is None:
+            self.heading(painter, self.accessibleName(), _MISSING)
             return
-        body, legend = split_top(body, body.height() - self.px(LEGEND_HEIGHT))
-        spare = max(legend.width() - self.px(400), 0) / 2
-        ends = f"−{_REACH}× misleads", f"helps +{_REACH}× the yaw's average cell"
-        self.colour_bar(painter, legend.adjusted(spare, 0, -spare, 0), *ends)
+        words_box, legend = columns(QRectF(self.rect()), (2, 1), self.px(10))
+        self.heading(painter, self.accessibleName(), _DETAIL, words_box)
+        self.colour_bar(painter, split_top(legend, self.px(LEGEND_HEIGHT))[0], f"−{_REACH}×", f"+{_REACH}× average")
+        body = self.body
         nearest = abs(worth.yaws - abs(joint.probe.face.yaw)).argmin()
         for number, box in enumerate(columns(body.adjusted(0, 0, 0, -self.px(17)), [1] * len(worth.yaws), self.px(14))):
             both = fitted(box, 2 * worth.faces.shape[-1] + 4, canvas.height)
