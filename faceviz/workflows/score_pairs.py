@@ -1,9 +1,10 @@
 """Scoring a list of pairs. A pair that fails keeps its row."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import METHOD_NAMES
@@ -32,6 +33,13 @@ class Tally:
     errors: list[str] = field(default_factory=list)
 
 
+class _Added(NamedTuple):
+    scores: list[float | None]
+    verdict: str | None = None
+    error: str | None = None
+    warnings: str | None = None
+
+
 def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
     table = read_table(pairs, _SIDES)
     refuse_to_overwrite(output, [pairs])
@@ -42,23 +50,44 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     scorer, tally = _PairScorer(pairs, model), Tally()
     kept = [*_SIDES, *(name for name in table.columns if name not in (*_SIDES, *_ADDED))]
 
+    def added(row: Row) -> _Added:
+        try:
+            comparison = scorer.compare(row)
+        except InputError as error:
+            return _Added([None] * len(_METHODS), error=str(error))
+        scores = [comparison.scores[key].score if key in comparison.scores else None for key in _METHODS]
+        return _Added(scores, comparison.verdict, warnings=" ".join(comparison.warnings))
+
+    # Lazy, so that an output that cannot be written is refused before the work.
     def rows() -> Iterator[list[object]]:
-        for done, row in enumerate(table.rows):
-            progress("Scoring pairs", done / len(table.rows))
-            given = [row.cells[name] for name in kept]
-            try:
-                comparison = scorer.compare(row)
-            except InputError as error:
-                tally.errors.append(str(error))
-                yield [*given, *[None] * len(_METHODS), None, str(error), None]
-            else:
-                tally.scored += 1
-                tally.warned += bool(comparison.warnings)
-                scores = [comparison.scores[key].score if key in comparison.scores else None for key in _METHODS]
-                yield [*given, *scores, comparison.verdict, None, " ".join(comparison.warnings)]
+        results: dict[int, _Added] = {}
+        for number in _working_order(table.rows):
+            progress("Scoring pairs", len(results) / len(table.rows))
+            results[number] = added(table.rows[number])
+        for number, row in enumerate(table.rows):
+            scores, verdict, error, warnings = results[number]
+            tally.errors += [error] if error else []
+            tally.scored += not error
+            tally.warned += bool(warnings)
+            yield [*(row.cells[name] for name in kept), *scores, verdict, error, warnings]
 
     write_table(output, [*kept, *_ADDED], rows())
     return tally
+
+
+def _working_order(rows: Sequence[Row]) -> list[int]:
+    """A batch of galleries at a time, probe by probe. In the list's own order, a list of all pairs among more photos
+    than are kept would find a face anew for every row."""
+    galleries: dict[str, int] = {}
+    probes: dict[str, int] = {}
+    places = [
+        (
+            galleries.setdefault(row.cells["gallery"], len(galleries)) // (_FACES_KEPT // 2),
+            probes.setdefault(row.cells["probe"], len(probes)),
+        )
+        for row in rows
+    ]
+    return sorted(range(len(rows)), key=places.__getitem__)
 
 
 class _PairScorer:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
 from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.study import folds, prepare, workers
+from faceviz.workflows.study import evaluate, folds, prepare, workers
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces, with_corrections
 from faceviz.workflows.study.settings import Settings, Study
@@ -115,6 +116,17 @@ def test_a_cancel_at_any_step_keeps_the_old_model_and_the_next_run_uses_the_cach
     for module, name in ((prepare, "crop_photos"), (folds, "fit_models"), (folds, "score_trials")):
         monkeypatch.setattr(module, name, None)
     assert_same_scores(first, evaluated(manifest))
+
+
+def test_other_trials_reuse_the_folds_training_and_keep_their_own_references(manifest, monkeypatch):
+    def reference_trials(evaluation):
+        return len(load_model(evaluation.fold_models[0]).band(0, 40).references["wiam"].pooled.impostor)
+
+    light = replace(QUICK, descriptors=(), tuned=False)
+    first = evaluated(manifest, light)
+    monkeypatch.setattr(folds, "fit_models", None)
+    fewer = evaluated(manifest, replace(light, impostors=2, oracle="leaky", protocol="halves"))
+    assert [reference_trials(each) for each in (first, fewer, evaluated(manifest, light))] == [60, 24, 60]
 
 
 def test_a_killed_run_leaves_the_old_model_and_a_cache_that_works(manifest, tmp_path):
@@ -247,6 +259,14 @@ def test_embeddings_are_trained_on_and_evaluated(tmp_path, heads, faceviz_comman
         assert rates["joint_bayes"] < 0.05 < 0.25 < rates["cosine"]
     refusal = faceviz_command("compare", heads.front, heads.turned, "--model", tmp_path / "m.npz")
     assert (refusal.status, "is a model for embeddings" in refusal.err) == (2, True)
+
+
+def test_a_given_model_for_embeddings_is_read_once(tmp_path):
+    model, others = tmp_path / "m.npz", embeddings(tmp_path / "b.npz", 10, 1, "q")
+    train_model(prepare_faces(Study(embeddings(tmp_path / "a.npz", 30, 0)), quiet), Settings(), model, quiet)
+    with mock.patch.object(evaluate, "load_vector_model", wraps=evaluate.load_vector_model) as read:
+        assert "joint_bayes" in evaluated(others, model=str(model)).trials.scores
+    assert read.call_count == 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.scorers import Cosine
 from faceviz.engine.joint_bayes.system import KEY, TITLE
+from faceviz.engine.joint_bayes.vectors import VectorModel
 from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.storage.cache import file_digest
@@ -39,6 +41,7 @@ from faceviz.workflows.study.workers import stage
 
 _PAPER_PEOPLE = 200
 _PAIRS_AT_ONCE = 8192
+_SCORING = "Scoring the trials"
 _NAMES = {**METHOD_NAMES, LEAKY_IGM: "IGM (leaky)", "cosine": BASELINES["cosine"].title}
 
 
@@ -50,6 +53,10 @@ class _Run:
     roster: Roster
     splits: list[Split]
     met: list[Meetings]
+
+    @cached_property
+    def given_vectors(self) -> VectorModel | None:
+        return load_vector_model(self.study.model) if self.study.model and not self.faces.has_photos else None
 
     def world(self, fold: int) -> list[Item]:
         return items_of(self.items, self.roster, self.splits[fold].world)
@@ -111,13 +118,15 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
 
 def _photo_scores(run: _Run, content: str, progress: Progress) -> tuple[list[dict[str, Floats]], list[str]]:
     folds, given = Folds(run.items, run.roster, content, run.study.settings), run.study.model
-    paths = [model_path(given)] if given else folds.trained([split.world for split in run.splits], progress)
-    edges = np.linspace(0.0 if given else 0.55, 1, len(paths) + 1).tolist()
-    scores = [
-        folds.scores(path, met, not given, stage(progress, "Scoring the trials", *edges[fold : fold + 2]))
+    if given:
+        return [folds.given_scores(model_path(given), run.met[0], stage(progress, _SCORING, 0, 1))], [given]
+    paths = folds.trained([split.world for split in run.splits], progress)
+    edges = np.linspace(0.55, 1, len(paths) + 1).tolist()
+    scored = [
+        folds.own_scores(path, met, stage(progress, _SCORING, *edges[fold : fold + 2]))
         for fold, (path, met) in enumerate(zip(paths, run.met, strict=True))
     ]
-    return scores, [given] if given else [str(path) for path in paths]
+    return [scores for scores, _ in scored], [str(path) for _, path in scored]
 
 
 def _vector_scores(run: _Run, progress: Progress) -> list[dict[str, Floats]]:
@@ -126,13 +135,13 @@ def _vector_scores(run: _Run, progress: Progress) -> list[dict[str, Floats]]:
     rows, by_fold = np.array([item.vector for item in run.items], np.float64), []
     for fold, met in enumerate(run.met):
         scores: dict[str, Floats] = {key: np.full(len(met.probe), np.nan) for key in (KEY, "cosine")}
-        model = load_vector_model(run.study.model) if run.study.model else None
+        model = run.given_vectors
         if model is None and can_learn_variation(run.world(fold)):
             model = fit_vectors(run.world(fold), run.study.settings)
         with threadpool_limits(1):
             reduced = model.reduction.apply(rows) if model else rows
             for start in range(0, len(met.probe), _PAIRS_AT_ONCE):
-                progress("Scoring the trials", (fold + start / len(met.probe)) / len(run.met))
+                progress(_SCORING, (fold + start / len(met.probe)) / len(run.met))
                 block = slice(start, start + _PAIRS_AT_ONCE)
                 first, second = met.gallery[block], met.probe[block]
                 scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
@@ -148,14 +157,14 @@ def _check_model(run: _Run) -> Iterator[str]:
     if name is None:
         return
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
-    if run.faces.has_photos:
+    if run.given_vectors is None:
         model = load_model(name)
         kinds = {each.recipe.crop for each in (model.worlds, model.tuned) if each}
         if not kinds.union(*(system.views for system in model.systems.values())) <= {*CROP_KINDS.values()}:
             raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
         marks = model.trained_on
     else:
-        vectors, columns = load_vector_model(name), np.size(np.asarray(run.items[0].vector))
+        vectors, columns = run.given_vectors, np.size(np.asarray(run.items[0].vector))
         if len(vectors.reduction.mean) != columns:
             raise InputError(
                 f"{name}: is for embeddings of {len(vectors.reduction.mean)} numbers, and {data.source} has {columns}. "

@@ -1,11 +1,11 @@
 """Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
 
-import contextlib
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache as once
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
 from faceviz.engine.evaluation.reference import OWN_KIND
 from faceviz.engine.evaluation.reference_trials import IMPOSTORS_PER_GENUINE, reference_bands
 from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage import cache
 from faceviz.storage.downloads import Progress
@@ -23,6 +24,8 @@ from faceviz.workflows.study.results import Item
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
 from faceviz.workflows.study.workers import OnFraction, stage
+
+Scores: TypeAlias = dict[str, Floats]
 
 _CODE = (
     "engine/free_parts",
@@ -53,40 +56,54 @@ class Folds:
         for fold, model in zip(
             missing, fit_models(groups, poses, self.settings, on_fraction) if groups else [], strict=True
         ):
-            try:
-                save_model(paths[fold], model, {})
-            except InputError:
-                paths[fold] = Path(_stand_in_for_the_cache().name, paths[fold].name)
-                save_model(paths[fold], model, {})
+            paths[fold] = _saved(paths[fold], model)
         return paths
 
-    def scores(self, path: Path, met: Meetings, is_own: bool, on_fraction: OnFraction) -> dict[str, Floats]:
-        """By method. A fold's own model also takes these scores as its reference."""
-        model = load_model(path)
-        entry = cache.entry_path(*self._key, path.name if is_own else cache.file_digest(path), *vars(met).values())
-        table = cache.read_entry(entry)
-        if table is None or (is_own and not model.bands):
-            sample = self._reference_sample(met) if is_own else np.empty(0, int)
-            scores = score_trials(model, self.items, met, sample, on_fraction)
-            if is_own:
-                sampled = {key: values[sample] for key, values in scores.items()}
-                if self.settings.oracle == "leaky":
-                    del sampled["igm"]
-                bands = reference_bands(self.roster, met.part(sample), sampled, np.full(len(sample), OWN_KIND))
-                with contextlib.suppress(InputError):
-                    save_model(path, replace(model, bands=bands), {})
-            table = np.array([scores.get(key, np.full(len(met.probe), np.nan)) for key in METHOD_NAMES])
+    def given_scores(self, path: Path, met: Meetings, on_fraction: OnFraction) -> Scores:
+        """Of a model that was trained elsewhere."""
+        entry = cache.entry_path(*self._key, cache.file_digest(path), *vars(met).values())
+        if (table := cache.read_entry(entry)) is None:
+            table = _table(score_trials(load_model(path), self.items, met, np.empty(0, int), on_fraction))
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True))
 
+    def own_scores(self, trained: Path, met: Meetings, on_fraction: OnFraction) -> tuple[Scores, Path]:
+        """With a copy of the fold's model that has them as its reference. Other trials get another copy."""
+        is_leaky = self.settings.oracle == "leaky"
+        entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(met).values())
+        path, table = entry.with_suffix(".npz"), cache.read_entry(entry)
+        if table is None or not _is_whole(path):
+            model, sample = load_model(trained), self._reference_sample(met)
+            scores = score_trials(model, self.items, met, sample, on_fraction)
+            sampled = {key: values[sample] for key, values in scores.items() if not (is_leaky and key == "igm")}
+            bands = reference_bands(self.roster, met.part(sample), sampled, np.full(len(sample), OWN_KIND))
+            path, table = _saved(path, replace(model, bands=bands)), _table(scores)
+            cache.write_entry(entry, table)
+        return dict(zip(METHOD_NAMES, table, strict=True)), path
+
     @property
     def _key(self) -> tuple[str, ...]:
-        return cache.code_digest(*_CODE), self.content, repr(self.settings)
+        return cache.code_digest(*_CODE), self.content, repr(self.settings.for_training)
 
     def _reference_sample(self, met: Meetings) -> Ints:
         genuine = self.roster.person[met.gallery] == self.roster.person[met.probe]
         impostors = np.random.default_rng(self.settings.seed).permutation(np.flatnonzero(~genuine))
         return np.append(np.flatnonzero(genuine), impostors[: max(IMPOSTORS_PER_GENUINE * genuine.sum(), 5000)])
+
+
+def _table(scores: Scores) -> Floats:
+    """A row for every method, of NaN if the model lacks it."""
+    lacking = np.full_like(next(iter(scores.values())), np.nan)
+    return np.array([scores.get(key, lacking) for key in METHOD_NAMES])
+
+
+def _saved(path: Path, model: Model) -> Path:
+    try:
+        save_model(path, model, {})
+    except InputError:
+        path = Path(_stand_in_for_the_cache().name, path.name)
+        save_model(path, model, {})
+    return path
 
 
 def _is_whole(path: Path) -> bool:

@@ -77,6 +77,11 @@ class Settings:
             adaptation=AdaptationRecipe(float(self.relevance), weighted=self.weighted_adaptation),
         )
 
+    @property
+    def for_training(self) -> "Settings":
+        """With the defaults for all that only chooses people or trials."""
+        return replace(self, protocol=Settings.protocol, oracle=Settings.oracle, impostors=Settings.impostors)
+
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -5,7 +5,7 @@ import contextvars
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from faceviz.errors import Cancelled, InputError
 from faceviz.storage.downloads import Progress
+from faceviz.workflows.study.interrupts import starting_workers
 
 Result = TypeVar("Result")
 OnFraction: TypeAlias = Callable[[float], None]
@@ -105,20 +106,23 @@ class _Unwatched:
 
 @contextlib.contextmanager
 def _results(tasks: Sequence[Callable[[], Result]], local_backend: str) -> Iterator[Iterator[Result]]:
-    from joblib import Parallel, delayed, parallel_config
+    from joblib import Parallel, delayed, effective_n_jobs, parallel_config
     from threadpoolctl import threadpool_limits
 
     workers = _workers.get() or _Workers()
     backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)
-    with threadpool_limits(1), parallel_config(backend):
-        results = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)(
-            delayed(_on_one_thread)(task, os.getpid()) for task in tasks
-        )
-        try:
-            yield results
-        finally:
-            with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of the tasks that a cancel drops.
-                results.close()
+    with threadpool_limits(1), parallel_config(backend), contextlib.ExitStack() as stack:
+        with starting_workers() if backend == "loky" and effective_n_jobs(jobs) > 1 else contextlib.nullcontext():
+            results = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)(
+                delayed(_on_one_thread)(task, os.getpid()) for task in tasks
+            )
+            stack.callback(_close, results)
+        yield results
+
+
+def _close(results: Generator[Any, None, None]) -> None:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of the tasks that a cancel drops.
+        results.close()
 
 
 def _on_one_thread(task: Callable[[], Result], parent: int) -> Result:

@@ -1,0 +1,49 @@
+"""A terminal sends Ctrl-C to the workers too, and one that is still importing would print a traceback."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+
+
+@contextlib.contextmanager
+def starting_workers() -> Iterator[None]:
+    """Processes started in here never see Ctrl-C. This one sees it at the end, when it can stop them all."""
+    with _interrupt_put_off(), _interrupt_blocked():
+        yield
+
+
+@contextlib.contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Blocking is not enough, since another thread may take the signal for the main one."""
+    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    seen = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: seen.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if seen:
+            signal.raise_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
+def _interrupt_blocked() -> Iterator[None]:
+    """A process inherits the blocked signals of the thread that starts it. Windows has no such thing."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as workers_tracker
+
+    # The first worker would start these, and starting one lifts the block.
+    resource_tracker.ensure_running()
+    workers_tracker.ensure_running()
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)

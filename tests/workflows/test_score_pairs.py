@@ -1,0 +1,21 @@
+import csv
+import itertools
+import shutil
+from unittest import mock
+
+from faceviz.workflows import score_pairs
+
+
+def test_all_pairs_among_more_photos_than_are_kept_reuse_faces_and_keep_their_order(heads, tmp_path, monkeypatch):
+    for number, source in enumerate([heads.front, heads.turned] + [heads.other] * 4):
+        shutil.copy(source, tmp_path / f"{number}.png")
+    pairs = [(f"{a}.png", f"{b}.png") for a, b in itertools.product(range(2), range(2, 6))]
+    (tmp_path / "pairs.csv").write_text("\n".join(map(",".join, [("gallery", "probe"), *pairs])))
+    monkeypatch.setattr(score_pairs, "_FACES_KEPT", 4)
+    with mock.patch.object(score_pairs, "align_subject", wraps=score_pairs.align_subject) as align:
+        tally = score_pairs.score_pairs(tmp_path / "pairs.csv", tmp_path / "scores.csv", None, lambda *_: None)
+    rows = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
+    assert (tally.scored, align.call_count) == (8, 6)
+    assert [(row["gallery"], row["probe"]) for row in rows] == pairs
+    assert [row["wiam"] for row in rows] == [rows[0]["wiam"]] * 4 + [rows[4]["wiam"]] * 4
+    assert rows[0]["wiam"] != rows[4]["wiam"]
