@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from benchmarks.timing import quiet
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Settings, Study
@@ -22,17 +23,13 @@ SEEDS = (0, 1, 2)
 
 def mean_error_rates(london: Path, settings: Settings, seeds: Sequence[int] = SEEDS) -> dict[tuple[str, float], float]:
     """By (method, yaw without its sign)."""
-    faces, rates = prepare_faces(Study(london), _quiet), defaultdict(list)
+    faces, rates = prepare_faces(Study(london), quiet), defaultdict(list)
     for seed in seeds:
-        evaluation = evaluate_poses(Study(london, settings=replace(settings, seed=seed)), faces, _quiet)
-        for row in summarise(evaluation, _quiet).rows:
+        evaluation = evaluate_poses(Study(london, settings=replace(settings, seed=seed)), faces, quiet)
+        for row in summarise(evaluation, quiet).rows:
             if row.eer is not None and row.yaw is not None:
                 rates[row.method, abs(row.yaw)].append(row.eer)
     return {key: float(np.mean(each)) for key, each in rates.items()}
-
-
-def _quiet(doing: str, fraction: float) -> None:
-    pass
 
 
 def main(

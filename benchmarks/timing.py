@@ -14,6 +14,10 @@ class Row:
     met: bool
 
 
+def quiet(doing: str, fraction: float) -> None:
+    """In place of a progress bar."""
+
+
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()

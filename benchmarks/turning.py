@@ -1,21 +1,20 @@
-"""Frames a second of lesson 5's yaw slider, in the real page. With OUT.webp, also saves the README's animation.
+"""Frames a second of lesson 5's yaw slider, in the real page. Run by itself, it saves the README's animation.
 
-python -m benchmarks.turning [OUT.webp]
+python -m benchmarks.turning OUT.webp
 """
 
-import os
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import typer
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QPoint, QRect
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import Row
+from benchmarks.window import settle, shown_window
 from faceviz.gui.pages.learn.page import LearnPage
 from faceviz.gui.window import MainWindow
 from faceviz.learn.library import built_in_lesson
@@ -28,20 +27,14 @@ def turns(window: MainWindow) -> Iterator[float]:
     page = window.page
     assert isinstance(page, LearnPage)
     page.controller.go_to(built_in_lesson("turn-the-head"), 0)
-    _settle(window)
+    settle(window)
     slider = page.controls.sliders["yaw"]
     start = slider.value()
     for stop in (*range(start + 1, slider.maximum() + 1), *range(start - 1, -1, -1)):
         began = time.perf_counter()
         slider.setValue(stop)
-        _settle(window)
+        settle(window)
         yield time.perf_counter() - began
-
-
-def _settle(window: MainWindow) -> None:
-    while not window.jobs.is_idle:
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    QApplication.processEvents()
 
 
 def save_animation(window: MainWindow, path: Path) -> None:
@@ -53,7 +46,7 @@ def save_animation(window: MainWindow, path: Path) -> None:
     start, last = slider.value(), slider.maximum()
     for stop in (*range(start, last, _STRIDE), *range(last, 0, -_STRIDE), *range(0, start, _STRIDE)):
         slider.setValue(stop)
-        _settle(window)
+        settle(window)
         image = (
             page.grab(QRect(page.stage.mapTo(page, QPoint()), page.stage.size()))
             .toImage()
@@ -63,21 +56,20 @@ def save_animation(window: MainWindow, path: Path) -> None:
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=130, loop=0, quality=60)
 
 
-def main() -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication([])
-    app.setStyle("Fusion")
-    window = MainWindow("projector", "learn")
-    window.resize(1280, 720)
-    window.show()
-    with threadpool_limits(1, "blas"):
+def measure() -> Iterator[Row]:
+    with shown_window("learn", "projector") as window:
         seconds = np.array(list(turns(window)))
-    print(f"{1 / seconds.mean():.1f} frames a second over {len(seconds)} new yaws (must reach 20)")
-    print(f"median {1e3 * np.median(seconds):.0f} ms, 95th percentile {1e3 * np.quantile(seconds, 0.95):.0f} ms")
-    if sys.argv[1:]:
-        save_animation(window, Path(sys.argv[1]))
-    window.close()
+    rate, slow = 1 / seconds.mean(), np.quantile(seconds, 0.95)
+    measured = f"{rate:.1f} a second (95th percentile {1e3 * slow:.0f} ms)"
+    yield Row(f"Frames of lesson 5's yaw slider, over {len(seconds)} new yaws", measured, "at least 20", rate >= 20)
+
+
+def main(animation: Path) -> None:
+    with shown_window("learn", "projector") as window:
+        for _ in turns(window):
+            pass
+        save_animation(window, animation)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

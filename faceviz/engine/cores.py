@@ -4,6 +4,7 @@ Work is cut into pieces whose size does not depend on the cores, and each piece'
 """
 
 import contextlib
+import contextvars
 import functools
 import threading
 from collections import deque
@@ -65,7 +66,8 @@ def _side_by_side(threads: int, work: Callable[[Any], Any], pieces: Sequence[Any
     helpers = []
     try:
         for _ in range(min(threads, len(pieces)) - 1):
-            helper = threading.Thread(target=take_pieces)
+            # The context holds the caller's np.errstate.
+            helper = threading.Thread(target=contextvars.copy_context().run, args=[take_pieces])
             helper.start()
             helpers.append(helper)
         take_pieces()

@@ -22,7 +22,7 @@ from faceviz.storage.photos import read_photo
 from faceviz.workflows.subjects import find_subject
 
 # LFW comes roughly aligned, with the named person at the centre.
-_LFW_SIZE, _LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
+_LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 _NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."
 _FOLDS, _PAIRS_PER_FOLD = 10, 300
 _FEWEST_PER_FOLD = 2
@@ -77,7 +77,7 @@ def _cropper(finder: FaceFinder, is_lfw: bool) -> Callable[[Entry], np.ndarray]:
         photo = read_photo(entry.path or Path())
         if is_lfw and photo.size == _LFW_SIZE:
             # Never the built-in finder: it was trained on some of LFW's people.
-            points = finder.yunet.adjust(photo.grey, _LFW_POINTS) if isinstance(finder, YuNetFinder) else _LFW_POINTS
+            points = finder.yunet.adjust(photo.grey, LFW_POINTS) if isinstance(finder, YuNetFinder) else LFW_POINTS
             return HEAD.crop(photo.grey, Face(as_points(points), 0.0, "given"))
         face = Face(entry.points, 0.0, "given") if entry.points else find_subject(photo, finder).face
         if face is None:

@@ -80,6 +80,23 @@ def test_the_reported_likelihood_is_the_literal_one():
     assert model.log_likelihoods_[-1] == pytest.approx(literal, abs=1e-10)
 
 
+def test_many_people_who_do_not_vary_every_way_keep_the_literal_likelihood():
+    rows, labels, *_ = sample(people=60, most=2)
+    rows[np.bincount(labels)[labels] == 1] = 3.0
+    model = JointBayesian(max_iter=3, tol=0).fit(rows, labels)
+    literal = sum(one_person(model, rows[labels == person]) for person in range(60))
+    assert model.log_likelihoods_[-1] == pytest.approx(literal / len(rows), abs=1e-10)
+
+
+def test_a_matrix_of_several_blocks_holds_each_pairs_score_whatever_the_offset():
+    rows, labels, *_ = sample(people=500)
+    model, (first, second) = JointBayesian().fit(rows, labels), np.random.default_rng(0).integers(700, size=(2, 300))
+    expected = model.score_pairs(rows[first], rows[700 + second])
+    for offset in (0, 1e7):
+        matrix = JointBayesian().fit(rows + offset, labels).score_matrix(rows[:700] + offset, rows[700:] + offset)
+        np.testing.assert_allclose(matrix[first, second], expected, atol=1e-6)
+
+
 def test_the_papers_step_is_its_equation_8():
     rows, labels, *_ = sample()
     start, stepped = (JointBayesian(em="paper", max_iter=count).fit(rows, labels) for count in (0, 1))

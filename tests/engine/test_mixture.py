@@ -95,6 +95,77 @@ def test_offset_and_scale_cost_no_accuracy(rows, dtype, scale, offset):
     np.testing.assert_allclose(model.score_samples(moved), literal_log_density(moved, model), atol=1e-3)
 
 
+@pytest.fixture(scope="module")
+def many_rows():
+    """Enough for single precision, and no whole number of tiles."""
+    random = np.random.default_rng(0)
+    return random.normal(0, 3, (3, 5))[random.integers(3, size=20_011)] + random.normal(size=(20_011, 5))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("scale", "offset"),
+    [(1, 0), (1, 1e5), (1e-3, 1e3), (1e-9, 0), (1e-15, 0), (1e12, 0), (np.logspace(-6, 6, 5), 0.1)],
+)
+def test_a_large_fit_and_its_densities_match_double_precision(many_rows, dtype, scale, offset, monkeypatch):
+    moved = (many_rows * scale + offset).astype(dtype)
+    model = DiagonalGMM(3, max_iter=4, tol=0, random_state=0).fit(moved)
+    np.testing.assert_allclose(model.score_samples(moved), literal_log_density(moved, model), atol=1e-4, rtol=0)
+    monkeypatch.setattr(Mixture, "suits_single_precision", lambda *_: False)
+    precise = DiagonalGMM(3, max_iter=4, tol=0, random_state=0).fit(moved)
+    assert (np.abs(model.means_ - precise.means_) < 1e-4 * np.sqrt(precise.variances_)).all()
+    np.testing.assert_allclose(model.variances_, precise.variances_, rtol=1e-4)
+
+
+def test_an_offset_beyond_single_precision_changes_nothing(many_rows):
+    plain, moved = (DiagonalGMM(3, random_state=0).fit(many_rows + offset) for offset in (0, 1e9))
+    np.testing.assert_allclose(moved.score_samples(many_rows + 1e9), plain.score_samples(many_rows), atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_far_outliers_keep_their_accuracy(many_rows, dtype):
+    model, strays = DiagonalGMM(3, random_state=0).fit(many_rows), many_rows.copy()
+    strays[::2000] += np.array([5, 10, 13, 20, 50, 200, 1e3, 1e5, 1e10, 1e25, 1e35])[:, None]
+    strays = strays.astype(dtype)
+    np.testing.assert_allclose(model.score_samples(strays), literal_log_density(strays, model), atol=1e-3, rtol=1e-13)
+    np.testing.assert_allclose(model.predict_proba(strays).sum(axis=1), 1, atol=1e-6)
+
+
+def test_a_fit_with_far_outliers_matches_double_precision(many_rows, monkeypatch):
+    strays = np.vstack([many_rows, np.full((2, 5), [[300], [-1e4]])])
+    model = DiagonalGMM(4, max_iter=5, tol=0, random_state=0).fit(strays)
+    monkeypatch.setattr(Mixture, "suits_single_precision", lambda *_: False)
+    precise = DiagonalGMM(4, max_iter=5, tol=0, random_state=0).fit(strays)
+    np.testing.assert_allclose(model.score_samples(strays), precise.score_samples(strays), atol=1e-3, rtol=0)
+
+
+def test_a_component_that_shrinks_to_a_spike_gets_its_true_variance():
+    random = np.random.default_rng(0)
+    rows = np.vstack([random.normal(size=(500, 1)), random.normal(25, 1e-3, (500, 1))]).astype(np.float32)
+    start = Mixture(np.array([0.5, 0.5]), np.array([[0.0], [25.0]]), np.ones((2, 1)))
+    fitted, _ = next(fitting.em_steps(start, rows, np.array([1e-12])))
+    assert fitted.variances[1, 0] == pytest.approx(rows[500:].var(dtype=np.float64), rel=1e-5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("value", "name"), [(np.nan, "NaN"), (np.inf, "infinity"), (-np.inf, "infinity")])
+def test_a_row_that_is_no_number_is_refused(many_rows, value, name):
+    model, spoilt = DiagonalGMM(3, max_iter=1, random_state=0).fit(many_rows), many_rows.copy()
+    spoilt[100::1000, 2] = value
+    with pytest.raises(ValueError, match=name):
+        model.score_samples(spoilt)
+
+
+def test_the_start_finds_every_one_of_many_distant_clusters():
+    random = np.random.default_rng(0)
+    centres = random.normal(0, 10, (20, 8))
+    rows = centres[random.integers(20, size=4000)] + random.normal(size=(4000, 8))
+    for seed in range(5):
+        means = DiagonalGMM(20, max_iter=1, random_state=seed).fit(rows).means_
+        assert np.linalg.norm(centres[:, None] - means, axis=2).min(axis=1).max() < 0.5
+
+
 def test_a_narrow_far_component_is_not_left_to_single_precision():
     mixture = Mixture(np.array([0.5, 0.5]), np.array([[0.0], [1000.0]]), np.array([[1.0], [1e-2]]))
     near = np.array([[1000.125]], np.float32)

@@ -90,9 +90,13 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The log density (n,) of each row."""
-        rows, mixture = self._checked(X), self._mixture()
-        with allowed_cores() as spread:
-            return mixture.log_density(_expansion(rows, mixture, spread))
+        rows, mixture = self._checked(X, ensure_all_finite=False), self._mixture()
+        with allowed_cores() as spread, np.errstate(invalid="ignore"):
+            densities = mixture.log_density(_expansion(rows, mixture, spread))
+        # NaN or infinity in a row shows in its density, so X needs no pass of its own unless it is to be refused.
+        if not np.isfinite(densities).all():
+            self._checked(X)
+        return densities
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """The mean log density."""
@@ -108,9 +112,9 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
         """The most responsible component (n,) of each row."""
         return self.predict_proba(X).argmax(axis=1)
 
-    def _checked(self, X: ArrayLike) -> Floats:
+    def _checked(self, X: ArrayLike, ensure_all_finite: bool = True) -> Floats:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False, ensure_all_finite=ensure_all_finite)
 
     def _mixture(self) -> Mixture:
         return Mixture(self.weights_, self.means_, self.variances_)

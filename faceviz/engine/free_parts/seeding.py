@@ -6,7 +6,7 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.free_parts.mixture import Mixture
 
 _FEWEST_ROWS, _ROWS_PER_COMPONENT = 2000, 50
-_RUNS, _STEPS = 2, 5
+_RUNS, _TRIES, _STEPS = 2, 10, 4
 
 
 def quick_start(rows: Floats, components: int, floor: Floats, seed: int) -> Mixture:
@@ -31,7 +31,7 @@ def _spread_out(sample: Floats, components: int, random: np.random.Generator) ->
     left, right = np.column_stack([-2 * sample, norms, ones]), np.vstack([sample.T, ones, norms])
     chosen = [int(random.integers(len(sample)))]
     nearest = left[chosen[0]] @ right
-    for draws in random.random((components - 1, 2 + int(np.log(components)))):
+    for draws in random.random((components - 1, _TRIES)):
         running = np.abs(nearest).cumsum()
         tried = running[:-1].searchsorted(draws * running[-1])
         distances = np.minimum(left[tried] @ right, nearest)
