@@ -16,6 +16,23 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("FACEVIZ_TEST_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+# They start first, or one core would finish them alone.
+_LONG_FILES = ("test_accuracy.py", "test_random_user.py", "test_study.py")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """The whole suite is spread over the cores, file by file. Named tests, or `-n 0`, run in this process."""
+    is_whole_suite = config.args_source == pytest.Config.ArgsSource.TESTPATHS
+    if is_whole_suite and config.getoption("numprocesses", "no xdist") is None and not hasattr(config, "workerinput"):
+        vars(config.option).update(numprocesses="logical", maxprocesses=4, dist="loadfile", loadscopereorder=False)
+        # The workers inherit this. Idle BLAS threads spin, on the core that another worker needs.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    return (yield)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in _LONG_FILES)
 
 
 def _shared(*parts):
