@@ -116,7 +116,8 @@ def test_its_row_on_the_compare_page_leads_here(user):
 
 
 def test_no_two_menu_entries_share_a_shortcut(page, user):
-    entries, menus = set(), [entry.menu() for entry in user.window.menuBar().actions()]
+    titles = user.window.menuBar().actions()  # Kept, since PySide6 6.8 drops a menu along with its action's wrapper.
+    entries, menus = set(), [entry.menu() for entry in titles]
     while menus:
         found = menus.pop().actions()
         entries.update(found)
