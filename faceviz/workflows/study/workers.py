@@ -143,7 +143,7 @@ def _cluster(scheduler: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install it with: pip install 'faceviz[cluster]'") from error
+        raise InputError("--scheduler needs Dask. Install it with: pip install dask distributed") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
