@@ -18,7 +18,7 @@ def work(arguments):
     print("unseen")
     with working_with(2, None):
         workers = set(run_tasks([os.getpid] * 8, lambda fraction: None))
-    pathlib.Path(arguments[0]).write_text(f"{os.getpid() in workers} {had}")
+    pathlib.Path(arguments[0]).write_text(f"{os.getpid() in workers} {had} {os.environ['PYTHONFAULTHANDLER']!r}")
     return 0
 
 had = [sys.stdout, sys.stderr]
@@ -85,4 +85,4 @@ def test_workers_run_without_a_console(tmp_path):
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONFAULTHANDLER"}
     command = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", sys.executable, "-c", _WITHOUT_A_CONSOLE, tmp_path / "seen"]
     subprocess.run(command, cwd=Path(__file__).parents[1], env=settings, check=True, timeout=120)
-    assert (tmp_path / "seen").read_text() == "False [None, None]"
+    assert (tmp_path / "seen").read_text() == "False [None, None] ''"
