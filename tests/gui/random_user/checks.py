@@ -58,7 +58,7 @@ def check_against_a_new_window(window):
                 fresh_part.setFixedSize(part.size())
                 _check_same("stale picture", part, _pixels(part.grab()), _pixels(fresh_part.grab()))
             else:
-                assert _words(part) == _words(fresh_part), f"stale words in {_names([part])}"
+                assert _words(part) == _words(fresh_part), f"stale words: {_words(part)!r}, not {_words(fresh_part)!r}"
 
 
 def check_study(study):
@@ -142,6 +142,7 @@ def _twin(window):
             twin.controller.start_from(window.controller.pair)
             twin.controller.joint_method = window.controller.joint_method
             twin.controller.error = window.controller.error
+            twin.controller.changed.emit()
         elif key == "study":
             for name in ("study", "faces", "evaluation", "summary", "training", "curves", "error", "_model_replaced"):
                 setattr(twin.study, name, getattr(window.study, name))
