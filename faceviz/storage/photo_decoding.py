@@ -81,6 +81,8 @@ def _unpacked(name: str, file: IO[bytes]) -> IO[bytes]:
 
 
 def _decode(name: str, file: IO[bytes]) -> Decoded:
+    _refuse_if_huge(name, *_webp_size(file.read(30)))
+    file.seek(0)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_readable_formats()) as image:
             _refuse_if_huge(name, *image.size)
@@ -140,6 +142,18 @@ def _reduced_rgb(name: str, image: Image.Image) -> Pixels:
         peak = _checked_peak(name, ranges.min(), ranges.max())
         strips = (Image.fromarray(_to_eight_bits(np.asarray(strip), peak)) for strip in strips)
     return np.concatenate([np.asarray(strip.convert("RGB").reduce(reduction)) for strip in strips])
+
+
+def _webp_size(start: bytes) -> tuple[int, int]:
+    """Zero for any other file. Pillow makes room for the whole of a WebP before it tells the size."""
+    if start[:4] == b"RIFF" and start[8:12] == b"WEBP":
+        # By the first chunk: where the width and the height start, the bits of each and between them, and their least.
+        fields = {b"VP8 ": (26, 14, 16, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}
+        if start[12:16] in fields:
+            at, bits, step, least = fields[start[12:16]]
+            both = int.from_bytes(start[at:], "little")
+            return both % 2**bits + least, (both >> step) % 2**bits + least
+    return 0, 0
 
 
 def _reduced_webp(file: IO[bytes], reduction: int) -> Pixels:

@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import TypeAlias
 
 from faceviz.storage.data_sets.sheets import check_size
 
@@ -21,12 +21,12 @@ _DEEPEST = 32
 Element: TypeAlias = tuple[int, memoryview]
 
 
-def check_elements(path: Path, file: IO[bytes]) -> None:
-    header = file.read(_HEADER_BYTES)
+def check_elements(path: Path, content: bytes) -> None:
+    header = content[:_HEADER_BYTES]
     if 0 in header[:4]:  # Version 4, which has no tags.
         return
     order, size = "<" if header.endswith(b"IM") else ">", 0
-    for kind, data in _elements(memoryview(file.read()), order):
+    for kind, data in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
             unpacker = zlib.decompressobj()
             kind, length = struct.unpack(f"{order}II", unpacker.decompress(data, 8))

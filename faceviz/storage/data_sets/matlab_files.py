@@ -1,5 +1,6 @@
 """The arrays in MATLAB's files, old and new."""
 
+import io
 import math
 import warnings
 from pathlib import Path
@@ -24,10 +25,11 @@ def read_mat(path: Path, file: IO[bytes]) -> Arrays:
     from scipy.io import loadmat
     from scipy.io.matlab import MatlabOpaque
 
-    check_elements(path, file)
-    file.seek(0)
+    # From memory, where a read makes room only for what is there, however much the file claims.
+    data = file.read()
+    check_elements(path, data)
     with warnings.catch_warnings(action="ignore"):
-        pending = [(key, value) for key, value in loadmat(file).items() if not key.startswith("__")]
+        pending = [(key, value) for key, value in loadmat(io.BytesIO(data)).items() if not key.startswith("__")]
     arrays: Arrays = {}
     while pending:
         key, value = pending.pop(0)
