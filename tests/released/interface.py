@@ -1,0 +1,105 @@
+"""The public interface as it is now, in the form of `interface.json`, which holds what has been released."""
+
+import csv
+import dataclasses
+import enum
+import inspect
+import json
+import shutil
+import typing
+
+import numpy as np
+import typer
+
+import faceviz
+from faceviz.cli import app
+from faceviz.workflows.study.settings import Settings
+from tests.storage.readers import RELEASED
+
+
+def python():
+    rows, labels = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) // 4
+    result = faceviz.compare(*(RELEASED / "photos" / f"0-{name}.png" for name in ("front", "turned")))
+    names = {"faceviz": [*faceviz.__all__, "__version__"], "compare": _parameters(faceviz.compare)}
+    for name, value in (("result", result), ("score", result.scores["wiam"]), ("face", result.probe)):
+        names[name] = [field.name for field in dataclasses.fields(value)]
+    for fitted in (faceviz.DiagonalGMM(2).fit(rows), faceviz.JointBayesian().fit(rows, labels)):
+        kind = type(fitted)
+        names[kind.__name__] = _parameters(kind)
+        names[f"fitted {kind.__name__}"] = [name for name in vars(fitted) if name[0] != "_" and name[-1] == "_"]
+        for name, method in vars(kind).items():
+            if inspect.isfunction(method) and name[0] != "_" and not name.startswith("set_"):
+                names[f"{kind.__name__}.{name}"] = _parameters(method)
+    return names | {"study settings": [f"{name}={value!r}" for name, value in vars(Settings()).items()]}
+
+
+def _parameters(function):
+    """Those that may be given by position carry it."""
+    return [
+        ("" if each.kind is each.KEYWORD_ONLY else f"{place}: ") + str(each.replace(annotation=each.empty))
+        for place, each in enumerate(inspect.signature(function).parameters.values())
+    ]
+
+
+def commands(command=None, name="faceviz"):
+    command, words = command or typer.main.get_command(app), []
+    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    for each in command.params:
+        spellings = [f"argument {arguments.index(each) + 1}"] if each in arguments else each.opts + each.secondary_opts
+        words += spellings
+        annotation = inspect.signature(command.callback).parameters[each.name].annotation
+        words += [f"{spellings[0]} {choice}" for choice in _choices(annotation)]
+    found = {name: words}
+    for word, inner in getattr(command, "commands", {}).items():
+        found |= commands(inner, f"{name} {word}")
+    return found
+
+
+def _choices(annotation):
+    if isinstance(annotation, enum.EnumType):
+        return [choice.value for choice in annotation]
+    return [choice for inner in typing.get_args(annotation) for choice in _choices(inner)]
+
+
+def outputs(run, folder):
+    """The keys of each command's JSON, and the columns and files that it writes."""
+    shutil.copytree(RELEASED, folder, dirs_exist_ok=True)
+    front, turned, again = (folder / "photos" / f"0-{name}.png" for name in ("front", "turned", "again"))
+    model, rows = ("--model", folder / "model.npz"), folder / "embeddings.csv"
+    (folder / "pairs.csv").write_text(f"gallery,probe\n{front},{turned}\n")
+    (folder / "trials.txt").write_text("a a 1 0.9\nb b 2 0.4\na b 2 0.5\nb a 1 0.1\n")
+    (folder / "photos" / "1-front.png").write_bytes(b"")
+    with rows.open("a") as file:
+        random = np.random.default_rng(0)
+        file.writelines(f"q{n // 3},{','.join(map(str, random.normal(size=4)))}\n" for n in range(36))
+    with_json = {
+        "detect": (front, folder / "missing.png"),
+        "compare": (front, turned, "--oracle", again, *model, "--patches", folder / "patches.csv"),
+        "evaluate pose": (folder / "manifest.csv", *model, "--jobs", 1),
+        "evaluate pairs": (rows, "--experiment", "matrices"),
+        "evaluate scores": (folder / "trials.txt", "--report", folder / "report"),
+        "lesson list": (),
+        "lesson answers": (folder / "week.lesson",),
+    }
+    found = {}
+    for name, arguments in with_json.items():
+        result = run(*name.split(), *arguments, "--json")
+        assert result.status == 0, result.err
+        found[name] = list(dict.fromkeys(_keys(json.loads(result.out))))
+    assert run("score", folder / "pairs.csv", "-o", folder / "scores.csv", *model).status == 0
+    report = sorted(path.relative_to(folder).as_posix() for path in folder.glob("report/**/*.*"))
+    for name in ("patches.csv", "scores.csv", *(name for name in report if name.endswith(".csv"))):
+        found[name] = next(csv.reader((folder / name).read_text("utf-8").splitlines()))
+    return found | {"report": report}
+
+
+def _keys(value, start=""):
+    """An entry under `variants` or `baselines` is like a method's, so only its name is listed."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _keys(item, start)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield start + key
+            if not start.endswith(("variants.", "baselines.")):
+                yield from _keys(inner, f"{start}{key}.")
