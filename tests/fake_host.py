@@ -29,6 +29,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.cut, self.requests = {}, set(), []
+        self.stalled, self.closing = set(), threading.Event()
         self._patch = monkeypatch
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(catalogue, "FIGSHARE_FILES", f"{self.url}/files")
@@ -43,6 +44,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         return self
 
     def __exit__(self, *_):
+        self.closing.set()
         self.shutdown()
         self.server_close()
 
@@ -78,7 +80,9 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
-        self.wfile.write(data[: len(data) // 2] if self.path in self.server.cut else data)
+        self.wfile.write(data[: len(data) // 2] if self.path in self.server.cut | self.server.stalled else data)
+        if self.path in self.server.stalled:
+            self.server.closing.wait()
 
     def log_message(self, *_):
         pass

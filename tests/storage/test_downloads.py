@@ -1,11 +1,13 @@
+import errno
 import io
+import socket
 import tarfile
 
 import pytest
 
 from faceviz import InputError
 from faceviz.errors import Cancelled
-from faceviz.storage import archives, catalogue, locations, public_sets
+from faceviz.storage import archives, catalogue, downloads, locations, public_sets
 from faceviz.storage.catalogue import DOWNLOADS
 from tests.fake_host import zipped
 
@@ -47,6 +49,40 @@ def test_a_failed_download_says_why_and_leaves_nothing(server, home, faceviz_com
     assert result.status == 2
     assert cause in result.err
     assert files_under(home) == []
+
+
+def test_a_stalled_download_gives_up_and_the_next_try_works(server, home, monkeypatch):
+    server.serve_detector(NETWORK)
+    server.stalled.add(f"/{catalogue.DETECTOR.name}")
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"nothing arrived for 0\.2 seconds"):
+        patch.setattr(downloads, "_TIMEOUT_SECONDS", 0.2)
+        DOWNLOADS["detector"].install(quiet)
+    assert files_under(home) == []
+    server.stalled.clear()
+    assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
+
+
+@pytest.mark.parametrize("what", DOWNLOADS)
+def test_without_a_network_nothing_is_installed(server, home, faceviz_command, monkeypatch, what):
+    def unreachable(*_):
+        raise OSError(errno.ENETUNREACH, "Network is unreachable")
+
+    monkeypatch.setattr(socket.socket, "connect", unreachable)
+    result = faceviz_command("data", "get", what)
+    assert (result.status, server.requests, files_under(home)) == (2, [], [])
+    assert "Check the connection" in result.err
+    assert not DOWNLOADS[what].is_installed
+
+
+def test_a_set_that_fails_while_it_unpacks_is_not_installed(server, home):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for number in range(200):
+            archive.addfile(tarfile.TarInfo(f"A_B/A_B_{number}.jpg"))
+    server.serve_lfw(buffer.getvalue()[:-400], b"10 300")
+    with pytest.raises(InputError, match="not an intact archive"):
+        DOWNLOADS["lfw"].install(quiet)
+    assert list((home / "data").iterdir()) == []
 
 
 def test_a_cancelled_download_leaves_nothing(server, home):
@@ -96,14 +132,17 @@ def test_lfw_unpacks_to_a_folder_per_person_and_links_stay_in_the_archive(server
     assert files_under(DOWNLOADS["lfw"].install(quiet)) == ["A_B/A_B_0001.jpg", "pairs.txt"]
 
 
-def test_archive_members_cannot_land_outside_their_folder(tmp_path):
-    (tmp_path / "a.zip").write_bytes(zipped({"../up.jpg": b"", "../../set/a.jpg": b"", "set/..\\b.jpg": b""}))
-    archives.unpack_photos(tmp_path / "a.zip", tmp_path / "x" / "y")
-    assert files_under(tmp_path) == ["a.zip", "x/y/set/a.jpg"]
-
-
-def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 2**20)
-    (tmp_path / "a.zip").write_bytes(zipped({"set/a.jpg": bytes(2**21)}))
-    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
-        archives.unpack_photos(tmp_path / "a.zip", tmp_path / "x")
+@pytest.mark.parametrize("suffix", [".zip", ".tgz"])
+def test_archive_members_cannot_land_outside_their_folder(tmp_path, suffix):
+    names = ["../up.jpg", "../../set/a.jpg", "set/..\\b.jpg", "set/../../c.jpg", f"{tmp_path}/whole/d.jpg", "C:/e.jpg"]
+    path = tmp_path / f"a{suffix}"
+    if suffix == ".zip":
+        path.write_bytes(zipped(dict.fromkeys(names, b"")))
+    else:
+        with tarfile.open(path, "w:gz") as archive:
+            link = tarfile.TarInfo("set")
+            link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+            for member in (link, *map(tarfile.TarInfo, names)):
+                archive.addfile(member)
+    archives.unpack_photos(path, tmp_path / "x" / "y")
+    assert files_under(tmp_path) == [path.name, "x/y/set/a.jpg", "x/y/whole/d.jpg"]

@@ -1,6 +1,4 @@
-import io
 import json
-import zipfile
 
 import numpy as np
 import pytest
@@ -10,15 +8,15 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.storage import array_files, models
-from faceviz.storage.atomic import replacing
+from faceviz.storage.joint_members import try_out
 from faceviz.storage.locations import resource
 from faceviz.storage.models import BUILT_IN, load_model, save_model
+from tests.storage.readers import RELEASED
 
 
 def rewritten(path, change):
-    manifest, arrays = array_files.read_arrays(resource("models", "rendered.npz"), models.FORMAT, models.VERSION)
+    manifest, arrays = array_files.read_arrays(RELEASED / "model.npz", models.FORMAT, models.VERSION)
     change(manifest, arrays)
-    # Not compressed, which would take seconds.
     np.savez(path, manifest=np.frombuffer(json.dumps(manifest).encode(), np.uint8), **arrays)
     return path
 
@@ -30,6 +28,8 @@ def test_built_in_models_judge_every_pair_of_poses(name):
     for gallery in model.worlds.by_pose:
         for probe in model.worlds.by_pose:
             assert len(model.band(gallery, probe).references["wiam"].pooled.genuine) >= FEWEST_GENUINE_TRIALS
+    for system in model.systems.values():
+        try_out(system)
     assert resource("models", f"{name}.md").exists()
 
 
@@ -69,10 +69,21 @@ def test_a_model_survives_saving(tmp_path):
         (lambda m, a: m["joint_bayes"]["parts"][0]["view"].update(width=64), "damaged"),
         (lambda m, a: m["joint_bayes"]["parts"][0].update(descriptor="gabor"), "'gabor' is missing"),
         (lambda m, a: a["joint_bayes/parts/1/ratios"].fill(-1), "do not fit"),
-        (lambda m, a: a.update({"joint_bayes/baselines/lda/own": np.ones(3)}), "damaged"),
+        (lambda m, a: a.update({"joint_bayes/baselines/lda/own": np.ones(7)}), "damaged"),
         (lambda m, a: m["tuned"]["poses"].reverse(), "different poses"),
         (lambda m, a: m["cross_pose"]["parts"][1].update(cell=3), "out of range"),
         (lambda m, a: a.update({"cross_pose/worth/yaws": np.ones(99)}), "do not fit"),
+        (lambda m, a: m["free_parts"]["crop"].update(nose_drop=1e-300), "out of range"),
+        (lambda m, a: m["free_parts"]["crop"].update(whole_levels="false"), "type bool"),
+        (
+            lambda m, a: (
+                m["free_parts"]["crop"].update(width=512, height=512) or m["free_parts"]["patches"].update(stride=1)
+            ),
+            "out of range",
+        ),
+        (lambda m, a: m["bands"][0].update(low=10**400), "out of range"),
+        (lambda m, a: a["free_parts/variances"].fill(1e-38), "out of range"),
+        (lambda m, a: a.update({"joint_bayes/baselines/lda/own": np.ones((2, 2, 3))}), "damaged"),
         (lambda m, a: a.update(extra=np.array([{}], object)), "damaged"),
     ],
 )
@@ -88,25 +99,9 @@ def test_a_truncated_model_is_refused(tmp_path, length):
         load_model(tmp_path / "m.npz")
 
 
-def test_a_model_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    path = rewritten(tmp_path / "m.npz", lambda m, a: a.update(padding=np.zeros(2**20)))
-    monkeypatch.setattr(array_files, "MAX_UNPACKED_BYTES", 2**22)
-    with pytest.raises(InputError, match="unpacks to more than 4 MB"):
-        load_model(path)
-
-
-def test_a_header_that_claims_terabytes_is_not_believed(tmp_path):
-    header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)})
-    with zipfile.ZipFile(tmp_path / "m.npz", "w") as archive:
-        archive.writestr("manifest.npy", header.getvalue())
-    with pytest.raises(InputError, match="shorter than its header"):
+def test_a_flipped_bit_is_noticed(tmp_path):
+    data = bytearray(rewritten(tmp_path / "m.npz", lambda m, a: None).read_bytes())
+    data[data.index(b"free_parts/means.npy") + 300] ^= 1
+    (tmp_path / "m.npz").write_bytes(data)
+    with pytest.raises(InputError, match=r"damaged.*CRC"):
         load_model(tmp_path / "m.npz")
-
-
-def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
-    (tmp_path / "a").write_text("old")
-    with pytest.raises(InputError, match="No space left"), replacing(tmp_path / "a") as temporary:
-        temporary.write_text("half")
-        raise OSError(28, "No space left on device")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

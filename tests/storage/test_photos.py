@@ -190,6 +190,19 @@ def test_arrays_that_are_no_photo_are_refused(array):
         photo_from_array(array, "the array")
 
 
+@pytest.mark.parametrize("change", [lambda note: note.replace('"version": 1', '"version": 2'), lambda note: "[" * 9999])
+def test_a_note_that_is_newer_or_makes_no_sense_costs_only_the_points(tmp_path, heads, change):
+    from PIL.PngImagePlugin import PngInfo
+
+    with Image.open(heads.turned) as image:
+        info = PngInfo()
+        for key, text in image.text.items():
+            info.add_text(key, change(text))
+        image.save(tmp_path / "a.png", pnginfo=info)
+    photo = read_photo(tmp_path / "a.png")
+    assert (photo.rendered, photo.exact_face, photo.scene) == (True, None, None)
+
+
 def test_a_rendered_head_stays_labelled_but_loses_its_points_when_edited(tmp_path, heads):
     from PIL.PngImagePlugin import PngInfo
 

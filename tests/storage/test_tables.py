@@ -54,6 +54,6 @@ def test_paths_from_other_systems_resolve(tmp_path):
 
 
 def test_text_that_looks_like_a_formula_stays_text(tmp_path):
-    write_table(tmp_path / "t.csv", ["=name"], [["=1+1", "@x", "-1", -0.5, None]])
+    write_table(tmp_path / "t.csv", ["=name"], [["=1+1", "@x", "\t=1", "-1", -0.5, None]])
     with (tmp_path / "t.csv").open() as file:
-        assert list(csv.reader(file)) == [["'=name"], ["'=1+1", "'@x", "-1", "-0.5", ""]]
+        assert list(csv.reader(file)) == [["'=name"], ["'=1+1", "'@x", "'\t=1", "-1", "-0.5", ""]]

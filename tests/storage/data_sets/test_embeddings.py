@@ -182,6 +182,7 @@ def test_a_wrong_count_of_labels_is_named(npy):
     ("arrays", "message"),
     [
         ({"x": MATRIX * [[1], [np.nan], [1], [np.inf]], "y": PEOPLE}, "rows 2, 4 have NaN"),
+        ({"x": MATRIX * [[1], [1e200], [1], [1]], "y": PEOPLE}, "row 2 has a number beyond"),
         ({"x": MATRIX, "y": [1, 1, np.nan, 2]}, "row 3 has no label"),
         ({"x": MATRIX, "y": np.array(PEOPLE, dtype=object)}, r"y holds pickled.*astype\(str\)"),
         ({"a": MATRIX, "b": MATRIX, "y": PEOPLE}, r"several matrices \(a, b\)"),
