@@ -19,6 +19,7 @@ def fail(*_):
 
 
 def settle(user):
+    user.qtbot.wait(30)  # In a real event loop first: PySide6 6.8's processEvents raises a fault at its caller.
     user.wait()
     user.qtbot.wait(30)
 
@@ -79,7 +80,7 @@ def test_a_paint_event_that_always_fails_is_told_once_and_does_not_loop(user, mo
         settle(user)
         assert bar.isVisible() and len(attempts) == settled >= 5
         assert not user.window.findChildren(QDialog)
-        user.do(bar.dismiss)
+        bar.dismiss.trigger()
         panel.update()
         settle(user)
         assert not bar.isVisible() and len(attempts) > settled
