@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.window import MainWindow
 from faceviz.storage.photos import read_photo
+from tests.gui.random_user.files import write_files
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -83,6 +84,11 @@ class User:
 def _no_spreads(monkeypatch):
     """They take a dozen comparisons after every edit. A test that wants them turns them on."""
     monkeypatch.setattr(PairController, "measures_spreads", False)
+
+
+@pytest.fixture(scope="session")
+def users_files(tmp_path_factory, heads):
+    return write_files(tmp_path_factory.mktemp("files"), heads)
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from faceviz.gui.page_registry import PAGES
-from tests.gui.random_user.files import write_set
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups and SIGINT")
 
@@ -36,11 +35,6 @@ PLANS = itertools.cycle(dict.fromkeys([*FIRST, *ALL]))
 LAUNCHES = list(enumerate(itertools.islice(PLANS, int(os.environ.get("FACEVIZ_LAUNCHES", len(FIRST))))))
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    return write_set(tmp_path_factory.mktemp("launches") / "tiny")
-
-
 def wait_until(is_true, what, seconds=180):
     deadline = time.monotonic() + seconds
     while not is_true():
@@ -59,13 +53,17 @@ def is_gone(group):
 
 
 @pytest.mark.parametrize(("number", "plan"), LAUNCHES, ids=[f"{number}-{'-'.join(plan)}" for number, plan in LAUNCHES])
-def test_the_window_starts_and_ends_cleanly(number, plan, tiny, heads, tmp_path):
+def test_the_window_starts_and_ends_cleanly(number, plan, users_files, heads, tmp_path):
     (page, when, how), note, log = plan, tmp_path / "note", tmp_path / "log"
     photos = [heads.front, heads.turned] if number % 2 else []
     command = [sys.executable, "-m", "tests.gui.launched", note, when, how, "open", *photos, "--page", page]
     if number % 5 == 2:  # As under a windowed launcher, sys.stdout and sys.stderr are then None.
         command = ["sh", "-c", 'exec "$@" >&- 2>&-', "sh", *command]
-    environment = {**os.environ, "LAUNCHED_SET": str(tiny), "PYTHONFAULTHANDLER": "" if number % 5 == 2 else "1"}
+    environment = {
+        **os.environ,
+        "LAUNCHED_SET": str(users_files.tiny),
+        "PYTHONFAULTHANDLER": "" if number % 5 == 2 else "1",
+    }
     with log.open("w") as output:
         process = subprocess.Popen(
             command, stdout=output, stderr=output, env=environment, cwd=ROOT, start_new_session=True

@@ -20,7 +20,6 @@ from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.workflows import example_set
 from tests.gui.random_user import checks
-from tests.gui.random_user.files import write_files
 from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
 
 RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:2000").split(",")]
@@ -102,13 +101,8 @@ class Session:
             faults.listeners.remove(self.faults.append)
 
 
-@pytest.fixture(scope="module")
-def files(tmp_path_factory, heads):
-    return write_files(tmp_path_factory.mktemp("files"), heads)
-
-
 @pytest.fixture
-def start(qapp, files, heads, server, tmp_path, monkeypatch):
+def start(qapp, users_files, heads, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(example_set, "EXAMPLE_PEOPLE", 2)
     server.serve_london(lambda _, yaw: (heads.turned if yaw else heads.front).read_bytes(), ["003", "006"])
@@ -116,7 +110,7 @@ def start(qapp, files, heads, server, tmp_path, monkeypatch):
     qapp.setCursorFlashTime(0)
     gc.disable()  # As in the program: a collection on a worker thread could finalise a QObject there.
     with faults.catching():
-        yield lambda seed=0: sessions.append(Session(files, tmp_path, seed, monkeypatch)) or sessions[-1]
+        yield lambda seed=0: sessions.append(Session(users_files, tmp_path, seed, monkeypatch)) or sessions[-1]
         for session in sessions:
             session.close()
     gc.enable()

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QImage, QPixmapCache
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser, QToolTip, QWidget
@@ -227,12 +228,13 @@ def _pixels(pixmap):
 
 
 def _check_same(fault, widget, shown, fresh):
-    """Both pictures are saved in the test's folder. Smoothed edges may differ a little with a paint's clipping."""
+    """Both pictures are saved in the test's folder. Qt smooths the outermost line of an image differently from paint
+    to paint, so a difference that is only one pixel thick does not count.
+    """
     assert shown.shape == fresh.shape, f"{fault}: {type(widget).__name__} has the wrong size"
-    ys, xs = np.nonzero(np.abs(shown - fresh).max(axis=2, initial=0) > 24)
-    if len(xs) > 8:
-        from PIL import Image
-
+    differs = np.abs(shown - fresh).max(axis=2, initial=0) > 24
+    ys, xs = np.nonzero(differs[:-1, :-1] & differs[1:, :-1] & differs[:-1, 1:])
+    if len(xs) > 2:
         Image.fromarray(np.vstack([shown, fresh]).astype(np.uint8)).save("shown above fresh.png")
         inner = widget.childAt(int(xs[len(xs) // 2]), int(ys[len(xs) // 2])) or widget
         where = f"x {xs.min()} to {xs.max()}, y {ys.min()} to {ys.max()}"

@@ -30,7 +30,7 @@ def write_files(folder, heads):
     scores = {name: "\n".join(map(str, random.normal(mean, 1, 150))) for name, mean in (("yes", 2), ("no", 0))}
     rows = [f"{label},{score}" for label, name in ((1, "yes"), (0, "no")) for score in scores[name].split()]
     lesson = built_in_lesson(next(iter(built_in_files()))).text
-    tiny = write_set(folder / "tiny")
+    tiny = _write_set(folder / "tiny")
     return SimpleNamespace(
         tiny=tiny,
         photos=[*photos, folder / "<b>two & $x$.jpg", folder / "speck.png"],
@@ -54,7 +54,7 @@ def write_files(folder, heads):
     )
 
 
-def write_set(folder):
+def _write_set(folder):
     """Eight people at two poses, a photo with no face and a file that is no photo."""
     folder.mkdir()
     rows = []
