@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from faceviz.cli.study import Jobs
-from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, print_table, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import (
+    JsonFlag,
+    ModelOption,
+    print_json,
+    print_table,
+    progress_bar,
+    tell,
+    tell_skipped,
+    tell_warnings,
+)
 
 if TYPE_CHECKING:
     from faceviz.workflows.checks.findings import Finding
@@ -106,8 +115,7 @@ def _run(
     with working_with(jobs, None), progress_bar() as progress:
         sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)
         finding = check(sample, progress)
-    for warning in sample.warnings:
-        tell(f"Warning: {warning}")
+    tell_warnings(sample.warnings)
     tell_skipped(sample.skipped)
     result = {
         "check": name,

@@ -8,7 +8,9 @@ import typer
 
 from faceviz.cli import study
 from faceviz.cli.scores import scores
-from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell_skipped, tell_warnings
+
+_TABLE = "results.csv"
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
 app.command()(scores)
@@ -41,12 +43,14 @@ def pairs(
     """Train and test Joint Bayesian in folds that share no person."""
     from faceviz.storage.tables import write_table
     from faceviz.workflows.evaluate_pairs import evaluate_pairs, results_as_json
+    from faceviz.workflows.exports import refuse_to_overwrite
     from faceviz.workflows.pair_sets import load_pair_set
 
+    if report:
+        refuse_to_overwrite(report / _TABLE, filter(None, (dataset, labels, pair_list)))
     with progress_bar() as progress:
         data = load_pair_set(dataset, pair_list, seed, progress, labels)
-        for warning in data.warnings:
-            tell(f"Warning: {warning}")
+        tell_warnings(data.warnings)
         results = evaluate_pairs(data, experiment, seed, progress)
     tell_skipped(data.skipped)
 
@@ -63,5 +67,5 @@ def pairs(
     if report:
         from faceviz.figures.pair_figures import save_pair_figures
 
-        write_table(report / "results.csv", list(rows[0]), [list(row.values()) for row in rows])
+        write_table(report / _TABLE, list(rows[0]), [list(row.values()) for row in rows])
         save_pair_figures(report, results)

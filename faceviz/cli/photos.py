@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar, tell
+from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar, tell, tell_warnings
 from faceviz.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,10 +39,10 @@ def compare(
     from faceviz.storage.photos import read_photo
     from faceviz.workflows.compare import compare_photos
     from faceviz.workflows.comparison import comparison_as_json
-    from faceviz.workflows.exports import refuse_to_overwrite, write_patch_table
+    from faceviz.workflows.exports import write_patch_table
 
     for output in filter(None, (patches, figure)):
-        refuse_to_overwrite(output, filter(None, (gallery, probe, oracle, *(also_gallery or ()))))
+        _protect_inputs(output, model, gallery, probe, oracle, *(also_gallery or ()))
     comparison = compare_photos(
         read_photo(gallery),
         read_photo(probe),
@@ -58,8 +58,7 @@ def compare(
         save_comparison_figure(figure, comparison)
     if patches:
         write_patch_table(patches, comparison)
-    for warning in comparison.warnings:
-        tell(f"Warning: {warning}")
+    tell_warnings(comparison.warnings)
     if as_json:
         print_json(comparison_as_json(comparison))
     else:
@@ -97,7 +96,7 @@ def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as
             print(f"{entry['path']}: no face")
         for face in entry["faces"]:
             points = "  ".join(f"{name} {x:.1f},{y:.1f}" for name, (x, y) in face["points"].items())
-            print(f"{entry['path']}: yaw {face['yaw']:+.0f}°  {points}  ({face['finder']})")
+            print(f"{entry['path']}: yaw {face['yaw']:+z.0f}°  {points}  ({face['finder']})")
 
 
 def score(
@@ -108,11 +107,19 @@ def score(
     """Score a list of pairs. A pair that fails keeps its row, with the reason."""
     from faceviz.workflows.score_pairs import score_pairs
 
+    _protect_inputs(output, model)
     with progress_bar() as progress:
         tally = score_pairs(pairs, output, model, progress)
     for error in list(dict.fromkeys(tally.errors))[:_ERRORS_SHOWN]:
         tell(error)
     tell(f"{output}: {tally.scored} scored ({tally.warned} with warnings), {len(tally.errors)} failed.")
+
+
+def _protect_inputs(output: Path, model: str | None, *photos: Path | None) -> None:
+    from faceviz.storage.models import model_path
+    from faceviz.workflows.exports import refuse_to_overwrite
+
+    refuse_to_overwrite(output, filter(None, (*photos, model_path(model) if model else None)))
 
 
 def _print_comparison(comparison: "Comparison") -> None:

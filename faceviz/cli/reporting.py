@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.results import Evaluation
@@ -16,10 +16,8 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
 
     with progress_bar() as progress:
         summary = summarise(evaluation, progress)
-    skipped = evaluation.faces.skipped if evaluation.faces else ()
-    for warning in evaluation.warnings:
-        tell(f"Warning: {warning}")
-    tell_skipped(skipped)
+    tell_warnings(evaluation.warnings)
+    tell_skipped(evaluation.faces.skipped if evaluation.faces else ())
 
     # Printed first, so that a report folder that cannot be written does not cost the run.
     is_scores = evaluation.study.is_scores

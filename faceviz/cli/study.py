@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from faceviz.cli.terminal import JsonFlag, progress_bar, tell, tell_skipped
+from faceviz.cli.terminal import JsonFlag, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
     from faceviz.storage.corrections import Correction
@@ -72,16 +72,13 @@ def train(
     from faceviz.workflows.study.workers import working_with
 
     is_file = output.lower().endswith(".npz") or "/" in output or os.sep in output
-    path, study = (
-        Path(output) if is_file else library_path(output),
-        Study(dataset, companion=labels, settings=_settings(context)),
-    )
+    path = Path(output) if is_file else library_path(output)
+    study = Study(dataset, companion=labels, settings=_settings(context))
     with working_with(jobs, scheduler), progress_bar() as progress:
         faces = prepare_faces(study, progress)
         tell_skipped(faces.skipped, most=len(faces.skipped))
         done = train_model(faces, study.settings, path, progress)
-    for warning in (*faces.warnings, *done.warnings):
-        tell(f"Warning: {warning}")
+    tell_warnings((*faces.warnings, *done.warnings))
     held_out = f"; {done.reference_people} others gave its reference scores" * bool(done.reference_people)
     unit = "photos" if faces.has_photos else "rows"
     print(f"{path}: trained on {done.photos} {unit} of {done.people} people{held_out}.")

@@ -30,11 +30,17 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def tell_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning}")
+
+
 def tell_skipped(skipped: Sequence[tuple[str, str]], most: int = 5) -> None:
     for path, reason in skipped[:most]:
         tell(f"{path}: {reason}")
     if skipped:
-        tell(f"Skipped {len(skipped)} files" + ("; --json lists them all." if len(skipped) > most else "."))
+        files = "1 file" if len(skipped) == 1 else f"{len(skipped)} files"
+        tell(f"Skipped {files}" + ("; --json lists them all." if len(skipped) > most else "."))
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Writing results, and never over an input."""
 
+import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from faceviz.workflows.comparison import Comparison
 
 
 def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output}: is one of the inputs, and would be lost. Give the output another name.")
+    for path in inputs:
+        with contextlib.suppress(OSError):  # A file that is not there, or cannot be, is not lost.
+            if output.samefile(path):
+                raise InputError(f"{output}: is one of the inputs, and would be lost. Give the output another name.")
 
 
 def write_patch_table(path: Path, comparison: Comparison) -> None:

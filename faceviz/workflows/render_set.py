@@ -14,8 +14,7 @@ PAPER_YAWS = (-60, -40, -25, -15, 0, 15, 25, 40, 60)
 
 def render_set(folder: Path, people: int, seed: int, progress: Progress) -> Path:
     """Write a folder per person, each pose another shot, and return the manifest's path."""
-    if folder.exists() and (not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir())):
-        raise InputError(f"{folder}: exists and is not an empty folder. Choose a new or empty one.")
+    _require_empty(folder)
     rows = []
     for person in range(people):
         progress("Rendering heads", person / people)
@@ -28,3 +27,12 @@ def render_set(folder: Path, people: int, seed: int, progress: Progress) -> Path
     manifest = folder / "manifest.csv"
     write_table(manifest, ["path", "person", "yaw", *(f"{n}_{axis}" for n in POINT_NAMES for axis in "xy")], rows)
     return manifest
+
+
+def _require_empty(folder: Path) -> None:
+    try:
+        taken = folder.exists() and (not folder.is_dir() or any(not p.name.startswith(".") for p in folder.iterdir()))
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be opened ({error.strerror}). Choose another folder.") from error
+    if taken:
+        raise InputError(f"{folder}: exists and is not an empty folder. Choose a new or empty one.")

@@ -88,6 +88,14 @@ def test_yunet_brings_an_off_centre_lfw_photo_back_to_the_template(shared_data, 
     np.testing.assert_array_equal(yunet.adjust(0 * grey, start), start)
 
 
+def test_a_report_never_replaces_the_manifest(faceviz_command, tmp_path):
+    manifest = tmp_path / "results.csv"
+    manifest.write_text("path,person\n")
+    run = faceviz_command("evaluate", "pairs", manifest, "--report", tmp_path)
+    assert (run.status, manifest.read_text()) == (2, "path,person\n")
+    assert "would be lost" in run.err
+
+
 def test_too_small_a_set_is_refused(faceviz_command, tmp_path, heads):
     for person, photo in (("a", heads.front), ("b", heads.other)):
         (tmp_path / person).mkdir()
