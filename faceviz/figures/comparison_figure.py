@@ -42,7 +42,7 @@ def save_comparison_figure(
         patch_maps.share_map(comparison, rule) if truth is None else patch_maps.truth_map(comparison, truth),
     )
     notes = [note for note in (*(each.note for each in maps), *comparison.warnings) if note]
-    lines = [line for note in notes for line in textwrap.wrap(note, 190)]
+    lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 190)]
     panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
     scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(comparison.scores))
     top = 0.5 + _LINE * len(lines) + scores_height
@@ -95,7 +95,7 @@ def _draw_crop(panel: Axes, side: AlignedFace) -> None:
 
 def _draw_side(panel: Axes, role: str, side: AlignedFace) -> None:
     _draw_crop(panel, side)
-    name = wording.file_name(side.name)
+    name = wording.printable(wording.file_name(side.name))
     title = f"{role} {wording.degrees(side.face.yaw)}{', rendered' if side.rendered else ''}"
     _caption(panel, title, name if len(name) <= 26 else f"…{name[-25:]}")
 

@@ -25,7 +25,7 @@ def save_joint_figure(
 ) -> None:
     breakdown, method = joint.breakdown(variant), joint.variants[variant]
     notes = [wording.joint_note(joint, variant), *comparison.warnings, f"{wording.CAUTION} {credit}"]
-    lines = [line for note in notes for line in textwrap.wrap(note, 200)]
+    lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 200)]
     with saved_figure(path, (12, 3.2 + 0.14 * len(lines)), layout="constrained") as figure:
         figure.suptitle(wording.joint_headline(joint, variant), x=0.01, ha="left", size=14, weight="bold")
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", size=7.5, color=LIGHT.muted)

@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from faceviz.engine.arrays import Bools
 from faceviz.figures import error_curves
 from faceviz.figures.report_font import report_fonts
+from faceviz.figures.report_latex import latex_table
 from faceviz.figures.report_page import report_page
-from faceviz.figures.report_tables import latex_table, method_names
+from faceviz.figures.report_tables import method_names
 from faceviz.figures.saving import saved_figure
 from faceviz.storage.atomic import replacing
 from faceviz.storage.downloads import Progress

@@ -25,7 +25,7 @@ def degrees(yaw: float) -> str:
 
 
 def number(value: float, digits: int = 3) -> str:
-    return f"{value:.{digits}f}".replace("-", "−")
+    return f"{value:z.{digits}f}".replace("-", "−")
 
 
 def signed(value: float, digits: int = 1) -> str:
@@ -35,6 +35,15 @@ def signed(value: float, digits: int = 1) -> str:
 def file_name(name: str) -> str:
     """Without its folders, which can be long and private."""
     return name.replace("\\", "/").rsplit("/", 1)[-1]
+
+
+def printable(text: str) -> str:
+    """A file's name may hold bytes that no font or document can."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def headline(comparison: Comparison) -> str:
@@ -47,7 +56,7 @@ def headline(comparison: Comparison) -> str:
     clauses: list[str] = []
     pair = "this pair"
     for verdict, names in by_verdict.items():
-        clause = f"{_listed(names)} {_VERBS[verdict][len(names) > 1]}"
+        clause = f"{listed(names)} {_VERBS[verdict][len(names) > 1]}"
         if verdict in ("same", "different"):
             clause, pair = f"{clause} {pair}", "it"
         clauses.append(clause)
@@ -81,7 +90,7 @@ def joint_note(joint: JointScore, variant: str) -> str:
         meaning = f"{better} these faces better than {worse}, by {number(abs(method.score), 1)} in log-likelihood."
     else:
         meaning = "A variant's score is no likelihood ratio, and has a threshold of its own."
-    if joint.band is None or method.reference is None:
+    if joint.band is None or method.reference is None or method.verdict is None:
         return meaning
     return f"{meaning} The verdict rests on {_record(joint.band, method.reference)}"
 
@@ -90,7 +99,7 @@ def _record(band: Band, reference: Reference) -> str:
     count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
     span = "–".join(f"{end:g}" for end in sorted({band.low, band.high}))
     apart = f"{span}° apart" if band.high else "at equal poses"
-    rates = _listed([f"{_percent(t.equal_error.rate)} of {kind} pairs" for kind, t in reference.by_kind.items()])
+    rates = listed([f"{_percent(t.equal_error.rate)} of {kind} pairs" for kind, t in reference.by_kind.items()])
     return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
 
 
@@ -100,7 +109,3 @@ def _percent(rate: float) -> str:
 
 def _capitalised(words: str) -> str:
     return words[0].upper() + words[1:]
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -15,8 +15,8 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.errors import InputError
 from faceviz.figures.error_curves import draw_eer
 from faceviz.figures.report import write_report
+from faceviz.figures.report_latex import latex_table
 from faceviz.figures.report_page import report_page
-from faceviz.figures.report_tables import latex_table
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.storage.corrections import Correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped

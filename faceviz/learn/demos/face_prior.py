@@ -68,7 +68,7 @@ def _samples(setting: Setting, people: int, photos: int, **shapes: float) -> Out
 def _matrix(title: str, form: PairForm, diagonal: Floats) -> Table:
     """In the plane's own axes, as the paper writes A and G."""
     matrix = (form.directions * diagonal) @ form.directions.T
-    return Table(title, [[wording.number(round(cell, 2) + 0.0, 2) for cell in row] for row in matrix], matrix=True)
+    return Table(title, [[wording.number(cell, 2) for cell in row] for row in matrix], matrix=True)
 
 
 def _margin(form: PairForm, gallery: Floats, threshold: float, probes: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.bootstrap import draws, interval
 from faceviz.engine.model import Model
-from faceviz.workflows.wording import number
+from faceviz.workflows.wording import listed, number
 
 Row = TypeVar("Row")
 
@@ -35,7 +35,7 @@ class Estimate:
         return self.high is not None and self.high < 0
 
     def text(self, digits: int, scale: float = 1.0) -> str:
-        value, *ends = (number(round(scale * x, digits) + 0.0, digits) for x in vars(self).values() if x is not None)
+        value, *ends = (number(scale * x, digits) for x in vars(self).values() if x is not None)
         return f"{value} ({' to '.join(ends)})" if ends else value
 
 
@@ -80,5 +80,4 @@ def sentences_by_turn(preset: str, words: Mapping[float, str]) -> str:
 
 
 def turn_list(turns: Sequence[float | None]) -> str:
-    names = [turn_name(turn) for turn in turns]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return listed([turn_name(turn) for turn in turns])
