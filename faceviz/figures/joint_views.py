@@ -9,7 +9,7 @@ from faceviz.engine.arrays import Floats, Ints, Pixels
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Encoding, Part, System
-from faceviz.figures.patch_maps import DEFAULT_OPACITY, display_grey, posterior_colours
+from faceviz.figures.patch_maps import DEFAULT_OPACITY, coloured, display_grey, posterior_colours
 
 # What one cell must add to, or take from, the score to reach an end of the colour scale.
 REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
@@ -64,8 +64,7 @@ def face_picture(face: Encoding) -> Pixels:
 
 def signed_colours(values: Floats, reach: float) -> Pixels:
     """Red below zero and blue above, as (..., 3)."""
-    colours = posterior_colours()
-    return colours[np.rint(np.clip(0.5 + values / (2 * reach), 0, 1) * (len(colours) - 1)).astype(int)]
+    return coloured(np.clip(0.5 + values / (2 * reach), 0, 1), posterior_colours())
 
 
 def cell_shares(breakdown: Breakdown) -> Floats:

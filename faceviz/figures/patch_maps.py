@@ -12,6 +12,7 @@ from faceviz.engine.arrays import Bools, Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.workflows.checks.geometry import rank_correlation
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.wording import degrees, signed
 
@@ -79,13 +80,10 @@ def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
 
 
 def _agreement(delta: Floats, visibility: Floats) -> str:
-    from scipy.stats import spearmanr
-
     on_head = np.isfinite(visibility)
-    sides = delta[on_head], visibility[on_head]
-    if any(len(np.unique(side)) < 2 for side in sides):
+    if any(len(np.unique(side[on_head])) < 2 for side in (delta, visibility)):
         return "no correlation: a map is flat"
-    return f"rank correlation {signed(float(spearmanr(*sides)[0]), 2)}"
+    return f"rank correlation {signed(rank_correlation(delta, visibility), 2)}"
 
 
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
@@ -107,6 +105,11 @@ def posterior_colours() -> Pixels:
     return _colour_table("CET-D1")[::-1]
 
 
+def coloured(levels: Floats, colours: Pixels) -> Pixels:
+    """Levels from 0 to 1 along `colours` (n, 3), as (..., 3)."""
+    return colours[np.rint(levels * (len(colours) - 1)).astype(int)]
+
+
 def overlay(
     patch_map: PatchMap, grid: PatchGrid, used: Bools, opacity: float, smooth: bool = False
 ) -> tuple[Pixels, tuple[float, float, float, float]]:
@@ -124,14 +127,14 @@ def overlay(
         shown, known = (_spread(mask.astype(float), grid) > half for mask in (shown, known))
         box = (0.0, 0.0, float(levels.shape[1]), float(levels.shape[0]))
     rgba = np.full((*levels.shape, 4), round(255 * opacity), np.uint8)
-    rgba[..., :3] = patch_map.colours[np.rint(levels * (len(patch_map.colours) - 1)).astype(int)]
+    rgba[..., :3] = coloured(levels, patch_map.colours)
     rgba[~known, 3] = 0
     rgba[~shown] = _PAINTED_OUT
     return rgba, box
 
 
 def ink(crop: Floats, opacity: float) -> Pixels:
-    """The face's dark lines (H, W, 4), drawn over a map to keep it recognisable. None at full opacity."""
+    """The face's dark lines (H, W, 4), drawn over a map to keep it recognisable. They vanish at full opacity."""
     standard = standardise(crop)
     darkness = cv2.GaussianBlur(standard, (0, 0), 4) - standard
     rgba = np.zeros((*crop.shape, 4), np.uint8)

@@ -16,6 +16,10 @@ PATCH_PLACE = (
 )
 
 
+def stride_for(size: int, percent_overlap: float) -> int:
+    return round(size * (1 - percent_overlap / 100))
+
+
 def nearest_patch(grid: PatchGrid, x: float, y: float) -> int:
     row, column = np.clip(np.rint((np.array([y, x]) - grid.size / 2) / grid.stride), 0, np.subtract(grid.shape, 1))
     return int(row * grid.columns + column)

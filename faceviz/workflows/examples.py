@@ -9,6 +9,8 @@ from faceviz.storage import locations, public_sets
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.subjects import Subject, find_subject
 
+RENDERED_CREDIT = "Rendered heads: not real people."
+
 # The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
 _FIRST_RENDERED_PERSON = 18
@@ -88,5 +90,5 @@ def _rendered_example(genuine: bool, number: int) -> Example:
         partial(subject, client, _RENDERED_YAW, 2),
         {name: partial(subject, client, 0.0, shot, name) for name, shot in more.items()},
         genuine,
-        "Rendered heads: not real people.",
+        RENDERED_CREDIT,
     )

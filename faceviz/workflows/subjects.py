@@ -80,14 +80,14 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
             f"{photo.name}: no face was found. Use a photo that shows the face larger and upright, "
             "or open it in the window and click the five points."
         )
+    reduced = photo.to_reduced(face)
     try:
-        crop = align(photo.grey, photo.to_reduced(face), recipe.crop)
+        crop = align(photo.grey, reduced, recipe.crop)
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
     faults = quality_faults(crop, face, recipe.crop, photo.size)
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    reduced = photo.to_reduced(face)
     encodings = {key: system.look_at(photo.grey, reduced) for key, system in model.systems.items()}
     features = patch_features(crop, recipe.patches)
     aligned = AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encodings, scene=photo.scene)

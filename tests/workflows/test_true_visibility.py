@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
+from scipy.stats import spearmanr
 
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.faces.heads.shot import set_up_shot
@@ -12,7 +13,7 @@ from faceviz.engine.faces.heads.visibility import visibility
 from faceviz.engine.faces.scene import Scene
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.storage.workspaces.attachments import embed, unembed
-from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
+from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
 from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.examples import rendered_subject
 
@@ -95,3 +96,12 @@ def test_a_senseless_or_stale_scene_is_dropped(heads, tmp_path, change):
     Image.fromarray(pixels).save(tmp_path / "head.png", pnginfo=info, compress_level=0)
     photo = read_photo(tmp_path / "head.png")
     assert photo.rendered and photo.scene is None
+
+
+def test_the_rank_correlation_is_spearmans_with_ties_and_without_the_backdrop():
+    random = np.random.default_rng(0)
+    truth = random.integers(4, size=200).astype(float)
+    delta = np.minimum(truth + random.normal(size=200), 2)
+    truth[::7] = np.nan
+    assert rank_correlation(delta, truth) == pytest.approx(spearmanr(delta, truth, nan_policy="omit")[0])
+    assert rank_correlation(np.ones(200), truth) == 0

@@ -8,7 +8,7 @@ from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, cut_patche
 from faceviz.figures.patch_maps import grey_levels
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
-from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch, tiled
+from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch, stride_for, tiled
 from faceviz.learn.pictures import Chart, Column, Line, Picture, Row, photo, rectangle
 
 _SIZE = PatchRecipe().size
@@ -67,7 +67,7 @@ def _pasted(patches: Floats, grid: PatchGrid) -> Floats:
 
 def _face(setting: Setting, coefficients: int, overlap: float) -> Outcome:
     pair, comparison = example_pair(setting)
-    face, recipe = comparison.gallery, PatchRecipe(_SIZE, round(_SIZE * (1 - overlap / 100)), coefficients)
+    face, recipe = comparison.gallery, PatchRecipe(_SIZE, stride_for(_SIZE, overlap), coefficients)
     grid = PatchGrid.over(face.crop, recipe)
     rebuilt = _pasted(_rebuilt(cut_patches(face.crop, recipe), recipe), grid)
     original = standardise(face.crop)[: rebuilt.shape[0], : rebuilt.shape[1]]

@@ -9,7 +9,6 @@ from faceviz.figures.patch_maps import display_grey
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
 from faceviz.learn.demos.piles import cut, piles, roc_of, stored_reference
 from faceviz.learn.demos.sitters import (
-    CREDIT,
     KINDS,
     MAP,
     STUDIO,
@@ -23,6 +22,7 @@ from faceviz.learn.demos.sitters import (
 from faceviz.learn.faces import example_pair
 from faceviz.learn.pictures import Axis, Column, Dots, FaceMap, Layer, Line, Note, Row, photo
 from faceviz.storage.catalogue import DOWNLOADS
+from faceviz.workflows.examples import RENDERED_CREDIT
 
 # Both were picked: GM and AM accept them, and WIAM does not.
 _LONDON_EXAMPLE, _RENDERED_PERSON, _RENDERED_YAW = 29, 60, 60
@@ -99,7 +99,7 @@ def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outc
         **{f"{kind}_decision": _decision(scores[kind], threshold) for kind in KINDS},
     }
     shown = both["impostor" if spoil == "all" else "genuine"]
-    return Outcome(numbers, Row([gallery, probes, chart], (2, 2, 5)), CREDIT, shown.pair)
+    return Outcome(numbers, Row([gallery, probes, chart], (2, 2, 5)), RENDERED_CREDIT, shown.pair)
 
 
 DEMOS = [

@@ -13,7 +13,7 @@ from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, em_steps,
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import cut_patches
 from faceviz.engine.free_parts.training import FLOOR_FRACTION
-from faceviz.figures.patch_maps import posterior_colours
+from faceviz.figures.patch_maps import coloured, posterior_colours
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
 from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch
@@ -185,11 +185,9 @@ def _vote(setting: Setting, brightness: float, slope: float, relevance: float, p
     client = adapt(world, rows, AdaptationRecipe(relevance))
     across, up = np.meshgrid(*(np.arange(axis.low + 0.25, axis.high, 0.5) for axis in (_ACROSS, _UP)))
     field = _evidence(client, world, np.column_stack([across.ravel(), up.ravel()])).posterior.reshape(across.shape)
-    colours = posterior_colours()
-    pixels = colours[np.rint(field * (len(colours) - 1)).astype(int)]
     here = _evidence(client, world, np.array([[brightness, slope]], float))
     layers: list[Layer] = [
-        Image(pixels, (_ACROSS.low, _UP.low, _ACROSS.high, _UP.high)),
+        Image(coloured(field, posterior_colours()), (_ACROSS.low, _UP.low, _ACROSS.high, _UP.high)),
         Dots(rows, "green", "the client's patches"),
         Handle(Grip("brightness"), Grip("slope"), "orange"),
     ]

@@ -7,17 +7,21 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, cut_patches, describe_patches
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.figures.patch_maps import grey_levels, posterior_colours
+from faceviz.figures.patch_maps import coloured, grey_levels, posterior_colours
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
-from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch, outline, tiled
+from faceviz.learn.patch_pictures import (
+    PATCH_PLACE,
+    enlarged,
+    face_with_patch,
+    nearest_patch,
+    outline,
+    stride_for,
+    tiled,
+)
 from faceviz.learn.pictures import Line, Row, photo, rectangle
 
 _OVERLAPS = (0, 25, 50, 75)
-
-
-def _stride(size: int, overlap: float) -> int:
-    return round(size * (1 - overlap / 100))
 
 
 def _sheet(patches: Floats, grid: PatchGrid) -> Pixels:
@@ -26,7 +30,7 @@ def _sheet(patches: Floats, grid: PatchGrid) -> Pixels:
 
 def _patches(setting: Setting, size: int, overlap: float, x: float, y: float) -> Outcome:
     pair, comparison = example_pair(setting)
-    face, recipe = comparison.gallery, PatchRecipe(size, _stride(size, overlap))
+    face, recipe = comparison.gallery, PatchRecipe(size, stride_for(size, overlap))
     grid = PatchGrid.over(face.crop, recipe)
     patches, chosen = cut_patches(face.crop, recipe), nearest_patch(grid, x, y)
     row, column = divmod(chosen, grid.columns)
@@ -56,7 +60,7 @@ def _partly_shuffled(count: int, percent: float, seed: int) -> np.ndarray:
 def _shuffle(setting: Setting, shuffled: float, mix: str, overlap: float) -> Outcome:
     pair, comparison = example_pair(setting)
     worlds, probe = comparison.model.worlds, comparison.probe
-    recipe = replace(worlds.recipe.patches, stride=_stride(worlds.recipe.patches.size, overlap))
+    recipe = replace(worlds.recipe.patches, stride=stride_for(worlds.recipe.patches.size, overlap))
     grid, patches = PatchGrid.over(probe.crop, recipe), cut_patches(probe.crop, recipe)
     axis = 0 if mix == "patches" else 1
     mixed = np.take(patches, _partly_shuffled(patches.shape[axis], shuffled, setting.seed), axis)
@@ -64,8 +68,7 @@ def _shuffle(setting: Setting, shuffled: float, mix: str, overlap: float) -> Out
         worlds.evidence(comparison.client, describe_patches(each, recipe), comparison.probe_pose)
         for each in (patches, mixed)
     )
-    colours = posterior_colours()
-    votes = colours[np.rint(after.posterior * (len(colours) - 1)).astype(int)]
+    votes = coloured(after.posterior, posterior_colours())
     vote_tiles = np.broadcast_to(votes[:, None, None], (grid.count, grid.size, grid.size, 3))
     panels = [
         photo("Probe, in order", _sheet(patches, grid), rendered=probe.rendered),

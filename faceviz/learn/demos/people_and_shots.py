@@ -2,16 +2,17 @@
 
 import functools
 
-import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.system import System
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.pictures import Dots, Grip, Handle, Layer, Line, Row, photo, rectangle
 from faceviz.learn.prior import IDENTITY, PEOPLE_COLOURS, VARIATION, plane
 from faceviz.storage.models import load_model
+from faceviz.workflows.examples import RENDERED_CREDIT
 
 # Light and expression alone vary too little to see from the back of a room, so each shot also turns the head.
 _YAWS = (0, 20, -35, 50)
@@ -35,11 +36,7 @@ def _sittings(seed: int) -> tuple[Pixels, Floats]:
         for person in range(_PEOPLE)
     ]
     sheet = np.vstack([np.hstack([head.image[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] for head in row]) for row in heads])
-    greys = [[np.asarray(cv2.cvtColor(head.image, cv2.COLOR_RGB2GRAY), np.uint8) for head in row] for row in heads]
-    coordinates = [
-        [_system().look_at(grey, head.face).coordinates for grey, head in zip(*row, strict=True)]
-        for row in zip(greys, heads, strict=True)
-    ]
+    coordinates = [[_system().look_at(to_grey(head.image), head.face).coordinates for head in row] for row in heads]
     return sheet, np.array(coordinates)
 
 
@@ -67,7 +64,7 @@ def _people_and_shots(setting: Setting, person: int, shot: int) -> Outcome:
         photo("Three people, four shots", sheet, *frames, rendered=True),
         plane("Two of the model's numbers", layers, 1.25 * float(np.abs(places).max())),
     ]
-    return Outcome(numbers, Row(panels), "Rendered heads: not real people.")
+    return Outcome(numbers, Row(panels), RENDERED_CREDIT)
 
 
 DEMOS = [

@@ -13,10 +13,9 @@ from faceviz.learn.demo import Choice, Setting
 from faceviz.learn.faces import compare_by_rules
 from faceviz.learn.pictures import Chart, photo
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.examples import Example, rendered_subject
+from faceviz.workflows.examples import RENDERED_CREDIT, Example, rendered_subject
 from faceviz.workflows.subjects import Subject
 
-CREDIT = "Rendered heads: not real people."
 KINDS = ("genuine", "impostor")
 MAP = Choice("map", "Map", {"posterior": "Posterior", "delta": "δ", "share": "Share"})
 
@@ -61,7 +60,7 @@ def attempts(setting: Setting, probes: Conditions, gallery: Conditions = STUDIO)
 @functools.lru_cache(maxsize=8)
 def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions = STUDIO) -> Attempt:
     sides = _subject(client, _GALLERY_SHOT, gallery), _subject(claimant, _PROBE_SHOT, probe)
-    return Attempt(Example(*sides, None, {}, client == claimant, CREDIT), compare_by_rules(*sides))
+    return Attempt(Example(*sides, None, {}, client == claimant, RENDERED_CREDIT), compare_by_rules(*sides))
 
 
 def portrait(title: str, subject: Subject | None, small: bool = False) -> Chart:

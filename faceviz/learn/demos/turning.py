@@ -9,7 +9,7 @@ import numpy as np
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.piles import stored_reference
-from faceviz.learn.demos.sitters import CREDIT, KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
+from faceviz.learn.demos.sitters import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
 from faceviz.learn.faces import rules_model
 from faceviz.learn.pictures import (
     Axis,
@@ -28,6 +28,7 @@ from faceviz.learn.pictures import (
     Row,
     Strips,
 )
+from faceviz.workflows.examples import RENDERED_CREDIT
 from faceviz.workflows.wording import degrees
 
 _SHOWN_RULES = ("gm", "am", "wiam")
@@ -108,7 +109,7 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
         "pose": genuine.comparison.probe_pose,
         **{f"{kind}_delta": float(both[kind].comparison.evidence.delta.mean()) for kind in KINDS},
     }
-    return Outcome(numbers, Row([heads, curves], (4, 3)), CREDIT, genuine.pair)
+    return Outcome(numbers, Row([heads, curves], (4, 3)), RENDERED_CREDIT, genuine.pair)
 
 
 def _key(face_map: FaceMap) -> Chart:
@@ -129,7 +130,7 @@ def _turning_rules(setting: Setting, yaw: float) -> Outcome:
         for place, rule in enumerate(_SHOWN_RULES)
     ]
     numbers = {f"{rule}_gap": _gap(both, rule) for rule in _SHOWN_RULES}
-    return Outcome(numbers, Row([heads, *charts], (3, 5, 4, 4)), CREDIT, both["genuine"].pair)
+    return Outcome(numbers, Row([heads, *charts], (3, 5, 4, 4)), RENDERED_CREDIT, both["genuine"].pair)
 
 
 def _turning_errors(setting: Setting, yaw: float) -> Outcome:
@@ -142,7 +143,7 @@ def _turning_errors(setting: Setting, yaw: float) -> Outcome:
     side = Column([portrait("Genuine", genuine.pair.probe), Bars("Equal error rate", bars, high=50)])
     numbers = {f"{rule}_eer": rate for rule, rate in rates.items()}
     numbers["pairs"] = len(trials["gm"].genuine) + len(trials["gm"].impostor)
-    return Outcome(numbers, Row([side, strips], (3, 5)), CREDIT, genuine.pair)
+    return Outcome(numbers, Row([side, strips], (3, 5)), RENDERED_CREDIT, genuine.pair)
 
 
 _COARSE_YAW = Slider("yaw", "Yaw", _COARSE_YAWS, 0, "°", steps=True)

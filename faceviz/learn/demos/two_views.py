@@ -13,12 +13,10 @@ from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.overlap import GALLERY_COLOUR, PROBE_COLOUR, SHARED_COLOUR
 from faceviz.learn.faces import compare_by_rules
 from faceviz.learn.pictures import Area, Chart, FaceMap, Layer, Row, photo
-from faceviz.workflows.checks.geometry import true_visibility
-from faceviz.workflows.examples import rendered_subject
+from faceviz.workflows.checks.geometry import LEAST_HEAD_IN_PATCH, rank_correlation, true_visibility
+from faceviz.workflows.examples import RENDERED_CREDIT, rendered_subject
 
-_CREDIT = "Rendered heads: not real people."
 _SIZE, _PATCH, _GAP = 320, 16, 2
-_LEAST_HEAD_IN_PATCH = 0.5
 
 
 @functools.lru_cache(maxsize=64)
@@ -33,7 +31,7 @@ def _seen_from(person: int, yaw: float, other_yaw: float) -> Floats:
     pixels = visibility(scene, replace(scene, yaw=other_yaw)).reshape(side, _PATCH, side, _PATCH)
     on_head = np.isfinite(pixels).sum(axis=(1, 3))
     means = np.nansum(pixels, axis=(1, 3)) / np.maximum(on_head, 1)
-    return np.where(on_head >= _LEAST_HEAD_IN_PATCH * _PATCH**2, means, np.nan)
+    return np.where(on_head >= LEAST_HEAD_IN_PATCH * _PATCH**2, means, np.nan)
 
 
 def _tint(marked: Bools, colour: str, opacity: float) -> list[Layer]:
@@ -56,23 +54,21 @@ def _view(title: str, person: int, yaw: float, other_yaw: float, least: float, c
 def _three_kinds(setting: Setting, yaw: float, least: float) -> Outcome:
     gallery, only_gallery = _view("Gallery, pose i", setting.seed, 0, yaw, least, GALLERY_COLOUR)
     probe, only_probe = _view("Probe, pose j", setting.seed, yaw, 0, least, PROBE_COLOUR)
-    return Outcome({"only_gallery": only_gallery, "only_probe": only_probe}, Row([gallery, probe]), _CREDIT)
+    return Outcome({"only_gallery": only_gallery, "only_probe": only_probe}, Row([gallery, probe]), RENDERED_CREDIT)
 
 
 @functools.lru_cache(maxsize=32)
 def _guess(person: int, yaw: float) -> Outcome:
-    from faceviz.workflows.checks.agreement import rank_correlations
-
     comparison = compare_by_rules(rendered_subject(_head(person, 0)), rendered_subject(_head(person, yaw)))
     truth = true_visibility(comparison)
     assert truth is not None
-    correlation, _ = rank_correlations(comparison.evidence.log_delta, truth, np.random.default_rng(0))
+    correlation = rank_correlation(comparison.evidence.log_delta, truth)
     maps = {
         "The geometry": replace(truth_map(comparison, truth), quantity="seen from the front"),
         "δ's guess": delta_map(comparison),
     }
     panels = [FaceMap(title, comparison.probe.crop, comparison.grid, each, True) for title, each in maps.items()]
-    return Outcome({"correlation": correlation}, Row(panels), _CREDIT)
+    return Outcome({"correlation": correlation}, Row(panels), RENDERED_CREDIT)
 
 
 def _delta_against_truth(setting: Setting, yaw: float, head: int) -> Outcome:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.model import Model
@@ -19,7 +18,7 @@ from faceviz.workflows.checks.findings import (
     sentences_by_turn,
     turn_name,
 )
-from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
+from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for, compare_aligned
 from faceviz.workflows.study.workers import stage
@@ -49,11 +48,9 @@ def check_geometry(sample: Sample, progress: Progress) -> Finding[AgreementRow]:
 
 
 def rank_correlations(delta: Floats, truth: Floats, random: np.random.Generator) -> tuple[float, float]:
-    """Spearman's over the patches on the head: of δ, and of δ shuffled among them. A flat map has 0."""
+    """Of δ, and of δ shuffled among the patches on the head."""
     on_head = ~np.isnan(truth)
-    ours, true = (rankdata(values[on_head]) - (on_head.sum() + 1) / 2 for values in (delta, truth))
-    scale = max(float(np.linalg.norm(ours) * np.linalg.norm(true)), 1e-12)
-    return float(ours @ true / scale), float(random.permutation(ours) @ true / scale)
+    return rank_correlation(delta, truth), rank_correlation(random.permutation(delta[on_head]), truth[on_head])
 
 
 def agreement_finding(found: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[AgreementRow]:

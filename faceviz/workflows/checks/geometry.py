@@ -12,7 +12,7 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.workflows.comparison import Comparison
 
-_LEAST_HEAD_IN_PATCH = 0.5
+LEAST_HEAD_IN_PATCH = 0.5
 
 
 def why_no_truth(comparison: Comparison) -> str:
@@ -34,6 +34,13 @@ def true_visibility(comparison: Comparison) -> Floats | None:
     return patch_visibility(gallery.scene, probe.scene, probe.face, comparison.model.worlds.recipe)
 
 
+def rank_correlation(delta: Floats, truth: Floats) -> float:
+    """Spearman's, over the patches on the head. A flat map has 0."""
+    on_head = ~np.isnan(truth)
+    ours, true = _centred_ranks(delta[on_head]), _centred_ranks(truth[on_head])
+    return float(ours @ true / max(float(np.linalg.norm(ours) * np.linalg.norm(true)), 1e-12))
+
+
 def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -> Floats:
     from faceviz.engine.faces.heads.visibility import visibility
 
@@ -45,4 +52,10 @@ def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -
     grid = PatchGrid.over(crop[..., 0], recipe.patches)
     windows = sliding_window_view(crop, (grid.size, grid.size), axis=(0, 1))[:: grid.stride, :: grid.stride]
     total, head = windows.mean(axis=(-2, -1), dtype=np.float64).reshape(-1, 2).T
-    return np.where(head >= _LEAST_HEAD_IN_PATCH, np.minimum(total / np.maximum(head, 1e-9), 1), np.nan)
+    return np.where(head >= LEAST_HEAD_IN_PATCH, np.minimum(total / np.maximum(head, 1e-9), 1), np.nan)
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. scipy.stats has this too, but takes a second to import."""
+    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts + len(values)) / 2)[groups]

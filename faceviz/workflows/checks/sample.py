@@ -90,7 +90,7 @@ def draw_sample(
     data_set: Path | None, model: str | None, pairs: int, seed: int, progress: Progress, turned_only: bool = False
 ) -> Sample:
     """Without a data set, of rendered heads. `turned_only` keeps the pairs whose δ is not flat."""
-    Settings(seed=seed)
+    Settings(seed=seed)  # Refuses a bad seed.
     if pairs < FEWEST_PEOPLE:
         raise InputError(f"--pairs {pairs}: is too few for an interval. Give {FEWEST_PEOPLE} or more.")
     if model is not None:
