@@ -6,7 +6,6 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.finding.yaw import GEOMETRY_FEATURES, YAW_FEATURES, YawEstimator, yaw_features
 from training.finder_photos import Example, spoiled
-from training.finder_ridge import ridge
 
 _COPIES = {"pointing04": 16, "london": 6, "lfw": 1}
 _PENALTY = 0.03
@@ -20,9 +19,9 @@ def fit_yaw(examples: list[Example], rng: np.random.Generator) -> YawEstimator:
     yaws = np.array([example.yaw or 0.0 for example, _ in rows])
     # LFW has no angles. Labelling it by geometry teaches the appearance weights to ignore everyday light.
     geometry = features[:, :GEOMETRY_FEATURES]
-    yaws[~known] = geometry[~known] @ ridge(geometry[known], yaws[known], 1e-4)
+    yaws[~known] = geometry[~known] @ _ridge(geometry[known], yaws[known], 1e-4)
     penalty = np.where(np.arange(YAW_FEATURES) < GEOMETRY_FEATURES, 1e-3, _PENALTY)
-    return YawEstimator(ridge(features, yaws, penalty))
+    return YawEstimator(_ridge(features, yaws, penalty))
 
 
 def _features(example: Example, rng: np.random.Generator) -> Floats:
@@ -30,3 +29,10 @@ def _features(example: Example, rng: np.random.Generator) -> Floats:
     grey, points = spoiled(example, rng, mirror=False)
     noise = rng.normal(0, rng.uniform(0, 2 * _POINT_NOISE) * unit_of(frame_of(points)), points.shape)
     return yaw_features(grey, points + noise)
+
+
+def _ridge(features: Floats, targets: Floats, penalty: float | Floats) -> Floats:
+    """Weights (F, ...) for features (N, F) and targets (N, ...), with no constant. The penalty is per row."""
+    gram = (features.T @ features).astype(np.float64)
+    gram[np.diag_indices_from(gram)] += penalty * len(features)
+    return np.linalg.solve(gram, features.T @ targets.astype(features.dtype)).astype(np.float32)
