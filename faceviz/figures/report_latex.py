@@ -29,7 +29,7 @@ def latex_table(summary: Summary, names: Mapping[str, str], protocol: str) -> st
     is_crowded = len(names) > 5  # Then each interval goes under its rate, so that the table fits across a page.
     caption = f"Equal error rate (%), with its 95% interval from resampling {summary.resampled}. {protocol}"
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs}. A name in another script than Latin also needs LuaLaTeX and a font for it.",
         rf"\begin{{{environment}}}",
         r"\centering" + r"\small\setlength{\tabcolsep}{4pt}" * is_crowded,
         rf"\caption{{{_latex(caption)}}}",

@@ -90,7 +90,7 @@ class Number:
     def show(self, value: Value) -> str:
         if self.digits is None:
             return str(value)
-        return wording.number(round(float(value), self.digits) + 0.0, self.digits) + self.unit
+        return wording.number(float(value), self.digits) + self.unit
 
 
 @dataclass(frozen=True)

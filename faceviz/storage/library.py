@@ -7,6 +7,7 @@ from faceviz.errors import InputError
 from faceviz.storage import locations
 
 BUILT_IN = ("photos", "rendered")
+_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9]) *(\..*)?", re.IGNORECASE)
 
 
 def library_models() -> dict[str, Path]:
@@ -14,6 +15,8 @@ def library_models() -> dict[str, Path]:
 
 
 def library_path(name: str) -> Path:
+    if _DEVICE.fullmatch(name):
+        raise InputError(f"{name}: cannot name a model, since Windows keeps that name for a device. Choose another.")
     if name.lower() in BUILT_IN or not re.fullmatch(r"\w[\w .+-]{0,79}", name):
         raise InputError(
             f"{name}: cannot name a model. Use up to 80 letters, digits, spaces and dashes, "

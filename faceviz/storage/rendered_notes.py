@@ -41,6 +41,7 @@ def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | No
         face = Face(read_points(note["points"]), read_yaw(note["yaw"]), "given")
     with contextlib.suppress(*MISSHAPEN):
         person, seed, shot, size = (typed(note["scene"][name], int) for name in ("person", "seed", "shot", "size"))
-        if pixels.shape[:2] == (size, size):
+        # A setting that this version does not know would have made another picture.
+        if pixels.shape[:2] == (size, size) and note["scene"].keys() == {"person", "seed", "shot", "size", "yaw"}:
             scene = Scene(person, read_yaw(note["scene"]["yaw"]), seed, shot, size)
     return face, scene

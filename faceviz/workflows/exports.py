@@ -11,7 +11,7 @@ from faceviz.workflows.comparison import Comparison
 
 def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
-        with contextlib.suppress(OSError):  # A file that is not there, or cannot be, is not lost.
+        with contextlib.suppress(OSError, ValueError):  # A file that is not there, or cannot be, is not lost.
             if output.samefile(path):
                 raise InputError(f"{output}: is one of the inputs, and would be lost. Give the output another name.")
 

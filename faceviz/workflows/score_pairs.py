@@ -42,7 +42,8 @@ class _Added(NamedTuple):
 
 def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
     table = read_table(pairs, _SIDES)
-    refuse_to_overwrite(output, [pairs])
+    cells = {row.cells[side] for row in table.rows for side in _SIDES}
+    refuse_to_overwrite(output, [pairs, *(resolve_path(pairs.parent, cell) for cell in cells)])
     # A bad model or detector would fail every row, so it fails the command instead.
     choose_model(model, both_rendered=False)
     load_finder()

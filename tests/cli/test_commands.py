@@ -100,6 +100,19 @@ def test_bad_input_exits_2_with_one_message(faceviz_command, heads, arguments, m
     assert message in run.err
 
 
+def test_scores_never_replace_a_photo_of_the_list(faceviz_command, heads, tmp_path):
+    (photo := tmp_path / "a.png").write_bytes(heads.front.read_bytes())
+    (tmp_path / "p.csv").write_text(f"gallery,probe\n{heads.turned},a.png\n")
+    assert faceviz_command("score", tmp_path / "p.csv", "-o", photo).status == 2
+    assert photo.read_bytes() == heads.front.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["con", "NUL", "com1.old"])
+def test_a_model_cannot_take_the_name_of_a_windows_device(faceviz_command, heads, name):
+    run = faceviz_command("train", heads.folder, "-o", name)
+    assert run.status == 2 and "device" in run.err
+
+
 def test_ctrl_c_exits_130_and_leaves_the_old_scores(faceviz_command, heads, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

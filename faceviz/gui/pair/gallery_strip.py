@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from faceviz.figures.theme import Theme
 from faceviz.gui.pair.actions import StripActions
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
 from faceviz.gui.widgets.canvas import CENTRE, to_image
-from faceviz.gui.widgets.controls import button
+from faceviz.gui.widgets.controls import button, show_tip
 from faceviz.workflows.subjects import Subject
 from faceviz.workflows.wording import file_name
 
@@ -116,7 +116,7 @@ class Thumbnails(Panel):
         if isinstance(event, QHelpEvent) and (place := self._place_at(QPointF(event.pos()))) is not None:
             hidden, name = self._hidden_behind(place), file_name(self.controller.pair.galleries[place].photo.name)
             words = f"{hidden} more photos" if hidden else name
-            QToolTip.showText(event.globalPos(), f"Click to show {words}" if place else f"Showing {words}", self)
+            show_tip(self, event, f"Click to show {words}" if place else f"Showing {words}")
             return True
         return super().event(event)
 

@@ -1,10 +1,14 @@
 """Standard widgets in the product's look."""
 
+import html
+import textwrap
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSlider, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QHelpEvent, QKeySequence
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSlider, QToolButton, QToolTip, QVBoxLayout, QWidget
+
+_TIP_WIDTH = 100
 
 
 def action(
@@ -95,3 +99,9 @@ def refill(menu: QMenu, *entries: QAction | QMenu | None) -> None:
         if old.isSeparator() and old.parent() is menu:
             old.deleteLater()
     fill(menu, *entries)
+
+
+def show_tip(widget: QWidget, event: QHelpEvent, words: str) -> None:
+    """Escaped, since Qt would take a name with a tag in it for rich text."""
+    lines = html.escape("\n".join(textwrap.fill(line, _TIP_WIDTH) for line in words.splitlines()))
+    QToolTip.showText(event.globalPos(), f'<p style="white-space: pre">{lines}</p>' if words else "", widget)

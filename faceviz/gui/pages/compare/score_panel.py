@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QToolTip
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import METHOD_NAMES
@@ -14,7 +13,7 @@ from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pages.compare.presets import explain_other, other_preset
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, DIMMED, RIGHT, columns, rows
-from faceviz.gui.widgets.controls import button
+from faceviz.gui.widgets.controls import button, show_tip
 from faceviz.gui.widgets.score_strip import draw_dotted, draw_error_bar, draw_score_strip, explain_strip
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
@@ -83,7 +82,7 @@ class ScorePanel(ComparePanel):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            QToolTip.showText(event.globalPos(), self.explanation(QPointF(event.pos())), self)
+            show_tip(self, event, self.explanation(QPointF(event.pos())))
             return True
         return super().event(event)
 

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
-from PySide6.QtWidgets import QToolTip
 
 from faceviz.figures import patch_maps
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.pair.panel import Panel
 from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, rows, split_top, to_image
+from faceviz.gui.widgets.controls import show_tip
 from faceviz.workflows.joint_score import JointScore
 
 LEGEND_HEIGHT = 25
@@ -40,7 +40,7 @@ class JointPanel(Panel):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (joint := self.state.joint):
-            QToolTip.showText(event.globalPos(), self.tip_at(QPointF(event.pos()), joint), self)
+            show_tip(self, event, self.tip_at(QPointF(event.pos()), joint))
             return True
         return super().event(event)
 

@@ -1,13 +1,11 @@
 """A dot for each step of the lesson: round to teach, square for an exercise, and green once that is solved."""
 
-import html
-
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QToolTip
 
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.widgets.canvas import Canvas, columns
+from faceviz.gui.widgets.controls import show_tip
 
 
 class StepDots(Canvas):
@@ -39,8 +37,8 @@ class StepDots(Canvas):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self._place_at(QPointF(event.pos()))) is not None:
-            title = f"<p>{place + 1}. {html.escape(self._controller.lesson.steps[place].title)}</p>"
-            QToolTip.showText(event.globalPos(), title, self)
+            title = f"{place + 1}. {self._controller.lesson.steps[place].title}"
+            show_tip(self, event, title)
             return True
         return super().event(event)
 

@@ -1,18 +1,14 @@
 """The painted panels' base, and the two title lines of a card."""
 
-import html
-import textwrap
-
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.widgets.canvas import CENTRE, Canvas, split_top
-
-_TIP_WIDTH = 90
+from faceviz.gui.widgets.controls import show_tip
 
 
 class ResultsPanel(Canvas):
@@ -71,9 +67,3 @@ def draw_vacancy(canvas: Canvas, painter: QPainter, words: str) -> None:
     box = QRectF(canvas.rect())
     painter.fillRect(box, QColor(canvas.theme.well))
     canvas.text(painter, box.adjusted(10, 0, -10, 0), words, canvas.theme.muted, align=CENTRE, wrap=True)
-
-
-def show_tip(widget: QWidget, event: QHelpEvent, words: str) -> None:
-    """Escaped, since Qt would take a name with a tag in it for rich text."""
-    lines = html.escape("\n".join(textwrap.fill(line, _TIP_WIDTH) for line in words.splitlines()))
-    QToolTip.showText(event.globalPos(), f'<p style="white-space: pre">{lines}</p>' if words else "", widget)

@@ -21,8 +21,9 @@ from faceviz.engine.arrays import Floats
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.pages.study.results.axes import text_width
-from faceviz.gui.pages.study.results.panel import draw_vacancy, show_tip
+from faceviz.gui.pages.study.results.panel import draw_vacancy
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, columns, split_top, to_image
+from faceviz.gui.widgets.controls import show_tip
 
 _TILE_WIDTH, _CAPTION_HEIGHT, _LINE_HEIGHT, _PADDING, _BAR_WIDTH = 135, 31, 22, 7, 8
 _CROP_SHAPE = 115 / 98
