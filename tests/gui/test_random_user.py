@@ -23,7 +23,9 @@ from tests.gui.random_user import checks
 from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
 
 RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:2000").split(",")]
-MOVES_BETWEEN_CHECKS = 200
+# The short run must fit into CI. A run that was asked for checks more often, and waits for slow work too.
+IS_THOROUGH = "FACEVIZ_RANDOM_USER" in os.environ
+MOVES_BETWEEN_CHECKS, PAINTED_SHARE = (100, 0.3) if IS_THOROUGH else (334, 0.06)
 
 pytestmark = pytest.mark.qt_no_exception_capture  # The product's own hooks catch them.
 
@@ -125,12 +127,16 @@ def test_a_random_user_breaks_nothing(start, seed, moves, monkeypatch):
     weights.append(session.weigh())
     try:
         for number in range(1, moves + 1):
-            user.move()
+            user.move(PAINTED_SHARE)
+            if not IS_THOROUGH and window.study.task in ("train", "evaluate") and window.study.study.settings != SMALL:
+                window.study.cancel()
             checks.check_no_fault(session.faults)
-            if number % MOVES_BETWEEN_CHECKS == 0:
+            if (moves - number) % MOVES_BETWEEN_CHECKS == 0:
                 session.check()
-                # Error bars keep a job waiting after every edit, which is slow, so they are on for a part of the run.
-                monkeypatch.setattr(type(window.controller), "measures_spreads", user.random.random() < 0.25)
+                # Error bars keep a job waiting after every edit, which is slow, so they are seldom on.
+                monkeypatch.setattr(
+                    type(window.controller), "measures_spreads", IS_THOROUGH and user.random.random() < 0.3
+                )
                 window.controller._rescore(is_drag=False)
             if number in (moves // 3, 2 * moves // 3, moves):
                 weights.append(session.weigh())

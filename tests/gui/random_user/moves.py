@@ -24,10 +24,9 @@ _KEYS = [getattr(Key, f"Key_{name}") for name in (*_NAMED_KEYS.split(), "PageDow
 _SHORTCUTS = [getattr(Key, f"Key_{name}") for name in (*"0123456789BDFJKLMPRTUVZ", "Comma", "Period", "BracketRight")]
 _TEXTS = ("7", "0.5", "-1e999", "nan", "<b>&x", "../a", " ", "con", "50%")
 _SIZES = ((1280, 720), (1280, 720), (1100, 640), (900, 520), (1700, 950), (640, 400), (320, 320), (700, 900))
-_PAINTED_SHARE = 0.15
 _WEIGHTS = {
     **{"click": 26, "drag": 12, "hover": 8, "key": 18, "shortcut": 5, "wheel": 2, "type_text": 1, "menu": 9},
-    **{"drop": 3, "paste": 0.7, "undo": 3, "cancel": 1, "page": 4, "theme": 0.4, "resize": 0.6, "present": 0.3},
+    **{"drop": 3, "paste": 0.7, "undo": 3, "cancel": 1, "page": 4, "theme": 0.4, "resize": 0.6, "present": 0.2},
     **{"workspace": 0.8, "advance": 3, "hide_file": 0.2, "pause": 2},
 }
 
@@ -99,8 +98,8 @@ class RandomUser:
         self._answering.timeout.connect(self._answer)
         self._answering.start()
 
-    def move(self, name=None):
-        name = name or self.random.choices(list(_WEIGHTS), list(_WEIGHTS.values()))[0]
+    def move(self, painted_share):
+        name = self.random.choices(list(_WEIGHTS), list(_WEIGHTS.values()))[0]
         page, busy = self.window.page_key, not self.window.jobs.is_idle
         self.latest.append(f"{page}: {name}")
         self.done.update([name, f"on {page}", *["while busy"] * busy])
@@ -108,7 +107,7 @@ class RandomUser:
         getattr(self, name)()
         spin()
         self.close_dialogs()
-        self.screen.hold(self.random.random() > _PAINTED_SHARE)
+        self.screen.hold(self.random.random() > painted_share)
 
     def close_dialogs(self):
         while popup := QApplication.activePopupWidget():
