@@ -5,7 +5,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 from unittest import mock
@@ -18,10 +18,12 @@ from faceviz import DiagonalGMM, JointBayesian
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation import bootstrap
 from faceviz.engine.evaluation.roc import Roc
+from faceviz.engine.faces.face import POINT_NAMES
+from faceviz.engine.faces.heads import render_head
+from faceviz.storage.photos import write_rendered
 from faceviz.storage.tables import write_table
 from faceviz.workflows.evaluate_pairs import evaluate_pairs
 from faceviz.workflows.pair_sets import load_pair_set
-from faceviz.workflows.render_set import render_set
 from faceviz.workflows.score_pairs import score_pairs
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces
@@ -37,6 +39,8 @@ Case: TypeAlias = Callable[[int, Path], Work]
 # Ten times, and a quarter more for sorting, the processor's caches and noise.
 _MOST_GROWTH = 12.5
 _ENOUGH_SECONDS, _MOST_RUNS = 2.0, 5
+# Rendering takes longer than the work that is measured, so the cases share their heads.
+_head = cache(render_head)
 
 
 def _mixture(rows: int, _: Path) -> Work:
@@ -55,7 +59,7 @@ def _all_pairs(rows: int, _: Path) -> Work:
 
 def _pair_list(pairs: int, folder: Path) -> Work:
     """Each of the photos is in four pairs."""
-    photos = sorted(render_set(folder / "set", pairs // 18, 0, quiet).parent.glob("*/*.png"))
+    photos = sorted(_rendered_set(pairs // 6, folder).parent.glob("*.png"))
     rows = [(photo, photos[number - back]) for number, photo in enumerate(photos) for back in (1, 4)]
     write_table(folder / "pairs.csv", ["gallery", "probe"], [[str(path) for path in row] for row in rows])
     return partial(score_pairs, folder / "pairs.csv", folder / "scores.csv", None, quiet)
@@ -64,7 +68,7 @@ def _pair_list(pairs: int, folder: Path) -> Work:
 def _photo_study(people: int, folder: Path) -> Work:
     """Two impostors for each probe at either size, so that the trials grow tenfold too."""
     settings = Settings(components=8, overlap=0.5, descriptors=("lbp",), impostors=2)
-    return partial(_study, Study(render_set(folder / "set", people, 0, quiet), settings=settings))
+    return partial(_study, Study(_rendered_set(people, folder), settings=settings))
 
 
 def _embedding_study(people: int, folder: Path) -> Work:
@@ -109,7 +113,8 @@ def measure() -> Iterator[Row]:
     """In this process and on one thread, so that all memory is seen and no start of a worker hides the growth."""
     for title, size, case in _CASES:
         with working_with(1, None), threadpool_limits(1):
-            (took, memory), (more_time, more_memory) = (_cost(case, each) for each in (size, 10 * size))
+            took, memory = _cost(case, size, fewest_runs=2)  # The first run also imports and loads.
+            more_time, more_memory = _cost(case, 10 * size, fewest_runs=1)
         yield Row(
             title.format(f"{size:,} to {10 * size:,}"),
             f"time {more_time / took:.1f}x ({more_time:.1f} s), "
@@ -119,11 +124,11 @@ def measure() -> Iterator[Row]:
         )
 
 
-def _cost(case: Case, size: int) -> tuple[float, int]:
+def _cost(case: Case, size: int, fewest_runs: int) -> tuple[float, int]:
     """The least processor time of a few runs; then the peak bytes of one more, since tracing slows it."""
     with tempfile.TemporaryDirectory() as folder:
         work = case(size, Path(folder))
-        times = [_from_empty_cache(work)]
+        times = [_from_empty_cache(work) for _ in range(fewest_runs)]
         while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
             times.append(_from_empty_cache(work))
         tracemalloc.start()
@@ -144,6 +149,19 @@ def _from_empty_cache(work: Work) -> float:
 
 def _study(study: Study) -> None:
     summarise(evaluate_poses(study, prepare_faces(study, quiet), quiet))
+
+
+def _rendered_set(people: int, folder: Path) -> Path:
+    """The manifest of three photos of each person."""
+    rows = []
+    for person in range(people):
+        for shot, yaw in enumerate((0, 0, 40)):
+            head, name = _head(person, yaw, shot=shot), f"{person:03d}_{shot}.png"
+            write_rendered(folder / name, head.image, head.face)
+            rows.append([name, person, yaw, *head.face.array.ravel().tolist()])
+    points = [f"{name}_{axis}" for name in POINT_NAMES for axis in "xy"]
+    write_table(folder / "manifest.csv", ["path", "person", "yaw", *points], rows)
+    return folder / "manifest.csv"
 
 
 def _embeddings(people: int, dimensions: int) -> tuple[Floats, Ints]:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -184,6 +186,17 @@ def test_every_baseline_is_symmetric_and_tells_new_people_apart(baseline):
 def test_every_baseline_copes_with_more_dimensions_than_samples(baseline):
     rows, labels, *_ = sample(people=8, dimensions=40)
     assert np.isfinite(baseline.fit(rows, labels).score_pairs(rows, rows[::-1])).all()
+
+
+def test_the_reference_based_score_never_holds_all_pairs_by_all_people():
+    rows, labels, *_ = sample(people=2000)
+    score = BASELINES["reference_based"].fit(rows, labels).score_pairs
+    tracemalloc.start()
+    scores = score(rows[:2000], rows[2000:4000])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * 2000 * 8 / 2
+    np.testing.assert_allclose(scores[::99], score(rows[:2000:99], rows[2000:4000:99]), atol=1e-10)
 
 
 def test_the_reference_based_score_approaches_joint_bayesians():

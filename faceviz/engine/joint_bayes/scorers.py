@@ -8,6 +8,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats, log_sum
 from faceviz.engine.joint_bayes.model import PairForm
 
+# Pairs times people: both grow with a data set, so all at once would take the square of the memory.
+_POSTERIORS_AT_ONCE = 250_000
+
 
 @dataclass(frozen=True, eq=False)
 class Cosine:
@@ -25,6 +28,13 @@ class ReferenceFaces:
     people: Floats
 
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
+        scores, step = np.empty(len(first)), max(_POSTERIORS_AT_ONCE // len(self.people), 16)
+        for start in range(0, len(first), step):
+            block = slice(start, start + step)
+            scores[block] = self._scores(first[block], second[block])
+        return scores
+
+    def _scores(self, first: Floats, second: Floats) -> Floats:
         agreement = self._log_posteriors(first) + self._log_posteriors(second)
         return log_sum(agreement) + np.log(len(self.people))
 
