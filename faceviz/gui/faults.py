@@ -54,7 +54,8 @@ def catching() -> Iterator[None]:
 
     before = sys.excepthook, threading.excepthook, sys.unraisablehook
     sys.excepthook = lambda _kind, error, _trace: take(error)
-    threading.excepthook = sys.unraisablehook = lambda escaped: take(escaped.exc_value)
+    threading.excepthook = lambda escaped: take(escaped.exc_value)
+    sys.unraisablehook = lambda escaped: take(escaped.exc_value)
     try:
         yield
     finally:
