@@ -17,8 +17,8 @@ from faceviz.figures.report_latex import latex_table
 from faceviz.figures.report_page import report_page
 from faceviz.figures.report_tables import method_names
 from faceviz.figures.saving import saved_figure
+from faceviz.progress import Progress
 from faceviz.storage.atomic import replacing
-from faceviz.storage.downloads import Progress
 from faceviz.storage.tables import write_table
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.study.recipes import recipe_of, write_recipe

@@ -8,7 +8,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from faceviz.errors import Cancelled
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 
 Result = TypeVar("Result")
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
+from faceviz.progress import Progress
 from faceviz.storage.corrections import Correction, read_correction, write_correction
-from faceviz.storage.downloads import Progress
 from faceviz.storage.library import library_path
 from faceviz.workflows.example_set import example_set
 from faceviz.workflows.study.results import Evaluation, FaceSet

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from faceviz.errors import InputError
-
-# Called with what is happening and the fraction done. It may raise Cancelled.
-Progress: TypeAlias = Callable[[str, float], None]
 
 _TIMEOUT_SECONDS = 30
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.errors import InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.storage.score_layouts import Layout, find_layout, parse_label, parse_score
 from faceviz.storage.tables import quoted, write_quoted
 

@@ -18,8 +18,8 @@ from faceviz.engine.joint_bayes.sizing import affordable_dimensions
 from faceviz.engine.joint_bayes.ten_fold import Outcome, Plan, Scores, Trainer, fuse, judge, make_plan, score_plan
 from faceviz.engine.joint_bayes.vectors import standardised
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.cache import cached, code_digest
-from faceviz.storage.downloads import Progress
 from faceviz.workflows.pair_sets import PairSet
 
 _EM = EmRecipe(iterations=20)

@@ -5,8 +5,8 @@ import uuid
 from pathlib import Path
 
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage import locations
-from faceviz.storage.downloads import Progress
 
 EXAMPLE_PEOPLE = 24
 

@@ -13,9 +13,9 @@ from faceviz.engine.faces.face import Face, FaceFinder, as_points
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import Entry
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.downloads import Progress
 from faceviz.storage.finders import load_finder
 from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_list
 from faceviz.storage.photos import read_photo

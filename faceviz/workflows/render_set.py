@@ -5,7 +5,7 @@ from pathlib import Path
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.errors import InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.storage.photos import write_rendered
 from faceviz.storage.tables import write_table
 

@@ -10,7 +10,7 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.storage.finders import load_finder
 from faceviz.storage.photos import read_photo
 from faceviz.storage.tables import Row, read_table, resolve_path, write_table

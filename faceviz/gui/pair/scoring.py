@@ -7,7 +7,7 @@ from typing import Any
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.methods import WIAM_TUNED
 from faceviz.gui.pair.state import Pair
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.compare import choose_model, compare_subjects, compare_with
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.jitter import jittered_scores

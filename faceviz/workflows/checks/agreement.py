@@ -8,7 +8,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import (
     TOO_FEW,
     Estimate,

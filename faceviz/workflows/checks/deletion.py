@@ -14,7 +14,7 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_list, turn_name
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for, compare_aligned

@@ -14,7 +14,7 @@ from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
 from faceviz.engine.model import Model
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import (
     TOO_FEW,
     Estimate,

@@ -16,8 +16,8 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import Skipped
-from faceviz.storage.downloads import Progress
 from faceviz.storage.models import load_model, model_path
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.checks.findings import FEWEST_PEOPLE

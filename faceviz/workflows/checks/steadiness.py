@@ -11,7 +11,7 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, MethodSco
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_name
 from faceviz.workflows.checks.sample import Loader, Sample
 from faceviz.workflows.compare import ModelChoice, compare_subjects

@@ -19,8 +19,8 @@ from faceviz.engine.joint_bayes.system import KEY, TITLE
 from faceviz.engine.joint_bayes.vectors import VectorModel
 from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
-from faceviz.storage.downloads import Progress
 from faceviz.storage.models import load_model, model_path
 from faceviz.storage.vector_models import load_vector_model
 from faceviz.workflows.study.fitting import (

@@ -16,8 +16,8 @@ from faceviz.engine.evaluation.reference_trials import IMPOSTORS_PER_GENUINE, re
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage import cache
-from faceviz.storage.downloads import Progress
 from faceviz.storage.models import load_model, save_model
 from faceviz.workflows.study.fitting import fit_models, items_of
 from faceviz.workflows.study.results import Item

@@ -11,11 +11,11 @@ import numpy as np
 from faceviz.engine.faces.face import nearest_pose
 from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.downloads import Progress
 from faceviz.storage.finders import chosen_detector, finder_from
 from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of
 from faceviz.workflows.study.results import FaceSet, Item

@@ -9,8 +9,8 @@ from faceviz.engine.arrays import Bools, Ints
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
-from faceviz.storage.downloads import Progress
 from faceviz.storage.score_files import UNNAMED, read_scores, write_scores
 from faceviz.storage.score_layouts import BOB_CLAIMED, BOB_REAL
 from faceviz.workflows.study.results import Evaluation

@@ -15,7 +15,7 @@ from faceviz.engine.evaluation import bootstrap, held_out
 from faceviz.engine.evaluation.bootstrap import People, interval
 from faceviz.engine.evaluation.roc import Curve, Roc
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.study.results import Evaluation
 
 FARS = (0.1, 0.01, 0.001, 0.0001)

@@ -11,8 +11,8 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.errors import InputError
+from faceviz.progress import Progress
 from faceviz.storage.atomic import require_writable
-from faceviz.storage.downloads import Progress
 from faceviz.storage.models import save_model
 from faceviz.storage.vector_models import save_vector_model
 from faceviz.workflows.exports import refuse_to_overwrite

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from faceviz.errors import Cancelled, InputError
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 from faceviz.workflows.study.interrupts import starting_workers
 
 Result = TypeVar("Result")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from faceviz.gui.page import Desk
 from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
-from faceviz.storage.downloads import Progress
+from faceviz.progress import Progress
 
 
 class ReportExport(QObject):
