@@ -164,8 +164,15 @@ def _baselines(run: _Run) -> Iterator[PairResult]:
 
     whole = run.plan()
     everyone = min(len(np.unique(whole.labels[test.training])) for test in whole.tests)
-    for plan in (*(run.plan(round(fraction * everyone)) for fraction in _PEOPLE_FRACTIONS), whole):
+    smaller = (run.plan(round(fraction * everyone)) for fraction in _PEOPLE_FRACTIONS)
+    for plan in (*filter(_can_train, smaller), whole):
         yield from _results(plan, run.score(plan, "lbp", train, _EXPERIMENT_DIMENSIONS))
+
+
+def _can_train(plan: Plan) -> bool:
+    """Whether every model would have two people, and someone photographed twice."""
+    groups = (plan.labels[each.training] for each in (*plan.tests, *plan.calibrations))
+    return all(2 <= len(np.unique(labels)) < len(labels) for labels in groups)
 
 
 EXPERIMENTS = {"fusion": _fusion, "initialisation": _initialisation, "matrices": _matrices, "baselines": _baselines}

@@ -130,3 +130,13 @@ def test_the_cache_goes_by_content_and_survives_damage(home):
     for entry in (home / "cache").rglob("*.npy"):
         entry.write_bytes(entry.read_bytes()[:-3])
     assert doubled(np.array([1])) == [2]
+
+
+@pytest.mark.parametrize(("repeated", "single", "sizes"), [(8, 0, [2, 3, 6]), (12, 20, [6, 13, 27])])
+def test_baselines_run_on_every_share_of_a_small_set_that_can_train(faceviz_command, tmp_path, repeated, single, sizes):
+    random, labels = np.random.default_rng(0), np.append(np.repeat(range(repeated), 3), repeated + np.arange(single))
+    rows = random.normal(size=(repeated + single, 16))[labels] + 0.3 * random.normal(size=(len(labels), 16))
+    np.savez(tmp_path / "set.npz", embeddings=rows, labels=labels.astype(int))
+    flags = "--experiment", "baselines", "--json", "--report", tmp_path / "report"
+    results = json.loads(faceviz_command("evaluate", "pairs", tmp_path / "set.npz", *flags).out)["results"]
+    assert [row["training_people"] for row in results if row["method"] == "plda"] == sizes

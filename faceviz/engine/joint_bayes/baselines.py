@@ -135,7 +135,8 @@ def _plda(rows: Floats, labels: Ints) -> Scorer:
         to_factors = np.linalg.solve(variation @ variation.T + np.diag(noise), variation).T
         moments = np.eye(rank) - to_factors @ variation + to_factors @ left @ to_factors.T
         variation = np.linalg.solve(moments, to_factors @ left).T
-        noise = np.diagonal(left - variation @ to_factors @ left)
+        # Where no person's rows differ, rounding would take it below zero.
+        noise = np.maximum(np.diagonal(left - variation @ to_factors @ left), 1e-12)
     ratios, directions = diagonalise(identity @ identity.T, variation @ variation.T + np.diag(noise))
     return JointModel(scatter.mean, directions[:, :rank], ratios[:rank]).form
 
