@@ -42,8 +42,9 @@ def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Co
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
+    """A correction may mend any fault but that of a file which could not be read, and so has no digest."""
     items = [
-        Item(item.entry, item.digest, 0.0, vector=item.vector, fault=item.fault * (not item.digest))
+        Item(item.entry, item.digest, 0.0, vector=item.vector, fault="" if item.digest else item.fault)
         for item in faces.items
     ]
     return _prepared(faces.data, items, progress, read_correction, dict(faces.records))
@@ -87,9 +88,9 @@ def _prepared(
         items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0)) for item in items]
     items = list(_without_repeats(items))
     faults = [Skipped(item.entry.name, item.fault) for item in items if item.fault]
-    if corrected := sum(item.correction is not None for item in items):
-        warnings.append(f"Your corrections apply to {corrected} of the photos.")
-    return FaceSet(data, tuple(items), (*data.skipped, *faults), tuple(warnings), finder, known)
+    corrected = sum(item.correction is not None for item in items)
+    news = (f"Your corrections apply to {corrected} of the photos.",) if corrected else ()
+    return FaceSet(data, tuple(items), (*data.skipped, *faults), (*warnings, *news), finder, known, news)
 
 
 def _yaw(item: Item) -> float | None:

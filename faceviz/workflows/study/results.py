@@ -40,6 +40,7 @@ class FaceSet:
     """`skipped` lists all that is not used: the layout's own, and the items with a fault.
 
     `finder` names what placed the points, for the recipe. `records` are the cache's entries behind the items.
+    `news` are those of the `warnings` that only tell what the user did.
     """
 
     data: DataSet
@@ -48,6 +49,7 @@ class FaceSet:
     warnings: tuple[str, ...]
     finder: str
     records: Mapping[Path, np.ndarray] = field(default_factory=dict, repr=False)
+    news: tuple[str, ...] = ()
 
     @property
     def usable(self) -> list[Item]:

@@ -25,8 +25,6 @@ from faceviz.gui.widgets.notice_board import NoticeBoard
 
 _STEPS = {"data": "Data", "train": "Train", "results": "Results"}
 _STALE = "These results are out of date: the settings, the photos or the model have changed. Evaluate again."
-# A command warns of corrections, which its user cannot see. Here they were made in plain sight.
-_NEWS = "Your corrections apply"
 
 
 class StudyPage(Page):
@@ -176,13 +174,17 @@ class StudyPage(Page):
         self._body.setCurrentWidget(bodies[showing])
         self._tools.setCurrentWidget(self.progress if controller.why_busy else self.bar)
         self.stale_mark.setVisible(controller.is_stale)
-        warnings = faces.warnings if faces else ()
+        self._show_notices(showing)
+        self.answer.refresh()
+
+    def _show_notices(self, showing: str) -> None:
+        controller, faces, evaluation = self.controller, self.controller.faces, self.controller.evaluation
+        warnings, news = (faces.warnings, faces.news) if faces else ((), ())
         if showing == "train" and controller.training:
             warnings = (*controller.training[1].warnings, *warnings)
         if showing == "results" and evaluation:
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
-        news = [line for line in dict.fromkeys(warnings) if line.startswith(_NEWS)]
-        cautions = [line for line in dict.fromkeys(warnings) if line not in news]
-        self.notices.show_notices(controller.error.splitlines(), news, cautions)
-        self.notices.setVisible(bool(controller.error or warnings))
-        self.answer.refresh()
+        old_news = evaluation.faces.news if evaluation and evaluation.faces else ()
+        cautions = [line for line in dict.fromkeys(warnings) if line not in (*news, *old_news)]
+        self.notices.show_notices(controller.error.splitlines(), list(news), cautions)
+        self.notices.setVisible(bool(controller.error or news or cautions))
