@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from faceviz import InputError
+from faceviz.engine.evaluation.pose_protocol import swapped_splits
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.errors import Cancelled
@@ -281,3 +282,16 @@ def test_a_given_model_for_embeddings_is_read_once(tmp_path):
 def test_a_bad_setting_is_refused_with_the_remedy(manifest, faceviz_command, flags, message):
     run = faceviz_command("train", manifest, "-o", "mine", *flags)
     assert (run.status, message in run.err) == (2, True)
+
+
+def test_embeddings_get_no_warning_about_igm(tmp_path):
+    evaluation = evaluated(embeddings(tmp_path / "a.npz", 30, 0), Settings(oracle="leaky"))
+    assert not [line for line in evaluation.warnings if "IGM" in line]
+
+
+def test_impostors_with_one_photo_each_are_named_as_the_cause(tmp_path):
+    impostor = swapped_splits(10, "paper", 0)[0].impostors[0]
+    labels = np.repeat(range(10), [1 if person == impostor else 2 for person in range(10)])
+    np.savez(tmp_path / "a.npz", embeddings=np.random.default_rng(0).normal(size=(19, 4)), labels=labels)
+    with pytest.raises(InputError, match="gives no impostor trial, since no impostor has a photo besides"):
+        evaluated(tmp_path / "a.npz", Settings(protocol="paper"))

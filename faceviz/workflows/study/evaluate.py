@@ -77,10 +77,10 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
     gallery, probe, oracle = vars(Meetings.joined(met)).values()
     genuine = roster.person[gallery] == roster.person[probe]
     if not genuine.any() or genuine.all():
-        raise InputError(
-            f"{faces.data.source}: gives no {'impostor' if genuine.any() else 'genuine'} trial, since nobody is "
-            "photographed twice with one of the photos frontal. Give a frontal photo and another of several people."
-        )
+        lack = "genuine trial, since no client is photographed twice with one of the photos frontal"
+        if genuine.any():
+            lack = "impostor trial, since no impostor has a photo besides the frontal one that would enrol them"
+        raise InputError(f"{faces.data.source}: gives no {lack}. Give a frontal photo and another of more people.")
     run, content = _Run(study, faces, items, roster, splits, met), _content_digest(items)
     warnings = [*faces.warnings, *_check_model(run), *_protocol_warnings(run, protocol, len(people))]
     by_fold, models = _photo_scores(run, content, progress) if faces.has_photos else (_vector_scores(run, progress), [])
@@ -189,7 +189,7 @@ def _check_model(run: _Run) -> Iterator[str]:
 def _protocol_warnings(run: _Run, protocol: str, people: int) -> Iterator[str]:
     if without := people - len(pose_protocol.galleries(run.roster)):
         yield f"{without} of the {people} people have no frontal photo, so they are never enrolled."
-    if run.study.settings.oracle == "leaky":
+    if run.study.settings.oracle == "leaky" and run.faces.has_photos:
         yield "IGM is leaky: its second photo is the genuine probe, so it has seen the answer."
     if run.study.model:
         return

@@ -38,10 +38,12 @@ def evaluate_score_file(study: Study, progress: Progress = lambda doing, fractio
         )
     warnings = list(read.warnings)
     if roc.equal_error.rate > _REVERSED_ABOVE:
-        remedy = "If they are similarities, leave out" if study.distances else "If they are distances, flip them with"
+        remedy = "If they are distances, flip them with --distances, or tick"
+        if study.distances:
+            remedy = "If they are similarities, leave out --distances, or untick"
         warnings.append(
             f"The EER is {roc.equal_error.rate:.1%}, worse than guessing: the scores seem to run the wrong way. "
-            f"{remedy} --distances."
+            f"{remedy} “Scores are distances” in the window."
         )
     files = {"scores": source} | ({"impostors": impostors} if impostors else {})
     protocol = f"Scores from {' and '.join(path.name for path in files.values())}, read as {read.layout}."
