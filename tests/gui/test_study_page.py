@@ -282,7 +282,16 @@ def test_embeddings_ask_for_labels_and_have_no_patch_views(user, page, tmp_path,
     assert page.data.nothing.isVisible()
     assert "Patch views are off" in page.data.nothing.text()
     assert not page.data.editor.isVisible()
-    assert not page.training.form.numbers["patch_size"].isEnabled()
+    form = page.training.form
+    enabled = [key for key, control in (form.numbers | form.switches).items() if control.isEnabled()]
+    assert enabled == ["dimensions", "impostors"]
+
+
+def test_the_methods_menu_names_the_score_file_that_is_open(user, page, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.csv").write_text("label,score\n1,.9\n1,.4\n0,.5\n0,.1\n")
+        user.drop(page, str(tmp_path / f"{name}.csv"))
+        assert [entry.text() for entry in page.results.shown.values()] == [name]
 
 
 def test_two_score_lists_open_on_their_results_and_flip_as_distances(user, page, tmp_path):

@@ -33,6 +33,7 @@ _SWITCHES = {
     "t_norm": ("T-norm", "Standardise each score by the probe's scores against other people"),
 }
 _FREE_PARTS = ("patch_size", "overlap", "coefficients", "components", "relevance", "weighted_adaptation", "tuned")
+_NEED_PIXELS = (*_FREE_PARTS, "cross_pose", "t_norm")
 
 
 class SettingsForm(QWidget):
@@ -131,7 +132,7 @@ class SettingsForm(QWidget):
         no_pixels = "Embeddings have no pixels" if controller.faces and not controller.faces.has_photos else ""
         tips = {key: words[-1] for key, words in (_NUMBERS | _SWITCHES).items()}
         for key, control in (self.numbers | self.switches).items():
-            allow(control, busy or (no_pixels if key in _FREE_PARTS else ""), tips[key])
+            allow(control, busy or (no_pixels if key in _NEED_PIXELS else ""), tips[key])
         for box in self.descriptors.values():
             allow(box, busy or no_pixels, "With no descriptor there is no Joint Bayesian")
         changed = settings != self._papers() or bool(self.problem.text())

@@ -57,7 +57,7 @@ class TradeOffs(ThresholdPlot):
 
     def tip_at(self, position: QPointF, point: Point) -> str:
         if self.state.selection.plot == "tippett":
-            return "Calibrated on other people. The dots mark the threshold's two rates: drag them."
+            return f"Calibrated on other {point.summary.resampled}. The dots mark the threshold's two rates: drag them."
         return "The dot is the threshold: drag it. Thin lines are the other methods; the dotted line is equal error."
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -176,13 +176,11 @@ class ResultsView(QWidget):
         if methods != list(self.shown):
             for old in self.shown.values():
                 old.deleteLater()
-            self.shown = {
-                key: action(self, state.name(key).replace("&", "&&"), partial(state.toggle_method, key), checkable=True)
-                for key in methods
-            }
+            self.shown = {key: action(self, "", partial(state.toggle_method, key), checkable=True) for key in methods}
             refill(self._shown_menu, *self.shown.values())
         self._shown_menu.setEnabled(bool(methods))
         for key, choice in self.shown.items():
+            choice.setText(state.name(key).replace("&", "&&"))  # Every score file has the same key, and its own name.
             choice.setChecked(key not in state.selection.hidden)
 
     def _refresh_export(self) -> None:
