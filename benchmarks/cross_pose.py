@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.crops import cut_all
 from faceviz.engine.evaluation.metrics import equal_error
@@ -38,9 +39,9 @@ def pointing(data: Path) -> None:
     """Trained on London alone; enrolled on the first series and probed with the second."""
     with tempfile.TemporaryDirectory() as folder:
         london, model = Study(data / "london"), Path(folder, "london.npz")
-        train_model(prepare_faces(london, _quiet), london.settings, model, _quiet)
+        train_model(prepare_faces(london, quiet), london.settings, model, quiet)
         study = Study(data / "pointing04", model=str(model))
-        trials = evaluate_poses(study, prepare_faces(study, _quiet), _quiet).trials
+        trials = evaluate_poses(study, prepare_faces(study, quiet), quiet).trials
     turned = np.asarray(trials.yaw) != 0
     claimed, real, yaws = (np.asarray(column)[turned] for column in (trials.claimed, trials.real, trials.yaw))
     _print_rates({key: scores[turned] for key, scores in trials.scores.items()}, claimed, real, yaws)
@@ -102,10 +103,6 @@ def _print_rates(scores: dict[str, Floats], claimed: Ints, real: Ints, yaws: Flo
     columns = dict(zip(keys, 100 * np.array(rates).T, strict=True))
     for name, values in (*columns.items(), ("wiam less cross_pose", columns["wiam"] - columns["cross_pose"])):
         print("  {}: {:.1f} ({:.1f} to {:.1f})".format(name, values[0], *np.quantile(values[1:], (0.025, 0.975))))
-
-
-def _quiet(doing: str, fraction: float) -> None:
-    pass
 
 
 if __name__ == "__main__":

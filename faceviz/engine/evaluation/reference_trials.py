@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -55,11 +54,11 @@ def reference_bands(
             trials = {kind: Trials(values[mask & genuine], values[mask & ~genuine]) for kind, mask in masks.items()}
             # A kind with a handful of pairs is dropped, or it would silence the warning that it is missing.
             kept = {kind: t for kind, t in trials.items() if len(t.genuine) >= fewest_of_a_kind and len(t.impostor)}
-            references[method] = Reference(kept)
-        if inside.any():
-            band = Band(float(apart.min()), float(apart.max()), {}, turn)
-            bands.append(replace(band, references={key: ref for key, ref in references.items() if ref.by_kind}))
-    return tuple(band for band in bands if band.references)
+            if kept:
+                references[method] = Reference(kept)
+        if references:
+            bands.append(Band(float(apart.min()), float(apart.max()), references, turn))
+    return tuple(bands)
 
 
 def _band_members(gallery_poses: Floats, probe_poses: Floats) -> Iterator[Bools]:

@@ -135,7 +135,7 @@ def _without_conditions(table: Floats, conditions: Ints) -> Floats:
 
 
 def _fusion_trials(labels: Ints, seed: int) -> list[tuple[Bools, Pairs]]:
-    """Groups of people to leave out in turn, with pairs among them, until those suffice. None, if people are few."""
+    """Groups of people to leave out in turn, with pairs among them, until those suffice. Empty if people are few."""
     repeated = np.bincount(labels)[labels] > 1
     count = min(_FUSION_GROUPS, len(np.unique(labels[repeated])) // 2)
     trials: list[tuple[Bools, Pairs]] = []

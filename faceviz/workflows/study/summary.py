@@ -15,6 +15,7 @@ from faceviz.engine.evaluation import bootstrap, held_out
 from faceviz.engine.evaluation.bootstrap import People, interval
 from faceviz.engine.evaluation.roc import Curve, Roc
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.methods import LEAKY_IGM
 from faceviz.progress import Progress
 from faceviz.workflows.study.results import Evaluation
 
@@ -155,7 +156,7 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
 def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
     """The trials at this yaw that the method should score. IGM without a second photo has not failed to acquire."""
     chosen = np.ones(len(trials.genuine), bool) if trials.yaw is None else trials.yaw == yaw
-    if method in ("igm", "igm_leaky") and trials.oracle is not None:
+    if method in ("igm", LEAKY_IGM) and trials.oracle is not None:
         chosen &= (trials.oracle >= 0) | ~np.isnan(trials.scores[method])
     return chosen
 

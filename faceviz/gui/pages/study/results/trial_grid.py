@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.pages.study.results.axes import text_width
@@ -26,7 +27,7 @@ from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, colu
 from faceviz.gui.widgets.controls import show_tip
 
 _TILE_WIDTH, _CAPTION_HEIGHT, _LINE_HEIGHT, _PADDING, _BAR_WIDTH = 135, 31, 22, 7, 8
-_CROP_SHAPE = 115 / 98
+_CROP_SHAPE = CropRecipe.height / CropRecipe.width
 
 
 @dataclass(frozen=True, eq=False)
