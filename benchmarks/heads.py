@@ -1,10 +1,9 @@
-"""How well YuNet finds the rendered heads, whether their points agree, and how fast they render.
+"""How well YuNet finds the rendered heads, and whether their points agree.
 
-OMP_NUM_THREADS=1 python -m benchmarks.heads PATH_TO_YUNET.onnx
+python -m benchmarks.heads PATH_TO_YUNET.onnx
 """
 
 import argparse
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -64,23 +63,6 @@ def _print_row(name: str, detections: list[Detection]) -> None:
     print(f"{name:>5} {len(detections):6} {colour:7.1%} {grey:7.1%} {np.nanmean(ratios):12.3f} {gap:9.1%}")
 
 
-def _milliseconds(person: int, yaw: float, size: int, shot: int = 0) -> float:
-    start = time.process_time()
-    render_head(person, yaw, seed=1, shot=shot, size=size)
-    return 1000 * (time.process_time() - start)
-
-
-def _print_times() -> None:
-    times: dict[str, list[float]] = {}
-    for person in range(12):
-        times.setdefault("new person, size 256", []).append(_milliseconds(person, 0, 256))
-        times.setdefault("new shot, size 256", []).append(_milliseconds(person, 0, 256, shot=1))
-        for size in (256, 384):
-            times.setdefault(f"new yaw, size {size}", []).extend(_milliseconds(person, y, size) for y in YAWS)
-    for name, measured in times.items():
-        print(f"{name}: median {np.median(measured):.0f} ms of processor time")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("yunet", type=Path, help="face_detection_yunet_2023mar.onnx")
@@ -94,7 +76,6 @@ def main() -> None:
     for yaw in YAWS:
         _print_row(str(yaw), [each for each in detections if each.yaw == yaw])
     _print_row("all", detections)
-    _print_times()
 
 
 if __name__ == "__main__":
