@@ -50,7 +50,9 @@ def pointing(data: Path) -> None:
 @app.command()
 def everyday(data: Path) -> None:
     """The built-in model on two stand-ins, both cut tight, since we have no set of everyday profiles."""
-    yunet, random = chosen_detector() or Path(), np.random.default_rng(1)
+    yunet, random = chosen_detector(), np.random.default_rng(1)
+    if yunet is None:
+        raise typer.BadParameter("This needs YuNet. Set FACEVIZ_DETECTOR to its file.")
     shots = public_sets.lfw(data / "lfw", "peopleDevTest.txt")
     photos = Counter(shot.person for shot in shots)
     repeated = at_most(12, [shot for shot in shots if photos[shot.person] > 1])

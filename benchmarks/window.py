@@ -47,6 +47,7 @@ def launch() -> Iterator[Row]:
     """Whole processes, each until it has saved its picture and exited. Ours waits for every panel, error bars too."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "FACEVIZ_HOME": folder}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode, as the peer does.
 
         def process(*arguments: str) -> Callable[[], object]:
             command = [sys.executable, *arguments, str(Path(folder, "window.png"))]

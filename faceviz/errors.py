@@ -9,5 +9,9 @@ class NoFaceError(InputError):
     """A photo was read, but no face was found in it."""
 
 
+class NoLabelsError(InputError):
+    """Embeddings were read, but a file with their people has to be named."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop long work between two steps."""

@@ -43,18 +43,10 @@ class Model:
             bands.append(replace(band, references=rules | others))
         return replace(self, worlds=self.tuned, bands=tuple(bands))
 
-    def pared(self, system: str | None = None) -> "Model":
-        """With the rules and at most one system, which is quick enough to follow a drag. The same object each time."""
-        if system not in self._pared:
-            joint, cross_pose = (
-                each if each and each.key == system else None for each in (self.joint, self.cross_pose)
-            )
-            self._pared[system] = replace(self, joint=joint, cross_pose=cross_pose, tuned=None)
-        return self._pared[system]
-
     @cached_property
-    def _pared(self) -> dict[str | None, "Model"]:
-        return {}
+    def rules_alone(self) -> "Model":
+        """Quick enough to follow a drag."""
+        return replace(self, joint=None, cross_pose=None, tuned=None)
 
     def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
         return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)

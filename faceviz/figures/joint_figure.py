@@ -23,7 +23,7 @@ _DIRECTIONS_SHOWN = 40
 def save_joint_figure(
     path: Path, comparison: Comparison, joint: JointScore, variant: str, as_distance: bool, credit: str
 ) -> None:
-    breakdown, method = joint.breakdown(variant), joint.variants[variant]
+    breakdown, method = joint.breakdown(variant), joint.variant(variant)
     notes = [wording.joint_note(joint, variant), *comparison.warnings, f"{wording.CAUTION} {credit}"]
     lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 200)]
     with saved_figure(path, (12, 3.2 + 0.14 * len(lines)), layout="constrained") as figure:

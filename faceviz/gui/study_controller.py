@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from faceviz.errors import InputError
+from faceviz.errors import InputError, NoLabelsError
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.progress import Progress
@@ -51,6 +51,7 @@ class StudyController(QObject):
         self.training: tuple[str, Training] | None = None  # The latest model's name, and what it learned from.
         self.curves: dict[str, tuple[float, ...]] = {}
         self.task = self.error = ""
+        self.lacks_labels = False  # Whether that is what `error` says.
         # Each step is a digest and the correction that it goes back, or forward, to.
         self.undo_steps: list[tuple[str, Correction]] = []
         self.redo_steps: list[tuple[str, Correction]] = []
@@ -168,7 +169,7 @@ class StudyController(QObject):
         self.changed.emit()
 
     def report(self, error: BaseException) -> None:
-        self.error = describe(error)
+        self.error, self.lacks_labels = describe(error), isinstance(error, NoLabelsError)
         self.changed.emit()
 
     def _store(self, digest: str, correction: Correction) -> bool:

@@ -16,7 +16,7 @@ from faceviz.workflows.subjects import Subject
 
 def rules_model(rendered: bool) -> Model:
     """A built-in model with the first paper's rules alone, which are quick enough to follow a slider."""
-    return load_model("rendered" if rendered else "photos").pared()
+    return load_model("rendered" if rendered else "photos").rules_alone
 
 
 def compare_by_rules(gallery: Subject, probe: Subject) -> Comparison:

@@ -160,7 +160,7 @@ def _baselines(run: _Run) -> Iterator[PairResult]:
 
     def train(rows: Floats, labels: Ints) -> dict[str, Scorer]:
         others = {key: baseline.fit(rows, labels) for key, baseline in BASELINES.items()}
-        return {"joint_bayes_lbp": _form(rows, labels), **others}
+        return {"joint_bayes" if run.data.is_embeddings else "joint_bayes_lbp": _form(rows, labels), **others}
 
     whole = run.plan()
     everyone = min(len(np.unique(whole.labels[test.training])) for test in whole.tests)

@@ -27,6 +27,10 @@ class JointScore:
     def method(self) -> MethodScore:
         return self._judged("both", self.breakdown().score)
 
+    def variant(self, key: str) -> MethodScore:
+        """The full form does not wait for the others and the baselines."""
+        return self.method if key == "both" else self.variants[key]
+
     @cached_property
     def variants(self) -> dict[str, MethodScore]:
         return {key: self._all[key] for key in VARIANTS}

@@ -75,7 +75,7 @@ def reference_note(comparison: Comparison) -> str:
 
 
 def joint_headline(joint: JointScore, variant: str) -> str:
-    method = joint.variants[variant]
+    method = joint.variant(variant)
     name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
         return f"{name} scores {signed(method.score)}, with too few reference pairs for a verdict."
@@ -84,7 +84,7 @@ def joint_headline(joint: JointScore, variant: str) -> str:
 
 
 def joint_note(joint: JointScore, variant: str) -> str:
-    method = joint.variants[variant]
+    method = joint.variant(variant)
     if variant == "both":
         better, worse = ("One person explains", "two do") if method.score > 0 else ("Two people explain", "one does")
         meaning = f"{better} these faces better than {worse}, by {number(abs(method.score), 1)} in log-likelihood."

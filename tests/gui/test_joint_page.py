@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QMenu
 
 from faceviz.engine.joint_bayes.model import VARIANTS
@@ -152,3 +152,16 @@ def test_the_error_bar_and_the_colours_of_worth_are_explained_on_the_page(user, 
     assert {"±0.7 if the points slip", "−4×", "+4× average"} <= set(written)
     red, blue = pixels[6, -pixels.shape[1] // 3 + 12], pixels[6, -3]
     assert red[0] > red[2] + 100 and blue[2] > blue[0] + 100
+
+
+def test_during_a_drag_the_mapped_system_gives_the_score_that_stays(user):
+    controller, seen = user.controller, []
+    user.window.show_page("joint-bayes")
+    user.wait()
+    before = user.scores()
+    controller.changed.connect(lambda: controller.is_hasty and seen.append(user.scores()))
+    view = user.page.cards["gallery"].view
+    nose = view.to_view(controller.pair.gallery.face.array[2])
+    user.drag(view, nose, nose + QPointF(3, 4))
+    assert seen[-1] == before | {"joint_bayes": user.scores()["joint_bayes"]} != before
+    assert user.scores()["wiam"] != before["wiam"]

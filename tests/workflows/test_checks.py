@@ -163,7 +163,7 @@ def test_people_that_the_model_was_trained_on_are_left_out(manifest, monkeypatch
     sample = drawn("2_1.png")
     assert [pair.probe().photo.scene.person for pair in sample.pairs] == [0, 1, 3, 4, 5]
     assert all(pair.gallery().photo.scene.yaw == 0 for pair in sample.pairs)
-    with pytest.raises(InputError, match="gives 4 people that the model was not trained on"):
+    with pytest.raises(InputError, match="hold 4 people that the model was not trained on"):
         drawn("2_1.png", "3_0.png")
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.free_parts.expansion import Expansion, blocks_of
+from faceviz.engine.free_parts.expansion import Expansion, aligned, blocks_of
 
 # Below this, exp gives denormal numbers, which slow the next product many times over.
 _NEGLIGIBLE = -60.0
@@ -39,7 +39,7 @@ class _Form(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """Terms (tiles, 2d + 1, b), scaled densities (tiles, K, b), their sum (tiles, 1, b), and log p(x) (tiles * b,)."""
+    """Of b rows: their terms in tiles, scaled densities (K, b), the sum of those (b,), and log p(x) (b,)."""
 
     terms: Floats
     joint: Floats
@@ -73,7 +73,7 @@ class Mixture:
 
         def fill(block: slice) -> None:
             _, joint, total, _ = _evaluated(form, data, block)
-            result[block] = (joint / total).mT.reshape(-1, len(self.weights))
+            result[block] = (joint / total).T
 
         data.spread(fill, blocks_of(data.rows))
         return result
@@ -88,10 +88,13 @@ class Mixture:
             if row_weights is None:
                 joint *= 1 / total
             else:
-                joint *= row_weights[block].astype(joint.dtype).reshape(total.shape) / total
+                joint *= row_weights[block].astype(joint.dtype) / total
                 log_density *= row_weights[block]
             # The copy costs less than a product with a transpose would.
-            return (terms @ np.ascontiguousarray(joint.mT)).sum(axis=0, dtype=np.float64), log_density.sum()
+            shares = aligned(joint.T.shape, joint.dtype)
+            shares[:] = joint.T
+            by_tile = terms @ shares.reshape(len(terms), -1, len(joint))
+            return by_tile.sum(axis=0, dtype=np.float64), log_density.sum()
 
         sums, log_likelihood = np.zeros(form.double.shape), 0.0
         for block_sums, block_likelihood in data.spread(summed, blocks_of(data.rows)):
@@ -133,19 +136,26 @@ class Mixture:
         return self._forms[key]
 
 
+def _product(coefficients: Floats, terms: Floats) -> Floats:
+    """(K, b), with the tiles side by side, since NumPy is quicker along long rows."""
+    joint = aligned((len(coefficients), len(terms), terms.shape[2]), terms.dtype)
+    np.matmul(coefficients, terms, out=joint.swapaxes(0, 1))
+    return joint.reshape(len(joint), -1)
+
+
 def _evaluated(form: _Form, data: Expansion, block: slice) -> _Block:
     if form.single is not None:
         with np.errstate(over="ignore", invalid="ignore"):
             terms = data.terms(block, single=True)
-            joint = form.single @ terms
-            peak = joint.max(axis=1, keepdims=True)
+            joint = _product(form.single, terms)
+            peak = joint.max(axis=0)
     # Written so that NaN, from a row that overflowed, counts as far too.
     if form.single is None or not peak.min() > -0.5 * _FARTHEST_ROW:
         terms = data.terms(block, single=False)
-        joint = form.double @ terms
-        peak = joint.max(axis=1, keepdims=True)
+        joint = _product(form.double, terms)
+        peak = joint.max(axis=0)
     joint -= peak
     # Against an array, since NumPy is three times slower against a number.
     np.maximum(joint, np.full(joint.shape[-1], _NEGLIGIBLE, joint.dtype), out=joint)
-    total = np.exp(joint, out=joint).sum(axis=1, keepdims=True)
-    return _Block(terms, joint, total, np.add((peak + np.log(total)).ravel(), form.level, dtype=np.float64))
+    total = np.exp(joint, out=joint).sum(axis=0)
+    return _Block(terms, joint, total, np.add(peak + np.log(total), form.level, dtype=np.float64))

@@ -97,12 +97,17 @@ class Breakdown:
         (a, b), factors = self.coordinates, self.coefficients
         on_gallery = 0.5 * (factors.gallery * a - factors.cross * b) / len(self.galleries)
         on_probe = 0.5 * (factors.probe * b - factors.cross * a)
-        return np.array([*(self._map(face, on_gallery) for face in self.galleries), self._map(self.probe, on_probe)])
+        pulls, owners = np.array([on_gallery, on_probe]), self.system.owners
+        # Both at once, since reading each part's large matrix is most of the time.
+        carried = [part.carry_back(pulls[:, owners == number]) for number, part in enumerate(self.system.parts)]
+        gallery, probe = zip(*carried, strict=True)
+        return np.array([*(self._map(face, gallery) for face in self.galleries), self._map(self.probe, probe)])
 
-    def _map(self, face: Encoding, pull: Floats) -> Floats:
+    def _map(self, face: Encoding, pulls: Sequence[Floats]) -> Floats:
+        """`pulls` are on each part's entries."""
         by_view = {view: np.zeros(view.regions) for view in self.system.views}
-        for number, (part, seen) in enumerate(zip(self.system.parts, face.descriptions, strict=True)):
-            shares = seen.entries * part.carry_back(pull[self.system.owners == number])
+        for part, seen, pull in zip(self.system.parts, face.descriptions, pulls, strict=True):
+            shares = seen.entries * pull
             from_left, (rows, columns) = shares * seen.left, part.view.regions
             left, right = (
                 part.descriptor.by_region(half, rows, columns // 2) for half in (from_left, shares - from_left)

@@ -42,9 +42,9 @@ class Part:
     weight: float
     log_likelihoods: Floats
 
-    def carry_back(self, pull: Floats) -> Floats:
-        """A linear function of the directions (k,), as one of the descriptor's entries (D,)."""
-        return self.reduction.matrix @ (self.model.directions @ pull)
+    def carry_back(self, pulls: Floats) -> Floats:
+        """Linear functions of the directions (n, k), as ones of the descriptor's entries (n, D)."""
+        return (pulls @ self.model.directions.T) @ self.reduction.matrix.T
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from faceviz.gui import style
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
-from faceviz.gui.widgets.canvas import split_top
+from faceviz.gui.widgets.headline import draw_headline
 from faceviz.workflows.comparison import Comparison
 
 
@@ -46,8 +44,4 @@ class Answer(Panel):
         return ("Comparing…", "") if not controller.jobs.is_idle else ("Open two photos to compare.", "")
 
     def draw(self, painter: QPainter) -> None:
-        headline, note = self.words()
-        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
-        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
-        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
-        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)
+        draw_headline(self, painter, *self.words())

@@ -11,6 +11,8 @@ from faceviz.progress import Progress
 from faceviz.workflows.compare import choose_model, compare_subjects, compare_with
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.jitter import jittered_scores
+from faceviz.workflows.joint_score import JointScore
+from faceviz.workflows.subjects import AlignedFace, Subject
 
 # How long the pointer must rest before the slower methods follow, and then before the error bars do.
 _PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3
@@ -24,15 +26,17 @@ def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
     if not comparison.model.is_tuned:
         return comparison, comparison.scores.get(WIAM_TUNED)
     model = choose_model(pair.model_in_use, comparison.gallery.rendered and comparison.probe.rendered)
-    published = compare_with(model.pared(), faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
+    published = compare_with(model.rules_alone, faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
     return comparison, published.scores["wiam"]
 
 
 def compare_in_haste(pair: Pair, before: Comparison, system: str | None) -> tuple[Comparison, frozenset[str]]:
-    """Only the rules and that system are scored anew. Also returns the methods that keep their scores from before."""
-    fresh = compare_with(before.model.pared(system), **_faces(pair))
-    scores, joints = before.scores | fresh.scores, before.joints | fresh.joints
-    merged = replace(fresh, model=before.model, scores=scores, joints=joints, warnings=before.warnings)
+    """Only that system is scored anew, or else only the rules. Also returns the methods that keep their old scores."""
+    if system in before.joints:
+        return _with_system_rescored(before, before.joints[system], pair), frozenset(before.scores.keys() - {system})
+    fresh = compare_with(before.model.rules_alone, **_faces(pair))
+    scores = before.scores | fresh.scores
+    merged = replace(fresh, model=before.model, scores=scores, joints=before.joints, warnings=before.warnings)
     return merged, frozenset(before.scores.keys() - fresh.scores.keys())
 
 
@@ -52,6 +56,22 @@ def measure_spreads(pair: Pair, after_drag: bool, progress: Progress) -> dict[st
         on_fraction=lambda done: progress("Jittering the points", done),
     )
     return {key: float(values.std(ddof=1)) for key, values in scores.items()}
+
+
+def _with_system_rescored(before: Comparison, joint: JointScore, pair: Pair) -> Comparison:
+    model, system = before.model, joint.system
+
+    def moved(aligned: AlignedFace, subject: Subject | None) -> AlignedFace:
+        if not (subject and subject.face) or (aligned.encodings.get(system.key) and subject.face == aligned.face):
+            return aligned
+        encoding = system.look_at(subject.photo.grey, subject.photo.to_reduced(subject.face))
+        return replace(aligned, face=subject.face, encodings={**aligned.encodings, system.key: encoding})
+
+    *galleries, probe = map(moved, (*before.galleries, before.probe), (*pair.galleries, pair.probe))
+    band = model.band(*(model.worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe)))
+    joint = JointScore(system, [each.encodings[system.key] for each in galleries], probe.encodings[system.key], band)
+    scores, joints = before.scores | {system.key: joint.method}, before.joints | {system.key: joint}
+    return replace(before, galleries=tuple(galleries), probe=probe, scores=scores, joints=joints)
 
 
 def _wait(seconds: float, progress: Progress) -> None:

@@ -1,6 +1,7 @@
 """A line of mathematics with stacked fractions."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ from faceviz.gui import style
 Formula: TypeAlias = Sequence[str | tuple[str, str]]
 
 _GAP = 0.3
+_SCALE_STEPS = 16
 
 
 def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
@@ -22,6 +24,8 @@ def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float
     widths = [max(text.size().width() for text in stack) for stack in stacks]
     height = size * (2.7 if any(len(stack) == 2 for stack in stacks) else 1.5)
     scale = min(1.0, box.width() / max(sum(widths) + _GAP * size * len(widths), 1), box.height() / height)
+    # In steps, since Qt lays a text out again for every new scale.
+    scale = math.floor(scale * _SCALE_STEPS) / _SCALE_STEPS
     painter.save()
     painter.translate(box.left(), box.center().y())
     painter.scale(scale, scale)

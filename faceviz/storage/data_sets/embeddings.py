@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Bools
-from faceviz.errors import InputError
+from faceviz.errors import InputError, NoLabelsError
 from faceviz.storage.array_files import LARGEST_NUMBER
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import number_series, some, to_yaw
@@ -66,7 +66,9 @@ def _labels_beside(path: Path) -> Path | None:
         found = [file for file in files if file.stem.lower() in stems]
         if len(found) > 1:
             names = some([file.name for file in found])
-            raise InputError(f"{path}: several files beside it may hold its labels ({names}). Name one with --labels.")
+            raise NoLabelsError(
+                f"{path}: several files beside it may hold its labels ({names}). Name one with --labels."
+            )
         if found:
             return found[0]
     return None
@@ -78,7 +80,7 @@ def _with_people(path: Path, columns: dict[str, list[str]]) -> dict[str, list[st
         return columns
     names = columns.get("name", [])
     if len(set(names)) == len(names):
-        raise InputError(
+        raise NoLabelsError(
             f"{path}: has no labels that say whose each row is. Add a column or array called person, or give a file "
             "with one person on each line with --labels."
         )

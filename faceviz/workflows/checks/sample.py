@@ -101,9 +101,9 @@ def draw_sample(
         sample = _photo_sample(prepare_faces(Study(data_set), progress), model, pairs, seed, turned_only)
     if (people := len(set(sample.people))) < FEWEST_PEOPLE:
         raise InputError(
-            f"{data_set or model}: gives {people} people that the model was not trained on, with a frontal photo and "
-            f"{'a turned one' if turned_only else 'another'}. {FEWEST_PEOPLE} are needed. "
-            "Add people, or choose another model."
+            f"{data_set or model}: {pairs} pairs of it hold {people} people that the model was not trained on, "
+            f"with a frontal photo and {'a turned one' if turned_only else 'another'}. {FEWEST_PEOPLE} are needed. "
+            "Raise --pairs, add people, or choose another model."
         )
     return sample
 

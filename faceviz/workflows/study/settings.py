@@ -87,7 +87,7 @@ class Settings:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Settings":
-        return replace(cls(**entry), descriptors=tuple(entry["descriptors"]))
+        return replace(cls(**entry), descriptors=tuple(entry.get("descriptors", cls.descriptors)))
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,11 @@ class Waterfall(JointPanel):
 
     def tip_at(self, position: QPointF, joint: JointScore) -> str:
         lines = ["a is the gallery and b the probe, each measured from the average face."]
-        return "\n".join([*lines, *explain_strip(joint.variants[self.state.view.variant], self._spread)])
+        return "\n".join([*lines, *explain_strip(joint.variant(self.state.view.variant), self._spread)])
 
     def draw_score(self, painter: QPainter, joint: JointScore) -> None:
         view = self.state.view
-        steps, method = waterfall(joint.breakdown(view.variant), view.as_distance), joint.variants[view.variant]
+        steps, method = waterfall(joint.breakdown(view.variant), view.as_distance), joint.variant(view.variant)
         body = self.heading(painter, self.accessibleName(), _FORMULAS[view.as_distance])
         chart, axis = split_top(body, body.height() - self.px(_AXIS_HEIGHT))
         terms, total = split_top(chart, chart.height() * (1 - _TOTAL_FRACTION))

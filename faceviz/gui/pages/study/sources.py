@@ -111,7 +111,7 @@ class Sources:
             self.distances.setChecked(controller.study.distances)
         if self._trying and not controller.task:
             tried, self._trying = self._trying, None
-            if "--labels" in controller.error and tried.companion is None and not tried.is_scores:
+            if controller.error and controller.lacks_labels and tried.companion is None and not tried.is_scores:
                 # Not from inside the controller's signal, which others have yet to hear.
                 QTimer.singleShot(0, self._parent, lambda: self._ask_for_labels(tried.source))
 
