@@ -38,13 +38,20 @@ app.processEvents()
 plot.grab().save(sys.argv[1])
 plot.close()
 """
+# The error bars are a dozen further comparisons, which start once the first picture is on the screen.
+_WITHOUT_ERROR_BARS = """
+from faceviz.cli import main
+from faceviz.gui.pair.scorer import Scorer
+Scorer.measures_spreads = False
+main()
+"""
 _MOVES = 100
 _DRAGGED: tuple[tuple[str, Slot], ...] = (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe"))
 _LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
 def launch() -> Iterator[Row]:
-    """Whole processes, each until it has saved its picture and exited. Ours waits for every panel, error bars too."""
+    """Whole processes, each until it has saved its picture and exited."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "FACEVIZ_HOME": folder}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode, as the peer does.
@@ -53,16 +60,14 @@ def launch() -> Iterator[Row]:
             command = [sys.executable, *arguments, str(Path(folder, "window.png"))]
             return lambda: subprocess.run(command, env=environment, check=True)
 
-        ours, empty = median_seconds(
-            process("-m", "faceviz", "open", "--size", "1280x720", "--screenshot"), process("-c", _EMPTY_WINDOW)
+        command = "open", "--size", "1280x720", "--screenshot"
+        works = process("-c", _WITHOUT_ERROR_BARS, *command), process("-m", "faceviz", *command)
+        *ours, empty = median_seconds(*works, process("-c", _EMPTY_WINDOW))
+    for until, took in zip(("every map and score", "the error bars too"), ours, strict=True):
+        measured = f"{took / empty:.2f}x its time ({took:.2f} s, {empty:.2f} s)"
+        yield Row(
+            f"Launch until {until}, against an empty pyqtgraph window", measured, "at most 2.5x", took <= 2.5 * empty
         )
-    measured = f"{ours / empty:.2f}x ({ours:.2f} s, {empty:.2f} s)"
-    yield Row(
-        "Launch to the finished picture, against an empty pyqtgraph window",
-        measured,
-        "at most 2.5x",
-        ours <= 2.5 * empty,
-    )
 
 
 def pointer(data: Path) -> Iterator[Row]:
