@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+# After a product, OpenBLAS's threads spin for about 0.1 s, which would cost whatever is timed next a core.
+_REST_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Row:
@@ -19,6 +22,7 @@ def quiet(doing: str, fraction: float) -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
+    time.sleep(_REST_SECONDS)
     began = time.perf_counter()
     work()
     return time.perf_counter() - began

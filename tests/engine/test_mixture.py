@@ -16,7 +16,7 @@ def rows():
     """More than one block of rows, from overlapping clusters."""
     random = np.random.default_rng(0)
     centres, spreads = random.normal(0, 2, (4, 6)), random.uniform(0.5, 2, (4, 6))
-    labels = random.integers(4, size=2500)
+    labels = random.integers(4, size=4500)
     return random.normal(centres[labels], spreads[labels])
 
 

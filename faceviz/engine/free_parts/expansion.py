@@ -1,7 +1,7 @@
 """Rows as the terms [x, x², 1] that a mixture multiplies, a block at a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,9 +9,10 @@ from numpy.typing import DTypeLike
 from faceviz.engine.arrays import Floats
 from faceviz.engine.cores import Spread, in_turn
 
-# OpenBLAS multiplies a tile this narrow without copying it first. A block of tiles stays in a core's L2 cache.
+# OpenBLAS multiplies a tile this narrow without copying it first. Larger blocks would leave a core's cache, and
+# with smaller ones threads spend their time passing the interpreter's lock.
 _TILE_ROWS = 320
-_BLOCK_ROWS = 6 * _TILE_ROWS
+_BLOCK_ROWS = 8 * _TILE_ROWS
 _LINE_BYTES = 64
 
 
@@ -30,33 +31,42 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:
 class Expansion:
     """`centre` (d,) is subtracted from the rows (n, d) before anything is rounded, so an offset costs no precision.
 
-    `may_round` allows single precision wherever it is accurate. With `kept`, such terms are made only once.
+    `may_round` allows single precision wherever it is accurate.
     """
 
     rows: Floats
     centre: Floats
     may_round: bool
     spread: Spread = in_turn
-    kept: dict[int, Floats] | None = None
+    kept: dict[int, Floats] = field(default_factory=dict)
+
+    def keeping(self) -> "Expansion":
+        """With the single-precision terms made once. One array holds them all, since a large one gets large pages."""
+        if not self.may_round:
+            return self
+        blocks, store = blocks_of(self.rows), aligned((len(self.rows), 2 * len(self.centre) + 1), np.float32)
+        with np.errstate(over="ignore", invalid="ignore"):  # A block that overflows is done again in double.
+            made = self.spread(lambda block: self._fill(store[block], self.rows[block]), blocks)
+        return replace(self, kept={block.start: terms for block, terms in zip(blocks, made, strict=True)})
 
     def terms(self, block: slice, single: bool) -> Floats:
         """(tiles, 2d + 1, rows of a tile)."""
-        if not single or self.kept is None:
-            return self._expanded(self.rows[block], np.float32 if single else np.float64)
-        if block.start not in self.kept:
-            self.kept[block.start] = self._expanded(self.rows[block], np.float32)
-        return self.kept[block.start]
+        if single and self.kept:
+            return self.kept[block.start]
+        rows = self.rows[block]
+        return self._fill(aligned((len(rows), 2 * len(self.centre) + 1), np.float32 if single else np.float64), rows)
 
-    def _expanded(self, rows: Floats, dtype: type[np.float32] | type[np.float64]) -> Floats:
+    def _fill(self, memory: Floats, rows: Floats) -> Floats:
         count, dimensions = rows.shape
         width = count if count % _TILE_ROWS else _TILE_ROWS
-        terms = aligned((count // width, 2 * dimensions + 1, width), dtype)
-        centred, centre = terms[:, :dimensions], self.centre.astype(dtype)
+        terms = memory.reshape(count // width, -1, width)
+        centred, centre = terms[:, :dimensions], self.centre.astype(terms.dtype)
         if rows.itemsize <= terms.itemsize and (centre == self.centre).all():
             centred[:] = rows.reshape(-1, width, dimensions).mT
             np.subtract(centred, centre[:, None], out=centred)
         else:
-            centred[:] = (rows - self.centre).reshape(-1, width, dimensions).mT
+            moved = np.subtract(rows, self.centre, out=np.empty(rows.shape, terms.dtype))
+            centred[:] = moved.reshape(-1, width, dimensions).mT
         np.square(centred, out=terms[:, dimensions:-1])
         terms[:, -1] = 1
         return terms

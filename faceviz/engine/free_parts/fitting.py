@@ -63,7 +63,7 @@ def initial_mixture(rows: Floats, components: int, floor: Floats, seed: int) -> 
 
 def em_steps(mixture: Mixture, rows: Floats | Expansion, floor: Floats) -> Iterator[tuple[Mixture, float]]:
     """Endless EM: each new mixture, with the mean log likelihood of the one before it."""
-    data = replace(mixture.expansion(rows), kept={})
+    data = mixture.expansion(rows).keeping()
 
     def step(start: Mixture, data: Expansion) -> tuple[Mixture, float]:
         seen = start.statistics(data)

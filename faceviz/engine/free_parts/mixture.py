@@ -4,14 +4,17 @@ log w N(x; μ, σ²) is linear in [x, x², 1], so one product gives every compon
 block of rows, and a second one with the responsibilities gives all the sufficient statistics.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial, reduce
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.expansion import Expansion, aligned, blocks_of
+
+Result = TypeVar("Result")
 
 # Below this, exp gives denormal numbers, which slow the next product many times over.
 _NEGLIGIBLE = -60.0
@@ -39,12 +42,12 @@ class _Form(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """Of b rows: their terms in tiles, scaled densities (K, b), the sum of those (b,), and log p(x) (b,)."""
+    """Of b rows: their terms in tiles, their scaled densities (K, b), and the sum of those (b,)."""
 
+    rows: slice
     terms: Floats
     joint: Floats
     total: Floats
-    log_density: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,48 +61,33 @@ class Mixture:
     def log_density(self, rows: Floats | Expansion) -> Floats:
         """log p(x) (n,) of rows (n, d)."""
         data = self.expansion(rows)
-        form, result = self._form(data), np.empty(len(data.rows))
-
-        def fill(block: slice) -> None:
-            result[block] = _evaluated(form, data, block).log_density
-
-        data.spread(fill, blocks_of(data.rows))
-        return result
+        return _over_blocks(self._form(data), data, lambda _: None)[0]
 
     def responsibilities(self, rows: Floats | Expansion) -> Floats:
         """P(component | x) (n, K)."""
         data = self.expansion(rows)
-        form, result = self._form(data), np.empty((len(data.rows), len(self.weights)))
-
-        def fill(block: slice) -> None:
-            _, joint, total, _ = _evaluated(form, data, block)
-            result[block] = (joint / total).T
-
-        data.spread(fill, blocks_of(data.rows))
+        result = np.empty((len(data.rows), len(self.weights)))
+        _over_blocks(self._form(data), data, lambda block: np.divide(block.joint, block.total, result[block.rows].T))
         return result
 
     def statistics(self, rows: Floats | Expansion, row_weights: Floats | None = None) -> Statistics:
         """The E-step. Sums across tiles are always float64, and always in the rows' order."""
         data = self.expansion(rows)
-        form = self._form(data)
 
-        def summed(block: slice) -> tuple[Floats, float]:
-            terms, joint, total, log_density = _evaluated(form, data, block)
+        def summed(block: _Block) -> Floats:
+            at, terms, joint, total = block
             if row_weights is None:
-                joint *= 1 / total
+                joint /= total
             else:
-                joint *= row_weights[block].astype(joint.dtype) / total
-                log_density *= row_weights[block]
+                joint *= row_weights[at].astype(joint.dtype) / total
             # The copy costs less than a product with a transpose would.
             shares = aligned(joint.T.shape, joint.dtype)
             shares[:] = joint.T
-            by_tile = terms @ shares.reshape(len(terms), -1, len(joint))
-            return by_tile.sum(axis=0, dtype=np.float64), log_density.sum()
+            return (terms @ shares.reshape(len(terms), -1, len(joint))).sum(axis=0, dtype=np.float64)
 
-        sums, log_likelihood = np.zeros(form.double.shape), 0.0
-        for block_sums, block_likelihood in data.spread(summed, blocks_of(data.rows)):
-            sums += block_sums.T
-            log_likelihood += float(block_likelihood)
+        log_density, by_block = _over_blocks(self._form(data), data, summed)
+        sums = np.ascontiguousarray(reduce(np.add, by_block).T)
+        log_likelihood = float((log_density if row_weights is None else log_density * row_weights).sum())
         counts, dimensions = np.maximum(sums[:, -1], np.finfo(np.float64).tiny), len(data.centre)
         moments = sums / counts[:, None]
         first, second = moments[:, :dimensions], moments[:, dimensions:-1]
@@ -143,19 +131,30 @@ def _product(coefficients: Floats, terms: Floats) -> Floats:
     return joint.reshape(len(joint), -1)
 
 
-def _evaluated(form: _Form, data: Expansion, block: slice) -> _Block:
+def _over_blocks(form: _Form, data: Expansion, use: Callable[[_Block], Result]) -> tuple[Floats, list[Result]]:
+    """log p(x) (n,), and what `use` makes of each block. Steps on short arrays wait until the threads are done."""
+    blocks, rounds = blocks_of(data.rows), form.single is not None
+    if not blocks:
+        return np.empty(0), []
+    # An array, since NumPy compares with a number three times slower.
+    least = np.full(len(data.rows[blocks[0]]), _NEGLIGIBLE, np.float32)
+
+    def evaluate(block: slice, coefficients: Floats) -> tuple[Floats, Floats, Result]:
+        terms = data.terms(block, single=coefficients is form.single)
+        joint = _product(coefficients, terms)
+        peak = joint.max(axis=0)
+        joint -= peak
+        np.maximum(joint, least[: len(peak)].astype(joint.dtype, copy=False), out=joint)
+        total = np.exp(joint, out=joint).sum(axis=0)
+        return peak, total, use(_Block(block, terms, joint, total))
+
+    found: list[Any] = [None] * len(blocks)
     if form.single is not None:
         with np.errstate(over="ignore", invalid="ignore"):
-            terms = data.terms(block, single=True)
-            joint = _product(form.single, terms)
-            peak = joint.max(axis=0)
+            found = data.spread(partial(evaluate, coefficients=form.single), blocks)
     # Written so that NaN, from a row that overflowed, counts as far too.
-    if form.single is None or not peak.min() > -0.5 * _FARTHEST_ROW:
-        terms = data.terms(block, single=False)
-        joint = _product(form.double, terms)
-        peak = joint.max(axis=0)
-    joint -= peak
-    # Against an array, since NumPy is three times slower against a number.
-    np.maximum(joint, np.full(joint.shape[-1], _NEGLIGIBLE, joint.dtype), out=joint)
-    total = np.exp(joint, out=joint).sum(axis=0)
-    return _Block(terms, joint, total, np.add(peak + np.log(total), form.level, dtype=np.float64))
+    precise = [at for at, each in enumerate(found) if not (rounds and each[0].min() > -0.5 * _FARTHEST_ROW)]
+    for at, each in zip(precise, data.spread(lambda at: evaluate(blocks[at], form.double), precise), strict=True):
+        found[at] = each
+    log_density = np.concatenate([peak + np.log(total) for peak, total, _ in found], dtype=np.float64)
+    return log_density + form.level, [result for _, _, result in found]
