@@ -235,7 +235,7 @@ def test_with_nobody_photographed_twice_it_says_so(manifest, tmp_path):
     singles = replace(faces, items=faces.items[::4])
     with pytest.raises(InputError, match="Nobody is photographed twice"):
         train_model(singles, QUICK, tmp_path / "m.npz", quiet)
-    with pytest.raises(InputError, match="nobody is photographed twice"):
+    with pytest.raises(InputError, match="no client is photographed twice"):
         evaluate_poses(Study(manifest), singles, quiet)
 
 
