@@ -30,6 +30,8 @@ ModelChoice = str | os.PathLike[str] | None
 # While one face is dragged, the others need not be aligned again.
 _aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
 _aligned = weakref.WeakKeyDictionary()
+# Nor need the client be enrolled again, unless its gallery is the one dragged.
+_clients: weakref.WeakKeyDictionary[AlignedFace, tuple[object, Client]] = weakref.WeakKeyDictionary()
 
 
 def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
@@ -165,9 +167,18 @@ def _evidence(
     worlds: Worlds, galleries: Sequence[AlignedFace], probe: AlignedFace, oracle: AlignedFace | None
 ) -> tuple[Client, PatchEvidence]:
     gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
-    client = worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose, probe_pose)
+    client = _enrolled(worlds, galleries, gallery_pose, probe_pose)
     turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
     return client, worlds.evidence(client, probe.features, probe_pose, turned_client)
+
+
+def _enrolled(worlds: Worlds, galleries: Sequence[AlignedFace], gallery_pose: float, probe_pose: float) -> Client:
+    key = worlds, [weakref.ref(gallery) for gallery in galleries], probe_pose
+    known = _clients.get(galleries[0])
+    if known is None or known[0] != key:
+        features = np.concatenate([gallery.features for gallery in galleries])
+        known = _clients[galleries[0]] = key, worlds.enrol(features, gallery_pose, probe_pose)
+    return known[1]
 
 
 def _rule_scores(worlds: Worlds, evidence: PatchEvidence, probe: AlignedFace, used: Bools | None) -> dict[str, float]:

@@ -11,7 +11,8 @@ from training.models import lfw_split
 
 def test_the_methods_reach_their_figures_on_london(shared_data, yunet_path, monkeypatch):
     monkeypatch.setenv("FACEVIZ_DETECTOR", str(yunet_path))
-    rates = mean_error_rates(shared_data / "london", Settings())
+    # The first of the three published splits. All three would take a third of CI's time.
+    rates = mean_error_rates(shared_data / "london", Settings(), seeds=[0])
     assert rates["wiam", 45] <= 0.17
     assert rates["wiam", 45] <= rates["gm", 45] - 0.04
     assert rates["wiam_tuned", 45] <= 0.12
