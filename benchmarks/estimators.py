@@ -57,9 +57,12 @@ def joint_fit(data: Path) -> Iterator[Row]:
         return
     rows, people = lfw_descriptors(data)
     names, photos, nothing = people.astype(str).astype(object), np.arange(len(rows)), np.full(len(rows), None)
-    statistics = speechbrain.StatObject_SB(names, photos, nothing, nothing, np.ones((len(rows), 1)), rows.copy())
-    (peer_took,) = median_seconds(lambda: speechbrain.PLDA(nb_iter=10).plda(statistics), rounds=1)
-    (took,) = median_seconds(lambda: JointBayesian(max_iter=10, tol=0).fit(rows, people))
+
+    def peer() -> None:
+        statistics = speechbrain.StatObject_SB(names, photos, nothing, nothing, np.ones((len(rows), 1)), rows.copy())
+        speechbrain.PLDA(nb_iter=10).plda(statistics)
+
+    peer_took, took = median_seconds(peer, lambda: JointBayesian(max_iter=10, tol=0).fit(rows, people), rounds=3)
     yield Row(work, _speed_up(took, peer_took), target, peer_took >= 50 * took)
 
 

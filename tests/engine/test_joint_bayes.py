@@ -10,6 +10,7 @@ from sklearn.base import clone
 from faceviz import InputError, JointBayesian
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
+from faceviz.engine.joint_bayes.model import diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
 
 seeds = st.integers(0, 10**6)
@@ -204,3 +205,11 @@ def test_the_reference_based_score_approaches_joint_bayesians():
     a, b = (3 + np.random.default_rng(seed).normal(0, 0.8, (20, 2)) for seed in (1, 2))
     exact = JointBayesian().fit(rows, labels).score_pairs(a, b)
     np.testing.assert_allclose(BASELINES["reference_based"].fit(rows, labels).score_pairs(a, b), exact, atol=0.15)
+
+
+@pytest.mark.parametrize("dimensions", [47, 48, 131])
+def test_the_directions_diagonalise_both_covariances_at_any_size(dimensions):
+    between, within = (rows.T @ rows for rows in np.random.default_rng(0).normal(size=(2, 400, dimensions)))
+    ratios, directions = diagonalise(between, within)
+    np.testing.assert_allclose(directions.T @ within @ directions, np.eye(dimensions), atol=1e-10)
+    np.testing.assert_allclose(directions.T @ between @ directions, np.diag(ratios), atol=1e-10)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
 
@@ -65,7 +66,7 @@ class _Pooled:
         return replace(self, means=self.means @ matrix, within_sum=matrix.T @ self.within_sum @ matrix)
 
 
-def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int) -> Fit:
+def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Spread = in_turn) -> Fit:
     into, back = scatter.whitening()
     white = scatter.mapped(into)
     singular = bool(np.linalg.eigvalsh(white.within_sum)[0] < _WITHIN_FLOOR * white.photos)
@@ -80,8 +81,7 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int) -> Fit:
         converged = len(history) > 1 and abs(history[-1] - history[-2]) < recipe.tolerance
         if converged or len(history) > recipe.iterations:
             break
-        undo = within @ directions
-        between, within = (undo @ covariance @ undo.T for covariance in _maximise(diagonal, ratios, recipe.exact))
+        between, within = _maximise(diagonal, ratios, within @ directions, recipe.exact, spread)
 
     if recipe.shrinkage:
         between, within = (_shrunk(covariance, into, back, recipe.shrinkage) for covariance in (between, within))
@@ -126,16 +126,21 @@ def _condensed(rows: Floats) -> Floats:
         return np.linalg.qr(rows).R
 
 
-def _maximise(diagonal: _Pooled, ratios: Floats, exact: bool) -> tuple[Floats, Floats]:
+def _maximise(diagonal: _Pooled, ratios: Floats, undo: Floats, exact: bool, spread: Spread) -> list[Floats]:
+    """The new S_μ and S_ε, taken out of the diagonal basis by `undo`."""
     counts, people = diagonal.counts, diagonal.people
     doubt = ratios / (1 + counts * ratios)
-    identities = (counts * doubt)[diagonal.group] * diagonal.means
-    left_over = (np.sqrt(counts) / (1 + counts * ratios))[diagonal.group] * diagonal.means
-    between, within = identities.T @ identities, diagonal.within_sum + left_over.T @ left_over
-    if exact:
-        between += np.diag(people @ doubt)
-        within += np.diag(people @ (counts * doubt))
-    return between / people.sum(), within / diagonal.photos
+
+    def between() -> Floats:
+        identities = (counts * doubt)[diagonal.group] * diagonal.means
+        return (identities.T @ identities + exact * np.diag(people @ doubt)) / people.sum()
+
+    def within() -> Floats:
+        left_over = (np.sqrt(counts) / (1 + counts * ratios))[diagonal.group] * diagonal.means
+        total = diagonal.within_sum + left_over.T @ left_over + exact * np.diag(people @ (counts * doubt))
+        return total / diagonal.photos
+
+    return spread(lambda covariance: undo @ covariance() @ undo.T, [between, within])
 
 
 def _log_likelihood(diagonal: _Pooled, ratios: Floats) -> float:

@@ -21,9 +21,21 @@ _BLOCK_ROWS = 640
 
 def diagonalise(between: Floats, within: Floats) -> tuple[Floats, Floats]:
     """Solve S_μ v = λ S_ε v: the ratios (d,), largest first, and the directions (d, d)."""
-    whitening = np.linalg.inv(np.linalg.cholesky(within))
+    whitening = _inverse_of_lower(np.linalg.cholesky(within))
     ratios, rotation = np.linalg.eigh(whitening @ between @ whitening.T)
     return np.maximum(ratios[::-1], 0), whitening.T @ rotation[:, ::-1]
+
+
+def _inverse_of_lower(lower: Floats) -> Floats:
+    """By halves. NumPy's inverse ignores the zeros, and SciPy's would bring a second pool of threads."""
+    half = len(lower) // 2
+    if half < 24:
+        return np.linalg.inv(lower)
+    inverse = np.zeros_like(lower)
+    inverse[:half, :half] = first = _inverse_of_lower(lower[:half, :half])
+    inverse[half:, half:] = second = _inverse_of_lower(lower[half:, half:])
+    inverse[half:, :half] = -second @ lower[half:, :half] @ first
+    return inverse
 
 
 @dataclass(frozen=True, eq=False)
