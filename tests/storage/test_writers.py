@@ -94,7 +94,7 @@ def test_a_process_that_is_killed_halfway(tmp_path):
     (tmp_path / "a.csv").write_text("old")
     code = (
         "import os, pathlib, sys; from faceviz.storage.tables import write_table;"
-        "write_table(pathlib.Path(sys.argv[1]), 'a', ([n < 10**4 or os.kill(os.getpid(), 9)] for n in range(10**5)))"
+        "write_table(pathlib.Path(sys.argv[1]), 'a', ([n < 10**5 or os.kill(os.getpid(), 9)] for n in range(10**6)))"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.csv"]).returncode == -signal.SIGKILL
     (half,) = tmp_path.glob(".*")
