@@ -1,6 +1,7 @@
 """Embeddings and labels in NumPy's and MATLAB's files. Nothing is unpickled."""
 
 import math
+import sys
 import zipfile
 from pathlib import Path
 from typing import IO, Any
@@ -73,6 +74,10 @@ def _texts(path: Path, key: str, array: NDArray[Any]) -> list[str]:
         raise InputError(f"{path}: {key} has shape {array.shape}, and is not a list. Give one value for each row.")
     if array.size > _MOST_LABELS:
         raise InputError(f"{path}: {key} has over {_MOST_LABELS:,} values. Save fewer rows.")
+    if array.dtype.kind == "U" and array.itemsize:
+        code_points = np.ascontiguousarray(array).view(np.dtype(np.uint32).newbyteorder(array.dtype.byteorder))
+        if (code_points > sys.maxunicode).any():
+            raise InputError(f"{path}: {key} holds damaged text. Save the file again.")
     texts = []
     for value in array.ravel().tolist():
         if isinstance(value, np.ndarray):  # One of MATLAB's cells.

@@ -225,3 +225,10 @@ def test_files_that_unpack_past_the_limit_or_are_cut_short_are_refused(tmp_path,
         path.write_bytes(path.read_bytes()[:600])
         with pytest.raises(InputError, match="is damaged"):
             read_data_set(path)
+
+
+def test_labels_that_are_not_unicode_are_refused_by_name(tmp_path):
+    labels = np.array([97, 97, 0x7FFFFFFF, 98], np.uint32).view("U1")
+    np.savez(tmp_path / "set.npz", embeddings=np.eye(4), labels=labels)
+    with pytest.raises(InputError, match=r"set\.npz: labels holds damaged text"):
+        read_data_set(tmp_path / "set.npz")
