@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import io
 import json
+import socket
 import threading
 import zipfile
 
@@ -30,7 +31,14 @@ class FakeHost(http.server.ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.cut, self.requests = {}, set(), []
         self.stalled, self.closing = set(), threading.Event()
-        self._patch = monkeypatch
+        self._patch, self.connections = monkeypatch, []
+        connect = socket.socket.connect
+
+        def noted(client, address):
+            self.connections.append(client)
+            connect(client, address)
+
+        monkeypatch.setattr(socket.socket, "connect", noted)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(catalogue, "FIGSHARE_FILES", f"{self.url}/files")
         monkeypatch.setattr(catalogue, "LONDON_LISTING", f"{self.url}/listing")
@@ -47,6 +55,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+        assert all(client.fileno() == -1 for client in self.connections), "A download left its connection open."
 
     def serve_detector(self, data):
         self._patch.setattr(catalogue, "DETECTOR", self._remote(catalogue.DETECTOR.name, data))

@@ -1,6 +1,7 @@
 """Fetching one file, verified by its checksum. Nothing else in faceviz opens a connection."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,14 @@ def fetch(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None]
     import pooch
 
     pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(progressbar=_ProgressBar(on_fraction), chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
+    # pooch leaves the connection open when a download stops early.
+    responses = ExitStack()
+    downloader = pooch.HTTPDownloader(
+        progressbar=_ProgressBar(on_fraction),
+        chunk_size=2**16,
+        timeout=_TIMEOUT_SECONDS,
+        hooks={"response": lambda response, **_: responses.enter_context(response)},
+    )
     try:
         if remote.checksum is None:
             (folder / remote.name).unlink(missing_ok=True)
@@ -39,6 +47,8 @@ def fetch(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None]
             f"{remote.name}: what arrived from {remote.url} does not match its checksum, so it was discarded. "
             "Try again, or on another network if this one shows a login page."
         ) from error
+    finally:
+        responses.close()
 
 
 def _cause(error: OSError) -> str:

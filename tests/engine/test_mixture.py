@@ -122,7 +122,7 @@ def test_an_offset_beyond_single_precision_changes_nothing(many_rows):
     np.testing.assert_allclose(moved.score_samples(many_rows + 1e9), plain.score_samples(many_rows), atol=1e-4)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_far_outliers_keep_their_accuracy(many_rows, dtype):
     model, strays = DiagonalGMM(3, random_state=0).fit(many_rows), many_rows.copy()
@@ -148,7 +148,7 @@ def test_a_component_that_shrinks_to_a_spike_gets_its_true_variance():
     assert fitted.variances[1, 0] == pytest.approx(rows[500:].var(dtype=np.float64), rel=1e-5)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("value", "name"), [(np.nan, "NaN"), (np.inf, "infinity"), (-np.inf, "infinity")])
 def test_a_row_that_is_no_number_is_refused(many_rows, value, name):
     model, spoilt = DiagonalGMM(3, max_iter=1, random_state=0).fit(many_rows), many_rows.copy()

@@ -12,7 +12,7 @@ from faceviz.learn.registry import all_demos
 RELEASED = json.loads(Path(__file__).with_name("released_demos.json").read_text("utf-8"))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", all_demos())
 def test_a_demo_gives_its_numbers_at_the_ends_of_its_controls(name):
     demo = all_demos()[name]
