@@ -66,7 +66,7 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
         history: list[float] = []
         with allowed_cores() as spread:
             floor = fitting.variance_floor(rows, self.variance_floor, spread)
-            start = quick_start(rows, self.n_components, floor, seed)
+            start = quick_start(rows, self.n_components, floor, seed, spread)
             steps = fitting.em_steps(start, _expansion(rows, start, spread), floor)
             for mixture, likelihood in itertools.islice(steps, self.max_iter):
                 self._take(mixture)

@@ -9,15 +9,18 @@ from numpy.typing import DTypeLike
 from faceviz.engine.arrays import Floats
 from faceviz.engine.cores import Spread, in_turn
 
-# OpenBLAS multiplies a tile this narrow without copying it first. Larger blocks would leave a core's cache, and
-# with smaller ones threads spend their time passing the interpreter's lock.
-_TILE_ROWS = 320
-_BLOCK_ROWS = 8 * _TILE_ROWS
+# OpenBLAS multiplies a tile this narrow without copying it first. Larger blocks would leave one core idle at the end,
+# and with smaller ones threads spend their time passing the interpreter's lock.
+_TILE_ROWS = 384
+_BLOCK_ROWS = 16 * _TILE_ROWS
 _LINE_BYTES = 64
 
 
 def blocks_of(rows: Floats) -> list[slice]:
-    return [slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows), _BLOCK_ROWS)]
+    """Whole tiles, and then what is left over. Rows that fit one block stay together."""
+    tiled = len(rows) - len(rows) % _TILE_ROWS if len(rows) > _BLOCK_ROWS else 0
+    edges = sorted({*range(0, tiled, _BLOCK_ROWS), tiled, len(rows)})
+    return list(map(slice, edges, edges[1:]))
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:

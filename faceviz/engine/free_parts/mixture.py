@@ -6,8 +6,8 @@ block of rows, and a second one with the responsibilities gives all the sufficie
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, reduce
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ _NEGLIGIBLE = -60.0
 # The product subtracts terms as large as these squared distances, in standard deviations: of a component from the
 # centre, and of a row from its component. Up to here single precision errs by under 1e-3.
 _FARTHEST_COMPONENT, _FARTHEST_ROW = 1000.0, 1000.0
+# OpenBLAS multiplies by a transpose without copying it, and twice as fast, if the result has no more numbers than this.
+_UNCOPIED_RESULTS = 1200
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +78,8 @@ class Mixture:
 
         def summed(block: _Block) -> Floats:
             at, terms, joint, total = block
-            if row_weights is None:
-                joint /= total
-            else:
-                joint *= row_weights[at].astype(joint.dtype) / total
-            # The copy costs less than a product with a transpose would.
-            shares = aligned(joint.T.shape, joint.dtype)
-            shares[:] = joint.T
-            return (terms @ shares.reshape(len(terms), -1, len(joint))).sum(axis=0, dtype=np.float64)
+            joint *= (1 if row_weights is None else row_weights[at].astype(joint.dtype)) / total
+            return _weighted_sums(terms, joint)
 
         log_density, by_block = _over_blocks(self._form(data), data, summed)
         sums = np.ascontiguousarray(reduce(np.add, by_block).T)
@@ -131,30 +127,45 @@ def _product(coefficients: Floats, terms: Floats) -> Floats:
     return joint.reshape(len(joint), -1)
 
 
-def _over_blocks(form: _Form, data: Expansion, use: Callable[[_Block], Result]) -> tuple[Floats, list[Result]]:
-    """log p(x) (n,), and what `use` makes of each block. Steps on short arrays wait until the threads are done."""
-    blocks, rounds = blocks_of(data.rows), form.single is not None
-    if not blocks:
-        return np.empty(0), []
-    # An array, since NumPy compares with a number three times slower.
-    least = np.full(len(data.rows[blocks[0]]), _NEGLIGIBLE, np.float32)
+def _log_joint(form: _Form, data: Expansion, block: slice) -> tuple[Floats, Floats, Floats]:
+    """A block's terms, log densities (K, b), and the largest of those (b,). In single precision if no row is far."""
 
-    def evaluate(block: slice, coefficients: Floats) -> tuple[Floats, Floats, Result]:
+    def with_coefficients(coefficients: Floats) -> tuple[Floats, Floats, Floats]:
         terms = data.terms(block, single=coefficients is form.single)
         joint = _product(coefficients, terms)
-        peak = joint.max(axis=0)
+        return terms, joint, joint.max(axis=0)
+
+    if form.single is not None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            terms, joint, peak = with_coefficients(form.single)
+        if peak.min() > -0.5 * _FARTHEST_ROW:  # False too for NaN, from a row that overflowed.
+            return terms, joint, peak
+    return with_coefficients(form.double)
+
+
+def _weighted_sums(terms: Floats, shares: Floats) -> Floats:
+    """(2d + 1, K): the terms of the rows, summed with each component's shares (K, b) in them."""
+    tiles, count, width = terms.shape
+    by_tile = shares.reshape(-1, tiles, width).transpose(1, 2, 0)
+    sums, at_once = np.empty((tiles, count, len(shares)), terms.dtype), max(_UNCOPIED_RESULTS // count, 8)
+    for first in range(0, len(shares), at_once):
+        some = slice(first, first + at_once)
+        np.matmul(terms, by_tile[:, :, some], out=sums[:, :, some])
+    return sums.sum(axis=0, dtype=np.float64)
+
+
+def _over_blocks(form: _Form, data: Expansion, use: Callable[[_Block], Result]) -> tuple[Floats, list[Result]]:
+    """log p(x) (n,), and what `use` makes of each block."""
+    blocks, log_density = blocks_of(data.rows), np.empty(len(data.rows))
+    # An array, since NumPy compares with a number three times slower.
+    least = np.full(len(data.rows[blocks[0]]) if blocks else 0, _NEGLIGIBLE, np.float32)
+
+    def evaluate(block: slice) -> Result:
+        terms, joint, peak = _log_joint(form, data, block)
         joint -= peak
         np.maximum(joint, least[: len(peak)].astype(joint.dtype, copy=False), out=joint)
         total = np.exp(joint, out=joint).sum(axis=0)
-        return peak, total, use(_Block(block, terms, joint, total))
+        np.add(peak + np.log(total), form.level, out=log_density[block], dtype=np.float64)
+        return use(_Block(block, terms, joint, total))
 
-    found: list[Any] = [None] * len(blocks)
-    if form.single is not None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            found = data.spread(partial(evaluate, coefficients=form.single), blocks)
-    # Written so that NaN, from a row that overflowed, counts as far too.
-    precise = [at for at, each in enumerate(found) if not (rounds and each[0].min() > -0.5 * _FARTHEST_ROW)]
-    for at, each in zip(precise, data.spread(lambda at: evaluate(blocks[at], form.double), precise), strict=True):
-        found[at] = each
-    log_density = np.concatenate([peak + np.log(total) for peak, total, _ in found], dtype=np.float64)
-    return log_density + form.level, [result for _, _, result in found]
+    return log_density, data.spread(evaluate, blocks)

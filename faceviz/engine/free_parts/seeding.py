@@ -3,19 +3,21 @@
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.free_parts.mixture import Mixture
 
 _FEWEST_ROWS, _ROWS_PER_COMPONENT = 2000, 50
 _RUNS, _TRIES, _STEPS = 2, 10, 4
 
 
-def quick_start(rows: Floats, components: int, floor: Floats, seed: int) -> Mixture:
+def quick_start(rows: Floats, components: int, floor: Floats, seed: int, spread: Spread = in_turn) -> Mixture:
     random = np.random.default_rng(seed)
     count = min(len(rows), max(_FEWEST_ROWS, _ROWS_PER_COMPONENT * components))
     sample = rows[random.choice(len(rows), count, replace=False)].astype(np.float64)
     centre = sample.mean(axis=0)
     sample -= centre
-    runs = [_k_means(sample, _spread_out(sample, components, random)) for _ in range(_RUNS)]
+    draws = [(int(random.integers(count)), random.random((components - 1, _TRIES))) for _ in range(_RUNS)]
+    runs = spread(lambda drawn: _k_means(sample, _spread_out(sample, *drawn)), draws)
     means, nearest = min(runs, key=lambda run: np.square(sample - run[0][run[1]]).sum())
     members, squares = _membership(nearest, components), np.square(sample - means[nearest])
     # Each cluster gains a row of average spread, so that one of a single row, or of none, can still grow.
@@ -24,14 +26,14 @@ def quick_start(rows: Floats, components: int, floor: Floats, seed: int) -> Mixt
     return Mixture(sizes / sizes.sum(), means + centre, np.maximum(variances, floor))
 
 
-def _spread_out(sample: Floats, components: int, random: np.random.Generator) -> Floats:
+def _spread_out(sample: Floats, first: int, uniform: Floats) -> Floats:
     """Arthur and Vassilvitskii's seeds, each the best of a few that are drawn by squared distance."""
     norms, ones = np.square(sample).sum(axis=1), np.ones(len(sample))
     # A row of one times a column of the other is a squared distance.
     left, right = np.column_stack([-2 * sample, norms, ones]), np.vstack([sample.T, ones, norms])
-    chosen = [int(random.integers(len(sample)))]
+    chosen = [first]
     nearest = left[chosen[0]] @ right
-    for draws in random.random((components - 1, _TRIES)):
+    for draws in uniform:
         running = np.abs(nearest).cumsum()
         tried = running[:-1].searchsorted(draws * running[-1])
         distances = np.minimum(left[tried] @ right, nearest)
