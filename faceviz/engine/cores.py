@@ -6,9 +6,9 @@ Work is cut into pieces whose size does not depend on the cores, and each piece'
 import contextlib
 import contextvars
 import functools
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias
 
 Spread: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
@@ -28,12 +28,13 @@ def allowed_cores() -> Iterator[Spread]:
     A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.
     """
     allowed = [(pool, pool.num_threads) for pool in _thread_pools()]
-    threads = min((count for _, count in allowed if count), default=1)
+    threads = min(min((count for _, count in allowed if count), default=1), _MOST_THREADS)
     lowered = [(pool, count) for pool, count in allowed if pool.user_api == "blas" and count and count > 1]
     try:
         for pool, _ in lowered:
             pool.set_num_threads(1)
-        yield functools.partial(_side_by_side, min(threads, _MOST_THREADS))
+        with ThreadPoolExecutor(max(threads - 1, 1)) as helpers:
+            yield functools.partial(_side_by_side, helpers, threads)
     finally:
         for pool, count in lowered:
             pool.set_num_threads(count)
@@ -47,8 +48,8 @@ def _thread_pools() -> list[Any]:
     return list(ThreadpoolController().lib_controllers)
 
 
-def _side_by_side(threads: int, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
-    """The results in order. The caller works too, and its helpers have ended when this returns or raises."""
+def _side_by_side(helpers: Executor, threads: int, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
+    """The results in order. The caller works too, and its helpers are idle when this returns or raises."""
     results: list[Any] = [None] * len(pieces)
     waiting, errors = deque(range(len(pieces))), list[BaseException]()
 
@@ -63,18 +64,18 @@ def _side_by_side(threads: int, work: Callable[[Any], Any], pieces: Sequence[Any
             except BaseException as error:
                 errors.append(error)
 
-    helpers = []
+    helping = []
     try:
-        for _ in range(min(threads, len(pieces)) - 1):
-            # The context holds the caller's np.errstate.
-            helper = threading.Thread(target=contextvars.copy_context().run, args=[take_pieces])
-            helper.start()
-            helpers.append(helper)
+        with contextlib.suppress(
+            RuntimeError
+        ):  # No thread can start once Python is exiting, so the caller works alone.
+            for _ in range(min(threads, len(pieces)) - 1):
+                # The context holds the caller's np.errstate.
+                helping.append(helpers.submit(contextvars.copy_context().run, take_pieces))
         take_pieces()
     finally:
         waiting.clear()
-        for helper in helpers:
-            helper.join()
+        wait([helper for helper in helping if not helper.cancel()])
     if errors:
         raise errors[0]
     return results

@@ -1,5 +1,8 @@
 import multiprocessing
+import os
 import pickle
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,3 +90,14 @@ def test_a_forked_process_gets_the_same_results():
         child.join(60)
         child.kill()
     assert child.exitcode == 0
+
+
+def test_a_fit_while_python_exits_still_finishes():
+    program = """
+import atexit, numpy, faceviz
+rows = numpy.random.default_rng(0).normal(size=(20_000, 2))
+model = faceviz.DiagonalGMM(2, max_iter=2, tol=0)
+atexit.register(lambda: print(model.fit(rows).n_iter_))
+"""
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == "2"

@@ -60,7 +60,7 @@ class JointBayesian(BaseEstimator):
         recipe = EmRecipe(self.max_iter, self.tol, self.em == "exact", self.init, self.shrinkage)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         with allowed_cores() as spread:
-            fit = fit_joint_model(Scatter.of(rows, labels), recipe, seed, spread)
+            fit = fit_joint_model(Scatter.of(rows, labels, spread), recipe, seed, spread)
         if fit.within_is_singular and not self.shrinkage:
             warnings.warn(
                 "In some directions of X no person's rows differ, so scores will be overconfident. "

@@ -3,17 +3,17 @@
 In the diagonal basis, a person with n photos whose mean is z has an identity with posterior variance
 c = λ / (1 + nλ) and mean n c z. So an iteration needs one eigendecomposition, and no inverse per person.
 The paper's M-step uses those means alone. Exact EM adds the variances, and never lowers the likelihood.
-
-People with the same n enter only through the sum of squares of their means, so d rows stand in for any number of them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.arrays import Floats
 from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
+from faceviz.engine.joint_bayes.pooling import Pooled
 from faceviz.engine.joint_bayes.scatter import Scatter
 
 # Whether (between, within) start at random. With no iterations, "scatter" is the paper's fifth start.
@@ -48,41 +48,27 @@ class Fit:
     within_is_singular: bool
 
 
-@dataclass(frozen=True, eq=False)
-class _Pooled:
-    """Groups of `people` (G,) with `counts` (G, 1) photos each. `group` (R,) says whose each of `means` (R, d) is."""
-
-    counts: Floats
-    people: Ints
-    means: Floats
-    group: Ints
-    within_sum: Floats
-
-    @property
-    def photos(self) -> float:
-        return float(self.people @ self.counts[:, 0])
-
-    def mapped(self, matrix: Floats) -> "_Pooled":
-        return replace(self, means=self.means @ matrix, within_sum=matrix.T @ self.within_sum @ matrix)
-
-
 def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Spread = in_turn) -> Fit:
-    into, back = scatter.whitening()
-    white = scatter.mapped(into)
+    pooled = Pooled.of(scatter, spread)
+    into, back = pooled.whitening()
+    white = pooled.mapped(into)
     singular = bool(np.linalg.eigvalsh(white.within_sum)[0] < _WITHIN_FLOOR * white.photos)
     between, within = _start(white, recipe.start, np.random.default_rng(seed))
 
-    pooled, history = _pooled(white), list[float]()
+    # Both covariances are kept along the latest `directions`, where each step leaves them.
+    directions, history = np.eye(len(between)), list[float]()
     while True:
-        within = _floored(within) if singular else within
-        ratios, directions = diagonalise(between, within)
-        diagonal = pooled.mapped(directions)
-        history.append(_log_likelihood(diagonal, ratios) - 0.5 * np.linalg.slogdet(within)[1])
+        within = _floored(within, directions) if singular else within
+        ratios, turn = diagonalise(between, within)
+        directions = directions @ turn
+        likelihood, between, within = _em_step(white, ratios, directions, recipe.exact, spread)
+        history.append(likelihood)
         converged = len(history) > 1 and abs(history[-1] - history[-2]) < recipe.tolerance
         if converged or len(history) > recipe.iterations:
             break
-        between, within = _maximise(diagonal, ratios, within @ directions, recipe.exact, spread)
 
+    undo = np.linalg.inv(directions)
+    between, within = (undo.T * ratios) @ undo, undo.T @ undo
     if recipe.shrinkage:
         between, within = (_shrunk(covariance, into, back, recipe.shrinkage) for covariance in (between, within))
         ratios, directions = diagonalise(between, within)
@@ -97,9 +83,9 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
     )
 
 
-def _start(white: Scatter, name: str, random: np.random.Generator) -> tuple[Floats, Floats]:
+def _start(white: Pooled, name: str, random: np.random.Generator) -> tuple[Floats, Floats]:
     def random_covariance() -> Floats:
-        rows = random.standard_normal((2 * len(white.mean) + 2, len(white.mean)))
+        rows = random.standard_normal((2 * len(white.within_sum) + 2, len(white.within_sum)))
         return rows.T @ rows / len(rows)
 
     random_between, random_within = STARTS[name]
@@ -109,50 +95,43 @@ def _start(white: Scatter, name: str, random: np.random.Generator) -> tuple[Floa
     )
 
 
-def _pooled(white: Scatter) -> _Pooled:
-    counts, people = np.unique(white.counts, return_counts=True)
-    groups = [_condensed(white.person_means[white.counts == count]) for count in counts]
-    group = np.repeat(np.arange(len(counts)), [len(rows) for rows in groups])
-    return _Pooled(counts[:, None].astype(np.float64), people, np.vstack(groups), group, white.within_sum)
+def _em_step(
+    white: Pooled, ratios: Floats, directions: Floats, exact: bool, spread: Spread
+) -> tuple[float, Floats, Floats]:
+    """A model's log likelihood per photo, and the next S_μ and S_ε along its directions."""
+    counts, people, photos = white.counts, white.people, white.photos
+    doubt, scales = ratios / (1 + counts * ratios), np.sqrt(counts) / (1 + counts * ratios)
+
+    def squares(rows: slice) -> tuple[Floats, Floats]:
+        """Σ n u uᵀ and Σ n² u uᵀ, where u = z / (1 + nλ) is what a mean keeps once its identity n λ u is taken."""
+        group, scaled = white.group[rows], white.means[rows] @ directions
+        scaled *= scales[group]
+        once = scaled.T @ scaled
+        scaled *= np.sqrt(counts)[group]
+        return once, scaled.T @ scaled
+
+    half = len(white.means) // 2
+    parts = [
+        partial(squares, slice(half)),
+        partial(squares, slice(half, None)),
+        lambda: directions.T @ white.within_sum @ directions,
+        lambda: np.linalg.slogdet(directions).logabsdet,
+    ]
+    first, second, around_means, log_volume = spread(lambda part: part(), parts)
+    within_sum, twice = around_means + first[0] + second[0], first[1] + second[1]
+    penalty = within_sum.trace() + ratios @ twice.diagonal() + (people @ np.log1p(counts * ratios)).sum()
+    return (
+        float(log_volume - 0.5 * (len(ratios) * np.log(2 * np.pi) + penalty / photos)),
+        (np.outer(ratios, ratios) * twice + np.diag(exact * people @ doubt)) / people.sum(),
+        (within_sum + np.diag(exact * people @ (counts * doubt))) / photos,
+    )
 
 
-def _condensed(rows: Floats) -> Floats:
-    """At most d rows with the same sum of squares (d, d)."""
-    if len(rows) <= rows.shape[1]:
-        return rows
-    try:
-        return np.linalg.cholesky(rows.T @ rows).T
-    except np.linalg.LinAlgError:  # They do not vary every way.
-        return np.linalg.qr(rows).R
-
-
-def _maximise(diagonal: _Pooled, ratios: Floats, undo: Floats, exact: bool, spread: Spread) -> list[Floats]:
-    """The new S_μ and S_ε, taken out of the diagonal basis by `undo`."""
-    counts, people = diagonal.counts, diagonal.people
-    doubt = ratios / (1 + counts * ratios)
-
-    def between() -> Floats:
-        identities = (counts * doubt)[diagonal.group] * diagonal.means
-        return (identities.T @ identities + exact * np.diag(people @ doubt)) / people.sum()
-
-    def within() -> Floats:
-        left_over = (np.sqrt(counts) / (1 + counts * ratios))[diagonal.group] * diagonal.means
-        total = diagonal.within_sum + left_over.T @ left_over + exact * np.diag(people @ (counts * doubt))
-        return total / diagonal.photos
-
-    return spread(lambda covariance: undo @ covariance() @ undo.T, [between, within])
-
-
-def _log_likelihood(diagonal: _Pooled, ratios: Floats) -> float:
-    counts = diagonal.counts
-    distances = np.vdot((counts / (1 + counts * ratios))[diagonal.group] * diagonal.means, diagonal.means)
-    total = (diagonal.people @ np.log1p(counts * ratios)).sum() + distances + diagonal.within_sum.trace()
-    return -0.5 * float(len(ratios) * np.log(2 * np.pi) + total / diagonal.photos)
-
-
-def _floored(covariance: Floats) -> Floats:
+def _floored(covariance: Floats, directions: Floats) -> Floats:
     """The likeliest covariance above the floor, so that EM stays monotone."""
-    variances, axes = np.linalg.eigh(covariance)
+    undo = np.linalg.inv(directions)
+    variances, axes = np.linalg.eigh(undo.T @ covariance @ undo)
+    axes = directions.T @ axes
     return (axes * np.maximum(variances, _WITHIN_FLOOR)) @ axes.T
 
 

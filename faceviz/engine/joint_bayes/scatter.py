@@ -1,14 +1,16 @@
 """All that the estimators need to know of labelled faces."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.cores import Spread, in_turn
 from faceviz.errors import InputError
 
-_NEGLIGIBLE_VARIANCE = 1e-12
+_GROUP_PHOTOS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Scatter:
     within_sum: Floats
 
     @classmethod
-    def of(cls, rows: Floats, labels: ArrayLike) -> "Scatter":
+    def of(cls, rows: Floats, labels: ArrayLike, spread: Spread = in_turn) -> "Scatter":
         _, people, counts = np.unique(np.asarray(labels), return_inverse=True, return_counts=True)
         if len(counts) < 2:
             raise InputError("The labels name one person (1 class). Give photos of at least two people.")
@@ -30,21 +32,29 @@ class Scatter:
                 "Nobody is photographed twice, so the variation within a person cannot be learned. "
                 "Give several photos of at least some people."
             )
-        mean = rows.mean(axis=0, dtype=np.float64)
-        # The mean of a constant column is off by rounding, which would pass for variation.
-        origin = np.where(np.ptp(rows, axis=0) > 0, mean, rows[0])
-        order, starts = np.argsort(people, kind="stable"), np.cumsum(counts) - counts
-        person_means, within_sum = np.empty((len(counts), len(mean))), np.zeros((len(mean), len(mean)))
-        for count in np.unique(counts):
-            alike = np.flatnonzero(counts == count)
-            photos = rows[order[starts[alike, None] + np.arange(count)]].astype(np.float64, copy=False)
-            photos -= origin
-            person_means[alike] = means = photos.mean(axis=1)
-            if count > 1:
-                photos -= means[:, None]
-                residuals = photos.reshape(-1, len(mean))
-                within_sum += residuals.T @ residuals
-        return cls(mean, counts, person_means, within_sum)
+        # Not the mean, which in a constant column is off by rounding that would pass for variation.
+        origin = rows[0].astype(np.float64)
+        order, ends = np.argsort(people, kind="stable"), np.cumsum(counts)
+        person_means = np.empty((len(counts), len(origin)))
+
+        def summed(groups: list[Ints]) -> Floats:
+            within_sum = np.zeros((len(origin), len(origin)))
+            for alike in groups:
+                count = counts[alike[0]]
+                photos = rows[order[ends[alike] - np.arange(count, 0, -1)[:, None]]].astype(np.float64, copy=False)
+                photos -= origin
+                person_means[alike] = means = photos.mean(axis=0) if count > 1 else photos[0]
+                if count > 1:
+                    photos -= means
+                    residuals = photos.reshape(-1, len(origin))
+                    within_sum += residuals.T @ residuals
+            return within_sum
+
+        groups = list(_equally_photographed(counts, len(origin)))
+        first, second = spread(summed, [groups[::2], groups[1::2]])
+        shift = counts @ person_means / len(rows)
+        person_means -= shift
+        return cls(origin + shift, counts, person_means, first + second)
 
     @property
     def photos(self) -> int:
@@ -67,18 +77,9 @@ class Scatter:
         """For a model whose mean is fixed at zero."""
         return Scatter(np.zeros_like(self.mean), self.counts, self.person_means + self.mean, self.within_sum)
 
-    def mapped(self, matrix: Floats) -> "Scatter":
-        """The scatter of the rows times a matrix (d, r)."""
-        return Scatter(self.mean @ matrix, self.counts, self.person_means @ matrix, matrix.T @ self.within_sum @ matrix)
 
-    def whitening(self) -> tuple[Floats, Floats]:
-        """Into (d, r) and back from (r, d) the space where the rows vary, with unit variance every way."""
-        total = self.total_sum / self.photos
-        if not total.any():
-            raise InputError("All rows are the same, so there is nothing to learn. Check the features.")
-        # Scaling the columns first keeps their units from deciding which directions are empty.
-        scale = np.sqrt(np.where(total.diagonal() > 0, total.diagonal(), 1))
-        variances, axes = np.linalg.eigh(total / np.outer(scale, scale))
-        kept = variances > _NEGLIGIBLE_VARIANCE * variances[-1]
-        axes, spread = axes[:, kept], np.sqrt(variances[kept])
-        return axes / spread / scale[:, None], (axes * spread * scale[:, None]).T
+def _equally_photographed(counts: Ints, dimensions: int) -> Iterator[Ints]:
+    """Everyone, in groups with the same number of photos, and few enough of those to stay in a core's cache."""
+    for count in np.unique(counts):
+        alike, size = np.flatnonzero(counts == count), max(_GROUP_PHOTOS, 2 * dimensions) // count + 1
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))

@@ -1,0 +1,72 @@
+"""People with equally many photos enter EM only through the sum of squares of their means.
+
+So d rows stand in for any number of them.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.cores import Spread
+from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.errors import InputError
+
+_NEGLIGIBLE_VARIANCE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Groups of `people` (G,) with `counts` (G, 1) photos each. `group` (R,) says whose each of `means` (R, d) is."""
+
+    counts: Floats
+    people: Ints
+    means: Floats
+    group: Ints
+    within_sum: Floats
+
+    @classmethod
+    def of(cls, scatter: Scatter, spread: Spread) -> "Pooled":
+        counts, people = np.unique(scatter.counts, return_counts=True)
+        groups = spread(lambda count: _condensed(scatter.person_means[scatter.counts == count]), counts.tolist())
+        group = np.repeat(np.arange(len(counts)), [len(rows) for rows in groups])
+        return cls(counts[:, None].astype(np.float64), people, np.vstack(groups), group, scatter.within_sum)
+
+    @property
+    def photos(self) -> float:
+        return float(self.people @ self.counts[:, 0])
+
+    @property
+    def between(self) -> Floats:
+        return self.means.T @ self.means / self.people.sum()
+
+    @property
+    def within(self) -> Floats:
+        return self.within_sum / (self.photos - self.people.sum())
+
+    def mapped(self, matrix: Floats) -> "Pooled":
+        """Of the rows times a matrix (d, r)."""
+        return replace(self, means=self.means @ matrix, within_sum=matrix.T @ self.within_sum @ matrix)
+
+    def whitening(self) -> tuple[Floats, Floats]:
+        """Into (d, r) and back from (r, d) the space where the rows vary, with unit variance every way."""
+        weighted = self.means * np.sqrt(self.counts)[self.group]
+        total = (self.within_sum + weighted.T @ weighted) / self.photos
+        if not total.any():
+            raise InputError("All rows are the same, so there is nothing to learn. Check the features.")
+        # Scaling the columns first keeps their units from deciding which directions are empty.
+        scale = np.sqrt(np.where(total.diagonal() > 0, total.diagonal(), 1))
+        variances, axes = np.linalg.eigh(total / np.outer(scale, scale))
+        kept = variances > _NEGLIGIBLE_VARIANCE * variances[-1]
+        axes, spread = axes[:, kept], np.sqrt(variances[kept])
+        return axes / spread / scale[:, None], (axes * spread * scale[:, None]).T
+
+
+def _condensed(rows: Floats) -> Floats:
+    """At most d rows with the same sum of squares (d, d)."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    try:
+        return np.linalg.cholesky(rows.T @ rows).T
+    except np.linalg.LinAlgError:  # They do not vary every way.
+        return np.linalg.qr(rows).R
