@@ -56,7 +56,8 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
     between, within = _start(white, recipe.start, np.random.default_rng(seed))
 
     # Both covariances are kept along the latest `directions`, where each step leaves them.
-    directions, history = np.eye(len(between)), list[float]()
+    directions: Floats = np.eye(len(between))
+    history: list[float] = []
     while True:
         within = _floored(within, directions) if singular else within
         ratios, turn = diagonalise(between, within)
