@@ -48,5 +48,9 @@ class Model:
         """Quick enough to follow a drag."""
         return replace(self, joint=None, cross_pose=None, tuned=None)
 
+    @cached_property
+    def without_tuned(self) -> "Model":
+        return replace(self, tuned=None)
+
     def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
         return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)

@@ -81,10 +81,11 @@ def _unpacked(name: str, file: IO[bytes]) -> IO[bytes]:
 
 
 def _decode(name: str, file: IO[bytes]) -> Decoded:
-    _refuse_if_huge(name, *_webp_size(file.read(30)))
+    start = file.read(30)
+    _refuse_if_huge(name, *_webp_size(start))
     file.seek(0)
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_readable_formats()) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_formats_to_try(start)) as image:
             _refuse_if_huge(name, *image.size)
             stated_size = image.size
             reduction = math.ceil(max(image.size) / LONGEST_SIDE)
@@ -115,7 +116,10 @@ def _decode(name: str, file: IO[bytes]) -> Decoded:
     return Decoded(pixels, (width, height), note)
 
 
-def _readable_formats() -> list[str]:
+def _formats_to_try(start: bytes) -> list[str]:
+    if start.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        Image.preinit()  # Importing every other decoder would take longer than the photo does.
+        return ["JPEG", "PNG"]
     if "HEIF" not in Image.OPEN:
         import pi_heif
 

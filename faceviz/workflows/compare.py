@@ -2,7 +2,8 @@
 
 import os
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,13 +26,14 @@ from faceviz.workflows.wording import degrees
 
 _ORACLE_YAW_TOLERANCE = 20.0
 
+Result = TypeVar("Result")
 ModelChoice = str | os.PathLike[str] | None
 
 # While one face is dragged, the others need not be aligned again.
 _aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
 _aligned = weakref.WeakKeyDictionary()
-# Nor need the client be enrolled again, unless its gallery is the one dragged.
-_clients: weakref.WeakKeyDictionary[AlignedFace, tuple[object, Client]] = weakref.WeakKeyDictionary()
+# Nor need they be enrolled again, or scored against the cohort.
+_derived: weakref.WeakKeyDictionary[AlignedFace, dict[str, tuple[object, Any]]] = weakref.WeakKeyDictionary()
 
 
 def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
@@ -167,22 +169,37 @@ def _evidence(
     worlds: Worlds, galleries: Sequence[AlignedFace], probe: AlignedFace, oracle: AlignedFace | None
 ) -> tuple[Client, PatchEvidence]:
     gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
-    client = _enrolled(worlds, galleries, gallery_pose, probe_pose)
-    turned_client = worlds.enrol(oracle.features, probe_pose) if oracle else None
+    client = _remembered(
+        galleries[0],
+        "client",
+        (worlds, [weakref.ref(gallery) for gallery in galleries], probe_pose),
+        lambda: worlds.enrol(np.concatenate([gallery.features for gallery in galleries]), gallery_pose, probe_pose),
+    )
+    turned_client = None
+    if oracle:
+        turned_client = _remembered(
+            oracle, "turned client", (worlds, probe_pose), lambda: worlds.enrol(oracle.features, probe_pose)
+        )
     return client, worlds.evidence(client, probe.features, probe_pose, turned_client)
 
 
-def _enrolled(worlds: Worlds, galleries: Sequence[AlignedFace], gallery_pose: float, probe_pose: float) -> Client:
-    key = worlds, [weakref.ref(gallery) for gallery in galleries], probe_pose
-    known = _clients.get(galleries[0])
-    if known is None or known[0] != key:
-        features = np.concatenate([gallery.features for gallery in galleries])
-        known = _clients[galleries[0]] = key, worlds.enrol(features, gallery_pose, probe_pose)
-    return known[1]
+def _remembered(face: AlignedFace, name: str, depends_on: object, compute: Callable[[], Result]) -> Result:
+    """The latest result of that name, for as long as the face lives and the rest is unchanged."""
+    by_name = _derived.setdefault(face, {})
+    known = by_name.get(name)
+    if known is None or known[0] != depends_on:
+        known = by_name[name] = depends_on, compute()
+    result: Result = known[1]
+    return result
 
 
 def _rule_scores(worlds: Worlds, evidence: PatchEvidence, probe: AlignedFace, used: Bools | None) -> dict[str, float]:
-    cohort = worlds.cohort_scores(probe.features, worlds.nearest_pose(probe.face.yaw), used)
+    cohort = _remembered(
+        probe,
+        "cohort",
+        (worlds, None if used is None else used.tobytes()),
+        lambda: worlds.cohort_scores(probe.features, worlds.nearest_pose(probe.face.yaw), used),
+    )
     raw = {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
     return {key: float(t_normalised(score, cohort[key]) if key in cohort else score) for key, score in raw.items()}
 

@@ -1,13 +1,17 @@
 """Example pairs, always of people that the built-in models were not trained on."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from faceviz.engine.faces.heads import RenderedHead, render_head
 from faceviz.storage import locations, public_sets
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.subjects import Subject, find_subject
+
+if TYPE_CHECKING:
+    from faceviz.engine.faces.heads import RenderedHead
 
 RENDERED_CREDIT = "Rendered heads: not real people."
 
@@ -16,6 +20,12 @@ _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
 _FIRST_RENDERED_PERSON = 18
 _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
 _MORE_RENDERED_SHOTS = range(3, 7)
+
+# (person, yaw, shot) of the pair that the window opens on. It is shipped, since sculpting a head would slow the launch.
+OPENING_PAIR: dict[tuple[int, float, int], Path] = {
+    (_FIRST_RENDERED_PERSON, 0.0, 0): locations.resource("examples", "gallery.png"),
+    (_FIRST_RENDERED_PERSON, _RENDERED_YAW, 1): locations.resource("examples", "probe.png"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +83,25 @@ def _load(shot: public_sets.Shot) -> Subject:
     return find_subject(read_photo(shot.path))
 
 
-def rendered_subject(head: RenderedHead, name: str = "") -> Subject:
-    name, size = name or f"rendered head {head.scene.person + 1}", (head.scene.size, head.scene.size)
+def rendered_subject(head: "RenderedHead", name: str = "") -> Subject:
+    name, size = name or _head_name(head.scene.person), (head.scene.size, head.scene.size)
     return Subject(Photo(name, head.image, size, rendered=True, scene=head.scene), (head.face,), head.face)
+
+
+def _head_name(person: int) -> str:
+    return f"rendered head {person + 1}"
 
 
 def _rendered_example(genuine: bool, number: int) -> Example:
     def subject(person: int, yaw: float, shot: int, name: str = "") -> Subject:
+        if (path := OPENING_PAIR.get((person, yaw, shot))) and (face := (photo := read_photo(path)).exact_face):
+            return Subject(replace(photo, name=_head_name(person), exact_face=None), (face,), face)
+        from faceviz.engine.faces.heads import render_head
+
         return rendered_subject(render_head(person, yaw, shot=shot), name)
 
     client = _FIRST_RENDERED_PERSON + number
-    more = {f"rendered head {client + 1}, shot {shot}": shot for shot in _MORE_RENDERED_SHOTS}
+    more = {f"{_head_name(client)}, shot {shot}": shot for shot in _MORE_RENDERED_SHOTS}
     return Example(
         subject(client, 0.0, 0),
         subject(client + (not genuine), _RENDERED_YAW, 1),

@@ -3,59 +3,76 @@
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from itertools import permutations
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.faces.face import as_points
-from faceviz.workflows.compare import ModelChoice, compare_subjects
-from faceviz.workflows.comparison import Comparison
+from faceviz.engine.model import Model
+from faceviz.workflows.compare import compare_with
 from faceviz.workflows.subjects import Subject
 
 # The standard deviation of each coordinate, as a fraction of the face's size.
 JITTER = 0.02
+SHAKES = 6
+
+# Each method's score of one shake of the gallery against one shake of the probe.
+ShakenScorer = Callable[[int, int], dict[str, float]]
 
 
-def jittered_scores(
+def shaken_scorer(
+    model: Model,
     gallery: Subject,
     probe: Subject,
     *,
-    model: ModelChoice,
     also_gallery: Sequence[Subject] = (),
     oracle: Subject | None = None,
     painted_out: Collection[int] = (),
     tuned: bool = False,
-    count: int = 12,
     seed: int = 0,
-    threads: int = 1,
-    on_fraction: Callable[[float], object] = lambda _: None,
-) -> dict[str, Floats]:
-    """Each method's scores (count,), with every face's points shaken and its yaw kept. `on_fraction` may cancel."""
+) -> ShakenScorer:
+    """Every face's points are shaken SHAKES times, and its yaw is kept."""
     # A stream for each role, so that adding IGM's photo leaves the other methods' scores as they were.
     for_gallery, for_probe, for_oracle, for_others = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(4))
+    galleries = [shaken(gallery, for_gallery) for _ in range(SHAKES)]
+    others = [[shaken(subject, for_others) for subject in also_gallery] for _ in range(SHAKES)]
+    probes = [shaken(probe, for_probe) for _ in range(SHAKES)]
+    oracles = probes if oracle == probe else [oracle and shaken(oracle, for_oracle) for _ in range(SHAKES)]
 
-    def shake() -> Callable[[], Comparison]:
-        shaken_probe = shaken(probe, for_probe)
-        return partial(
-            compare_subjects,
-            shaken(gallery, for_gallery),
-            shaken_probe,
-            model=model,
-            oracle=shaken_probe if oracle == probe else oracle and shaken(oracle, for_oracle),
-            also_gallery=[shaken(subject, for_others) for subject in also_gallery],
-            painted_out=painted_out,
-            tuned=tuned,
-        )
+    def score(row: int, column: int) -> dict[str, float]:
+        found = compare_with(model, galleries[row], probes[column], oracles[column], others[row], painted_out, tuned)
+        return {key: method.score for key, method in found.scores.items()}
 
-    def score(done: int, compare: Callable[[], Comparison]) -> dict[str, MethodScore]:
-        on_fraction(done / count)
-        return compare().scores
+    return score
 
+
+def score_spreads(
+    score: ShakenScorer, threads: int = 1, on_fraction: Callable[[float], object] = lambda _: None
+) -> dict[str, float]:
+    """Each method's standard deviation. `on_fraction` may cancel.
+
+    Every gallery meets every probe, since describing a face costs far more than scoring it again.
+    """
+    scored: dict[tuple[int, int], dict[str, float]] = {}
+
+    def fill(row: int, column: int) -> None:
+        on_fraction(len(scored) / SHAKES**2)
+        scored[row, column] = score(row, column)
+
+    # The diagonal describes every face, which is the part that threads can share.
     with ThreadPoolExecutor(threads, "faceviz-jitter") as pool:
-        scored = list((pool.map if threads > 1 else map)(score, range(count), [shake() for _ in range(count)]))
-    return {key: np.array([scores[key].score for scores in scored]) for key in scored[0]}
+        list((pool.map if threads > 1 else map)(fill, range(SHAKES), range(SHAKES)))
+    for row, column in permutations(range(SHAKES), 2):
+        fill(row, column)
+    return {key: _spread(np.reshape([scored[at][key] for at in sorted(scored)], (SHAKES, -1))) for key in scored[0, 0]}
+
+
+def _spread(scores: Floats) -> float:
+    """Scores in one row or column share a face, so only the differences between the others count."""
+    apart = ~np.eye(len(scores), dtype=bool)
+    squares = np.square(scores[:, None, :, None] - scores[None, :, None, :])
+    return float(np.sqrt(squares[apart][:, apart].mean() / 2))
 
 
 def shaken(subject: Subject, random: np.random.Generator) -> Subject:

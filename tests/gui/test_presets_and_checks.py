@@ -3,7 +3,6 @@
 import json
 import threading
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +18,7 @@ from faceviz.gui.pair import scoring
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.workflows.checks.geometry import true_visibility
-from faceviz.workflows.jitter import jittered_scores
+from faceviz.workflows.jitter import score_spreads, shaken_scorer
 from faceviz.workflows.study.trial import TrialSubjects
 from faceviz.workflows.workspace import load_workspace
 
@@ -93,15 +92,15 @@ def test_a_trial_opens_on_its_methods_page_and_preset(user):
         assert user.scores()[shown] == expected[method]
 
 
-def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user, monkeypatch):
+def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user):
     controller, panel = user.controller, user.page.scores
-    few = partial(jittered_scores, count=3)
-    monkeypatch.setattr(scoring, "jittered_scores", few)
     controller.measures_spreads = True
     controller.swap()
     user.wait()
-    expected = few(controller.pair.gallery, controller.pair.probe, model=None)
-    assert controller.spreads == pytest.approx({key: scores.std(ddof=1) for key, scores in expected.items()})
+    expected = score_spreads(shaken_scorer(controller.comparison.model, controller.pair.gallery, controller.pair.probe))
+    assert scoring.spreads_for_figure(controller.pair) == pytest.approx(expected)
+    del expected["wiam_tuned"]  # It has a row in the figure, but not on the page.
+    assert controller.spreads == pytest.approx(expected)
     row = panel.row_boxes()["wiam"]
     assert f"±{controller.spreads['wiam']:.3f}" in panel.explanation(row.center())
 
@@ -122,12 +121,12 @@ def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user, monkeypa
 def test_error_bars_hold_up_no_other_job_and_stale_ones_are_dropped(user, monkeypatch):
     controller, started, release = user.controller, threading.Event(), threading.Event()
 
-    def stuck(**_):
+    def stuck(*_, **__):
         started.set()
         release.wait(60)
-        return {"wiam": np.arange(3.0)}
+        return {"wiam": 1.0}
 
-    monkeypatch.setattr(scoring, "jittered_scores", stuck)
+    monkeypatch.setattr(scoring, "score_spreads", stuck)
     controller.measures_spreads = True
     controller.swap()
     user.qtbot.waitUntil(started.is_set, timeout=60_000)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from faceviz.errors import Cancelled
+from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import jitter
 from faceviz.workflows.compare import compare_subjects
@@ -25,24 +26,33 @@ def test_points_move_by_two_percent_of_the_face_and_the_yaw_stays(pair):
 def test_without_noise_the_scores_are_the_comparisons_own(pair, heads, monkeypatch):
     monkeypatch.setattr(jitter, "JITTER", 0.0)
     again, oracle = (find_subject(read_photo(path)) for path in (heads.again, heads.oracle))
-    options = {"model": None, "also_gallery": [again], "oracle": oracle, "painted_out": range(90), "tuned": True}
-    expected = {key: [method.score] for key, method in compare_subjects(*pair, **options).scores.items()}
-    assert {key: list(each) for key, each in jitter.jittered_scores(*pair, count=1, **options).items()} == expected
+    options = {"also_gallery": [again], "oracle": oracle, "painted_out": range(90), "tuned": True}
+    expected = {key: method.score for key, method in compare_subjects(*pair, **options).scores.items()}
+    assert jitter.shaken_scorer(load_model("rendered"), *pair, **options)(1, 2) == expected
 
 
 def test_every_score_moves_and_igms_photo_leaves_the_others_alone(pair, heads):
-    plain = jitter.jittered_scores(*pair, model=None, count=2)
-    with_igm = jitter.jittered_scores(*pair, model=None, count=2, oracle=find_subject(read_photo(heads.oracle)))
-    assert with_igm.keys() - plain.keys() == {"igm"}
-    for key, scores in plain.items():
-        assert scores[0] != scores[1]
-        np.testing.assert_array_equal(with_igm[key], scores)
+    plain = jitter.shaken_scorer(load_model("rendered"), *pair)
+    with_igm = jitter.shaken_scorer(load_model("rendered"), *pair, oracle=find_subject(read_photo(heads.oracle)))
+    first, other_gallery, other_probe = plain(0, 0), plain(1, 0), plain(0, 1)
+    assert all(other_gallery[key] != score != other_probe[key] for key, score in first.items())
+    assert with_igm(0, 1).keys() - first.keys() == {"igm"}
+    assert other_probe.items() < with_igm(0, 1).items()
 
 
-def test_progress_can_cancel(pair):
+@pytest.mark.parametrize("sizes", [(2, 0, 0), (0, 2, 0), (0, 0, 2), (1, 2, 1)])
+def test_the_variance_is_unbiased_whether_the_gallery_the_probe_or_their_meeting_causes_it(sizes):
+    random, variances = np.random.default_rng(0), []
+    for _ in range(600):
+        table = sum(random.normal(0, size, shape) for size, shape in zip(sizes, ((6, 1), (1, 6), (6, 6)), strict=True))
+        variances.append(jitter.score_spreads(lambda *at, table=table: {"gm": table[at]})["gm"] ** 2)
+    assert np.mean(variances) == pytest.approx(np.square(sizes).sum(), rel=0.07)
+
+
+def test_progress_can_cancel():
     def stop(fraction):
         if fraction:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        jitter.jittered_scores(*pair, model=None, on_fraction=stop)
+        jitter.score_spreads(lambda *_: {"gm": 0.0}, on_fraction=stop)

@@ -58,7 +58,7 @@ class Worlds:
         """The probe's scores (cohort,) by each rule that needs no oracle. Empty without a cohort."""
         if not self.cohort:
             return {}
-        rows = probe.astype(np.float32)
+        rows = self.by_pose[self.nearest_pose(0)].expansion(probe.astype(np.float32)).keeping()
         worlds = (self.by_pose[pose].log_density(rows) for pose in (self.nearest_pose(0), probe_pose))
         evidence = PatchEvidence(np.array([mixture.log_density(rows) for mixture in self.cohort]), *worlds)
         return {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}

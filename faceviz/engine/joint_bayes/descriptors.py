@@ -85,6 +85,7 @@ def _shifted(image: Floats, down: int, across: int, spare: int = 0) -> Floats:
     return image[top : top + len(image) - 2 * (BORDER - spare), left : left + image.shape[1] - 2 * (BORDER - spare)]
 
 
+@functools.cache
 def _ring(radius: int) -> list[tuple[int, int]]:
     angles = np.arange(_RING) * 2 * np.pi / _RING
     return [(round(radius * np.sin(angle)), round(radius * np.cos(angle))) for angle in angles]
@@ -144,16 +145,22 @@ def _fplbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
     return _code_histograms(codes, 16, cell)
 
 
-def _ring_samples(side: Floats) -> Floats:
-    """Unit vectors (pixels, 17) of the band-passed image, on two rings around each pixel."""
+def _on_rings(side: Floats) -> Floats:
+    """The band-passed image (17, H, W) at each pixel and on two rings around it."""
     band = _blurred(side, 1.0) - _blurred(side, 3.0)
-    samples = np.stack([_shifted(band, *offset).ravel() for offset in ((0, 0), *_ring(2), *_ring(4))])
+    return np.array([_shifted(band, *offset) for offset in ((0, 0), *_ring(2), *_ring(4))])
+
+
+def _ring_samples(side: Floats) -> Floats:
+    """As unit vectors (pixels, 17)."""
+    samples = _on_rings(side).reshape(2 * _RING + 1, -1)
     return (samples / np.maximum(np.sqrt((samples * samples).sum(axis=0)), 1e-3)).T
 
 
 def _learned(side: Floats, codebook: Floats, cell: int) -> Floats:
     """After the LE descriptor of Cao, Yin, Tang and Sun, with a k-means codebook."""
-    codes = (_ring_samples(side) @ codebook.T).argmax(axis=1).reshape(_shifted(side, 0, 0).shape)
+    # A sample's length does not change which code is nearest.
+    codes = (np.moveaxis(_on_rings(side), 0, 2) @ np.ascontiguousarray(codebook.T)).argmax(axis=2)
     return _code_histograms(codes, len(codebook), cell)
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.methods import WIAM_TUNED
+from faceviz.engine.model import Model
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
-from faceviz.workflows.compare import choose_model, compare_subjects, compare_with
+from faceviz.workflows.compare import choose_model, compare_with
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.jitter import jittered_scores
+from faceviz.workflows.jitter import ShakenScorer, score_spreads, shaken_scorer
 from faceviz.workflows.joint_score import JointScore
 from faceviz.workflows.subjects import AlignedFace, Subject
 
@@ -21,11 +22,10 @@ _NAP_SECONDS = 0.02
 
 def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
     """The comparison, and WIAM over all patches in the preset that it does not use."""
-    faces = _faces(pair)
-    comparison = compare_subjects(**faces, model=pair.model_in_use, tuned=pair.tuned)
+    faces, model = _faces(pair), _model_of(pair)
+    comparison = compare_with(model, **faces, tuned=pair.tuned)
     if not comparison.model.is_tuned:
         return comparison, comparison.scores.get(WIAM_TUNED)
-    model = choose_model(pair.model_in_use, comparison.gallery.rendered and comparison.probe.rendered)
     published = compare_with(model.rules_alone, faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
     return comparison, published.scores["wiam"]
 
@@ -46,16 +46,27 @@ def catch_up(pair: Pair, progress: Progress) -> tuple[Comparison, MethodScore | 
 
 
 def measure_spreads(pair: Pair, after_drag: bool, progress: Progress) -> dict[str, float]:
+    """The pages give the other preset no bar, which saves a third of the work."""
     if after_drag:
         _wait(_STILL_SECONDS, progress)
-    scores = jittered_scores(
-        **_faces(pair),
-        model=pair.model_in_use,
-        tuned=pair.tuned,
+    model = _model_of(pair)
+    return score_spreads(
+        _shaken(pair, model if pair.tuned else model.without_tuned),
         threads=1 if after_drag else 2,
         on_fraction=lambda done: progress("Jittering the points", done),
     )
-    return {key: float(values.std(ddof=1)) for key, values in scores.items()}
+
+
+def spreads_for_figure(pair: Pair) -> dict[str, float]:
+    return score_spreads(_shaken(pair, _model_of(pair)))
+
+
+def _shaken(pair: Pair, model: Model) -> ShakenScorer:
+    return shaken_scorer(model, **_faces(pair), tuned=pair.tuned)
+
+
+def _model_of(pair: Pair) -> Model:
+    return choose_model(pair.model_in_use, all(side and side.photo.rendered for side in (pair.gallery, pair.probe)))
 
 
 def _with_system_rescored(before: Comparison, joint: JointScore, pair: Pair) -> Comparison:

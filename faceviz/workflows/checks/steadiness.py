@@ -14,15 +14,13 @@ from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_name
 from faceviz.workflows.checks.sample import Loader, Sample
-from faceviz.workflows.compare import ModelChoice, compare_subjects
-from faceviz.workflows.jitter import JITTER, jittered_scores
+from faceviz.workflows.compare import compare_with
+from faceviz.workflows.jitter import JITTER, SHAKES, shaken_scorer
 from faceviz.workflows.study.workers import stage
 from faceviz.workflows.subjects import Subject
 
 # As fractions of the gap between genuine and impostor scores.
 STEADY_BELOW, UNSTEADY_ABOVE = 0.15, 0.3
-
-_SHAKES = 6
 
 
 class Wobble(NamedTuple):
@@ -51,7 +49,7 @@ def check_jitter(sample: Sample, progress: Progress) -> Finding[JitterRow]:
     strangers = [gallery_of[(pair.person + 1) % len(gallery_of)] for pair in sample.pairs]
     seeds = np.random.default_rng(sample.seed).integers(2**32, size=count).tolist()
     on_fraction = stage(progress, "Jittering the points", 0.0, 1.0)
-    found = sample.measured(_wobbles, on_fraction, strangers, [sample.model_file] * count, seeds)
+    found = sample.measured(_wobbles, on_fraction, strangers, seeds)
     wobbles = [each for both in found for each in both]
     if not any(wobbles):
         raise InputError(
@@ -93,14 +91,13 @@ def jitter_finding(wobbles: Sequence[dict[str, Wobble]], people: Ints, turns: Fl
     )
 
 
-def _wobbles(
-    _: Model, gallery: Subject, probe: Subject, stranger: Loader, model: ModelChoice, seed: int
-) -> list[dict[str, Wobble]]:
+def _wobbles(model: Model, gallery: Subject, probe: Subject, stranger: Loader, seed: int) -> list[dict[str, Wobble]]:
     found = []
     for enrolled in (gallery, stranger()):
-        scores = compare_subjects(enrolled, probe, model=model).scores
+        scores, score = compare_with(model, enrolled, probe).scores, shaken_scorer(model, enrolled, probe, seed=seed)
         judged = any(method.verdict for method in scores.values())
-        jittered = jittered_scores(enrolled, probe, model=model, count=_SHAKES, seed=seed) if judged else {}
+        shakes = [score(number, number) for number in range(SHAKES)] if judged else [{}]
+        jittered = {key: np.array([each[key] for each in shakes]) for key in shakes[0]}
         found.append({key: each for key, values in jittered.items() if (each := wobble(scores[key], values))})
     return found
 

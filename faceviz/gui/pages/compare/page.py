@@ -26,6 +26,7 @@ from faceviz.gui.pages.compare.score_panel import ScorePanel
 from faceviz.gui.pages.compare.state import Focus, View
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
+from faceviz.gui.pair.scoring import spreads_for_figure
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.controls import action, card, enable
@@ -85,7 +86,7 @@ class ComparePage(PairPage):
         view, rule, credit = self.compare.view, self.compare.rule, self.controller.pair.credit
         if (comparison := self.controller.comparison) is None or self.controller.is_hasty:
             return None
-        with_truth, spreads = self.compare.shows_truth, self.controller.spreads
+        with_truth, with_bars, pair = self.compare.shows_truth, bool(self.controller.spreads), self.controller.pair
 
         def write(path: Path) -> None:
             from faceviz.figures.comparison_figure import save_comparison_figure
@@ -99,7 +100,7 @@ class ComparePage(PairPage):
                 as_log_odds=view.as_log_odds,
                 credit=credit,
                 with_truth=with_truth,
-                spreads=spreads,
+                spreads=spreads_for_figure(pair) if with_bars else None,
             )
 
         return write
