@@ -36,9 +36,8 @@ def main(
     all_met = True
     for name in names or BENCHMARKS:
         for row in BENCHMARKS[name](data):
-            print(
-                f"| `{name}` | {row.work} | {row.measured} | {row.target} | {'yes' if row.met else 'NO'} |", flush=True
-            )
+            met = ("yes" if row.met else "NO") if row.target else ""
+            print(f"| `{name}` | {row.work} | {row.measured} | {row.target or 'none'} | {met} |", flush=True)
             all_met &= row.met
     raise typer.Exit(0 if all_met else 1)
 

@@ -13,8 +13,8 @@ _REST_SECONDS = 0.2
 class Row:
     work: str
     measured: str
-    target: str
-    met: bool
+    target: str = ""
+    met: bool = True
 
 
 def quiet(doing: str, fraction: float) -> None:

@@ -38,19 +38,13 @@ app.processEvents()
 plot.grab().save(sys.argv[1])
 plot.close()
 """
-# The error bars are a dozen further comparisons, which start once the first picture is on the screen.
-_WITHOUT_ERROR_BARS = """
-from faceviz.cli import main
-from faceviz.gui.pair.scorer import Scorer
-Scorer.measures_spreads = False
-main()
-"""
+_PHOTOS = "neutral_front/003_03.jpg", "neutral_right_3quarter/003_04.jpg"
 _MOVES = 100
 _DRAGGED: tuple[tuple[str, Slot], ...] = (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe"))
 _LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
-def launch() -> Iterator[Row]:
+def launch(data: Path) -> Iterator[Row]:
     """Whole processes, each until it has saved its picture and exited."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "FACEVIZ_HOME": folder}
@@ -60,18 +54,21 @@ def launch() -> Iterator[Row]:
             command = [sys.executable, *arguments, str(Path(folder, "window.png"))]
             return lambda: subprocess.run(command, env=environment, check=True)
 
-        command = "open", "--size", "1280x720", "--screenshot"
-        works = process("-c", _WITHOUT_ERROR_BARS, *command), process("-m", "faceviz", *command)
-        *ours, empty = median_seconds(*works, process("-c", _EMPTY_WINDOW))
-    for until, took in zip(("every map and score", "the error bars too"), ours, strict=True):
-        measured = f"{took / empty:.2f}x its time ({took:.2f} s, {empty:.2f} s)"
-        yield Row(
-            f"Launch until {until}, against an empty pyqtgraph window", measured, "at most 2.5x", took <= 2.5 * empty
-        )
+        command, options = ("-m", "faceviz", "open"), ("--size", "1280x720", "--screenshot")
+        photos = [str(data / "london" / name) for name in _PHOTOS]
+        works = process(*command, *options), process(*command, *photos, *options), process("-c", _EMPTY_WINDOW)
+        plain, with_photos, empty = median_seconds(*works, rounds=7)
+
+    def against_empty(took: float) -> str:
+        return f"{took / empty:.2f}x its time ({took:.2f} s, {empty:.2f} s)"
+
+    work = "Launch to the finished picture, against an empty pyqtgraph window"
+    yield Row(work, against_empty(plain), "at most 2.5x", plain <= 2.5 * empty)
+    yield Row("The same on two photos, whose faces must be found first", against_empty(with_photos))
 
 
 def pointer(data: Path) -> Iterator[Row]:
-    photos = [data / "london" / name for name in ("neutral_front/003_03.jpg", "neutral_right_3quarter/003_04.jpg")]
+    photos = [data / "london" / name for name in _PHOTOS]
     with shown_window("compare") as window:
         window.controller.open_pair(lambda: [read_photo(path) for path in photos])
         settle(window)
@@ -169,6 +166,6 @@ def _in_milliseconds(work: str, took: float, most: int) -> Row:
 
 
 def measure(data: Path) -> Iterator[Row]:
-    yield from launch()
+    yield from launch(data)
     yield from pointer(data)
     yield from stall(data)

@@ -3,16 +3,18 @@
 import os
 import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from faceviz.engine.arrays import Bools
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND, MethodScore
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND, Band, MethodScore
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
+from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.methods import METHOD_NAMES, WIAM_TUNED
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
@@ -109,7 +111,7 @@ def compare_aligned(
 ) -> Comparison:
     """The client adapts to every gallery photo, from the world at the first one's pose."""
     worlds = model.worlds
-    gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
+    gallery_pose, probe_pose = _poses(worlds, galleries, probe)
     client, evidence = _evidence(worlds, galleries, probe, oracle)
 
     grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
@@ -128,10 +130,7 @@ def compare_aligned(
         key: each for key, each in (band.references if band else {}).items() if key != "igm" or not (leaky or askew)
     }
     scores = {key: MethodScore(value, references.get(key)) for key, value in values.items()}
-    joints = {
-        key: JointScore(system, [each.encodings[key] for each in galleries], probe.encodings[key], band)
-        for key, system in model.systems.items()
-    }
+    joints = {key: _joint_score(system, galleries, probe, band) for key, system in model.systems.items()}
     scores |= {key: joint.method for key, joint in joints.items()}
     warnings = [*_photo_warnings(model, galleries, probe, oracle), *_reference_warnings(scores)]
     if leaky:
@@ -165,10 +164,36 @@ def compare_aligned(
     )
 
 
+def with_system_rescored(
+    before: Comparison, system: System, galleries: Sequence[Subject], probe: Subject
+) -> Comparison:
+    """After points have moved. The other methods keep their old scores."""
+
+    def moved(aligned: AlignedFace, subject: Subject) -> AlignedFace:
+        if subject.face is None or (system.key in aligned.encodings and subject.face == aligned.face):
+            return aligned
+        encoding = system.look_at(subject.photo.grey, subject.photo.to_reduced(subject.face))
+        return replace(aligned, face=subject.face, encodings={**aligned.encodings, system.key: encoding})
+
+    *enrolled, probed = map(moved, (*before.galleries, before.probe), (*galleries, probe))
+    band = before.model.band(*_poses(before.model.worlds, enrolled, probed))
+    joint = _joint_score(system, enrolled, probed, band)
+    scores, joints = before.scores | {system.key: joint.method}, before.joints | {system.key: joint}
+    return replace(before, galleries=tuple(enrolled), probe=probed, scores=scores, joints=joints)
+
+
+def _poses(worlds: Worlds, galleries: Sequence[AlignedFace], probe: AlignedFace) -> tuple[float, float]:
+    return worlds.nearest_pose(galleries[0].face.yaw), worlds.nearest_pose(probe.face.yaw)
+
+
+def _joint_score(system: System, galleries: Sequence[AlignedFace], probe: AlignedFace, band: Band | None) -> JointScore:
+    return JointScore(system, [each.encodings[system.key] for each in galleries], probe.encodings[system.key], band)
+
+
 def _evidence(
     worlds: Worlds, galleries: Sequence[AlignedFace], probe: AlignedFace, oracle: AlignedFace | None
 ) -> tuple[Client, PatchEvidence]:
-    gallery_pose, probe_pose = (worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe))
+    gallery_pose, probe_pose = _poses(worlds, galleries, probe)
     client = _remembered(
         galleries[0],
         "client",

@@ -170,7 +170,7 @@ def test_people_that_the_model_was_trained_on_are_left_out(manifest, monkeypatch
 @pytest.mark.parametrize("check", ["deletion", "delta", "geometry", "jitter"])
 def test_each_command_reports_on_a_data_set(check, manifest, faceviz_command, tmp_path, monkeypatch):
     monkeypatch.setattr(deletion, "FRACTIONS", (0.2,))
-    monkeypatch.setattr(steadiness, "_SHAKES", 2)
+    monkeypatch.setattr(steadiness, "SHAKES", 2)
     done = faceviz_command("check", check, manifest, "--pairs", 5, "--jobs", 1, "--json", "--report", tmp_path)
     assert done.status == 0, done.err
     result = json.loads(done.out)

@@ -44,7 +44,9 @@ class Part:
 
     def carry_back(self, pulls: Floats) -> Floats:
         """Linear functions of the directions (n, k), as ones of the descriptor's entries (n, D)."""
-        return (pulls @ self.model.directions.T) @ self.reduction.matrix.T
+        on_rows, matrix = pulls @ self.model.directions.T, self.reduction.matrix
+        # In pieces that OpenBLAS multiplies without copying them, which halves the time.
+        return np.hstack([on_rows @ matrix[start : start + 256].T for start in range(0, len(matrix), 256)])
 
 
 @dataclass(frozen=True, eq=False)

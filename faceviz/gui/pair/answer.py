@@ -20,7 +20,8 @@ class Answer(Panel):
 
     def follow(self) -> None:
         super().follow()
-        self.setAccessibleDescription(" ".join(self.words()))
+        if isinstance(self._shown, tuple):  # Dimmed words are out of date.
+            self.setAccessibleDescription(" ".join(self._shown))
 
     @property
     def is_dimmed(self) -> bool:

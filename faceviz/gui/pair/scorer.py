@@ -33,7 +33,7 @@ class Scorer(QObject):
         # Edits other than drags are counted. A drag can build on a comparison that knew of them all.
         self._edits = self._edits_scored = 0
         self._was_dragged = False
-        self._is_following = False
+        self._is_gathering_changes = False
         jobs.busy_changed.connect(self._follow_jobs)
 
     @property
@@ -45,16 +45,16 @@ class Scorer(QObject):
 
     def _follow_jobs(self) -> None:
         """A drag starts and stops several jobs at each move, and listeners need to hear of it only once."""
-        if not self._is_following:
+        if not self._is_gathering_changes:
             self.changed.emit()
 
     @contextlib.contextmanager
     def _as_one_change(self) -> Iterator[None]:
-        self._is_following = True
+        self._is_gathering_changes = True
         try:
             yield
         finally:
-            self._is_following = False
+            self._is_gathering_changes = False
 
     def _rescore(self, is_drag: bool) -> None:
         self._edits += not is_drag

@@ -9,11 +9,9 @@ from faceviz.engine.methods import WIAM_TUNED
 from faceviz.engine.model import Model
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
-from faceviz.workflows.compare import choose_model, compare_with
+from faceviz.workflows.compare import choose_model, compare_with, with_system_rescored
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.jitter import ShakenScorer, score_spreads, shaken_scorer
-from faceviz.workflows.joint_score import JointScore
-from faceviz.workflows.subjects import AlignedFace, Subject
 
 # How long the pointer must rest before the slower methods follow, and then before the error bars do.
 _PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3
@@ -32,8 +30,9 @@ def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
 
 def compare_in_haste(pair: Pair, before: Comparison, system: str | None) -> tuple[Comparison, frozenset[str]]:
     """Only that system is scored anew, or else only the rules. Also returns the methods that keep their old scores."""
-    if system in before.joints:
-        return _with_system_rescored(before, before.joints[system], pair), frozenset(before.scores.keys() - {system})
+    if system in before.joints and pair.probe:
+        rescored = with_system_rescored(before, before.joints[system].system, pair.galleries, pair.probe)
+        return rescored, frozenset(before.scores.keys() - {system})
     fresh = compare_with(before.model.rules_alone, **_faces(pair))
     scores = before.scores | fresh.scores
     merged = replace(fresh, model=before.model, scores=scores, joints=before.joints, warnings=before.warnings)
@@ -67,22 +66,6 @@ def _shaken(pair: Pair, model: Model) -> ShakenScorer:
 
 def _model_of(pair: Pair) -> Model:
     return choose_model(pair.model_in_use, all(side and side.photo.rendered for side in (pair.gallery, pair.probe)))
-
-
-def _with_system_rescored(before: Comparison, joint: JointScore, pair: Pair) -> Comparison:
-    model, system = before.model, joint.system
-
-    def moved(aligned: AlignedFace, subject: Subject | None) -> AlignedFace:
-        if not (subject and subject.face) or (aligned.encodings.get(system.key) and subject.face == aligned.face):
-            return aligned
-        encoding = system.look_at(subject.photo.grey, subject.photo.to_reduced(subject.face))
-        return replace(aligned, face=subject.face, encodings={**aligned.encodings, system.key: encoding})
-
-    *galleries, probe = map(moved, (*before.galleries, before.probe), (*pair.galleries, pair.probe))
-    band = model.band(*(model.worlds.nearest_pose(side.face.yaw) for side in (galleries[0], probe)))
-    joint = JointScore(system, [each.encodings[system.key] for each in galleries], probe.encodings[system.key], band)
-    scores, joints = before.scores | {system.key: joint.method}, before.joints | {system.key: joint}
-    return replace(before, galleries=tuple(galleries), probe=probe, scores=scores, joints=joints)
 
 
 def _wait(seconds: float, progress: Progress) -> None:
