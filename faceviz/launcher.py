@@ -1,15 +1,15 @@
 """`faceviz-window`: the open command for a desktop, where there is no console to print to."""
 
-import os
 import sys
 import traceback
 
+from faceviz.console import stand_in_for_the_console
 from faceviz.errors import InputError
 from faceviz.gui.startup_alert import show_startup_error
 
 
 def main() -> int:
-    _stand_in_for_the_console()
+    stand_in_for_the_console()
     try:
         return _open_window(sys.argv[1:])
     except KeyboardInterrupt:
@@ -36,14 +36,3 @@ def _open_window(arguments: list[str]) -> int:
         # Or the taskbar would show Python's icon.
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
     return app(["open", *arguments], prog_name="faceviz", standalone_mode=False) or 0
-
-
-def _stand_in_for_the_console() -> None:
-    if sys.stderr is None:
-        # joblib's workers will have none either. Unless this is set, they ask for it as they start, and die.
-        # It must be empty: any other value makes pythonw.exe itself ask.
-        os.environ["PYTHONFAULTHANDLER"] = ""
-    # In this order, each takes its usual descriptor, which a pipe or a user's file would otherwise get.
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8", errors="replace"))  # noqa: PTH123, SIM115

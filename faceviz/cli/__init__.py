@@ -9,6 +9,7 @@ import typer
 
 import faceviz
 from faceviz.cli import check, data, evaluate, lesson, photos, shortcut, study, window
+from faceviz.console import stand_in_for_the_console
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -38,6 +39,7 @@ def _start(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    stand_in_for_the_console()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A console that lacks ° or a path's script should not cost the result.

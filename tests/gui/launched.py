@@ -44,6 +44,9 @@ def main():
                 next(button for button in box.buttons() if button.text() in ("Stop it", "Don't save")).click()
         elif note.exists():
             return
+        elif failure := window.fault_bar.error or window.study.error:
+            write_note(f"failed: {failure}")
+            QApplication.exit(1)
         elif window.jobs.is_idle and when in ("training", "evaluating"):
             window.study.train("mine") if when == "training" else window.study.evaluate()
         elif window.jobs.is_idle and when == "busy":

@@ -79,5 +79,5 @@ def test_the_window_starts_and_ends_cleanly(number, plan, users_files, heads, tm
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     said = [line for line in log.read_text().splitlines() if not line.startswith("This plugin does not support")]
-    assert (status, "\n".join(said)) == (130 if how == "interrupt" else 0, "")
-    assert note.read_text() == (when if when in ("idle", "starting") else "busy")
+    moment, ending = when if when in ("idle", "starting") else "busy", 130 if how == "interrupt" else 0
+    assert (note.exists() and note.read_text(), status, "\n".join(said)) == (moment, ending, "")

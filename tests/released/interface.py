@@ -7,6 +7,7 @@ import inspect
 import json
 import shutil
 import typing
+from pathlib import Path
 
 import numpy as np
 import typer
@@ -15,6 +16,8 @@ import faceviz
 from faceviz.cli import app
 from faceviz.workflows.study.settings import Settings
 from tests.storage.readers import RELEASED
+
+PINNED = json.loads(Path(__file__).with_name("interface.json").read_bytes())
 
 
 def python():
@@ -85,7 +88,7 @@ def outputs(run, folder):
     for name, arguments in with_json.items():
         result = run(*name.split(), *arguments, "--json")
         assert result.status == 0, result.err
-        found[name] = list(dict.fromkeys(_keys(json.loads(result.out))))
+        found[name] = list(dict.fromkeys(keys(json.loads(result.out))))
     assert run("score", folder / "pairs.csv", "-o", folder / "scores.csv", *model).status == 0
     report = sorted(path.relative_to(folder).as_posix() for path in folder.glob("report/**/*.*"))
     for name in ("patches.csv", "scores.csv", *(name for name in report if name.endswith(".csv"))):
@@ -93,13 +96,13 @@ def outputs(run, folder):
     return found | {"report": report}
 
 
-def _keys(value, start=""):
+def keys(value, start=""):
     """An entry under `variants` or `baselines` is like a method's, so only its name is listed."""
     if isinstance(value, list):
         for item in value:
-            yield from _keys(item, start)
+            yield from keys(item, start)
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield start + key
             if not start.endswith(("variants.", "baselines.")):
-                yield from _keys(inner, f"{start}{key}.")
+                yield from keys(inner, f"{start}{key}.")

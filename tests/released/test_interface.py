@@ -1,6 +1,5 @@
 """Other people's scripts call these names. Add to `interface.json`, and never rename or remove anything in it."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -10,11 +9,9 @@ from faceviz.storage import locations
 from faceviz.storage.finders import chosen_detector
 from tests.released import interface
 
-RELEASED = json.loads((Path(__file__).parent / "interface.json").read_bytes())
-
 
 def lost(part, now):
-    pinned = RELEASED[part].items()
+    pinned = interface.PINNED[part].items()
     return [f"{group}: {name}" for group, names in pinned for name in ["", *names] if _lacks(now, group, name)]
 
 
@@ -24,7 +21,7 @@ def _lacks(now, group, name):
 
 def test_python_names_signatures_and_attributes():
     assert lost("python", interface.python()) == []
-    assert all(hasattr(faceviz, name) for name in RELEASED["python"]["faceviz"])
+    assert all(hasattr(faceviz, name) for name in interface.PINNED["python"]["faceviz"])
     assert issubclass(faceviz.NoFaceError, faceviz.InputError)
     assert issubclass(faceviz.InputError, ValueError)
 

@@ -22,6 +22,7 @@ from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.examples import rendered_subject
 from faceviz.workflows.study.fitting import photo_mark
 from faceviz.workflows.study.workers import working_with
+from tests.released import interface
 
 PEOPLE = 6
 
@@ -174,6 +175,7 @@ def test_each_command_reports_on_a_data_set(check, manifest, faceviz_command, tm
     done = faceviz_command("check", check, manifest, "--pairs", 5, "--jobs", 1, "--json", "--report", tmp_path)
     assert done.status == 0, done.err
     result = json.loads(done.out)
+    assert {*interface.PINNED["checks"][check]} <= {*interface.keys(result)}
     assert "5 pairs of 5 people that the model rendered was not trained on" in result["protocol"]
     assert {row["turn"] for row in result["rows"]} - {None} == {40}
     assert json.loads((tmp_path / f"{check}.json").read_text("utf-8"))["conclusions"] == result["conclusions"]

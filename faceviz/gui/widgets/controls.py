@@ -1,6 +1,7 @@
 """Standard widgets in the product's look."""
 
 import html
+import sys
 import textwrap
 from collections.abc import Callable
 
@@ -9,6 +10,9 @@ from PySide6.QtGui import QAction, QHelpEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSlider, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 _TIP_WIDTH = 100
+
+# The system takes these keys for itself. There Qt's Ctrl is Command, and its Meta is Control.
+_ON_MACOS = {"Ctrl+M": "Meta+M", "F11": "Ctrl+Meta+F"}
 
 
 def action(
@@ -24,6 +28,8 @@ def action(
     """`text` is the menu entry, and `short` the label of a button."""
     made = QAction(text, parent, checkable=checkable)
     made.triggered.connect(lambda _checked=False: run())
+    if isinstance(shortcut, str) and sys.platform == "darwin":
+        shortcut = _ON_MACOS.get(shortcut, shortcut)
     if shortcut is not None:
         made.setShortcut(QKeySequence(shortcut))
     if short:
