@@ -66,9 +66,8 @@ def _side_by_side(helpers: Executor, threads: int, work: Callable[[Any], Any], p
 
     helping = []
     try:
-        with contextlib.suppress(
-            RuntimeError
-        ):  # No thread can start once Python is exiting, so the caller works alone.
+        # No thread can start once Python is exiting, so the caller then works alone.
+        with contextlib.suppress(RuntimeError):
             for _ in range(min(threads, len(pieces)) - 1):
                 # The context holds the caller's np.errstate.
                 helping.append(helpers.submit(contextvars.copy_context().run, take_pieces))

@@ -213,3 +213,13 @@ def test_the_directions_diagonalise_both_covariances_at_any_size(dimensions):
     ratios, directions = diagonalise(between, within)
     np.testing.assert_allclose(directions.T @ within @ directions, np.eye(dimensions), atol=1e-10)
     np.testing.assert_allclose(directions.T @ between @ directions, np.diag(ratios), atol=1e-10)
+
+
+def test_columns_in_wildly_different_units_keep_their_likelihood_and_can_be_shrunk():
+    rows, labels, *_ = sample()
+    units = np.array([1e-8, 1, 1e8, 1e-3])
+    plain, scaled = (JointBayesian(tol=0).fit(each, labels) for each in (rows, rows * units))
+    np.testing.assert_allclose(scaled.log_likelihoods_, plain.log_likelihoods_ - np.log(units).sum(), rtol=1e-9)
+    shrunk = JointBayesian(tol=0, shrinkage=0.2).fit(rows * units, labels)
+    expected = 0.8 * scaled.within_ + 0.2 * scaled.within_.diagonal().mean() * np.eye(4)
+    np.testing.assert_allclose(shrunk.within_, expected, rtol=0, atol=1e-9 * expected.max())

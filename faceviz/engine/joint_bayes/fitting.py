@@ -70,10 +70,13 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
 
     undo = np.linalg.inv(directions)
     between, within = (undo.T * ratios) @ undo, undo.T @ undo
+    axes, stretch = _orthonormal_axes(back)
+    log_volume = np.log(np.abs(stretch.diagonal())).sum()
     if recipe.shrinkage:
-        between, within = (_shrunk(covariance, into, back, recipe.shrinkage) for covariance in (between, within))
+        # In the rows' own units. Whitened, a sphere can be too thin to invert.
+        into, back = axes, axes.T
+        between, within = (_shrunk(stretch @ each @ stretch.T, recipe.shrinkage) for each in (between, within))
         ratios, directions = diagonalise(between, within)
-    log_volume = np.log(np.abs(np.linalg.qr(back.T).R.diagonal())).sum()
     return Fit(
         JointModel(scatter.mean, into @ directions, ratios),
         back.T @ between @ back,
@@ -136,7 +139,13 @@ def _floored(covariance: Floats, directions: Floats) -> Floats:
     return (axes * np.maximum(variances, _WITHIN_FLOOR)) @ axes.T
 
 
-def _shrunk(covariance: Floats, into: Floats, back: Floats, amount: float) -> Floats:
-    """Towards a sphere of the same mean variance, in the rows' own units."""
-    mean_variance = np.trace(covariance @ back @ back.T) / len(back)
-    return (1 - amount) * covariance + amount * mean_variance * into.T @ into
+def _orthonormal_axes(back: Floats) -> tuple[Floats, Floats]:
+    """QR of `back` transposed, (d, r) and (r, r). It keeps the digits of small rows only if they come last."""
+    order = np.argsort(-np.abs(back).max(axis=0))
+    axes, triangle = np.linalg.qr(back.T[order])
+    return axes[np.argsort(order)], triangle
+
+
+def _shrunk(covariance: Floats, amount: float) -> Floats:
+    """Towards a sphere of the same mean variance."""
+    return (1 - amount) * covariance + amount * covariance.diagonal().mean() * np.eye(len(covariance))
