@@ -90,7 +90,7 @@ class Header(QFrame):
             (not plain, [*offers, *own_if_room]),
             (not (plain or is_slide), self._extras),
             (has_pair and (plain or not offers or width >= _WIDE), [self._examples_label]),
-            (not presents and width >= _WIDE, [self._present]),
+            (not presents, [self._present]),
         ]
         return [widget for shows, widgets in groups if shows for widget in widgets]
 
