@@ -175,7 +175,7 @@ def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, 
     gate.set()
     user.wait()
     assert user.controller.comparison.probe_pose == 90
-    assert len(threads) == 2
+    assert len(threads) == 3  # The maps for the first edit and for the last, and then every method for the last.
     assert threading.main_thread() not in threads
 
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from faceviz.engine.faces.heads import render_head
 from faceviz.storage.photos import read_photo
-from faceviz.workflows import examples
 from faceviz.workflows.compare import compare_photos
 
 
@@ -93,13 +93,16 @@ def test_another_person_clears_the_strip_but_another_face_in_its_photo_does_not(
 
 
 def test_an_examples_spare_photos_load_on_request_and_all_can_be_reached(user, heads, monkeypatch):
-    shots, render = [], examples.render_head
-    monkeypatch.setattr(examples, "render_head", lambda *view, shot: shots.append(shot) or render(*view, shot=shot))
+    shots = []
+    monkeypatch.setattr(
+        "faceviz.engine.faces.heads.render_head",
+        lambda *view, shot: shots.append(shot) or render_head(*view, shot=shot),
+    )
     user.do(user.commands.genuine)
-    assert shots == [0, 1]
+    assert shots == []  # The first pair is shipped.
     for _ in range(4):
         user.do(user.commands.strip.add_spare)
-    assert (shots, len(strip(user))) == ([0, 1, 3, 4, 5, 6], 5)
+    assert (shots, len(strip(user))) == ([3, 4, 5, 6], 5)
     assert not user.commands.strip.add_spare.isEnabled()
     user.do(user.commands.strip.show_next)
     assert user.controller.pair.spare_oracle
