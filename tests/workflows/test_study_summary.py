@@ -166,7 +166,7 @@ def test_no_person_is_on_two_sides_even_if_folds_share_impostors(has_folds):
 def test_the_fit_is_scikit_learns_with_equal_priors(apart):
     genuine = np.arange(550) < 50
     scores = np.random.default_rng(0).normal(size=550) + apart * genuine
-    model = LogisticRegression(C=10, tol=1e-9).fit(scores[:, None], genuine, np.where(genuine, 1, 0.1))
+    model = LogisticRegression(tol=1e-9).fit(scores[:, None], genuine, np.where(genuine, 10, 1))
     found = held_out.fit_logistic(scores[genuine], scores[~genuine])
     assert found == pytest.approx((model.coef_[0, 0], model.intercept_[0]), rel=0.01)
 
