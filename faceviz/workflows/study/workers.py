@@ -6,6 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -53,7 +54,7 @@ def is_on_cluster() -> bool:
 def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) -> Iterator[Result]:
     """Short tasks, in other processes. Results come in order, as they are ready."""
     on_fraction(0.0)
-    with _results(tasks, "loky" if len(tasks) >= _FEWEST_WORTH_SPREADING else "sequential") as results:
+    with _results(tasks) as results:
         for done, result in enumerate(results, 1):
             yield result
             on_fraction(done / len(tasks))
@@ -65,6 +66,8 @@ def run_watched(
     """Long tasks that report as they go, and so can be cancelled. Their arithmetic lets threads run side by side."""
     import scipy.linalg  # noqa: F401 (a library's threads can be limited only once it is loaded)
     import sklearn.cluster  # noqa: F401
+    from joblib import effective_n_jobs
+    from threadpoolctl import threadpool_limits
 
     if is_on_cluster():
         return list(run_tasks([_Unwatched(task) for task in tasks], on_fraction))
@@ -80,11 +83,18 @@ def run_watched(
 
         return lambda: tasks[number](report)
 
-    try:
-        with _results([watched(number) for number in range(len(tasks))], "threading") as results:
-            return list(results)
-    finally:
-        stopped.set()
+    # A cancel leaves joblib's threads running. Python's exit then kills them, which is a crash inside OpenMP.
+    threads = effective_n_jobs((_workers.get() or _Workers()).jobs)
+    with threadpool_limits(1):
+        pool = ThreadPoolExecutor(threads, "faceviz-training")
+        try:
+            running = [pool.submit(_on_one_thread, watched(number), os.getpid()) for number in range(len(tasks))]
+            for task in as_completed(running):
+                task.result()
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+    return [task.result() for task in running]
 
 
 def stage(progress: Progress, doing: str, start: float, end: float) -> OnFraction:
@@ -105,11 +115,12 @@ class _Unwatched:
 
 
 @contextlib.contextmanager
-def _results(tasks: Sequence[Callable[[], Result]], local_backend: str) -> Iterator[Iterator[Result]]:
+def _results(tasks: Sequence[Callable[[], Result]]) -> Iterator[Iterator[Result]]:
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
     from threadpoolctl import threadpool_limits
 
     workers = _workers.get() or _Workers()
+    local_backend = "loky" if len(tasks) >= _FEWEST_WORTH_SPREADING else "sequential"
     backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)
     with threadpool_limits(1), parallel_config(backend), contextlib.ExitStack() as stack:
         with starting_workers() if backend == "loky" and effective_n_jobs(jobs) > 1 else contextlib.nullcontext():
