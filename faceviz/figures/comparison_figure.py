@@ -107,7 +107,7 @@ def _draw_map(
     rgba, (left, top, width, height) = patch_maps.overlay(patch_map, comparison.grid, comparison.used, opacity, smooth)
     panel.imshow(rgba, extent=(left, left + width, top + height, top), interpolation="nearest")
     panel.imshow(patch_maps.ink(comparison.probe.crop, opacity), extent=panel.axis(), interpolation="bilinear")
-    _caption(panel, patch_map.question, patch_map.quantity)
+    _caption(panel, patch_map.title, patch_map.subtitle)
 
 
 def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:

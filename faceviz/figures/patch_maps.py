@@ -12,6 +12,7 @@ from faceviz.engine.arrays import Bools, Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Chart, Image, colour_bar
 from faceviz.workflows.checks.geometry import rank_correlation
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.wording import degrees, signed
@@ -32,37 +33,43 @@ _PAINTED_OUT = (24, 26, 31, 225)
 class PatchMap:
     """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how a map can mislead."""
 
-    question: str
-    quantity: str
+    title: str
+    subtitle: str
     levels: Floats
     colours: Pixels
     ticks: tuple[str, str, str]
     words: tuple[str, str]
     note: str = ""
 
+    def colour_bar(self, patch: int | None = None) -> Chart:
+        """With a mark at that patch's level."""
+        (least, middle, most), (low, high) = self.ticks, self.words
+        labels = f"{least} {low}", middle, f"{high} {most}"
+        return colour_bar(self.colours, labels, np.nan if patch is None else self.levels[patch])
+
 
 def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap:
     evidence = comparison.evidence
     reach = f"{_LOG_ODDS_REACH:g}"
     return PatchMap(
-        "Whom does it resemble?",
-        "log odds of the client" if as_log_odds else "posterior P(C|o)",
+        "Patch log odds" if as_log_odds else "Patch posterior P",
+        "Is it like the gallery's person?",
         0.5 + evidence.log_odds / (2 * _LOG_ODDS_REACH) if as_log_odds else evidence.posterior,
         posterior_colours(),
         (f"−{reach}", "0", f"+{reach}") if as_log_odds else ("0", "0.5", "1"),
-        ("anyone", "the client"),
+        ("world", "client"),
     )
 
 
 def delta_map(comparison: Comparison) -> PatchMap:
-    note = f"Both photos use the {degrees(comparison.probe_pose)} world, so δ is 1 everywhere and WIAM equals AM."
+    note = f"Both photos use the {degrees(comparison.probe_pose)} world model, so δ is 1 everywhere and WIAM equals AM."
     return PatchMap(
-        "Possible in both poses?",
-        "δ, by texture alone",
+        "Pose weight δ",
+        "Could it occur in both poses?",
         comparison.evidence.delta,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
-        ("probe's pose", "both"),
+        ("this pose", "both"),
         note if comparison.poses_are_equal else "",
     )
 
@@ -70,12 +77,12 @@ def delta_map(comparison: Comparison) -> PatchMap:
 def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
     """What δ should be on rendered heads, in δ's colours. Without `visibility` it is blank, for the wait."""
     return PatchMap(
-        "Truly seen in both?",
+        "True visibility",
         "working it out…" if visibility is None else _agreement(comparison.evidence.delta, visibility),
         np.full(comparison.grid.count, np.nan) if visibility is None else visibility,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
-        ("hidden in gallery", "seen"),
+        ("hidden", "seen"),
     )
 
 
@@ -131,6 +138,25 @@ def overlay(
     rgba[~known, 3] = 0
     rgba[~shown] = _PAINTED_OUT
     return rgba, box
+
+
+def map_layers(crop: Floats, cells: Image | None, opacity: float = DEFAULT_OPACITY) -> list[Image]:
+    """The face, a map's cells over it, and the face's dark lines over those. Boxes are in the crop's pixels."""
+    whole = 0, 0, crop.shape[1], crop.shape[0]
+    face = Image(display_grey(crop), whole)
+    return [face, cells, Image(ink(crop, opacity), whole)] if cells else [face]
+
+
+def patch_cells(
+    patch_map: PatchMap,
+    grid: PatchGrid,
+    used: Bools | None = None,
+    opacity: float = DEFAULT_OPACITY,
+    smooth: bool = False,
+) -> Image:
+    used = np.ones(grid.count, bool) if used is None else used
+    rgba, (left, top, width, height) = overlay(patch_map, grid, used, opacity, smooth)
+    return Image(rgba, (left, top, left + width, top + height), smooth)
 
 
 def ink(crop: Floats, opacity: float) -> Pixels:

@@ -1,15 +1,26 @@
-"""A method's reference scores as two smooth histograms on one axis."""
+"""The distribution strip: a score over its method's reference scores, with the verdict zones beneath."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import Reference
+from faceviz.engine.evaluation.reference import MethodScore, Reference
+from faceviz.figures.charts import Area, Axis, Boxes, Chart, Dots, Layer, Line, Note
+from faceviz.figures.theme import Mark
 
 _BINS = 72
 _SMOOTHING = np.exp(-0.5 * (np.arange(-5, 6) / 1.6) ** 2)
+# Fractions of a strip's height.
+_ZONES, _HEAD, _ERROR_BAR = 0.09, 0.74, 0.33
+
+STRIP_KEY = (
+    Area(0, 0, 0, "impostor", "impostors"),
+    Area(0, 0, 0, "genuine", "genuine"),
+    Line((), (), "muted", "equal-error threshold", 1, dashed=True),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +32,15 @@ class ScoreCurves:
     genuine: Floats
     impostor: Floats
 
-    def place(self, score: float) -> float:
-        """Along the axis, from 0 to 1. A score beyond an end stays at that end."""
-        return float(min(max((score - self.low) / (self.high - self.low), 0), 1))
+
+@dataclass(frozen=True)
+class Pin:
+    """One score on a strip. The error bar reaches `spread` to each side, and a `tag` tells two pins apart."""
+
+    method: MethodScore
+    mark: Mark
+    spread: float | None = None
+    tag: str = ""
 
 
 @functools.lru_cache(maxsize=64)
@@ -39,3 +56,51 @@ def score_curves(reference: Reference) -> ScoreCurves:
     )
     peak = max(genuine.max(), impostor.max(), 1e-12)
     return ScoreCurves(*span, genuine / peak, impostor / peak)
+
+
+def score_strip(*pins: Pin) -> Chart | None:
+    """Pins whose poses have different references get a strip each, on one axis. A score beyond an end stays there."""
+    references = list(dict.fromkeys(pin.method.reference for pin in pins if pin.method.reference))
+    if not references:
+        return None
+    low = min(score_curves(reference).low for reference in references)
+    high = max(score_curves(reference).high for reference in references)
+    layers = [layer for row, reference in enumerate(references) for layer in reference_layers(reference, -row)]
+    for pin in pins:
+        if pin.method.reference:
+            rivals = [other.method.score for other in pins if other.method.reference is pin.method.reference]
+            row = references.index(pin.method.reference)
+            layers += pin_layers(pin, -row, (low, high), tag_at_left=pin.method.score < max(rivals))
+    margin = 0.04 * (high - low)
+    return Chart("", Axis(low - margin, high + margin), Axis(1 - len(references), 1), layers, bare=True)
+
+
+@functools.lru_cache(maxsize=64)
+def reference_layers(reference: Reference, floor: float) -> Sequence[Layer]:
+    """From `floor` up by one."""
+    curves, base = score_curves(reference), floor + _ZONES
+    x = np.linspace(curves.low, curves.high, _BINS)
+    bounds = (reference.different_below, reference.same_above) if reference.is_enough else (curves.low, curves.high)
+    return (
+        Area(x, base, base + 0.85 * curves.impostor, "impostor"),
+        Area(x, base, base + 0.85 * curves.genuine, "genuine"),
+        Boxes((curves.low, *bounds), (*bounds, curves.high), floor, base, ("different", "line", "same")),
+        Line([reference.threshold] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
+    )
+
+
+def pin_layers(
+    pin: Pin, floor: float, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False
+) -> list[Layer]:
+    """From `floor` up by one."""
+    mark, spread = pin.mark, pin.spread or np.nan
+    left, x, right = np.clip(pin.method.score + np.array([-spread, 0, spread]), *ends)
+    head, bar, tip = floor + _HEAD, floor + _ERROR_BAR, 0.07
+    layers: list[Layer] = [
+        Line((x, x), (floor, head), mark.colour, dashed=mark.is_oracle),
+        Line((left, left, left, right, right, right), bar + tip * np.array([-1, 1, 0, 0, 1, -1]), "text", width=1.1),
+        Dots([(x, head)], mark.colour, radius=5.5, marker=mark.marker, hollow=mark.hollow, edge="card"),
+    ]
+    if pin.tag:
+        layers.append(Note((x, head), pin.tag, mark.colour, "left" if tag_at_left else "right", gap=6, fill=""))
+    return layers

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+# Series that are no methods borrow their colours, which every theme keeps apart for colour-blind readers.
+SERIES = {"blue": "gm", "orange": "wiam", "green": "am", "purple": "joint_bayes", "pink": "wugm", "gold": "cross_pose"}
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -23,6 +26,20 @@ class Theme:
     methods: Mapping[str, str]
     scale: float = 1.0
     hides_settings: bool = False
+
+    @property
+    def smallest_text(self) -> int:
+        """In pixels. The back row can read 18, which is the projector's body text."""
+        return round(12 * self.scale) if self.hides_settings else 8
+
+    def text_size(self, size: float) -> int:
+        return max(round(size * self.scale), self.smallest_text)
+
+    def colour(self, name: str) -> str:
+        """`name` is one of the fields above, a method's key, one of SERIES, or a colour such as #RRGGBB."""
+        if name.startswith("#"):
+            return name
+        return self.methods.get(SERIES.get(name, name)) or str(getattr(self, name))
 
     def verdict_colour(self, verdict: str | None) -> str:
         return {"same": self.same, "different": self.different}.get(verdict or "", self.muted)

@@ -22,6 +22,7 @@ class WindowEntries:
     leave: QAction
     pages: Sequence[QAction]
     present: QAction
+    enlarge: QAction
     full_screen: QAction
     themes: Sequence[QAction]
     models: QMenu
@@ -59,4 +60,14 @@ class Menus:
             refill(self._examples)
         for menu in (self._edit, self._examples):
             menu.menuAction().setVisible(bool(menu.actions()))
-        refill(self._view, *always.pages, None, *own.view, None, always.present, always.full_screen, self.themes)
+        refill(
+            self._view,
+            *always.pages,
+            None,
+            *own.view,
+            None,
+            always.enlarge,
+            always.present,
+            always.full_screen,
+            self.themes,
+        )

@@ -14,6 +14,7 @@ from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.study_controller import StudyController
+from faceviz.gui.widgets.card import Enlargement
 
 GAP, MARGIN, ANSWER_HEIGHT = 8, 12, 62
 
@@ -59,6 +60,7 @@ class Page(QWidget):
         self.desk = desk
         self.theme = LIGHT
         self.entries = Entries()
+        self.enlargement = Enlargement(self)
 
     @property
     def credit(self) -> str:

@@ -37,9 +37,12 @@ def font(pixels: float, bold: bool = False) -> QFont:
     return made
 
 
-def tinted(colour: str, opacity: float) -> QColor:
+@functools.lru_cache(maxsize=1024)
+def tinted(colour: str, opacity: float | None = None) -> QColor:
+    """The colour is shared, so not to be changed. Making a QColor from its name is slow in PySide."""
     made = QColor(colour)
-    made.setAlphaF(opacity)
+    if opacity is not None:
+        made.setAlphaF(opacity)
     return made
 
 
@@ -65,6 +68,7 @@ def style_sheet(theme: Theme) -> str:
     def px(size: float) -> str:
         return f"{round(size * theme.scale)}px"
 
+    small = f"{theme.text_size(SMALL)}px"
     return f"""
     * {{ font-family: "{_family()}"; font-size: {px(BODY)}; }}
     QMainWindow, QMenuBar, #page {{ background: {theme.background}; }}
@@ -85,15 +89,15 @@ def style_sheet(theme: Theme) -> str:
     QTabBar::tab:hover {{ color: {theme.text}; }}
     QTabBar::tab:selected {{ color: {theme.accent}; border-bottom-color: {theme.accent}; }}
     QTabBar::tab:selected:focus {{ background: {theme.well}; }}
-    #muted {{ color: {theme.muted}; font-size: {px(SMALL)}; }}
+    #muted {{ color: {theme.muted}; font-size: {small}; }}
     QToolButton {{
         color: {theme.text}; background: {theme.well}; border: 1px solid transparent;
         border-radius: 5px; padding: 3px 3px;
     }}
     QToolButton[look="flat"] {{ background: transparent; }}
     QToolButton[look="offer"] {{ color: {theme.accent}; background: transparent; border-color: {theme.line}; }}
-    QToolButton[look="small"] {{ color: {theme.accent}; font-size: {px(SMALL)}; padding: 0; }}
-    QToolButton[look="tab"] {{ color: {theme.muted}; background: transparent; font-size: {px(SMALL)}; padding: 1px; }}
+    QToolButton[look="small"] {{ color: {theme.accent}; font-size: {small}; padding: 0; }}
+    QToolButton[look="tab"] {{ color: {theme.muted}; background: transparent; font-size: {small}; padding: 1px; }}
     QToolButton:hover {{ background: {theme.line}; }}
     QToolButton:focus {{ border-color: {theme.accent}; }}
     QToolButton:checked {{ color: {theme.card}; background: {theme.accent}; }}

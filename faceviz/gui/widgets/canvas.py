@@ -25,7 +25,6 @@ ARROWS: dict[int, tuple[int, int]] = {
 BADGE_HEIGHT = 14
 # For what waits for a drag to pause.
 DIMMED = 0.4
-_SMALLEST_TEXT = 8
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
@@ -55,15 +54,22 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHints(_SMOOTH)
             if self.fills_card:
-                painter.fillRect(self.rect(), colour_of(self.theme.card))
+                painter.fillRect(self.rect(), style.tinted(self.theme.card))
             painter.setOpacity(DIMMED if self.is_dimmed else 1)
             self.draw(painter)
 
     def px(self, size: float) -> float:
         return size * self.theme.scale
 
+    @property
+    def line_height(self) -> float:
+        return 1.35 * self.theme.text_size(style.SMALL)
+
+    def width_of(self, words: str, size: float = style.SMALL, bold: bool = False) -> float:
+        return QFontMetricsF(style.font(self.theme.text_size(size), bold)).horizontalAdvance(words) + 2
+
     def pen(self, colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
-        pen = QPen(colour_of(colour) if isinstance(colour, str) else colour)
+        pen = QPen(style.tinted(colour) if isinstance(colour, str) else colour)
         pen.setWidthF(self.px(width))
         if dashed:
             pen.setStyle(Qt.PenStyle.DashLine)
@@ -81,10 +87,11 @@ class Canvas(QWidget):
         align: Qt.AlignmentFlag = LEFT,
         wrap: bool = False,
     ) -> int:
-        """Plain text, made smaller where it would otherwise be clipped. Returns its size in pixels."""
-        font, flags = _fitted_font(words, round(self.px(size)), bold, box.width(), box.height(), align, wrap)
+        """Plain text, made smaller and then shortened where it would be clipped. Returns its size in pixels."""
+        sizes = self.theme.text_size(size), self.theme.smallest_text
+        font, flags, words = _fitted_text(words, *sizes, bold, box.width(), box.height(), align, wrap)
         painter.setFont(font)
-        painter.setPen(colour_of(colour or self.theme.text))
+        painter.setPen(style.tinted(colour or self.theme.text))
         painter.drawText(box, flags, words)
         return font.pixelSize()
 
@@ -115,24 +122,24 @@ class Canvas(QWidget):
 
 
 @functools.lru_cache(maxsize=1024)
-def _fitted_font(
-    words: str, pixels: int, bold: bool, width: float, height: float, align: Qt.AlignmentFlag, wrap: bool
-) -> tuple[QFont, int]:
-    """The font, and the flags to draw with."""
+def _fitted_text(
+    words: str, pixels: int, least: int, bold: bool, width: float, height: float, align: Qt.AlignmentFlag, wrap: bool
+) -> tuple[QFont, int, str]:
+    """The font, the flags and the words to draw."""
     flags = int(align) | (Qt.TextFlag.TextWordWrap if wrap else 0)
     while True:
         font = style.font(pixels, bold)
         needed = QFontMetricsF(font).boundingRect(QRectF(0, 0, width, height), flags, words)
         fits = needed.width() <= width + 0.5 and (not wrap or needed.height() <= height + 1)
-        if fits or pixels <= _SMALLEST_TEXT:
-            return font, flags | (Qt.TextFlag.TextDontClip if fits else 0)
+        if fits:
+            return font, flags | Qt.TextFlag.TextDontClip, words
+        if pixels <= least:
+            return (
+                font,
+                flags,
+                words if wrap else QFontMetricsF(font).elidedText(words, Qt.TextElideMode.ElideRight, width),
+            )
         pixels -= 1
-
-
-@functools.lru_cache(maxsize=256)
-def colour_of(name: str) -> QColor:
-    """Shared, so not to be changed. Making a QColor from its name is slow in PySide."""
-    return QColor(name)
 
 
 def blank_pixmap(width: int, height: int, ratio: float) -> QPixmap:

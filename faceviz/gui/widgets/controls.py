@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QHelpEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSlider, QToolButton, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QSlider, QToolButton, QToolTip, QWidget
 
 _TIP_WIDTH = 100
 
@@ -72,17 +72,6 @@ def slider(description: str, low: int, high: int, page_step: int) -> QSlider:
     made.setRange(low, high)
     made.setPageStep(page_step)
     return made
-
-
-def card(*widgets: QWidget) -> QFrame:
-    frame = QFrame()
-    frame.setObjectName("card")
-    layout = QVBoxLayout(frame)
-    layout.setContentsMargins(8, 8, 8, 8)
-    layout.setSpacing(6)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return frame
 
 
 def fill(menu: QMenu, *entries: QAction | QMenu | None) -> QMenu:

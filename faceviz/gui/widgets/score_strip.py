@@ -33,7 +33,7 @@ def draw_score_strip(
     curves = score_curves(reference)
 
     def x_of(value: float) -> float:
-        return box.left() + box.width() * curves.place(value)
+        return box.left() + box.width() * min(max((value - curves.low) / (curves.high - curves.low), 0), 1)
 
     draw_reference(canvas, painter, box, reference, x_of)
     draw_dotted(canvas, painter, x_of(reference.threshold), box.top(), box.bottom() - canvas.px(3))

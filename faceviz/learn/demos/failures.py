@@ -61,7 +61,7 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
     sides = {"Gallery": comparison.gallery, "Probe": comparison.probe}
     crops = Column([photo(title, display_grey(side.crop), rendered=rendered) for title, side in sides.items()])
     patch_map = map_of(comparison, map, rule)
-    face_map = FaceMap(patch_map.question, comparison.probe.crop, comparison.grid, patch_map, rendered)
+    face_map = FaceMap(patch_map.title, comparison.probe.crop, comparison.grid, patch_map, rendered)
     decision = _decision(score, threshold)
     marks = [*cut(threshold), *_pin(score, 1.12, "this pair", "text")]
     axis = Axis(float(np.quantile(trials.impostor, 0.005)), float(np.quantile(trials.genuine, 0.995)))

@@ -13,7 +13,7 @@ from faceviz.gui import style
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.formulas import SYMBOLS, patch_formulas
 from faceviz.gui.pages.compare.panel import ComparePanel
-from faceviz.gui.widgets.canvas import RIGHT, colour_of, columns, draw_blocky, rows, split_top
+from faceviz.gui.widgets.canvas import RIGHT, columns, draw_blocky, rows, split_top
 from faceviz.gui.widgets.formula import draw_formula
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.inspection import PatchDetail, inspect_patch
@@ -119,7 +119,7 @@ class Inspector(ComparePanel):
         heights = np.arcsinh(2 * np.array([detail.coefficients, mean + deviation, mean - deviation]))
         middle, left, width = plot.center().y(), plot.left(), plot.width() / len(mean)
         ys = middle - np.clip(heights / np.arcsinh(2 * _COEFFICIENT_REACH), -1, 1) * plot.height() / 2
-        band, ink = style.tinted(self.theme.genuine, 0.28), colour_of(self.theme.text)
+        band, ink = style.tinted(self.theme.genuine, 0.28), style.tinted(self.theme.text)
         for place, (value, high, low) in enumerate(ys.T.tolist()):
             start, end = round(left + place * width), round(left + (place + 1) * width)
             painter.fillRect(start, round(high), end - start, round(low) - round(high), band)
@@ -153,5 +153,5 @@ class Inspector(ComparePanel):
             track.setHeight(min(track.height(), self.px(7)))
             painter.setPen(Qt.PenStyle.NoPen)
             for fill, fraction in ((self.theme.well, 0.0), (colour, (max(logs) - log) / span)):
-                painter.setBrush(colour_of(fill))
+                painter.setBrush(style.tinted(fill))
                 painter.drawRoundedRect(track.adjusted(0, 0, -track.width() * fraction, 0), 3, 3)

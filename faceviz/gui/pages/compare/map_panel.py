@@ -85,8 +85,8 @@ class MapPanel(ComparePanel):
         width = self._switch.x() - 3 if self._switch else self.width()
 
         def draw_words(layer: QPainter) -> None:
-            self.heading(layer, patch_map.question, "")
-            self.text(layer, QRectF(0, self.px(17), width, self.px(15)), patch_map.quantity, self.theme.muted)
+            self.heading(layer, patch_map.title, "")
+            self.text(layer, QRectF(0, self.px(17), width, self.px(15)), patch_map.subtitle, self.theme.muted)
             draw_legend(self, layer, picture, patch_map)
 
         def draw_map(layer: QPainter) -> None:
@@ -96,7 +96,7 @@ class MapPanel(ComparePanel):
             if comparison.probe.rendered:
                 self.rendered_badge(layer, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
 
-        labels = patch_map.question, patch_map.quantity, patch_map.ticks, patch_map.words
+        labels = patch_map.title, patch_map.subtitle, patch_map.ticks, patch_map.words
         self.draw_kept(painter, "words", (labels, picture, width), draw_words)
         self.draw_kept(painter, "map", (patch_map, view, self.compare.focus.selected), draw_map)
         self._draw_focus(painter, comparison)

@@ -29,7 +29,8 @@ from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.scoring import spreads_for_figure
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
-from faceviz.gui.widgets.controls import action, card, enable
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, enable
 from faceviz.workflows.comparison import Comparison
 
 # The scores' column, as a fraction of the page's width.
@@ -189,9 +190,9 @@ class ComparePage(PairPage):
         self._client_side.addWidget(self.cards["oracle"])
 
     def _lay_out(self) -> None:
-        self._evidence = [card(widget) for widget in (self._client_side, self.cards["probe"], *self.maps)]
-        self._side = card(self.scores), card(self._scatter_title, self.scatter)
-        self._detail = card(self.inspector), self._side[1]
+        self._evidence = [Card(widget) for widget in (self._client_side, self.cards["probe"], *self.maps)]
+        self._side = Card(self.scores), Card(self._scatter_title, self.scatter)
+        self._detail = Card(self.inspector), self._side[1]
         self.rows.insertWidget(0, self.drawer)
         self.add_row(*((frame, 1) for frame in self._evidence), (self._side[0], 0))
         self.add_row((self._detail[0], 1), (self._detail[1], 0), stretch=1)

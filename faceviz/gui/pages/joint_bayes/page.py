@@ -25,7 +25,8 @@ from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
 from faceviz.gui.pages.joint_bayes.worth_panel import WorthPanel
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer
-from faceviz.gui.widgets.controls import action, button, card, enable, fill
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, button, enable, fill
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 
@@ -141,7 +142,7 @@ class JointBayesPage(PairPage):
 
     def _lay_out(self) -> None:
         switched = _with_switch(self.maps, self.methods.values()), _with_switch(self.waterfall, self.forms)
-        self._evidence = [card(each) for each in (self.cards["gallery"], self.cards["probe"], *switched)]
+        self._evidence = [Card(each) for each in (self.cards["gallery"], self.cards["probe"], *switched)]
         self.add_row(*zip(self._evidence, (15, 15, 30, 40), strict=True))
 
         self._detail = QStackedWidget()
@@ -151,7 +152,7 @@ class JointBayesPage(PairPage):
         tabs = [(button(tab, "tab"), 0) for tab in self.details.values()]
         header = _beside(*tabs, (QWidget(), 1), (self._part_button, 0), gap=2)
         rivals = _beside((self.switches, 1), (self.baselines, 1))
-        self.add_row((card(header, self._detail), 61), (card(rivals), 40), stretch=1)
+        self.add_row((Card(header, self._detail), 61), (Card(rivals), 40), stretch=1)
 
     def _step_direction(self, by: int) -> None:
         self.state.set_view(detail="directions")

@@ -25,7 +25,8 @@ from faceviz.gui.pages.learn.step_dots import StepDots
 from faceviz.gui.pages.learn.words import Words
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas
-from faceviz.gui.widgets.controls import button, card
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import button
 from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, read_lesson
 from faceviz.learn.parsing import parse_lesson
 
@@ -62,8 +63,8 @@ class LearnPage(Page):
         self._look: Theme | None = None
         self._has_started = False
 
-        self._text_card, stage_card = card(self.words, self.reply), card(self.stage, self.formulas)
-        self._controls_card = card(self.controls)
+        self._text_card, stage_card = Card(self.words, self.reply), Card(self.stage, self.formulas)
+        self._controls_card = Card(self.controls)
         steps = QHBoxLayout()
         steps.setSpacing(4)
         steps.addWidget(button(self.commands.back))
@@ -153,7 +154,7 @@ class LearnPage(Page):
     def _lay_out_step(self) -> None:
         old, self.controls = self.controls, ControlBar(self.controller, self._look.scale if self._look else 1)
         old.retire()
-        self._controls_card.layout().replaceWidget(old, self.controls)  # type: ignore[union-attr]
+        self._controls_card.column.replaceWidget(old, self.controls)
         self._controls_card.setVisible(bool(self.controls.shown))
         self.formulas.setFixedHeight(self.formulas.needed_height)
         self.formulas.setVisible(bool(self.controller.step.formulas))

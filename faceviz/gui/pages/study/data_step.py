@@ -12,7 +12,8 @@ from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.people_table import PeopleTable, cell_of
 from faceviz.gui.pages.study.photo_editor import PhotoEditor
 from faceviz.gui.pages.study.skipped_list import SkippedList
-from faceviz.gui.widgets.controls import action, button, card, enable
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.workflows.study.results import FaceSet, Item
 
 _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
@@ -49,12 +50,12 @@ class DataStep(QWidget):
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         tabs = row(*(button(choice, "flat") for choice in self.lists.values()), self._count)
         heading = row(Line("People by pose", "title"), button(self.everyone, "small"))
-        self._editor_card = card(self.editor)
+        self._editor_card = Card(self.editor)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
-        layout.addWidget(card(heading, self.layout_name, self.table), 33)
-        layout.addWidget(card(tabs, self._shown), 42)
+        layout.addWidget(Card(heading, self.layout_name, self.table), 33)
+        layout.addWidget(Card(tabs, self._shown), 42)
         layout.addWidget(self._editor_card, 25)
         self.table.chosen_changed.connect(self._fill)
         self.sheet.chosen.connect(self.editor.show_item)

@@ -10,7 +10,8 @@ from faceviz.gui.pages.study.convergence import Convergence
 from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
-from faceviz.gui.widgets.controls import action, button, card, enable, label
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
 
@@ -39,17 +40,17 @@ class TrainStep(QWidget):
         scroll.setWidget(self.form)
         self.form.setAutoFillBackground(False)
         naming = row(label("Model name"), self.name, button(self.train, "main"))
-        learning = card(naming, self.name_problem, self.convergence)
+        learning = Card(naming, self.name_problem, self.convergence)
         use = button(self.use, "offer")
         use.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
-        self._preview_card = card(self.preview)
-        layout.addWidget(card(scroll), 27)
+        self._preview_card = Card(self.preview)
+        layout.addWidget(Card(scroll), 27)
         layout.addWidget(self._preview_card, 19)
         layout.addWidget(learning, 36)
-        layout.addWidget(card(Line("Your models", "title"), self._in_use, self.models, use), 18)
+        layout.addWidget(Card(Line("Your models", "title"), self._in_use, self.models, use), 18)
 
         self.name.textChanged.connect(self._refresh)
         self.name.returnPressed.connect(self.train.trigger)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
-from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from faceviz.gui import style
 from faceviz.gui.page import GAP
@@ -13,7 +13,8 @@ from faceviz.gui.pages.study.parts import paragraph, row
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import Canvas, columns, fitted, rows
-from faceviz.gui.widgets.controls import button, card, label
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import button, label
 from faceviz.storage import locations
 from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 
@@ -26,7 +27,7 @@ class Welcome(QWidget):
         super().__init__()
         self._example_words = paragraph("", "note")
         self.london, self.rendered = button(sources.london, "main"), button(sources.rendered, "main")
-        example = card(
+        example = Card(
             label("Start with an example", "large"), self._example_words, row(self.london, self.rendered, None)
         )
         offers = (
@@ -61,8 +62,7 @@ class Welcome(QWidget):
             layout.setColumnStretch(column, 1)
         layout.setRowStretch(1, 1)
         for frame in (example, *offers):
-            if isinstance(inside := frame.layout(), QVBoxLayout):
-                inside.setContentsMargins(16, 14, 16, 16)
+            frame.column.setContentsMargins(8, 6, 8, 8)
         controller.changed.connect(self.refresh)
         self.refresh()
 
@@ -89,7 +89,7 @@ class _Emblem(Canvas):
         self._sketch(self, painter, fitted(box.adjusted(margin, margin, -margin, -margin), 5, 3))
 
 
-def _offer(emblem: _Emblem, title: str, words: str, *controls: QWidget) -> QFrame:
+def _offer(emblem: _Emblem, title: str, words: str, *controls: QWidget) -> Card:
     foot = QWidget()
     below = QVBoxLayout(foot)
     below.setContentsMargins(0, 0, 0, 0)
@@ -97,11 +97,10 @@ def _offer(emblem: _Emblem, title: str, words: str, *controls: QWidget) -> QFram
     below.addStretch()
     for control in controls:
         below.addWidget(control)
-    frame = card(label(title, "large"), emblem, foot)
-    if isinstance(layout := frame.layout(), QVBoxLayout):
-        # By shares, so that the three sketches line up whatever the length of their words.
-        layout.setStretchFactor(emblem, 5)
-        layout.setStretchFactor(foot, 2)
+    frame = Card(label(title, "large"), emblem, foot)
+    # By shares, so that the three sketches line up whatever the length of their words.
+    frame.column.setStretchFactor(emblem, 5)
+    frame.column.setStretchFactor(foot, 2)
     return frame
 
 

@@ -20,7 +20,8 @@ from faceviz.gui.pages.study.results.pose_plot import PosePlot, is_dot_plot
 from faceviz.gui.pages.study.results.state import CHANGES, KINDS, PLOTS, ResultsState, Selection
 from faceviz.gui.pages.study.results.trade_offs import TradeOffs
 from faceviz.gui.pages.study.results.trial_list import TrialList
-from faceviz.gui.widgets.controls import action, button, card, enable, fill, label, refill
+from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 
 _PLOT_ENTRIES = {"scores": "Score histograms", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
 _LIST_ENTRIES = {
@@ -116,9 +117,9 @@ class ResultsView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
         for frame in (
-            card(self._curve_heading, self.curve, self.legend, exporting),
-            card(self._point_heading, tabs, self._plot_stack, self.measures),
-            card(self.trials),
+            Card(self._curve_heading, self.curve, self.legend, exporting),
+            Card(self._point_heading, tabs, self._plot_stack, self.measures),
+            Card(self.trials),
         ):
             # Or the cards would change width with the names that they hold.
             frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

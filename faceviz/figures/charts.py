@@ -1,0 +1,170 @@
+"""A chart as plain values. pyqtgraph draws it in the window, and matplotlib for print.
+
+A colour is a name that `Theme.colour` knows. Widths and radii are in pixels at the smallest scale. All text is plain.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceviz.engine.arrays import Floats, Pixels
+
+Place: TypeAlias = tuple[float, float]
+Side: TypeAlias = Literal["above", "below", "left", "right", "on"]
+
+# On the screen, whose y points down.
+SIDES: dict[Side, tuple[int, int]] = {"above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0), "on": (0, 0)}
+
+
+class Layer:
+    """Layers are drawn in their order. One with a `label` enters its chart's legend."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Layer):
+    """NaN lifts the pen. A `halo` keeps the line visible on any picture."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = "text"
+    label: str = ""
+    width: float = 2.0
+    dashed: bool = False
+    arrow: bool = False
+    opacity: float = 1.0
+    halo: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Layer):
+    """The area between `low` and `high`."""
+
+    x: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    colour: str
+    label: str = ""
+    opacity: float = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Dots(Layer):
+    """`places` are (n, 2), `colour` is one for all or one each, and `marker` is one of matplotlib's letters."""
+
+    places: ArrayLike
+    colour: str | Sequence[str] = "muted"
+    label: str = ""
+    radius: float = 2.5
+    opacity: float = 1.0
+    marker: str = "o"
+    hollow: bool = False
+    edge: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(Layer):
+    """Bars, upright or level. The four edges broadcast together, and `colour` is one for all or one each."""
+
+    left: ArrayLike
+    right: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    colour: str | Sequence[str] = "accent"
+    label: str = ""
+    opacity: float = 1.0
+
+    @property
+    def edges(self) -> Floats:
+        """Left, right, low and high, as (4, boxes)."""
+        return np.array(np.broadcast_arrays(*map(np.atleast_1d, (self.left, self.right, self.low, self.high))), float)
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Layer):
+    """Grey, RGB or RGBA pixels. `box` is the x and y of the first pixel's outer corner, then of the last one's."""
+
+    pixels: Pixels
+    box: tuple[float, float, float, float]
+    smooth: bool = True
+
+
+@dataclass(frozen=True)
+class Note(Layer):
+    """Words `gap` pixels to one `side` of a place, kept inside the chart. `fill` is the colour behind them."""
+
+    at: Place
+    text: str
+    colour: str = "text"
+    side: Side = "above"
+    bold: bool = True
+    gap: float = 3.0
+    fill: str = "card"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`low` is at the left or the bottom. `ticks` are (value, text); None picks round ones, which `word` may spell."""
+
+    low: float
+    high: float
+    label: str = ""
+    ticks: Sequence[tuple[float, str]] | None = None
+    word: Callable[[float], str] | None = None
+    grid: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """With `to_scale`, a unit is as long on both axes. A `bare` chart has no axes.
+
+    A `rendered` one is marked as showing a rendered head, and a `banner` is a message across its foot.
+    """
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    to_scale: bool = False
+    bare: bool = False
+    rendered: bool = False
+    banner: str = ""
+
+    @property
+    def legend(self) -> list[Line | Area | Dots | Boxes]:
+        keyed = (layer for layer in self.layers if isinstance(layer, Line | Area | Dots | Boxes) and layer.label)
+        return list({layer.label: layer for layer in keyed}.values())
+
+
+def picture_chart(width: float, height: float, *layers: Layer, rendered: bool = False, banner: str = "") -> Chart:
+    """A chart in a picture's own pixels, from its top left corner."""
+    return Chart("", Axis(0, width), Axis(height, 0), layers, True, True, rendered, banner)
+
+
+def photo(title: str, pixels: Pixels, *layers: Layer, rendered: bool = False, smooth: bool = True) -> Chart:
+    """A picture with layers over it, in its own pixels from the top left corner."""
+    height, width = pixels.shape[:2]
+    image = Image(pixels, (0, 0, width, height), smooth)
+    return Chart(title, Axis(0, width), Axis(height, 0), (image, *layers), to_scale=True, bare=True, rendered=rendered)
+
+
+def colour_bar(colours: Pixels, labels: Sequence[str], level: float = np.nan) -> Chart:
+    """A scale of `colours` (n, 3) with evenly spaced labels, and a mark at a `level` from 0 to 1."""
+    ticks = tuple(zip(np.linspace(0, 1, len(labels)).tolist(), labels, strict=True))
+    x = [np.clip(level, 0.01, 0.99)] * 2
+    marks = Line(x, (0, 1), "card", width=4.5), Line(x, (0, 1), "text", width=2)
+    return Chart("", Axis(0, 1, ticks=ticks), Axis(0, 1, ticks=()), (Image(colours[None], (0, 0, 1, 1)), *marks))
+
+
+def ellipse(centre: ArrayLike, covariance: ArrayLike, reach: float = 2.0) -> tuple[Floats, Floats]:
+    """The x and y of a 2-D Gaussian's contour, `reach` standard deviations out."""
+    variances, directions = np.linalg.eigh(np.asarray(covariance, float))
+    angles = np.linspace(0, 2 * np.pi, 73)
+    x, y = directions * reach * np.sqrt(np.maximum(variances, 0)) @ np.array([np.cos(angles), np.sin(angles)])
+    return x + np.asarray(centre)[0], y + np.asarray(centre)[1]
+
+
+def rectangle(left: float, top: float, width: float, height: float) -> tuple[Floats, Floats]:
+    return left + width * np.array([0.0, 1, 1, 0, 0]), top + height * np.array([0.0, 0, 1, 1, 0])

@@ -1,0 +1,1 @@
+"""The window's one chart system: `figures.charts` values, drawn by pyqtgraph."""

@@ -1,0 +1,219 @@
+"""pyqtgraph's items for each kind of layer. An item is kept from one chart to the next, and given new values."""
+
+import functools
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from faceviz.figures.charts import SIDES, Area, Boxes, Dots, Image, Layer, Line, Note
+from faceviz.figures.theme import LIGHT, Theme
+from faceviz.gui import style
+
+_SYMBOLS = pg.graphicsItems.ScatterPlotItem.Symbols
+# By matplotlib's letter: the symbol, and the size at which it looks as large as the circle.
+MARKERS = {
+    "o": ("o", 1.0),
+    "s": ("s", 0.9),
+    "D": (QTransform().rotate(45).scale(0.7, 0.7).map(_SYMBOLS["s"]), 1.25),
+    "^": ("t1", 1.1),
+    "v": ("t", 1.1),
+    "<": ("t3", 1.1),
+    ">": ("t2", 1.1),
+    "p": ("p", 1.2),
+    "h": ("h", 1.15),
+    "*": ("star", 1.6),
+    "X": ("x", 1.3),
+}
+_WRAPPED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
+
+
+# pyqtgraph keeps a picture of each symbol for each pen and brush that it has seen, so these must be the same objects.
+@functools.lru_cache(maxsize=1024)
+def _pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
+    if not colour:
+        return pg.mkPen(None)
+    pen = pg.mkPen(style.tinted(colour), width=width, dash=(3, 2) if dashed else None)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    return pen
+
+
+@functools.lru_cache(maxsize=1024)
+def _brush(colour: str) -> QBrush:
+    return QBrush(style.tinted(colour)) if colour else QBrush()
+
+
+def _pen_unit(item: pg.GraphicsObject, theme: Theme) -> float:
+    """pyqtgraph's pens count the device's pixels, so they would be half as wide at 200%."""
+    return float(theme.scale * item.getViewWidget().devicePixelRatioF())
+
+
+class CurveItem(pg.PlotCurveItem):
+    def __init__(self) -> None:
+        super().__init__(antialias=True, connect="finite")
+        self._heads: list[pg.ArrowItem] = []
+
+    def show_layer(self, line: Line, theme: Theme) -> None:
+        self._line, self._theme = line, theme
+        x, y = np.broadcast_arrays(np.asarray(line.x, float), np.asarray(line.y, float))
+        unit = _pen_unit(self, theme)
+        halo = _pen("#90000000", (line.width + 1.8) * unit) if line.halo else None
+        self.setData(x, y, pen=_pen(theme.colour(line.colour), line.width * unit, line.dashed), shadowPen=halo)
+        self.setOpacity(line.opacity)
+
+    def follow_view(self, box: pg.ViewBox) -> None:
+        """An arrow's head is turned on the screen, at the end of each stroke."""
+        for head in self._heads:
+            self.scene().removeItem(head)
+        self._heads = []
+        if not self._line.arrow:
+            return
+        points = np.column_stack(self.getData())
+        drawn = np.append(np.isfinite(points).all(axis=1), False)
+        for end in np.flatnonzero(drawn[:-2] & drawn[1:-1] & ~drawn[2:]) + 1:
+            back = QLineF(*(box.mapViewToScene(QPointF(*points[at])) for at in (end, end - 1)))
+            size = (5 + 2 * self._line.width) * self._theme.scale
+            size = min(size, back.length()) if drawn.sum() == 2 else size
+            pen = self.opts["pen"]
+            head = pg.ArrowItem(self, angle=-back.angle(), headLen=size, tipAngle=48, pen=pen, brush=pen.brush())
+            head.setPos(*points[end])
+            self._heads.append(head)
+
+
+class AreaItem(QGraphicsPathItem):
+    def show_layer(self, area: Area, theme: Theme) -> None:
+        x, low, high = np.broadcast_arrays(*(np.asarray(each, float) for each in (area.x, area.low, area.high)))
+        outline = np.array([np.append(x, x[::-1]), np.append(high, low[::-1])])
+        self.setPath(pg.arrayToQPath(*outline[:, np.isfinite(outline).all(axis=0)]))
+        self.setPen(_pen(""))
+        self.setBrush(_brush(theme.colour(area.colour)))
+        self.setOpacity(area.opacity)
+
+
+class BarsItem(pg.BarGraphItem):
+    def __init__(self) -> None:
+        super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=_pen(""))
+
+    def show_layer(self, boxes: Boxes, theme: Theme) -> None:
+        left, right, low, high = boxes.edges
+        names = [boxes.colour] * len(left) if isinstance(boxes.colour, str) else boxes.colour
+        self.setVisible(bool(len(left)))
+        if len(left):
+            self.setOpts(x0=left, x1=right, y0=low, y1=high, brushes=[_brush(theme.colour(name)) for name in names])
+        self.setOpacity(boxes.opacity)
+
+
+class ScatterItem(pg.ScatterPlotItem):
+    def show_layer(self, dots: Dots, theme: Theme) -> None:
+        places = np.reshape(np.asarray(dots.places, float), (-1, 2))
+        known, (symbol, size) = np.isfinite(places).all(axis=1), MARKERS[dots.marker]
+        self.numbers, unit = np.flatnonzero(known), _pen_unit(self, theme)
+
+        def looks(name: str) -> tuple[QPen, QBrush]:
+            colour, edge = theme.colour(name), dots.edge and theme.colour(dots.edge)
+            if dots.hollow:
+                return _pen(colour, 1.5 * unit), _brush(edge)
+            return _pen(edge, 0.8 * unit), _brush(colour)
+
+        if isinstance(dots.colour, str):
+            pen, brush = looks(dots.colour)
+        else:
+            by_name = {name: looks(name) for name in set(dots.colour)}
+            pen, brush = ([by_name[dots.colour[at]][part] for at in self.numbers] for part in (0, 1))  # type: ignore[assignment]
+        across = 2 * dots.radius * size * theme.scale
+        self.setData(*places[known].T, symbol=symbol, size=across, pen=pen, brush=brush, antialias=True)
+        self.setOpacity(dots.opacity)
+
+
+class PictureItem(pg.ImageItem):
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major")
+
+    def show_layer(self, image: Image, theme: Theme) -> None:
+        self._layer, self._reduction = image, 0
+
+    def follow_view(self, box: pg.ViewBox) -> None:
+        """Qt's smoothing reads four pixels only, so a large photo is first reduced to about the screen's size."""
+        (left, top, right, bottom), pixels = self._layer.box, self._layer.pixels
+        shown = abs(right - left) * box.width() / box.viewRect().width() * self.getViewWidget().devicePixelRatioF()
+        reduction = min(max(int(pixels.shape[1] / max(shown, 1)), 1), *pixels.shape[:2]) if self._layer.smooth else 1
+        if reduction != self._reduction:
+            self._reduction = reduction
+            if reduction > 1:
+                size = pixels.shape[1] // reduction, pixels.shape[0] // reduction
+                pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+            self.setImage(pixels, autoLevels=False)
+            self.setRect(left, top, right - left, bottom - top)
+
+    def render(self) -> None:
+        """Into the two formats that Qt scales quickly."""
+        super().render()
+        formats = QImage.Format
+        has_alpha = self.qimage.hasAlphaChannel() and self.image.ndim == 3
+        self.qimage = self.qimage.convertToFormat(
+            formats.Format_ARGB32_Premultiplied if has_alpha else formats.Format_RGB32
+        )
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._layer.smooth)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        super().paint(painter, *rest)
+
+
+class NoteItem(pg.GraphicsObject):
+    """Plain words on a rounded ground. It lives in the scene's pixels, and wraps where the chart is too narrow."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._note, self._theme, self._box = Note((0, 0), ""), LIGHT, QRectF()
+
+    def show_layer(self, note: Note, theme: Theme) -> None:
+        self._note, self._theme = note, theme
+        self._font = style.font(theme.text_size(style.SMALL), note.bold)
+
+    def follow_view(self, box: pg.ViewBox) -> None:
+        self.put_at(box.mapViewToScene(QPointF(*self._note.at)), box.sceneBoundingRect())
+
+    def put_at(self, point: QPointF, room: QRectF) -> None:
+        note, scale = self._note, self._theme.scale
+        inset, (across, down) = 3 * scale, SIDES[note.side]
+        line = QRectF(0, 0, room.width() - 2 * inset, 0)
+        made = QFontMetricsF(self._font).boundingRect(line, _WRAPPED, note.text).adjusted(-inset, -1, inset, 1)
+        gap = note.gap * scale
+        made.moveCenter(point + QPointF(across * (made.width() / 2 + gap), down * (made.height() / 2 + gap)))
+        made.moveLeft(round(max(min(made.left(), room.right() - made.width()), room.left())))
+        made.moveTop(round(max(min(made.top(), room.bottom() - made.height()), room.top())))
+        self.prepareGeometryChange()
+        self._box = made
+        self.setVisible(bool(note.text) and math.isfinite(point.x() + point.y()))
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._box.adjusted(-1, -1, 1, 1)
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        note, theme = self._note, self._theme
+        if note.fill:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(style.tinted(theme.colour(note.fill), 0.8 if note.fill == "card" else None))
+            painter.drawRoundedRect(self._box, 4, 4)
+        painter.setFont(self._font)
+        painter.setPen(style.tinted(theme.colour(note.colour)))
+        inset = 3 * theme.scale - 0.5
+        painter.drawText(self._box.adjusted(inset, 0, -inset, 0), _WRAPPED, note.text)
+
+
+ITEMS: dict[type[Layer], Any] = {
+    Line: CurveItem,
+    Area: AreaItem,
+    Boxes: BarsItem,
+    Dots: ScatterItem,
+    Image: PictureItem,
+    Note: NoteItem,
+}

@@ -1,0 +1,96 @@
+"""Pictures that zoom and pan, alone or together."""
+
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+
+from faceviz.figures.charts import Chart
+from faceviz.gui.charts.view import ChartView, Pointer
+from faceviz.gui.widgets.canvas import ARROWS
+
+_CLOSEST = 12.0  # In the picture's pixels.
+_KEY_FACTORS = {"+": 0.7, "=": 0.7, "-": 1 / 0.7}
+_PAN_FRACTION = 0.15
+
+
+class Zoom(QObject):
+    """Views that share one are linked. `window` is the part that they must show; None is the whole picture."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.window: QRectF | None = None
+
+    def look_at(self, window: QRectF | None) -> None:
+        if window != self.window:
+            self.window = window
+            self.changed.emit()
+
+
+class ZoomView(ChartView):
+    """The wheel, + and − zoom, and 0 shows all. A drag pans, and so do the arrows unless a subclass takes them."""
+
+    def __init__(self, description: str, zoom: Zoom | None = None) -> None:
+        super().__init__(description)
+        self.zoom = zoom or Zoom(self)
+        self.zoom.changed.connect(self._follow_zoom)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    @property
+    def zoom_anchor(self) -> QPointF:
+        """The place that stays put when a key zooms."""
+        return self.box.viewRect().center()
+
+    def zoom_by(self, factor: float, anchor: QPointF) -> None:
+        """Under 1 is closer."""
+        shown, whole = self.box.viewRect(), self._whole()
+        factor = max(factor, min(_CLOSEST / min(shown.width(), shown.height()), 1))
+        window = QRectF(anchor + (shown.topLeft() - anchor) * factor, shown.size() * factor)
+        holds_all = window.width() >= whole.width() and window.height() >= whole.height()
+        self.zoom.look_at(None if holds_all else window)
+
+    def pan_by(self, across: float, down: float) -> None:
+        if self.zoom.window:
+            self.zoom.look_at(self.box.viewRect().translated(across, down))
+
+    def bring_into_view(self, x: float, y: float) -> None:
+        if not (shown := self.box.viewRect()).contains(x, y):
+            self.pan_by(x - shown.center().x(), y - shown.center().y())
+
+    def visible_range(self, chart: Chart, room: QRectF) -> tuple[QRectF, QRectF]:
+        """The window, widened to the room's shape and held on the picture."""
+        whole = self._whole()
+        window = self.zoom.window or whole
+        size = QSizeF(room.size()).scaled(window.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding)
+        shown = QRectF(QPointF(), size)
+        slack_x, slack_y = max(whole.width() - size.width(), 0) / 2, max(whole.height() - size.height(), 0) / 2
+        away = window.center() - whole.center()
+        held = QPointF(min(max(away.x(), -slack_x), slack_x), min(max(away.y(), -slack_y), slack_y))
+        shown.moveCenter(whole.center() + held)
+        return room, shown
+
+    def on_drag(self, start: Pointer, pointer: Pointer) -> None:
+        self.pan_by(start.x - pointer.x, start.y - pointer.y)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.chart:
+            pointer = self.pointer_at(event.position())
+            self.zoom_by(0.9985 ** event.angleDelta().y(), QPointF(pointer.x, pointer.y))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.chart and event.text() in _KEY_FACTORS:
+            self.zoom_by(_KEY_FACTORS[event.text()], self.zoom_anchor)
+        elif event.text() == "0":
+            self.zoom.look_at(None)
+        elif self.chart and event.key() in ARROWS:
+            step = _PAN_FRACTION * self.box.viewRect().height()
+            self.pan_by(*(step * way for way in ARROWS[event.key()]))
+        else:
+            super().keyPressEvent(event)
+
+    def _follow_zoom(self) -> None:
+        self._lay_out()
+
+    def _whole(self) -> QRectF:
+        assert self.chart
+        return super().visible_range(self.chart, QRectF())[1]
