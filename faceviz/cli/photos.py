@@ -123,9 +123,9 @@ def _protect_inputs(output: Path, model: str | None, *photos: Path | None) -> No
 
 
 def _print_comparison(comparison: "Comparison") -> None:
-    from faceviz.workflows import wording
+    from faceviz.workflows import story, wording
 
-    print(wording.headline(comparison), wording.reference_note(comparison), "", sep="\n")
+    print(wording.headline(comparison), wording.reference_note(comparison), story.sentence(comparison), "", sep="\n")
     for role, side in (("gallery", comparison.gallery), ("probe", comparison.probe)):
         rendered = ", rendered head" if side.rendered else ""
         print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")

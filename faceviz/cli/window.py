@@ -24,6 +24,10 @@ class ThemeName(StrEnum):
 
 def open_window(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE | WORKSPACE]")] = None,
+    against: Annotated[
+        Path | None, typer.Option(metavar="PROBE2", help="A second probe for the same gallery, on Compare.")
+    ] = None,
+    details: Annotated[bool, typer.Option("--details", help="Open in Details, not in the simple view.")] = False,
     page: Annotated[
         Page | None, typer.Option(help="The page to show first. Default: a workspace's, or compare.")
     ] = None,
@@ -46,6 +50,10 @@ def open_window(
         raise InputError(f"{paths[0]}: there is no such file. Give a workspace, or two photos.")
     if len(paths) > 2 or (len(paths) == 1 and not (is_workspace(paths[0]) or paths[0].suffix.lower() == ".json")):
         raise InputError(f"{paths[-1]}: open takes two photos, a gallery and a probe, or one workspace. Give either.")
+    if against:
+        if len(paths) != 2:
+            raise InputError(f"--against {against}: is a second probe. Give a gallery and a probe before it.")
+        paths = [*paths, against]
     dimensions = _parse_size(size) if size else None
     page_key, opened = page.value if page else None, None
     if lesson:
@@ -64,7 +72,7 @@ def open_window(
     try:
         from faceviz.gui.app import run
 
-        raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened))
+        raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened, details))
     finally:
         gc.enable()
 

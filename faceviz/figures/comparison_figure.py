@@ -1,148 +1,129 @@
 """A comparison as one figure for print."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from faceviz.figures import patch_maps
+from faceviz.figures.charts import photo
+from faceviz.figures.print_charts import draw_chart
 from faceviz.figures.saving import saved_figure
-from faceviz.figures.score_curves import score_curves
-from faceviz.figures.theme import LIGHT, METHOD_MARKERS
-from faceviz.workflows import wording
-from faceviz.workflows.checks.geometry import true_visibility
+from faceviz.figures.score_curves import method_strip
+from faceviz.figures.step_chart import step_chart
+from faceviz.figures.theme import LIGHT, mark_of
+from faceviz.workflows import story, wording
+from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace
 
 # Inches.
-_WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.62, 0.16, 0.17
-_SCORE_ROW, _LEGEND = 0.34, 0.45
-_KEY = "Under the curves, red is different and blue is same; the dotted line is equal error."
+_WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.72, 0.23, 0.16
+_HEAD, _CAPTION, _COLOUR_BAR, _SCORE_ROW, _FOOT = 1.05, 0.4, 0.45, 0.5, 0.45
+_SCORE_COLUMNS, _STEPS_WIDTH = 2, 3.9
+_KEY = "Strips: impostors grey, genuine blue, the equal-error threshold dashed; over red, different; over blue, same."
 
 
 def save_comparison_figure(
     path: Path,
     comparison: Comparison,
-    rule: str = "wiam",
     *,
-    opacity: float = patch_maps.DEFAULT_OPACITY,
-    smooth: bool = False,
+    fourth_map: str = "averaging",
+    rule: str = "wiam",
+    look: patch_maps.Look = patch_maps.Look(),  # noqa: B008 (frozen)
     as_log_odds: bool = False,
     credit: str = "",
-    with_truth: bool = False,
     spreads: Mapping[str, float] | None = None,
+    against: Comparison | None = None,
 ) -> None:
-    """`with_truth` puts a rendered pair's true visibility in place of the share map. `spreads` are error bars."""
-    truth = true_visibility(comparison) if with_truth else None
-    maps = (
-        patch_maps.posterior_map(comparison, as_log_odds),
-        patch_maps.delta_map(comparison),
-        patch_maps.share_map(comparison, rule) if truth is None else patch_maps.truth_map(comparison, truth),
+    """The `fourth_map` is "averaging", the `rule`'s "share", or the "truth". `spreads` are error bars."""
+    probes = [each for each in (comparison, against) if each]
+    maps = [_maps(each, fourth_map, rule, as_log_odds) for each in probes]
+    notes = dict.fromkeys(
+        [*(each.note for row in maps for each in row), *(w for each in probes for w in each.warnings)]
     )
-    notes = [note for note in (*(each.note for each in maps), *comparison.warnings) if note]
     lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 190)]
-    panel_height = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
-    scores_height = max(panel_height + _LEGEND, _SCORE_ROW * len(comparison.scores))
-    top = 0.5 + _LINE * len(lines) + scores_height
-    bottom = top - panel_height
+    panel = _PANEL * comparison.probe.crop.shape[0] / comparison.probe.crop.shape[1]
+    lower = _HEAD + len(probes) * (_CAPTION + panel) + _COLOUR_BAR + _CAPTION
+    score_row = _SCORE_ROW + _LINE * bool(against)
+    height = max(score_row * -(-len(comparison.scores) // _SCORE_COLUMNS), 2.0)
 
-    with saved_figure(path, (_WIDTH, top + 1.2)) as figure:
-
-        def axes(left: float, base: float, width: float, height: float) -> Axes:
-            across, up = figure.get_size_inches()
-            added = figure.add_axes((left / across, base / up, width / across, height / up))
-            added.set_axis_off()
-            return added
-
-        inches = figure.dpi_scale_trans
-        figure.text(_MARGIN, top + 0.85, wording.headline(comparison), transform=inches, size=14, weight="bold")
-        figure.text(_MARGIN, top + 0.62, wording.reference_note(comparison), transform=inches, color=LIGHT.muted)
-        figure.text(_MARGIN, 0.36, "\n".join(lines), transform=inches, color=LIGHT.warning, linespacing=1.5)
-        footnote = f"{_KEY} {wording.CAUTION} {credit}"
-        figure.text(_MARGIN, 0.15, footnote, transform=inches, size=7, color=LIGHT.muted)
-
+    with saved_figure(path, (_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
+        _write(figure, 0.2, story.headline(comparison, against), size=14, weight="bold")
+        _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
+        _write(figure, 0.85, wording.reference_note(comparison), color=LIGHT.muted)
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
-        panels = [axes(left, bottom, _PANEL, panel_height) for left in lefts[:5]]
-        _draw_side(panels[0], "Gallery", comparison.gallery)
-        _draw_side(panels[1], "Probe", comparison.probe)
-        for panel, left, patch_map in zip(panels[2:], lefts[2:], maps, strict=False):
-            _draw_map(panel, comparison, patch_map, opacity, smooth)
-            _draw_legend(axes(left, bottom - 0.16, _PANEL, 0.09), patch_map)
-        _draw_scores(
-            axes(lefts[5] + 0.1, top - scores_height, _WIDTH - _MARGIN - lefts[5] - 0.1, scores_height),
-            comparison,
-            spreads or {},
-        )
+        _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery)
+        for row, (each, name) in enumerate(zip(probes, story.PROBE_NAMES if against else ["Probe"], strict=False)):
+            top = _HEAD + _CAPTION + row * (_CAPTION + panel)
+            _draw_side(_axes(figure, lefts[1], top, _PANEL, panel), name, each.probe)
+            for left, patch_map in zip(lefts[2:], maps[row], strict=True):
+                axes = _axes(figure, left, top, _PANEL, panel)
+                draw_chart(axes, patch_maps.face_chart(each, patch_map, look))
+                _caption(axes, patch_map.title, patch_map.subtitle)
+                if each is probes[-1]:
+                    _draw_colour_bar(_axes(figure, left, top + panel + 0.07, _PANEL, 0.09), patch_map)
+        steps = _axes(figure, _MARGIN + 0.5, lower, _STEPS_WIDTH - 0.7, height - 0.35)
+        draw_chart(steps, step_chart(story.courses(comparison, against)))
+        steps.legend(loc="lower left", bbox_to_anchor=(-0.03, 1), ncols=4, frameon=False, columnspacing=1)
+        _draw_scores(figure, lower - _LINE, score_row, probes, spreads or {})
+        _write(figure, lower + height + 0.05, "\n".join(lines), color=LIGHT.warning, linespacing=1.4)
+        foot = f"{_KEY} {wording.CAUTION} {credit}"
+        _write(figure, figure.get_figheight() - 0.3, textwrap.fill(foot, 220), size=7, color=LIGHT.muted)
 
 
-def _caption(panel: Axes, title: str, detail: str, room: int = 25) -> None:
-    """A title of more than `room` letters is made smaller."""
-    for text, rise, style in (
-        (title, 16, {"weight": "bold", "size": min(8, 8 * room / len(title))}),
-        (detail, 5, {"color": LIGHT.muted}),
-    ):
-        panel.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
+def _maps(comparison: Comparison, fourth_map: str, rule: str, as_log_odds: bool) -> list[patch_maps.PatchMap]:
+    if fourth_map == "truth":
+        fourth = patch_maps.truth_map(comparison, None if why_no_truth(comparison) else true_visibility(comparison))
+    elif fourth_map == "share":
+        fourth = patch_maps.share_map(comparison, rule if rule in comparison.scores else "wiam")
+    else:
+        fourth = patch_maps.averaging_map(comparison)
+    posterior = patch_maps.posterior_map(comparison, as_log_odds)
+    return [posterior, patch_maps.delta_map(comparison), patch_maps.change_map(comparison), fourth]
 
 
-def _draw_crop(panel: Axes, side: AlignedFace) -> None:
-    height, width = side.crop.shape
-    grey = patch_maps.display_grey(side.crop)
-    panel.imshow(grey, cmap="gray", vmin=0, vmax=255, extent=(0, width, height, 0), interpolation="bilinear")
-    panel.set_autoscale_on(False)
+def _axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    across, down = figure.get_size_inches()
+    return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
 
 
-def _draw_side(panel: Axes, role: str, side: AlignedFace) -> None:
-    _draw_crop(panel, side)
+def _write(figure: Figure, top: float, text: str, left: float = _MARGIN, **style: object) -> None:
+    figure.text(left, figure.get_figheight() - top, text, transform=figure.dpi_scale_trans, va="top", **style)  # type: ignore[arg-type]
+
+
+def _caption(axes: Axes, title: str, subtitle: str) -> None:
+    for text, rise, style in ((title, 16, {"weight": "bold"}), (subtitle, 5, {"color": LIGHT.muted, "size": 7})):
+        axes.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
+
+
+def _draw_side(axes: Axes, role: str, side: AlignedFace) -> None:
+    draw_chart(axes, photo("", patch_maps.display_grey(side.crop)))
     name = wording.printable(wording.file_name(side.name))
     title = f"{role} {wording.degrees(side.face.yaw)}{', rendered' if side.rendered else ''}"
-    _caption(panel, title, name if len(name) <= 26 else f"…{name[-25:]}")
+    _caption(axes, title, name if len(name) <= 26 else f"…{name[-25:]}")
 
 
-def _draw_map(
-    panel: Axes, comparison: Comparison, patch_map: patch_maps.PatchMap, opacity: float, smooth: bool
+def _draw_colour_bar(axes: Axes, patch_map: patch_maps.PatchMap) -> None:
+    draw_chart(axes, patch_map.colour_bar())
+    low, *_, high = axes.get_xticklabels()
+    low.set_horizontalalignment("left")
+    high.set_horizontalalignment("right")
+
+
+def _draw_scores(
+    figure: Figure, top: float, row_height: float, probes: Sequence[Comparison], spreads: Mapping[str, float]
 ) -> None:
-    _draw_crop(panel, comparison.probe)
-    rgba, (left, top, width, height) = patch_maps.overlay(patch_map, comparison.grid, comparison.used, opacity, smooth)
-    panel.imshow(rgba, extent=(left, left + width, top + height, top), interpolation="nearest")
-    panel.imshow(patch_maps.ink(comparison.probe.crop, opacity), extent=panel.axis(), interpolation="bilinear")
-    _caption(panel, patch_map.title, patch_map.subtitle)
-
-
-def _draw_legend(bar: Axes, patch_map: patch_maps.PatchMap) -> None:
-    bar.imshow(patch_map.colours[None], aspect="auto", extent=(0, 1, 0, 1))
-    for place, align, tick in zip((0, 0.5, 1), ("left", "center", "right"), patch_map.ticks, strict=True):
-        bar.text(place, -0.4, tick, ha=align, va="top", size=7, color=LIGHT.muted)
-    for place, align, word in zip((0, 1), ("left", "right"), patch_map.words, strict=True):
-        bar.text(place, -1.9, word, ha=align, va="top", size=7)
-
-
-def _draw_scores(panel: Axes, comparison: Comparison, spreads: Mapping[str, float]) -> None:
-    panel.set(xlim=(-0.95, 1), ylim=(0, len(comparison.scores)))
-    legend = "impostors grey, genuine blue, jitter bars" if spreads else "impostor pairs grey, genuine blue"
-    _caption(panel, "Each method against its own reference", legend, room=40)
-    for base, (key, method) in enumerate(reversed(comparison.scores.items())):
-        colour = LIGHT.methods[key]
-        value = wording.number(method.score, 3 if abs(method.score) < 1 else 1)
-        panel.text(-0.95, base + 0.55, comparison.method_label(key), color=colour)
-        panel.text(-0.06, base + 0.17, value, color=LIGHT.muted, ha="right")
-        verdict = method.verdict
-        panel.text(-0.95, base + 0.17, wording.VERDICT_LABELS[verdict], color=LIGHT.verdict_colour(verdict))
-        if method.reference is None:
-            continue
-        curves, floor = score_curves(method.reference), base + 0.15
-        along = np.linspace(0, 1, len(curves.genuine))
-        for heights, fill in ((curves.impostor, LIGHT.impostor), (curves.genuine, LIGHT.genuine)):
-            panel.fill_between(along, floor, floor + 0.7 * heights, color=fill, alpha=0.45, linewidth=0)
-        panel.vlines(curves.place(method.reference.threshold), floor, floor + 0.7, LIGHT.muted, ":", linewidth=0.8)
-        if method.reference.is_enough:
-            panel.hlines(floor, 0, curves.place(method.reference.different_below), LIGHT.different)
-            panel.hlines(floor, curves.place(method.reference.same_above), 1, LIGHT.same)
-        place = curves.place(method.score)
-        style = "--" if key == "igm" else "-"
-        panel.plot([place] * 2, [floor, floor + 0.6], color=colour, linestyle=style, clip_on=False)
-        panel.plot(place, floor + 0.6, METHOD_MARKERS[key], color=colour, markersize=5, clip_on=False)
-        if spread := spreads.get(key):
-            ends = [curves.place(method.score + side * spread) for side in (-1, 1)]
-            panel.plot(ends, [floor + 0.25] * 2, "|-", color=LIGHT.text, linewidth=0.7, markersize=3, clip_on=False)
+    rows, width = -(-len(probes[0].scores) // _SCORE_COLUMNS), (_WIDTH - _STEPS_WIDTH - 2 * _MARGIN) / _SCORE_COLUMNS
+    for place, key in enumerate(probes[0].scores):
+        left, y = _MARGIN + _STEPS_WIDTH + 0.2 + place // rows * width, top + place % rows * row_height
+        methods = [each.scores[key] for each in probes if key in each.scores]
+        colour = mark_of(LIGHT, key, probes[0].scores).colour
+        _write(figure, y, probes[0].method_label(key), left, color=colour, weight="bold")
+        for line, method in enumerate(methods, 1):
+            words = f"{f'{line}: ' * (len(probes) > 1)}{wording.number(method.score)}  {wording.verdict_label(method)}"
+            _write(figure, y + line * _LINE, words, left, size=7, color=LIGHT.verdict_colour(method.verdict))
+        if strip := method_strip(LIGHT, key, probes, spreads.get(key)):
+            draw_chart(_axes(figure, left + 1.75, y, width - 2.0, row_height - 0.1), strip)

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from faceviz.engine.arrays import Bools, Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.figures.charts import Chart, Image, colour_bar
-from faceviz.workflows.checks.geometry import rank_correlation
+from faceviz.figures.charts import Chart, Image, colour_bar, picture_chart
+from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.wording import degrees, signed
 
@@ -21,17 +22,35 @@ DEFAULT_OPACITY = 0.68
 
 _LOG_ODDS_REACH = 8.0
 _SHARE_REACH = 4.0
+_STEP_REACH = 0.001
 _PROFILE = 75.0
 # White to purple: no hue of the other two scales, whose colours mean other things.
 _SHARE_COLOURS = np.concatenate(
     [np.linspace((255, 255, 255), (200, 70, 190), 128), np.linspace((200, 70, 190), (60, 0, 90), 128)]
 ).astype(np.uint8)
-_PAINTED_OUT = (24, 26, 31, 225)
+# Brown to green, which colour-blind readers also tell apart.
+_STEP_COLOURS = np.concatenate(
+    [np.linspace((150, 75, 0), (245, 245, 242), 128), np.linspace((245, 245, 242), (0, 115, 100), 128)]
+).astype(np.uint8)
+_MASKED = (24, 26, 31, 225)
+_UNSELECTED_OPACITY = 0.12
+
+
+@dataclass(frozen=True)
+class Look:
+    """How maps are laid over the face."""
+
+    opacity: float = DEFAULT_OPACITY
+    smooth: bool = False
+    hidden: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class PatchMap:
-    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how a map can mislead."""
+    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how a map can mislead.
+
+    `spell` gives a patch's own number in words.
+    """
 
     title: str
     subtitle: str
@@ -39,12 +58,16 @@ class PatchMap:
     colours: Pixels
     ticks: tuple[str, str, str]
     words: tuple[str, str]
+    spell: Callable[[int], str]
     note: str = ""
 
-    def colour_bar(self, patch: int | None = None) -> Chart:
-        """With a mark at that patch's level."""
+    def reading(self, patch: int | None) -> str:
+        return self.subtitle if patch is None else self.spell(patch)
+
+    def colour_bar(self, patch: int | None = None, brief: bool = False) -> Chart:
+        """With a mark at that patch's level. A `brief` one has no numbers."""
         (least, middle, most), (low, high) = self.ticks, self.words
-        labels = f"{least} {low}", middle, f"{high} {most}"
+        labels = self.words if brief else (f"{least}  {low}", middle, f"{high}  {most}")
         return colour_bar(self.colours, labels, np.nan if patch is None else self.levels[patch])
 
 
@@ -58,6 +81,7 @@ def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap
         posterior_colours(),
         (f"−{reach}", "0", f"+{reach}") if as_log_odds else ("0", "0.5", "1"),
         ("world", "client"),
+        lambda patch: f"P = {evidence.posterior[patch]:.3f}, log odds {signed(evidence.log_odds[patch], 2)}",
     )
 
 
@@ -70,19 +94,45 @@ def delta_map(comparison: Comparison) -> PatchMap:
         _colour_table("viridis"),
         ("0", "0.5", "1"),
         ("this pose", "both"),
+        lambda patch: f"δ = {comparison.evidence.delta[patch]:.3f}",
         note if comparison.poses_are_equal else "",
+    )
+
+
+def change_map(comparison: Comparison) -> PatchMap:
+    """Each patch's part of WIAM − AM."""
+    return _step_map("What δ changes", "WIAM − AM", comparison.steps.am_to_wiam)
+
+
+def averaging_map(comparison: Comparison) -> PatchMap:
+    """Each patch's part of AM − GM, on the same scale."""
+    return _step_map("What averaging changes", "AM − GM", comparison.steps.gm_to_am)
+
+
+def _step_map(title: str, step: str, shares: Floats) -> PatchMap:
+    return PatchMap(
+        title,
+        f"{step} = {signed(shares.sum(), 3)}, by patch",
+        0.5 + shares / (2 * _STEP_REACH),
+        _STEP_COLOURS,
+        (signed(-_STEP_REACH, 3), "0", signed(_STEP_REACH, 3)),
+        ("lowers", "raises"),
+        lambda patch: f"adds {signed(shares[patch], 4)} to the score",
     )
 
 
 def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
     """What δ should be on rendered heads, in δ's colours. Without `visibility` it is blank, for the wait."""
+    levels = np.full(comparison.grid.count, np.nan) if visibility is None else visibility
+    waiting = "only for rendered heads" if why_no_truth(comparison) else "working it out…"
     return PatchMap(
         "True visibility",
-        "working it out…" if visibility is None else _agreement(comparison.evidence.delta, visibility),
-        np.full(comparison.grid.count, np.nan) if visibility is None else visibility,
+        waiting if visibility is None else _agreement(comparison.evidence.delta, visibility),
+        levels,
         _colour_table("viridis"),
         ("0", "0.5", "1"),
         ("hidden", "seen"),
+        lambda patch: f"visibility {levels[patch]:.2f}" if np.isfinite(levels[patch]) else "not on the head",
     )
 
 
@@ -96,14 +146,16 @@ def _agreement(delta: Floats, visibility: Floats) -> str:
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
     """In multiples of an even share, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
+    shares = comparison.shares(rule)
     fails_its_check = rule == "wiam" and not comparison.model.is_tuned and abs(comparison.probe_pose) >= _PROFILE
     return PatchMap(
-        f"What drags {name} down?" if geometric else f"What lifts {name}?",
-        f"share of the {'penalty' if geometric else 'score'}",
-        comparison.shares(rule) * np.count_nonzero(comparison.used) / _SHARE_REACH,
+        f"Share of {name}",
+        "What drags it down?" if geometric else "What lifts it?",
+        shares * np.count_nonzero(comparison.used) / _SHARE_REACH,
         _SHARE_COLOURS,
         ("0", f"{_SHARE_REACH / 2:g}× average", f"{_SHARE_REACH:g}×"),
         ("none", "large"),
+        lambda patch: f"{shares[patch]:.2%} of the {'penalty' if geometric else 'score'}",
         "At profile this map is unreliable: hiding its highest patches does not lower WIAM." if fails_its_check else "",
     )
 
@@ -136,8 +188,20 @@ def overlay(
     rgba = np.full((*levels.shape, 4), round(255 * opacity), np.uint8)
     rgba[..., :3] = coloured(levels, patch_map.colours)
     rgba[~known, 3] = 0
-    rgba[~shown] = _PAINTED_OUT
+    rgba[~shown] = _MASKED
     return rgba, box
+
+
+def face_chart(comparison: Comparison, patch_map: PatchMap, look: Look, selected: Collection[int] = ()) -> Chart:
+    """The probe's crop under a map. Where patches are `selected`, the others fade."""
+    crop, grid, used = comparison.probe.crop, comparison.grid, comparison.used
+    cells = patch_cells(patch_map, grid, used, look.opacity, look.smooth and not selected)
+    if selected:
+        others = used & ~grid.mask(selected) & np.isfinite(patch_map.levels)
+        cells.pixels.reshape(-1, 4)[others, 3] = round(255 * _UNSELECTED_OPACITY)
+    layers = map_layers(crop, None if look.hidden else cells, look.opacity)
+    banner = "" if look.hidden else patch_map.note
+    return picture_chart(crop.shape[1], crop.shape[0], *layers, rendered=comparison.probe.rendered, banner=banner)
 
 
 def map_layers(crop: Floats, cells: Image | None, opacity: float = DEFAULT_OPACITY) -> list[Image]:

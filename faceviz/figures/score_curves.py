@@ -9,7 +9,8 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import MethodScore, Reference
 from faceviz.figures.charts import Area, Axis, Boxes, Chart, Dots, Layer, Line, Note
-from faceviz.figures.theme import Mark
+from faceviz.figures.theme import Mark, Theme, mark_of
+from faceviz.workflows.comparison import Comparison
 
 _BINS = 72
 _SMOOTHING = np.exp(-0.5 * (np.arange(-5, 6) / 1.6) ** 2)
@@ -56,6 +57,19 @@ def score_curves(reference: Reference) -> ScoreCurves:
     )
     peak = max(genuine.max(), impostor.max(), 1e-12)
     return ScoreCurves(*span, genuine / peak, impostor / peak)
+
+
+def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: float | None = None) -> Chart | None:
+    """One method's scores of the probes. The error bar is the first probe's."""
+    if not probes or key not in probes[0].scores:
+        return None
+    mark, methods = mark_of(theme, key, probes[0].scores), [each.scores[key] for each in probes if key in each.scores]
+    return score_strip(
+        *(
+            Pin(method, mark._replace(hollow=bool(row)), None if row else spread, str(row + 1) * (len(methods) > 1))
+            for row, method in enumerate(methods)
+        )
+    )
 
 
 def score_strip(*pins: Pin) -> Chart | None:

@@ -39,10 +39,11 @@ def run(
     size: tuple[int, int] | None,
     screenshot: Path | None,
     lesson: "Lesson | None" = None,
+    details: bool = False,
 ) -> int:
     """Show the window until it is closed, or until the screenshot is taken. Returns the exit status.
 
-    `paths` are two photos, one workspace or none.
+    `paths` are two or three photos, one workspace or none.
     """
     workspace = load_workspace(paths[0]) if len(paths) == 1 else None
     photos = [] if workspace else [read_photo(path) for path in paths]
@@ -57,7 +58,7 @@ def run(
     app.setDesktopFileName("faceviz")
     app.setStyle("Fusion")
     with _leaving_at_ctrl_c(app), faults.catching():
-        window = _make_window(app, page, theme, size, fits_screen=screenshot is None)
+        window = _make_window(app, page, theme, size, details, fits_screen=screenshot is None)
         window.asks_before_closing = screenshot is None
         _start_loading(window, paths, photos, page, may_ask=screenshot is None)
         if lesson:
@@ -101,10 +102,15 @@ def interactive(window: MainWindow) -> Iterator[None]:
 
 
 def _make_window(
-    app: QApplication, page: str | None, theme: str | None, size: tuple[int, int] | None, fits_screen: bool
+    app: QApplication,
+    page: str | None,
+    theme: str | None,
+    size: tuple[int, int] | None,
+    details: bool,
+    fits_screen: bool,
 ) -> MainWindow:
     system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    window = MainWindow(theme or system_theme, page or next(iter(PAGES)))
+    window = MainWindow(theme or system_theme, page or next(iter(PAGES)), details)
     room = app.primaryScreen().availableSize() - _FRAME if fits_screen else _PREFERRED_SIZE
     window.resize(QSize(*size) if size else _PREFERRED_SIZE.boundedTo(room))
     return window

@@ -16,7 +16,6 @@ from faceviz.gui.widgets.controls import button, label
 from faceviz.storage.catalogue import DOWNLOADS
 
 _SPACING, _MARGINS, _AROUND_TABS = 6, (14, 12), (12, 18)
-_WIDE = 1400
 
 
 class Header(QFrame):
@@ -26,17 +25,16 @@ class Header(QFrame):
         self._choices = menus.always.pages
         self.tabs = self._build_tabs()
         self._fixed = label("faceviz", "brand"), self.tabs
-        self._examples_label = label("Examples", "muted")
-        self._examples = button(commands.genuine), button(commands.impostor)
+        self._examples = button(menus.examples, "flat")
+        # A room sees no menus.
+        self._plain_examples = [button(each) for each in (commands.genuine, commands.impostor, commands.stranger)]
         self._offers = {key: button(download, "offer") for key, download in downloads.items()}
         self._page_buttons: list[QToolButton] = []
         self._page_button_row = QHBoxLayout()
-        self._undo, self._themes = button(commands.undo, "flat"), button(menus.themes, "flat")
+        self._undo, self._present = button(commands.undo, "flat"), button(menus.always.present, "flat")
         self._extras = [button(source, "flat") for source in (menus.exports, menus.always.models)]
-        self._present = button(menus.always.present, "flat")
-        left = self._examples_label, *self._examples, *self._offers.values()
-        right = self._undo, *self._extras, self._themes, self._present
-        self._optional: list[QWidget] = [*left, *right]
+        right = *self._plain_examples, self._undo, self._examples, *self._extras
+        self._optional: list[QWidget] = [*self._offers.values(), *right, self._present]
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(_MARGINS[0], 0, _MARGINS[1], 0)
@@ -46,16 +44,16 @@ class Header(QFrame):
         layout.addSpacing(_AROUND_TABS[0])
         layout.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
         layout.addSpacing(_AROUND_TABS[1])
-        for widget in left:
+        for widget in self._offers.values():
             layout.addWidget(widget)
         layout.addStretch()
-        # A page's own buttons come first, so that the others stay put when the page changes.
-        layout.addLayout(self._page_button_row)
         for widget in right:
             layout.addWidget(widget)
+        layout.addLayout(self._page_button_row)
+        layout.addWidget(self._present)
 
     def add_buttons_of(self, page: Page) -> None:
-        for offered in (*page.entries.header, *page.entries.header_if_room):
+        for offered in _offered_by(page):
             made = button(offered, "flat")
             self._page_buttons.append(made)
             self._optional.append(made)
@@ -65,32 +63,25 @@ class Header(QFrame):
         """Where room is short, the buttons that go are still in the menus."""
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex([choice.isChecked() for choice in self._choices].index(True))
-        wanted = self._wanted(page, theme, width)
+        wanted = self._wanted(page, theme)
         kept = [*self._fixed, *wanted]
         while wanted and self._width_of(kept) > width:
             kept.remove(wanted.pop())
         for widget in self._optional:
             widget.setVisible(widget in kept)
 
-    def _wanted(self, page: Page, theme: Theme, width: int) -> list[QWidget]:
+    def _wanted(self, page: Page, theme: Theme) -> list[QWidget]:
         """The most useful first."""
         has_pair, is_slide, plain = isinstance(page, PairPage), page.fills_presentation, theme.hides_settings
-        own, own_if_room = (
-            [made for made in self._page_buttons if made.defaultAction() in entries]
-            for entries in (page.entries.header, page.entries.header_if_room)
-        )
+        own = [made for made in self._page_buttons if made.defaultAction() in _offered_by(page)]
         # On a page without a pair, real faces would change nothing.
         helps = {"london": has_pair, "detector": not os.environ.get("FACEVIZ_DETECTOR")}
         offers = [offer for key, offer in self._offers.items() if helps[key] and not DOWNLOADS[key].is_installed]
-        presents = is_slide or self._present.isChecked()
         groups: list[tuple[bool, Sequence[QWidget]]] = [
-            (presents, [self._present]),
-            (has_pair, [*self._examples, self._undo]),
-            (True, [*own, self._themes]),
-            (not plain, [*offers, *own_if_room]),
-            (not (plain or is_slide), self._extras),
-            (has_pair and (plain or not offers or width >= _WIDE), [self._examples_label]),
-            (not presents, [self._present]),
+            (True, [self._present, *own]),
+            (has_pair, self._plain_examples if plain else [self._examples, self._undo]),
+            (not plain, offers),
+            (not (plain or is_slide or has_pair), self._extras),
         ]
         return [widget for shows, widgets in groups if shows for widget in widgets]
 
@@ -105,3 +96,11 @@ class Header(QFrame):
             tabs.setTabToolTip(tabs.addTab(choice.text()), choice.toolTip())
         tabs.currentChanged.connect(lambda index: self._choices[index].trigger())
         return tabs
+
+
+def _offered_by(page: Page) -> list[QAction]:
+    return [
+        *page.entries.header,
+        *page.entries.header_if_room,
+        *([page.display.details_toggle] if isinstance(page, PairPage) else []),
+    ]

@@ -35,39 +35,38 @@ class Menus:
         self.themes = fill(QMenu("Theme", window), *always.themes)
         self.exports = QMenu("Export", window)
         bar = window.menuBar()
-        self._file, self._edit, self._view, self._examples = (
+        self._file, self._edit, self._view, self.examples = (
             bar.addMenu(name) for name in ("&File", "&Edit", "&View", "E&xamples")
         )
         bar.addMenu(always.models)
         fill(bar.addMenu("&Help"), *always.help)
-        window.addActions([*always.pages, always.leave])  # For when a presentation hides the menus.
 
     def follow(self, page: Page) -> None:
         """An entry that leaves the menus takes its shortcut along, so two pages may use the same keys."""
         always, commands, own, slots = self.always, self._commands, page.entries, self._commands.slots.values()
         exports, workspace = (always.export_figure, *own.export), (*always.workspace, None)
         refill(self.exports, *exports)
+        display: tuple[QAction | QMenu, ...] = ()
         if isinstance(page, PairPage):
+            display = page.display.details_toggle, page.display.menu
             opening = *(slot.open for slot in slots), commands.strip.add
             editing = commands.undo, commands.redo, None, commands.paste, commands.swap, None
-            examples = commands.genuine, commands.impostor, None, *commands.rendered_examples
+            examples = (
+                commands.genuine,
+                commands.impostor,
+                commands.stranger,
+                commands.two_poses,
+                None,
+                *commands.rendered_examples,
+            )
             refill(self._file, *workspace, *opening, *own.file, None, *exports, None, always.leave)
             refill(self._edit, *editing, *(slot.menu for slot in slots), *own.edit)
-            refill(self._examples, *examples, None, commands.strip.add_spare, None, *always.downloads)
+            refill(self.examples, *examples, None, commands.strip.add_spare, None, *always.downloads)
         else:
             refill(self._file, *workspace, *own.file, None, *exports, None, *always.downloads, None, always.leave)
             refill(self._edit, *own.edit)
-            refill(self._examples)
-        for menu in (self._edit, self._examples):
+            refill(self.examples)
+        for menu in (self._edit, self.examples):
             menu.menuAction().setVisible(bool(menu.actions()))
-        refill(
-            self._view,
-            *always.pages,
-            None,
-            *own.view,
-            None,
-            always.enlarge,
-            always.present,
-            always.full_screen,
-            self.themes,
-        )
+        showing = always.enlarge, always.present, always.full_screen, self.themes
+        refill(self._view, *always.pages, None, *display, *own.view, None, *showing)

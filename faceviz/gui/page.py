@@ -48,7 +48,7 @@ class Entries:
 
 class Page(QWidget):
     guide = ""  # HTML, for the Help menu.
-    fills_presentation = False  # Whether a presentation hides the menus and the header.
+    fills_presentation = False  # Whether a presentation hides the header too.
     figure_changed = Signal()  # Has the window ask for `figure_writer` and `credit` again.
 
     def __init__(self, desk: Desk) -> None:

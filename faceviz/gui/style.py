@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from faceviz.figures.theme import Theme
 
-SMALL, BODY, HEADLINE = 11, 12, 22
+SMALL, BODY, TITLE, HEADLINE = 11, 12, 13, 22
 
 # Linux's fallback, DejaVu Sans, is a fifth wider than these.
 _LINUX_FAMILIES = (
@@ -68,6 +68,7 @@ def style_sheet(theme: Theme) -> str:
     def px(size: float) -> str:
         return f"{round(size * theme.scale)}px"
 
+    tint = tinted(theme.accent, 0.13).name(QColor.NameFormat.HexArgb)
     small = f"{theme.text_size(SMALL)}px"
     return f"""
     * {{ font-family: "{_family()}"; font-size: {px(BODY)}; }}
@@ -101,7 +102,7 @@ def style_sheet(theme: Theme) -> str:
     QToolButton:hover {{ background: {theme.line}; }}
     QToolButton:focus {{ border-color: {theme.accent}; }}
     QToolButton:checked {{ color: {theme.card}; background: {theme.accent}; }}
-    QToolButton[look="tab"]:checked {{ color: {theme.accent}; background: {theme.well}; }}
+    QToolButton[look="tab"]:checked {{ color: {theme.accent}; background: {tint}; }}
     QToolButton:disabled {{ color: {tinted(theme.muted, 0.55).name(QColor.NameFormat.HexArgb)}; }}
     QToolButton::menu-indicator {{ image: none; width: 0; }}
     QSlider {{ min-height: 18px; }}

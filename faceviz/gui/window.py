@@ -50,8 +50,9 @@ def _hand_out(theme: Theme, parent: QWidget) -> None:
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, theme: str, page: str = "compare") -> None:
+    def __init__(self, theme: str, page: str = "compare", details: bool = False) -> None:
         super().__init__()
+        self._opens_in_details = details
         self.setWindowIcon(QIcon(str(resource("icons", "faceviz.png"))))
         self.asks_before_closing = False  # Whether close() asks too, as the close button and Quit always do.
         self._theme_name = theme
@@ -155,6 +156,7 @@ class MainWindow(QMainWindow):
 
     def restore_view(self, key: str, state: dict[str, Any]) -> None:
         if key in self.pages:
+            self.pages[key].enlargement.restore()
             self.pages[key].restore_view(state)
         else:
             self._unbuilt_views[key] = state
@@ -164,6 +166,8 @@ class MainWindow(QMainWindow):
         for key in [*self.pages, *(key for key in states if key not in self.pages)]:
             self.restore_view(key, states.get(key, {}))
         self.show_page(page if page in PAGES else self.page_key)
+        if self._pair_page and self._opens_in_details and states:
+            self._pair_page.display.set(details=True)
 
     def choose_theme(self, name: str) -> None:
         self._theme_name = name
@@ -204,6 +208,8 @@ class MainWindow(QMainWindow):
         self.workspace_actions.take_drops_on(page)
         if key in self._unbuilt_views:
             page.restore_view(self._unbuilt_views.pop(key))
+        if isinstance(page, PairPage) and self._opens_in_details:
+            page.display.set(details=True)
         self.header.add_buttons_of(page)
 
     def _entries(self) -> WindowEntries:
@@ -215,7 +221,7 @@ class MainWindow(QMainWindow):
             leave=action(self, "Quit", self._quit, "Ctrl+Q"),
             pages=list(self.page_choices.values()),
             present=self.presentation.toggle,
-            enlarge=action(self, "Enlarge the panel in focus", lambda: self.page.enlargement.toggle(), "Ctrl+Shift+M"),
+            enlarge=action(self, "Enlarge the panel in focus", lambda: self.page.enlargement.toggle(), "Ctrl+Return"),
             full_screen=action(self, "Full screen", self._toggle_full_screen, "F11"),
             themes=list(self.themes.values()),
             models=self.model_menu,
@@ -225,8 +231,9 @@ class MainWindow(QMainWindow):
     def _refresh_header(self) -> None:
         if not (self.theme and self.page_key in self.pages):
             return
-        for bar in (self.menuBar(), self.header):
-            bar.setVisible(not (self.page.fills_presentation and self.presentation.is_on))
+        # A hidden menu bar would take its shortcuts along.
+        self.menuBar().setMaximumHeight(0 if self.presentation.is_on else self.height())
+        self.header.setVisible(not (self.page.fills_presentation and self.presentation.is_on))
         self.downloads.refresh()
         self.header.follow(self.page, self.theme, self.width())
 

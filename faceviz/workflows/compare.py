@@ -115,9 +115,9 @@ def compare_aligned(
     client, evidence = _evidence(worlds, galleries, probe, oracle)
 
     grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
-    used = ~np.isin(np.arange(grid.count), list(painted_out))
+    used = ~grid.mask(painted_out)
     if not used.any():
-        raise InputError("Every patch is painted out, so there is nothing to score. Bring some back.")
+        raise InputError("Every patch is masked, so there is nothing to score. Bring some back.")
 
     band = model.band(gallery_pose, probe_pose)
     leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
@@ -143,9 +143,9 @@ def compare_aligned(
             f"Scores are T-normalised against {len(worlds.cohort)} other people; the patches give the raw ones."
         )
     if not used.all():
-        warnings.append(f"{np.count_nonzero(~used)} patches are painted out, but the reference scores use all.")
+        warnings.append(f"{np.count_nonzero(~used)} patches are masked, but the reference scores use all.")
         if scores.keys() - RULES.keys():
-            warnings.append("Painting changes only the scores of the rules that these maps belong to.")
+            warnings.append("The mask changes only the scores of the rules that these maps belong to.")
     return Comparison(
         model,
         tuple(galleries),

@@ -1,6 +1,7 @@
 """The result of comparing two faces, with everything that explains it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from faceviz.engine.arrays import Bools, Floats
@@ -9,6 +10,7 @@ from faceviz.engine.faces.face import POINT_NAMES, Face
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.free_parts.steps import Steps
 from faceviz.engine.free_parts.worlds import Client
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
@@ -54,6 +56,10 @@ class Comparison:
     @property
     def verdict(self) -> Verdict | None:
         return self.scores[self.deciding_method].verdict if self.deciding_method else None
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps.of(self.evidence, self.used)
 
     def shares(self, rule: str) -> Floats:
         return RULES[rule].shares(self.evidence, self.used)

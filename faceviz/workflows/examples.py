@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from faceviz.storage import locations, public_sets
 from faceviz.storage.photos import Photo, read_photo
@@ -13,12 +13,15 @@ from faceviz.workflows.subjects import Subject, find_subject
 if TYPE_CHECKING:
     from faceviz.engine.faces.heads import RenderedHead
 
+Contrast: TypeAlias = Literal["stranger", "pose"]
+
 RENDERED_CREDIT = "Rendered heads: not real people."
 
 # The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
 _FIRST_RENDERED_PERSON = 18
 _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
+_LONDON_FAR_YAW, _RENDERED_FAR_YAW = 90.0, 65.0
 _MORE_RENDERED_SHOTS = range(3, 7)
 
 # (person, yaw, shot) of the pair that the window opens on. It is shipped, since sculpting a head would slow the launch.
@@ -49,11 +52,29 @@ def example(genuine: bool, number: int, rendered: bool) -> Example:
     return _london_example(people, genuine, number) if len(people) > 1 else _rendered_example(genuine, number)
 
 
+def second_probe(contrast: Contrast, number: int) -> tuple[Example, Subject]:
+    """The `number`th example of one person, and a stranger at its probe's pose or that person turned further."""
+    people = _london_people()
+    if len(people) > 1:
+        client, stranger = _london_pair(people, True, number)[0], _london_pair(people, False, number)
+        further = [shot for shot in _held_out() if (shot.person, shot.yaw) == (client, _LONDON_FAR_YAW)]
+        shots = further if contrast == "pose" else [people[name][1] for name in reversed(stranger) if name != client]
+        if shots:
+            return _london_example(people, True, number), _load(shots[0])
+    person = _FIRST_RENDERED_PERSON + number
+    seen = (person, _RENDERED_FAR_YAW) if contrast == "pose" else (person + 1, _RENDERED_YAW)
+    return _rendered_example(True, number), _rendered(*seen, shot=1)
+
+
+def _held_out() -> list[public_sets.Shot]:
+    return public_sets.hold_out(public_sets.london(locations.london_path()))[1]
+
+
 def _london_people() -> dict[str, list[public_sets.Shot]]:
     """Each held-out person's gallery, probe and second turned photo, then the smiling frontal if it is there."""
     wanted = ((0.0, 0), (_LONDON_YAW, 0), (_LONDON_YAW, 1))
     smiling = (0.0, 1)
-    _, held_out = public_sets.hold_out(public_sets.london(locations.london_path()))
+    held_out = _held_out()
     shots = {(shot.person, shot.yaw, shot.series): shot for shot in held_out}
     return {
         person: [shots[person, *view] for view in (*wanted, smiling) if (person, *view) in shots]
@@ -62,11 +83,16 @@ def _london_people() -> dict[str, list[public_sets.Shot]]:
     }
 
 
-def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> Example:
+def _london_pair(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> list[str]:
+    """The gallery's person, then the probe's."""
     names = list(people)
     first = _FIRST_LONDON_PAIR[genuine]
     places = [names.index(name) for name in first] if {*first} <= {*names} else [0, int(not genuine)]
-    client, claimant = (names[(place + number) % len(names)] for place in places)
+    return [names[(place + number) % len(names)] for place in places]
+
+
+def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> Example:
+    client, claimant = _london_pair(people, genuine, number)
     gallery, _, oracle, *more = people[client]
     source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
     return Example(
@@ -92,21 +118,22 @@ def _head_name(person: int) -> str:
     return f"rendered head {person + 1}"
 
 
+def _rendered(person: int, yaw: float, shot: int, name: str = "") -> Subject:
+    if (path := OPENING_PAIR.get((person, yaw, shot))) and (face := (photo := read_photo(path)).exact_face):
+        return Subject(replace(photo, name=_head_name(person), exact_face=None), (face,), face)
+    from faceviz.engine.faces.heads import render_head
+
+    return rendered_subject(render_head(person, yaw, shot=shot), name)
+
+
 def _rendered_example(genuine: bool, number: int) -> Example:
-    def subject(person: int, yaw: float, shot: int, name: str = "") -> Subject:
-        if (path := OPENING_PAIR.get((person, yaw, shot))) and (face := (photo := read_photo(path)).exact_face):
-            return Subject(replace(photo, name=_head_name(person), exact_face=None), (face,), face)
-        from faceviz.engine.faces.heads import render_head
-
-        return rendered_subject(render_head(person, yaw, shot=shot), name)
-
     client = _FIRST_RENDERED_PERSON + number
     more = {f"{_head_name(client)}, shot {shot}": shot for shot in _MORE_RENDERED_SHOTS}
     return Example(
-        subject(client, 0.0, 0),
-        subject(client + (not genuine), _RENDERED_YAW, 1),
-        partial(subject, client, _RENDERED_YAW, 2),
-        {name: partial(subject, client, 0.0, shot, name) for name, shot in more.items()},
+        _rendered(client, 0.0, 0),
+        _rendered(client + (not genuine), _RENDERED_YAW, 1),
+        partial(_rendered, client, _RENDERED_YAW, 2),
+        {name: partial(_rendered, client, 0.0, shot, name) for name, shot in more.items()},
         genuine,
         RENDERED_CREDIT,
     )

@@ -8,13 +8,11 @@ from itertools import permutations
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.face import as_points
+from faceviz.engine.faces.face import JITTER, as_points
 from faceviz.engine.model import Model
 from faceviz.workflows.compare import compare_with
 from faceviz.workflows.subjects import Subject
 
-# The standard deviation of each coordinate, as a fraction of the face's size.
-JITTER = 0.02
 SHAKES = 6
 
 # Each method's score of one shake of the gallery against one shake of the probe.

@@ -1,6 +1,7 @@
 """A comparison in words, the same in the window, the terminal and the exported figure."""
 
-from faceviz.engine.evaluation.reference import Band, Reference, Verdict
+from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Verdict
+from faceviz.engine.faces.face import JITTER
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.joint_score import JointScore
@@ -46,6 +47,46 @@ def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def verdict_label(method: MethodScore) -> str:
+    """The verdict and, where it is open, its leaning."""
+    return f"unsure, leans {method.leaning}" if method.verdict == "inconclusive" else VERDICT_LABELS[method.verdict]
+
+
+def says(method: MethodScore) -> str:
+    """What follows the method's name in a sentence."""
+    if method.verdict == "inconclusive":
+        return f"is unsure, and leans {method.leaning}"
+    return {"same": "says same person", "different": "says different people"}.get(
+        method.verdict or "", "has no verdict"
+    )
+
+
+def standing(method: MethodScore) -> str:
+    share = method.impostors_below
+    if share is None:
+        return ""
+    return f"above {percent(min(share, 0.995))} of impostors" if share >= 0.01 else "below nearly all impostors"
+
+
+def explain_score(method: MethodScore, spread: float | None = None) -> list[str]:
+    """Lines for the tooltip of a score's strip. `spread` is its error bar."""
+    lines, reference = [], method.reference
+    if reference:
+        same, different, trials = number(reference.same_above), number(reference.different_below), reference.pooled
+        lines += [
+            f"Same above {same} (blue bar), different below {different} (red bar). This pair is {standing(method)}.",
+            f"The equal-error threshold (dashed) is {number(reference.threshold)}.",
+            f"The EER is {method.reference_eer:.1%}, on {len(trials.genuine):,} genuine "
+            f"and {len(trials.impostor):,} impostor pairs.",
+        ]
+    if spread:
+        size = number(spread, 3 if spread < 1 else 1)
+        lines.append(f"Error bar: ±{size}, the standard deviation under landmark jitter of {JITTER:.0%} of the face.")
+        if reference and reference.verdict(method.score - spread) != reference.verdict(method.score + spread):
+            lines.append("The verdict changes within the bar, so check the points.")
+    return lines
+
+
 def headline(comparison: Comparison) -> str:
     """What the deciding method, WIAM and GM make of the pair."""
     if comparison.deciding_method is None:
@@ -61,8 +102,8 @@ def headline(comparison: Comparison) -> str:
             clause, pair = f"{clause} {pair}", "it"
         clauses.append(clause)
     if list(by_verdict) == ["inconclusive"]:
-        return f"{_capitalised(clauses[0])} whether this is one person."
-    return _capitalised("; ".join(clauses)) + "."
+        return f"{capitalised(clauses[0])} whether this is one person."
+    return capitalised("; ".join(clauses)) + "."
 
 
 def reference_note(comparison: Comparison) -> str:
@@ -71,7 +112,16 @@ def reference_note(comparison: Comparison) -> str:
     reference = comparison.scores[key].reference if key else None
     if key is None or band is None or reference is None:
         return "The maps and raw scores still hold."
-    return f"{_capitalised(comparison.method_label(key))} is the most reliable method on {_record(band, reference)}"
+    return f"{capitalised(comparison.method_label(key))} is the most reliable method on {_record(band, reference)}"
+
+
+def most_reliable(comparison: Comparison) -> str:
+    """One line on the deciding method."""
+    if (key := comparison.deciding_method) is None:
+        return "The maps and raw scores still hold."
+    method = comparison.scores[key]
+    name = f"{comparison.method_label(key)} (EER {percent(method.reference_eer or 0)})"
+    return f"The most reliable method here, {name}, {says(method)}."
 
 
 def joint_headline(joint: JointScore, variant: str) -> str:
@@ -99,13 +149,16 @@ def _record(band: Band, reference: Reference) -> str:
     count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
     span = "–".join(f"{end:g}" for end in sorted({band.low, band.high}))
     apart = f"{span}° apart" if band.high else "at equal poses"
-    rates = listed([f"{_percent(t.equal_error.rate)} of {kind} pairs" for kind, t in reference.by_kind.items()])
-    return f"{count:,} reference pairs {apart}. Forced to answer, it gets {rates} wrong."
+    return f"{count:,} reference pairs {apart}. Its equal error rate (EER) is {error_rates(reference)}."
 
 
-def _percent(rate: float) -> str:
-    return "under 1%" if rate < 0.01 else f"{rate:.0%}"
+def error_rates(reference: Reference) -> str:
+    return listed([f"{percent(t.equal_error.rate)} on {kind} pairs" for kind, t in reference.by_kind.items()])
 
 
-def _capitalised(words: str) -> str:
+def percent(rate: float) -> str:
+    return "under 1%" if rate < 0.01 else "over 99%" if 0.99 < rate < 1 else f"{rate:.0%}"
+
+
+def capitalised(words: str) -> str:
     return words[0].upper() + words[1:]

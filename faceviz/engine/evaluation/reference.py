@@ -84,6 +84,18 @@ class MethodScore:
         return self.reference.verdict(self.score) if self.reference else None
 
     @property
+    def leaning(self) -> Verdict | None:
+        """The side of the equal-error threshold that the score lies on."""
+        if self.verdict is None or self.threshold is None:
+            return None
+        return "same" if self.score > self.threshold else "different"
+
+    @property
+    def impostors_below(self) -> float | None:
+        """The share of the reference impostors that score lower."""
+        return float(np.mean(self.reference.pooled.impostor < self.score)) if self.reference else None
+
+    @property
     def reference_eer(self) -> float | None:
         return self.reference.pooled.equal_error.rate if self.reference else None
 

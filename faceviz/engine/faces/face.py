@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Pixels
 
+# How far off a finder's points are taken to be: each coordinate's standard deviation, as a fraction of the face's size.
+JITTER = 0.02
 POINT_NAMES = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
 MIRRORED_ORDER = (1, 0, 2, 4, 3)
 FRONTAL_WITHIN = 25.0

@@ -1,12 +1,13 @@
 """Cutting a crop into overlapping patches and describing each by its lowest DCT frequencies."""
 
 import functools
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.faces.alignment import standardise
 
 
@@ -43,6 +44,10 @@ class PatchGrid:
     def margin(self) -> float:
         """From a patch's corner to the corner of the stride-wide cell at its centre."""
         return (self.size - self.stride) / 2
+
+    def mask(self, patches: Collection[int]) -> Bools:
+        """True (count,) at those patches."""
+        return np.isin(np.arange(self.count), list(patches))
 
     def corner(self, index: int) -> tuple[int, int]:
         """A patch's top left pixel (x, y)."""

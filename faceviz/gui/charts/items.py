@@ -151,6 +151,8 @@ class PictureItem(pg.ImageItem):
             self.setImage(pixels, autoLevels=False)
             self.setRect(left, top, right - left, bottom - top)
 
+    qimage: QImage
+
     def render(self) -> None:
         """Into the two formats that Qt scales quickly."""
         super().render()

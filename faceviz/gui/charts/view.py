@@ -19,7 +19,7 @@ from faceviz.gui.charts.legend import draw_legend, legend_rows
 from faceviz.gui.widgets.canvas import CENTRE, DIMMED, Canvas, fitted
 from faceviz.gui.widgets.controls import show_tip
 
-_SHADE = "#D0101216"
+SHADE = "#D0101216"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class ChartView(Canvas):
         self._items: list[tuple[Layer, Any]] = []
         self._axes: list[ThemedAxis] = []
         self._badge, self._banner = NoteItem(), NoteItem()
-        self._frame: object = None
+        self._laid_out: object = None
         self._title_box = self._legend_box = QRectF()
         self._pressed: Pointer | None = None
         self._is_dragging = False
@@ -86,7 +86,7 @@ class ChartView(Canvas):
         self.graphics.setBackground(theme.card)
         for layer, item in self._items:
             item.show_layer(layer, theme)
-        self._frame = None
+        self._laid_out = None
         self._lay_out()
 
     def to_widget(self, x: float, y: float) -> QPointF:
@@ -182,7 +182,8 @@ class ChartView(Canvas):
 
     def _take_layers(self) -> list[Any]:
         """Returns the items that have changed."""
-        kept, changed = [], []
+        kept: list[tuple[Any, Any]] = []
+        changed = []
         layers = self.chart.layers if self.chart else ()
         for order, (layer, old) in enumerate(itertools.zip_longest(layers, self._items)):
             shown, item = old or (None, None)
@@ -207,8 +208,8 @@ class ChartView(Canvas):
             return
         labels = [layer.label for layer in chart.legend]
         frame = self.size(), chart.x, chart.y, labels, chart.title, chart.bare, chart.to_scale
-        if changed is None or (frame, chart.rendered, chart.banner) != self._frame:
-            self._frame, changed = (frame, chart.rendered, chart.banner), [item for _, item in self._items]
+        if changed is None or (frame, chart.rendered, chart.banner) != self._laid_out:
+            self._laid_out, changed = (frame, chart.rendered, chart.banner), [item for _, item in self._items]
             self._place_plot(chart)
         for item in changed:
             if follow_view := getattr(item, "follow_view", None):
@@ -245,7 +246,7 @@ class ChartView(Canvas):
             (self._badge, "rendered" * chart.rendered, picture.topLeft()),
             (self._banner, chart.banner, QPointF(picture.center().x(), picture.bottom())),
         ):
-            item.show_layer(Note((0, 0), words, "#FFFFFF", "on", bold=False, fill=_SHADE), self.theme)
+            item.show_layer(Note((0, 0), words, "#FFFFFF", "on", bold=False, fill=SHADE), self.theme)
             item.put_at(place, picture if picture.width() > self.px(120) else plot)
 
     def _show_axes(self, chart: Chart, room: QRectF) -> tuple[int, int]:

@@ -1,14 +1,15 @@
 """Pictures that zoom and pan, alone or together."""
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 
 from faceviz.figures.charts import Chart
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.widgets.canvas import ARROWS
 
 _CLOSEST = 12.0  # In the picture's pixels.
-_KEY_FACTORS = {"+": 0.7, "=": 0.7, "-": 1 / 0.7}
+KEY_ZOOM = 0.7
+_KEY_FACTORS = {"+": KEY_ZOOM, "=": KEY_ZOOM, "-": 1 / KEY_ZOOM}
 _PAN_FRACTION = 0.15
 
 
@@ -41,9 +42,17 @@ class ZoomView(ChartView):
         """The place that stays put when a key zooms."""
         return self.box.viewRect().center()
 
+    @staticmethod
+    def asks_to_pan(event: QKeyEvent) -> bool:
+        """With Ctrl the arrows pan, whatever else they do."""
+        return bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+
+    def whole_picture(self) -> QRectF:
+        return super().visible_range(self.chart, QRectF())[1] if self.chart else QRectF()
+
     def zoom_by(self, factor: float, anchor: QPointF) -> None:
         """Under 1 is closer."""
-        shown, whole = self.box.viewRect(), self._whole()
+        shown, whole = self.box.viewRect(), self.whole_picture()
         factor = max(factor, min(_CLOSEST / min(shown.width(), shown.height()), 1))
         window = QRectF(anchor + (shown.topLeft() - anchor) * factor, shown.size() * factor)
         holds_all = window.width() >= whole.width() and window.height() >= whole.height()
@@ -59,7 +68,7 @@ class ZoomView(ChartView):
 
     def visible_range(self, chart: Chart, room: QRectF) -> tuple[QRectF, QRectF]:
         """The window, widened to the room's shape and held on the picture."""
-        whole = self._whole()
+        whole = self.whole_picture()
         window = self.zoom.window or whole
         size = QSizeF(room.size()).scaled(window.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding)
         shown = QRectF(QPointF(), size)
@@ -88,9 +97,12 @@ class ZoomView(ChartView):
         else:
             super().keyPressEvent(event)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.box.setBorder(self.pen(self.theme.accent, 4))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.box.setBorder(None)
+
     def _follow_zoom(self) -> None:
         self._lay_out()
-
-    def _whole(self) -> QRectF:
-        assert self.chart
-        return super().visible_range(self.chart, QRectF())[1]

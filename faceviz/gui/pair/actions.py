@@ -1,4 +1,4 @@
-"""What the user can do to the pair on any parent, as actions that menus, buttons and keys share."""
+"""What the user can do to the pair on any page, as actions that menus, buttons and keys share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,7 @@ from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
 
 _KEYS = QKeySequence.StandardKey
-_OPEN_KEYS = {"gallery": "Ctrl+G", "probe": "Ctrl+O", "oracle": "Ctrl+I"}
+_OPEN_KEYS = {"gallery": "Ctrl+G", "probe": "Ctrl+O", "against": "Ctrl+Shift+A", "oracle": "Ctrl+I"}
 _MODELS = {None: "Automatic", "photos": "Built in, for photos", "rendered": "Built in, for rendered heads"}
 
 
@@ -30,7 +30,7 @@ class SlotActions:
         self.open = action(parent, f"Open {name}…", lambda: transfers.open_photo(slot), _OPEN_KEYS[slot], short="Open")
         self.paste = action(parent, f"Paste as {name}", lambda: transfers.paste(slot))
         self.place = action(parent, "Place the five points by clicking", place)
-        self.reset = action(parent, "Reset points and pose", lambda: controller.step_face(slot, 0), short="Reset")
+        self.reset = action(parent, "Reset points and yaw", lambda: controller.step_face(slot, 0), short="Reset")
         self.next_face = action(parent, "Use the next face", lambda: controller.step_face(slot, 1))
         self.menu = fill(
             QMenu(name[0].upper() + name[1:], parent),
@@ -47,7 +47,7 @@ class SlotActions:
         subject = self._controller.pair.subject(self._slot)
         found = subject.found if subject else ()
         enable(self.place, subject is not None, "Open a photo first")
-        enable(self.reset, bool(subject and found and subject.face not in found), "Points and pose are as found")
+        enable(self.reset, bool(subject and found and subject.face not in found), "Points and yaw are as found")
         enable(self.next_face, len(found) > 1, "No other face was found in this photo")
 
 
@@ -99,6 +99,14 @@ class PairActions:
 
         self.genuine = example("Next example of one person", True, False, "Ctrl+J", "Same person")
         self.impostor = example("Next example of two people", False, False, "Ctrl+K", "Different people")
+        self.stranger = action(
+            parent,
+            "One person against a stranger",
+            partial(controller.open_contrast, "stranger"),
+            "Ctrl+Shift+K",
+            short="Both",
+        )
+        self.two_poses = action(parent, "One person in two poses", partial(controller.open_contrast, "pose"))
         self.rendered_examples = (
             example("Rendered heads: one person", True, True),
             example("Rendered heads: two people", False, True),

@@ -1,48 +1,76 @@
 """The headline and its note: the page's own for a finished comparison, or else why there is none."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtGui import QHelpEvent, QPainter
 
+from faceviz.gui import style
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
-from faceviz.gui.widgets.headline import draw_headline
+from faceviz.gui.pair.state import SIDES
+from faceviz.gui.widgets.canvas import CENTRE, split_top
+from faceviz.gui.widgets.controls import show_tip
 from faceviz.workflows.comparison import Comparison
+
+HEIGHT = 46
+
+
+class Words(NamedTuple):
+    """The `note` is one short line. `more` is its tooltip."""
+
+    headline: str
+    note: str = ""
+    more: str = ""
 
 
 class Answer(Panel):
-    def __init__(self, controller: PairController, word: Callable[[Comparison], tuple[str, str]]) -> None:
+    fills_card = False
+
+    def __init__(self, controller: PairController, word: Callable[[Comparison], Words]) -> None:
         super().__init__(controller, "Answer")
         self._word = word
 
     def shows(self) -> object:
         return self.words()
 
-    def follow(self) -> None:
-        super().follow()
-        if isinstance(self._shown, tuple):  # Dimmed words are out of date.
-            self.setAccessibleDescription(" ".join(self._shown))
+    def refresh(self) -> None:
+        self.setAccessibleDescription(" ".join(self.words()).strip())
+        self.update()
 
     @property
     def is_dimmed(self) -> bool:
-        controller, comparison = self.controller, self.controller.comparison
-        return bool(comparison and (controller.mapped_system or comparison.deciding_method) in controller.lagging)
+        return self.controller.mapped_system in self.controller.lagging
 
-    def words(self) -> tuple[str, str]:
+    def words(self) -> Words:
         controller, pair = self.controller, self.controller.pair
         if comparison := controller.comparison:
-            return self._word(comparison)
+            words = self._word(comparison)
+            return words._replace(note=f"{pair.truth} {words.note}".strip())
         for role, subject in (("gallery", pair.gallery), ("probe", pair.probe)):
             if subject and subject.face is None:
-                return (
-                    f"No face was found in the {role} photo.",
-                    "Click its five points, or open another photo.",
-                )
-        if lacking := [each.slot for each in pair.absent if each.slot != "oracle" and not pair.subject(each.slot)]:
-            return f"The {lacking[0]} photo is missing.", "Locate it from the File menu, or open another photo."
+                return Words(f"No face was found in the {role} photo.", "Click its five points, or open another photo.")
+        if lacking := [each.slot for each in pair.absent if each.slot in SIDES and not pair.subject(each.slot)]:
+            return Words(f"The {lacking[0]} photo is missing.", "Locate it from the File menu, or open another photo.")
         if controller.comparison_error:
-            return "These faces cannot be compared.", "Undo goes back a step."
-        return ("Comparing…", "") if not controller.jobs.is_idle else ("Open two photos to compare.", "")
+            return Words("These faces cannot be compared.", "Undo goes back a step.")
+        return Words("Open two photos to compare." if controller.jobs.is_idle else "Comparing…")
 
     def draw(self, painter: QPainter) -> None:
-        draw_headline(self, painter, *self.words())
+        headline, note, more = self.words()
+        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(29))
+        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
+        self.text(painter, second, note, self.theme.muted, size=style.BODY)
+        if more and not self.theme.hides_settings:
+            side = self.px(13)
+            left = min(second.left() + self.width_of(note, style.BODY) + self.px(4), second.right() - side - 1)
+            sign = QRectF(left, second.center().y() - side / 2, side, side)
+            self.text(painter, sign, "i", self.theme.accent, size=10, bold=True, align=CENTRE)
+            painter.drawEllipse(sign)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            show_tip(self, event, self.words().more)
+            return True
+        return super().event(event)

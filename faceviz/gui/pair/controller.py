@@ -2,6 +2,7 @@
 
 import uuid
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,18 +20,19 @@ from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.gallery_additions import load_each, without_repeats
 from faceviz.gui.pair.scorer import Scorer
+from faceviz.gui.pair.scoring import Scores
 from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.examples import Example, example
+from faceviz.workflows.examples import Contrast, Example, example, second_probe
 from faceviz.workflows.subjects import Subject, find_subject
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.trial import TrialSubjects
 
-_LOADING = ("gallery", "probe", "oracle", "pair")
+_LOADING = (*SLOT_NAMES, "pair")
 _RULE_BEHIND = {WIAM_TUNED: "wiam", LEAKY_IGM: "igm"}
 JOINT_METHODS = (system.KEY, system.CROSS_POSE)
 
@@ -49,7 +51,7 @@ class PairController(Scorer):
         self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
         self.joint_method = system.KEY
         self.error = ""
-        self._examples_shown = {(genuine, rendered): 0 for genuine in (True, False) for rendered in (True, False)}
+        self._examples_shown: Counter[object] = Counter()
 
     @property
     def is_adding(self) -> bool:
@@ -68,7 +70,7 @@ class PairController(Scorer):
         """With no history, and nothing left running."""
         self.jobs.cancel(*_LOADING, *self._additions, "refind", "model", "compare")
         before, self.history = self.pair, History(pair)
-        self._show(None)
+        self.scores = Scores()
         self._after_edit(before)
 
     def open_file(self, slot: Slot, path: Path) -> None:
@@ -83,9 +85,11 @@ class PairController(Scorer):
         )
 
     def open_pair(self, read: Callable[[], Sequence[Photo]]) -> None:
+        """A third photo is the second probe."""
+
         def find() -> Pair:
-            gallery, probe = (find_subject(photo) for photo in read())
-            return Pair(gallery, probe)
+            gallery, probe, *more = (find_subject(photo) for photo in read())
+            return Pair(gallery, probe, against=next(iter(more), None))
 
         self._load_pair(find)
 
@@ -99,6 +103,18 @@ class PairController(Scorer):
             chosen = example(genuine, number, rendered)
             oracle = chosen.load_oracle() if with_oracle and chosen.load_oracle else None
             return Pair(chosen.gallery, chosen.probe, oracle, example=chosen)
+
+        self._load_pair(load)
+
+    def open_contrast(self, contrast: Contrast) -> None:
+        """An example of one person, with a second probe. Each call moves on to the next person."""
+        number = self._examples_shown[contrast]
+        self._examples_shown[contrast] += 1
+
+        def load() -> Pair:
+            chosen, against = second_probe(contrast, number)
+            genuine = contrast == "pose"
+            return Pair(chosen.gallery, chosen.probe, example=chosen, against=against, against_is_genuine=genuine)
 
         self._load_pair(load)
 
@@ -134,9 +150,8 @@ class PairController(Scorer):
             pair = replace(pair, also_gallery=tuple(better.get(old, old) for old in pair.also_gallery))
             self._edit(pair, untouched=self.is_untouched)
 
-        subjects = [
-            old for old in (*self.pair.galleries, self.pair.probe, self.pair.oracle) if old and _is_as_found(old)
-        ]
+        present = *self.pair.also_gallery, *map(self.pair.subject, SLOT_NAMES)
+        subjects = [old for old in present if old and _is_as_found(old)]
         self.jobs.submit("refind", lambda _: {old: find_subject(old.photo) for old in subjects}, take, self.report)
 
     def add_to_gallery(self, readers: Iterable[Callable[[], Photo]]) -> None:
@@ -180,6 +195,10 @@ class PairController(Scorer):
     def set_oracle(self, subject: Subject | None) -> None:
         self._edit(self.pair.replaced("oracle", subject))
 
+    def remove_second_probe(self) -> None:
+        self.jobs.cancel("against")
+        self._edit(self.pair.replaced("against", None), untouched=self.is_untouched)
+
     def use_spare_oracle(self) -> None:
         def take(subject: Subject) -> None:
             if self.pair.spare_oracle is load:
@@ -192,7 +211,7 @@ class PairController(Scorer):
         self.jobs.cancel(*self._additions)
         self._edit(self.pair.swapped())
 
-    def paint(self, patches: Iterable[int], out: bool, gesture: object = None) -> None:
+    def mask(self, patches: Iterable[int], out: bool, gesture: object = None) -> None:
         before = self.pair.painted_out
         after = before.union(patches) if out else before.difference(patches)
         # With no patch left there would be no map to bring them back on.
@@ -200,7 +219,7 @@ class PairController(Scorer):
             self._edit(replace(self.pair, painted_out=after), gesture)
 
     def choose_preset(self, tuned: bool) -> None:
-        """The presets' grids differ, so painted patches do not carry over."""
+        """The presets' grids differ, so masked patches do not carry over."""
         if tuned != self.pair.tuned:
             self._edit(replace(self.pair, tuned=tuned, painted_out=frozenset()), untouched=self.is_untouched)
 
@@ -287,7 +306,7 @@ def _find(read: Callable[[], Photo]) -> Subject:
 
 
 def _photos(pair: Pair) -> list[Photo | None]:
-    return [subject.photo if subject else None for subject in (pair.gallery, pair.probe)]
+    return [subject.photo if subject else None for subject in (pair.gallery, pair.probe, pair.against)]
 
 
 def _is_as_found(subject: Subject) -> bool:

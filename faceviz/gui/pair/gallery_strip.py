@@ -32,7 +32,7 @@ class GalleryStrip(QWidget):
         remove.setAccessibleName(commands.remove.text())
         add.setAccessibleName(commands.add.text())
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(_GAP)
         layout.addWidget(self.thumbnails, 1)
         layout.addWidget(remove)

@@ -1,71 +1,115 @@
 """The base of the pages that show the pair."""
 
+import math
+from typing import Any
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
-from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Page
-from faceviz.gui.pair.answer import Answer
+from faceviz.gui.page import GAP, MARGIN, Desk, Page
+from faceviz.gui.pair import answer
+from faceviz.gui.pair.display import Display
 from faceviz.gui.pair.gallery_strip import GalleryStrip
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.state import Pair, Slot, Target
+from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.workflows.comparison import Comparison
 
+# Fractions of the page.
+_PHOTOS_WIDTH, _MOST_NOTICES_HEIGHT = 0.15, 0.3
+
 
 class PairPage(Page):
-    """`rows` starts with the answer. A subclass adds the rest, with the gallery's and the probe's `cards` in it."""
+    """The answer runs across the top, and the `photos` down the left. A subclass adds its cards to `evidence`.
+
+    The notices are beside the photos, so that one which comes during a drag does not move the dragged point.
+    """
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.setAcceptDrops(True)
         controller, pair_actions = desk.pair, desk.pair_actions
         self.controller, self.transfers = controller, pair_actions.transfers
-        self.answer, self.notices = Answer(controller, self.answer_words), NoticeBoard()
+        self.display = Display(self)
+        self.answer, self.notices = answer.Answer(controller, self.answer_words), NoticeBoard()
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
         self.strip = GalleryStrip(controller, pair_actions.strip)
         self.cards: dict[Slot, PhotoCard] = {
-            "gallery": PhotoCard(controller, "gallery", (gallery.open, pair_actions.swap), self.strip),
-            "probe": PhotoCard(controller, "probe", (probe.open, probe.reset)),
+            "gallery": PhotoCard(controller, "gallery", gallery.open, pair_actions.swap, self.strip),
+            "probe": PhotoCard(controller, "probe", probe.open, probe.reset),
         }
-        self.rows = QVBoxLayout(self)
-        self.rows.setContentsMargins(MARGIN, GAP, MARGIN, 0)
-        self.rows.setSpacing(GAP)
-        self.add_row((self.answer, 3), (self.notices, 2))
-        controller.changed.connect(self._show_notices)
-        controller.changed.connect(self._say_what_is_mapped)
+        self.frames = {slot: Card(photo) for slot, photo in self.cards.items()}
+        self.photos = QWidget()
+        self.photo_column, self.evidence = QVBoxLayout(self.photos), QVBoxLayout()
+        self.photo_column.setContentsMargins(0, 0, 0, 0)
+        for frame in self.frames.values():
+            self.photo_column.addWidget(frame, 1)
+        self.evidence.addWidget(self.notices)
+        top, body, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top.addWidget(self.answer, 1)
+        top.addWidget(self.display.opacity_control, 0, Qt.AlignmentFlag.AlignBottom)
+        body.addWidget(self.photos)
+        body.addLayout(self.evidence, 1)
+        rows.setContentsMargins(MARGIN, GAP - 2, MARGIN, 0)
+        rows.addLayout(top)
+        rows.addLayout(body, 1)
+        for layout in (rows, body, self.evidence, self.photo_column):
+            layout.setSpacing(GAP)
+        self.notices.hide()
+        self.display.changed.connect(self.fit)
+        controller.changed.connect(self._follow_pair)
+        controller.pair_replaced.connect(lambda: self.display.zoom.look_at(None))
 
     @property
     def mapped_system(self) -> str | None:
         """The Joint Bayesian system that the page maps, which must then keep up with a drag."""
         return self.controller.joint_method if self.cards["probe"].shows_joint_crop else None
 
-    def answer_words(self, comparison: Comparison) -> tuple[str, str]:
-        """The headline, and the note under it."""
+    def answer_words(self, comparison: Comparison) -> answer.Words:
         raise NotImplementedError
 
     def warnings(self) -> list[str]:
         comparison = self.controller.comparison
         return [*self.controller.pair.workspace_warnings, *(comparison.warnings if comparison else ())]
 
-    def fit(self) -> None:
-        for widget in (self.answer, self.notices):
-            widget.setFixedHeight(round(ANSWER_HEIGHT * self.theme.scale))
+    def errors(self) -> list[str]:
+        return [*self.controller.error.splitlines(), *self.controller.comparison_error.splitlines()]
 
-    def add_row(self, *widgets: tuple[QWidget, int], stretch: int = 0) -> None:
-        """Each widget comes with its share of the width."""
-        row = QHBoxLayout()
-        for widget, share in widgets:
-            row.addWidget(widget, share)
-        self.rows.addLayout(row, stretch)
+    def view_state(self) -> dict[str, Any]:
+        return self.display.state()
+
+    def fit(self) -> None:
+        """It also runs when the display changes, so a subclass shows and hides its Details here."""
+        self.answer.setFixedHeight(round(answer.HEIGHT * self.theme.scale))
+        self.photos.setFixedWidth(round(max(_PHOTOS_WIDTH * self.width(), 135 * self.theme.scale)))
+        self.display.opacity_control.setVisible(not self.theme.hides_settings)
+        for photo in self.cards.values():
+            photo.show_controls(self.display.details)
+        self._follow_pair()
 
     def place_points(self, slot: Slot) -> None:
         self.cards[slot].view.start_placing()
 
     def paste_target(self) -> Target:
         """The photo or strip under the pointer, else the one that was clicked last."""
-        hovered = (part for part in (self.strip, *self.cards.values()) if part.isVisible() and part.underMouse())
+        parts = self.strip, *self.cards.values(), *self.frames.values()
+        hovered = (part for part in parts if part.isVisible() and part.underMouse())
         return self._target_at(next(hovered, QApplication.focusWidget()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_pair()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_H:
+            self.display.set(overlay_hidden=True)
+        else:
+            super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_H and not event.isAutoRepeat() and not event.modifiers():
+            self.display.set(overlay_hidden=False)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasImage():
@@ -78,38 +122,31 @@ class PairPage(Page):
         event.accept()
 
     def _target_at(self, widget: QWidget | None) -> Target:
-        if widget is None or widget.isAncestorOf(self.cards["probe"]):
-            return "probe"
-        if self.strip.isAncestorOf(widget):
+        if widget and self.strip.isAncestorOf(widget):
             return "strip"
-        for slot, photo in self.cards.items():
-            # The frame around a card counts as the card.
-            if photo.isVisible() and (photo.isAncestorOf(widget) or widget.isAncestorOf(photo)):
+        for slot, frame in self.frames.items():
+            if widget and (frame.isAncestorOf(widget) or frame.content.isAncestorOf(widget)):
                 return slot
         return "probe"
 
-    def _say_what_is_mapped(self) -> None:
-        if not self.isHidden():
-            self.controller.mapped_system = self.mapped_system
-
-    def _show_notices(self) -> None:
-        controller = self.controller
-        errors = [*controller.error.splitlines(), *controller.comparison_error.splitlines()]
-        self.notices.show_notices(errors, _facts(controller.pair), self.warnings())
+    def _follow_pair(self) -> None:
+        if not self.isVisible():
+            return
+        self.controller.follow_page(self.mapped_system, shows_spreads=self.display.details)
+        notices = self.errors(), _facts(self.controller.pair), self.warnings()
+        self.notices.show_notices(*notices)
+        self.notices.setVisible(any(notices))
+        if any(notices):
+            text = self.notices.document().clone()
+            text.setTextWidth(self.width() - 2 * MARGIN - (self.photos.width() + GAP) * self.photos.isVisible())
+            self.notices.setFixedHeight(math.ceil(min(text.size().height(), _MOST_NOTICES_HEIGHT * self.height())))
 
 
 def _facts(pair: Pair) -> list[str]:
-    known = pair.trial or pair.example
-    if known is None:
-        return []
-    truth = f"The truth: {'one person' if known.genuine else 'two different people'}."
     if pair.trial is None:
-        return [truth]
-    facts = [f"A trial of the study. {truth}"]
+        return []
     if pair.trial.is_folds_model:
-        facts.append("The model is this fold's, which has never seen these people.")
-    elif pair.trial.model:
-        facts.append("The model is the one that the study evaluated.")
-    else:
-        facts.append("The model is your choice, so the score may differ from the study's.")
-    return facts
+        return ["A trial of the study. The model is this fold's, which has never seen these people."]
+    if pair.trial.model:
+        return ["A trial of the study. The model is the one that the study evaluated."]
+    return ["A trial of the study. The model is your choice, so the score may differ from the study's."]

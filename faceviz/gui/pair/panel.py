@@ -1,46 +1,67 @@
-"""A painted panel that follows the controller."""
+"""A panel that follows the pair. While it is hidden it does no work."""
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from faceviz.gui import style
+from faceviz.figures.theme import Theme
+from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pair.controller import PairController
-from faceviz.gui.widgets.canvas import Canvas, split_top
+from faceviz.gui.widgets.canvas import Canvas
 
-HEADING_HEIGHT = 36
+WAITING = "Appears once both faces have their five points."
 
 
 class Panel(Canvas):
+    """A subclass paints in `draw`, or stacks widgets with `stack` and fills them in `refresh`."""
+
+    fills_card = True
     follows_drags = True  # One that does not is dimmed until the drag pauses, which leaves the time to the maps.
 
     def __init__(self, controller: PairController, description: str) -> None:
         super().__init__(description)
         self.controller = controller
         self._shown: object = None
+        self._was_dimmed = False
         controller.changed.connect(self.follow)
 
     def shows(self) -> object:
-        """All that it draws from the controller. An edit that leaves this alone repaints nothing."""
+        """All that it draws from. An edit that leaves this alone refreshes nothing."""
         controller = self.controller
-        return controller.comparison, controller.other_wiam, controller.spreads, controller.joint_method
+        return controller.scores, controller.spreads, controller.joint_method
+
+    def refresh(self) -> None:
+        self.update()
+
+    def draw(self, painter: QPainter) -> None: ...
+
+    def stack(self, *widgets: tuple[QWidget, int]) -> QVBoxLayout:
+        """From the top down, each with its share of the spare height."""
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        for widget, share in widgets:
+            column.addWidget(widget, share)
+        return column
 
     @property
     def is_dimmed(self) -> bool:
         return self.controller.is_hasty and not self.follows_drags
 
     def follow(self) -> None:
-        if (shown := "resting" if self.is_dimmed else self.shows()) != self._shown:
-            self._shown = shown
+        if not self.isVisible():
+            return
+        if self.is_dimmed != self._was_dimmed:
+            self._was_dimmed = self.is_dimmed
             self.update()
+            for chart in self.findChildren(ChartView):
+                chart.set_dimmed(self._was_dimmed)
+        if not self._was_dimmed and (shown := (self.shows(), self.theme)) != self._shown:
+            self._shown = shown
+            self.refresh()
 
-    def heading(self, painter: QPainter, title: str, detail: str, box: QRectF | None = None) -> QRectF:
-        """Draw two title lines at the top of the panel, or of a box in it, and return the room under them."""
-        box = QRectF(self.rect()) if box is None else box
-        first, rest = split_top(box, self.px(17))
-        self.text(painter, first, title, size=style.BODY, bold=True)
-        self.text(painter, split_top(rest, self.px(15))[0], detail, self.theme.muted)
-        return split_top(box, self.px(HEADING_HEIGHT))[1]
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.follow()
 
-    @property
-    def body(self) -> QRectF:
-        return split_top(QRectF(self.rect()), self.px(HEADING_HEIGHT))[1]
+    def showEvent(self, event: QShowEvent) -> None:
+        self.follow()

@@ -6,10 +6,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
-from faceviz.gui.pair.scoring import catch_up, compare_in_haste, compare_pair, measure_spreads
+from faceviz.gui.pair.scoring import Scores, catch_up, compare_in_haste, compare_pair, measure_spreads
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.workflows.comparison import Comparison
@@ -23,12 +22,9 @@ class Scorer(QObject):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.jobs = jobs
-        self.comparison: Comparison | None = None
-        self.comparison_error = ""
-        self.other_wiam: MethodScore | None = None  # In the preset that the comparison does not use.
+        self.scores = Scores()
         self.spreads: dict[str, float] = {}  # By method, the score's standard deviation under jittered points.
-        self.lagging: frozenset[str] = frozenset()  # Methods whose scores are still those from before the drag.
-        self.is_hasty = False  # Whether the comparison is from the midst of a drag.
+        self._shows_spreads = False
         self.mapped_system: str | None = None  # The Joint Bayesian system whose maps are showing, if one's are.
         # Edits other than drags are counted. A drag can build on a comparison that knew of them all.
         self._edits = self._edits_scored = 0
@@ -39,6 +35,34 @@ class Scorer(QObject):
     @property
     def pair(self) -> Pair:
         raise NotImplementedError
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.scores.comparison
+
+    @property
+    def against(self) -> Comparison | None:
+        return self.scores.against
+
+    @property
+    def comparison_error(self) -> str:
+        return self.scores.error
+
+    @property
+    def lagging(self) -> frozenset[str]:
+        return self.scores.lagging
+
+    @property
+    def is_hasty(self) -> bool:
+        """Whether the scores are from the midst of a drag."""
+        return self.scores.is_hasty
+
+    def follow_page(self, mapped_system: str | None, shows_spreads: bool) -> None:
+        """What the page shows decides which method keeps up with a drag, and whether error bars are measured."""
+        is_new = shows_spreads and not self._shows_spreads
+        self.mapped_system, self._shows_spreads = mapped_system, shows_spreads
+        if is_new and not (self.spreads or self.is_hasty) and self.scores.pair is self.pair:
+            self._measure_spreads()
 
     def report(self, error: BaseException) -> None:
         raise NotImplementedError
@@ -65,49 +89,41 @@ class Scorer(QObject):
             self._compare()
         self.changed.emit()
 
-    def _show(self, comparison: Comparison | None, other_wiam: MethodScore | None = None, error: str = "") -> None:
-        self.comparison, self.other_wiam, self.comparison_error = comparison, other_wiam, error
-        self.lagging, self.is_hasty = frozenset(), False
-
     def _compare(self) -> None:
         """One job at a time. During a drag every result is shown, though the points have moved on."""
-        pair, edits, before = self.pair, self._edits, self.comparison
+        pair, edits, before = self.pair, self._edits, self.scores
         if not (pair.gallery and pair.gallery.face and pair.probe and pair.probe.face):
             self.jobs.cancel("compare")
-            self._show(None)
+            self.scores = Scores()
             return
         if self.jobs.is_running("compare"):
             return
 
-        def take(comparison: Comparison | None, other_wiam: MethodScore | None = None, error: str = "") -> None:
-            self._edits_scored = edits
-            self._show(comparison, other_wiam, error)
-            if self.pair is not pair:
-                self._compare()
-            elif comparison and self.measures_spreads:
-                self._measure_spreads()
-
-        def take_all(scored: tuple[Comparison, MethodScore | None]) -> None:
-            take(*scored)
+        def take(scores: Scores) -> None:
+            self.scores = scores
+            if not scores.is_hasty:
+                self._edits_scored = edits
+            with self._as_one_change():
+                if self.pair is not pair:
+                    self._compare()
+                elif scores.is_hasty:
+                    self.jobs.submit("catch up", partial(catch_up, pair), take, failed, is_extra=True)
+                else:
+                    self._measure_spreads()
 
         def failed(error: Exception) -> None:
-            take(None, None, describe(error))
+            take(Scores(pair, error=describe(error)))
 
-        def take_part(hasty: tuple[Comparison, frozenset[str]]) -> None:
-            (self.comparison, self.lagging), self.is_hasty = hasty, True
-            with self._as_one_change():
-                if self.pair is pair:
-                    self.jobs.submit("catch up", partial(catch_up, pair), take_all, failed, is_extra=True)
-                else:
-                    self._compare()
-
-        if before and self._edits_scored == edits:
+        if before.comparison and self._edits_scored == edits:
             system = self.mapped_system
-            self.jobs.submit("compare", lambda _: compare_in_haste(pair, before, system), take_part, failed)
+            self.jobs.submit("compare", lambda _: compare_in_haste(pair, before, system), take, failed)
         else:
-            self.jobs.submit("compare", lambda _: compare_pair(pair), take_all, failed)
+            self.jobs.submit("compare", lambda _: compare_pair(pair), take, failed)
 
     def _measure_spreads(self) -> None:
+        if not (self.comparison and self.measures_spreads and self._shows_spreads):
+            return
+
         def take(spreads: dict[str, float]) -> None:
             self.spreads = spreads
 

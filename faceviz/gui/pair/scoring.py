@@ -1,12 +1,15 @@
 """The work on a pair that runs off the interface thread."""
 
+import contextlib
 import time
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import WIAM_TUNED
 from faceviz.engine.model import Model
+from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
 from faceviz.workflows.compare import choose_model, compare_with, with_system_rescored
@@ -18,28 +21,64 @@ _PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3
 _NAP_SECONDS = 0.02
 
 
-def compare_pair(pair: Pair) -> tuple[Comparison, MethodScore | None]:
-    """The comparison, and WIAM over all patches in the preset that it does not use."""
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What is known of a `pair`. `other_wiam` is WIAM over all patches, in the preset that the comparison does not use.
+
+    `against` is the second probe's comparison. `lagging` methods still have their scores from before a drag.
+    """
+
+    pair: Pair = field(default_factory=Pair)
+    comparison: Comparison | None = None
+    other_wiam: MethodScore | None = None
+    against: Comparison | None = None
+    error: str = ""
+    against_error: str = ""
+    lagging: frozenset[str] = frozenset()
+    is_hasty: bool = False
+
+
+def compare_pair(pair: Pair) -> Scores:
     faces, model = _faces(pair), _model_of(pair)
     comparison = compare_with(model, **faces, tuned=pair.tuned)
-    if not comparison.model.is_tuned:
-        return comparison, comparison.scores.get(WIAM_TUNED)
-    published = compare_with(model.rules_alone, faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
-    return comparison, published.scores["wiam"]
+    other = comparison.scores.get(WIAM_TUNED)
+    if comparison.model.is_tuned:
+        published = compare_with(model.rules_alone, faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
+        other = published.scores["wiam"]
+    scores = Scores(pair, comparison, other)
+    if not (pair.against and pair.against.face):
+        return scores
+    try:
+        return replace(scores, against=compare_with(model, **_second_faces(pair), tuned=pair.tuned))
+    except InputError as error:
+        return replace(scores, against_error=str(error))
 
 
-def compare_in_haste(pair: Pair, before: Comparison, system: str | None) -> tuple[Comparison, frozenset[str]]:
-    """Only that system is scored anew, or else only the rules. Also returns the methods that keep their old scores."""
-    if system in before.joints and pair.probe:
-        rescored = with_system_rescored(before, before.joints[system].system, pair.galleries, pair.probe)
-        return rescored, frozenset(before.scores.keys() - {system})
-    fresh = compare_with(before.model.rules_alone, **_faces(pair))
+def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
+    """Only that system is scored anew, or else only the rules, and only for the faces that have moved."""
+    first, second = before.comparison, before.against
+    assert first and pair.probe
+    if system in first.joints:
+        first = with_system_rescored(first, first.joints[system].system, pair.galleries, pair.probe)
+        fresh = {system}
+    else:
+        fresh = set(RULES)
+        if _faces(pair) != _faces(before.pair):
+            first = _with_rules_rescored(first, _faces(pair))
+        if second and _second_faces(pair) != _second_faces(before.pair):
+            with contextlib.suppress(InputError):  # It is told when the drag pauses.
+                second = _with_rules_rescored(second, _second_faces(pair))
+    lagging = frozenset(first.scores.keys() - fresh)
+    return replace(before, pair=pair, comparison=first, against=second, lagging=lagging, is_hasty=True)
+
+
+def _with_rules_rescored(before: Comparison, faces: dict[str, Any]) -> Comparison:
+    fresh = compare_with(before.model.rules_alone, **faces)
     scores = before.scores | fresh.scores
-    merged = replace(fresh, model=before.model, scores=scores, joints=before.joints, warnings=before.warnings)
-    return merged, frozenset(before.scores.keys() - fresh.scores.keys())
+    return replace(fresh, model=before.model, scores=scores, joints=before.joints, warnings=before.warnings)
 
 
-def catch_up(pair: Pair, progress: Progress) -> tuple[Comparison, MethodScore | None]:
+def catch_up(pair: Pair, progress: Progress) -> Scores:
     _wait(_PAUSE_SECONDS, progress)
     return compare_pair(pair)
 
@@ -83,3 +122,8 @@ def _faces(pair: Pair) -> dict[str, Any]:
         "also_gallery": pair.also_gallery,
         "painted_out": pair.painted_out,
     }
+
+
+def _second_faces(pair: Pair) -> dict[str, Any]:
+    """The mask and IGM's photo belong to the first probe."""
+    return {"gallery": pair.gallery, "probe": pair.against, "also_gallery": pair.also_gallery}

@@ -9,11 +9,16 @@ from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
 
-Slot: TypeAlias = Literal["gallery", "probe", "oracle"]
+Slot: TypeAlias = Literal["gallery", "probe", "against", "oracle"]
 # Where a dropped or pasted photo goes: into a slot, or beside the gallery's other photos.
 Target: TypeAlias = Slot | Literal["strip"]
 SIDES: tuple[Slot, ...] = ("gallery", "probe")
-SLOT_NAMES: dict[Slot, str] = {"gallery": "gallery", "probe": "probe", "oracle": "IGM's second photo"}
+SLOT_NAMES: dict[Slot, str] = {
+    "gallery": "gallery",
+    "probe": "probe",
+    "against": "second probe",
+    "oracle": "IGM's second photo",
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Pair:
     `also_gallery` holds further photos of the gallery's person. `example` or `trial` is what the photos came from,
     until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
     `cautions` are about photos that have changed since their workspace was saved. `tuned` asks for the rules' tuned
-    preset, which a model may lack.
+    preset, which a model may lack. `against` is a second probe, and an example knows whether that one is genuine.
     """
 
     gallery: Subject | None = None
@@ -56,6 +61,8 @@ class Pair:
     absent: tuple[Absent, ...] = ()
     cautions: tuple[tuple[Photo, str], ...] = ()
     tuned: bool = False
+    against: Subject | None = None
+    against_is_genuine: bool | None = None
 
     @property
     def model_in_use(self) -> str | None:
@@ -68,6 +75,18 @@ class Pair:
     @property
     def credit(self) -> str:
         return self.example.credit if self.example else ""
+
+    @property
+    def truth(self) -> str:
+        """What is known of an example or a trial."""
+        if (known := self.trial or self.example) is None:
+            return ""
+        if self.against_is_genuine is None:
+            return f"In truth: {'one person' if known.genuine else 'two different people'}."
+        first, second = (
+            "the gallery's person" if each else "a stranger" for each in (known.genuine, self.against_is_genuine)
+        )
+        return f"In truth, probe 1 is {first} and probe 2 is {second}."
 
     @property
     def spare_oracle(self) -> Callable[[], Subject] | None:
@@ -88,7 +107,7 @@ class Pair:
 
     @property
     def workspace_warnings(self) -> list[str]:
-        in_use = [subject.photo for subject in (*self.galleries, self.probe, self.oracle) if subject]
+        in_use = [subject.photo for subject in (*self.galleries, self.probe, self.against, self.oracle) if subject]
         return [*(each.reason for each in self.absent), *(text for photo, text in self.cautions if photo in in_use)]
 
     def with_galleries(self, subjects: Sequence[Subject]) -> "Pair":
@@ -96,14 +115,15 @@ class Pair:
         return replace(self, gallery=subjects[0], also_gallery=tuple(subjects[1:]))
 
     def subject(self, slot: Slot) -> Subject | None:
-        return {"gallery": self.gallery, "probe": self.probe, "oracle": self.oracle}[slot]
+        subject: Subject | None = getattr(self, slot)
+        return subject
 
     def edited(self, slot: Slot, subject: Subject | None) -> "Pair":
         """The same face, with other points or another yaw."""
         return replace(self, **{slot: subject})  # type: ignore[arg-type]
 
     def replaced(self, slot: Slot, subject: Subject | None) -> "Pair":
-        """Another face. The strip and IGM's photo belong to the gallery's person, and painted patches to the probe."""
+        """Another face. The strip and IGM's photo belong to the gallery's person, and masked patches to the probe."""
         if slot == "gallery":
             if self.also_gallery and subject and self.gallery and subject.photo is self.gallery.photo:
                 return replace(self.as_own(), gallery=subject)  # Finding that person in a group photo.
@@ -114,6 +134,8 @@ class Pair:
             leaky = self.oracle and self.probe and self.oracle.photo is self.probe.photo
             oracle = None if self.example or self.trial or leaky else self.oracle
             return replace(self.as_own()._forgetting("probe"), probe=subject, oracle=oracle, painted_out=frozenset())
+        if slot == "against":
+            return replace(self._forgetting("against"), against=subject, against_is_genuine=None)
         return replace(self._forgetting("oracle"), oracle=subject)
 
     def swapped(self) -> "Pair":
@@ -123,11 +145,11 @@ class Pair:
             if each.slot in SIDES and each.place == 0 and self.subject(each.slot) is None
         )
         bare = replace(self, oracle=None, painted_out=frozenset(), also_gallery=(), absent=absent)
-        return replace(bare, gallery=self.probe, probe=self.gallery)
+        return replace(bare, gallery=self.probe, probe=self.gallery, against_is_genuine=None)
 
     def as_own(self) -> "Pair":
         """With a photo of the user's own in it, the truth is no longer known."""
-        return replace(self, example=None, trial=None)
+        return replace(self, example=None, trial=None, against_is_genuine=None)
 
     def with_model(self, model: str | None) -> "Pair":
         return replace(self, model=model, trial=self.trial and Trial(self.trial.genuine))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QHelpEvent, QKeySequence
-from PySide6.QtWidgets import QLabel, QMenu, QSlider, QToolButton, QToolTip, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, QToolButton, QToolTip, QWidget
 
 _TIP_WIDTH = 100
 
@@ -55,6 +55,18 @@ def button(source: QAction | QMenu, look: str = "") -> QToolButton:
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     else:
         made.setDefaultAction(source)
+    return made
+
+
+def button_row(*sources: QAction | None) -> QWidget:
+    """Tabs and switches. None is spare room."""
+    made = QWidget()
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    row = QHBoxLayout(made)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(2)
+    for source in sources:
+        row.addWidget(button(source, "tab")) if source else row.addStretch()
     return made
 
 

@@ -13,16 +13,18 @@ from faceviz.gui import style
 # Our own rich text, never a user's. A pair is a numerator and a denominator.
 Formula: TypeAlias = Sequence[str | tuple[str, str]]
 
+# In text sizes, with room for the subscripts of a denominator.
+FRACTION_HEIGHT = 3.1
 _GAP = 0.3
 _SCALE_STEPS = 16
 
 
 def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
     """From the box's left edge, scaled down if it would not fit. Returns that scale."""
-    size = round(pixels)
+    size = max(math.floor(pixels), 1)
     stacks = [[_set(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
     widths = [max(text.size().width() for text in stack) for stack in stacks]
-    height = size * (2.7 if any(len(stack) == 2 for stack in stacks) else 1.5)
+    height = size * (FRACTION_HEIGHT if any(len(stack) == 2 for stack in stacks) else 1.5)
     scale = min(1.0, box.width() / max(sum(widths) + _GAP * size * len(widths), 1), box.height() / height)
     # In steps, since Qt lays a text out again for every new scale.
     scale = math.floor(scale * _SCALE_STEPS) / _SCALE_STEPS

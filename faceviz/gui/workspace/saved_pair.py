@@ -35,6 +35,8 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
         saved_model(pair.model, copies),
         origin,
         pair.tuned,
+        against=next(iter(subjects("against", pair.against)), None),
+        against_is_genuine=pair.against_is_genuine,
     )
 
 
@@ -63,6 +65,7 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
 
     galleries = [each for place, stored in enumerate(saved.galleries) if (each := restore("gallery", stored, place))]
     probe, oracle = restore("probe", saved.probe), restore("oracle", saved.oracle)
+    against = restore("against", saved.against)
     pair = Pair(
         next(iter(galleries), None),
         probe,
@@ -73,6 +76,8 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
         absent=tuple(absent),
         cautions=tuple(cautions.items()),
         tuned=saved.tuned,
+        against=against,
+        against_is_genuine=saved.against_is_genuine if against else None,
     )
     if (origin := saved.origin) is None:
         return pair

@@ -63,6 +63,8 @@ class SavedPair:
     origin: Origin | None = None
     tuned: bool = False
     joint_method: str = system.KEY
+    against: SavedSubject | None = None
+    against_is_genuine: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Workspace:
             galleries=tuple(map(subject, pair.galleries)),
             probe=subject(pair.probe),
             oracle=subject(pair.oracle),
+            against=subject(pair.against),
             model=link(pair.model),
             origin=pair.origin and replace(pair.origin, model=link(pair.origin.model)),
         )

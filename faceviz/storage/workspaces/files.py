@@ -78,6 +78,8 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
             "galleries": [_subject_entry(subject) for subject in pair.galleries],
             "probe": pair.probe and _subject_entry(pair.probe),
             "oracle": pair.oracle and _subject_entry(pair.oracle),
+            "against": pair.against and _subject_entry(pair.against),
+            "against_is_genuine": pair.against_is_genuine,
         },
     }
     write_json(path, FORMAT, VERSION, content)
@@ -98,7 +100,7 @@ def read_workspace(path: Path, check_settings: Callable[[Json], object]) -> Work
 
 
 def _check_embedded(path: Path, pair: SavedPair) -> None:
-    photos = [subject.photo for subject in (*pair.galleries, pair.probe, pair.oracle) if subject]
+    photos = [subject.photo for subject in (*pair.galleries, pair.probe, pair.against, pair.oracle) if subject]
     pngs = [photo.png for photo in photos if isinstance(photo, Embedded)]
     # A PNG states its width and height at these places.
     pixels = sum(int.from_bytes(png[16:20]) * int.from_bytes(png[20:24]) for png in pngs)
@@ -152,6 +154,8 @@ def _pair(entry: Json) -> SavedPair:
         None if entry["origin"] is None else _origin(entry["origin"]),
         typed(entry.get("tuned", SavedPair.tuned), bool),
         typed(entry.get("joint_method", SavedPair.joint_method), str),
+        None if entry.get("against") is None else _subject(entry["against"]),
+        None if entry.get("against_is_genuine") is None else typed(entry["against_is_genuine"], bool),
     )
 
 

@@ -3,98 +3,149 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup
+import numpy as np
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.presets import PUBLISHED_TIP, TUNED_TIP
+from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS
 from faceviz.gui.pair.actions import SlotActions
+from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.workflows import story
 from faceviz.workflows.exports import write_patch_table
+
+_FOURTH_MAP_ENTRIES = {
+    "averaging": ("What averaging changes", None),
+    "share": ("Each patch's share of the chosen rule", None),
+    "truth": ("True visibility, from a rendered head's geometry", "Ctrl+D"),
+}
 
 
 class CompareActions:
     def __init__(
-        self, page: QWidget, controller: CompareController, transfers: Transfers, place_oracle: Callable[[], object]
+        self, page: QWidget, controller: CompareController, transfers: Transfers, place: Callable[[Slot], object]
     ) -> None:
-        self._controller, shared = controller, controller.shared
-
-        def export_patches() -> None:
-            if comparison := controller.comparison:
-                filters = {"CSV (*.csv)": ".csv"}
-                transfers.export(
-                    "Export the patch table", "patches", filters, lambda to: write_patch_table(to, comparison)
-                )
-
-        self.export_patches = action(page, "Export patch table…", export_patches, "Ctrl+Shift+E")
-        self.oracle = SlotActions(page, shared, transfers, "oracle", place_oracle)
+        self._page, self._controller, self._transfers = page, controller, transfers
+        shared = controller.shared
+        self.export_patches = action(page, "Export patch table…", self._export_patches, "Ctrl+Shift+E")
+        self.oracle, self.against = (
+            SlotActions(page, shared, transfers, slot, partial(place, slot)) for slot in ("oracle", "against")
+        )
         self.remove_oracle = action(page, "Remove", lambda: shared.set_oracle(None), short="Clear")
+        self.remove_against = action(page, "Remove the second probe", shared.remove_second_probe, short="✕")
         self.leak = action(page, "Use the probe itself (leaky)", lambda: shared.set_oracle(shared.pair.probe))
         fill(self.oracle.menu, None, self.leak, self.remove_oracle)
+        fill(self.against.menu, None, self.remove_against)
 
-        def toggle(text: str, field: str, key: str, short: str, tip: str = "") -> QAction:
-            def flip() -> None:
-                controller.set_view(**{field: not getattr(controller.view, field)})
-
-            made = action(page, text, flip, key, short=short, tip=tip, checkable=True)
-            controller.changed.connect(lambda: made.setChecked(getattr(controller.view, field)))
-            return made
-
-        tip = "Drag over a map to leave patches out of the scores. Shift brings them back."
-        self.paint = toggle("Paint patches out", "painting", "Ctrl+B", "Paint out", tip)
-        self.smooth = toggle(
-            "Smooth maps", "smooth", "Ctrl+U", "Smooth", "Each pixel's mean over the patches that hold it"
+        tip = "Drag over the probe's map to leave patches out of the scores. Shift brings them back"
+        self.brush = self._toggle("Mask with a brush", "masking", "Ctrl+B", "Mask", tip)
+        self.mask_selection = action(
+            page, "Mask or unmask the selection", lambda: controller.toggle_mask(controller.maskable), "Del"
         )
-        self.maps_only = toggle("Large maps", "maps_only", "Ctrl+M", "Large maps", "Hide the photos and the inspector")
-        self.log_odds = toggle("Posterior as log odds", "as_log_odds", "Ctrl+L", "Log odds")
-        self.hide_overlay = toggle(
-            "Hide the maps' colours (or hold H)", "overlay_hidden", "Ctrl+Shift+H", "Hide colours"
-        )
-        tip = "Beside δ, how well the gallery's view really shows each patch, from the rendered head's geometry"
-        self.truth = toggle("True visibility beside δ", "shows_truth", "Ctrl+D", "Truth", tip)
-        self.toggle_patches = action(page, "Paint the selection out or in", controller.toggle_focused_patches, "Del")
-        self.restore = action(page, "Bring all patches back", lambda: shared.paint(shared.pair.painted_out, False))
-
-        self.rules = {
-            key: action(
+        self.unmask = action(page, "Unmask all patches", lambda: shared.mask(shared.pair.painted_out, False))
+        self.show_them, self.mask_them = (
+            action(
                 page,
-                f"{rule.name}: {rule.title}",
-                partial(controller.choose_rule, key),
-                f"Ctrl+{n}",
+                f"{verb} the patches of the probe's pose alone",
+                run,
+                key,
+                short=f"{verb} them",
+                tip=story.DISCOUNTED_MEANS,
                 checkable=True,
             )
-            for n, (key, rule) in enumerate(RULES.items(), 1)
-        }
-        self.published, self.tuned = (
-            action(page, text, partial(shared.choose_preset, tuned), key, tip=tip, checkable=True)
-            for text, tuned, key, tip in (
-                ("As published", False, "Ctrl+6", PUBLISHED_TIP),
-                ("Tuned", True, "Ctrl+7", TUNED_TIP),
-            )
+            for verb, run, key in (("Show", self._show_them, "S"), ("Mask", self._mask_them, "M"))
         )
-        for choices in (self.rules.values(), (self.published, self.tuned)):
-            group = QActionGroup(page)
-            for choice in choices:
-                group.addAction(choice).triggered.connect(self._refresh)
-        self.rule_menu = fill(QMenu("Rule", page), *self.rules.values())
-        self.preset_menu = fill(QMenu("Preset", page), self.published, self.tuned)
+        self.smooth = self._toggle(
+            "Smooth maps", "smooth", "Ctrl+U", tip="Each pixel's mean over the patches that hold it"
+        )
+        self.maps_only = self._toggle("Maps alone", "maps_only", "Ctrl+M", tip="Hide the photos and the scores")
+        self.log_odds = self._toggle("Posterior as log odds", "as_log_odds", "Ctrl+L")
+
+        self.rules = {
+            key: self._choice(f"{rule.name}: {rule.title}", partial(controller.choose_rule, key), f"Ctrl+{number}")
+            for number, (key, rule) in enumerate(RULES.items(), 1)
+        }
+        self.published = self._choice("As published", partial(shared.choose_preset, False), "Ctrl+6", tip=PUBLISHED_TIP)
+        self.tuned = self._choice("Tuned", partial(shared.choose_preset, True), "Ctrl+7", tip=TUNED_TIP)
+        self.fourth_maps = {
+            key: self._choice(text, partial(controller.show_detail, fourth_map=key), keys, short=FOURTH_MAPS[key])
+            for key, (text, keys) in _FOURTH_MAP_ENTRIES.items()
+        }
+        self.topics = {
+            key: self._choice(text, partial(controller.show_detail, topic=key), f"Ctrl+{number}")
+            for (key, text), number in zip(TOPICS.items(), "890", strict=True)
+        }
+        self.menus = [
+            fill(QMenu(title, page), *choices)
+            for title, choices in (
+                ("Rule", self.rules.values()),
+                ("Preset", (self.published, self.tuned)),
+                ("Fourth map", self.fourth_maps.values()),
+                ("Under the maps", self.topics.values()),
+            )
+        ]
         controller.changed.connect(self._refresh)
         controller.focus_changed.connect(self._refresh)
 
+    def _choice(
+        self, text: str, run: Callable[[], object], keys: str | None, short: str = "", tip: str = ""
+    ) -> QAction:
+        made = action(self._page, text, run, keys, short=short, tip=tip, checkable=True)
+        made.triggered.connect(self._refresh)
+        return made
+
+    def _toggle(self, text: str, field: str, keys: str, short: str = "", tip: str = "") -> QAction:
+        controller = self._controller
+
+        def flip() -> None:
+            controller.set_view(**{field: not getattr(controller.view, field)})
+
+        made = self._choice(text, flip, keys, short, tip)
+        controller.view_changed.connect(lambda: made.setChecked(getattr(controller.view, field)))
+        return made
+
+    @property
+    def _discounted(self) -> frozenset[int]:
+        comparison = self._controller.comparison
+        return frozenset(np.flatnonzero(story.discounted_patches(comparison)).tolist() if comparison else ())
+
+    def _show_them(self) -> None:
+        is_shown = self._controller.focus.selected_in(0) == self._discounted
+        self._controller.select(0, frozenset() if is_shown else self._discounted)
+
+    def _mask_them(self) -> None:
+        self._controller.select(0, frozenset())
+        self._controller.toggle_mask(self._discounted)
+
+    def _export_patches(self) -> None:
+        if comparison := self._controller.comparison:
+            write = partial(write_patch_table, comparison=comparison)
+            self._transfers.export("Export the patch table", "patches", {"CSV (*.csv)": ".csv"}, write)
+
     def _refresh(self) -> None:
-        controller, pair = self._controller, self._controller.shared.pair
-        compared = controller.comparison is not None
-        for needs_result in (self.export_patches, self.paint, self.leak):
-            enable(needs_result, compared, "There is no comparison yet")
-        enable(self.restore, bool(pair.painted_out), "No patch is painted out")
-        focused = controller.focus.patch is not None or bool(controller.focus.selected)
-        enable(self.toggle_patches, compared and focused, "Pin or select patches on a map first")
+        controller, pair, discounted = self._controller, self._controller.shared.pair, self._discounted
+        comparison = controller.comparison
+        for needs_result in (self.export_patches, self.brush, self.leak):
+            enable(needs_result, bool(comparison), "There is no comparison yet")
+        enable(self.unmask, bool(pair.painted_out), "No patch is masked")
+        enable(self.mask_selection, bool(comparison and controller.maskable), "Pin or select the probe's patches first")
         enable(self.remove_oracle, pair.oracle is not None, "IGM has no second photo")
-        self.rules[controller.rule].setChecked(True)
-        enable(self.truth, not controller.why_no_truth, controller.why_no_truth)
-        self.truth.setChecked(controller.shows_truth)
-        lacks_tuned = controller.comparison is not None and controller.comparison.model.tuned is None
-        enable(self.tuned, not lacks_tuned, "This model has no tuned preset. Choose a built-in one, or train another")
-        (self.tuned if pair.tuned and not lacks_tuned else self.published).setChecked(True)
+        enable(self.remove_against, pair.against is not None, "There is no second probe")
+        enable(self.show_them, bool(discounted), "No patch fits only the probe's pose")
+        is_some = bool(comparison and 0 < len(discounted) < comparison.grid.count)
+        enable(self.mask_them, is_some, "None of the patches, or all, fit only the probe's pose")
+        self.show_them.setChecked(bool(discounted) and controller.focus.selected_in(0) == discounted)
+        self.mask_them.setChecked(bool(discounted) and discounted <= pair.painted_out)
+        enable(self.fourth_maps["truth"], not controller.why_no_truth, controller.why_no_truth)
+        has_tuned = comparison is None or comparison.model.tuned is not None
+        enable(self.tuned, has_tuned, "This model has no tuned preset. Choose a built-in one, or train another")
+        self.tuned.setChecked(pair.tuned and has_tuned)
+        self.published.setChecked(not self.tuned.isChecked())
+        chosen = controller.rule, controller.fourth_map, controller.view.topic
+        for choices, key in zip((self.rules, self.fourth_maps, self.topics), chosen, strict=True):
+            for each, choice in choices.items():
+                choice.setChecked(each == key)

@@ -1,10 +1,12 @@
 """What only the Compare page chooses: the rule, the view and the patches in focus. It needs no screen."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_maps
@@ -13,6 +15,7 @@ from faceviz.gui.pair.controller import PairController
 from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.inspection import telling_patch
+from faceviz.workflows.story import ENDS
 
 
 class CompareController(QObject):
@@ -20,19 +23,19 @@ class CompareController(QObject):
     view_changed = Signal()
     focus_changed = Signal()
     oracle_wanted = Signal()
+    details_wanted = Signal()
 
     def __init__(self, shared: PairController) -> None:
         super().__init__(shared)
         self.shared = shared
         self.view = View()
         self.focus = Focus()
+        self.truths: dict[object, Floats | None] = {}
         self._awaited_focus: Focus | None = None
         self._grid: PatchGrid | None = None
-        self._telling: tuple[Comparison, str, int] | None = None
-        self._truths: dict[object, patch_maps.PatchMap] = {}
-        self._truth_asked_of: Comparison | None = None
+        self._truths_asked_of: Sequence[Comparison] = ()
         shared.pair_replaced.connect(lambda: self.restore_focus(None))
-        shared.method_wanted.connect(lambda key: self.set_view(rule=key) if key in RULES else None)
+        shared.method_wanted.connect(self._explain_trial)
         shared.changed.connect(self._follow)
 
     @property
@@ -40,47 +43,74 @@ class CompareController(QObject):
         return self.shared.comparison
 
     @property
-    def rule(self) -> str:
+    def rows(self) -> Sequence[Comparison]:
+        """The probe's comparison, then the second probe's."""
+        return [each for each in (self.shared.comparison, self.shared.against) if each]
+
+    def rule_in(self, comparison: Comparison | None) -> str:
         """The chosen rule, or WIAM while that one has no score."""
-        return self.view.rule if self.comparison and self.view.rule in self.comparison.scores else "wiam"
+        return self.view.rule if comparison and self.view.rule in comparison.scores else "wiam"
 
     @property
-    def inspected_patch(self) -> int | None:
+    def rule(self) -> str:
+        return self.rule_in(self.comparison)
+
+    @property
+    def inspected(self) -> tuple[Comparison, int] | None:
         """The patch in focus, or else one worth a look."""
         if self.comparison is None:
             return None
-        if self.focus.patch is not None:
-            return self.focus.patch
-        if self._telling is None or self._telling[:2] != (self.comparison, self.rule):
-            self._telling = self.comparison, self.rule, telling_patch(self.comparison, self.rule)
-        return self._telling[2]
+        if self.focus.patch is None:
+            return self.comparison, telling_patch(self.comparison, self.rule)
+        return self.rows[self.focus.patch_row], self.focus.patch
 
     @property
     def why_no_truth(self) -> str:
         return why_no_truth(self.comparison) if self.comparison else "There is no comparison yet"
 
     @property
-    def shows_truth(self) -> bool:
-        """The choice outlasts a pair of photos, which has no truth to show."""
-        return self.view.shows_truth and not self.why_no_truth
+    def fourth_map(self) -> str:
+        """The choice of true visibility outlasts a pair of photos, which has none to show."""
+        return "share" if self.view.fourth_map == "truth" and self.why_no_truth else self.view.fourth_map
 
-    def last_map(self, comparison: Comparison) -> patch_maps.PatchMap:
-        """The one beside δ."""
-        if self.shows_truth:
-            return self._truths.get(_geometry(comparison)) or patch_maps.truth_map(comparison, None)
-        return patch_maps.share_map(comparison, self.rule)
+    def make_fourth_map(self, comparison: Comparison) -> patch_maps.PatchMap:
+        if self.fourth_map == "truth":
+            return patch_maps.truth_map(comparison, self.truths.get(_geometry(comparison)))
+        if self.fourth_map == "share":
+            return patch_maps.share_map(comparison, self.rule_in(comparison))
+        return patch_maps.averaging_map(comparison)
 
     def choose_rule(self, key: str) -> None:
-        self.set_view(rule=key)
+        self.show_detail(rule=key, fourth_map="share")
         if RULES[key].needs_oracle and self.shared.pair.oracle is None:
             if self.shared.pair.spare_oracle:
                 self.shared.use_spare_oracle()
             else:
                 self.oracle_wanted.emit()
 
-    def toggle_focused_patches(self) -> None:
-        patches = self.focus.selected or {patch for patch in [self.focus.patch] if patch is not None}
-        self.shared.paint(patches, out=not patches <= self.shared.pair.painted_out)
+    def show_detail(self, **changes: Any) -> None:
+        """For choices that the simple view would not show."""
+        self.details_wanted.emit()
+        self.set_view(**changes)
+
+    def pin(self, row: int, patch: int | None, selected: frozenset[int] = frozenset()) -> None:
+        """A pinned patch opens the inspector, unless it is being looked for on the scatter."""
+        self.set_focus(row=row, pinned=patch, selected=selected)
+        if patch is not None and self.view.topic == "steps":
+            self.set_view(topic="patch")
+
+    def select(self, row: int, patches: frozenset[int]) -> None:
+        self.set_focus(row=row, selected=patches, pinned=self.focus.pinned if row == self.focus.row else None)
+
+    @property
+    def maskable(self) -> frozenset[int]:
+        """The first probe's patches in focus."""
+        focus = self.focus
+        is_first = focus.patch is not None and focus.patch_row == 0
+        return focus.selected_in(0) or frozenset([focus.patch] if is_first else ())  # type: ignore[list-item]
+
+    def toggle_mask(self, patches: frozenset[int]) -> None:
+        self.shared.mask(patches, out=not patches <= self.shared.pair.painted_out)
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -100,32 +130,41 @@ class CompareController(QObject):
     def restore_focus(self, focus: Focus | None) -> None:
         """It waits for the comparison, whose grid says which patches exist."""
         self.focus, self._awaited_focus = Focus(), focus
-        self.view_changed.emit()
+        self.focus_changed.emit()
+
+    def _explain_trial(self, method: str) -> None:
+        if method in RULES:
+            self.set_view(rule=method, fourth_map="share")
+            if method not in ENDS:
+                self.details_wanted.emit()
 
     def _follow(self) -> None:
-        if self.comparison and self.comparison.grid != self._grid:
-            self._grid, self.focus = self.comparison.grid, Focus()
-        if self.comparison and (wanted := self._awaited_focus):
-            self._awaited_focus, patches = None, range(self.comparison.grid.count)
+        rows, focus = self.rows, self.focus
+        if rows and (rows[0].grid != self._grid or max(focus.row, focus.hovered_row) >= len(rows)):
+            self._grid, self.focus = rows[0].grid, Focus()
+        if rows and (wanted := self._awaited_focus):
+            self._awaited_focus, patches = None, range(rows[0].grid.count if wanted.row < len(rows) else 0)
             pinned = wanted.pinned if wanted.pinned in patches else None
-            self.set_focus(pinned=pinned, selected=wanted.selected.intersection(patches))
+            self.focus = Focus(None, pinned, wanted.selected.intersection(patches), min(wanted.row, len(rows) - 1))
+        if self.focus != focus:
+            self.focus_changed.emit()
         self.shared.examples_bring_oracle = RULES[self.rule].needs_oracle
         self._ask_for_truth()
         self.changed.emit()
 
     def _ask_for_truth(self) -> None:
         """A job, since it renders the head twice. During a drag the last answer stays until the next."""
-        comparison, jobs = self.comparison, self.shared.jobs
-        if not (comparison and self.shows_truth) or comparison is self._truth_asked_of or jobs.is_running("truth"):
+        rows, jobs = self.rows, self.shared.jobs
+        if self.fourth_map != "truth" or rows == self._truths_asked_of or jobs.is_running("truth"):
             return
-        self._truth_asked_of = comparison
+        self._truths_asked_of = rows
 
-        def take(truth: patch_maps.PatchMap) -> None:
-            self._truths = {_geometry(comparison): truth}
+        def take(truths: dict[object, Floats | None]) -> None:
+            self.truths = truths
             self.view_changed.emit()
 
-        def work(_progress: object) -> patch_maps.PatchMap:
-            return patch_maps.truth_map(comparison, true_visibility(comparison))
+        def work(_progress: object) -> dict[object, Floats | None]:
+            return {_geometry(each): true_visibility(each) for each in rows if not why_no_truth(each)}
 
         jobs.submit("truth", work, take, self.shared.report)
 

@@ -1,4 +1,4 @@
-"""The Compare page's layout: the answer, then the evidence, then the detail."""
+"""The Compare page's layout. The simple view is three maps and a sentence; Details adds the rest."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,36 +6,33 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
-from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_maps
-from faceviz.figures.theme import Theme
-from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries, is_flag, is_index, restored_view
+from faceviz.gui.page import GAP, Desk, Entries, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
-from faceviz.gui.pages.compare.captions import ScatterTitle
 from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.drawer import SettingsDrawer
 from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.presets import answer_words
-from faceviz.gui.pages.compare.scatter import PatchScatter
-from faceviz.gui.pages.compare.score_panel import ScorePanel
-from faceviz.gui.pages.compare.state import Focus, View
+from faceviz.gui.pages.compare.scatter import ScatterPanel
+from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
+from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
+from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, Focus, View
+from faceviz.gui.pages.compare.story_panel import StoryPanel
+from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.scoring import spreads_for_figure
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.card import Card
-from faceviz.gui.widgets.controls import action, enable
+from faceviz.gui.widgets.controls import action, button_row
 from faceviz.workflows.comparison import Comparison
 
-# The scores' column, as a fraction of the page's width.
-_SIDE_FRACTION = 0.215
-_KEPT_FLAGS = ("smooth", "as_log_odds", "overlay_hidden", "painting", "maps_only", "shows_truth")
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
 class ComparePage(PairPage):
@@ -43,170 +40,216 @@ class ComparePage(PairPage):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        controller, pair_actions = desk.pair, desk.pair_actions
-        self._crop = CropRecipe()
-        self.compare = compare = CompareController(controller)
-        self.commands = commands = CompareActions(self, compare, self.transfers, lambda: self.place_points("oracle"))
-        self.settings = action(self, "Settings", self._toggle_drawer, "Ctrl+,", checkable=True)
-        self._add_oracle_card()
-        self.maps = (
-            MapPanel(compare, "Posterior", lambda c: patch_maps.posterior_map(c, compare.view.as_log_odds)),
-            MapPanel(compare, "Pose weight δ", patch_maps.delta_map),
-            MapPanel(compare, "Share of the score", compare.last_map),
-        )
-        self.maps[1].add_switch(commands.truth)
-        self.scores = ScorePanel(compare, (commands.published, commands.tuned))
-        self.inspector, self.scatter = Inspector(compare), PatchScatter(compare)
-        self.drawer = SettingsDrawer(compare, commands)
-        self._scatter_title = ScatterTitle(compare)
+        self.compare = compare = CompareController(desk.pair)
+        self.commands = commands = CompareActions(self, compare, self.transfers, self.place_points)
+        self._shows_oracle = False
+        self._arrangement: object = None
+        self._add_photos()
+        self.maps = [
+            MapPanel(compare, self.display, title, make)
+            for title, make in (
+                ("Patch posterior P", lambda each: patch_maps.posterior_map(each, compare.view.as_log_odds)),
+                ("Pose weight δ", patch_maps.delta_map),
+                ("What δ changes", patch_maps.change_map),
+                ("Fourth map", compare.make_fourth_map),
+            )
+        ]
+        self.strips, self.scores = StoryScores(compare), AllScores(compare, (commands.published, commands.tuned))
+        self.story = StoryPanel(compare, commands.show_them, commands.mask_them)
+        self.inspector, self.scatter = Inspector(compare), ScatterPanel(compare)
         self._lay_out()
-        display = commands.smooth, commands.log_odds, commands.hide_overlay, self.settings
+        masking = commands.brush, commands.mask_selection, commands.mask_them, commands.unmask
+        self.display.menu.addActions([commands.smooth, commands.log_odds, commands.maps_only, commands.show_them])
         self.entries = Entries(
             export=[commands.export_patches],
-            edit=[commands.oracle.menu, None, commands.paint, commands.toggle_patches, commands.restore],
-            view=[commands.rule_menu, commands.preset_menu, commands.truth, commands.maps_only, None, *display],
-            header=[commands.paint],
-            header_if_room=[self.settings],
+            edit=[commands.against.menu, commands.oracle.menu, None, *masking],
+            view=commands.menus,
         )
-
         compare.oracle_wanted.connect(lambda: self.show_slot("oracle"))
-        pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
-        commands.maps_only.toggled.connect(self.fit, Qt.ConnectionType.QueuedConnection)
-        controller.changed.connect(self._follow_crop)
+        compare.details_wanted.connect(lambda: self.display.set(details=True))
+        compare.changed.connect(self._arrange)
+        compare.focus_changed.connect(self._arrange)
+        desk.pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
 
-    def answer_words(self, comparison: Comparison) -> tuple[str, str]:
-        return answer_words(comparison)
+    def answer_words(self, comparison: Comparison) -> Words:
+        return answer_words(comparison, self.controller.against)
+
+    def errors(self) -> list[str]:
+        return [*super().errors(), *self.controller.scores.against_error.splitlines()]
 
     def warnings(self) -> list[str]:
-        warnings, oracle = super().warnings(), self.controller.pair.oracle
-        if oracle and oracle.face is None:
-            warnings.append("No face was found in IGM's second photo. Click its five points to use it.")
+        warnings, pair, against = super().warnings(), self.controller.pair, self.controller.against
+        for subject, name in ((pair.oracle, "IGM's second photo"), (pair.against, "the second probe")):
+            if subject and subject.face is None:
+                warnings.append(f"No face was found in {name}. Click its five points to use it.")
+        warnings += [
+            f"Probe 2: {each}"
+            for each in (against.warnings if against else ())
+            if each not in warnings or each.startswith("The probe")
+        ]
         return warnings
 
     def figure_writer(self) -> Writer | None:
-        view, rule, credit = self.compare.view, self.compare.rule, self.controller.pair.credit
-        if (comparison := self.controller.comparison) is None or self.controller.is_hasty:
+        controller, compare = self.controller, self.compare
+        if (comparison := controller.comparison) is None or controller.is_hasty:
             return None
-        with_truth, with_bars, pair = self.compare.shows_truth, bool(self.controller.spreads), self.controller.pair
+        pair, with_bars = controller.pair, bool(controller.spreads)
+        options: dict[str, Any] = {
+            "against": controller.against,
+            "fourth_map": compare.fourth_map,
+            "rule": compare.rule,
+            "look": patch_maps.Look(self.display.opacity, compare.view.smooth),
+            "as_log_odds": compare.view.as_log_odds,
+            "credit": pair.credit,
+        }
 
         def write(path: Path) -> None:
             from faceviz.figures.comparison_figure import save_comparison_figure
 
-            save_comparison_figure(
-                path,
-                comparison,
-                rule,
-                opacity=view.opacity,
-                smooth=view.smooth,
-                as_log_odds=view.as_log_odds,
-                credit=credit,
-                with_truth=with_truth,
-                spreads=spreads_for_figure(pair) if with_bars else None,
-            )
+            save_comparison_figure(path, comparison, spreads=spreads_for_figure(pair) if with_bars else None, **options)
 
         return write
 
     def view_state(self) -> dict[str, Any]:
-        view, focus = self.compare.view, self.compare.kept_focus
-        return {
-            **{name: getattr(view, name) for name in ("rule", "opacity", *_KEPT_FLAGS)},
-            "pinned": None if focus.pinned is None else int(focus.pinned),
-            "selected": sorted(map(int, focus.selected)),
-            "settings_open": self.settings.isChecked(),
-            "shows_oracle": self._client_side.currentWidget() is self.cards["oracle"],
-        }
+        focus = self.compare.kept_focus
+        selection = {"pinned": focus.pinned, "selected": sorted(focus.selected), "row": focus.row}
+        return super().view_state() | asdict(self.compare.view) | selection | {"shows_oracle": self._shows_oracle}
 
     def restore_view(self, state: dict[str, Any]) -> None:
+        state = _upgraded(state)
         view = restored_view(
             View(),
             state,
             rule=lambda key: key in list(RULES),
-            opacity=lambda part: type(part) in (int, float) and 0 <= part <= 1,
-            **dict.fromkeys(_KEPT_FLAGS, is_flag),
+            fourth_map=lambda key: key in list(FOURTH_MAPS),
+            topic=lambda key: key in list(TOPICS),
+            **dict.fromkeys(("smooth", "as_log_odds", "masking", "maps_only"), is_flag),
         )
         pinned, selected = state.get("pinned"), state.get("selected")
         patches = frozenset(filter(is_index, selected if isinstance(selected, list) else ()))
-        self.compare.restore_focus(Focus(None, pinned if is_index(pinned) else None, patches))
+        self.compare.restore_focus(
+            Focus(None, pinned if is_index(pinned) else None, patches, int(state.get("row") == 1))
+        )
+        self._shows_oracle = state.get("shows_oracle") is True
+        self.display.restore(state, self._shows_oracle or view.rule != View.rule or view.fourth_map == "truth")
         self.compare.set_view(**asdict(view))
-        self.settings.setChecked(state.get("settings_open") is True)
-        self._toggle_drawer()
-        self.show_slot("oracle" if state.get("shows_oracle") is True else "gallery")
 
     def fit(self) -> None:
-        """The evidence is as tall as the maps' shape asks for, and the detail gets the rest."""
         super().fit()
-        maps_only = self.compare.view.maps_only
-        for frame in (*self._evidence[: -len(self.maps)], *self._detail):
-            frame.setVisible(not maps_only)
-        scale, count = self.theme.scale, len(self.maps if maps_only else self._evidence)
-        room = self.height() - ANSWER_HEIGHT * scale - 4 * GAP if maps_only else 0.56 * self.height()
-        side = round(self.width() * _SIDE_FRACTION)
-        column = (self.width() - side - 2 * MARGIN - count * GAP) / count
-        height = min((column - 18) * self._crop.height / self._crop.width + 18 + 84 * scale, room)
-        for frame in (*self._evidence, self._side[0]):
-            frame.setFixedHeight(round(height))
-        for frame in self._side:
-            frame.setFixedWidth(side)
-        self._scatter_title.setFixedHeight(round(32 * scale))
-
-    def set_theme(self, theme: Theme) -> None:
-        super().set_theme(theme)
-        enable(self.settings, not theme.hides_settings, "The projector theme hides the settings")
-        self._toggle_drawer()
+        self._arrange()
 
     def show_slot(self, slot: Slot) -> None:
-        """The gallery and IGM's photo take turns in one card."""
-        if slot != "probe":
-            self._client_side.setCurrentWidget(self.cards[slot])
+        """The gallery and IGM's photo take turns in one place."""
+        if slot in ("gallery", "oracle"):
+            self._shows_oracle = slot == "oracle"
+            self.display.set(details=self.display.details or self._shows_oracle)
 
     def place_points(self, slot: Slot) -> None:
         self.show_slot(slot)
         super().place_points(slot)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_H:
-            self.compare.set_view(overlay_hidden=True)
-        elif event.key() == Qt.Key.Key_Escape:
-            self.compare.set_focus(hovered=None, pinned=None, selected=frozenset())
-            self.compare.set_view(painting=False)
+        compare, focus = self.compare, self.compare.focus
+        if event.key() == Qt.Key.Key_Escape and (focus.pinned is not None or focus.selected or compare.view.masking):
+            compare.set_focus(hovered=None, pinned=None, selected=frozenset(), row=0)
+            compare.set_view(masking=False)
         else:
             super().keyPressEvent(event)
 
-    def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_H and not event.isAutoRepeat() and not event.modifiers():
-            self.compare.set_view(overlay_hidden=False)
-
-    def _add_oracle_card(self) -> None:
-        oracle = self.commands.oracle
-        to_oracle = action(self, "Show IGM's second photo", self._show_oracle, short="+ IGM")
+    def _add_photos(self) -> None:
+        commands, controller = self.commands, self.controller
+        to_oracle = action(self, "Show IGM's second photo", controller.use_spare_oracle, short="+ IGM")
         to_gallery = action(self, "Show the gallery photo", lambda: self.show_slot("gallery"), short="Back")
-        oracle.menu.addActions([to_oracle, to_gallery])
-        oracle.menu.triggered.connect(lambda chosen: self.show_slot("gallery" if chosen is to_gallery else "oracle"))
-        self.cards["oracle"] = PhotoCard(self.controller, "oracle", (oracle.open, self.commands.remove_oracle))
-        self.cards["oracle"].add_switch(to_gallery)
-        self.cards["gallery"].add_switch(to_oracle)
-        self._client_side = QStackedWidget()
-        self._client_side.addWidget(self.cards["gallery"])
-        self._client_side.addWidget(self.cards["oracle"])
+        to_oracle.triggered.connect(lambda: self.show_slot("oracle"))
+        commands.oracle.menu.addActions([to_oracle, to_gallery])
+        commands.oracle.menu.triggered.connect(lambda chosen: chosen is to_gallery or self.show_slot("oracle"))
+        self.cards["oracle"] = PhotoCard(controller, "oracle", commands.oracle.open, commands.remove_oracle)
+        self.cards["against"] = PhotoCard(controller, "against", commands.remove_against, commands.against.reset)
+        self.cards["oracle"].heading.add_button(to_gallery)
+        self._to_oracle = self.cards["gallery"].heading.add_button(to_oracle)
+        example = action(
+            self, "An example: one person against a stranger", self.desk.pair_actions.stranger.trigger, short="Example"
+        )
+        commands.against.menu.addAction(example)
+        self.offer = SecondProbeOffer(commands.against.open, example)
+        self.frames |= {"oracle": Card(self.cards["oracle"]), "against": Card(self.offer, self.cards["against"])}
+        self.photo_column.insertWidget(0, self.frames["oracle"], 1)
+        self.photo_column.addWidget(self.frames["against"])
 
     def _lay_out(self) -> None:
-        self._evidence = [Card(widget) for widget in (self._client_side, self.cards["probe"], *self.maps)]
-        self._side = Card(self.scores), Card(self._scatter_title, self.scatter)
-        self._detail = Card(self.inspector), self._side[1]
-        self.rows.insertWidget(0, self.drawer)
-        self.add_row(*((frame, 1) for frame in self._evidence), (self._side[0], 0))
-        self.add_row((self._detail[0], 1), (self._detail[1], 0), stretch=1)
-        self.rows.addStretch()
+        commands = self.commands
+        self._map_cards = [Card(panel) for panel in self.maps]
+        self._scores_card = Card(self.scores)
+        self._cards = {
+            "strips": Card(self.strips),
+            "steps": Card(self.story),
+            "patch": Card(self.inspector),
+            "scatter": Card(self.scatter),
+        }
+        self._tabs = button_row(*commands.topics.values(), None, commands.brush, None, *commands.fourth_maps.values())
+        self._lower = QWidget()
+        self._lower_box, self._middle = QBoxLayout(_ACROSS, self._lower), QBoxLayout(_DOWN)
+        self._lower_box.setContentsMargins(0, 0, 0, 0)
+        maps, whole = QHBoxLayout(), QHBoxLayout()
+        for card in self._map_cards:
+            maps.addWidget(card, 1)
+        for card in self._cards.values():
+            self._lower_box.addWidget(card, 1)
+        self._middle.addLayout(maps, 1)
+        self._middle.addWidget(self._tabs)
+        self._middle.addWidget(self._lower)
+        whole.addLayout(self._middle, 1)
+        whole.addWidget(self._scores_card)
+        self.evidence.addLayout(whole, 1)
+        for layout in (maps, whole, self._middle, self._lower_box):
+            layout.setSpacing(GAP)
 
-    def _follow_crop(self) -> None:
-        comparison = self.controller.comparison
-        if comparison and comparison.model.worlds.recipe.crop != self._crop:
-            self._crop = comparison.model.worlds.recipe.crop
-            self.fit()
+    def _arrange(self) -> None:
+        """With two rows of maps, the simple view's lower panels move to the side and leave them the height."""
+        view, details, scale = self.compare.view, self.display.details, self.theme.scale
+        has_second, is_plain = self.controller.pair.against is not None, self.theme.hides_settings
+        is_beside = has_second and not details
+        lower = [view.topic] if details else ["strips", "steps"] if self.compare.focus.pinned is None else ["patch"]
+        arrangement = lower, details, view.maps_only, has_second, self._shows_oracle, self.size(), self.theme
+        if arrangement == self._arrangement:
+            return
+        self._arrangement, shows_oracle = arrangement, self._shows_oracle and details
+        is_crowded = details and is_plain and self.width() < 1000 * scale
+        for widget, is_shown in (
+            (self.photos, not (view.maps_only or is_crowded)),
+            (self.frames["gallery"], not shows_oracle),
+            (self.frames["oracle"], shows_oracle),
+            (self.frames["against"], has_second or not is_plain),
+            (self.cards["against"], has_second),
+            (self.offer, not has_second),
+            (self._to_oracle, details and not is_plain),
+            (self._map_cards[3], details),
+            (self._tabs, details and not view.maps_only),
+            (self._scores_card, details and not view.maps_only),
+            (self._lower, not view.maps_only),
+            *((card, key in lower) for key, card in self._cards.items()),
+        ):
+            widget.setVisible(is_shown)
+        self.photo_column.setStretchFactor(self.frames["against"], has_second)
+        self._scores_card.setFixedWidth(round(max(0.215 * self.width(), 225 * scale)))
+        self._middle.setDirection(_ACROSS if is_beside else _DOWN)
+        self._lower_box.setDirection(_DOWN if is_beside else _ACROSS)
+        self._lower_box.setStretchFactor(self._cards["strips"], 2 if is_beside else 1)
+        self._lower_box.setStretchFactor(self._cards["steps"], 3 if is_beside else 1)
+        self.story.arrange(details or is_beside, _DOWN if is_beside else _ACROSS)
+        least = 140 * scale + 16 if details or lower == ["patch"] or not is_plain else 125 * scale
+        height = max(least, (0.25 if has_second else 0.37) * self.height() * details)
+        self._lower.setMinimumSize(0, 0)
+        self._lower.setMaximumSize(self.maximumSize())
+        if is_beside:
+            self._lower.setFixedWidth(round(max(0.3 * self.width(), 290 * scale)))
+        else:
+            self._lower.setFixedHeight(round(height))
 
-    def _toggle_drawer(self) -> None:
-        self.drawer.setVisible(self.settings.isChecked() and not self.theme.hides_settings)
 
-    def _show_oracle(self) -> None:
-        self.controller.use_spare_oracle()
-        self.show_slot("oracle")
+def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """From a workspace of the window that had no Details: it showed the share map and the inspector."""
+    if "details" in state or not state:
+        return state
+    fourth_map = "truth" if state.get("shows_truth") is True else "share"
+    return {"masking": state.get("painting"), "fourth_map": fourth_map, "topic": "patch"} | state

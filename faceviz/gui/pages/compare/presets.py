@@ -4,23 +4,27 @@ from dataclasses import replace
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.methods import WIAM_TUNED
-from faceviz.workflows import wording
+from faceviz.gui.pair.answer import Words
+from faceviz.workflows import story, wording
 from faceviz.workflows.comparison import Comparison
 
 PUBLISHED_TIP = "The five rules by the paper's own recipe"
 TUNED_TIP = (
     "The same five rules with a wider crop, a mirrored gallery, world models adapted from a common one,\n"
-    "and scores T-normalised against other people. Switching brings painted patches back"
+    "and scores T-normalised against other people. Switching brings masked patches back"
 )
 
 
-def answer_words(comparison: Comparison) -> tuple[str, str]:
-    """They name only methods that have a row."""
+def answer_words(comparison: Comparison, against: Comparison | None) -> Words:
+    """The note names only a method that has a row."""
     shown = replace(comparison, scores={key: each for key, each in comparison.scores.items() if key != WIAM_TUNED})
-    note = wording.reference_note(shown)
+    more = wording.reference_note(shown)
     if comparison.deciding_method == WIAM_TUNED:
-        note += " The tuned preset errs less."
-    return wording.headline(shown), note
+        more += " The tuned preset has a lower EER."
+    note = wording.most_reliable(shown)
+    if against:
+        note = f"{note.rstrip('.')} (probe 1)."
+    return Words(story.headline(comparison, against), note, more)
 
 
 def other_preset(comparison: Comparison) -> str:
@@ -29,7 +33,7 @@ def other_preset(comparison: Comparison) -> str:
 
 def explain_other(comparison: Comparison, other: MethodScore) -> list[str]:
     """Lines for a tooltip."""
-    lines = [f"{other_preset(comparison)}: {wording.VERDICT_LABELS[other.verdict]}, at {wording.number(other.score)}."]
+    lines = [f"{other_preset(comparison)}: {wording.verdict_label(other)}, at {wording.number(other.score)}."]
     there, here = other.reference_eer, comparison.scores["wiam"].reference_eer
     if there is not None and here is not None:
         lines.append(f"Its equal error rate at these poses is {there:.1%}, against {here:.1%} in this preset.")

@@ -1,124 +1,94 @@
-"""All patches, P against δ, linked with the maps. Painted directly, since it must follow a drag."""
+"""All patches, P against δ, linked with the maps."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
 
-from faceviz.engine.arrays import Floats
+from faceviz.figures.charts import Axis, Chart, Dots, Line, rectangle
 from faceviz.figures.patch_maps import posterior_colours
-from faceviz.gui import style
+from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
-from faceviz.gui.widgets.canvas import CENTRE, RIGHT, blank_pixmap
-from faceviz.workflows.comparison import Comparison
+from faceviz.gui.pair.panel import WAITING
+from faceviz.gui.widgets.heading import Heading
+from faceviz.workflows.inspection import selection_summary
+from faceviz.workflows.story import PROBE_NAMES
 
 _SHADES = 33
-_OPACITIES = (0.12, 0.85)
-_HOVER_RADIUS = 12.0
-# Room around the unit square, so that no dot is cut.
-_PADDING = 0.06
+_TICKS = ((0, "0"), (0.5, "0.5"), (1, "1"))
+_X, _Y = Axis(-0.03, 1.03, "pose weight δ", _TICKS), Axis(-0.07, 1.07, "posterior P", _TICKS, grid=True)
 
 
-class PatchScatter(ComparePanel):
+class ScatterPanel(ComparePanel):
+    follows_drags = False
+
     def __init__(self, compare: CompareController) -> None:
-        super().__init__(compare, "All patches, posterior against δ")
-        self._pressed: QPointF | None = None
-        self._brush: QRectF | None = None
-        self._sprites: tuple[object, list[QPixmap]] = None, []
-        self.setMouseTracking(True)
-        compare.focus_changed.connect(self.update)
+        super().__init__(compare, "All patches")
+        self.heading, self.plot = Heading(), PatchScatter(compare)
+        self.stack((self.heading, 0), (self.plot, 1))
 
-    def to_view(self, values: Floats) -> Floats:
-        """From (δ, P) to the widget's pixels, both (..., 2)."""
-        plot, parts = self._plot, (values + _PADDING) / (1 + 2 * _PADDING)
-        return parts * (plot.width(), -plot.height()) + (plot.left(), plot.bottom())
+    def shows(self) -> object:
+        return super().shows(), self.compare.focus
 
-    def dot_positions(self) -> Floats:
-        """Each patch's dot (patches, 2)."""
-        evidence = self.controller.comparison.evidence if self.controller.comparison else None
-        return self.to_view(np.column_stack([evidence.delta, evidence.posterior]) if evidence else np.empty((0, 2)))
+    def refresh(self) -> None:
+        compare, focus = self.compare, self.compare.focus
+        hint = "Drag a box to find them on the face."
+        if compare.rows and focus.selected:
+            comparison = compare.rows[focus.row]
+            hint = selection_summary(comparison, comparison.grid.mask(focus.selected), compare.rule_in(comparison))
+        self.heading.show_words(
+            f"{PROBE_NAMES[focus.row] if len(compare.rows) > 1 else 'All patches'}: P against δ", hint
+        )
+        self.plot.refresh()
 
-    def draw(self, painter: QPainter) -> None:
-        self.draw_kept(painter, "axes", None, self._draw_axes)
-        if (comparison := self.controller.comparison) is None:
+
+class PatchScatter(ChartView):
+    def __init__(self, compare: CompareController) -> None:
+        super().__init__("All patches, posterior against δ")
+        self._compare = compare
+        self._dots: tuple[Dots, ...] = ()
+        self._dots_of: object = None
+        self._brush = Line((), ())
+        shades = posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)]
+        self._shades = np.array([f"#{red:02X}{green:02X}{blue:02X}" for red, green, blue in shades])
+        self.places = np.empty((0, 2))
+
+    def refresh(self) -> None:
+        focus, rows = self._compare.focus, self._compare.rows
+        if not rows:
+            self.show_chart(None, WAITING)
             return
-        key = comparison, self.compare.focus.selected
-        self.draw_kept(painter, "dots", key, lambda layer: self._draw_dots(layer, comparison))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if (patch := self.compare.inspected_patch) is not None:
-            painter.setPen(self.pen(self.theme.text, 2 / self.theme.scale**0.5))
-            painter.drawEllipse(QPointF(*self.dot_positions()[patch]), 2.2 * self._radius, 2.2 * self._radius)
-        if self._brush:
-            painter.setPen(self.pen(self.theme.accent))
-            painter.drawRect(self._brush)
+        comparison = rows[focus.row]
+        if (comparison, focus.selected) != self._dots_of:
+            self._dots_of, evidence = (comparison, focus.selected), comparison.evidence
+            self.places = np.column_stack([evidence.delta, evidence.posterior])
+            colours = self._shades[np.rint(evidence.posterior * (_SHADES - 1)).astype(int)].tolist()
+            strong = comparison.used & (comparison.grid.mask(focus.selected) | (not focus.selected))
+            self._dots = tuple(
+                Dots(
+                    np.where(shown[:, None], self.places, np.nan), colours, radius=3, opacity=opacity, edge="#66808080"
+                )
+                for shown, opacity in ((~strong, 0.15), (strong, 0.9))
+            )
+        is_here = focus.patch is not None and focus.patch_row == focus.row
+        ring = Dots(self.places[focus.patch] if is_here else (), "text", radius=6.5, hollow=True)
+        self.show_chart(Chart("", _X, _Y, (*self._dots, ring, self._brush)))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = event.position()
+    def on_hover(self, pointer: Pointer | None) -> None:
+        self._compare.set_focus(hovered=pointer and self._patch_at(pointer), hovered_row=self._compare.focus.row)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._pressed is None or not (self._brush or (event.position() - self._pressed).manhattanLength() >= 5):
-            self.compare.set_focus(hovered=self._patch_at(event.position()))
-            return
-        self._brush = box = QRectF(self._pressed, event.position()).normalized()
-        inside = (patch for patch, dot in enumerate(self.dot_positions().tolist()) if box.contains(*dot))
-        self.compare.set_focus(selected=frozenset(inside), hovered=None)
-        self.update()
+    def on_click(self, pointer: Pointer) -> None:
+        self._compare.pin(self._compare.focus.row, self._patch_at(pointer))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._brush is None:
-            self.compare.set_focus(pinned=self._patch_at(event.position()), selected=frozenset())
-        self._pressed = self._brush = None
-        self.update()
+    def on_drag(self, start: Pointer, pointer: Pointer) -> None:
+        low, high = np.sort([(start.x, start.y), (pointer.x, pointer.y)], axis=0)
+        self._brush = Line(*rectangle(*low, *(high - low)), "accent", width=1)
+        inside = ((low <= self.places) & (self.places <= high)).all(axis=1)
+        self._compare.set_focus(selected=frozenset(np.flatnonzero(inside).tolist()), hovered=None)
+        self.refresh()
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self.compare.set_focus(hovered=None)
+    def on_release(self) -> None:
+        self._brush = Line((), ())
+        self.refresh()
 
-    @property
-    def _plot(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(self.px(34), self.px(3), 0, -self.px(18))
-
-    @property
-    def _radius(self) -> float:
-        return 2.75 * float(self.theme.scale**0.5)
-
-    def _patch_at(self, position: QPointF) -> int | None:
-        distances = np.linalg.norm(self.dot_positions() - (position.x(), position.y()), axis=1)
-        return int(distances.argmin()) if len(distances) and distances.min() <= _HOVER_RADIUS else None
-
-    def _draw_axes(self, painter: QPainter) -> None:
-        plot, line, muted = self._plot, self.px(14), self.theme.muted
-        for value, words in ((0, "{} = 0"), (0.5, "0.5"), (1, "1")):
-            x, y = self.to_view(np.array([value, value]))
-            beside = QRectF(0, y - line / 2, plot.left() - 4, line)
-            self.text(painter, beside, words.format("P"), muted, size=10, align=RIGHT)
-            under = QRectF(x - 2 * line, plot.bottom() + 3, 4 * line, line)
-            self.text(painter, under, words.format("δ"), muted, size=10, align=CENTRE)
-        painter.setPen(self.pen(self.theme.line))
-        painter.drawPolyline([plot.topLeft(), plot.bottomLeft(), plot.bottomRight()])
-        painter.setPen(self.pen(self.theme.line, dashed=True))
-        painter.drawLine(QPointF(plot.left(), plot.center().y()), QPointF(plot.right(), plot.center().y()))
-
-    def _draw_dots(self, painter: QPainter, comparison: Comparison) -> None:
-        strong, sprites = comparison.used, self._dot_sprites()
-        if selected := self.compare.focus.selected:
-            strong = strong & np.isin(np.arange(len(strong)), list(selected))
-        looks = np.rint(comparison.evidence.posterior * (_SHADES - 1)).astype(int) + _SHADES * strong
-        corners = np.rint(self.dot_positions() - sprites[0].deviceIndependentSize().width() / 2).astype(int)
-        for (x, y), look in zip(corners.tolist(), looks.tolist(), strict=True):
-            painter.drawPixmap(x, y, sprites[look])
-
-    def _dot_sprites(self) -> list[QPixmap]:
-        """Every shade faint, then every shade strong. Stamping them is several times quicker than drawing circles."""
-        key = self.theme, self.devicePixelRatioF()
-        if self._sprites[0] != key:
-            side, sprites = round(2 * self._radius + 2), []
-            for opacity in _OPACITIES:
-                for shade in posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)].tolist():
-                    sprites.append(blank_pixmap(side, side, key[1]))
-                    with QPainter(sprites[-1]) as painter:
-                        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                        painter.setPen(self.pen(style.tinted(self.theme.muted, 0.4), 0.6 / self.theme.scale))
-                        painter.setBrush(style.tinted(QColor(*shade).name(), opacity))
-                        painter.drawEllipse(QPointF(side / 2, side / 2), self._radius, self._radius)
-            self._sprites = key, sprites
-        return self._sprites[1]
+    def _patch_at(self, pointer: Pointer) -> int | None:
+        hit = self.dot_at(pointer, *self._dots)
+        return hit[1] if hit else None

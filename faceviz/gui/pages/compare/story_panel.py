@@ -1,0 +1,69 @@
+"""What happened between GM and WIAM: one sentence and, where there is room, the waterfall of the two steps."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
+
+from faceviz.figures.step_chart import step_chart
+from faceviz.gui.charts.view import ChartView
+from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pair.panel import WAITING
+from faceviz.gui.widgets.canvas import LEFT, Canvas
+from faceviz.gui.widgets.controls import button
+from faceviz.workflows import story
+
+
+class StoryPanel(ComparePanel):
+    def __init__(self, compare: CompareController, show_them: QAction, mask_them: QAction) -> None:
+        super().__init__(compare, "From GM to WIAM")
+        self._has_waterfall = False
+        self.waterfall, self.sentence = ChartView("The steps from GM to WIAM"), _Sentence()
+        self.waterfall.setToolTip("Averaging is AM − GM, and δ is WIAM − AM. Each is the sum of its map's patches")
+        self._buttons = button(show_them, "offer"), button(mask_them, "offer")
+        buttons, words = QHBoxLayout(), QVBoxLayout()
+        for each in self._buttons:
+            buttons.addWidget(each)
+        buttons.addStretch()
+        words.addWidget(self.sentence, 1)
+        words.addLayout(buttons)
+        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._box.setContentsMargins(4, 0, 4, 2)
+        self._box.setSpacing(12)
+        self._box.addWidget(self.waterfall, 3)
+        self._box.addLayout(words, 2)
+        self.waterfall.hide()
+
+    def arrange(self, has_waterfall: bool, direction: QBoxLayout.Direction) -> None:
+        self._has_waterfall = has_waterfall
+        self._box.setDirection(direction)
+        self.waterfall.setVisible(has_waterfall)
+        self.follow()
+
+    def shows(self) -> object:
+        return self.compare.rows, self._has_waterfall
+
+    def refresh(self) -> None:
+        rows = self.compare.rows
+        self.sentence.show_words(story.sentence(*rows) if rows else "")
+        for each in self._buttons:
+            each.setVisible(len(rows) == 1 and bool(story.discounted_patches(rows[0]).any()))
+        if self._has_waterfall:
+            self.waterfall.show_chart(step_chart(story.courses(*rows)) if rows else None, WAITING)
+
+
+class _Sentence(Canvas):
+    fills_card = True
+
+    def __init__(self) -> None:
+        super().__init__("What δ did to this pair")
+        self.words = ""
+
+    def show_words(self, words: str) -> None:
+        if words != self.words:
+            self.words = words
+            self.setAccessibleDescription(words)
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        self.text(painter, QRectF(self.rect()), self.words, size=16, align=LEFT, wrap=True)
