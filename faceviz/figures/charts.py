@@ -93,7 +93,10 @@ class Image(Layer):
 
 @dataclass(frozen=True)
 class Note(Layer):
-    """Words `gap` pixels to one `side` of a place, kept inside the chart. `fill` is the colour behind them."""
+    """Words `gap` pixels to one `side` of a place, kept inside the chart. `fill` is the colour behind them.
+
+    `upright` words read from the bottom to the top.
+    """
 
     at: Place
     text: str
@@ -102,6 +105,7 @@ class Note(Layer):
     bold: bool = True
     gap: float = 3.0
     fill: str = "card"
+    upright: bool = False
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,7 @@ def _draw_layer(axes: Axes, layer: Layer, order: int) -> None:
                 va=("bottom", "center", "top")[down + 1],
                 color=LIGHT.colour(layer.colour),
                 size=7,
+                rotation=90 * layer.upright,
                 weight="bold" if layer.bold else "normal",
                 zorder=order,
             )

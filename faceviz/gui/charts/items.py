@@ -185,7 +185,7 @@ class NoteItem(pg.GraphicsObject):
         inset, (across, down) = 3 * scale, SIDES[note.side]
         line = QRectF(0, 0, room.width() - 2 * inset, 0)
         made = QFontMetricsF(self._font).boundingRect(line, _WRAPPED, note.text).adjusted(-inset, -1, inset, 1)
-        gap = note.gap * scale
+        made, gap = made.transposed() if note.upright else made, note.gap * scale
         made.moveCenter(point + QPointF(across * (made.width() / 2 + gap), down * (made.height() / 2 + gap)))
         made.moveLeft(round(max(min(made.left(), room.right() - made.width()), room.left())))
         made.moveTop(round(max(min(made.top(), room.bottom() - made.height()), room.top())))
@@ -206,7 +206,12 @@ class NoteItem(pg.GraphicsObject):
         painter.setFont(self._font)
         painter.setPen(style.tinted(theme.colour(note.colour)))
         inset = 3 * theme.scale - 0.5
-        painter.drawText(self._box.adjusted(inset, 0, -inset, 0), _WRAPPED, note.text)
+        box = self._box
+        if note.upright:
+            painter.translate(box.bottomLeft())
+            painter.rotate(-90)
+            box = QRectF(0, 0, box.height(), box.width())
+        painter.drawText(box.adjusted(inset, 0, -inset, 0), _WRAPPED, note.text)
 
 
 ITEMS: dict[type[Layer], Any] = {
