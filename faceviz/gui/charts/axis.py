@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from faceviz.figures.charts import Axis
@@ -58,6 +59,11 @@ class ThemedAxis(pg.AxisItem):
         texts = map(self._axis.word, values) if self._axis.word else super().tickStrings(values, scale, spacing)
         return [text.replace("-", "−") for text in texts]
 
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph forgets the margin and drops the labels at the ends."""
+        margin = self.style["hideOverlappingLabels"] * bool(self.grid)
+        return QRectF(super().boundingRect().adjusted(-margin, -margin, margin, margin))
+
     def resizeEvent(self, event: object = None) -> None:
         """pyqtgraph would push the title over the chart's edge."""
         super().resizeEvent(event)
@@ -74,7 +80,7 @@ class ThemedAxis(pg.AxisItem):
         for box, _, _ in labels:
             box.moveLeft(max(min(box.left(), room.right() - box.width()), room.left()))
             box.moveTop(max(min(box.top(), room.bottom() - box.height()), room.top()))
-        gap = self.style["tickFont"].pixelSize() / 2 * (self.orientation == "bottom")
+        gap = self.style["tickFont"].pixelSize() * 0.8 * (self.orientation == "bottom")
 
         def are_apart(kept: list[Any]) -> bool:
             return not any(a[0].adjusted(-gap, 0, gap, 0).intersects(b[0]) for a, b in itertools.pairwise(kept))
