@@ -24,7 +24,8 @@ from faceviz.workflows.study.summary import Row, Summary
 COLUMN = 3.4
 
 _LEFT, _RIGHT, _BOTTOM, _LEGEND_ROW = 0.52, 0.14, 0.42, 0.16
-_LEGEND_POINTS = 7
+_SMALL_POINTS = 7
+_LABEL_GAP, _OVERHANG = 0.06, 0.07
 _HANDLE, _HANDLE_GAP, _COLUMN_GAP = 3.0, 0.4, 0.9  # In units of the legend's font size.
 _MARKER_SIZES = {"s": 3.0, "D": 3.0, "*": 5.2}
 _DET_TICKS = (1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8)
@@ -48,9 +49,9 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
         if thin.any():
             (lone,) = axes.plot(at[thin], eer[thin], **styles[method], alpha=0.35, clip_on=False)
             lone.set_linestyle("none")
-    labelled = yaws if len(yaws) <= 9 else np.arange(np.ceil(yaws[0] / 30) * 30, yaws[-1] + 1, 30)
-    axes.set_xticks(labelled, [yaw_name(yaw) for yaw in labelled])
     axes.set(xlim=(yaws[0] - 0.4 * room, yaws[-1] + 0.4 * room), ylim=(0, max(axes.get_ylim()[1], 0.1)))
+    _label_apart(axes, {yaw: yaw_name(yaw) for yaw in sorted(yaws, key=abs)})
+    axes.set_xticks(yaws, minor=True)
     axes.set(xlabel="Probe yaw", ylabel="Equal error rate (%)")
     axes.grid(False, axis="x")
 
@@ -93,6 +94,8 @@ def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
             axes.stairs(impostor, edges, fill=True, color="#C3C7D0", linewidth=0),
             axes.axvline(row.threshold, color=LIGHT.text, linewidth=0.7, dashes=(2, 1.5), zorder=4),
         ]
+        ticks = MaxNLocator(6 if len(rows) == 1 else 4, steps=[1, 2, 5, 10]).tick_values(*axes.get_xlim())
+        _label_apart(axes, {tick: _number(tick) for tick in ticks})
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
         _title(axes, names[row.method], f"EER {percent(row.eer)}", len(rows))
@@ -171,15 +174,14 @@ def _panels(
         line, column = divmod(place, columns)
         bottom = _BOTTOM + (lines - 1 - line) * (height + 0.42)
         axes = _add_axes(figure, left + column * (width + gap), bottom, width, height)
-        axes.xaxis.set_major_locator(MaxNLocator(6 // columns))
-        axes.xaxis.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:g}".replace("-", "−"))
+        axes.xaxis.set_major_formatter(lambda value, _: _number(value))
         yield axes, row
 
 
 def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
     total = figure.get_figheight()
     axes = figure.add_axes((left / COLUMN, bottom / total, width / COLUMN, height / total))
-    axes.tick_params(labelsize=7, length=2.5, width=0.6, pad=2)
+    axes.tick_params(labelsize=_SMALL_POINTS, length=2.5, width=0.6, pad=2)
     axes.spines[:].set_linewidth(0.6)
     # Fixed places spare matplotlib from measuring every tick.
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
@@ -198,7 +200,7 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
         bbox_to_anchor=(0.5, 1),
         ncols=columns,
         frameon=False,
-        fontsize=_LEGEND_POINTS,
+        fontsize=_SMALL_POINTS,
         handlelength=_HANDLE if isinstance(handles[0], Line2D) else 1.6,
         handletextpad=_HANDLE_GAP,
         columnspacing=_COLUMN_GAP,
@@ -208,10 +210,30 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
 
 def _legend_width(labels: Sequence[str], columns: int) -> float:
     """In inches, with the labels set across that many columns."""
-    font = FontProperties(size=_LEGEND_POINTS)
-    widths = [text_to_path.get_text_width_height_descent(label, font, ismath=False)[0] for label in labels]
-    around = _LEGEND_POINTS * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP)
-    return sum(max(widths[first::columns]) + around for first in range(min(columns, len(labels)))) / 72
+    widths = [_text_width(label) for label in labels]
+    around = _SMALL_POINTS * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) / 72
+    return sum(max(widths[first::columns]) + around for first in range(min(columns, len(labels))))
+
+
+def _text_width(text: str) -> float:
+    """The width is in inches, at the size of legends and tick labels."""
+    return text_to_path.get_text_width_height_descent(text, FontProperties(size=_SMALL_POINTS), ismath=False)[0] / 72
+
+
+def _label_apart(axes: Axes, labels: Mapping[float, str]) -> None:
+    """Ticks the x axis, leaving out a label that would touch an earlier one or reach into the next panel."""
+    (low, high), width = axes.get_xlim(), axes.get_position().width * COLUMN
+    kept: dict[float, tuple[float, float]] = {}
+    for value, label in labels.items():
+        middle, half = width * (value - low) / (high - low), _text_width(label) / 2
+        is_inside = low <= value <= high and half - _OVERHANG <= middle <= width + _OVERHANG - half
+        if is_inside and all(abs(middle - other) >= half + reach + _LABEL_GAP for other, reach in kept.values()):
+            kept[value] = middle, half
+    axes.set_xticks(sorted(kept), [labels[value] for value in sorted(kept)])
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 12) + 0:g}".replace("-", "−")
 
 
 def _title(axes: Axes, name: str, measure: str, panels: int) -> None:
