@@ -92,13 +92,18 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     assert page.answer.words()[0] == "24 photos of 12 people at 2 poses."
 
     user.do(page.steps["train"])
-    blank = user.pixels(page.training.convergence)
+    worlds, joint = page.training.convergence.values()
+    blank = user.pixels(worlds)
     user.do(page.training.train)
     assert list(library_models()) == ["my model"]
-    assert all(gains[-1] > 0 for gains in page.training.convergence.gains("World").values())
-    assert sorted(page.training.convergence.gains("Joint Bayesian")) == ["LBP", "LBP, cheek", "LBP, midline"]
-    assert list(page.training.convergence.gains("World")) == ["0°", "±60°"]
-    assert np.ptp(user.pixels(page.training.convergence), axis=2).max() > 100 > np.ptp(blank, axis=2).max()
+    assert all(gains[-1] > 0 for gains in worlds.gains().values())
+    assert sorted(joint.gains()) == ["LBP", "LBP, cheek", "LBP, midline"]
+    assert list(worlds.gains()) == ["0°", "±60°"]
+    for plot in (worlds, joint):
+        assert np.ptp(user.pixels(plot.graphics), axis=2).max() > 100 > np.ptp(blank, axis=2).max()
+    preview = user.pixels(page.training.preview)
+    assert preview.std() > 25
+    assert (preview == (0xFF, 0xD2, 0x3F)).all(axis=2).sum() > 50
     assert "no verdicts" in page.notices.toPlainText()
     user.do(page.training.use)
     assert user.controller.pair.model == "my model"
@@ -111,7 +116,7 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     for method, lands_on in (("joint_bayes", "joint-bayes"), ("wiam", "compare")):
         user.window.show_page("study")
         point = page.controller.summary.row(method, 60)
-        user.drag(results.curve, results.curve.places(results.state.point)[point])
+        user.drag(results.curve, results.curve.to_widget(*results.curve.places[point]))
         assert results.state.point.row is point
         user.drag(results.trials.grid, results.trials.grid.boxes()[0].center())
         worst = trials.scores[method][trials.genuine & (trials.yaw == 60)].min()

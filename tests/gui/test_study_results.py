@@ -1,14 +1,17 @@
+import itertools
 import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QToolTip
+from matplotlib.figure import Figure
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QToolButton, QToolTip
 
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.figures import error_curves
 from faceviz.figures.theme import DARK, LIGHT
 from faceviz.gui.pages.study.results import state as state_module
 from faceviz.gui.pages.study.results.words import percent
@@ -18,7 +21,7 @@ from faceviz.workflows.study.results import Evaluation, FaceSet, Item
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.summary import summarise
 
-from .conftest import User
+from .conftest import LEFT, User
 
 PEOPLE, YAWS = 20, (-45.0, 0.0, 45.0, 90.0)
 NAMES = {"gm": "GM", "wiam": "WIAM", "igm": "IGM", "new": "A & <b>B</b>"}
@@ -68,7 +71,21 @@ class Researcher(User):
             self.qtbot.keyClick(widget, key)
 
     def place(self, method, yaw):
-        return self.view.curve.places(self.state.point)[self.summary.row(method, yaw)]
+        return self.view.curve.to_widget(*self.view.curve.places[self.summary.row(method, yaw)])
+
+    def bars(self, kind):
+        """A place in each bar, by its bin."""
+        histogram, up = self.state.point.histogram, 0.02 if kind == "genuine" else -0.02
+        middles = (histogram.edges[1:] + histogram.edges[:-1]) / 2
+        return {at: self.view.histograms.to_widget(middles[at], up) for at in np.flatnonzero(getattr(histogram, kind))}
+
+    def double_click(self, widget, point):
+        self.drag(widget, point)
+        self._mouse(widget, QEvent.Type.MouseButtonDblClick, point, LEFT, LEFT)
+        self.wait()
+
+    def tip(self, widget, point):
+        return widget.tip_at(widget.pointer_at(point))
 
     def count(self, widget, colour):
         return int((np.abs(self.pixels(widget) - QColor(colour).getRgb()[:3]).max(axis=2) < 12).sum())
@@ -113,14 +130,14 @@ def test_it_opens_on_wiam_against_gm_at_three_quarters(her):
 
 def test_markers_stand_at_their_rates_and_a_gap_breaks_the_line(her):
     curve = her.view.curve
-    axes, pixels = curve.axes(her.state.point), her.pixels(curve)
+    pixels = her.pixels(curve)
     for yaw in YAWS:
         place = her.place("wiam", yaw)
-        assert place.y() == pytest.approx(axes.y_of(her.summary.row("wiam", yaw).eer))
+        assert place.y() == pytest.approx(curve.to_widget(yaw, her.summary.row("wiam", yaw).eer).y())
         assert tuple(pixels[int(place.y()), int(place.x())]) == QColor(LIGHT.methods["wiam"]).getRgb()[:3]
     colourful = np.ptp(pixels, axis=2) > 60
-    assert not colourful[:, round(axes.x_of(20))].any()
-    assert colourful[:, round(axes.x_of(70))].any()
+    assert not colourful[:, round(curve.to_widget(20, 0).x())].any()
+    assert colourful[:, round(curve.to_widget(70, 0).x())].any()
 
 
 def test_a_click_or_the_arrows_choose_a_point(her):
@@ -148,8 +165,8 @@ def test_the_legend_hides_a_method_but_never_the_last(her):
 
 def test_rates_follow_the_threshold(her):
     view, point = her.view, her.state.point
-    axes, red_at_first = view.histograms.axes(point), her.count(view.histograms, LIGHT.different)
-    her.drag(view.histograms, axes.point(her.state.threshold, 0), axes.point(-0.5, 0))
+    plot, red_at_first = view.histograms, her.count(view.histograms, LIGHT.different)
+    her.drag(plot, plot.to_widget(her.state.threshold, 0), plot.to_widget(-0.5, 0))
     accepts, rejects = (her.scores_at("wiam", 45, False) >= -0.5).sum(), (her.scores_at("wiam", 45, True) < -0.5).sum()
     assert her.state.threshold == pytest.approx(-0.5)
     assert [each[:3] for each in view.measures.measures(point)[:3]] == [
@@ -169,11 +186,11 @@ def test_the_threshold_rides_on_each_curve(her, plot):
     view, point = her.view, her.state.point
     her.do(view.plots[plot])
     her.state.set(threshold=0.5)
-    place, rates = view.trade_offs.threshold_places(point)[-1], point.roc.rates_at(0.5)
+    place, rates = view.trade_offs.to_widget(*view.trade_offs.chart.layers[-1].places[-1]), point.roc.rates_at(0.5)
     assert her.count(view.trade_offs, LIGHT.genuine if plot == "tippett" else LIGHT.methods["wiam"]) > 100
     assert tuple(her.colour_at(view.trade_offs, place)) == QColor(LIGHT.text).getRgb()[:3]
     if plot == "roc":
-        assert place == view.trade_offs.axes(point).point(rates.far, 1 - rates.frr)
+        assert place == view.trade_offs.to_widget(rates.far, 1 - rates.frr)
     her.do(view.reset)
     her.drag(view.trade_offs, place)
     assert point.roc.rates_at(her.state.threshold).far == pytest.approx(rates.far, abs=0.02)
@@ -183,23 +200,23 @@ def test_a_side_or_a_bin_lists_its_trials_worst_first(her):
     plot, point = her.view.histograms, her.state.point
     impostors = sorted(her.scores_at("wiam", 45, False), reverse=True)
     assert her.listed_scores() == sorted(her.scores_at("wiam", 45, True))
-    her.drag(plot, plot.axes(point).box.bottomRight() - QPointF(5, 5))
+    her.drag(plot, plot.to_widget(point.histogram.edges[-2], -0.95))
     assert her.listed_scores() == impostors
     binned = []
-    for index, bar in reversed(plot.bars(point, "impostor").items()):
-        her.drag(plot, bar.center())
+    for index, bar in reversed(her.bars("impostor").items()):
+        her.drag(plot, bar)
         assert len(her.state.listed) == round(point.histogram.impostor[index] * 380)
         binned += her.listed_scores()
     assert binned == impostors
     her.do(her.view.bin_steps[1])
-    assert her.state.selection.bin == sorted(plot.bars(point, "impostor"))[1]
-    index, bar = next(iter(plot.bars(point, "genuine").items()))
-    her.drag(plot, bar.center())
+    assert her.state.selection.bin == sorted(her.bars("impostor"))[1]
+    index, bar = next(iter(her.bars("genuine").items()))
+    her.drag(plot, bar)
     genuine = np.sort(her.scores_at("wiam", 45, True))
     assert her.listed_scores() == genuine[genuine < point.histogram.edges[index + 1]].tolist()
 
 
-def test_mended_and_caused_errors_for_any_two_methods(her):
+def test_fixed_and_introduced_errors_for_any_two_methods(her):
     def wrong(key):
         errs = (her.trials.scores[key] >= her.summary.row(key, 45).threshold) != her.trials.genuine
         return set(np.flatnonzero(errs & (her.trials.yaw == 45)))
@@ -207,7 +224,7 @@ def test_mended_and_caused_errors_for_any_two_methods(her):
     view = her.view
     her.do(view.lists["mended"])
     assert set(her.state.listed) == wrong("gm") - wrong("wiam")
-    assert view.trials.heading.title == f"WIAM mends {len(her.state.listed)} of GM's errors"
+    assert view.trials.heading.title == f"WIAM fixes {len(her.state.listed)} of GM's errors"
     outcomes = [view.trials.grid.tile_at(place).outcome for place in range(len(her.state.listed))]
     assert outcomes == np.where(her.trials.genuine[her.state.listed], "now accepted", "now rejected").tolist()
     her.do(view.trials.against.options["new"])
@@ -261,7 +278,7 @@ def test_a_score_file_is_a_dot_and_a_list_of_text(her):
     her.show(score_file([0.9, 0.8, 0.4], [0.5, 0.3, 0.2, 0.1]))
     view = her.view
     assert view.headline()[0] == "These scores have an equal error rate of 25.0%."
-    assert her.place("score", None).x() == pytest.approx(view.curve.axes(her.state.point).x_of(0.25))
+    assert her.place("score", None).x() == pytest.approx(view.curve.to_widget(0.25, 0).x())
     assert view.trials.grid.tile_at(0).names[0] == "trial 3"
     assert view.trials.why_closed.isVisible()
     assert "no photos" in view.trials.why_closed.text()
@@ -363,6 +380,64 @@ def test_every_theme_draws_with_nothing_overlapping(her, theme, colours):
     assert not any(box.intersects(other) for index, box in enumerate(boxes) for other in boxes[:index])
     assert her.count(view.curve, colours.methods["wiam"]) > 100
     assert her.count(view.histograms, colours.genuine) > 100
+
+
+def test_projector_text_is_large_and_tabs_are_whole(her):
+    her.window.choose_theme("projector")
+    her.do(her.view.lists["mended"])
+    for step in her.page.steps.values():
+        her.do(step)
+        labels, buttons = (her.page.findChildren(kind) for kind in (QLabel, QToolButton))
+        assert min(each.font().pixelSize() for each in (*labels, *buttons) if each.isVisible()) >= 18
+        assert not [each.text() for each in buttons if each.isVisible() and each.width() < each.sizeHint().width()]
+
+
+def test_plots_explain_what_is_under_the_pointer(her):
+    curve, histograms = her.view.curve, her.view.histograms
+    assert her.tip(curve, her.place("gm", 90)).startswith("GM at +90°: EER")
+    before = her.pixels(curve)
+    her.hover(curve, her.place("gm", 90))
+    assert (her.pixels(curve) != before).any()
+    assert her.tip(histograms, next(iter(her.bars("genuine").values()))).endswith(("genuine trial", "genuine trials"))
+    assert her.tip(histograms, QPointF(50, 2)).startswith("Drag the threshold")
+
+
+@pytest.mark.parametrize("name", ["curve", "histograms", "trade_offs"])
+def test_a_plot_shows_its_focus_and_fills_the_page_on_a_double_click(her, name):
+    plot = getattr(her.view, name)
+    her.state.set(plot="det" if name == "trade_offs" else "scores")
+    width, unfocused = plot.width(), her.count(plot, LIGHT.accent)
+    with her.qtbot.waitActive(her.window):
+        her.window.activateWindow()
+    plot.setFocus()
+    assert her.count(plot, LIGHT.accent) > unfocused + 10
+    her.double_click(plot, QPointF(80, 4))
+    assert plot.width() > 1200
+    assert (np.ptp(her.pixels(plot)[:, 700:], axis=2) > 60).sum() > 100
+    assert her.state.selection.threshold is None
+    her.press(plot, Key.Key_Escape)
+    her.wait()
+    assert plot.width() == width
+    her.double_click(plot, QPointF(80, 4))
+    her.do(her.page.steps["data"])
+    assert not her.page.enlargement.isVisible()
+
+
+@pytest.mark.parametrize("yaws", [range(-90, 91, 15), (-60, -40, -25, -15, 0, 15, 25, 40, 60)])
+def test_yaw_labels_stay_apart_in_the_window_and_in_print(her, yaws):
+    yaw = np.repeat(np.array(yaws, float), 40)
+    genuine = np.arange(len(yaw)) % 4 == 0
+    trials = TrialTable(genuine, {"gm": np.random.default_rng(0).normal(size=len(yaw)) + genuine}, yaw=yaw)
+    her.show(Evaluation(Study(Path("scores.csv"), is_scores=True), trials, {"gm": "GM"}))
+    image = QImage(1, 1, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        shown = [(box.left(), box.right()) for box, _, _ in her.view.curve._axes[0].generateDrawSpecs(painter)[2]]
+    figure = Figure(dpi=100)
+    error_curves.draw_eer(figure, her.summary, {"gm": "GM"})
+    printed = [label.get_window_extent().intervalx for label in figure.axes[0].get_xticklabels()]
+    for spans in (shown, printed):
+        assert len(spans) >= 5
+        assert all(after[0] - before[1] >= 4 for before, after in itertools.pairwise(spans))
 
 
 def test_a_small_rate_never_reads_as_zero():

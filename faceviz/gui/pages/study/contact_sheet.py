@@ -111,7 +111,7 @@ class _Tile(QStyledItemDelegate):
         picture = option.rect.adjusted(_GAP, _GAP, -_GAP, -_GAP - line)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setFont(style.font(10 * theme.scale))
+        painter.setFont(style.font(theme.text_size(10)))
         painter.setPen(QColor(theme.muted))
         painter.fillRect(picture, QColor(theme.well))
         if item.crop is None:

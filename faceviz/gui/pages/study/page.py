@@ -171,7 +171,9 @@ class StudyPage(Page):
         showing = self._showing
         self.steps[showing].setChecked(True)
         bodies = {"data": self.data if faces else self.welcome, "train": self.training, "results": self.results}
-        self._body.setCurrentWidget(bodies[showing])
+        if self._body.currentWidget() is not bodies[showing]:
+            self.enlargement.restore()  # It would cover the new step with a card of the old one.
+            self._body.setCurrentWidget(bodies[showing])
         self._tools.setCurrentWidget(self.progress if controller.why_busy else self.bar)
         self.stale_mark.setVisible(controller.is_stale)
         self._show_notices(showing)

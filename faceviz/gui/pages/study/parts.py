@@ -107,14 +107,16 @@ def style_sheet(theme: Theme) -> str:
     def px(size: float) -> str:
         return f"{round(size * theme.scale)}px"
 
+    small = f"{theme.text_size(style.SMALL)}px"
+
     def tint(colour: str, opacity: float) -> str:
         return style.tinted(colour, opacity).name(QColor.NameFormat.HexArgb)
 
     return f"""
     #large {{ font-size: {px(15)}; font-weight: 600; }}
     #note {{ color: {theme.muted}; }}
-    #problem {{ color: {theme.different}; font-size: {px(style.SMALL)}; }}
-    #caution {{ color: {theme.warning}; font-size: {px(style.SMALL)}; font-weight: 600; }}
+    #problem {{ color: {theme.different}; font-size: {small}; }}
+    #caution {{ color: {theme.warning}; font-size: {small}; font-weight: 600; }}
     QCheckBox::indicator:unchecked {{ border: 1px solid {tint(theme.muted, 0.6)}; border-radius: 2px; }}
     QCheckBox:disabled {{ color: {tint(theme.muted, 0.55)}; }}
     QToolButton[look="main"], QToolButton[look="step"] {{ font-weight: 600; padding: 3px {px(9)}; }}
@@ -132,7 +134,7 @@ def style_sheet(theme: Theme) -> str:
     }}
     #sheet QHeaderView, #sheet QTableCornerButton::section {{ background: {theme.card}; border: none; }}
     #sheet QHeaderView::section {{
-        color: {theme.muted}; background: {theme.card}; border: none; padding: 2px; font-size: {px(style.SMALL)};
+        color: {theme.muted}; background: {theme.card}; border: none; padding: 2px; font-size: {small};
     }}
     QListWidget::item {{ padding: 3px; }}
     QListWidget::item:selected {{ color: {theme.card}; background: {theme.accent}; border-radius: 4px; }}

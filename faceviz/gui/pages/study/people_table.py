@@ -121,7 +121,7 @@ class PeopleTable(QTableView):
         self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and self.selectionModel().hasSelection():
             self.clearSelection()
         else:
             super().keyPressEvent(event)
@@ -132,7 +132,7 @@ class PeopleTable(QTableView):
         self.verticalHeader().setFixedWidth(names)
         self.verticalHeader().setDefaultSectionSize(round(21 * scale))
         room = (self.width() - names - 10) // max(len(self.counts.poses), 1)
-        self.horizontalHeader().setDefaultSectionSize(max(room, round(31 * scale)))
+        self.horizontalHeader().setDefaultSectionSize(max(room, round(2.8 * self.counts.theme.text_size(style.SMALL))))
         self.viewport().update()
 
 

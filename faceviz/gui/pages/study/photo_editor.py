@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, Points
 from faceviz.figures.theme import Theme
+from faceviz.gui import style
 from faceviz.gui.page import Desk
 from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.pages.study.people_table import cell_of, pose_words
@@ -38,12 +39,12 @@ class PhotoEditor(QWidget):
         self.view.points_edited.connect(self._move_points)
         self.view.edit_ended.connect(self._store_points)
         self.view.face_picked.connect(self._pick_face)
-        self.pose = Number("Pose of this photo", -180, 180, step=5)
+        self.pose = Number("Assumed yaw of this photo", -180, 180, step=5)
         self.pose.setSuffix("°")
         self.pose.valueChanged.connect(lambda yaw: self._amend(yaw=yaw))
         self.place = action(self, "Place the five points by clicking", self.view.start_placing, short="Place points")
         self.next_face = action(self, "Use the next face", self._use_next_face, short="Next face")
-        self.set_pose = action(self, "Set the photo's pose", self._focus_pose, "Ctrl+P")
+        self.set_pose = action(self, "Set the photo's assumed yaw", self._focus_pose, "Ctrl+P")
         self.leave_out = action(
             self,
             "Leave the photo out",
@@ -61,7 +62,7 @@ class PhotoEditor(QWidget):
         layout.addWidget(self._name)
         layout.addWidget(self.view, 1)
         layout.addWidget(self.status)
-        layout.addWidget(row(label("Pose", "muted"), self.pose, None, button(self.leave_out)))
+        layout.addWidget(row(label("Assumed yaw", "muted"), self.pose, None, button(self.leave_out)))
         layout.addWidget(row(button(self.place), button(self.next_face), None, button(self.reset)))
         self._controller.changed.connect(self._refresh)
         self._refresh()
@@ -85,7 +86,7 @@ class PhotoEditor(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         # Fixed, or the photo would shift under the pointer whenever the words change.
-        self.status.setFixedHeight(round(44 * theme.scale))
+        self.status.setFixedHeight(round(4.2 * theme.text_size(style.SMALL)))
 
     def _take(self, subject: Subject) -> None:
         self.subject = subject
@@ -130,7 +131,7 @@ class PhotoEditor(QWidget):
             return "This photo is left out. Press Leave out again to take it back."
         if self.item and self.item.fault:
             return f"Not used: {self.item.fault}"
-        return "Drag a point to move it. Corrections are kept by faceviz; your files stay as they are."
+        return "Drag a point to move it. faceviz keeps the correction; your file stays as it is."
 
     def _move_points(self, points: Points) -> None:
         self._moved = points

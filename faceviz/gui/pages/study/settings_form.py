@@ -25,8 +25,8 @@ _NUMBERS = {
 }
 _SWITCHES = {
     "weighted_adaptation": (
-        "Weighted adaptation (section 6)",
-        "Weight the gallery's patches by how likely they are in both poses",
+        "Weighted adaptation",
+        "Weight the gallery's patches by how likely they are in both poses (Lucey and Chen, section 6)",
     ),
     "tuned": ("Also the tuned preset", "A wider crop, a mirrored gallery, worlds from a common one, and T-norm"),
     "cross_pose": ("Also the cross-pose model", "Joint Bayesian over all poses, with a mean for each"),

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QScrollArea, 
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Desk
-from faceviz.gui.pages.study.convergence import Convergence
+from faceviz.gui.pages.study.convergence import FAMILIES, Convergence
 from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
@@ -21,7 +21,7 @@ class TrainStep(QWidget):
         super().__init__()
         self._desk, self._controller = desk, desk.study
         self.form, self.preview = SettingsForm(desk.study), PatchPreview(desk.study)
-        self.convergence = Convergence(desk.study)
+        self.convergence = {family: Convergence(desk.study, family) for family in FAMILIES}
         self.name = QLineEdit("my model")
         self.name.setAccessibleName("Model name")
         self.name_problem = paragraph("", "problem")
@@ -40,13 +40,16 @@ class TrainStep(QWidget):
         scroll.setWidget(self.form)
         self.form.setAutoFillBackground(False)
         naming = row(label("Model name"), self.name, button(self.train, "main"))
-        learning = Card(naming, self.name_problem, self.convergence)
+        learning = Card(naming, self.name_problem)
+        for plot in self.convergence.values():
+            learning.column.addWidget(plot.heading)
+            learning.column.addWidget(plot, 1)
         use = button(self.use, "offer")
         use.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
-        self._preview_card = Card(self.preview)
+        self._preview_card = Card(self.preview.heading, self.preview)
         layout.addWidget(Card(scroll), 27)
         layout.addWidget(self._preview_card, 19)
         layout.addWidget(learning, 36)
@@ -95,7 +98,7 @@ class TrainStep(QWidget):
             or ("A correction is being applied" if controller.task else "")
             or ("" if controller.faces else "Open a data set first")
             or self.form.problem.text()
-            or ("Mend the model's name" if fault else "")
+            or ("Correct the model's name" if fault else "")
         )
         enable(self.train, not why_not, why_not)
         chosen = self._chosen

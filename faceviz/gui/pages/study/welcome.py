@@ -19,7 +19,7 @@ from faceviz.storage import locations
 from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 
 _LONDON = "The Face Research Lab London Set is installed: real people at five poses, from profile to profile."
-_RENDERED = f"{EXAMPLE_PEOPLE} rendered people at the paper's nine poses, made on the spot. Nothing is downloaded."
+_RENDERED = f"{EXAMPLE_PEOPLE} rendered people at Lucey and Chen's nine poses, made on the spot. Nothing is downloaded."
 
 
 class Welcome(QWidget):

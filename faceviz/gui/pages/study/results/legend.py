@@ -3,13 +3,14 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
+from faceviz.figures.charts import Dots, Line
 from faceviz.figures.theme import Theme, mark_of
-from faceviz.gui.pages.study.results.axes import text_width
-from faceviz.gui.pages.study.results.panel import ResultsPanel, fix_height
+from faceviz.gui.charts.legend import draw_key
+from faceviz.gui.pages.study.heading import fix_height
+from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
-from faceviz.gui.widgets.markers import draw_marker
 
-_LINE_HEIGHT, _SAMPLE_WIDTH, _TEXT_SIZE = 17, 24, 10.5
+_LINE_HEIGHT, _SAMPLE_WIDTH, _GAP = 17, 24, 8
 
 
 class Legend(ResultsPanel):
@@ -22,10 +23,10 @@ class Legend(ResultsPanel):
         boxes: dict[str, QRectF] = {}
         x = y = 0.0
         for method in dict.fromkeys(row.method for row in self.state.measured()):
-            width = text_width(self, self.state.name(method), _TEXT_SIZE) + self.px(_SAMPLE_WIDTH + 10)
-            if x and x + width > self.width() + self.px(6):
+            width = self.width_of(self.state.name(method)) + self.px(_SAMPLE_WIDTH + _GAP)
+            if x and x + width > self.width() + self.px(_GAP):
                 x, y = 0, y + self.px(_LINE_HEIGHT)
-            boxes[method] = QRectF(x, y, min(width, self.width()), self.px(_LINE_HEIGHT))
+            boxes[method] = QRectF(x, y, min(width, self.width() - x), self.px(_LINE_HEIGHT))
             x += width
         return boxes
 
@@ -33,11 +34,12 @@ class Legend(ResultsPanel):
         for method, box in self.boxes().items():
             mark = mark_of(self.theme, method, point.summary.methods)
             painter.setOpacity(0.3 if method in self.state.selection.hidden else 1)
-            middle, reach = QPointF(box.left() + self.px(11), box.center().y()), QPointF(self.px(9), 0)
-            painter.setPen(self.pen(mark.colour, 1.2, mark.is_oracle))
-            painter.drawLine(middle - reach, middle + reach)
-            draw_marker(self, painter, mark, middle, 3.6)
-            self.text(painter, box.adjusted(self.px(_SAMPLE_WIDTH), 0, 0, 0), self.state.name(method), size=_TEXT_SIZE)
+            middle, reach = QPointF(box.left() + self.px(11), box.center().y()), QPointF(self.px(6), 0)
+            for side in (middle - reach, middle + reach):
+                draw_key(self, painter, side, Line((), (), mark.colour, width=1.2, dashed=mark.is_oracle))
+            draw_key(self, painter, middle, Dots((), "card", marker=mark.marker))  # The line stops at a hollow one.
+            draw_key(self, painter, middle, Dots((), mark.colour, marker=mark.marker, hollow=mark.hollow))
+            self.text(painter, box.adjusted(self.px(_SAMPLE_WIDTH), 0, 0, 0), self.state.name(method))
 
     def tip_at(self, position: QPointF, point: Point) -> str:
         method = self._method_at(position)

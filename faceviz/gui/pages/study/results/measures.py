@@ -6,7 +6,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.pages.study.results.panel import ResultsPanel, fix_height
+from faceviz.gui.pages.study.heading import fix_height
+from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pages.study.results.words import interval, percent
 from faceviz.gui.widgets.canvas import LEFT, RIGHT, columns, split_top
@@ -68,7 +69,7 @@ class Measures(ResultsPanel):
             Measure(
                 "HTER",
                 percent(row.hter),
-                "needs people" if row.hter is None else "held out",
+                "no people" if row.hter is None else "held out",
                 tip("The mean of FAR and FRR, at a threshold fixed on other people.", "HTER"),
             ),
             Measure(
@@ -80,7 +81,7 @@ class Measures(ResultsPanel):
         ]
 
     def draw_point(self, painter: QPainter, point: Point) -> None:
-        muted, boxes, measures = self.theme.muted, self._boxes(), self.measures(point)
+        muted, boxes, measures = self.theme.muted, self._boxes(point), self.measures(point)
         # Each rate stands under the end of the histograms where its errors lie.
         for measure, box, align in zip(measures, boxes, (LEFT, RIGHT), strict=False):
             value, detail = split_top(box, self.px(20))
@@ -97,12 +98,16 @@ class Measures(ResultsPanel):
             self.text(painter, detail, measure.detail, muted, size=10)
 
     def tip_at(self, position: QPointF, point: Point) -> str:
-        pairs = zip(self.measures(point), self._boxes(), strict=True)
+        pairs = zip(self.measures(point), self._boxes(point), strict=True)
         return next((measure.tip for measure, box in pairs if box.contains(position)), "")
 
-    def _boxes(self) -> list[QRectF]:
+    def _boxes(self, point: Point) -> list[QRectF]:
         live, fixed = split_top(QRectF(self.rect()), self.px(_LIVE_HEIGHT))
-        return [*columns(live, (1, 1), 6), *columns(fixed, (10, 13, 9, 7), 6)]
+        widths = [
+            max(self.width_of(each.name, 10), self.width_of(each.value, 15, bold=True), self.width_of(each.detail, 10))
+            for each in self.measures(point)[2:]
+        ]
+        return [*columns(live, (1, 1), 6), *columns(fixed, widths, 6)]
 
     def _describe(self) -> None:
         measures = self.measures(self.state.point) if self.state.point else []

@@ -1,14 +1,67 @@
-"""The painted panels' base, and the two title lines of a card."""
+"""The bases of the panels that follow the selection: one for charts, and one for painted words."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF
-from PySide6.QtGui import QColor, QHelpEvent, QPainter
-from PySide6.QtWidgets import QSizePolicy
+from dataclasses import replace
 
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QPainter
+
+from faceviz.figures.charts import Axis, Chart, Layer
 from faceviz.figures.theme import Theme
-from faceviz.gui import style
+from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.study.results.state import Point, ResultsState
-from faceviz.gui.widgets.canvas import CENTRE, Canvas, split_top
+from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.controls import show_tip
+
+_REBUILT_ON = QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.FocusIn, QEvent.Type.FocusOut
+
+
+class ResultsPlot(ChartView):
+    """A chart in two parts: a backdrop that is kept while the point stays, and marks that follow every change.
+
+    A hidden plot catches up when it is shown. `why_empty` stands in for a point that has no chart.
+    """
+
+    why_empty = ""
+
+    def __init__(self, state: ResultsState, description: str) -> None:
+        super().__init__(description)
+        self.state = state
+        self._backdrop: Chart | None = None
+        self._backdrop_key: object = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        state.changed.connect(self.refresh)
+
+    @property
+    def cursor_colour(self) -> str:
+        """What the keys would move takes the accent while the plot has the focus."""
+        return "accent" if self.hasFocus() else "text"
+
+    def backdrop_of(self, point: Point) -> Chart | None:
+        raise NotImplementedError
+
+    def marks_of(self, point: Point, backdrop: Chart) -> list[Layer]:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        point, chosen = self.state.point, self.state.selection
+        if point and not self.isVisible():
+            return
+        if (key := (point, chosen.plot, chosen.hidden, self.theme, self.size())) != self._backdrop_key:
+            self._backdrop_key, self._backdrop = key, self.backdrop_of(point) if point else None
+        if point and (backdrop := self._backdrop):
+            self.show_chart(replace(backdrop, layers=(*backdrop.layers, *self.marks_of(point, backdrop))))
+        else:
+            self.show_chart(None, self.why_empty if point else "There is nothing to plot.")
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in _REBUILT_ON:
+            self.refresh()
+        return handled
 
 
 class ResultsPanel(Canvas):
@@ -21,13 +74,11 @@ class ResultsPanel(Canvas):
         raise NotImplementedError
 
     def tip_at(self, position: QPointF, point: Point) -> str:
-        return ""
+        raise NotImplementedError
 
     def draw(self, painter: QPainter) -> None:
         if self.state.point:
             self.draw_point(painter, self.state.point)
-        else:
-            draw_vacancy(self, painter, "")
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.state.point:
@@ -36,34 +87,11 @@ class ResultsPanel(Canvas):
         return super().event(event)
 
 
-class Heading(Canvas):
-    def __init__(self) -> None:
-        super().__init__("")
-        self.title = self.detail = ""
-        self.set_theme(self.theme)
-
-    def set_theme(self, theme: Theme) -> None:
-        super().set_theme(theme)
-        fix_height(self, self.px(32))
-
-    def show_words(self, title: str, detail: str) -> None:
-        self.title, self.detail = title, detail
-        self.setAccessibleName(f"{title}. {detail}")
-        self.update()
-
-    def draw(self, painter: QPainter) -> None:
-        first, second = split_top(QRectF(self.rect()), self.px(17))
-        self.text(painter, first, self.title, size=style.BODY, bold=True)
-        self.text(painter, second, self.detail, self.theme.muted)
+def percent_axis(highest: float, label: str = "") -> Axis:
+    """The axis reaches a little past both ends, so that a marker on either stays whole."""
+    highest = max(highest, 0.01)
+    return Axis(-0.03 * highest, 1.04 * highest, label, word=_percent, grid=True)
 
 
-def fix_height(canvas: Canvas, height: float) -> None:
-    """A layout that is told to ignore a widget's size would lay the next one over it."""
-    canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    canvas.setFixedHeight(round(height))
-
-
-def draw_vacancy(canvas: Canvas, painter: QPainter, words: str) -> None:
-    box = QRectF(canvas.rect())
-    painter.fillRect(box, QColor(canvas.theme.well))
-    canvas.text(painter, box.adjusted(10, 0, -10, 0), words, canvas.theme.muted, align=CENTRE, wrap=True)
+def _percent(rate: float) -> str:
+    return f"{round(100 * rate, 6) + 0:g}%"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
-CHANGES = {"mended": "Mended", "caused": "Caused"}
+CHANGES = {"mended": "Errors fixed", "caused": "Errors introduced"}
 
 _FIRST_METHODS, _FIRST_RIVALS, _FIRST_YAW = ("wiam", "joint_bayes"), ("gm", "wiam", "cosine"), 45
 _THRESHOLD_STEPS = 200

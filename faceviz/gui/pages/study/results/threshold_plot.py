@@ -1,17 +1,23 @@
-"""The keys of every plot that carries the threshold."""
+"""What every plot that carries the threshold has in common."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from faceviz.gui.pages.study.results.panel import ResultsPanel
-from faceviz.gui.pages.study.results.state import ResultsState
+from faceviz.gui.pages.study.results.panel import ResultsPlot
 from faceviz.gui.widgets.canvas import ARROWS
 
 
-class ThresholdPlot(ResultsPanel):
-    def __init__(self, state: ResultsState, description: str) -> None:
-        super().__init__(state, description)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+class ThresholdPlot(ResultsPlot):
+    _before_press: float | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._before_press = self.state.selection.threshold
+        super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """It enlarges the card, so its first click was not meant to move the threshold."""
+        self.state.set(threshold=self._before_press)
+        super().mouseDoubleClickEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         right, down = ARROWS.get(event.key(), (0, 0))
@@ -21,7 +27,7 @@ class ThresholdPlot(ResultsPanel):
             self.state.list_trials("impostor" if down > 0 else "genuine")
         elif event.key() == Qt.Key.Key_Home:
             self.state.set(threshold=None)
-        elif event.key() == Qt.Key.Key_Escape:
+        elif event.key() == Qt.Key.Key_Escape and self.state.selection.bin is not None:
             self.state.list_trials(self.state.selection.listing)
         else:
             super().keyPressEvent(event)

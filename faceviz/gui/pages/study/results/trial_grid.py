@@ -17,12 +17,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.pages.study.results.axes import text_width
-from faceviz.gui.pages.study.results.panel import draw_vacancy
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, columns, split_top, to_image
 from faceviz.gui.widgets.controls import show_tip
 
@@ -39,7 +37,7 @@ class Tile:
     is_error: bool
     score: str
     tip: str
-    crops: tuple[Floats, ...] = ()
+    crops: tuple[Pixels, ...] = ()
     rendered: bool = False
 
 
@@ -76,7 +74,7 @@ class TrialGrid(Canvas):
         self._fit()
 
     def boxes(self) -> dict[int, QRectF]:
-        """Of the places in sight."""
+        """Returns the box of each place that is in sight."""
         across, down = self._shape()
         width, height, first = self._room / across, self.height() / down, self.bar.value() * across
         return {
@@ -86,7 +84,8 @@ class TrialGrid(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         if not self.count:
-            draw_vacancy(self, painter, self._when_empty)
+            painter.fillRect(self.rect(), QColor(self.theme.well))
+            self.text(painter, QRectF(self.rect()), self._when_empty, self.theme.muted, align=CENTRE)
         for place, box in self.boxes().items():
             if place in (self.current, self._hovered):
                 focused = place == self.current and self.hasFocus()
@@ -114,6 +113,10 @@ class TrialGrid(Canvas):
             self.moved.emit(place)
             if event.button() == Qt.MouseButton.LeftButton:
                 self.opened.emit(place)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """A pair is opening after the first click. Anywhere else, the card fills the page."""
+        event.setAccepted(self._has_photos and self._place_at(event.position()) is not None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         QApplication.sendEvent(self.bar, event)
@@ -169,32 +172,30 @@ class TrialGrid(Canvas):
         return next((place for place, box in self.boxes().items() if box.contains(position)), None)
 
     def _draw_pair(self, painter: QPainter, box: QRectF, tile: Tile) -> None:
-        from faceviz.figures.patch_maps import display_grey
-
         height = min(box.height() - self.px(_CAPTION_HEIGHT - 2), (box.width() - 2) / 2 * _CROP_SHAPE)
         spare = (box.width() - 2 - 2 * height / _CROP_SHAPE) / 2
         photos = split_top(box.adjusted(spare, 0, -spare, 0), height)[0]
         for crop, half in zip(tile.crops, columns(photos, (1, 1), 1), strict=False):
-            painter.drawImage(half, to_image(display_grey(crop)))
+            painter.drawImage(half, to_image(crop))
         if tile.rendered:
             self.rendered_badge(painter, photos.topLeft() + QPointF(2, 2))
         names, verdict = split_top(box.adjusted(0, height + self.px(1), 0, 0), self.px(14))
         for name, half in zip(tile.names, columns(names.adjusted(spare, 0, -spare, 0), (1, 1), 2), strict=True):
             self._draw_name(painter, half, name, CENTRE)
         # Together in the middle, so that the score is not read as the next pair's.
-        widths = text_width(self, tile.outcome, 10, bold=True) + 1, text_width(self, tile.score, 10) + 1
+        widths = self.width_of(tile.outcome, 10, bold=True), self.width_of(tile.score, 10)
         inset = max((box.width() - sum(widths) - self.px(6)) / 2, 0)
         outcome, score = columns(split_top(verdict.adjusted(inset, 0, -inset, 0), self.px(14))[0], widths, self.px(6))
         self._draw_outcome(painter, outcome, score, tile)
 
     def _draw_line(self, painter: QPainter, box: QRectF, tile: Tile) -> None:
-        gallery, probe, outcome, score = columns(box, (3, 3, 2.6, 1.6), 6)
+        gallery, probe, outcome, score = columns(box, (3, 3, 3.8, 1.8), 6)
         self._draw_name(painter, gallery, tile.names[0], LEFT)
         self._draw_name(painter, probe, tile.names[1], LEFT)
         self._draw_outcome(painter, outcome, score, tile)
 
     def _draw_name(self, painter: QPainter, box: QRectF, name: str, align: Qt.AlignmentFlag) -> None:
-        metrics = QFontMetricsF(style.font(self.px(style.SMALL)))
+        metrics = QFontMetricsF(style.font(self.theme.text_size(style.SMALL)))
         self.text(painter, box, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, box.width()), align=align)
 
     def _draw_outcome(self, painter: QPainter, outcome: QRectF, score: QRectF, tile: Tile) -> None:

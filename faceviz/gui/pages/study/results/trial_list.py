@@ -1,5 +1,6 @@
-"""The third card: the selected point's trials, or the errors that it mends and causes. A trial opens from here."""
+"""The third card: the selected point's trials, or the errors that it fixes and introduces. A trial opens from here."""
 
+import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,14 +8,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
+from faceviz.figures.patch_maps import display_grey
+from faceviz.figures.theme import Theme
 from faceviz.gui.page import Desk
+from faceviz.gui.pages.study.heading import Heading
 from faceviz.gui.pages.study.parts import Choice, paragraph, row
 from faceviz.gui.pages.study.results import words
-from faceviz.gui.pages.study.results.panel import Heading
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.gui.pages.study.results.trial_grid import Tile, TrialGrid
 from faceviz.gui.widgets.controls import action, button, enable
+from faceviz.workflows.study.results import Item
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.trial import TrialSubjects
@@ -34,6 +39,7 @@ class TrialList(QWidget):
     def __init__(self, desk: Desk, state: ResultsState, tabs: Sequence[QAction]) -> None:
         super().__init__()
         self._desk, self._state = desk, state
+        self._has_large_text = False
         self.heading, self.grid = Heading(), TrialGrid(self._tile_at)
         self.method = Choice(self, "Method", lambda key: state.select(key, state.selection.yaw))
         self.against = Choice(self, "Against", state.compare_with)
@@ -53,6 +59,10 @@ class TrialList(QWidget):
         state.changed.connect(self._refresh)
         self._refresh()
 
+    def set_theme(self, theme: Theme) -> None:
+        self._has_large_text = theme.hides_settings
+        self._refresh()
+
     def _why_not_openable(self) -> str:
         if self._state.point is None:
             return "Evaluate first"
@@ -70,7 +80,7 @@ class TrialList(QWidget):
                 choice.show_choice(names, key, names[key])
             choice.enable("" if len(names) > 1 else "There is only one method here", "")
         self._choices.setVisible(compares)
-        self.difference.setVisible(compares)
+        self.difference.setVisible(compares and not self._has_large_text)  # The headline says it too.
         self.difference.setText(words.difference(state) if compares else "")
         self.why_closed.setText(why_not)
         self.why_closed.setVisible(bool(point and why_not))
@@ -126,9 +136,15 @@ class TrialList(QWidget):
             accepted[chosen.method] != genuine,
             words.score(scores[chosen.method], point),
             "\n".join([" and ".join(filter(None, names)), *photos, *answers]),
-            tuple(item.crop for item in items if item.crop is not None),
+            tuple(crop for item in items if (crop := _grey_crop(item)) is not None),
             any(item.rendered for item in items),
         )
+
+
+@functools.lru_cache(maxsize=128)
+def _grey_crop(item: Item) -> Pixels | None:
+    """Every step of a drag of the threshold draws the same faces again."""
+    return None if item.crop is None else display_grey(item.crop)
 
 
 def _names(point: Point, index: int) -> tuple[str, str]:

@@ -8,14 +8,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
+from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Desk, Entries
+from faceviz.gui.pages.study.heading import Heading
 from faceviz.gui.pages.study.parts import row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.export import ReportExport
 from faceviz.gui.pages.study.results.histograms import Histograms
 from faceviz.gui.pages.study.results.legend import Legend
 from faceviz.gui.pages.study.results.measures import Measures
-from faceviz.gui.pages.study.results.panel import Heading
 from faceviz.gui.pages.study.results.pose_plot import PosePlot, is_dot_plot
 from faceviz.gui.pages.study.results.state import CHANGES, KINDS, PLOTS, ResultsState, Selection
 from faceviz.gui.pages.study.results.trade_offs import TradeOffs
@@ -23,13 +24,15 @@ from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 
-_PLOT_ENTRIES = {"scores": "Score histograms", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
+_PLOT_ENTRIES = {"scores": "Score distributions", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
 _LIST_ENTRIES = {
     "genuine": ("Genuine trials, worst first", "Ctrl+8"),
     "impostor": ("Impostor trials, worst first", "Ctrl+9"),
-    "mended": ("Errors mended against another method", "Ctrl+M"),
-    "caused": ("Errors caused against another method", "Ctrl+Shift+M"),
+    "mended": ("Errors fixed, against another method", "Ctrl+M"),
+    "caused": ("Errors introduced, against another method", "Ctrl+Shift+I"),
 }
+# Large text leaves room for one word on a tab. The list's heading has the rest.
+_SHORT_CHANGES = {"mended": "Fixed", "caused": "Introduced"}
 
 
 class ResultsView(QWidget):
@@ -38,6 +41,7 @@ class ResultsView(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.state = state = ResultsState(desk.study, self)
+        self._has_large_text = False
         self.export = ReportExport(desk, self)
         self.curve, self.legend = PosePlot(state), Legend(state)
         self.histograms, self.trade_offs, self.measures = Histograms(state), TradeOffs(state), Measures(state)
@@ -72,6 +76,10 @@ class ResultsView(QWidget):
             listing=listing if listing in _LIST_ENTRIES else Selection.listing,
         )
         self.state.settle(wanted)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._has_large_text = theme.hides_settings
+        self._refresh()
 
     def _build_actions(self) -> None:
         state = self.state
@@ -139,13 +147,13 @@ class ResultsView(QWidget):
 
     def _refresh(self) -> None:
         state, point, chosen = self.state, self.state.point, self.state.selection
-        title = "How do the methods compare?" if point and is_dot_plot(point) else "How does error grow with pose?"
-        detail = "Equal error rate, with 95% intervals. Click a point"
+        title = "Equal error rate (EER) by " + ("method" if point and is_dot_plot(point) else "pose")
+        detail = "With 95% intervals. Click a point"
         is_alone = len(state.measured()) == 1
         if is_alone:
-            title, detail = "How often does it err?", "Equal error rate, with its 95% interval"
+            title, detail = "Equal error rate (EER)", "With its 95% interval"
         self._curve_heading.show_words(title, detail)
-        for place, share in enumerate((29, 36, 35) if is_alone else (35, 30, 35)):
+        for place, share in enumerate((29, 36, 35) if is_alone else (33, 33, 34)):
             self._cards.setStretch(place, share)
         self._point_heading.show_words(
             *((words.point_name(state, point.row), words.trial_counts(point.row)) if point else ("Scores", ""))
@@ -157,7 +165,7 @@ class ResultsView(QWidget):
                 choice.setChecked(key == current)
         for key, name in (KINDS | CHANGES).items():
             count = f" {sum(map(len, getattr(state.changes, key))):,}" if state.changes and key in CHANGES else ""
-            self.lists[key].setIconText(name + count)
+            self.lists[key].setIconText(_SHORT_CHANGES.get(key, name) if self._has_large_text else name + count)
         self._reset_button.setVisible(chosen.threshold is not None)
         self._refresh_shown()
         always = *self.plots.values(), *map(self.lists.__getitem__, KINDS), *self.threshold_steps, *self.bin_steps

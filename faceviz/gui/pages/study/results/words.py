@@ -91,12 +91,12 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
     if state.changes and chosen.listing in CHANGES:
         name, rival = state.name(chosen.method), state.name(chosen.against)
         rejects, accepts = map(len, getattr(state.changes, chosen.listing))
-        title = f"{name} mends {count:,} of {rival}'s errors"
+        title = f"{name} fixes {count:,} of {rival}'s errors"
         if chosen.listing == "caused":
-            title = f"{name} makes {counted(count, 'error')} that {rival} does not"
+            title = f"{name} introduces {counted(count, 'error')} over {rival}"
         return (
             title,
-            f"{counted(rejects, 'false reject')}, {counted(accepts, 'false accept')}, at each one's equal error",
+            f"{counted(rejects, 'false reject')}, {counted(accepts, 'false accept')}, at each EER",
         )
     detail = "Worst first. Click a pair to see why" if opens else "Worst first"
     if chosen.bin is not None:
