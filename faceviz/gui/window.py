@@ -221,7 +221,7 @@ class MainWindow(QMainWindow):
             leave=action(self, "Quit", self._quit, "Ctrl+Q"),
             pages=list(self.page_choices.values()),
             present=self.presentation.toggle,
-            enlarge=action(self, "Enlarge the panel in focus", lambda: self.page.enlargement.toggle(), "Ctrl+Return"),
+            enlarge=action(self, "Enlarge the panel in focus", lambda: self.page.enlargement.toggle(), "F4"),
             full_screen=action(self, "Full screen", self._toggle_full_screen, "F11"),
             themes=list(self.themes.values()),
             models=self.model_menu,

@@ -121,11 +121,14 @@ class ScatterItem(pg.ScatterPlotItem):
                 return _pen(colour, 1.5 * unit), _brush(edge)
             return _pen(edge, 0.8 * unit), _brush(colour)
 
+        pen: QPen | list[QPen]
+        brush: QBrush | list[QBrush]
         if isinstance(dots.colour, str):
             pen, brush = looks(dots.colour)
         else:
             by_name = {name: looks(name) for name in set(dots.colour)}
-            pen, brush = ([by_name[dots.colour[at]][part] for at in self.numbers] for part in (0, 1))  # type: ignore[assignment]
+            each = [by_name[dots.colour[at]] for at in self.numbers.tolist()]
+            pen, brush = [look[0] for look in each], [look[1] for look in each]
         across = 2 * dots.radius * size * theme.scale
         self.setData(*places[known].T, symbol=symbol, size=across, pen=pen, brush=brush, antialias=True)
         self.setOpacity(dots.opacity)

@@ -168,10 +168,8 @@ class PhotoView(ZoomView):
         active = self._active_point if self.hasFocus() else None
         colours = ["#FFFFFF" if number == active else _POINT_COLOUR for number in range(len(points))]
         self._points = Dots(points, colours, radius=3.2 / self.theme.scale**0.5, edge="#BE000000")
-        lines = (
-            Line(*np.vstack([corners, corners[:1]]).T, "#FFFFFF", width=1.2, dashed=bool(number), halo=True)
-            for number, corners in enumerate(outlines)
-        )
+        rings = (np.vstack([corners, corners[:1]]).T for corners in outlines)
+        lines = (Line(x, y, "#FFFFFF", width=1.2, dashed=bool(n), halo=True) for n, (x, y) in enumerate(rings))
         left, top, right, bottom = picture.box
         layers = picture, *lines, self._points
         rendered = subject.photo.rendered

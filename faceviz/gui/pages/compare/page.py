@@ -162,7 +162,9 @@ class ComparePage(PairPage):
         to_gallery = action(self, "Show the gallery photo", lambda: self.show_slot("gallery"), short="Back")
         to_oracle.triggered.connect(lambda: self.show_slot("oracle"))
         commands.oracle.menu.addActions([to_oracle, to_gallery])
-        commands.oracle.menu.triggered.connect(lambda chosen: chosen is to_gallery or self.show_slot("oracle"))
+        commands.oracle.menu.triggered.connect(
+            lambda chosen: self.show_slot("gallery" if chosen is to_gallery else "oracle")
+        )
         self.cards["oracle"] = PhotoCard(controller, "oracle", commands.oracle.open, commands.remove_oracle)
         self.cards["against"] = PhotoCard(controller, "against", commands.remove_against, commands.against.reset)
         self.cards["oracle"].heading.add_button(to_gallery)

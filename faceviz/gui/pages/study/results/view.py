@@ -29,7 +29,7 @@ _LIST_ENTRIES = {
     "genuine": ("Genuine trials, worst first", "Ctrl+8"),
     "impostor": ("Impostor trials, worst first", "Ctrl+9"),
     "mended": ("Errors fixed, against another method", "Ctrl+M"),
-    "caused": ("Errors introduced, against another method", "Ctrl+Shift+I"),
+    "caused": ("Errors introduced, against another method", "Ctrl+Shift+M"),
 }
 # Large text leaves room for one word on a tab. The list's heading has the rest.
 _SHORT_CHANGES = {"mended": "Fixed", "caused": "Introduced"}
