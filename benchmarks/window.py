@@ -1,4 +1,4 @@
-"""The window's speed: launch, drag, hover, and the longest stall while it trains.
+"""The window's speed: launch, drag, hover, zoom, and the longest stall while it trains.
 
 Everything but the launch runs in the real window, offscreen unless QT_QPA_PLATFORM says otherwise.
 """
@@ -15,8 +15,8 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.timing import Row, median_seconds
@@ -72,12 +72,23 @@ def pointer(data: Path) -> Iterator[Row]:
     with shown_window("compare") as window:
         window.controller.open_pair(lambda: [read_photo(path) for path in photos])
         settle(window)
-        yield _in_milliseconds("Hover on Compare, median", statistics.median(_hovers(window)), 16)
-        for page, slot in _DRAGGED:
-            window.show_page(page)
+        for details in (False, True):
+            view = "in Details" if details else "in the simple view"
+            for page, slot in _DRAGGED:
+                window.show_page(page)
+                assert isinstance(window.page, PairPage)
+                window.page.display.set(details=details)
+                settle(window)
+                work = f"Drag a {slot} point on {window.page_choices[page].text()} {view}, median"
+                yield _in_milliseconds(work, statistics.median(_drags(window, slot)), 33)
+            window.show_page("compare")
+            assert isinstance(window.page, ComparePage)
+            window.page.compare.set_view(topic="patch")
             settle(window)
-            work = f"Drag a {slot} point on {window.page_choices[page].text()} until the maps are redrawn, median"
-            yield _in_milliseconds(work, statistics.median(_drags(window, slot)), 33)
+            for name, moves in (("Hover over", _hovers), ("Zoom", _zooms)):
+                yield _in_milliseconds(
+                    f"{name} the linked maps {view}, median", statistics.median(moves(window.page)), 16
+                )
 
 
 def stall(data: Path) -> Iterator[Row]:
@@ -123,18 +134,37 @@ def settle(window: MainWindow) -> None:
 def _paint_when(is_ready: Callable[[], bool]) -> None:
     while not is_ready():
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    QApplication.processEvents()
+    _paint()
 
 
-def _hovers(window: MainWindow) -> Iterator[float]:
-    page, comparison = window.page, window.controller.comparison
-    assert isinstance(page, ComparePage) and comparison
+def _paint() -> None:
+    """A scene hears of its changes in one turn of the loop, and is painted in the next."""
+    for _ in range(3):
+        QApplication.processEvents()
+
+
+def _hovers(page: ComparePage) -> Iterator[float]:
+    view = page.maps[0].rows[0]
     for patch in range(_MOVES, 2 * _MOVES):
         began = time.perf_counter()
-        _mouse(page.maps[0], QEvent.Type.MouseMove, page.maps[0].patch_box(comparison, patch).center(), _NONE)
-        QApplication.processEvents()
+        _mouse(view, QEvent.Type.MouseMove, view.to_widget(*view.centre_of(patch)), _NONE)
+        _paint()
         yield time.perf_counter() - began
         assert page.compare.focus.hovered == patch
+    page.compare.set_focus(hovered=None)
+
+
+def _zooms(page: ComparePage) -> Iterator[float]:
+    """Ten notches of the wheel in, ten out, and so on."""
+    view, last = page.maps[0].rows[0], page.maps[2].rows[0]
+    place, held = QPointF(view.rect().center()), (_NONE, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase)
+    for move in range(_MOVES):
+        began, before = time.perf_counter(), last.box.viewRect()
+        turn = QPoint(0, -120 if move // 10 % 2 else 120)
+        QApplication.sendEvent(view, QWheelEvent(place, view.mapToGlobal(place), QPoint(), turn, *held, False))
+        _paint()
+        yield time.perf_counter() - began
+        assert last.box.viewRect() != before
 
 
 def _drags(window: MainWindow, slot: Slot) -> Iterator[float]:

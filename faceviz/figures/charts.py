@@ -157,9 +157,13 @@ def photo(title: str, pixels: Pixels, *layers: Layer, rendered: bool = False, sm
 def colour_bar(colours: Pixels, labels: Sequence[str], level: float = np.nan) -> Chart:
     """A scale of `colours` (n, 3) with evenly spaced labels, and a mark at a `level` from 0 to 1."""
     ticks = tuple(zip(np.linspace(0, 1, len(labels)).tolist(), labels, strict=True))
-    x = [np.clip(level, 0.01, 0.99)] * 2
-    marks = Line(x, (0, 1), "card", width=4.5), Line(x, (0, 1), "text", width=2)
-    return Chart("", Axis(0, 1, ticks=ticks), Axis(0, 1, ticks=()), (Image(colours[None], (0, 0, 1, 1)), *marks))
+    scale = Image(colours[None], (0, 0, 1, 1))
+    return Chart("", Axis(0, 1, ticks=ticks), Axis(0, 1, ticks=()), (scale, *level_marks(level)))
+
+
+def level_marks(level: float) -> tuple[Line, ...]:
+    x = [min(max(level, 0.01), 0.99)] * 2
+    return (Line(x, (0, 1), "card", width=4.5), Line(x, (0, 1), "text", width=2)) if np.isfinite(level) else ()
 
 
 def ellipse(centre: ArrayLike, covariance: ArrayLike, reach: float = 2.0) -> tuple[Floats, Floats]:

@@ -16,6 +16,7 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures.charts import Chart, Image, colour_bar, picture_chart
 from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth
 from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.subjects import AlignedFace
 from faceviz.workflows.wording import degrees, signed
 
 DEFAULT_OPACITY = 0.68
@@ -64,11 +65,11 @@ class PatchMap:
     def reading(self, patch: int | None) -> str:
         return self.subtitle if patch is None else self.spell(patch)
 
-    def colour_bar(self, patch: int | None = None, brief: bool = False) -> Chart:
-        """With a mark at that patch's level. A `brief` one has no numbers."""
+    def colour_bar(self, brief: bool = False) -> Chart:
+        """A `brief` one has no numbers."""
         (least, middle, most), (low, high) = self.ticks, self.words
         labels = self.words if brief else (f"{least}  {low}", middle, f"{high}  {most}")
-        return colour_bar(self.colours, labels, np.nan if patch is None else self.levels[patch])
+        return colour_bar(self.colours, labels)
 
 
 def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap:
@@ -106,7 +107,7 @@ def change_map(comparison: Comparison) -> PatchMap:
 
 def averaging_map(comparison: Comparison) -> PatchMap:
     """Each patch's part of AM − GM, on the same scale."""
-    return _step_map("What averaging changes", "AM − GM", comparison.steps.gm_to_am)
+    return _step_map("Averaging step", "AM − GM", comparison.steps.gm_to_am)
 
 
 def _step_map(title: str, step: str, shares: Floats) -> PatchMap:
@@ -199,9 +200,16 @@ def face_chart(comparison: Comparison, patch_map: PatchMap, look: Look, selected
     if selected:
         others = used & ~grid.mask(selected) & np.isfinite(patch_map.levels)
         cells.pixels.reshape(-1, 4)[others, 3] = round(255 * _UNSELECTED_OPACITY)
-    layers = map_layers(crop, None if look.hidden else cells, look.opacity)
+    face, lines = _face_and_lines(comparison.probe, look.opacity)
+    layers = [face] if look.hidden else [face, cells, lines]
     banner = "" if look.hidden else patch_map.note
     return picture_chart(crop.shape[1], crop.shape[0], *layers, rendered=comparison.probe.rendered, banner=banner)
+
+
+@functools.lru_cache(maxsize=2)
+def _face_and_lines(face: AlignedFace, opacity: float) -> list[Image]:
+    """Every map of a probe lies between the same two."""
+    return map_layers(face.crop, Image(np.empty(0, np.uint8), (0, 0, 0, 0)), opacity)[::2]
 
 
 def map_layers(crop: Floats, cells: Image | None, opacity: float = DEFAULT_OPACITY) -> list[Image]:

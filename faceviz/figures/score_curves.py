@@ -15,7 +15,7 @@ from faceviz.workflows.comparison import Comparison
 _BINS = 72
 _SMOOTHING = np.exp(-0.5 * (np.arange(-5, 6) / 1.6) ** 2)
 # Fractions of a strip's height.
-_ZONES, _HEAD, _ERROR_BAR = 0.09, 0.74, 0.33
+_ZONES, _HEAD, _ERROR_BAR = 0.09, 0.72, 0.3
 
 STRIP_KEY = (
     Area(0, 0, 0, "impostor", "impostors"),
@@ -73,42 +73,44 @@ def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: f
 
 
 def score_strip(*pins: Pin) -> Chart | None:
-    """Pins whose poses have different references get a strip each, on one axis. A score beyond an end stays there."""
+    """Pins whose poses have different references get a strip each, side by side. A score beyond an end stays there."""
+    layers: list[Layer] = []
     references = list(dict.fromkeys(pin.method.reference for pin in pins if pin.method.reference))
     if not references:
         return None
-    low = min(score_curves(reference).low for reference in references)
-    high = max(score_curves(reference).high for reference in references)
-    layers = [layer for row, reference in enumerate(references) for layer in reference_layers(reference, -row)]
-    for pin in pins:
-        if pin.method.reference:
-            rivals = [other.method.score for other in pins if other.method.reference is pin.method.reference]
-            row = references.index(pin.method.reference)
-            layers += pin_layers(pin, -row, (low, high), tag_at_left=pin.method.score < max(rivals))
-    margin = 0.04 * (high - low)
-    return Chart("", Axis(low - margin, high + margin), Axis(1 - len(references), 1), layers, bare=True)
+    left = right = score_curves(references[0]).low
+    for reference in references:
+        curves, own = score_curves(reference), [pin for pin in pins if pin.method.reference is reference]
+        shift, best = right - curves.low, max(pin.method.score for pin in own)
+        layers += reference_layers(reference, 0, shift)
+        for pin in own:
+            layers += pin_layers(pin, 0, (curves.low, curves.high), pin.method.score < best, shift)
+        margin = 0.03 * (curves.high - curves.low)
+        right = curves.high + shift + 2 * margin
+    return Chart("", Axis(left - margin, right - margin), Axis(0, 1), layers, bare=True)
 
 
 @functools.lru_cache(maxsize=64)
-def reference_layers(reference: Reference, floor: float) -> Sequence[Layer]:
-    """From `floor` up by one."""
+def reference_layers(reference: Reference, floor: float, shift: float = 0.0) -> Sequence[Layer]:
+    """The layers reach from `floor` up by one, and lie `shift` to the right of their scores."""
     curves, base = score_curves(reference), floor + _ZONES
-    x = np.linspace(curves.low, curves.high, _BINS)
+    x = np.linspace(curves.low, curves.high, _BINS) + shift
     bounds = (reference.different_below, reference.same_above) if reference.is_enough else (curves.low, curves.high)
+    ends = np.array([curves.low, *bounds, curves.high]) + shift
     return (
         Area(x, base, base + 0.85 * curves.impostor, "impostor"),
         Area(x, base, base + 0.85 * curves.genuine, "genuine"),
-        Boxes((curves.low, *bounds), (*bounds, curves.high), floor, base, ("different", "line", "same")),
-        Line([reference.threshold] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
+        Boxes(ends[:-1], ends[1:], floor, base, ("different", "line", "same")),
+        Line([reference.threshold + shift] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
     )
 
 
 def pin_layers(
-    pin: Pin, floor: float, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False
+    pin: Pin, floor: float, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False, shift: float = 0.0
 ) -> list[Layer]:
-    """From `floor` up by one."""
+    """The layers lie as `reference_layers` do."""
     mark, spread = pin.mark, pin.spread or np.nan
-    left, x, right = np.clip(pin.method.score + np.array([-spread, 0, spread]), *ends)
+    left, x, right = np.clip(pin.method.score + np.array([-spread, 0, spread]), *ends) + shift
     head, bar, tip = floor + _HEAD, floor + _ERROR_BAR, 0.07
     layers: list[Layer] = [
         Line((x, x), (floor, head), mark.colour, dashed=mark.is_oracle),

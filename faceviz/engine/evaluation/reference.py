@@ -90,7 +90,7 @@ class MethodScore:
             return None
         return "same" if self.score > self.threshold else "different"
 
-    @property
+    @cached_property
     def impostors_below(self) -> float | None:
         """The share of the reference impostors that score lower."""
         return float(np.mean(self.reference.pooled.impostor < self.score)) if self.reference else None

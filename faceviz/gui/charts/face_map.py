@@ -10,13 +10,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.figures.charts import Chart, Line, rectangle
+from faceviz.figures.charts import Chart, Line, level_marks, rectangle
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.charts.zoom import Zoom, ZoomView
 from faceviz.gui.widgets.canvas import ARROWS
 
 _OUTLINE_COLOURS = ("#FFFFFF", "#FFD23F")
+_NO_OUTLINE = Line((), ())
 
 
 class FaceMap(ZoomView):
@@ -93,7 +94,7 @@ class FaceMap(ZoomView):
         """The whole patch, and the cell at its centre."""
         grid = self.grid
         if patch is None or patch >= grid.count:
-            return Line((), ())
+            return _NO_OUTLINE
         x, y = grid.corner(patch)
         cell = rectangle(x + grid.margin, y + grid.margin, grid.stride, grid.stride)
         xs, ys = np.hstack([rectangle(x, y, grid.size, grid.size), np.full((2, 1), np.nan), cell])
@@ -106,6 +107,16 @@ class ColourBar(ChartView):
     def __init__(self) -> None:
         super().__init__("Colour scale")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_scale(self, scale: Chart, level: float = np.nan) -> None:
+        """With a mark at a `level` from 0 to 1. A scale that has not changed is not drawn again."""
+        if (
+            self.chart
+            and self.chart.x == scale.x
+            and np.array_equal(*(each.layers[0].pixels for each in (self.chart, scale)))
+        ):  # type: ignore[attr-defined]
+            scale = self.chart
+        self.show_chart(replace(scale, layers=(scale.layers[0], *level_marks(level))))
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from faceviz.figures.charts import SIDES, Area, Boxes, Dots, Image, Layer, Line, Note
@@ -30,15 +30,17 @@ MARKERS = {
     "*": ("star", 1.6),
     "X": ("x", 1.3),
 }
+_HALO = "#90000000"
+_MOST_STROKE_POINTS = 12
 _WRAPPED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
 
 
 # pyqtgraph keeps a picture of each symbol for each pen and brush that it has seen, so these must be the same objects.
 @functools.lru_cache(maxsize=1024)
-def _pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
+def _pen(colour: str, width: float = 1.0, dashed: bool = False, cosmetic: bool = True) -> QPen:
     if not colour:
         return pg.mkPen(None)
-    pen = pg.mkPen(style.tinted(colour), width=width, dash=(3, 2) if dashed else None)
+    pen = pg.mkPen(style.tinted(colour), width=width, dash=(3, 2) if dashed else None, cosmetic=cosmetic)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     return pen
@@ -62,9 +64,7 @@ class CurveItem(pg.PlotCurveItem):
     def show_layer(self, line: Line, theme: Theme) -> None:
         self._line, self._theme = line, theme
         x, y = np.broadcast_arrays(np.asarray(line.x, float), np.asarray(line.y, float))
-        unit = _pen_unit(self, theme)
-        halo = _pen("#90000000", (line.width + 1.8) * unit) if line.halo else None
-        self.setData(x, y, pen=_pen(theme.colour(line.colour), line.width * unit, line.dashed), shadowPen=halo)
+        self.setData(x, y, pen=_pen(theme.colour(line.colour), line.width * _pen_unit(self, theme), line.dashed))
         self.setOpacity(line.opacity)
 
     def follow_view(self, box: pg.ViewBox) -> None:
@@ -84,6 +84,34 @@ class CurveItem(pg.PlotCurveItem):
             head = pg.ArrowItem(self, angle=-back.angle(), headLen=size, tipAngle=48, pen=pen, brush=pen.brush())
             head.setPos(*points[end])
             self._heads.append(head)
+
+
+class StrokeItem(QGraphicsPathItem):
+    """A pin or an outline, which Qt paints with no call into Python. It costs a fifth of a curve."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._halo = QGraphicsPathItem(self)
+        self._halo.setFlag(self.GraphicsItemFlag.ItemStacksBehindParent)
+        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
+
+    def show_layer(self, line: Line, theme: Theme) -> None:
+        self._line = line
+        self.setPen(_pen(theme.colour(line.colour), line.width * theme.scale, line.dashed, cosmetic=False))
+        self._halo.setPen(_pen(_HALO * line.halo, (line.width + 1.8) * theme.scale, cosmetic=False))
+        self.setOpacity(line.opacity)
+
+    def follow_view(self, box: pg.ViewBox) -> None:
+        """Its path is in pixels, from the view's corner."""
+        to_pixels, corner = box.childTransform(), box.viewRect().topLeft()
+        path, is_down, origin = QPainterPath(), False, to_pixels.map(corner)
+        for x, y in np.broadcast(self._line.x, self._line.y):
+            if is_known := math.isfinite(x + y):
+                (path.lineTo if is_down else path.moveTo)(to_pixels.map(QPointF(x, y)) - origin)
+            is_down = is_known
+        self.setPos(corner)
+        self.setPath(path)
+        self._halo.setPath(path if self._line.halo else QPainterPath())
 
 
 class AreaItem(QGraphicsPathItem):
@@ -219,7 +247,7 @@ class NoteItem(pg.GraphicsObject):
         painter.drawText(box.adjusted(inset, 0, -inset, 0), _WRAPPED, note.text)
 
 
-ITEMS: dict[type[Layer], Any] = {
+_ITEMS: dict[type[Layer], Any] = {
     Line: CurveItem,
     Area: AreaItem,
     Boxes: BarsItem,
@@ -227,3 +255,10 @@ ITEMS: dict[type[Layer], Any] = {
     Image: PictureItem,
     Note: NoteItem,
 }
+
+
+def item_kind(layer: Layer) -> Any:
+    is_stroke = isinstance(layer, Line) and (
+        layer.halo or (np.size(layer.x) <= _MOST_STROKE_POINTS and not layer.arrow)
+    )
+    return StrokeItem if is_stroke else _ITEMS[type(layer)]

@@ -14,7 +14,7 @@ from faceviz.figures.charts import Chart, Dots, Layer, Note
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.axis import ThemedAxis
-from faceviz.gui.charts.items import ITEMS, NoteItem
+from faceviz.gui.charts.items import NoteItem, item_kind
 from faceviz.gui.charts.legend import draw_legend, legend_rows
 from faceviz.gui.widgets.canvas import CENTRE, DIMMED, Canvas, fitted
 from faceviz.gui.widgets.controls import show_tip
@@ -79,7 +79,10 @@ class ChartView(Canvas):
         self._lay_out(self._take_layers())
 
     def set_dimmed(self, dimmed: bool) -> None:
-        self.box.setOpacity(DIMMED if dimmed else 1)
+        super().set_dimmed(dimmed)
+        for item in self.graphics.scene().items():
+            if item.parentItem() is None:
+                item.setOpacity(DIMMED if dimmed else 1)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -187,13 +190,13 @@ class ChartView(Canvas):
         layers = self.chart.layers if self.chart else ()
         for order, (layer, old) in enumerate(itertools.zip_longest(layers, self._items)):
             shown, item = old or (None, None)
-            if item and type(layer) is not type(shown):
+            if item and layer is not shown and (layer is None or type(item) is not item_kind(layer)):
                 self.graphics.removeItem(item)
                 item = None
             if layer is None:
                 continue
             if item is None:
-                item = ITEMS[type(layer)]()
+                item = item_kind(layer)()
                 item.setZValue(order)
                 self.graphics.addItem(item) if isinstance(layer, Note) else self.box.addItem(item, ignoreBounds=True)
             if layer is not shown:
@@ -211,6 +214,7 @@ class ChartView(Canvas):
         if changed is None or (frame, chart.rendered, chart.banner) != self._laid_out:
             self._laid_out, changed = (frame, chart.rendered, chart.banner), [item for _, item in self._items]
             self._place_plot(chart)
+        self.box.updateMatrix()
         for item in changed:
             if follow_view := getattr(item, "follow_view", None):
                 follow_view(self.box)

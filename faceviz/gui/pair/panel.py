@@ -4,7 +4,6 @@ from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.widgets.canvas import Canvas
 
@@ -53,8 +52,8 @@ class Panel(Canvas):
         if self.is_dimmed != self._was_dimmed:
             self._was_dimmed = self.is_dimmed
             self.update()
-            for chart in self.findChildren(ChartView):
-                chart.set_dimmed(self._was_dimmed)
+            for part in self.findChildren(Canvas):
+                part.set_dimmed(self._was_dimmed)
         if not self._was_dimmed and (shown := (self.shows(), self.theme)) != self._shown:
             self._shown = shown
             self.refresh()

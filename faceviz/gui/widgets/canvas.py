@@ -33,7 +33,7 @@ class Canvas(QWidget):
 
     def __init__(self, description: str) -> None:
         super().__init__()
-        self.theme = LIGHT
+        self.theme, self._is_dimmed = LIGHT, False
         self._layers: dict[str, tuple[object, QPixmap]] = {}
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, self.fills_card)
         self.setAccessibleName(description)
@@ -45,7 +45,11 @@ class Canvas(QWidget):
 
     @property
     def is_dimmed(self) -> bool:
-        return False
+        return self._is_dimmed
+
+    def set_dimmed(self, dimmed: bool) -> None:
+        self._is_dimmed = dimmed
+        self.update()
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -66,7 +70,7 @@ class Canvas(QWidget):
         return 1.35 * self.theme.text_size(style.SMALL)
 
     def width_of(self, words: str, size: float = style.SMALL, bold: bool = False) -> float:
-        return QFontMetricsF(style.font(self.theme.text_size(size), bold)).horizontalAdvance(words) + 2
+        return _width(words, self.theme.text_size(size), bold) + 2
 
     def pen(self, colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
         pen = QPen(style.tinted(colour) if isinstance(colour, str) else colour)
@@ -119,6 +123,11 @@ class Canvas(QWidget):
         painter.setBrush(QColor(16, 18, 22, 185))
         painter.drawRoundedRect(box, 4, 4)
         self.text(painter, box.adjusted(3, 0, -3, 0), "rendered", "#FFFFFF", size=10, align=CENTRE)
+
+
+@functools.lru_cache(maxsize=1024)
+def _width(words: str, pixels: int, bold: bool) -> float:
+    return QFontMetricsF(style.font(pixels, bold)).horizontalAdvance(words)
 
 
 @functools.lru_cache(maxsize=1024)

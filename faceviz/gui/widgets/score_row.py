@@ -47,9 +47,10 @@ class ScoreRow(Canvas):
         self.update()
 
     def set_state(self, is_chosen: bool = False, lags: bool = False) -> None:
-        self.is_chosen, self.lags = is_chosen, lags
-        self.strip.set_dimmed(lags)
-        self.update()
+        if (is_chosen, lags) != (self.is_chosen, self.lags):
+            self.is_chosen, self.lags = is_chosen, lags
+            self.strip.set_dimmed(lags)
+            self.update()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

@@ -19,7 +19,7 @@ from faceviz.workflows import story
 from faceviz.workflows.exports import write_patch_table
 
 _FOURTH_MAP_ENTRIES = {
-    "averaging": ("What averaging changes", None),
+    "averaging": ("The averaging step", None),
     "share": ("Each patch's share of the chosen rule", None),
     "truth": ("True visibility, from a rendered head's geometry", "Ctrl+D"),
 }
@@ -42,7 +42,7 @@ class CompareActions:
         fill(self.against.menu, None, self.remove_against)
 
         tip = "Drag over the probe's map to leave patches out of the scores. Shift brings them back"
-        self.brush = self._toggle("Mask with a brush", "masking", "Ctrl+B", "Mask", tip)
+        self.brush = self._toggle("Mask with a brush", "masking", "Ctrl+B", "Mask brush", tip)
         self.mask_selection = action(
             page, "Mask or unmask the selection", lambda: controller.toggle_mask(controller.maskable), "Del"
         )

@@ -66,7 +66,8 @@ class MapPanel(ComparePanel):
             return
         patch_map = self.patch_maps[min(focus.patch_row, len(comparisons) - 1)]
         self.heading.show_words(patch_map.title, patch_map.reading(focus.patch))
-        self.colour_bar.show_chart(patch_map.colour_bar(focus.patch, brief=self._is_narrow))
+        level = np.nan if focus.patch is None else patch_map.levels[focus.patch]
+        self.colour_bar.show_scale(patch_map.colour_bar(brief=self._is_narrow), level)
 
     @property
     def _is_narrow(self) -> bool:

@@ -236,9 +236,12 @@ class ComparePage(PairPage):
         self._scores_card.setFixedWidth(round(max(0.215 * self.width(), 225 * scale)))
         self._middle.setDirection(_ACROSS if is_beside else _DOWN)
         self._lower_box.setDirection(_DOWN if is_beside else _ACROSS)
-        self._lower_box.setStretchFactor(self._cards["strips"], 2 if is_beside else 1)
-        self._lower_box.setStretchFactor(self._cards["steps"], 3 if is_beside else 1)
-        self.story.arrange(details or is_beside, _DOWN if is_beside else _ACROSS)
+        has_waterfall = details or (is_beside and self.height() >= 560 * scale)
+        self.story.arrange(has_waterfall, _DOWN if is_beside else _ACROSS)
+        for key, share in zip(
+            ("strips", "steps"), ((4, 5) if has_waterfall else (2, 1)) if is_beside else (1, 1), strict=True
+        ):
+            self._lower_box.setStretchFactor(self._cards[key], share)
         least = 140 * scale + 16 if details or lower == ["patch"] or not is_plain else 125 * scale
         height = max(least, (0.25 if has_second else 0.37) * self.height() * details)
         self._lower.setMinimumSize(0, 0)

@@ -35,7 +35,7 @@ class StoryPanel(ComparePanel):
         self.waterfall.hide()
 
     def arrange(self, has_waterfall: bool, direction: QBoxLayout.Direction) -> None:
-        self._has_waterfall = has_waterfall
+        self._has_waterfall, self.follows_drags = has_waterfall, not has_waterfall
         self._box.setDirection(direction)
         self.waterfall.setVisible(has_waterfall)
         self.follow()
