@@ -59,7 +59,7 @@ def draw_geometry(figure: Figure, rows: Sequence[AgreementRow]) -> None:
     for axes, own in _by_preset(figure, rows):
         _bars(axes, 0, _columns([row.correlation for row in own]), "δ", _CLAIM)
         _bars(axes, 0, _columns([row.shuffled for row in own]), "Shuffled δ", _BASELINE)
-    figure.axes[0].set(ylabel="Rank correlation with the truth", ylim=(None, 1))
+    figure.axes[0].set(ylabel="Rank correlation with true visibility", ylim=(None, 1))
     _legend(figure)
 
 

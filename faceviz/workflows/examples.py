@@ -19,6 +19,8 @@ RENDERED_CREDIT = "Rendered heads: not real people."
 
 # The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
+# Against the first genuine gallery, both of this person's steps from GM to WIAM are the average impostor's.
+_FIRST_LONDON_STRANGER = "066"
 _FIRST_RENDERED_PERSON = 18
 _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
 _LONDON_FAR_YAW, _RENDERED_FAR_YAW = 90.0, 65.0
@@ -56,9 +58,11 @@ def second_probe(contrast: Contrast, number: int) -> tuple[Example, Subject]:
     """The `number`th example of one person, and a stranger at its probe's pose or that person turned further."""
     people = _london_people()
     if len(people) > 1:
-        client, stranger = _london_pair(people, True, number)[0], _london_pair(people, False, number)
+        client = _london_pair(people, True, number)[0]
+        others = [name for name in people if name != client]
+        first = others.index(_FIRST_LONDON_STRANGER) if _FIRST_LONDON_STRANGER in others else 0
         further = [shot for shot in _held_out() if (shot.person, shot.yaw) == (client, _LONDON_FAR_YAW)]
-        shots = further if contrast == "pose" else [people[name][1] for name in reversed(stranger) if name != client]
+        shots = further if contrast == "pose" else [people[others[(first + number) % len(others)]][1]]
         if shots:
             return _london_example(people, True, number), _load(shots[0])
     person = _FIRST_RENDERED_PERSON + number

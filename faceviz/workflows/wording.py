@@ -107,7 +107,7 @@ def headline(comparison: Comparison) -> str:
 
 
 def reference_note(comparison: Comparison) -> str:
-    """What the verdict rests on, and how often the deciding method errs there."""
+    """What the verdict rests on, and the deciding method's error rate there."""
     key, band = comparison.deciding_method, comparison.band
     reference = comparison.scores[key].reference if key else None
     if key is None or band is None or reference is None:
