@@ -94,7 +94,7 @@ class MapPanel(ComparePanel):
         if len(comparisons) > 1:
             name = Note((0.95 * chart.x.high, 0), str(row + 1), "#FFFFFF", "below", gap=2, fill=SHADE)
             chart = replace(chart, layers=(*chart.layers, name))
-            view.setToolTip(PROBE_NAMES[row])
+        view.setToolTip(PROBE_NAMES[row] if len(comparisons) > 1 else "")
         view.show_face(chart, comparison.grid)
 
 
