@@ -67,6 +67,11 @@ class PairPage(Page):
         """The Joint Bayesian system that the page maps, which must then keep up with a drag."""
         return self.controller.joint_method if self.cards["probe"].shows_joint_crop else None
 
+    @property
+    def holds_notices(self) -> bool:
+        """Whether new notices must wait, since they would move a map under the pointer."""
+        return False
+
     def answer_words(self, comparison: Comparison) -> answer.Words:
         raise NotImplementedError
 
@@ -133,6 +138,8 @@ class PairPage(Page):
         if not self.isVisible():
             return
         self.controller.follow_page(self.mapped_system, shows_spreads=self.display.details)
+        if self.holds_notices:
+            return
         notices = self.errors(), _facts(self.controller.pair), self.warnings()
         self.notices.show_notices(*notices)
         self.notices.setVisible(any(notices))

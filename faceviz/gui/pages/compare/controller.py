@@ -30,6 +30,7 @@ class CompareController(QObject):
         self.shared = shared
         self.view = View()
         self.focus = Focus()
+        self.is_brushing = False
         self.truths: dict[object, Floats | None] = {}
         self._awaited_focus: Focus | None = None
         self._grid: PatchGrid | None = None
@@ -111,6 +112,11 @@ class CompareController(QObject):
 
     def toggle_mask(self, patches: frozenset[int]) -> None:
         self.shared.mask(patches, out=not patches <= self.shared.pair.painted_out)
+
+    def end_stroke(self) -> None:
+        if self.is_brushing:
+            self.is_brushing = False
+            self.shared.changed.emit()
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)

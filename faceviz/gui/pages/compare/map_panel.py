@@ -120,8 +120,12 @@ class ProbeMap(FaceMap):
     def on_press(self, pointer: Pointer) -> None:
         self._reached, self._stroke = self.cell_at(pointer), object()
         self._before_click = self._compare.focus, self._compare.view.topic
+        self._compare.is_brushing = self._is_masking
         if self._is_masking and self.patch_at(pointer) is not None:
             self._mask_to(pointer)
+
+    def on_release(self) -> None:
+        self._compare.end_stroke()
 
     def on_drag(self, start: Pointer, pointer: Pointer) -> None:
         if self._is_masking:

@@ -71,6 +71,10 @@ class ComparePage(PairPage):
         compare.focus_changed.connect(self._arrange)
         desk.pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
 
+    @property
+    def holds_notices(self) -> bool:
+        return self.compare.is_brushing and self.compare.view.masking
+
     def answer_words(self, comparison: Comparison) -> Words:
         return answer_words(comparison, self.controller.against)
 
