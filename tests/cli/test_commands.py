@@ -40,7 +40,7 @@ def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(facev
     assert joint.by_region.sum() + joint.terms["constant"] == pytest.approx(joint.score, abs=1e-8)
 
     table = np.genfromtxt(tmp_path / "p.csv", delimiter=",", names=True)
-    names = "row col x y log_client log_world_gallery log_world_probe posterior delta"
+    names = "row col x y log_client log_world_gallery log_world_probe posterior delta gm_to_am am_to_wiam"
     assert table.dtype.names == tuple(names.split())
     assert tuple(table[22])[:4] == (1, 1, 4, 4)
     client, world, turned_world = (np.exp(table[name]) for name in table.dtype.names[4:7])
@@ -51,6 +51,8 @@ def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(facev
         "wugm": np.log((client + turned_world) / (client + world + 2 * turned_world)).mean(),
     }
     assert {key: printed["scores"][key]["score"] for key in again} == pytest.approx(again, abs=1e-9)
+    steps = table["gm_to_am"].sum(), table["am_to_wiam"].sum()
+    assert steps == pytest.approx((again["am"] - again["gm"], again["wiam"] - again["am"]), abs=1e-9)
 
 
 def test_compare_in_words_labels_rendered_heads_and_warns_on_standard_error(faceviz_command, heads):
@@ -90,6 +92,8 @@ def test_figures(faceviz_command, heads, tmp_path, suffix, start):
         ("detect gone.jpg", "gone.jpg: there is no such file"),
         ("score gone.csv -o s.csv", "gone.csv: cannot be read"),
         ("open front", "open takes two photos"),
+        ("open --against other", "is a second probe"),
+        ("open front turned --against gone.jpg", "gone.jpg: there is no such file"),
         ("open --size big", "such as 1280x720"),
         ("data render folder", "not an empty folder"),
     ],
@@ -183,6 +187,15 @@ def assert_finished_screenshot(path, *arguments):
         assert image.size == (1280, 720)
         maps = np.asarray(image.convert("RGB"), int)[200:380, 420:980]
     assert (np.ptp(maps, axis=2) > 50).mean() > 0.3
+
+
+def test_a_second_probe_and_details_reach_the_window(faceviz_command, heads, monkeypatch):
+    from faceviz.gui import app
+
+    calls = []
+    monkeypatch.setattr(app, "run", lambda paths, *rest: calls.append((paths, rest[-1])))
+    assert faceviz_command("open", heads.front, heads.turned, "--against", heads.other, "--details").status == 0
+    assert calls == [([heads.front, heads.turned, heads.other], True)]
 
 
 def test_a_screenshot_of_the_opening_example(tmp_path):

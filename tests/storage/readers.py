@@ -181,6 +181,9 @@ def readers():
     arrays = {"x": matrix, "y": people, "yaw": np.arange(4.0), "series": np.arange(4)}
     variables = {"set": {"fea": matrix, "label": people.astype(object)}, "yaw": np.arange(4), "z": np.array([1j])}
     bob = {"reye": [5, 3], "leye": [5, 9], "nose": [8, 6], "mouthright": [11, 4], "mouthleft": [11, 8]}
+    two_probes = json.loads((RELEASED / "work.faceviz").read_bytes())
+    two_probes["pair"] |= {"against": two_probes["pair"]["probe"], "against_is_genuine": False}
+    workspaces = [*released("*.faceviz"), json.dumps(two_probes).encode()]
     structured, containers = [spoil_json] * 4 + [spoil_bytes], [spoil_arrays] * 6 + [spoil_bytes]
     return {
         "manifest": text("list.csv", use_data_set, *released("manifest.csv")),
@@ -219,7 +222,7 @@ def readers():
         "lesson": text("a.lesson", use_lesson, *released("*.lesson")),
         "model": Reader("a.npz", released("model.npz"), containers, use_model),
         "embeddings model": Reader("a.npz", released("embeddings-model.npz"), containers, use_vector_model),
-        "workspace": Reader("a.faceviz", released("*.faceviz"), structured, use_workspace),
+        "workspace": Reader("a.faceviz", workspaces, structured, use_workspace),
         "recipe": Reader("a.json", released("recipe.json"), structured, use_recipe),
         "correction": Reader("a.json", released("corrections/*.json"), structured, use_correction),
     }

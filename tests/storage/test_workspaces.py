@@ -30,6 +30,7 @@ def workspace(tmp_path):
     pasted = SavedSubject(Embedded("pasted picture", b"png", False), (10, 12), (FACE,), None)
     galleries, origin = (subject("front/Zoë 1.jpg"), pasted), Origin(False, True, "A credit")
     pair = SavedPair(galleries, subject("side/2.jpg"), None, frozenset({3, 7}), "photos", origin)
+    pair = replace(pair, against=subject("side/3.jpg"), against_is_genuine=False)
     settings = json.loads(json.dumps(Settings(seed=5).as_json()))
     source = Link("data set", tmp_path / "project" / "set")
     study = SavedStudy(settings, source, evaluated=True, corrections={"ab12": Correction(yaw=45.0)})
@@ -59,6 +60,7 @@ def test_it_comes_back_whole_and_moves_with_its_photos(workspace, tmp_path):
         ('"ab12"', '"../ab12"', "digest"),
         ('"model": "photos"', '"model": "mine"', "not a built-in model"),
         ('"evaluated": true', '"evaluated": "no"', "type bool"),
+        ('"against_is_genuine": false', '"against_is_genuine": "no"', "type bool"),
         ('"t_norm": false', '"t_norm": "false"', "type bool"),
         ('"left_out": false', '"left_out": "false"', "type bool"),
         ('"gm"', "1e999", "out of range"),
