@@ -3,8 +3,9 @@ import warnings
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent, QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from faceviz.gui.pair.controller import PairController
@@ -13,6 +14,11 @@ from faceviz.storage.photos import read_photo
 from tests.gui.random_user.files import write_files
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+def pixels_of(widget):
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
 class User:
@@ -31,6 +37,7 @@ class User:
         QApplication.processEvents()
 
     def open(self, *paths):
+        """A gallery, a probe and perhaps a second probe."""
         self.controller.open_pair(lambda: [read_photo(path) for path in paths])
         self.wait()
 
@@ -43,14 +50,43 @@ class User:
         return {key: method.score for key, method in self.controller.comparison.scores.items()}
 
     def pixels(self, widget):
-        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+        return pixels_of(widget)
 
     def colour_at(self, widget, point):
         return self.pixels(widget)[int(point.y()), int(point.x())]
 
-    def patch_centre(self, panel, patch):
-        return panel.patch_box(self.controller.comparison, patch).center()
+    def show_details(self):
+        self.page.display.set(details=True)
+        self.wait()
+
+    def notices(self):
+        return self.page.notices.toPlainText()
+
+    def patch_centre(self, view, patch):
+        """In the pixels of a face map."""
+        return view.to_widget(*view.centre_of(patch))
+
+    def face_map(self, number, row=0):
+        return self.page.maps[number].rows[row]
+
+    def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
+        """On whatever has the focus, so that shortcuts work too."""
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        self.qtbot.keyClick(self.window.focusWidget() or self.window, key, modifiers)
+        self.wait()
+
+    def wheel(self, widget, point, notches):
+        place, plain = (QPointF(point), widget.mapToGlobal(QPointF(point))), Qt.KeyboardModifier.NoModifier
+        turn = QPoint(), QPoint(0, 120 * notches), NONE, plain, Qt.ScrollPhase.NoScrollPhase, False
+        QApplication.sendEvent(widget, QWheelEvent(*place, *turn))
+
+    def double_click(self, widget, point):
+        """By way of the window, which finds what lies under each of the two clicks."""
+        place = widget.mapTo(self.window, QPointF(point)).toPoint()
+        QTest.mouseDClick(self.window.windowHandle(), LEFT, Qt.KeyboardModifier.NoModifier, place)
+        QTest.mouseMove(self.window.windowHandle(), QPoint(1, 1))
+        self.wait()
 
     def hover(self, widget, point):
         self._mouse(widget, QEvent.Type.MouseMove, point, NONE, NONE)
@@ -93,6 +129,7 @@ def users_files(tmp_path_factory, heads):
 
 @pytest.fixture
 def user(qtbot, heads):
+    """A new user, and so in the simple view."""
     window = MainWindow("light")
     qtbot.addWidget(window)
     window.resize(1280, 720)

@@ -1,4 +1,4 @@
-"""What-if: points, pose, swapping, painting, picking, and undoing them."""
+"""What-if: points, pose, swapping, masking, picking, and undoing them."""
 
 import threading
 
@@ -61,30 +61,46 @@ def test_swap(user, heads):
     assert user.scores()["wiam"] == faceviz.compare(heads.turned, heads.front).scores["wiam"].score
 
 
-def test_painted_patches_leave_the_scores_and_come_back(user):
-    panel, before = user.page.maps[0], user.scores()
+def test_masked_patches_leave_the_scores_and_come_back(user):
+    panel, before = user.face_map(0), user.scores()
     stroke = user.patch_centre(panel, 212), user.patch_centre(panel, 218)
-    user.do(user.page.commands.paint)
+    user.do(user.page.commands.brush)
     user.drag(panel, *stroke)
     painted = {row * 21 + column for row in (9, 10, 11) for column in range(1, 10)}
     assert user.controller.pair.painted_out == painted
     posterior = np.delete(user.controller.comparison.evidence.posterior, list(painted))
     assert user.scores()["am"] == pytest.approx(np.log(posterior.mean()))
-    assert user.colour_at(user.page.maps[1], user.patch_centre(user.page.maps[1], 213)).max() < 70
-    user.drag(panel, *stroke, Qt.KeyboardModifier.ShiftModifier)
+    assert user.colour_at(user.face_map(1), user.patch_centre(user.face_map(1), 213)).max() < 70
+    user.drag(panel, user.patch_centre(panel, 212), user.patch_centre(panel, 218), Qt.KeyboardModifier.ShiftModifier)
     assert user.scores() == before
 
 
-def test_a_selection_can_be_painted_out_but_not_everything(user):
-    panel = user.page.maps[1]
+def test_the_notice_of_a_mask_does_not_move_the_map_under_the_brush(user):
+    view, left = user.face_map(0), Qt.MouseButton.LeftButton
+    user.do(user.page.commands.brush)
+
+    def place():
+        return view.mapTo(user.window, user.patch_centre(view, 212))
+
+    start, point = place(), user.patch_centre(view, 212).toPoint()
+    user.qtbot.mousePress(view, left, pos=point)
+    user.wait()
+    assert user.controller.pair.painted_out and place() == start
+    user.qtbot.mouseRelease(view, left, pos=point)
+    assert "9 patches are masked" in user.notices() and user.page.notices.isVisible()
+
+
+def test_a_selection_can_be_masked_but_not_everything(user):
+    panel = user.face_map(1)
     for last, painted in ((22, {0, 1, 21, 22}), (524, {0, 1, 21, 22})):
         user.drag(panel, user.patch_centre(panel, 0), user.patch_centre(panel, last))
-        user.do(user.page.commands.toggle_patches)
+        user.do(user.page.commands.mask_selection)
         assert user.controller.pair.painted_out == painted
 
 
 def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
-    user.drag(user.page.scores, user.page.scores.row_boxes()["igm"].center())
+    user.show_details()
+    user.drag(user.page.scores.rows["igm"], QPointF(20, 10))
     assert user.page.cards["oracle"].isVisible()
     user.controller.open_file("oracle", heads.oracle)
     user.wait()
@@ -131,7 +147,7 @@ def test_examples_are_labelled_and_move_on(user):
     first = user.scores()
     assert user.controller.comparison.verdict == "same"
     assert "Rendered heads" in user.window.footer.message.text()
-    assert "The truth: one person" in user.page.notices.toPlainText()
+    assert "In truth: one person" in user.page.answer.words().note
     user.do(user.commands.genuine)
     assert user.scores() != first
     user.do(user.commands.impostor)
@@ -180,12 +196,16 @@ def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, 
 
 
 def test_during_a_drag_the_maps_lead_and_then_every_method_catches_up(user):
+    user.do(user.page.commands.topics["scatter"])
     controller, seen = user.controller, []
-    before, bright = user.scores(), user.pixels(user.page.inspector)
+    before, bright = user.scores(), user.pixels(user.page.scatter.plot)
+
+    def ink(pixels):
+        return 255 - np.quantile(pixels, 0.02)
 
     def note():
         if controller.is_hasty and not seen:
-            seen.append((user.scores(), controller.lagging, user.pixels(user.page.inspector)))
+            seen.append((user.scores(), controller.lagging, user.pixels(user.page.scatter.plot)))
 
     controller.changed.connect(note)
     view = user.page.cards["probe"].view
@@ -194,10 +214,11 @@ def test_during_a_drag_the_maps_lead_and_then_every_method_catches_up(user):
     ((midway, lagging, dimmed),) = seen
     assert lagging == {"wiam_tuned", "joint_bayes", "cross_pose"}
     assert {key for key in before if midway[key] == before[key]} == lagging
-    assert dimmed.min() > bright.min() + 60
+    assert ink(dimmed) < 0.6 * ink(bright)
     fresh = compare_subjects(controller.pair.gallery, controller.pair.probe)
     assert user.scores() == {key: method.score for key, method in fresh.scores.items()}
-    assert not controller.lagging and user.pixels(user.page.inspector).min() == pytest.approx(bright.min(), abs=30)
+    assert not controller.lagging
+    assert ink(user.pixels(user.page.scatter.plot)) == pytest.approx(ink(bright), rel=0.2)
 
 
 def test_every_button_is_in_a_menu_and_a_disabled_one_says_why(user):

@@ -32,7 +32,7 @@ def test_chosen_photos_all_count_and_are_one_step_to_undo(user, heads, monkeypat
 @pytest.mark.parametrize("page", ["compare", "joint-bayes"])
 def test_drops_and_pastes_join_the_strip(user, heads, page):
     user.window.show_page(page)
-    user.wait()
+    user.show_details()
     user.drop(user.page.cards["gallery"].view, heads.again, heads.oracle)
     user.drop(user.page.strip, heads.turned)
     QApplication.clipboard().setImage(QImage(str(heads.other)))
@@ -42,6 +42,7 @@ def test_drops_and_pastes_join_the_strip(user, heads, page):
 
 
 def test_bad_photos_are_named_and_the_good_one_is_added(user, heads, tmp_path):
+    user.show_details()
     Image.open(heads.front).save(tmp_path / "copy.jpg", quality=95)
     user.drop(user.page.strip, heads.blank, tmp_path / "copy.jpg", heads.again, heads.again, tmp_path / "gone.png")
     assert strip(user) == ["front", "again"]
@@ -60,6 +61,7 @@ def test_two_quick_additions_both_arrive(user, heads):
 
 
 def test_a_clicked_photo_can_be_edited_and_removed(user, heads):
+    user.show_details()
     user.drop(user.page.strip, heads.again, heads.oracle)
     thumbnails, view = user.page.strip.thumbnails, user.page.cards["gallery"].view
     assert all(np.ptp(user.colour_at(thumbnails, box.center())) > 15 for box in thumbnails.boxes())
@@ -70,7 +72,7 @@ def test_a_clicked_photo_can_be_edited_and_removed(user, heads):
     edited = user.controller.pair.gallery
     user.qtbot.keyClick(thumbnails, Qt.Key.Key_Left)
     assert strip(user) == ["front", "again", "oracle"]
-    user.page.compare.set_focus(pinned=3)  # Delete would otherwise paint this patch out.
+    user.page.compare.set_focus(pinned=3)  # Delete would otherwise mask this patch.
     thumbnails.setFocus()
     user.qtbot.keyClick(thumbnails, Qt.Key.Key_Delete)
     assert strip(user) == ["again", "oracle"]
@@ -81,6 +83,7 @@ def test_a_clicked_photo_can_be_edited_and_removed(user, heads):
 
 
 def test_another_person_clears_the_strip_but_another_face_in_its_photo_does_not(user, heads):
+    user.show_details()
     user.drop(user.page.strip, heads.again)
     user.do(user.commands.swap)
     assert strip(user) == ["turned"]
@@ -106,10 +109,10 @@ def test_an_examples_spare_photos_load_on_request_and_all_can_be_reached(user, h
     assert not user.commands.strip.add_spare.isEnabled()
     user.do(user.commands.strip.show_next)
     assert user.controller.pair.spare_oracle
-    assert "The truth" in user.page.notices.toPlainText()
+    assert "In truth" in user.page.answer.words().note
 
     user.drop(user.page.strip, heads.front, heads.other)
-    assert "The truth" not in user.page.notices.toPlainText()
+    assert "In truth" not in user.page.answer.words().note
     thumbnails, before = user.page.strip.thumbnails, strip(user)
     boxes = thumbnails.boxes()
     assert len(boxes) < len(before) == 7

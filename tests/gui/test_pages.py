@@ -13,13 +13,6 @@ from faceviz.gui.window import MainWindow
 ALT, CTRL = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
 
 
-def press(user, key, modifier):
-    user.window.activateWindow()
-    user.qtbot.waitUntil(user.window.isActiveWindow)
-    user.qtbot.keyClick(user.window, key, modifier)
-    user.wait()
-
-
 def test_a_page_is_built_when_first_shown_and_has_the_same_pair(user):
     tabs, before = user.window.header.tabs, user.controller.comparison
     assert [tabs.tabText(index) for index in range(tabs.count())] == [entry.title for entry in PAGES.values()]
@@ -44,13 +37,14 @@ def test_the_window_can_start_on_another_page(qtbot):
 
 
 def test_a_pages_buttons_and_keys_work_only_on_it(user):
+    user.show_details()
     compare = user.page
-    paint = next(b for b in user.window.findChildren(QToolButton) if b.defaultAction() is compare.commands.paint)
+    brush = next(b for b in user.window.findChildren(QToolButton) if b.defaultAction() is compare.commands.brush)
     for page_key, expected in ((Qt.Key.Key_2, (False, False, "wiam")), (Qt.Key.Key_1, (True, True, "gm"))):
-        press(user, page_key, ALT)
-        press(user, Qt.Key.Key_B, CTRL)
-        press(user, Qt.Key.Key_1, CTRL)
-        assert (paint.isVisible(), compare.compare.view.painting, compare.compare.rule) == expected
+        user.press(page_key, ALT)
+        user.press(Qt.Key.Key_B, CTRL)
+        user.press(Qt.Key.Key_1, CTRL)
+        assert (brush.isVisible(), compare.compare.view.masking, compare.compare.rule) == expected
 
 
 def test_placing_points_and_help_go_to_the_current_page(user):
@@ -64,11 +58,13 @@ def test_placing_points_and_help_go_to_the_current_page(user):
 
 
 def test_the_telling_patch_is_found_once_per_result_and_rule(user, monkeypatch):
+    user.do(user.page.commands.topics["patch"])
     asked = []
     monkeypatch.setattr(compare_controller, "telling_patch", lambda _, rule: asked.append(rule) or 7)
     user.do(user.page.commands.rules["gm"])
     user.pixels(user.window)
-    assert (user.page.compare.inspected_patch, asked) == (7, ["gm"])
+    assert asked == ["gm"]
+    assert user.page.inspector.headings[0].title == "Patch at row 0, column 7"
 
 
 @pytest.mark.parametrize("theme", list(THEMES))
@@ -85,7 +81,8 @@ def test_nothing_in_a_new_users_header_is_clipped(user, theme):
             assert [part for part in parts if part.width() < part.sizeHint().width()] == []
             if size[0] == 1280 and key == "compare":
                 texts = {part.text() for part in parts if isinstance(part, QToolButton)}
-                assert {"Same person", "Undo", "Theme ▾"} <= texts
+                examples = {"Same person"} if theme == "projector" else {"Examples ▾", "Undo"}
+                assert {"Details", "Present", *examples} <= texts
                 assert ("Get real faces" in texts) == (theme != "projector")
 
 

@@ -1,5 +1,7 @@
 """What the page shows, checked in its pixels."""
 
+import itertools
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -8,7 +10,6 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 import faceviz
 from faceviz.figures import patch_maps
-from faceviz.figures.score_curves import score_curves
 from faceviz.figures.theme import THEMES
 
 
@@ -21,26 +22,22 @@ def test_the_window_has_the_apis_numbers(user, heads):
 
 
 def test_every_cell_has_its_patchs_colour(user):
-    user.page.drawer.opacity.setValue(100)
-    user.page.compare.set_focus(pinned=0)  # Keeps the outline within the first three rows.
+    user.show_details()
+    user.page.display.opacity_slider.setValue(100)
     comparison = user.controller.comparison
-    maps = (
-        patch_maps.posterior_map(comparison),
-        patch_maps.delta_map(comparison),
-        patch_maps.share_map(comparison, "wiam"),
-    )
-    for panel, patch_map in zip(user.page.maps, maps, strict=True):
+    maps = (patch_maps.posterior_map, patch_maps.delta_map, patch_maps.change_map, patch_maps.averaging_map)
+    for number, make in enumerate(maps):
+        panel, patch_map = user.face_map(number), make(comparison)
         pixels = user.pixels(panel)
-        centres = [user.patch_centre(panel, patch) for patch in range(63, 525)]
+        centres = [user.patch_centre(panel, patch) for patch in range(63, 525)]  # The badge covers the first rows.
         expected = patch_map.colours[
             np.rint((len(patch_map.colours) - 1) * np.clip(patch_map.levels[63:], 0, 1)).astype(int)
         ]
         np.testing.assert_array_equal([pixels[int(point.y()), int(point.x())] for point in centres], expected)
 
 
-def test_the_client_is_blue_and_anyone_is_red(user):
-    user.page.compare.set_focus(pinned=0)
-    posterior, panel = user.controller.comparison.evidence.posterior[63:], user.page.maps[0]
+def test_the_client_is_blue_and_the_world_is_red(user):
+    posterior, panel = user.controller.comparison.evidence.posterior[63:], user.face_map(0)
     high, low = (
         user.colour_at(panel, user.patch_centre(panel, 63 + int(p))) for p in (posterior.argmax(), posterior.argmin())
     )
@@ -61,27 +58,32 @@ def test_the_smooth_view_is_each_pixels_mean_over_its_patches(user):
 
 
 def test_holding_h_shows_the_bare_face(user):
-    panel = user.page.maps[1]
+    panel = user.face_map(1)
     point = user.patch_centre(panel, 262)
-    user.page.compare.set_focus(pinned=0)
     user.qtbot.keyPress(panel, Qt.Key.Key_H)
     assert np.ptp(user.colour_at(panel, point)) == 0
     user.qtbot.keyRelease(panel, Qt.Key.Key_H)
     assert np.ptp(user.colour_at(panel, point)) > 20
 
 
-def test_hover_links_the_maps_the_scatter_and_the_inspector(user):
-    others = (*user.page.maps[1:], user.page.scatter, user.page.inspector)
+@pytest.mark.parametrize(("topic", "panel"), [("patch", "inspector"), ("scatter", "scatter")])
+def test_hover_links_the_maps_the_scatter_and_the_inspector(user, topic, panel):
+    user.do(user.page.commands.topics[topic])
+    others = (*map(user.face_map, (1, 2, 3)), getattr(user.page, panel))
     before = [user.pixels(widget) for widget in others]
-    user.hover(user.page.maps[0], user.patch_centre(user.page.maps[0], 300))
+    user.hover(user.face_map(0), user.patch_centre(user.face_map(0), 300))
     assert user.page.compare.focus.patch == 300
     assert all((user.pixels(widget) != old).any() for widget, old in zip(others, before, strict=True))
-    outline = user.page.maps[2].patch_box(user.controller.comparison, 300)
-    assert user.colour_at(user.page.maps[2], QPointF(outline.center().x(), outline.top())).min() > 180
+    x, y = user.controller.comparison.grid.corner(300)
+    top = others[0].to_widget(x + 8, y).toPoint()
+    was, now = (
+        each[top.y() - 1 : top.y() + 2, top.x()].min(axis=1).max() for each in (before[0], user.pixels(others[0]))
+    )
+    assert now > 180 > was
 
 
 def test_click_pins_arrows_move_and_escape_clears(user):
-    panel = user.page.maps[0]
+    panel = user.face_map(0)
     user.drag(panel, user.patch_centre(panel, 41))
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left):  # Right is off the edge.
         user.qtbot.keyClick(panel, key)
@@ -91,62 +93,67 @@ def test_click_pins_arrows_move_and_escape_clears(user):
 
 
 def test_the_scatter_draws_its_dots_and_brushes_them(user):
-    scatter, evidence = user.page.scatter, user.controller.comparison.evidence
-    dots = scatter.dot_positions()
+    user.do(user.page.commands.topics["scatter"])
+    scatter, evidence = user.page.scatter.plot, user.controller.comparison.evidence
     best = int(evidence.posterior.argmax())
-    colour = user.colour_at(scatter, QPointF(*dots[best]))
+    dot = scatter.to_widget(evidence.delta[best], evidence.posterior[best])
+    colour = user.colour_at(scatter, dot)
     assert colour[2] > colour[0] + 40
-    user.hover(scatter, QPointF(*dots[best]))
+    user.hover(scatter, dot)
     assert user.page.compare.focus.hovered == best
-    middle = QPointF(*scatter.to_view(np.array([0.5, 0])))
+    middle = scatter.to_widget(0.5, 0)
     user.drag(scatter, QPointF(middle.x(), 0), QPointF(scatter.width(), scatter.height()))
     assert user.page.compare.focus.selected == set(np.flatnonzero(evidence.delta > 0.5))
 
 
 def test_each_rules_marker_stands_at_its_score(user):
-    pixels, panel = user.pixels(user.page.scores), user.page.scores
-    places, columns = [], []
+    user.show_details()
     for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose"):
-        row, method = panel.row_boxes()[key], user.controller.comparison.scores[key]
-        strip = pixels[int(row.top()) : int(row.bottom()), int(0.46 * panel.width()) :]
-        columns.append(np.median(np.nonzero((strip == rgb(panel.theme.methods[key])).all(axis=2))[1]))
-        places.append(score_curves(method.reference).place(method.score))
-    np.testing.assert_allclose(columns, np.multiply(places, 0.5 * panel.width()), atol=10)
+        strip, method = user.page.scores.rows[key].strip, user.controller.comparison.scores[key]
+        column = np.median(np.nonzero((user.pixels(strip) == rgb(strip.theme.methods[key])).all(axis=2))[1])
+        axis = strip.chart.x
+        assert column == pytest.approx(np.interp(method.score, (axis.low, axis.high), (0, strip.width())), abs=10)
 
 
 def test_clicking_a_rule_changes_the_share_map(user):
-    before = user.pixels(user.page.maps[2])
-    user.drag(user.page.scores, user.page.scores.row_boxes()["gm"].center())
+    user.do(user.page.commands.fourth_maps["share"])
+    before = user.pixels(user.face_map(3))
+    user.drag(user.page.scores.rows["gm"], QPointF(20, 10))
     assert user.page.commands.rules["gm"].isChecked()
-    assert (user.pixels(user.page.maps[2]) != before).any(axis=2).mean() > 0.3
+    assert (user.pixels(user.face_map(3)) != before).any(axis=2).mean() > 0.3
 
 
 def test_large_maps_take_the_room_of_the_photos_and_give_it_back(user):
-    panel, sizes = user.page.maps[0], []
+    user.show_details()
+    panel, sizes = user.face_map(0), []
     for _ in range(3):
         user.qtbot.wait(20)
-        sizes.append(panel.patch_box(user.controller.comparison, 0).width())
+        sizes.append((user.patch_centre(panel, 1) - user.patch_centre(panel, 0)).x())
         user.do(user.page.commands.maps_only)
     assert sizes[1] > 1.6 * sizes[0]
     assert sizes[2] == sizes[0]
 
 
 def test_equal_poses_explain_the_flat_map(user, heads):
-    panel = user.page.maps[1]
+    panel = user.face_map(1)
     user.open(heads.front, heads.front)
     assert "WIAM equals AM" in patch_maps.delta_map(user.controller.comparison).note
-    assert user.colour_at(panel, user.patch_centre(panel, 462) - QPointF(10, 0)).max() < 70
+    assert (
+        np.median(user.pixels(panel)[int(panel.to_widget(48, 104).y()), panel.width() // 4 : -panel.width() // 4]) < 70
+    )
     assert "same photo" in user.page.notices.toPlainText()
 
 
 @pytest.mark.parametrize("size", [(960, 510), (1024, 768), (1280, 720), (1920, 1080)])
 def test_every_theme_reaches_every_panel_and_nothing_is_clipped(user, size):
     user.window.resize(*size)
-    for name in ("dark", "projector", "light"):
+    page = user.page
+    for details, name in itertools.product((False, True), ("dark", "projector", "light")):
+        page.display.set(details=details)
         user.do(user.window.themes[name])
         user.qtbot.wait(20)
         pixels = user.pixels(user.window)
-        for widget in (user.page.scatter, user.page.inspector, user.page.scores):
+        for widget in (*page.maps[:3], page.story, page.scores if details else page.strips):
             corner = widget.mapTo(user.window, widget.rect().topLeft())
             np.testing.assert_array_equal(pixels[corner.y(), corner.x()], rgb(THEMES[name].card))
         scroll = user.window.findChild(QScrollArea)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from scipy.stats import rankdata
 
 from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
@@ -23,16 +23,17 @@ from faceviz.workflows.study.trial import TrialSubjects
 from faceviz.workflows.workspace import load_workspace
 
 
-def test_the_switch_changes_the_rules_and_is_undone_with_its_painted_patches(user):
+def test_the_switch_changes_the_rules_and_is_undone_with_its_masked_patches(user):
+    user.show_details()
     controller, commands, published = user.controller, user.page.commands, user.scores()
-    assert controller.other_wiam.score == published["wiam_tuned"]
-    controller.paint([3, 4], out=True)
+    assert controller.scores.other_wiam.score == published["wiam_tuned"]
+    controller.mask([3, 4], out=True)
     user.qtbot.mouseClick(user.page.scores.switch[1], Qt.MouseButton.LeftButton)
     user.wait()
-    assert (user.scores()["wiam"], controller.other_wiam.score) == (published["wiam_tuned"], published["wiam"])
+    assert (user.scores()["wiam"], controller.scores.other_wiam.score) == (published["wiam_tuned"], published["wiam"])
     assert controller.comparison.used.all()
-    assert "tuned WIAM" in user.page.answer.words()[0]
-    assert list(user.page.scores.row_boxes()) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose"]
+    assert user.page.answer.words().headline.startswith("Tuned WIAM")
+    assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose"]
     user.do(user.commands.undo)
     assert commands.published.isChecked()
     assert np.flatnonzero(~controller.comparison.used).tolist() == [3, 4]
@@ -41,7 +42,7 @@ def test_the_switch_changes_the_rules_and_is_undone_with_its_painted_patches(use
 def test_a_model_without_the_preset_says_so(user, tmp_path):
     commands, published = user.page.commands, user.scores()["wiam"]
     user.do(commands.tuned)
-    user.controller.paint([600], out=True)
+    user.controller.mask([600], out=True)
     save_model(tmp_path / "plain.npz", replace(load_model("rendered"), tuned=None), {})
     user.controller.choose_model(str(tmp_path / "plain.npz"))
     user.wait()
@@ -54,16 +55,17 @@ def test_the_note_names_a_method_that_has_a_row(user):
     comparison = user.controller.comparison
     flawless = MethodScore(1.0, Reference({"studio": Trials(np.ones(200), np.zeros(200))}))
     scores = {"gm": comparison.scores["gm"], "wiam": comparison.scores["wiam"], "wiam_tuned": flawless}
-    headline, note = answer_words(replace(comparison, scores=scores))
-    assert "tuned" not in headline.lower()
-    assert note.split()[0] in ("WIAM", "GM")
-    assert note.endswith("The tuned preset errs less.")
+    headline, note, more = answer_words(replace(comparison, scores=scores), None)
+    assert "tuned" not in (headline + note).lower()
+    assert note.startswith(("The most reliable method here, WIAM", "The most reliable method here, GM"))
+    assert more.endswith("The tuned preset has a lower EER.")
 
 
 def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
     controller, workspace, path = user.controller, user.window.workspace, tmp_path / "a.faceviz"
     user.do(user.page.commands.tuned)
-    user.drag(user.page.scores, user.page.scores.row_boxes()["cross_pose"].center())
+    user.show_details()
+    user.drag(user.page.scores.rows["cross_pose"], QPointF(20, 10))
     assert (user.window.page_key, controller.joint_method) == ("joint-bayes", "cross_pose")
     workspace.save(path)
     saved, older = load_workspace(path), json.loads(path.read_text())
@@ -93,6 +95,7 @@ def test_a_trial_opens_on_its_methods_page_and_preset(user):
 
 
 def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user):
+    user.show_details()
     controller, panel = user.controller, user.page.scores
     controller.measures_spreads = True
     controller.swap()
@@ -101,19 +104,21 @@ def test_error_bars_arrive_are_drawn_to_scale_and_go_with_an_edit(user):
     assert scoring.spreads_for_figure(controller.pair) == pytest.approx(expected)
     del expected["wiam_tuned"]  # It has a row in the figure, but not on the page.
     assert controller.spreads == pytest.approx(expected)
-    row = panel.row_boxes()["wiam"]
-    assert f"±{controller.spreads['wiam']:.3f}" in panel.explanation(row.center())
+    row = panel.rows["wiam"]
+    assert f"±{controller.spreads['wiam']:.3f}" in row.tip
 
     method = controller.comparison.scores["wiam"]
     curves = score_curves(method.reference)
     spread = (curves.high - curves.low) / 5
-    controller.spreads = {}
-    bare = user.pixels(panel)
-    controller.spreads = {"wiam": spread}
-    down, across = np.nonzero((user.pixels(panel) != bare).any(axis=2))
-    assert row.top() < down.min() < down.max() < row.bottom()
-    length = curves.place(method.score + spread) - curves.place(method.score - spread)
-    assert np.ptp(across) == pytest.approx(length * 0.5 * panel.width(), abs=4)
+    pictures = []
+    for controller.spreads in ({}, {"wiam": spread}):
+        controller.changed.emit()
+        pictures.append(user.pixels(panel))
+    down, across = np.nonzero((pictures[0] != pictures[1]).any(axis=2))
+    assert row.y() < down.min() < down.max() < row.geometry().bottom()
+    length = np.ptp(np.clip([method.score - spread, method.score + spread], curves.low, curves.high))
+    axis = row.strip.chart.x
+    assert np.ptp(across) == pytest.approx(length / (axis.high - axis.low) * row.strip.width(), abs=4)
     controller.swap()
     assert controller.spreads == {}
 
@@ -126,6 +131,7 @@ def test_error_bars_hold_up_no_other_job_and_stale_ones_are_dropped(user, monkey
         release.wait(60)
         return {"wiam": 1.0}
 
+    user.show_details()
     monkeypatch.setattr(scoring, "score_spreads", stuck)
     controller.measures_spreads = True
     controller.swap()
@@ -141,34 +147,33 @@ def test_error_bars_hold_up_no_other_job_and_stale_ones_are_dropped(user, monkey
 
 
 @pytest.mark.parametrize("preset", ["published", "tuned"])
-def test_the_truth_takes_the_share_maps_place_in_deltas_colours(user, preset):
+def test_the_truth_takes_the_fourth_maps_place_in_deltas_colours(user, preset):
     page = user.page
-    user.do(page.commands.truth)
+    user.do(page.commands.fourth_maps["truth"])
     user.do(getattr(page.commands, preset))
-    page.drawer.opacity.setValue(100)
-    page.compare.set_focus(pinned=0)
-    comparison, pixels = user.controller.comparison, user.pixels(page.maps[2])
+    page.display.opacity_slider.setValue(100)
+    comparison, pixels = user.controller.comparison, user.pixels(user.face_map(3))
     truth, colours = true_visibility(comparison), patch_maps.delta_map(comparison).colours
     on_head = np.isfinite(truth)
     assert not on_head.all()
     for patch in range(3 * comparison.grid.columns, comparison.grid.count - 2 * comparison.grid.columns):
-        point = user.patch_centre(page.maps[2], patch)
+        point = user.patch_centre(user.face_map(3), patch)
         colour = pixels[int(point.y()), int(point.x())]
         assert (colour == (colours[round(255 * truth[patch])] if on_head[patch] else colour[0])).all()
     correlation = np.corrcoef(rankdata(truth[on_head]), rankdata(comparison.evidence.delta[on_head]))[0, 1]
-    assert page.compare.last_map(comparison).quantity.endswith(f"{correlation:+.2f}".replace("-", "−"))
+    assert page.maps[3].heading.subtitle.endswith(f"{correlation:+.2f}".replace("-", "−"))
 
 
 def test_photos_have_no_truth_and_equal_poses_no_correlation(user, heads):
-    page, truth = user.page, user.page.commands.truth
+    page, truth = user.page, user.page.commands.fourth_maps["truth"]
     user.do(truth)
     user.open(heads.front, heads.again)
-    assert "no correlation" in page.compare.last_map(user.controller.comparison).quantity
+    assert "no correlation" in page.maps[3].heading.subtitle
     user.controller.open_photo("probe", lambda: photo_from_array(read_photo(heads.turned).pixels, "a photo"))
     user.wait()
     assert (truth.isEnabled(), truth.isChecked()) == (False, False)
     assert "only for rendered heads" in truth.toolTip()
-    assert page.compare.last_map(user.controller.comparison).question == "What lifts WIAM?"
+    assert page.maps[3].heading.title == "Share of WIAM"
 
 
 @pytest.mark.parametrize(("preset", "last_rules"), [("published", {"tuned WIAM", "WUGM"}), ("tuned", {"tuned WUGM"})])

@@ -31,7 +31,7 @@ def test_a_drop_fills_the_slot_under_it_and_two_files_are_a_pair(user, heads):
     user.drop(user.page.cards["gallery"], heads.other)
     user.drop(user.page.cards["probe"], heads.again)
     assert names(user) == (str(heads.other), str(heads.again))
-    user.drop(user.page.inspector, heads.turned, heads.front)
+    user.drop(user.page.story, heads.turned, heads.front)
     assert names(user) == (str(heads.turned), str(heads.front))
 
 
@@ -60,11 +60,11 @@ def test_paste(user, heads):
 
 
 def test_exports_hold_what_is_on_screen(user, tmp_path, monkeypatch):
-    user.controller.paint({5, 6}, out=True)
+    user.controller.mask({5, 6}, out=True)
     user.wait()
     answer_dialog(monkeypatch, "getSaveFileName", tmp_path / "figure", "SVG (*.svg)")
     user.do(user.window.export_figure)
-    assert "2 patches are painted out" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert "2 patches are masked" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     answer_dialog(monkeypatch, "getSaveFileName", tmp_path / "p.csv")
     user.do(user.page.commands.export_patches)
     table = np.genfromtxt(tmp_path / "p.csv", delimiter=",", names=True)
@@ -91,7 +91,7 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
     assert user.controller.comparison.verdict == "same"
-    assert re.match(r"(Joint Bayesian|Cross-pose).* accepts? this pair", user.page.answer.words()[0])
+    assert re.search(r"here, (Joint Bayesian|Cross-pose).* says same person", user.page.answer.words().note)
     user.do(user.commands.strip.add_spare)
     assert user.controller.pair.also_gallery[0].photo.name.endswith(f"{gallery}_08.jpg")
     assert not user.commands.strip.add_spare.isEnabled()

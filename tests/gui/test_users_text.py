@@ -49,6 +49,8 @@ def test_photos_people_and_errors(user, heads, tmp_path):
     seen = set()
     for page in ("compare", "joint-bayes", "study"):
         window.show_page(page)
+        if page != "study":
+            user.show_details()
         user.wait()
         user.controller.report(InputError(f"{ODD}: is missing."))
         seen |= {(text, shown(text, is_rich)) for text, is_rich in texts(window) if "zqx" in text}

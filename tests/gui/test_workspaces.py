@@ -70,8 +70,9 @@ def test_everything_comes_back_after_a_move(user, files, project, heads, tmp_pat
     user.wait()
     controller.set_points("probe", tuple((x + 1.25, y) for x, y in controller.pair.probe.face.points), None)
     user.do(user.page.commands.leak)
-    controller.paint([4, 9], out=True)
-    compare.set_view(rule="gm", opacity=0.3, smooth=True)
+    controller.mask([4, 9], out=True)
+    compare.set_view(rule="gm", smooth=True)
+    user.page.display.set(opacity=0.3)
     compare.set_focus(pinned=40, selected=frozenset({1, 2}))
     window.show_page("joint-bayes")
     user.page.state.set_view(detail="split", rank=3)
@@ -87,7 +88,7 @@ def test_everything_comes_back_after_a_move(user, files, project, heads, tmp_pat
     path = project.rename(tmp_path / "moved") / "a.faceviz"
     user.drop(user.page.cards["probe"], str(path))
     assert (user.scores(), window.view_states(), window.page_key) == (scores, views, "joint-bayes")
-    assert (compare.focus.pinned, window.pages["compare"].drawer.opacity.value()) == (40, 30)
+    assert (compare.focus.pinned, window.pages["compare"].display.opacity_slider.value()) == (40, 30)
     assert controller.pair.oracle.photo is controller.pair.probe.photo
     assert not window.isWindowModified()
     assert recent_workspaces()[0] == path
@@ -117,7 +118,7 @@ def test_only_work_is_asked_about(user, files, dialogs, tmp_path):
     user.do(user.commands.undo)
     files("open", tmp_path / "example.faceviz")
     assert user.scores() == scores
-    assert "The truth: one person." in user.page.notices.toPlainText()
+    assert "In truth: one person." in user.page.answer.words().note
     assert controller.pair.credit == "Rendered heads: not real people."
 
 
@@ -200,8 +201,8 @@ def test_a_trial_keeps_its_folds_model_until_other_photos_come(user, files, head
     files("save")
     files("open", tmp_path / "a.faceviz")
     assert user.scores() == scores
-    for words in ("The truth: two different people.", "never seen these people"):
-        assert words in user.page.notices.toPlainText()
+    assert "In truth: two different people." in user.page.answer.words().note
+    assert "never seen these people" in user.page.notices.toPlainText()
     controller.open_file("probe", heads.turned)
     user.wait()
     assert (user.scores(), controller.pair.trial) == (own_scores, None)
