@@ -81,8 +81,9 @@ def test_a_bad_file_is_refused_with_the_reason(workspace, tmp_path, old, new, re
 def test_one_answer_finds_the_other_photos_and_the_set(workspace, tmp_path):
     new, asked = (tmp_path / "project").rename(tmp_path / "elsewhere") / "set", []
     located = locate(workspace, lambda missing: asked.append(len(missing)) or new / "front" / "Zoë 1.jpg")
-    assert asked == [3]
-    assert [link.path for link in located.links] == [new / "front" / "Zoë 1.jpg", new / "side" / "2.jpg", new]
+    assert asked == [4]
+    photos = [new / name for name in ("front/Zoë 1.jpg", "side/2.jpg", "side/3.jpg")]
+    assert [link.path for link in located.links] == [*photos, new]
 
 
 def test_a_guess_needs_the_same_content_or_name(workspace, tmp_path):
