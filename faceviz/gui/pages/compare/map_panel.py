@@ -95,7 +95,7 @@ class MapPanel(ComparePanel):
         if len(comparisons) > 1:
             name = Note((0.95 * chart.x.high, 0), str(row + 1), "#FFFFFF", "below", gap=2, fill=SHADE)
             chart = replace(chart, layers=(*chart.layers, name))
-            view.setToolTip(PROBE_NAMES[row])
+        view.setToolTip(PROBE_NAMES[row] if len(comparisons) > 1 else "")
         view.show_face(chart, comparison.grid)
 
 
@@ -121,8 +121,12 @@ class ProbeMap(FaceMap):
     def on_press(self, pointer: Pointer) -> None:
         self._reached, self._stroke = self.cell_at(pointer), object()
         self._before_click = self._compare.focus, self._compare.view.topic
+        self._compare.is_brushing = self._is_masking
         if self._is_masking and self.patch_at(pointer) is not None:
             self._mask_to(pointer)
+
+    def on_release(self) -> None:
+        self._compare.end_stroke()
 
     def on_drag(self, start: Pointer, pointer: Pointer) -> None:
         if self._is_masking:
