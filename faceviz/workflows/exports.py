@@ -30,9 +30,9 @@ def write_patch_table(path: Path, comparison: Comparison) -> None:
         "posterior": evidence.posterior,
         "delta": evidence.delta,
         "log_oracle": evidence.log_oracle,
+        "used": None if comparison.used.all() else comparison.used.astype(int),
         "gm_to_am": comparison.steps.gm_to_am,
         "am_to_wiam": comparison.steps.am_to_wiam,
-        "used": None if comparison.used.all() else comparison.used.astype(int),
     }
     columns = {name: column.tolist() for name, column in values.items() if column is not None}
     rows = (

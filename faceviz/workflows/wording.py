@@ -65,7 +65,9 @@ def standing(method: MethodScore) -> str:
     share = method.impostors_below
     if share is None:
         return ""
-    return f"above {percent(min(share, 0.995))} of impostors" if share >= 0.01 else "below nearly all impostors"
+    if 0.01 <= share <= 0.99:
+        return f"above {share:.0%} of impostors"
+    return f"{'above' if share > 0.5 else 'below'} nearly all impostors"
 
 
 def explain_score(method: MethodScore, spread: float | None = None) -> list[str]:

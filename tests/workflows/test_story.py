@@ -122,7 +122,7 @@ def test_the_headline(faces):
         (-2, "different", "below nearly all impostors"),
         (-0.1, "unsure, leans different", "above 55% of impostors"),
         (0.1, "unsure, leans same", "above 65% of impostors"),
-        (2, "same", "above over 99% of impostors"),
+        (2, "same", "above nearly all impostors"),
     ],
 )
 def test_leaning_and_the_share_of_impostors(score, label, standing):

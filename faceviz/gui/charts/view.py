@@ -19,6 +19,8 @@ from faceviz.gui.charts.legend import draw_legend, legend_rows
 from faceviz.gui.widgets.canvas import CENTRE, DIMMED, Canvas, fitted
 from faceviz.gui.widgets.controls import show_tip
 
+# A banner that would cover more of the plot than this becomes its tooltip.
+_MOST_BANNER = 0.6
 SHADE = "#D0101216"
 
 
@@ -121,7 +123,7 @@ class ChartView(Canvas):
     def on_release(self) -> None: ...
 
     def tip_at(self, pointer: Pointer) -> str:
-        return self.toolTip()
+        return self.chart.banner if self.chart and self.chart.banner else self.toolTip()
 
     def draw(self, painter: QPainter) -> None:
         if self.chart:
@@ -252,6 +254,8 @@ class ChartView(Canvas):
         ):
             item.show_layer(Note((0, 0), words, "#FFFFFF", "on", bold=False, fill=SHADE), self.theme)
             item.put_at(place, picture if picture.width() > self.px(120) else plot)
+        if self._banner.boundingRect().height() > _MOST_BANNER * plot.height():
+            self._banner.hide()
 
     def _show_axes(self, chart: Chart, room: QRectF) -> tuple[int, int]:
         """Returns the room that they need, at the left and at the foot."""

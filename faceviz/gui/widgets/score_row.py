@@ -18,7 +18,7 @@ from faceviz.gui.widgets.canvas import DIMMED, RIGHT, Canvas
 from faceviz.gui.widgets.controls import show_tip
 from faceviz.workflows import wording
 
-_INSET = 7
+_INSET, _LOWEST_STRIP = 7, 14
 
 
 class ScoreRow(Canvas):
@@ -98,6 +98,7 @@ class ScoreRow(Canvas):
 
     def _place_strip(self) -> None:
         top = self._line * max(len(self.methods), 1)
+        self.strip.setVisible(self.height() - top >= self.px(_LOWEST_STRIP))
         self.strip.setGeometry(_INSET, top, self.width() - _INSET, max(self.height() - top - 2, 1))
 
 
