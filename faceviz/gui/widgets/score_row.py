@@ -12,7 +12,7 @@ from faceviz.figures.charts import Chart
 from faceviz.figures.score_curves import STRIP_KEY
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.charts.legend import draw_legend, legend_rows
+from faceviz.gui.charts.legend import Keyed, draw_legend, legend_rows
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.widgets.canvas import DIMMED, RIGHT, Canvas
 from faceviz.gui.widgets.controls import show_tip
@@ -105,17 +105,22 @@ class StripKey(Canvas):
 
     def __init__(self) -> None:
         super().__init__("Key to the strips")
+        self.layers: Sequence[Keyed] = STRIP_KEY
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setToolTip(
             "Scores of reference pairs as far apart in pose. The red bar means different, and the blue bar same"
         )
 
+    def show_layers(self, layers: Sequence[Keyed]) -> None:
+        self.layers = layers
+        self.set_theme(self.theme)
+
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.setFixedHeight(math.ceil(self.line_height * len(legend_rows(self, STRIP_KEY, self.width()))))
+        self.setFixedHeight(math.ceil(self.line_height * len(legend_rows(self, self.layers, self.width()))))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_theme(self.theme)
 
     def draw(self, painter: QPainter) -> None:
-        draw_legend(self, painter, QRectF(self.rect()), STRIP_KEY)
+        draw_legend(self, painter, QRectF(self.rect()), self.layers)
