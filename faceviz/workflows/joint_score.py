@@ -51,7 +51,7 @@ class JointScore:
 
 
 def baseline_title(key: str) -> str:
-    return f"{TITLE}, unfused" if key == FIRST_PART else BASELINES[key].title
+    return f"{TITLE}, single descriptor" if key == FIRST_PART else BASELINES[key].title
 
 
 def joint_as_json(joint: JointScore) -> dict[str, Any]:

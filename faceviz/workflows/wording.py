@@ -129,11 +129,21 @@ def joint_headline(joint: JointScore, variant: str) -> str:
     name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
         return f"{name} scores {signed(method.score)}, with too few reference pairs for a verdict."
-    what = "whether this is one person" if method.verdict == "inconclusive" else "this pair"
-    return f"{name} {_VERBS[method.verdict][0]} {what}."
+    return f"{name} {says(method)}."
 
 
 def joint_note(joint: JointScore, variant: str) -> str:
+    """One short line. `joint_grounds` has the rest."""
+    method = joint.variant(variant)
+    subject = "The log-likelihood ratio is" if variant == "both" else "This variant scores"
+    note = ", ".join(filter(None, [f"{subject} {signed(method.score)}", standing(method)]))
+    if method.verdict is None or method.reference_eer is None:
+        return f"{note}."
+    return f"{note}. The EER at these poses is {percent(method.reference_eer)}."
+
+
+def joint_grounds(joint: JointScore, variant: str) -> str:
+    """What the score means, and what its verdict rests on."""
     method = joint.variant(variant)
     if variant == "both":
         better, worse = ("One person explains", "two do") if method.score > 0 else ("Two people explain", "one does")

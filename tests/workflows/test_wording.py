@@ -22,11 +22,11 @@ def test_a_number_that_rounds_to_zero_has_no_sign():
 
 def test_the_note_speaks_of_a_verdict_only_if_there_is_one(comparison):
     joint = comparison.joints["joint_bayes"]
-    assert "The verdict rests on" in wording.joint_note(joint, "both")
+    assert "The verdict rests on" in wording.joint_grounds(joint, "both")
     few = Reference({"rendered": Trials(np.linspace(0, 1, 9), np.linspace(-1, 0, 9))})
     unjudged = replace(joint, band=Band(0, 180, {"joint_bayes": few}))
     assert "too few reference pairs" in wording.joint_headline(unjudged, "both")
-    assert "verdict" not in wording.joint_note(unjudged, "both")
+    assert "verdict" not in wording.joint_grounds(unjudged, "both")
 
 
 def test_a_figure_shows_a_name_that_is_not_unicode(comparison, tmp_path):
