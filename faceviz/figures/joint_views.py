@@ -1,121 +1,125 @@
-"""The pictures of a Joint Bayesian score as plain values, which the window and the figure both draw."""
+"""Joint Bayesian's pictures of faces: the score by region, discriminability by pose, and the model's sketches."""
 
 import functools
-from dataclasses import dataclass
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats, Ints, Pixels
+from faceviz.engine.arrays import Floats
+from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Encoding, Part, System
-from faceviz.figures.patch_maps import DEFAULT_OPACITY, coloured, display_grey, posterior_colours
+from faceviz.engine.joint_bayes.descriptors import REGION
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Encoding, System, Worth
+from faceviz.figures.charts import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
+from faceviz.figures.patch_maps import (
+    DEFAULT_OPACITY,
+    Look,
+    PatchMap,
+    display_grey,
+    ink,
+    patch_cells,
+    posterior_colours,
+)
+from faceviz.workflows.wording import degrees, signed
 
 # What one cell must add to, or take from, the score to reach an end of the colour scale.
-REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
-REGION_WORDS = "two people", "one person"
-
-_STEP_WORDS = {
-    "gallery": ("Gallery term", "far from the training average?"),
-    "probe": ("Probe term", "far from the training average?"),
-    "cross": ("Cross term", "away from it in the same ways?"),
-    "distance": ("Distance", "cost of being far apart"),
-    "agreement": ("Agreement", "what no distance can see"),
-    "constant": ("Constant", "alike for every pair"),
-}
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    meaning: str
-    start: float
-    change: float
-
-    @property
-    def end(self) -> float:
-        return self.start + self.change
-
-
-@dataclass(frozen=True, eq=False)
-class ModelView:
-    """One part's model. Spectra are eigenvalues, largest first. A and G (k, k) are in the basis of its PCA."""
-
-    identity_spectrum: Floats
-    variation_spectrum: Floats
-    own: Floats
-    cross: Floats
-
-
-def waterfall(breakdown: Breakdown, as_distance: bool) -> list[Step]:
-    steps: list[Step] = []
-    for key, change in (breakdown.distance_terms if as_distance else breakdown.terms).items():
-        steps.append(Step(*_STEP_WORDS[key], steps[-1].end if steps else 0.0, change))
-    return steps
+_REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
+# In multiples of a pose's average cell, since the total falls several times over from frontal to profile.
+_POSE_REACH = 4
+_FACE_GAP = 3
 
 
 def face_crop(face: Encoding) -> Floats:
     return without_border(face.crop).astype(np.float32)
 
 
-def face_picture(face: Encoding) -> Pixels:
-    return display_grey(face_crop(face))
+def cell_grid(shape: tuple[int, ...]) -> PatchGrid:
+    return PatchGrid(shape[0], shape[1], REGION, REGION)
 
 
-def signed_colours(values: Floats, reach: float) -> Pixels:
-    """Red below zero and blue above, as (..., 3)."""
-    return coloured(np.clip(0.5 + values / (2 * reach), 0, 1), posterior_colours())
+def region_maps(breakdown: Breakdown) -> list[PatchMap]:
+    """The first gallery photo's map and the probe's. They hold none of the constant."""
+    *galleries, probe = breakdown.by_region
+    first = "Gallery a" if len(galleries) == 1 else f"Gallery, 1 of {len(galleries)}"
+    reach = _REGION_REACH.get(breakdown.system.key, _REGION_REACH[KEY])
+    return [_signed_map(first, galleries[0], reach), _signed_map("Probe b", probe, reach)]
 
 
-def cell_shares(breakdown: Breakdown) -> Floats:
-    """The maps, each cell with an even part of the constant, so that they sum to the score and zero is neutral."""
-    maps = breakdown.by_region
-    halves = np.append(np.full(len(maps) - 1, 0.5 / (len(maps) - 1)), 0.5)
-    # A canvas can have cells that no view reaches.
-    seen = (maps != 0) | ~maps.any(axis=(1, 2), keepdims=True)
-    return maps + seen * (halves * breakdown.terms["constant"] / seen.sum(axis=(1, 2)))[:, None, None]
+def region_chart(face: Encoding, cells: PatchMap, look: Look, rendered: bool = False) -> Chart:
+    picture, lines = _face_layers(face, look.opacity)
+    height, width = picture.pixels.shape
+    over = patch_cells(cells, cell_grid((height // REGION, width // REGION)), opacity=look.opacity), lines
+    return picture_chart(width, height, picture, *(() if look.hidden else over), rendered=rendered)
 
 
-def region_overlay(shares: Floats, reach: float) -> Pixels:
-    return np.dstack([signed_colours(shares, reach), np.full(shares.shape, round(255 * DEFAULT_OPACITY), np.uint8)])
+def region_sum(breakdown: Breakdown) -> str:
+    """How the cells of all the photos make up the score."""
+    cells, constant = signed(breakdown.by_region.sum()), signed(breakdown.terms["constant"])
+    return (
+        f"The cells add up to {cells}, which is the score up to a constant. "
+        f"The constant, {constant}, belongs to no region, and brings the score to {signed(breakdown.score)}."
+    )
 
 
-@functools.lru_cache(maxsize=4)
-def direction_order(system: System) -> Ints:
-    """All parts' directions, the most telling first."""
-    return np.argsort(-system.joined.ratios, kind="stable")
+def pose_charts(worth: Worth, probe_yaw: float) -> list[Chart]:
+    """For each pose, the average gallery and probe under their discriminability. The nearest pose is outlined."""
+    (height, width), charts = worth.faces.shape[-2:], []
+    # The map's canvas may be wider than the average face.
+    spare, nearest = (worth.cells.shape[-1] - width // REGION) // 2, abs(worth.yaws - abs(probe_yaw)).argmin()
+    for number, (yaw, faces, both) in enumerate(zip(worth.yaws, worth.faces, worth.cells, strict=True)):
+        layers: list[Layer] = []
+        for left, face, cells in zip((0, width + _FACE_GAP), faces.astype(np.float32), both, strict=True):
+            shown, box = cells[:, spare : cells.shape[1] - spare], (left, 0, left + width, height)
+            over = patch_cells(_signed_map("", shown, _POSE_REACH * abs(both).mean() + 1e-12), cell_grid(shown.shape))
+            layers += Image(display_grey(face), box), Image(over.pixels, box, smooth=False)
+            layers.append(Image(ink(face, DEFAULT_OPACITY), box))
+        if number == nearest:
+            layers.append(Line(*rectangle(-2, -2, 2 * width + _FACE_GAP + 4, height + 4), "accent"))
+        x, y = Axis(-4, 2 * width + _FACE_GAP + 4), Axis(height + 4, -4)
+        charts.append(Chart(f"0° and {degrees(yaw)}: {both.sum():.1f} in all", x, y, layers, to_scale=True, bare=True))
+    return charts
 
 
-def pair_ellipse(ratio: float, gallery_photos: int, same: bool, deviations: float) -> Floats:
-    """Points (n, 2) around where (gallery, probe) falls along one direction, for one person or for two."""
-    shared = ratio * same
-    covariance = np.array([[ratio + 1 / gallery_photos, shared], [shared, ratio + 1]])
-    angles = np.linspace(0, 2 * np.pi, 64)
-    return deviations * np.column_stack([np.cos(angles), np.sin(angles)]) @ np.linalg.cholesky(covariance).T
+def pose_colour_bar() -> Chart:
+    return colour_bar(posterior_colours(), (f"−{_POSE_REACH}×", "0", f"+{_POSE_REACH}× average"))
 
 
-def split_pictures(system: System, faces: list[Encoding]) -> list[Pixels]:
+def split_charts(system: System, role: str, faces: list[Encoding]) -> list[Chart]:
     """The first face as the model sees it, the identity behind all the faces, and the first one's variation."""
     seen = faces[0].coordinates
     identity = system.joined.identity_part(np.array([face.coordinates for face in faces]))
-    return [sketch(system, each) for each in (seen, identity, seen - identity)]
+    parts = {f"{role} as seen": seen, "= identity μ": identity, "+ variation ε": seen - identity}
+    return [_sketch(title, system, coordinates) for title, coordinates in parts.items()]
 
 
-def direction_pictures(system: System, direction: int) -> list[Pixels]:
-    """The average face, pushed far each way along one direction."""
+def component_sketches(system: System, direction: int) -> list[Chart]:
+    """The average face, pushed far each way along one component."""
     push = np.zeros(len(system.owners))
-    # The other parts would see the same trait, and the sketch takes a share from each.
+    # The other parts would see the same component, and the sketch takes a share from each.
     push[direction] = 4 * len(system.parts) * np.sqrt(1 + system.joined.ratios[direction])
-    return [sketch(system, -push), sketch(system, push)]
+    return [_sketch("low", system, -push), _sketch("high", system, push)]
 
 
-def sketch(system: System, coordinates: Floats) -> Pixels:
-    return np.clip(150 + 52 * system.sketcher.draw(coordinates), 0, 255).astype(np.uint8)
+def _sketch(title: str, system: System, coordinates: Floats) -> Chart:
+    return photo(title, np.clip(150 + 52 * system.sketcher.draw(coordinates), 0, 255).astype(np.uint8))
 
 
-@functools.lru_cache(maxsize=8)
-def model_view(part: Part) -> ModelView:
-    form = part.model.form
-    identity, variation = (np.linalg.eigvalsh(covariance)[::-1] for covariance in part.model.covariances())
-    own, cross = ((form.directions * factors) @ form.directions.T for factors in (form.own, form.cross))
-    return ModelView(identity, variation, own, cross)
+def _signed_map(title: str, shares: Floats, reach: float) -> PatchMap:
+    """A cell that no view of the face reaches is exactly zero, and has no colour."""
+    return PatchMap(
+        title,
+        f"adds {signed(shares.sum())}",
+        np.where(shares == 0, np.nan, 0.5 + shares / (2 * reach)).ravel(),
+        posterior_colours(),
+        (f"−{reach:g}", "0", f"+{reach:g}"),
+        ("lowers", "raises"),
+        lambda cell: f"cell {signed(shares.item(cell), 3)}",
+    )
+
+
+@functools.lru_cache(maxsize=4)
+def _face_layers(face: Encoding, opacity: float) -> tuple[Image, Image]:
+    """The face and its dark lines are kept, since a drag changes only one of the two faces."""
+    crop = face_crop(face)
+    whole = 0, 0, crop.shape[1], crop.shape[0]
+    return Image(display_grey(crop), whole), Image(ink(crop, opacity), whole)

@@ -1,126 +1,173 @@
-"""Other answers for the same pair: the paper's Table 2 as switches, and its baselines."""
+"""Other answers for the same pair: the variants of Table 2 of Chen et al., and their baselines."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.figures.joint_terms import MATRICES
+from faceviz.figures.score_curves import Pin, score_strip
+from faceviz.figures.theme import Mark, mark_of
 from faceviz.gui import style
+from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.canvas import ARROWS, RIGHT, columns, rows
-from faceviz.gui.widgets.score_strip import draw_score_strip, explain_strip
+from faceviz.gui.widgets.canvas import ARROWS, Canvas
 from faceviz.workflows import wording
 from faceviz.workflows.joint_score import JointScore, baseline_title
 
 VARIANT_MEANINGS = {
     "both": "the full model",
     "a_to_0": "the cross term alone",
-    "g_to_0": "no cross term, so the faces are never compared",
+    "g_to_0": "no cross term: the faces are never compared",
     "a_to_g": "a Mahalanobis distance, with G as its metric",
     "g_to_a": "a Mahalanobis distance, with A as its metric",
 }
 
+# Widths in unscaled pixels.
+_VERDICT, _RATE, _LEAST_STRIP = 132, 62, 50
+
+
+class Entry(NamedTuple):
+    name: str
+    method: MethodScore
+    mark: Mark
+    meaning: str = ""
+    is_chosen: bool = False
+
+
+class AnswerRow(Canvas):
+    """A name, its verdict and its EER on one line, with its strip where there is room."""
+
+    fills_card = True
+    clicked = Signal()
+
+    def __init__(self, name_width: int) -> None:
+        super().__init__("")
+        self.entry: Entry | None = None
+        self._name_width = name_width
+        self.strip = ChartView("Reference scores")
+        self.strip.setParent(self)
+        self.strip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def show_entry(self, entry: Entry) -> None:
+        self.entry, method = entry, entry.method
+        self.setAccessibleName(f"{entry.name}: {wording.verdict_label(method)}")
+        self.setToolTip("\n".join([f"{entry.name}: {wording.number(method.score)}", *wording.explain_score(method)]))
+        self.strip.show_chart(score_strip(Pin(method, entry.mark)))
+        self._place_strip()
+        self.update()
+
+    @property
+    def is_dimmed(self) -> bool:
+        return bool(self.strip.box.opacity() < 1)
+
+    def draw(self, painter: QPainter) -> None:
+        if self.entry is None:
+            return
+        (name, method, _, meaning, is_chosen), theme = self.entry, self.theme
+        if is_chosen:
+            painter.fillRect(QRectF(0, 1, 3, self.height() - 2), style.tinted(theme.accent))
+
+        def write(left: float, right: float, words: str, colour: str, bold: bool = False) -> None:
+            box = QRectF(self.px(left), 0, self.px(right - left), self.height())
+            self.text(painter, box, words, colour, size=style.BODY, bold=bold)
+
+        verdict, rate = self._name_width, self._name_width + _VERDICT
+        write(6, verdict, name, theme.accent if is_chosen else theme.text, bold=bool(meaning))
+        write(66, verdict, meaning, theme.muted)
+        is_sure = method.verdict in ("same", "different")
+        write(verdict, rate, wording.verdict_label(method), theme.verdict_colour(method.verdict), is_sure)
+        if method.reference_eer is not None:
+            write(rate, rate + _RATE, f"EER {method.reference_eer:.0%}", theme.muted)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.ignore()  # The card fills the window.
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_strip()
+
+    def _place_strip(self) -> None:
+        left = round(self.px(self._name_width + _VERDICT + _RATE))
+        self.strip.setGeometry(left, 1, max(self.width() - left, 1), self.height() - 2)
+        self.strip.setVisible(self.width() - left >= self.px(_LEAST_STRIP))
+
 
 class _Answers(JointPanel):
-    def draw_verdict(self, painter: QPainter, box: QRectF, method: MethodScore) -> None:
-        colour, decided = self.theme.verdict_colour(method.verdict), method.verdict in ("same", "different")
-        self.text(painter, box, wording.VERDICT_LABELS[method.verdict], colour, bold=decided)
+    """Rows fill a column from the top, and then the next."""
 
-    def draw_error_rate(self, painter: QPainter, box: QRectF, method: MethodScore | None) -> None:
-        """With no method, the column's heading."""
-        words = "errs" if method is None else "n/a" if method.reference_eer is None else f"{method.reference_eer:.0%}"
-        self.text(painter, box, words, self.theme.muted, align=RIGHT)
+    def __init__(self, state: JointState, title: str, name_width: int) -> None:
+        super().__init__(state, title)
+        self.rows: list[AnswerRow] = []
+        self._name_width, body = name_width, QWidget()
+        self._grid = QGridLayout(body)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
+        self._grid.setHorizontalSpacing(20)
+        self.lay_out(body)
 
-    def head(self, painter: QPainter, detail: str, inset: float) -> None:
-        self.heading(painter, self.accessibleName(), "")
-        line = QRectF(0, self.px(17), self.width() - inset, self.px(15))
-        self.text(painter, line.adjusted(0, 0, -self.px(28), 0), detail, self.theme.muted)
-        self.draw_error_rate(painter, line, None)
+    def choose(self, place: int) -> None: ...
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        for place in range(len(self.rows), len(entries)):
+            self.rows.append(row := AnswerRow(self._name_width))
+            for part in (row, row.strip):
+                part.set_theme(self.theme)
+            row.clicked.connect(lambda place=place: self.choose(place))
+            self._grid.addWidget(row, place % len(VARIANTS), place // len(VARIANTS))
+        for place, row in enumerate(self.rows):
+            row.setVisible(place < len(entries))
+            if place < len(entries):
+                row.show_entry(entries[place])
 
 
-class VariantSwitches(_Answers):
+class Variants(_Answers):
     def __init__(self, state: JointState) -> None:
-        super().__init__(state, "Are both A and G needed?")
+        super().__init__(state, "Variants: are both A and G needed?", 330)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def row_boxes(self) -> dict[str, QRectF]:
-        return dict(zip(VARIANTS, rows(self.body, len(VARIANTS)), strict=True))
+    def show_score(self, joint: JointScore) -> None:
+        self.heading.show_words(self.accessibleName(), f"{MATRICES} → means replaced by. Click one to take it apart.")
+        chosen, methods = self.state.view.variant, joint.variants
+        self.show_entries(
+            [
+                Entry(name, methods[key], self.mark, VARIANT_MEANINGS[key], key == chosen)
+                for key, name in VARIANTS.items()
+            ]
+        )
 
-    def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        self.head(painter, "Click one to take it apart", 6)
-        for key, box in self.row_boxes().items():
-            method = joint.variants[key]
-            if key == self.state.view.variant:
-                painter.setPen(self.pen(self.theme.accent) if self.hasFocus() else Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(self.theme.well))
-                painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-            words, strip, rate = columns(box.adjusted(6, 2, -6, -2), (3, 4.6, 1.4), 4)
-            name, verdict = self.two_lines(words)
-            self.text(painter, name, VARIANTS[key], size=style.BODY, bold=True)
-            self.draw_verdict(painter, verdict or strip.adjusted(6, 0, 0, 0), method)
-            self.draw_error_rate(painter, rate, method)
-            if verdict and method.reference:
-                draw_score_strip(self, painter, strip, self.controller.joint_method, method.score, method.reference)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if key := self._variant_at(event.position()):
-            self.state.set_view(variant=key)
+    def choose(self, place: int) -> None:
+        self.state.set_view(variant=list(VARIANTS)[place % len(VARIANTS)])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            keys = list(VARIANTS)
-            self.state.set_view(
-                variant=keys[(keys.index(self.state.view.variant) + ARROWS[event.key()][1]) % len(keys)]
-            )
+            self.choose(list(VARIANTS).index(self.state.view.variant) + ARROWS[event.key()][1])
         else:
             super().keyPressEvent(event)
 
-    def tip_at(self, position: QPointF, joint: JointScore) -> str:
-        key = self._variant_at(position)
-        return _tip(f"{VARIANTS[key]}, {VARIANT_MEANINGS[key]}", joint.variants[key]) if key else _ERRS
 
-    def _variant_at(self, position: QPointF) -> str | None:
-        return next((key for key, box in self.row_boxes().items() if box.contains(position)), None)
+class Baselines(_Answers):
+    """This system comes first. One that has no baselines is set beside the pair's other scores."""
 
-
-class BaselineAnswers(_Answers):
     def __init__(self, state: JointState) -> None:
-        super().__init__(state, "What do the baselines say?")
+        super().__init__(state, "Baselines", 196)
 
-    def draw(self, painter: QPainter) -> None:
-        joint = self.state.joint
-        self.setAccessibleName(f"What do the {'others' if joint and not joint.baselines else 'baselines'} say?")
-        super().draw(painter)
-
-    def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        self.head(painter, f"All on {joint.system.parts[0].title} alone" if joint.baselines else "On the same pair", 0)
-        for number, (title, method, box) in enumerate(self._rows(joint)):
-            name, verdict, rate = columns(box, (5.4, 3.1, 1.4), 4)
-            self.text(painter, name, title, None if number else self.method_colour, bold=not number)
-            self.draw_verdict(painter, verdict, method)
-            self.draw_error_rate(painter, rate, method)
-
-    def tip_at(self, position: QPointF, joint: JointScore) -> str:
-        return next((_tip(title, method) for title, method, box in self._rows(joint) if box.contains(position)), _ERRS)
-
-    def _rows(self, joint: JointScore) -> list[tuple[str, MethodScore, QRectF]]:
-        """This system first. One that has no baselines is set beside the pair's other scores."""
-        methods, comparison = (
-            {baseline_title(key): each for key, each in joint.baselines.items()},
-            self.controller.comparison,
-        )
-        if not methods and comparison:
-            methods = {
-                comparison.method_label(key): comparison.scores[key]
-                for key in (joint.system.key, *reversed(comparison.scores))
-            }
-        return list(zip(methods, methods.values(), rows(self.body, max(len(methods), 1)), strict=False))
-
-
-_ERRS = "Errs: the equal error rate on reference pairs as far apart in pose."
-
-
-def _tip(title: str, method: MethodScore) -> str:
-    return "\n".join([f"{title}: {wording.number(method.score)}", *explain_strip(method)])
+    def show_score(self, joint: JointScore) -> None:
+        if joint.baselines:
+            self.heading.show_words("Baselines", f"What do they say, all on {joint.system.parts[0].title} alone?")
+            self.show_entries([Entry(baseline_title(key), each, self.mark) for key, each in joint.baselines.items()])
+        elif comparison := self.controller.comparison:
+            self.heading.show_words("Other methods", f"{joint.system.title} has no baselines. What do the others say?")
+            scores = comparison.scores
+            keys = dict.fromkeys((joint.system.key, *reversed(scores)))
+            self.show_entries(
+                [Entry(comparison.method_label(key), scores[key], mark_of(self.theme, key, scores)) for key in keys]
+            )

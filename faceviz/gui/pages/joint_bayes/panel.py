@@ -1,73 +1,138 @@
-"""A painted panel of this page."""
+"""The base of this page's panels, and the parts that they share."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF
-from PySide6.QtGui import QColor, QHelpEvent, QPainter
+import math
+from collections.abc import Sequence
 
-from faceviz.figures import patch_maps
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from faceviz.figures.charts import Chart
+from faceviz.figures.theme import Mark, Theme, mark_of
+from faceviz.gui import style
+from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.pair.panel import Panel
-from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, rows, split_top, to_image
-from faceviz.gui.widgets.controls import show_tip
+from faceviz.gui.pair.controller import JOINT_METHODS
+from faceviz.gui.pair.panel import WAITING, Panel
+from faceviz.gui.widgets.canvas import Canvas
+from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.joint_score import JointScore
-
-LEGEND_HEIGHT = 25
 
 
 class JointPanel(Panel):
-    fills_card, follows_drags = True, False
+    """A subclass fills its `body` in `show_score`. Without a score, a placeholder takes the body's place."""
 
-    def __init__(self, state: JointState, description: str) -> None:
-        super().__init__(state.controller, description)
+    follows_drags = False
+
+    def __init__(self, state: JointState, title: str) -> None:
+        super().__init__(state.controller, title)
         self.state = state
-        state.view_changed.connect(self.update)
+        self._placeholder = ChartView(title)
+        self._body = QWidget()
+        self.heading = Heading(title)
+        state.view_changed.connect(self.follow)
 
-    def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        raise NotImplementedError
-
-    def tip_at(self, position: QPointF, joint: JointScore) -> str:
-        return ""
-
-    def draw(self, painter: QPainter) -> None:
-        if joint := self.state.joint:
-            self.draw_score(painter, joint)
-            return
-        self.heading(painter, self.accessibleName(), "")
-        painter.fillRect(self.body, QColor(self.theme.well))
-        words = (
-            "Not in this model." if self.controller.comparison else "Appears once both faces have their five points."
-        )
-        self.text(painter, self.body.adjusted(10, 0, -10, 0), words, self.theme.muted, align=CENTRE, wrap=True)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (joint := self.state.joint):
-            show_tip(self, event, self.tip_at(QPointF(event.pos()), joint))
-            return True
-        return super().event(event)
-
-    def two_lines(self, box: QRectF) -> tuple[QRectF, QRectF | None]:
-        """Two lines in the middle of a row, or the whole row and None where they would touch."""
-        if box.height() < self.px(27):
-            return box, None
-        spare = max(box.height() - self.px(31), 0) / 2
-        upper, lower = rows(box.adjusted(0, spare, 0, -spare), 2)
-        return upper, lower
+    def lay_out(self, body: QWidget, has_heading: bool = True) -> None:
+        """Without `has_heading`, the body has headings of its own."""
+        self._body = body
+        self.stack(*[(self.heading, 0)] * has_heading, (body, 1), (self._placeholder, 1))
+        self._placeholder.hide()
 
     @property
-    def method_colour(self) -> str:
-        return self.theme.methods[self.controller.joint_method]
+    def mark(self) -> Mark:
+        return mark_of(self.theme, self.controller.joint_method, JOINT_METHODS)
 
-    def sign_colour(self, value: float) -> str:
-        return self.theme.same if value > 0 else self.theme.different
+    def shows(self) -> object:
+        return self.state.joint, self.controller.comparison is None, self.state.shown
 
-    def colour_bar(self, painter: QPainter, box: QRectF, red: str, blue: str) -> None:
-        """The scale of a map of regions, with words for its two ends."""
-        bar, rest = split_top(box.adjusted(0, self.px(2), 0, 0), self.px(8))
-        painter.drawImage(bar, to_image(patch_maps.posterior_colours()[None]))
-        for words, align in ((red, LEFT), ("0", CENTRE), (blue, RIGHT)):
-            self.text(painter, rest.adjusted(0, 2, 0, 0), words, size=10, align=align)
+    def show_score(self, joint: JointScore) -> None:
+        raise NotImplementedError
 
-    def swatch(self, painter: QPainter, box: QRectF, words: str, colour: str) -> None:
-        """One entry of a legend."""
-        side = self.px(8)
-        painter.fillRect(QRectF(box.left(), box.center().y() - side / 2, side, side), QColor(colour))
-        self.text(painter, box.adjusted(side + self.px(4), 0, 0, 0), words, self.theme.muted, size=10)
+    def why_not(self, joint: JointScore) -> str:
+        return ""
+
+    def refresh(self) -> None:
+        joint = self.state.joint
+        why_not = self.why_not(joint) if joint else "Not in this model." if self.controller.comparison else WAITING
+        self._body.setVisible(not why_not)
+        self._placeholder.setVisible(bool(why_not))
+        if joint and not why_not:
+            self.show_score(joint)
+        else:
+            self.heading.show_words(self.accessibleName())
+            self._placeholder.show_chart(None, why_not)
+
+
+class ChartRow(Canvas):
+    """Charts side by side, equally wide."""
+
+    def __init__(self, description: str) -> None:
+        super().__init__(description)
+        self.views: list[ChartView] = []
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+
+    def show_charts(self, charts: Sequence[Chart]) -> None:
+        while len(self.views) < len(charts):
+            self.views.append(ChartView(self.accessibleName()))
+            self.views[-1].set_theme(self.theme)
+            self._row.addWidget(self.views[-1], 1)
+        for place, view in enumerate(self.views):
+            view.setVisible(place < len(charts))
+            view.show_chart(charts[place] if place < len(charts) else None)
+
+    def draw(self, painter: QPainter) -> None: ...
+
+
+class Paragraph(Canvas):
+    """Wrapped words, as tall as they need to be."""
+
+    fills_card = True
+
+    def __init__(self, description: str, size: int = style.BODY, colour: str = "text") -> None:
+        super().__init__(description)
+        self.words, self._size, self._colour = "", size, colour
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_words(self, words: str) -> None:
+        self.words = words
+        self.setAccessibleDescription(words)
+        self.set_theme(self.theme)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        metrics = QFontMetricsF(style.font(self._pixels))
+        needed = metrics.boundingRect(QRectF(0, 0, self.width(), 0), Qt.TextFlag.TextWordWrap, self.words)
+        self.setFixedHeight(math.ceil(needed.height()) + 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_theme(self.theme)
+
+    def draw(self, painter: QPainter) -> None:
+        colour = self.theme.colour(self._colour)
+        self.text(painter, QRectF(self.rect()), self.words, colour, size=self._pixels / self.theme.scale, wrap=True)
+
+    @property
+    def _pixels(self) -> int:
+        """A projector's smallest text is large already, and the room is the pictures'."""
+        return self.theme.smallest_text if self.theme.hides_settings else self.theme.text_size(self._size)
+
+
+def beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:
+    """Each widget comes with its share of the spare width."""
+    return _boxed(QHBoxLayout(), widgets, gap)
+
+
+def above(*widgets: tuple[QWidget, int], gap: int = 3) -> QWidget:
+    """Each widget comes with its share of the spare height."""
+    return _boxed(QVBoxLayout(), widgets, gap)
+
+
+def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[tuple[QWidget, int]], gap: int) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(gap)
+    for widget, share in widgets:
+        layout.addWidget(widget, share)
+    return made

@@ -1,119 +1,87 @@
 """The score as a map on both faces, cell by cell."""
 
-import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+import math
 
-from faceviz.figures import joint_views, patch_maps
-from faceviz.gui.pages.joint_bayes.panel import LEGEND_HEIGHT, JointPanel
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from faceviz.figures import joint_views
+from faceviz.figures.patch_maps import Look, PatchMap
+from faceviz.gui.charts.face_map import ColourBar, FaceMap
+from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph, above, beside
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.canvas import ARROWS, BADGE_HEIGHT, RIGHT, columns, draw_blocky, fitted, to_image
-from faceviz.workflows import wording
+from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.joint_score import JointScore
 
-_CAPTION_HEIGHT = 19
+_GAP = 8
+_BRIEF_SUM = "The cells add up to the score, up to a constant."
 
 
 class RegionMaps(JointPanel):
-    """`cell` is the (row, column) that is picked out on both faces."""
-
     follows_drags = True
 
     def __init__(self, state: JointState) -> None:
-        super().__init__(state, "Where?")
-        self.cell: tuple[int, int] | None = None
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        state.controller.pair_replaced.connect(lambda: self._pick(None))
+        super().__init__(state, "Score by region")
+        self.views = [FaceMap(f"The {role}'s map", state.display.zoom) for role in ("gallery", "probe")]
+        self.captions = [Heading(), Heading()]
+        self.colour_bar, self.sentence = ColourBar(), Paragraph("What the cells add up to", 16)
+        self.cells: list[PatchMap] = []
+        self._pointed_side = 1
+        for side, view in enumerate(self.views):
+            view.hovered.connect(lambda patch, side=side: self._pick(side, patch))
+            view.stepped.connect(lambda _start, patch, _extends, side=side: self._pick(side, patch))
+        for heading in (self.heading, *self.captions):
+            heading.set_subtitle_visible(False)
+        self.colour_bar.setToolTip(
+            "A cell's number is its part of the sum. Hiding a red region need not raise the score"
+        )
+        faces = (above((caption, 0), (view, 1), gap=0) for caption, view in zip(self.captions, self.views, strict=True))
+        self._faces = beside(*((face, 1) for face in faces), gap=_GAP)
+        self.lay_out(above((QWidget(), 0), (self._faces, 1), (self.colour_bar, 0), (QWidget(), 0), (self.sentence, 0)))
+        state.cell_changed.connect(self._show_cell)
+
+    def shows(self) -> object:
+        return super().shows(), self._look, self.state.display.details
+
+    def show_score(self, joint: JointScore) -> None:
+        breakdown, comparison = self.state.breakdown(joint), self.controller.comparison
+        grid, self.cells = joint_views.cell_grid(joint.system.canvas.regions), joint_views.region_maps(breakdown)
+        rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
+        for side, face in enumerate((joint.galleries[0], joint.probe)):
+            self.views[side].show_face(
+                joint_views.region_chart(face, self.cells[side], self._look, rendered[side]), grid
+            )
+        details = self.state.display.details
+        self.heading.show_words(self.accessibleName(), _BRIEF_SUM)
+        self.heading.set_subtitle_visible(details and not self.theme.hides_settings)
+        self.sentence.setVisible(not details)
+        self.sentence.show_words(joint_views.region_sum(breakdown))
+        self._show_cell()
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Spare height goes around the maps, so that their captions and their colour bar stay with them."""
+        rows, columns = self.views[0].grid.shape
+        self._faces.setMaximumHeight(self.captions[0].height() + math.ceil((self.width() - _GAP) / 2 * rows / columns))
 
     @property
-    def _reach(self) -> float:
-        return joint_views.REGION_REACH[self.controller.joint_method]
+    def _look(self) -> Look:
+        return Look(self.state.display.opacity, hidden=self.state.display.overlay_hidden)
 
-    def pictures(self, joint: JointScore) -> list[QRectF]:
-        room = self.body.adjusted(0, 0, 0, -self.px(_CAPTION_HEIGHT + LEGEND_HEIGHT))
-        boxes = [fitted(box, *joint.system.canvas.regions[::-1]) for box in columns(room, (1, 1), 8)]
-        for box in boxes:
-            box.moveTop(room.top())
-        return boxes
+    def _pick(self, side: int, patch: int | None) -> None:
+        self._pointed_side = side
+        self.state.pick_cell(None if patch is None else divmod(patch, self.views[side].grid.columns))
 
-    def cell_box(self, joint: JointScore, side: int, cell: tuple[int, int]) -> QRectF:
-        picture = self.pictures(joint)[side]
-        size = picture.height() / joint.system.canvas.regions[0]
-        return QRectF(picture.left() + cell[1] * size, picture.top() + cell[0] * size, size, size)
-
-    def draw_score(self, painter: QPainter, joint: JointScore) -> None:
-        breakdown = joint.breakdown(self.state.view.variant)
-        *galleries, probe = joint_views.cell_shares(breakdown)
-        sums = f"The cells add up to {wording.signed(breakdown.score)}, with the constant spread evenly"
-        self.heading(painter, self.accessibleName(), sums)
-        cell = self.cell if self.cell and np.less(self.cell, probe.shape).all() else None
-        first = "Gallery" if len(galleries) == 1 else f"1 of {len(galleries)}"
-        sides = (first, joint.galleries[0], galleries[0]), ("Probe", joint.probe, probe)
-        pictures = self.pictures(joint)
-        for side, (picture, (name, face, shares)) in enumerate(zip(pictures, sides, strict=True)):
-            painter.drawImage(picture, to_image(joint_views.face_picture(face)))
-            if not self.state.view.overlay_hidden:
-                draw_blocky(painter, picture, joint_views.region_overlay(shares, self._reach))
-                painter.drawImage(
-                    picture, to_image(patch_maps.ink(joint_views.face_crop(face), patch_maps.DEFAULT_OPACITY))
-                )
-            self._mark_rendered(painter, picture, side)
-            caption = QRectF(picture.left(), picture.bottom(), picture.width(), self.px(_CAPTION_HEIGHT))
-            value = shares[cell] if cell else shares.sum()
-            self.text(painter, caption, "This cell" if cell else name)
-            self.text(
-                painter,
-                caption,
-                wording.signed(value, 3 if cell else 1),
-                self.sign_colour(value),
-                bold=True,
-                align=RIGHT,
-            )
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for pen in (self.pen(QColor(0, 0, 0, 170), 3.2), self.pen("#FFFFFF", 1.5)):
-                painter.setPen(pen)
-                if cell:
-                    painter.drawRect(self.cell_box(joint, side, cell))
-            if self.hasFocus():
-                painter.setPen(self.pen(self.theme.accent, 2))
-                painter.drawRect(picture.adjusted(1, 1, -1, -1))
-        both = pictures[0].united(pictures[1])
-        legend = QRectF(both.left(), both.bottom() + self.px(_CAPTION_HEIGHT), both.width(), self.px(LEGEND_HEIGHT))
-        against, towards = joint_views.REGION_WORDS
-        self.colour_bar(painter, legend, f"−{self._reach:g} {against}", f"{towards} +{self._reach:g}")
-
-    def tip_at(self, position: QPointF, joint: JointScore) -> str:
-        return "A cell's share is its part of the sum. Hiding a red region need not raise the score."
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        joint, cell = self.state.joint, None
-        for picture in self.pictures(joint) if joint else ():
-            if joint and picture.contains(event.position()):
-                regions = joint.system.canvas.regions
-                offset = (event.position() - picture.topLeft()) * (regions[0] / picture.height())
-                cell = min(int(offset.y()), regions[0] - 1), min(int(offset.x()), regions[1] - 1)
-        self._pick(cell)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._pick(None)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        joint = self.state.joint
-        if joint and event.key() in ARROWS:
-            regions = np.array(joint.system.canvas.regions)
-            row, column = np.clip(np.add(self.cell or regions // 2, ARROWS[event.key()][::-1]), 0, regions - 1)
-            self._pick((int(row), int(column)))
-        elif event.key() == Qt.Key.Key_Escape:
-            self._pick(None)
-        else:
-            super().keyPressEvent(event)
-
-    def _pick(self, cell: tuple[int, int] | None) -> None:
-        self.cell = cell
-        self.update()
-
-    def _mark_rendered(self, painter: QPainter, picture: QRectF, side: int) -> None:
-        comparison = self.controller.comparison
-        if comparison and (comparison.gallery, comparison.probe)[side].rendered:
-            self.rendered_badge(painter, picture.bottomLeft() + QPointF(1, -1 - self.px(BADGE_HEIGHT)))
+    def _show_cell(self) -> None:
+        """A hover leaves the pictures alone. A cell that was picked on another system's grid may not exist here."""
+        if not self.cells:
+            return
+        grid, (row, column) = self.views[0].grid, self.state.cell or (-1, -1)
+        patch = row * grid.columns + column if 0 <= row < grid.rows and 0 <= column < grid.columns else None
+        for view, caption, cells in zip(self.views, self.captions, self.cells, strict=True):
+            view.outline(patch)
+            caption.show_words(f"{cells.title}:  {cells.reading(patch)}")
+        self.colour_bar.show_chart(self.cells[self._pointed_side].colour_bar(patch))

@@ -1,37 +1,52 @@
 """How the page shows the score. The pair itself is the window's."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
+from faceviz.engine.joint_bayes.breakdown import Breakdown
+from faceviz.figures.joint_components import telling_rank
 from faceviz.gui.pair.controller import PairController
+from faceviz.gui.pair.display import Display
 from faceviz.workflows.joint_score import JointScore
 
-DETAILS = {"directions": "Directions", "split": "Identity and variation", "model": "The model", "worth": "Worth by yaw"}
+Cell: TypeAlias = tuple[int, int]
+
+# Workspaces store the keys.
+TABS = {
+    "directions": "Components",
+    "split": "Identity and variation",
+    "model": "The model",
+    "worth": "Discriminability by pose",
+    "variants": "Variants",
+    "baselines": "Baselines",
+}
 
 
 @dataclass(frozen=True)
 class View:
-    """`rank` counts directions from the most telling; None leaves the choice to the page."""
+    """What Details chooses. `rank` counts components from the most telling; None leaves the choice to the page."""
 
     variant: str = "both"
     as_distance: bool = False
     detail: str = "directions"
     rank: int | None = None
     part: int = 0
-    overlay_hidden: bool = False
 
 
 class JointState(QObject):
-    changed = Signal()  # The view or the pair.
-    view_changed = Signal()
+    """`cell` is the (row, column) that is picked out on both faces."""
 
-    def __init__(self, controller: PairController) -> None:
+    view_changed = Signal()
+    cell_changed = Signal()
+
+    def __init__(self, controller: PairController, display: Display) -> None:
         super().__init__(controller)
-        self.controller, self.view = controller, View()
-        controller.changed.connect(self.changed)
-        controller.pair_replaced.connect(lambda: self.set_view(rank=None))
+        self.controller, self.display, self.view = controller, display, View()
+        self.cell: Cell | None = None
+        display.changed.connect(self.view_changed)
+        controller.pair_replaced.connect(self._forget_selection)
         controller.method_wanted.connect(lambda _: self.set_view(variant=View.variant))
 
     @property
@@ -39,7 +54,41 @@ class JointState(QObject):
         comparison = self.controller.comparison
         return comparison.joints.get(self.controller.joint_method) if comparison else None
 
+    @property
+    def shown(self) -> View:
+        """The simple view has no switch to undo a variant, so it always shows the full model."""
+        return self.view if self.display.details else View()
+
+    def breakdown(self, joint: JointScore) -> Breakdown:
+        return joint.breakdown(self.shown.variant)
+
+    def rank(self, joint: JointScore) -> int:
+        chosen = self.view.rank
+        return telling_rank(joint.breakdown()) if chosen is None else min(chosen, len(joint.system.owners) - 1)
+
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
-        self.changed.emit()
         self.view_changed.emit()
+
+    def show_detail(self, **changes: Any) -> None:
+        """For choices that the simple view would not show."""
+        self.set_view(**changes)
+        if not self.display.details:
+            self.display.set(details=True)
+
+    def choose_rank(self, rank: int) -> None:
+        if joint := self.joint:
+            self.show_detail(detail="directions", rank=min(max(rank, 0), len(joint.system.owners) - 1))
+
+    def step_rank(self, by: int) -> None:
+        if joint := self.joint:
+            self.choose_rank(self.rank(joint) + by)
+
+    def pick_cell(self, cell: Cell | None) -> None:
+        if cell != self.cell:
+            self.cell = cell
+            self.cell_changed.emit()
+
+    def _forget_selection(self) -> None:
+        self.pick_cell(None)
+        self.set_view(rank=None)

@@ -1,0 +1,84 @@
+"""A Joint Bayesian score by component, and the pair in the plane of one. A rank counts from the most telling."""
+
+import functools
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.joint_bayes.breakdown import Breakdown
+from faceviz.engine.joint_bayes.system import System
+from faceviz.figures.charts import Area, Axis, Boxes, Chart, Dots, Layer, Line, ellipse
+from faceviz.figures.joint_terms import sign_colour
+from faceviz.workflows.wording import signed
+
+SHOWN = 36
+PLANE_KEY = (
+    Dots((), "text", "this pair"),
+    Area(0, 0, 0, "genuine", "one person"),
+    Area(0, 0, 0, "impostor", "two people"),
+)
+
+# The ellipses hold about 39% and 86% of their pairs.
+_DEVIATIONS = (1, 2)
+_HALF_BAR = 0.34
+
+
+@functools.lru_cache(maxsize=4)
+def direction_order(system: System) -> Ints:
+    """All parts' directions, by rank."""
+    return np.argsort(-system.joined.ratios, kind="stable")
+
+
+def telling_rank(breakdown: Breakdown) -> int:
+    """Of the first components, the one that pushes hardest the way that the score goes."""
+    return int((breakdown.by_direction[direction_order(breakdown.system)[:SHOWN]] * np.sign(breakdown.score)).argmax())
+
+
+def ranks_around(system: System, rank: int) -> range:
+    first = rank // SHOWN * SHOWN
+    return range(first, min(first + SHOWN, len(system.owners)))
+
+
+def component_sum(breakdown: Breakdown, ranks: range) -> str:
+    order = direction_order(breakdown.system)
+    here, others = breakdown.by_direction[order[ranks]].sum(), len(order) - len(ranks)
+    rest = f", the other {others} add {signed(breakdown.score - here)}" if others else ""
+    return f"Components {ranks.start + 1}–{ranks.stop} add {signed(here)}{rest}"
+
+
+def component_bars(breakdown: Breakdown, ranks: range, colour: str, chosen: int | None = None) -> Chart:
+    """Each component's share, over a band of its two variances. The bar of rank r stands at r + 1."""
+    order = direction_order(breakdown.system)
+    shares, ratios = breakdown.by_direction[order], breakdown.system.joined.ratios[order]
+    low, high = min(shares.min(), -0.1), max(shares.max(), 0.1)
+    floor, unit = low - 0.42 * (high - low), 0.34 * (high - low) / (1 + ratios[0])
+    x, top = np.add(ranks, 1), high + 0.04 * (high - low)
+    sides, marked = (x - _HALF_BAR, x + _HALF_BAR), x[x - 1 == chosen]
+    layers = (
+        Boxes(marked - 0.5, marked + 0.5, floor, top, "line", opacity=0.7),
+        Line((x[0] - 0.5, x[-1] + 0.5), (0, 0), "muted", width=0.7),
+        Boxes(*sides, 0, shares[ranks], [sign_colour(share) for share in shares[ranks]]),
+        Boxes(*sides, floor + unit, floor + unit * (1 + ratios[ranks]), colour, "variance between people"),
+        Boxes(*sides, floor, floor + unit, "impostor", "variance within a person"),
+    )
+    across = Axis(x[0] - 0.5, x[-1] + 0.5, ticks=tuple((at, str(at)) for at in x[::5].tolist()))
+    return Chart("", across, Axis(floor, top, ticks=tuple((at, signed(at, 2)) for at in (low, high))), layers)
+
+
+def pair_covariance(ratio: float, gallery_photos: int, same: bool) -> Floats:
+    """The covariance (2, 2) of the gallery and the probe along one component, for one person or for two."""
+    return np.array([[ratio + 1 / gallery_photos, ratio * same], [ratio * same, ratio + 1]])
+
+
+def component_plane(breakdown: Breakdown, direction: int) -> Chart:
+    ratio = float(breakdown.system.joined.ratios[direction])
+    a, b = (float(side[direction]) for side in breakdown.coordinates)
+    reach = max(2.3 * np.sqrt(1 + ratio), 1.15 * abs(a), 1.15 * abs(b))
+    layers: list[Layer] = []
+    for same, colour in ((False, "impostor"), (True, "genuine")):
+        for deviations in _DEVIATIONS:
+            x, y = ellipse((0, 0), pair_covariance(ratio, len(breakdown.galleries), same), deviations)
+            layers += Area(x, y[0], y, colour, opacity=0.22), Line(x, y, colour, width=1)
+    layers.append(Line((-reach, a, a), (b, b, -reach), "text", width=0.8, dashed=True))
+    layers.append(Dots([(a, b)], "text", radius=5, edge="card"))
+    return Chart("", Axis(-reach, reach, "gallery a", ()), Axis(-reach, reach, "probe b", ()), layers, to_scale=True)

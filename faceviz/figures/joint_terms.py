@@ -1,0 +1,86 @@
+"""The waterfall of a Joint Bayesian score's terms, which ends over the reference scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceviz.engine.joint_bayes.breakdown import Breakdown
+from faceviz.figures.charts import Area, Axis, Chart, Layer, Line, Note
+from faceviz.figures.score_curves import Pin, pin_layers, reference_layers, score_curves
+from faceviz.workflows.wording import number, signed
+
+MATRICES = "A weighs each face alone, and G one against the other."
+SYMBOLS = f"a is the gallery and b the probe, less the average face. {MATRICES}"
+# A term's row, as a fraction of the total's.
+ROW = 0.7
+
+_HALF_BAR = 0.15
+_WORDS = {
+    "gallery": ("Gallery term", "½ a·Aa: how unusual is a?"),
+    "probe": ("Probe term", "½ b·Ab: how unusual is b?"),
+    "cross": ("Cross term", "−a·Gb: in the same ways?"),
+    "distance": ("Distance", "½ (a−b)·A(a−b): how far apart?"),
+    "agreement": ("Agreement", "a·(A−G)b: what no distance sees"),
+    "constant": ("Constant", "the same for every pair"),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    meaning: str
+    start: float
+    change: float
+    colour: str
+
+    @property
+    def end(self) -> float:
+        return self.start + self.change
+
+
+def sign_colour(value: float) -> str:
+    return "same" if value > 0 else "different" if value < 0 else "muted"
+
+
+def waterfall(breakdown: Breakdown, as_distance: bool) -> list[Step]:
+    """The terms, and then their total."""
+    steps: list[Step] = []
+    for key, change in (breakdown.distance_terms if as_distance else breakdown.terms).items():
+        steps.append(Step(*_WORDS[key], steps[-1].end if steps else 0.0, change, sign_colour(change)))
+    meaning = "log-likelihood ratio" if breakdown.variant == "both" else "no likelihood ratio"
+    return [*steps, Step("Score", meaning, 0.0, breakdown.score, "text")]
+
+
+def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
+    """The total's row runs from 0 to 1, and the terms' rows lie above it."""
+    reference, terms = pin.method.reference, steps[:-1]
+    ends = [0.0, *(step.end for step in terms)]
+    top, middles = 1 + ROW * len(terms), 1 + ROW * (np.arange(len(terms))[::-1] + 0.5)
+    x = _steady_axis([*ends, *((score_curves(reference).low, score_curves(reference).high) if reference else ())])
+    layers: list[Layer] = [*(reference_layers(reference, 0) if reference else ())]
+    layers.append(Line((0, 0), (1, top), "line", width=1))
+    layers.append(Line(np.repeat(ends[1:], 2), np.repeat([*middles, 0.8], 2)[1:-1], "muted", width=1))
+    for step, middle in zip(terms, middles, strict=True):
+        tip = 0.025 * (x.high - x.low)
+        neck, half = step.end - np.clip(step.change, -tip, tip), np.array([_HALF_BAR, _HALF_BAR, 0])
+        layers.append(Area((step.start, neck, step.end), middle - half, middle + half, step.colour, opacity=1))
+    layers += [*pin_layers(pin, 0), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
+    names = (f"{step.title}  {signed(step.change)}\n{step.meaning}" for step in steps)
+    return Chart("", x, Axis(0, top, ticks=tuple(zip([*middles, 0.5], names, strict=True))), layers)
+
+
+def waterfall_key(pin: Pin) -> list[Area | Line]:
+    key: list[Area | Line] = []
+    if pin.method.threshold is not None:
+        key += Area((), (), (), "impostor", "impostors"), Area((), (), (), "genuine", "genuine")
+        key.append(Line((), (), "muted", f"equal-error threshold {signed(pin.method.threshold)}", 1, dashed=True))
+    if pin.spread:
+        key.append(Line((), (), "text", f"±{number(pin.spread, 3 if pin.spread < 0.1 else 1)} landmark jitter", 1.1))
+    return key
+
+
+def _steady_axis(values: Sequence[float]) -> Axis:
+    """The ends move in steps, so that the chart holds still through most of a drag."""
+    unit = 2 ** np.floor(np.log2(max(np.ptp(values), 1e-6) / 16))
+    return Axis(unit * np.floor(min(values) / unit - 1), unit * np.ceil(max(values) / unit + 1))

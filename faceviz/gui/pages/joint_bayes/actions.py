@@ -1,0 +1,83 @@
+"""What the user can do on the Joint Bayesian page alone, as actions that menus, buttons and keys share."""
+
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
+from faceviz.engine.methods import METHOD_NAMES
+from faceviz.gui.pages.joint_bayes.alternatives import VARIANT_MEANINGS
+from faceviz.gui.pages.joint_bayes.state import TABS, JointState
+from faceviz.gui.pair.controller import JOINT_METHODS
+from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.workflows import wording
+
+_SYSTEM_ENTRIES = {KEY: (", as for frontal faces", "Ctrl+U"), CROSS_POSE: (", made for turned faces", "Ctrl+R")}
+
+
+class JointActions:
+    def __init__(self, page: QWidget, state: JointState) -> None:
+        self._page, self._state = page, state
+        self._choices: dict[QAction, tuple[str, object]] = {}
+        self.systems = {key: self._system(key) for key in JOINT_METHODS}
+        self.variants = {
+            key: self._choice(f"{name}: {VARIANT_MEANINGS[key]}", "variant", key, f"Ctrl+{number}")
+            for number, (key, name) in enumerate(VARIANTS.items(), 1)
+        }
+        self.forms = [
+            self._choice("Four terms (Eq. 4 of Chen et al.)", "as_distance", False, "Ctrl+F", "Four terms"),
+            self._choice(
+                "A distance and the rest (Eq. 10 of Chen et al.)",
+                "as_distance",
+                True,
+                "Ctrl+D",
+                "Eq. 10 of Chen et al.",
+            ),
+        ]
+        self.tabs = {
+            key: self._choice(name, "detail", key, f"Ctrl+{letter}")
+            for (key, name), letter in zip(TABS.items(), "6789LB", strict=True)
+        }
+        self.next_part = action(page, "The next descriptor's model", self._show_next_part, "Ctrl+0")
+        self.steps = [
+            action(page, text, partial(state.step_rank, by), key)
+            for text, by, key in (("Next component", 1, "Ctrl+."), ("Previous component", -1, "Ctrl+,"))
+        ]
+        self.menus = [
+            fill(QMenu("System", page), *self.systems.values()),
+            fill(QMenu("Variant", page), *self.variants.values()),
+            fill(QMenu("Terms", page), *self.forms),
+            fill(QMenu("Under the maps", page), *self.tabs.values(), None, *self.steps, self.next_part),
+        ]
+        state.view_changed.connect(self._refresh)
+        state.controller.changed.connect(self._refresh)
+        self._refresh()
+
+    def _system(self, key: str) -> QAction:
+        name, (purpose, keys) = METHOD_NAMES[key], _SYSTEM_ENTRIES.get(key, ("", None))
+        choose = partial(self._state.controller.choose_joint_method, key)
+        return action(self._page, name + purpose, choose, keys, short=name, checkable=True)
+
+    def _choice(self, text: str, field: str, value: object, keys: str, short: str = "") -> QAction:
+        choose = partial(self._state.show_detail, **{field: value})
+        made = action(self._page, text, choose, keys, short=short, checkable=True)
+        self._choices[made] = field, value
+        return made
+
+    def _show_next_part(self) -> None:
+        self._state.show_detail(detail="model", part=self._state.view.part + 1)
+
+    def _refresh(self) -> None:
+        state, joint = self._state, self._state.joint
+        for choice, (field, value) in self._choices.items():
+            choice.setChecked(getattr(state.shown, field) == value)
+        for key, choice in self.systems.items():
+            choice.setChecked(key == state.controller.joint_method)
+        parts = joint.system.parts if joint else ()
+        enable(self.next_part, len(parts) > 1, "There is no other descriptor")
+        part = parts[state.view.part % len(parts)] if parts else None
+        self.next_part.setIconText(
+            f"{part.title}, weight {wording.number(part.weight, 2)}  ›" if part else "Descriptor"
+        )
