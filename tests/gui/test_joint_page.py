@@ -2,13 +2,19 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.figures import joint_views
-from faceviz.gui.pages.joint_bayes.directions import SHOWN, chosen_rank
+from faceviz.figures import joint_components, joint_terms
+from faceviz.figures.charts import Dots
+from faceviz.figures.patch_maps import posterior_colours
+from faceviz.gui.pages.joint_bayes.state import TABS
+from faceviz.gui.widgets import canvas
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo
 
@@ -17,74 +23,154 @@ from faceviz.storage.photos import read_photo
 def page(user, heads):
     user.open(heads.front, heads.again)
     user.window.show_page("joint-bayes")
+    user.page.display.set(details=False)
     user.wait()
     return user.page
 
 
+def cell_centre(view, row, column):
+    return view.to_widget(*view.centre_of(row * view.grid.columns + column))
+
+
+def picture_height(view):
+    return view.to_widget(0, view.chart.y.low).y() - view.to_widget(0, 0).y()
+
+
+def drag_the_probes_nose(user):
+    view = user.page.cards["probe"].view
+    nose = view.to_widget(*user.controller.pair.probe.face.array[2])
+    user.drag(view, nose, nose + QPointF(5, 6))
+
+
 def test_the_page_and_the_command_give_one_score(page, heads, faceviz_command):
     result = json.loads(faceviz_command("compare", heads.front, heads.again, "--json").out)["scores"]["joint_bayes"]
-    steps = joint_views.waterfall(page.state.joint.breakdown(), as_distance=False)
-    assert [step.change for step in steps] == pytest.approx(list(result["terms"].values()))
-    assert steps[-1].end == pytest.approx(result["score"])
+    *terms, total = page.waterfall.terms.steps
+    assert [step.change for step in terms] == pytest.approx(list(result["terms"].values()))
+    assert terms[-1].end == pytest.approx(total.end) == result["score"]
     assert sum(result["by_direction"]) == pytest.approx(result["score"], abs=1e-8)
     assert sum(result["by_region"]) == pytest.approx(result["score"] - result["terms"]["constant"], abs=1e-8)
-    assert page.answer.words()[0] == "Joint Bayesian accepts this pair."
+    headline, note, more = page.answer.words()
+    assert headline == "Joint Bayesian says same person."
+    assert "impostors" in note and len(note) <= 110 and "reference pairs" in more
 
 
-def test_an_impostor_is_rejected(page, user, heads):
+def test_two_large_maps_grow_with_the_window(page, user):
+    for system in page.commands.systems.values():
+        user.do(system)
+        for view in page.maps.views:
+            assert picture_height(view) >= 280 and user.pixels(view).std() > 20
+            assert any(isinstance(item, pg.ImageItem) for item in view.graphics.scene().items())
+    user.window.resize(1920, 1080)
+    user.wait()
+    assert min(map(picture_height, page.maps.views)) > 400
+
+
+def test_a_strangers_cells_are_blue_where_they_raise_the_score_and_red_where_they_lower_it(page, user, heads):
     user.open(heads.front, heads.other)
-    assert page.answer.words()[0] == "Joint Bayesian rejects this pair."
-
-
-def test_cells_are_blue_where_they_speak_for_one_person_and_red_where_against(page, user, heads):
-    user.open(heads.front, heads.other)
-    joint = page.state.joint
-    cells = joint_views.cell_shares(joint.breakdown())
-    assert cells.sum() == pytest.approx(joint.method.score)
-    for side, shares in enumerate(cells):
+    assert page.answer.words().headline == "Joint Bayesian says different people."
+    page.display.set(opacity=1)
+    for view, shares in zip(page.maps.views, page.state.joint.breakdown().by_region, strict=True):
         for index, sign in ((shares.argmax(), 1), (shares.argmin(), -1)):
-            box = page.maps.cell_box(joint, side, divmod(int(index), shares.shape[1]))
-            red, _, blue = user.colour_at(page.maps, box.center())
+            red, _, blue = user.colour_at(view, view.to_widget(*view.centre_of(int(index))))
             assert sign * (blue - red) > 10
-    user.hover(page.maps, page.maps.cell_box(joint, 1, (3, 7)).center())
-    assert page.maps.cell == (3, 7)
+    page.display.set(overlay_hidden=True)
+    assert np.ptp(user.colour_at(view, view.to_widget(*view.centre_of(int(index))))) == 0
+
+
+def test_the_constant_is_a_bar_of_its_own_and_in_no_map(page, user):
+    breakdown = page.state.joint.breakdown()
+    shown = sum(np.nansum(cells.levels - 0.5) * 2 * float(cells.ticks[2]) for cells in page.maps.cells)
+    assert shown == pytest.approx(breakdown.score - breakdown.terms["constant"])
+    assert "up to a constant" in page.maps.sentence.words
+    constant, plot = page.waterfall.terms.steps[-2], page.waterfall.plot
+    red, _, blue = user.colour_at(plot, plot.to_widget(constant.start + constant.change / 2, 1 + joint_terms.ROW / 2))
+    assert constant.title == "Constant" and blue > red + 100
+
+
+def test_hover_arrows_and_zoom_are_linked(page, user, qtbot):
+    gallery, probe = page.maps.views
+    before = user.pixels(gallery)
+    user.hover(probe, cell_centre(probe, 3, 7))
+    assert page.cell == (3, 7) and (user.pixels(gallery) != before).any()
+    for caption, shares in zip(page.maps.captions, page.state.joint.breakdown().by_region, strict=True):
+        assert f"{abs(shares[3, 7]):.3f}" in caption.title
+    qtbot.keyClick(gallery, Qt.Key.Key_Down)
+    assert page.cell == (4, 7)
+    qtbot.keyClick(gallery, Qt.Key.Key_Escape)
+    assert page.cell is None
+    page.pick_cell((99, 99))
+    assert (user.pixels(gallery) == before).all()
+    qtbot.keyClicks(probe, "++")
+    assert gallery.box.viewRect().height() == pytest.approx(probe.box.viewRect().height(), rel=0.01)
+    assert (user.pixels(gallery) != before).mean() > 0.3
 
 
 @pytest.mark.parametrize("variant", list(VARIANTS)[1:])
 def test_a_variant_redraws_the_evidence_against_its_own_threshold(page, user, variant):
-    panels = (page.waterfall, page.maps, page.bars)
+    user.do(page.commands.tabs["variants"])
+    panels = (page.waterfall.plot, *page.maps.views)
     before = [user.pixels(panel) for panel in panels]
-    user.drag(page.switches, page.switches.row_boxes()[variant].center())
-    assert all((user.pixels(panel) != old).any() for panel, old in zip(panels, before, strict=True))
-    assert page.answer.words()[0].startswith(f"With {VARIANTS[variant]},")
+    row = page.variants.rows[list(VARIANTS).index(variant)]
+    user.drag(row, row.rect().center())
+    for panel, old in zip(panels, before, strict=True):
+        assert not np.array_equal(user.pixels(panel), old)
+    assert page.answer.words().headline.startswith(f"With {VARIANTS[variant]},")
     assert page.state.joint.variants[variant].threshold != page.state.joint.method.threshold
+    page.display.set(details=False)
+    assert page.answer.words().headline == "Joint Bayesian says same person."
 
 
-def test_choosing_a_direction_puts_the_pair_in_its_plane(page, user, qtbot):
-    joint = page.state.joint
-    user.drag(page.bars, page.bars.slots(joint)[5].center())
-    direction = joint_views.direction_order(joint.system)[5]
-    dot = page.plane.place(joint, *(float(side[direction]) for side in joint.breakdown().coordinates))
-    assert user.colour_at(page.plane, dot).max() < 60
-    qtbot.keyClick(page.bars, Qt.Key.Key_PageDown)
-    assert chosen_rank(page.state, joint) == 5 + SHOWN
-    assert min(page.bars.slots(joint)) == SHOWN
+def test_choosing_a_component_puts_the_pair_in_its_plane(page, user, qtbot):
+    user.do(page.commands.tabs["directions"])
+    joint, bars, plane = page.state.joint, page.components.bars, page.components.plane
+    user.drag(bars, bars.to_widget(6, 0))
+    direction = joint_components.direction_order(joint.system)[5]
+    assert (
+        user.colour_at(plane, plane.to_widget(*(side[direction] for side in joint.breakdown().coordinates))).max() < 60
+    )
+    qtbot.keyClick(bars, Qt.Key.Key_PageDown)
+    assert page.state.rank(joint) == 5 + joint_components.SHOWN
+    assert bars.chart.x.low == joint_components.SHOWN + 0.5
 
 
-def test_every_view_draws_a_picture_of_its_own(page, user):
-    seen = []
-    for chosen in (*page.details.values(), page.next_part, page.forms[1]):
+def test_every_choice_turns_details_on_and_draws_a_picture_of_its_own(page, user):
+    seen, commands = [], page.commands
+    for chosen in (*commands.tabs.values(), commands.next_part, commands.forms[1], commands.steps[0]):
+        page.display.set(details=False)
         user.do(chosen)
+        assert page.display.details
         seen.append(user.pixels(page).tobytes())
     assert len(set(seen)) == len(seen)
-    user.do(page.details["split"])
-    assert user.pixels(page.split).std() > 20
+    for tab, plots in (("split", page.split.probe.views), ("model", page.model.plots)):
+        user.do(commands.tabs[tab])
+        assert plots and all(user.pixels(plot).std() > 8 for plot in plots)
+
+
+def test_the_projector_shortens_and_clips_no_words(page, user, monkeypatch):
+    user.window.choose_theme("projector")
+    text, cut = canvas.Canvas.text, []
+
+    def checked(widget, painter: QPainter, box, words, *colour, **style):
+        size = text(widget, painter, box, words, *colour, **style)
+        needed = painter.boundingRect(box, Qt.TextFlag.TextWordWrap if style.get("wrap") else 0, words)
+        is_too_tall = style.get("wrap") and needed.height() > box.height() + 1
+        if words and (size < 18 or needed.width() > box.width() + 1 or is_too_tall):
+            cut.append(words)
+        return size
+
+    for chosen in (*page.commands.systems.values(), *page.commands.tabs.values(), page.commands.forms[1]):
+        user.do(chosen)
+        page.grab()  # It settles the layout.
+        user.wait()
+        with monkeypatch.context() as patch:
+            patch.setattr(canvas.Canvas, "text", checked)
+            page.grab()
+    assert set(cut) == set()
 
 
 def test_the_ellipses_follow_the_models_covariances():
     for same, expected in ((True, [[3.5, 3], [3, 4]]), (False, [[3.5, 0], [0, 4]])):
-        points = joint_views.pair_ellipse(3.0, 2, same, 1)[:-1]
-        np.testing.assert_allclose(2 * points.T @ points / len(points), expected, atol=1e-9)
+        np.testing.assert_allclose(joint_components.pair_covariance(3.0, 2, same), expected)
 
 
 def test_a_second_gallery_photo_changes_the_score_and_gets_its_own_map(page, user, heads):
@@ -92,26 +178,46 @@ def test_a_second_gallery_photo_changes_the_score_and_gets_its_own_map(page, use
     user.controller.add_to_gallery([lambda: read_photo(heads.turned)])
     user.wait()
     assert page.state.joint.method.score != pytest.approx(before)
-    cells = joint_views.cell_shares(page.state.joint.breakdown())
-    assert (len(cells), cells.sum()) == (3, pytest.approx(page.state.joint.method.score))
-    assert user.pixels(page.maps).std() > 20
+    assert "1 of 2" in page.maps.captions[0].title
+    assert user.pixels(page.maps.views[0]).std() > 20
 
 
-def test_the_figure_is_exported(page, user, tmp_path):
-    page.figure_writer()(tmp_path / "why.svg")
-    assert "Cross term" in (tmp_path / "why.svg").read_text()
+def test_the_exported_figure_has_its_digits_and_a_colour_bar(page, tmp_path):
+    for name in ("why.svg", "why.png"):
+        page.figure_writer()(tmp_path / name)
+    written, cross = (tmp_path / "why.svg").read_text("utf-8"), page.state.joint.breakdown().terms["cross"]
+    assert f"Cross term  {cross:+.1f}" in written and "−0.15  lowers" in written
+    pixels = np.array(Image.open(tmp_path / "why.png").convert("RGB"), int)
+    has_colour = [(abs(pixels - colour).max(axis=2) < 6).any(axis=1) for colour in posterior_colours()[4::31]]
+    assert np.all(has_colour, axis=0).any()
+
+
+def test_a_workspace_without_details_opens_with_its_settings_showing(page, user):
+    old = {"variant": "a_to_0", "as_distance": True, "detail": "worth", "rank": 3, "part": 1, "overlay_hidden": True}
+    page.restore_view(old)
+    user.wait()
+    assert page.display.details and page.discriminability.isVisible()
+    assert page.view_state().items() >= old.items()
+    page.restore_view({"variant": [], "detail": "none", "rank": -1, "details": False})
+    assert not page.display.details and page.view_state()["detail"] == "directions"
 
 
 def test_a_model_without_joint_bayesian_says_so(page, user, tmp_path):
     save_model(tmp_path / "parts.npz", replace(load_model("rendered"), joint=None), {})
     user.controller.choose_model(str(tmp_path / "parts.npz"))
     user.wait()
-    assert page.answer.words()[0] == "This model has no Joint Bayesian part."
-    assert not user.window.export_figure.isEnabled()
+    assert page.answer.words().headline == "This model has no Joint Bayesian part."
+    assert not user.window.export_figure.isEnabled() and not page.maps.views[0].isVisible()
+    for key in TABS:
+        user.do(page.commands.tabs[key])
+        page.grab()
 
 
 def test_its_row_on_the_compare_page_leads_here(user):
-    user.drag(user.page.scores, user.page.scores.row_boxes()["joint_bayes"].center())
+    user.page.display.set(details=True)
+    user.wait()
+    row = user.page.scores.rows["joint_bayes"]
+    user.drag(row, row.rect().center())
     assert user.page is user.window.pages["joint-bayes"]
 
 
@@ -130,38 +236,38 @@ def test_no_two_menu_entries_share_a_shortcut(page, user):
 def test_cross_pose_is_taken_apart_on_the_same_page(page, user, heads):
     user.open(heads.front, heads.turned)
     before = user.pixels(page.maps)
-    user.do(page.methods["cross_pose"])
-    assert page.answer.words()[0] == "Cross-pose accepts this pair."
-    assert joint_views.cell_shares(page.state.joint.breakdown()).sum() == pytest.approx(user.scores()["cross_pose"])
+    user.do(page.commands.systems["cross_pose"])
+    assert page.answer.words().headline == "Cross-pose says same person." and not page.display.details
+    assert page.waterfall.terms.steps[-1].end == pytest.approx(user.scores()["cross_pose"])
     assert (user.pixels(page.maps) != before).mean() > 0.2
-    user.do(page.details["worth"])
-    red, _, blue = user.pixels(page.worth).reshape(-1, 3).T
+    user.do(page.commands.tabs["worth"])
+    red, _, blue = user.pixels(page.discriminability.poses).reshape(-1, 3).T
     assert (blue > red + 15).mean() > 0.03
+    assert page.discriminability.colour_bar.chart.x.ticks[-1][1] == "+4× average"
     worth = page.state.joint.system.worth.cells.sum(axis=(1, 2, 3))
     assert worth[0] > worth[-1] > 0
 
 
-def test_the_error_bar_and_the_colours_of_worth_are_explained_on_the_page(user, monkeypatch):
-    user.window.show_page("joint-bayes")
-    user.do(user.page.details["worth"])
+def test_the_error_bar_is_explained_in_details(page, user):
     user.controller.spreads = {"joint_bayes": 0.72}
-    written = []
-    for panel in (user.page.waterfall, user.page.worth):
-        monkeypatch.setattr(panel, "text", lambda _painter, _box, words, *_, **__: written.append(words))
-        pixels = user.pixels(panel)
-    assert {"±0.7 if the points slip", "−4×", "+4× average"} <= set(written)
-    red, blue = pixels[6, -pixels.shape[1] // 3 + 12], pixels[6, -3]
-    assert red[0] > red[2] + 100 and blue[2] > blue[0] + 100
+    for details in (True, False):
+        page.display.set(details=details)
+        assert ("±0.7 landmark jitter" in [layer.label for layer in page.waterfall.key.layers]) == details
 
 
-def test_during_a_drag_the_mapped_system_gives_the_score_that_stays(user):
-    controller, seen = user.controller, []
-    user.window.show_page("joint-bayes")
-    user.wait()
-    before = user.scores()
-    controller.changed.connect(lambda: controller.is_hasty and seen.append(user.scores()))
-    view = user.page.cards["gallery"].view
-    nose = view.to_view(controller.pair.gallery.face.array[2])
-    user.drag(view, nose, nose + QPointF(3, 4))
-    assert seen[-1] == before | {"joint_bayes": user.scores()["joint_bayes"]} != before
-    assert user.scores()["wiam"] != before["wiam"]
+def test_during_a_drag_only_the_maps_and_the_waterfall_follow(page, user):
+    user.do(page.commands.tabs["directions"])
+    controller, seen, before = user.controller, [], user.scores()
+    bars, face = page.components.bars.chart, page.maps.views[0].chart.layers[0]
+
+    def look():
+        if controller.is_hasty:
+            (pin,) = (layer for layer in page.waterfall.plot.chart.layers if isinstance(layer, Dots))
+            seen.append((user.scores(), pin.places[0][0], page.components.bars.chart))
+
+    controller.changed.connect(look)
+    drag_the_probes_nose(user)
+    score = user.scores()["joint_bayes"]
+    assert seen[-1] == (before | {"joint_bayes": score}, score, bars) and score != before["joint_bayes"]
+    assert page.components.bars.chart is not bars and page.maps.views[0].chart.layers[0] is face
+    assert not page.split.probe.views and not page.baselines.rows
