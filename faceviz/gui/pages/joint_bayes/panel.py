@@ -95,9 +95,10 @@ class Paragraph(Canvas):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_words(self, words: str) -> None:
-        self.words = words
-        self.setAccessibleDescription(words)
-        self.set_theme(self.theme)
+        if words != self.words:
+            self.words = words
+            self.setAccessibleDescription(words)
+            self.set_theme(self.theme)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

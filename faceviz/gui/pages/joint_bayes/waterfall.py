@@ -43,7 +43,9 @@ class Waterfall(JointPanel):
         self.terms.show_steps(steps)
         self.plot.show_chart(replace(joint_terms.waterfall_chart(steps, pin), bare=True))
         self.plot.setToolTip("\n".join(wording.explain_score(pin.method, pin.spread)))
-        self.key.show_layers(joint_terms.waterfall_key(pin))
+        key = joint_terms.waterfall_key(pin)
+        if [layer.label for layer in key] != [layer.label for layer in self.key.layers]:
+            self.key.show_layers(key)
 
     @property
     def _spread(self) -> float | None:
@@ -59,12 +61,15 @@ class TermList(Canvas):
     def __init__(self) -> None:
         super().__init__("The terms")
         self.steps: list[joint_terms.Step] = []
+        self._name_width = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
 
     def show_steps(self, steps: list[joint_terms.Step]) -> None:
-        self.steps = steps
+        before, self.steps = self.steps, steps
         self.setAccessibleDescription(", ".join(f"{step.title} {wording.signed(step.change)}" for step in steps))
-        self._fit()
+        if [step.meaning for step in steps] != [step.meaning for step in before]:
+            self._fit()
+        self.update()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -100,13 +105,10 @@ class TermList(Canvas):
         """The sizes of a name and of its meaning."""
         return (16, 13) if self._row_height > 4 * self.line_height else (style.TITLE, style.SMALL)
 
-    @property
-    def _name_width(self) -> float:
-        return max((self.width_of(step.title, self._sizes[0], True) for step in self.steps), default=0) + self.px(7)
-
     def _fit(self) -> None:
         """It is as wide as its words, which leaves the rest to the bars."""
         title, size = self._sizes
+        self._name_width = max((self.width_of(step.title, title, True) for step in self.steps), default=0) + self.px(7)
         first = self._name_width + self.width_of("−00.0", title, True)
         second = max((self.width_of(step.meaning, size) for step in self.steps), default=0)
         self.setFixedWidth(math.ceil(max(first, second) if self._has_two_lines else first + second))
