@@ -1,0 +1,71 @@
+"""The score as a bar for each component, and the pair in the plane of the chosen one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+
+from faceviz.figures import joint_components
+from faceviz.figures.joint_components import SHOWN
+from faceviz.figures.joint_views import component_sketches
+from faceviz.gui.charts.view import ChartView, Pointer
+from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel, above, beside
+from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.score_row import StripKey
+from faceviz.workflows import wording
+from faceviz.workflows.joint_score import JointScore
+
+_STEPS: dict[int, int] = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_PageUp: -SHOWN,
+    Qt.Key.Key_PageDown: SHOWN,
+}
+
+
+class Components(JointPanel):
+    def __init__(self, state: JointState) -> None:
+        super().__init__(state, "Score by component")
+        self.bars, self.plane = ComponentBars(state), ChartView("The pair along one component")
+        self.chosen, self.sketches, key = Heading(), ChartRow("The component's two ends"), StripKey()
+        key.show_layers(joint_components.PLANE_KEY)
+        key.setToolTip("The ellipses hold 39% and 86% of the pairs of one person, and of two")
+        one = beside((self.plane, 2), (above((self.sketches, 1), (key, 0)), 3), gap=4)
+        halves = (above((self.heading, 0), (self.bars, 1)), 6), (above((self.chosen, 0), (one, 1)), 5)
+        self.lay_out(beside(*halves), has_heading=False)
+
+    def show_score(self, joint: JointScore) -> None:
+        system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint)
+        ranks, direction = joint_components.ranks_around(system, rank), joint_components.direction_order(system)[rank]
+        self.heading.show_words(self.accessibleName(), joint_components.component_sum(breakdown, ranks))
+        self.bars.show_chart(joint_components.component_bars(breakdown, ranks, self.mark.colour, rank))
+        self.chosen.show_words(
+            f"Component {rank + 1} adds {wording.signed(breakdown.by_direction[direction], 2)}",
+            f"{system.parts[system.owners[direction]].title}; between ÷ within = {system.joined.ratios[direction]:.2f}",
+        )
+        self.plane.show_chart(joint_components.component_plane(breakdown, direction))
+        self.sketches.show_charts(component_sketches(system, direction))
+
+
+class ComponentBars(ChartView):
+    def __init__(self, state: JointState) -> None:
+        super().__init__("The components, the most telling first")
+        self._state = state
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip("Click a component. The arrows, the wheel, Page Up and Page Down reach the others")
+
+    def on_press(self, pointer: Pointer) -> None:
+        if self.chart and self.chart.x.low < pointer.x < self.chart.x.high:
+            self._state.choose_rank(round(pointer.x) - 1)
+
+    def on_drag(self, start: Pointer, pointer: Pointer) -> None:
+        self.on_press(pointer)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._state.step_rank(-round(event.angleDelta().y() / 120))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _STEPS:
+            self._state.step_rank(_STEPS[event.key()])
+        else:
+            super().keyPressEvent(event)
