@@ -61,6 +61,7 @@ def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
     if system in first.joints:
         first = with_system_rescored(first, first.joints[system].system, pair.galleries, pair.probe)
         fresh = {system}
+        _ = first.joints[system].breakdown().by_region  # Here, and not on the interface thread.
     else:
         fresh = set(RULES)
         if _faces(pair) != _faces(before.pair):

@@ -44,6 +44,7 @@ def check_screen(window):
 
 def check_against_a_new_window(window):
     """A window that is given the same choices, and computes and paints all from nothing, shows the same."""
+    window.page.enlargement.restore()
     _look_away(window)
     assert wait_for_jobs(window)
     with _twin(window) as twin:
@@ -159,7 +160,7 @@ def _twin(window):
         twin.setFixedSize(window.size())
         for bar in ("header", "fault_bar"):
             getattr(twin, bar).setVisible(getattr(window, bar).isVisible())
-        twin.menuBar().setVisible(window.menuBar().isVisible())
+        twin.menuBar().setMaximumHeight(window.menuBar().maximumHeight())
         assert wait_for_jobs(twin)
         _copy_unsaved_choices(window, twin)
         assert wait_for_jobs(twin)
@@ -173,10 +174,12 @@ def _twin(window):
 def _copy_unsaved_choices(window, twin):
     """Those that a workspace does not keep."""
     page, fresh = window.page, twin.page
+    if isinstance(page, PairPage):
+        fresh.display.zoom.look_at(page.display.zoom.window)
     if window.page_key == "compare":
-        fresh.compare.set_focus(hovered=page.compare.focus.hovered)
+        fresh.compare.set_focus(hovered=page.compare.focus.hovered, hovered_row=page.compare.focus.hovered_row)
     elif window.page_key == "joint-bayes":
-        fresh.maps.cell = page.maps.cell
+        fresh.pick_cell(page.cell)
     elif window.page_key == "study":
         fresh.results.state.selection = page.results.state.selection
         fresh.results.state._rank()
@@ -201,7 +204,7 @@ def _parts(page):
             for part in page.findChildren(QWidget)
             if isinstance(part, Canvas | QLabel | QTextBrowser)
             and part.isVisible()
-            and not isinstance(part, PhotoView)
+            and not (isinstance(part, PhotoView) or part.findChild(PhotoView))
             and not (data and data.isAncestorOf(part))
         ),
         key=lambda part: type(part).__name__,

@@ -27,7 +27,6 @@ class RegionMaps(JointPanel):
         self.colour_bar, self.sentence = ColourBar(), Paragraph("What the cells add up to", 16)
         self.cells: list[PatchMap] = []
         self._pointed_side = 1
-        self._marked: object = None
         for side, view in enumerate(self.views):
             view.hovered.connect(lambda patch, side=side: self._pick(side, patch))
             view.stepped.connect(lambda _start, patch, _extends, side=side: self._pick(side, patch))
@@ -86,6 +85,4 @@ class RegionMaps(JointPanel):
             view.outline(patch)
             caption.show_words(f"{cells.title}:  {cells.reading(patch)}")
         pointed = self.cells[self._pointed_side]
-        if (marked := (pointed.ticks, None if patch is None else pointed.levels[patch])) != self._marked:
-            self._marked = marked
-            self.colour_bar.show_chart(pointed.colour_bar(patch))
+        self.colour_bar.show_scale(pointed.colour_bar(), math.nan if patch is None else pointed.levels[patch])
