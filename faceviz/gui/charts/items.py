@@ -88,7 +88,7 @@ class CurveItem(pg.PlotCurveItem):
 
 class AreaItem(QGraphicsPathItem):
     def show_layer(self, area: Area, theme: Theme) -> None:
-        x, low, high = np.broadcast_arrays(*(np.asarray(each, float) for each in (area.x, area.low, area.high)))
+        x, low, high = np.broadcast_arrays(*(np.array(each, float, ndmin=1) for each in (area.x, area.low, area.high)))
         outline = np.array([np.append(x, x[::-1]), np.append(high, low[::-1])])
         self.setPath(pg.arrayToQPath(*outline[:, np.isfinite(outline).all(axis=0)]))
         self.setPen(_pen(""))
