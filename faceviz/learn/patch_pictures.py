@@ -4,9 +4,10 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.free_parts.patches import PatchGrid
+from faceviz.figures.charts import Chart, Layer, Line, photo, rectangle
 from faceviz.figures.patch_maps import display_grey, grey_levels
 from faceviz.learn.demo import Slider, span
-from faceviz.learn.pictures import Chart, Grip, Handle, Layer, Line, photo, rectangle
+from faceviz.learn.pictures import Grip, Handle
 from faceviz.workflows.subjects import AlignedFace
 
 # The default is on an eye, which the alignment always puts on the same row.

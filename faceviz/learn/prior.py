@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.joint_bayes.model import JointModel, PairForm, diagonalise
-from faceviz.learn.pictures import Axis, Chart, Layer, Line, ellipse
+from faceviz.figures.charts import Axis, Chart, Layer, Line, ellipse
 
 IDENTITY, VARIATION = "purple", "orange"
 PEOPLE_COLOURS = ("blue", "green", "pink", "gold")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.learn.pictures import Area, Layer, Line
+from faceviz.figures.charts import Area, Layer, Line
 
 _COLUMNS = 601
 

@@ -5,8 +5,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Axis, Chart, Layer, Line, Note
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.pictures import Axis, Bar, Bars, Chart, Grip, Handle, Layer, Line, Note, Row
+from faceviz.learn.pictures import Bar, Bars, Grip, Handle, Row
 
 _STARTS = (0.8, 0.7, 0.85, 0.75, 0.8, 0.7, 0.75, 0.8)
 # The last hundredth is where GM and AM part, so it gets steps of its own.

@@ -7,8 +7,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, Fit, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, ellipse
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
-from faceviz.learn.pictures import Axis, Chart, Dots, Grip, Handle, Layer, Line, Row, ellipse
+from faceviz.learn.pictures import Grip, Handle, Row
 from faceviz.learn.prior import IDENTITY, VARIATION, Prior, contour, plane, stretched
 from faceviz.workflows import wording
 

@@ -5,11 +5,12 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, cut_patches, dct_basis, describe_patches, zigzag
+from faceviz.figures.charts import Chart, Line, photo, rectangle
 from faceviz.figures.patch_maps import grey_levels
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
 from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch, stride_for, tiled
-from faceviz.learn.pictures import Chart, Column, Line, Picture, Row, photo, rectangle
+from faceviz.learn.pictures import Column, Picture, Row
 
 _SIZE = PatchRecipe().size
 # The sheet shows this many frequencies each way, which hold the zigzag's first ten diagonals.

@@ -9,8 +9,9 @@ from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.joint_bayes.baselines import difference_ratio
 from faceviz.engine.joint_bayes.model import PairForm, diagonalise
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.figures.charts import Area, Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.pictures import Area, Axis, Bar, Bars, Chart, Dots, Grip, Handle, Layer, Line, Row
+from faceviz.learn.pictures import Bar, Bars, Grip, Handle, Row
 from faceviz.learn.prior import Prior
 from faceviz.learn.regions import region
 from faceviz.workflows import wording

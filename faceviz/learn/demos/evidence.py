@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from faceviz.engine.methods import METHOD_NAMES
+from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.piles import CREDIT, cut, piles, roc_of, stored_reference
-from faceviz.learn.pictures import Axis, Chart, Column, Dots, Grip, Layer, Line, Row
+from faceviz.learn.demos.distributions import CREDIT, cut, distributions, roc_of, stored_reference
+from faceviz.learn.pictures import Column, Grip, Row
 
 _SCORES = {"wiam": Axis(-1.3, -0.2), "joint_bayes": Axis(-14, 22)}
 _PHOTO_KINDS = ("studio", "everyday")
@@ -31,7 +32,9 @@ def _studio_everyday(setting: Setting, position: float, method: str) -> Outcome:
             f"{kind}_eer": 100 * trials.equal_error.rate,
         }
         title = f"{kind.capitalize()}: FAR {rates.far:.1%}, FRR {rates.frr:.1%}"
-        charts.append(piles(title, trials, scores, (threshold, threshold), cut(threshold, grip), legend=bool(charts)))
+        charts.append(
+            distributions(title, trials, scores, (threshold, threshold), cut(threshold, grip), legend=bool(charts))
+        )
     return Outcome(numbers, Column(charts), CREDIT)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.model import VARIANTS, PairForm
 from faceviz.engine.joint_bayes.scorers import ReferenceFaces
+from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, ellipse
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
-from faceviz.learn.pictures import Axis, Chart, Column, Dots, Grip, Handle, Layer, Line, Picture, Row, Table, ellipse
+from faceviz.learn.pictures import Column, Grip, Handle, Picture, Row, Table
 from faceviz.learn.prior import IDENTITY, PEOPLE_COLOURS, REACH, VARIATION, Prior, contour, plane, stretched
 from faceviz.learn.regions import region
 from faceviz.workflows import wording

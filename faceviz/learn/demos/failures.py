@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Axis, Dots, Layer, Line, Note, photo
 from faceviz.figures.patch_maps import display_grey
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
-from faceviz.learn.demos.piles import cut, piles, roc_of, stored_reference
-from faceviz.learn.demos.sitters import (
+from faceviz.learn.demos.attempts import (
     KINDS,
     MAP,
     STUDIO,
@@ -19,8 +19,9 @@ from faceviz.learn.demos.sitters import (
     map_of,
     portrait,
 )
+from faceviz.learn.demos.distributions import cut, distributions, roc_of, stored_reference
 from faceviz.learn.faces import example_pair
-from faceviz.learn.pictures import Axis, Column, Dots, FaceMap, Layer, Line, Note, Row, photo
+from faceviz.learn.pictures import Column, FaceMap, Row
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.workflows.examples import RENDERED_CREDIT
 
@@ -65,7 +66,7 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
     decision = _decision(score, threshold)
     marks = [*cut(threshold), *_pin(score, 1.12, "this pair", "text")]
     axis = Axis(float(np.quantile(trials.impostor, 0.005)), float(np.quantile(trials.genuine, 0.995)))
-    scores = piles(f"{RULES[rule].name}: {decision}", trials, axis, (threshold, threshold), marks)
+    scores = distributions(f"{RULES[rule].name}: {decision}", trials, axis, (threshold, threshold), marks)
     numbers: dict[str, Value] = {
         "score": score,
         "threshold": threshold,
@@ -87,7 +88,7 @@ def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outc
         *_pin(scores["genuine"], 1.32, "genuine", "genuine"),
         *_pin(scores["impostor"], 1.1, "impostor", "muted"),
     ]
-    chart = piles(
+    chart = distributions(
         "WIAM, among well-lit sharp pairs", reference.pooled, _FRONTAL_SCORES, (-np.inf, np.inf), marks, False
     )
     chart = replace(chart, y=replace(chart.y, high=1.5))

@@ -13,26 +13,13 @@ from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, em_steps,
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import cut_patches
 from faceviz.engine.free_parts.training import FLOOR_FRACTION
+from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note, ellipse
 from faceviz.figures.patch_maps import coloured, posterior_colours
+from faceviz.figures.theme import SERIES
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
 from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch
-from faceviz.learn.pictures import (
-    SERIES,
-    Axis,
-    Bar,
-    Bars,
-    Chart,
-    Dots,
-    Grip,
-    Handle,
-    Image,
-    Layer,
-    Line,
-    Note,
-    Row,
-    ellipse,
-)
+from faceviz.learn.pictures import Bar, Bars, Grip, Handle, Row
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 
@@ -40,6 +27,7 @@ from faceviz.workflows.comparison import Comparison
 _SHOWN_COEFFICIENTS = [0, 2]
 _ACROSS = Axis(-32, 28, "brightness", [(-20, "dark"), (0, "0"), (20, "light")])
 _UP = Axis(-21, 21, "top − bottom", [(-15, "−15"), (0, "0"), (15, "15")])
+_HUES = tuple(SERIES)
 _WORLD_PEOPLE = 3
 _ITERATIONS = 30
 _COMPONENTS = 4
@@ -92,11 +80,11 @@ def _client_rows(plane: _Plane, count: int) -> Floats:
 def _by_component(mixture: Mixture, rows: Floats, radius: float, opacity: float) -> Iterator[Layer]:
     likeliest = mixture.responsibilities(rows).argmax(axis=1)
     for component in np.unique(likeliest):
-        yield Dots(rows[likeliest == component], SERIES[component], radius=radius, opacity=opacity)
+        yield Dots(rows[likeliest == component], _HUES[component], radius=radius, opacity=opacity)
 
 
 def _contours(mixture: Mixture, dashed: bool = False) -> Iterator[Layer]:
-    for mean, variances, colour in zip(mixture.means, mixture.variances, SERIES, strict=False):
+    for mean, variances, colour in zip(mixture.means, mixture.variances, _HUES, strict=False):
         yield Line(*ellipse(mean, np.diag(variances), _REACH), colour, width=1.5 if dashed else 3, dashed=dashed)
 
 
@@ -163,7 +151,7 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
         *(Line(x, y, "text", width=2) for x, y in np.dstack([world.means, client.means])),
         Dots(client.means, "text", radius=3.5),
     ]
-    bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, trust, SERIES, strict=False)]
+    bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, trust, _HUES, strict=False)]
     picture = Row([Chart("World (dashed) and client", _ACROSS, _UP, layers), Bars("Trust α", bars)], (2, 1))
     numbers = {
         "count": float(counts.max()),
@@ -218,7 +206,7 @@ DEMOS = [
         "EM fits a world model to that plane, an iteration at a time. Contours are at one standard deviation.",
         [
             Slider("iteration", "Iteration", span(0, _ITERATIONS), 0, steps=True),
-            Slider("components", "Components", span(1, len(SERIES)), _COMPONENTS),
+            Slider("components", "Components", span(1, len(_HUES)), _COMPONENTS),
             Slider("start", "Start", span(1, 5), 1),
         ],
         [

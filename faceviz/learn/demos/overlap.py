@@ -8,8 +8,9 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.figures.charts import Area, Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.pictures import Area, Axis, Chart, Column, Dots, Grip, Handle, Layer, Line
+from faceviz.learn.pictures import Column, Grip, Handle
 
 GALLERY_COLOUR, SHARED_COLOUR, PROBE_COLOUR = "blue", "green", "orange"
 

@@ -7,6 +7,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, cut_patches, describe_patches
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Line, photo, rectangle
 from faceviz.figures.patch_maps import coloured, grey_levels, posterior_colours
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
@@ -19,7 +20,7 @@ from faceviz.learn.patch_pictures import (
     stride_for,
     tiled,
 )
-from faceviz.learn.pictures import Line, Row, photo, rectangle
+from faceviz.learn.pictures import Row
 
 _OVERLAPS = (0, 25, 50, 75)
 

@@ -8,8 +8,9 @@ from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.system import System
+from faceviz.figures.charts import Dots, Layer, Line, photo, rectangle
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.pictures import Dots, Grip, Handle, Layer, Line, Row, photo, rectangle
+from faceviz.learn.pictures import Grip, Handle, Row
 from faceviz.learn.prior import IDENTITY, PEOPLE_COLOURS, VARIATION, plane
 from faceviz.storage.models import load_model
 from faceviz.workflows.examples import RENDERED_CREDIT

@@ -5,9 +5,10 @@ import functools
 import numpy as np
 
 from faceviz.engine.evaluation.reference import Trials
+from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, Note
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.piles import CREDIT, cut, piles, roc_of, stored_reference
-from faceviz.learn.pictures import Axis, Chart, Column, Dots, Grip, Handle, Layer, Line, Note, Row, Table
+from faceviz.learn.demos.distributions import CREDIT, cut, distributions, roc_of, stored_reference
+from faceviz.learn.pictures import Column, Grip, Handle, Row, Table
 
 _Cells = list[tuple[str | tuple[str, str], ...]]
 
@@ -48,7 +49,7 @@ def _threshold(setting: Setting, threshold: float, probe: str) -> Outcome:
         ("genuine", (str(rates.false_rejects), "different"), (str(clients - rates.false_rejects), "muted")),
         ("impostor", (str(strangers - rates.false_accepts), "muted"), (str(rates.false_accepts), "different")),
     ]
-    scores = piles("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
+    scores = distributions("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
     numbers = {
         "far": 100 * rates.far,
         "frr": 100 * rates.frr,
@@ -80,7 +81,7 @@ def _threshold_cost(setting: Setting, threshold: float, price: float) -> Outcome
         Note((_THRESHOLDS[best], costs[best] - 4), "least", "same", "below"),
         Handle(Grip("threshold"), min(cost, top - 6)),
     ]
-    scores = piles("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
+    scores = distributions("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
     curve = Chart("Cost by threshold", _SCORES, Axis(-18, top, ticks=[(0, "0"), (50, "50"), (100, "100")]), layers)
     numbers = {
         "far": 100 * rates.far,
@@ -113,7 +114,9 @@ def _two_thresholds(setting: Setting, lower: float, upper: float, probe: str) ->
             (str(above.false_accepts), "different"),
         ),
     ]
-    scores = piles("WIAM scores", trials, _SCORES, cuts, [*cut(lower, Grip("lower")), *cut(upper, Grip("upper"))])
+    scores = distributions(
+        "WIAM scores", trials, _SCORES, cuts, [*cut(lower, Grip("lower")), *cut(upper, Grip("upper"))]
+    )
     numbers = {"far": 100 * above.far, "frr": 100 * below.frr, "undecided": 100 * sum(unsure) / (clients + strangers)}
     return Outcome(numbers, Column([scores, Table("", counts)], (8, 3)), CREDIT)
 

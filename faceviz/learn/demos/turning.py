@@ -7,27 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.piles import stored_reference
-from faceviz.learn.demos.sitters import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
+from faceviz.learn.demos.attempts import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
+from faceviz.learn.demos.distributions import stored_reference
 from faceviz.learn.faces import rules_model
-from faceviz.learn.pictures import (
-    Axis,
-    Bar,
-    Bars,
-    Chart,
-    Column,
-    Dots,
-    FaceMap,
-    Grip,
-    Handle,
-    Image,
-    Layer,
-    Line,
-    Note,
-    Row,
-    Strips,
-)
+from faceviz.learn.pictures import Bar, Bars, Column, FaceMap, Grip, Handle, Row, Strips
 from faceviz.workflows.examples import RENDERED_CREDIT
 from faceviz.workflows.wording import degrees
 

@@ -8,11 +8,12 @@ import numpy as np
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.faces.heads import RenderedHead, render_head
 from faceviz.engine.faces.heads.visibility import visibility
+from faceviz.figures.charts import Boxes, Chart, photo
 from faceviz.figures.patch_maps import delta_map, truth_map
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.overlap import GALLERY_COLOUR, PROBE_COLOUR, SHARED_COLOUR
 from faceviz.learn.faces import compare_by_rules
-from faceviz.learn.pictures import Area, Chart, FaceMap, Layer, Row, photo
+from faceviz.learn.pictures import FaceMap, Row
 from faceviz.workflows.checks.geometry import LEAST_HEAD_IN_PATCH, rank_correlation, true_visibility
 from faceviz.workflows.examples import RENDERED_CREDIT, rendered_subject
 
@@ -34,19 +35,16 @@ def _seen_from(person: int, yaw: float, other_yaw: float) -> Floats:
     return np.where(on_head >= LEAST_HEAD_IN_PATCH * _PATCH**2, means, np.nan)
 
 
-def _tint(marked: Bools, colour: str, opacity: float) -> list[Layer]:
-    side = _PATCH - _GAP
-    return [
-        Area((left, left + side), (top, top), (top + side, top + side), colour, opacity=opacity)
-        for top, left in _PATCH * np.argwhere(marked) + _GAP / 2
-    ]
+def _tint(marked: Bools, colour: str, opacity: float) -> Boxes:
+    top, left = _PATCH * np.argwhere(marked).T + _GAP / 2
+    return Boxes(left, left + _PATCH - _GAP, top, top + _PATCH - _GAP, colour, opacity=opacity)
 
 
 def _view(title: str, person: int, yaw: float, other_yaw: float, least: float, colour: str) -> tuple[Chart, float]:
     """The head with its patches tinted by kind, and the percentage of them that only this view has."""
     seen = _seen_from(person, yaw, other_yaw)
     shared, alone = seen >= least / 100, seen < least / 100
-    tints = [*_tint(shared, SHARED_COLOUR, 0.4), *_tint(alone, colour, 0.65)]
+    tints = _tint(shared, SHARED_COLOUR, 0.4), _tint(alone, colour, 0.65)
     chart = photo(title, _head(person, yaw).image, *tints, rendered=True)
     return chart, 100 * float(alone.sum() / np.isfinite(seen).sum())
 
@@ -63,11 +61,8 @@ def _guess(person: int, yaw: float) -> Outcome:
     truth = true_visibility(comparison)
     assert truth is not None
     correlation = rank_correlation(comparison.evidence.log_delta, truth)
-    maps = {
-        "The geometry": replace(truth_map(comparison, truth), quantity="seen from the front"),
-        "δ's guess": delta_map(comparison),
-    }
-    panels = [FaceMap(title, comparison.probe.crop, comparison.grid, each, True) for title, each in maps.items()]
+    maps = truth_map(comparison, truth), delta_map(comparison)
+    panels = [FaceMap(each.title, comparison.probe.crop, comparison.grid, each, rendered=True) for each in maps]
     return Outcome({"correlation": correlation}, Row(panels), RENDERED_CREDIT)
 
 

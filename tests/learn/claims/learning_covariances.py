@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faceviz.learn.pictures import Line
+from faceviz.figures.charts import Line
 
 
 def _likelihood_curves(play):

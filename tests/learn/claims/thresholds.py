@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from faceviz.figures.charts import Dots
 from faceviz.learn.faces import rules_model
-from faceviz.learn.pictures import Dots
 
 
 def stored():

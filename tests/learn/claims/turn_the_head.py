@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from faceviz.engine.faces.heads import render_head
-from faceviz.learn.demos.sitters import Conditions, attempt
+from faceviz.figures.charts import Line
+from faceviz.learn.demos.attempts import Conditions, attempt
 from faceviz.learn.faces import compare_by_rules, rules_model
-from faceviz.learn.pictures import Line
 from faceviz.workflows.examples import rendered_subject
 
 

@@ -145,6 +145,7 @@ class LearnPage(Page):
 
     def _follow_step(self) -> None:
         self._has_started = True
+        self.enlargement.restore()  # It would cover the new step's text.
         self._lay_out_step()
         self._name_lesson()
         if self.isVisible():

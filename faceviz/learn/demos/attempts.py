@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from faceviz.engine.faces.heads import render_head
+from faceviz.figures.charts import Chart, photo
 from faceviz.figures.patch_maps import PatchMap, delta_map, posterior_map, share_map
 from faceviz.learn.demo import Choice, Setting
 from faceviz.learn.faces import compare_by_rules
-from faceviz.learn.pictures import Chart, photo
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import RENDERED_CREDIT, Example, rendered_subject
 from faceviz.workflows.subjects import Subject

@@ -8,8 +8,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.figures.charts import Area, Axis, Chart, Layer, Line
 from faceviz.learn.faces import rules_model
-from faceviz.learn.pictures import Area, Axis, Chart, Grip, Handle, Layer, Line
+from faceviz.learn.pictures import Grip, Handle
 
 if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Roc
@@ -35,7 +36,7 @@ def roc_of(trials: Trials) -> "Roc":
     return Roc(np.sort(trials.genuine), np.sort(trials.impostor))
 
 
-def piles(
+def distributions(
     title: str, trials: Trials, scores: Axis, cuts: tuple[float, float], over: Sequence[Layer], legend: bool = True
 ) -> Chart:
     """Genuine scores below the first cut and impostors' above the second are errors, and are filled in strongly."""
