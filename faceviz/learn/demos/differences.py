@@ -65,7 +65,7 @@ def _prior(ratio: float, dimensions: int = 1) -> Prior:
 
 
 def _difference_form(prior: Prior) -> PairForm:
-    """Eq. 1 with the true covariances: the best that any rule on the difference can do."""
+    """Chen et al.'s Eq. 1 with the true covariances: the best that any rule on the difference can do."""
     return difference_ratio(2 * prior.within, 2 * (prior.between + prior.within))
 
 

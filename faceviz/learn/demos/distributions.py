@@ -1,4 +1,4 @@
-"""A model's stored reference scores as two piles, for the demos that put a threshold through them."""
+"""A model's stored reference scores as two histograms, for the demos that put a threshold through them."""
 
 import functools
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Roc
 
 CREDIT = "Stored scores of the built-in model, on people that it was not trained on."
-# A pile is drawn with its highest bin at 1, and knobs and notes have the room above.
+# A histogram is drawn with its highest bin at 1, and knobs and notes have the room above.
 TOP, KNOB_HEIGHT = 1.3, 1.15
 
 _BINS = 36

@@ -32,9 +32,8 @@ def _studio_everyday(setting: Setting, position: float, method: str) -> Outcome:
             f"{kind}_eer": 100 * trials.equal_error.rate,
         }
         title = f"{kind.capitalize()}: FAR {rates.far:.1%}, FRR {rates.frr:.1%}"
-        charts.append(
-            distributions(title, trials, scores, (threshold, threshold), cut(threshold, grip), legend=bool(charts))
-        )
+        marks = cut(threshold, grip)
+        charts.append(distributions(title, trials, scores, (threshold, threshold), marks, legend=bool(charts)))
     return Outcome(numbers, Column(charts), CREDIT)
 
 

@@ -149,7 +149,7 @@ def _references(
     across = Axis(-0.2, 4.4, "references", [(0, "1"), (2, "100"), (4, "10,000")])
     panels = [
         plane("Reference people", [crowd, contour(prior.between, IDENTITY, width=1.5), *_face_handles()]),
-        Chart("Eq. 11 less the joint score", across, Axis(-3, 3, "", [(-2, "−2"), (0, "0"), (2, "2")]), traces),
+        Chart("Reference score less joint score", across, Axis(-3, 3, "", [(-2, "−2"), (0, "0"), (2, "2")]), traces),
     ]
     return Outcome({"by_references": float(scores[0, -1]), "score": closed_form}, Row(panels, (4, 5)))
 
@@ -202,8 +202,8 @@ DEMOS = [
         [
             Number("score", "the chosen form's score, which for A and G is the log-likelihood ratio"),
             Number("verdict", "same or different", None),
-            Number("distance_term", "half of Eq. 10's first term, which sees the difference alone"),
-            Number("place_term", "half of Eq. 10's second term"),
+            Number("distance_term", "half of the first term of Chen et al.'s Eq. 10, which sees the difference alone"),
+            Number("place_term", "half of the second term of Chen et al.'s Eq. 10"),
             Number("best_probe_x", "how far across the probe with the highest full score lies"),
             Number("eer", "the chosen form's EER on pairs drawn from the prior", 1, "%"),
             Number("full_eer", "the EER with both A and G", 1, "%"),
@@ -213,9 +213,9 @@ DEMOS = [
     ),
     Demo(
         "reference-faces",
-        "Eq. 11's score from reference people drawn from the prior, against the closed form that it tends to.",
+        "Chen et al.'s Eq. 11 on reference people drawn from the prior, against the closed form that it tends to.",
         [Slider("references", "References", _REFERENCE_COUNTS, 5, steps=True), *_face_sliders()],
-        [Number("by_references", "Eq. 11's score"), Number("score", "the joint log-likelihood ratio")],
+        [Number("by_references", "the score of Chen et al.'s Eq. 11"), Number("score", "the joint log-likelihood ratio")],
         _references,
     ),
 ]

@@ -79,8 +79,8 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
 
 
 def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outcome:
-    spoilt = Conditions(0, light / 100, blur)
-    both = attempts(setting, spoilt, spoilt if spoil == "all" else STUDIO)
+    degraded = Conditions(0, light / 100, blur)
+    both = attempts(setting, degraded, degraded if spoil == "all" else STUDIO)
     reference = stored_reference("wiam", 0, rendered=True)
     threshold, scores = reference.threshold, {kind: both[kind].score("wiam") for kind in KINDS}
     marks = [
@@ -113,8 +113,8 @@ DEMOS = [
             Number("threshold", "the rule's equal error threshold at these poses"),
             Number("decision", "accepted or rejected, at that threshold", None),
             Number("outscored_by", "the share of stored impostor pairs that score higher", 0, "%"),
-            Number("mended", "stored pairs that AM gets wrong and WIAM right", 0),
-            Number("broken", "stored pairs that AM gets right and WIAM wrong", 0),
+            Number("mended", "errors fixed: stored pairs that AM gets wrong and WIAM right", 0),
+            Number("broken", "errors introduced: stored pairs that AM gets right and WIAM wrong", 0),
         ],
         _wiam_worse,
     ),
@@ -124,7 +124,7 @@ DEMOS = [
         [
             Slider("light", "Harsh light", span(0, 100, 5), 0, "%"),
             Slider("blur", "Blur", span(0, 3, 0.25), 0, " px"),
-            Choice("spoil", "Spoil", {"probes": "Probes", "all": "All three"}),
+            Choice("spoil", "Degrade", {"probes": "Probes", "all": "All three"}),
         ],
         [
             Number("genuine", "the genuine probe's WIAM score"),

@@ -152,7 +152,7 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
         Dots(client.means, "text", radius=3.5),
     ]
     bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, trust, _HUES, strict=False)]
-    picture = Row([Chart("World (dashed) and client", _ACROSS, _UP, layers), Bars("Trust α", bars)], (2, 1))
+    picture = Row([Chart("World (dashed) and client", _ACROSS, _UP, layers), Bars("Adaptation coefficient α", bars)], (7, 4))
     numbers = {
         "count": float(counts.max()),
         "trust": float(trust.max()),
@@ -221,7 +221,7 @@ DEMOS = [
         [Slider("passes", "Pass", span(0, 6), 3, steps=True), _RELEVANCE, _PATCHES],
         [
             Number("count", "n of the component with the most patches", 1),
-            Number("trust", "that component's α"),
+            Number("trust", "that component's adaptation coefficient α"),
             Number("shift", "the mean distance from a world component to the client's"),
             Number("log_odds", "the mean log of client over world on the sample", 3),
         ],

@@ -86,7 +86,7 @@ DEMOS = [
     ),
     Demo(
         "delta-and-truth",
-        "A rendered probe's δ, beside how well a frontal view truly shows each patch.",
+        "A rendered probe's δ, beside each patch's true visibility from the front.",
         [Slider("yaw", "Probe's yaw", (15, 25, 40, 60, 90), 40, "°"), Slider("head", "Head", span(1, 8), 1)],
         [Number("correlation", "Spearman's rank correlation of the two maps")],
         _delta_against_truth,

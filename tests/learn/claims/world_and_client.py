@@ -41,7 +41,7 @@ def map_makes_a_client(play):
     assert play.move(passes=0).shift == 0
 
 
-def how_far_to_trust_one_photo(play):
+def the_adaptation_coefficient(play):
     usual, low, high = play.numbers, play.move(relevance=1), play.move(relevance=1024)
     for now, relevance in ((usual, 16), (low, 1), (high, 1024)):
         assert now.trust == pytest.approx(usual.count / (usual.count + relevance))
