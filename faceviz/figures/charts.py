@@ -118,7 +118,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """With `to_scale`, a unit is as long on both axes. A `bare` chart has no axes.
+    """With `to_scale`, a unit is as long on both axes. A `bare` chart has no axes, and a `framed` one an outline.
 
     A `rendered` one is marked as showing a rendered head, and a `banner` is a message across its foot.
     """
@@ -131,6 +131,7 @@ class Chart:
     bare: bool = False
     rendered: bool = False
     banner: str = ""
+    framed: bool = False
 
     @property
     def legend(self) -> list[Line | Area | Dots | Boxes]:

@@ -206,7 +206,7 @@ class ChartView(Canvas):
         if (chart := self.chart) is None:
             return
         labels = [layer.label for layer in chart.legend]
-        frame = self.size(), chart.x, chart.y, labels, chart.title, chart.bare, chart.to_scale
+        frame = self.size(), chart.x, chart.y, labels, chart.title, chart.bare, chart.to_scale, chart.framed
         if changed is None or (frame, chart.rendered, chart.banner) != self._frame:
             self._frame, changed = (frame, chart.rendered, chart.banner), [item for _, item in self._items]
             self._place_plot(chart)
@@ -231,6 +231,7 @@ class ChartView(Canvas):
         self._title_box = QRectF(0, spare, width, line)
         self._legend_box = QRectF(0, self.graphics.geometry().bottom() + 1, width, below)
         self.box.setGeometry(plot)
+        self.box.setBorder(self.pen(self.theme.line) if chart.framed else None)
         self.box.invertX(chart.x.low > chart.x.high)
         self.box.invertY(chart.y.low > chart.y.high)
         self.box.setRange(shown, padding=0)
