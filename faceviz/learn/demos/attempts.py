@@ -23,7 +23,7 @@ MAP = Choice("map", "Map", {"posterior": "Posterior", "delta": "δ", "share": "S
 _FIRST_CLIENT = 22
 # About the crop's own resolution, so scores are those of a larger picture, in half the time.
 _SIZE = 256
-_HEAD, _BUST = np.s_[6:214, 20:236], np.s_[6:, 20:236]
+_HEAD = np.s_[6:214, 20:236]
 _GALLERY_SHOT, _PROBE_SHOT = 0, 1
 
 
@@ -63,10 +63,9 @@ def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions =
     return Attempt(Example(*sides, None, {}, client == claimant, RENDERED_CREDIT), compare_by_rules(*sides))
 
 
-def portrait(title: str, subject: Subject | None, small: bool = False) -> Chart:
-    """A small one keeps its shoulders, or the badge would cover its mouth."""
+def portrait(title: str, subject: Subject | None) -> Chart:
     assert subject
-    return photo(title, np.ascontiguousarray(subject.photo.pixels[_BUST if small else _HEAD]), rendered=True)
+    return photo(title, np.ascontiguousarray(subject.photo.pixels[_HEAD]), rendered=True)
 
 
 def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:

@@ -68,10 +68,11 @@ def _gap(both: Mapping[str, Attempt], rule: str) -> float:
 
 
 def _face_map(attempt: Attempt, shown: str, rule: str) -> FaceMap:
+    """The portrait above it is marked as rendered. Here the mark would hide patches."""
     comparison = attempt.comparison
     patch_map = map_of(comparison, shown, rule)
     patch_map = replace(patch_map, note=patch_map.note and _SHORT_NOTES[shown])
-    return FaceMap("", comparison.probe.crop, comparison.grid, patch_map, rendered=True, legend=False)
+    return FaceMap("", comparison.probe.crop, comparison.grid, patch_map, rendered=False, legend=False)
 
 
 def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
@@ -80,7 +81,7 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
     maps = {kind: _face_map(both[kind], map, rule) for kind in KINDS}
     heads = Row(
         [
-            Column([portrait("Gallery", genuine.pair.gallery, small=True), _key(maps["genuine"])]),
+            Column([portrait("Gallery", genuine.pair.gallery), _key(maps["genuine"])]),
             *(Column([portrait(kind.capitalize(), both[kind].pair.probe), maps[kind]]) for kind in KINDS),
         ],
         (3, 4, 4),

@@ -39,6 +39,8 @@ def placed(stage: Canvas, picture: Picture, box: QRectF) -> Placed:
     elif isinstance(picture, Bars):
         height = title_height(stage, picture.title) + stage.px(_TALLEST_BAR) * len(picture.bars)
         yield _bar_chart(picture), middle(box, height)
+    elif isinstance(picture, Chart):
+        yield replace(picture, framed=not picture.bare), box
     else:
         yield picture, box
 
