@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView
 
 from faceviz.figures.charts import Chart, Dots, Layer, Note
@@ -177,6 +177,9 @@ class ChartView(Canvas):
         whole = QRectF(QPointF(chart.x.low, chart.y.low), QPointF(chart.x.high, chart.y.high)).normalized()
         return fitted(room, whole.width(), whole.height()) if chart.to_scale else room, whole
 
+    def border(self, chart: Chart) -> QPen | None:
+        return self.pen(self.theme.line) if chart.framed else None
+
     def _pointer(self, event: QMouseEvent) -> Pointer:
         return self.pointer_at(event.position(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
 
@@ -212,9 +215,9 @@ class ChartView(Canvas):
         if (chart := self.chart) is None:
             return
         labels = [layer.label for layer in chart.legend]
-        frame = self.size(), chart.x, chart.y, labels, chart.title, chart.bare, chart.to_scale
-        if changed is None or (frame, chart.rendered, chart.banner) != self._laid_out:
-            self._laid_out, changed = (frame, chart.rendered, chart.banner), [item for _, item in self._items]
+        frame = self.size(), vars(chart) | {"layers": None}, labels
+        if changed is None or frame != self._laid_out:
+            self._laid_out, changed = frame, [item for _, item in self._items]
             self._place_plot(chart)
         self.box.updateMatrix()
         for item in changed:
@@ -238,6 +241,7 @@ class ChartView(Canvas):
         self._title_box = QRectF(0, spare, width, line)
         self._legend_box = QRectF(0, self.graphics.geometry().bottom() + 1, width, below)
         self.box.setGeometry(plot)
+        self.box.setBorder(self.border(chart))
         self.box.invertX(chart.x.low > chart.x.high)
         self.box.invertY(chart.y.low > chart.y.high)
         self.box.setRange(shown, padding=0)

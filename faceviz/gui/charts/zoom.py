@@ -1,7 +1,7 @@
 """Pictures that zoom and pan, alone or together."""
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPen, QWheelEvent
 
 from faceviz.figures.charts import Chart
 from faceviz.gui.charts.view import ChartView, Pointer
@@ -34,7 +34,8 @@ class ZoomView(ChartView):
     def __init__(self, description: str, zoom: Zoom | None = None) -> None:
         super().__init__(description)
         self.zoom = zoom or Zoom(self)
-        self.zoom.changed.connect(self._follow_zoom)
+        self.zoom.changed.connect(self._lay_out)
+        self._was_tabbed_to = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
@@ -97,12 +98,13 @@ class ZoomView(ChartView):
         else:
             super().keyPressEvent(event)
 
+    def border(self, chart: Chart) -> QPen | None:
+        return self.pen(self.theme.accent, 4) if self._was_tabbed_to else None
+
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self.box.setBorder(self.pen(self.theme.accent, 4))
+        self._was_tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self._lay_out()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.box.setBorder(None)
-
-    def _follow_zoom(self) -> None:
+        self._was_tabbed_to = False
         self._lay_out()

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Axis, Dots, Layer, Line, Note, photo
 from faceviz.figures.patch_maps import display_grey
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
-from faceviz.learn.demos.piles import cut, piles, roc_of, stored_reference
-from faceviz.learn.demos.sitters import (
+from faceviz.learn.demos.attempts import (
     KINDS,
     MAP,
     STUDIO,
@@ -19,8 +19,9 @@ from faceviz.learn.demos.sitters import (
     map_of,
     portrait,
 )
+from faceviz.learn.demos.distributions import cut, distributions, roc_of, stored_reference
 from faceviz.learn.faces import example_pair
-from faceviz.learn.pictures import Axis, Column, Dots, FaceMap, Layer, Line, Note, Row, photo
+from faceviz.learn.pictures import Column, FaceMap, Row
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.workflows.examples import RENDERED_CREDIT
 
@@ -65,7 +66,7 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
     decision = _decision(score, threshold)
     marks = [*cut(threshold), *_pin(score, 1.12, "this pair", "text")]
     axis = Axis(float(np.quantile(trials.impostor, 0.005)), float(np.quantile(trials.genuine, 0.995)))
-    scores = piles(f"{RULES[rule].name}: {decision}", trials, axis, (threshold, threshold), marks)
+    scores = distributions(f"{RULES[rule].name}: {decision}", trials, axis, (threshold, threshold), marks)
     numbers: dict[str, Value] = {
         "score": score,
         "threshold": threshold,
@@ -78,8 +79,8 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
 
 
 def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outcome:
-    spoilt = Conditions(0, light / 100, blur)
-    both = attempts(setting, spoilt, spoilt if spoil == "all" else STUDIO)
+    degraded = Conditions(0, light / 100, blur)
+    both = attempts(setting, degraded, degraded if spoil == "all" else STUDIO)
     reference = stored_reference("wiam", 0, rendered=True)
     threshold, scores = reference.threshold, {kind: both[kind].score("wiam") for kind in KINDS}
     marks = [
@@ -87,7 +88,7 @@ def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outc
         *_pin(scores["genuine"], 1.32, "genuine", "genuine"),
         *_pin(scores["impostor"], 1.1, "impostor", "muted"),
     ]
-    chart = piles(
+    chart = distributions(
         "WIAM, among well-lit sharp pairs", reference.pooled, _FRONTAL_SCORES, (-np.inf, np.inf), marks, False
     )
     chart = replace(chart, y=replace(chart.y, high=1.5))
@@ -112,8 +113,8 @@ DEMOS = [
             Number("threshold", "the rule's equal error threshold at these poses"),
             Number("decision", "accepted or rejected, at that threshold", None),
             Number("outscored_by", "the share of stored impostor pairs that score higher", 0, "%"),
-            Number("mended", "stored pairs that AM gets wrong and WIAM right", 0),
-            Number("broken", "stored pairs that AM gets right and WIAM wrong", 0),
+            Number("mended", "errors fixed: stored pairs that AM gets wrong and WIAM right", 0),
+            Number("broken", "errors introduced: stored pairs that AM gets right and WIAM wrong", 0),
         ],
         _wiam_worse,
     ),
@@ -123,7 +124,7 @@ DEMOS = [
         [
             Slider("light", "Harsh light", span(0, 100, 5), 0, "%"),
             Slider("blur", "Blur", span(0, 3, 0.25), 0, " px"),
-            Choice("spoil", "Spoil", {"probes": "Probes", "all": "All three"}),
+            Choice("spoil", "Degrade", {"probes": "Probes", "all": "All three"}),
         ],
         [
             Number("genuine", "the genuine probe's WIAM score"),

@@ -7,27 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.piles import stored_reference
-from faceviz.learn.demos.sitters import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
+from faceviz.learn.demos.attempts import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
+from faceviz.learn.demos.distributions import stored_reference
 from faceviz.learn.faces import rules_model
-from faceviz.learn.pictures import (
-    Axis,
-    Bar,
-    Bars,
-    Chart,
-    Column,
-    Dots,
-    FaceMap,
-    Grip,
-    Handle,
-    Image,
-    Layer,
-    Line,
-    Note,
-    Row,
-    Strips,
-)
+from faceviz.learn.pictures import Bar, Bars, Column, FaceMap, Grip, Handle, Row, Strips
 from faceviz.workflows.examples import RENDERED_CREDIT
 from faceviz.workflows.wording import degrees
 
@@ -83,10 +68,11 @@ def _gap(both: Mapping[str, Attempt], rule: str) -> float:
 
 
 def _face_map(attempt: Attempt, shown: str, rule: str) -> FaceMap:
+    """The portrait above it is marked as rendered. Here the mark would hide patches."""
     comparison = attempt.comparison
     patch_map = map_of(comparison, shown, rule)
     patch_map = replace(patch_map, note=patch_map.note and _SHORT_NOTES[shown])
-    return FaceMap("", comparison.probe.crop, comparison.grid, patch_map, rendered=True, legend=False)
+    return FaceMap("", comparison.probe.crop, comparison.grid, patch_map, rendered=False, legend=False)
 
 
 def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
@@ -95,7 +81,7 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
     maps = {kind: _face_map(both[kind], map, rule) for kind in KINDS}
     heads = Row(
         [
-            Column([portrait("Gallery", genuine.pair.gallery, small=True), _key(maps["genuine"])]),
+            Column([portrait("Gallery", genuine.pair.gallery), _key(maps["genuine"])]),
             *(Column([portrait(kind.capitalize(), both[kind].pair.probe), maps[kind]]) for kind in KINDS),
         ],
         (3, 4, 4),

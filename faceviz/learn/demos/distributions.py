@@ -1,4 +1,4 @@
-"""A model's stored reference scores as two piles, for the demos that put a threshold through them."""
+"""A model's stored reference scores as two histograms, for the demos that put a threshold through them."""
 
 import functools
 from collections.abc import Sequence
@@ -8,14 +8,15 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.figures.charts import Area, Axis, Chart, Layer, Line
 from faceviz.learn.faces import rules_model
-from faceviz.learn.pictures import Area, Axis, Chart, Grip, Handle, Layer, Line
+from faceviz.learn.pictures import Grip, Handle
 
 if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Roc
 
 CREDIT = "Stored scores of the built-in model, on people that it was not trained on."
-# A pile is drawn with its highest bin at 1, and knobs and notes have the room above.
+# A histogram is drawn with its highest bin at 1, and knobs and notes have the room above.
 TOP, KNOB_HEIGHT = 1.3, 1.15
 
 _BINS = 36
@@ -35,7 +36,7 @@ def roc_of(trials: Trials) -> "Roc":
     return Roc(np.sort(trials.genuine), np.sort(trials.impostor))
 
 
-def piles(
+def distributions(
     title: str, trials: Trials, scores: Axis, cuts: tuple[float, float], over: Sequence[Layer], legend: bool = True
 ) -> Chart:
     """Genuine scores below the first cut and impostors' above the second are errors, and are filled in strongly."""
