@@ -99,8 +99,4 @@ class Header(QFrame):
 
 
 def _offered_by(page: Page) -> list[QAction]:
-    return [
-        *page.entries.header,
-        *page.entries.header_if_room,
-        *([page.display.details_toggle] if isinstance(page, PairPage) else []),
-    ]
+    return [*page.entries.header, *([page.display.details_toggle] if isinstance(page, PairPage) else [])]

@@ -16,7 +16,7 @@ from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.card import Enlargement
 
-GAP, MARGIN, ANSWER_HEIGHT = 8, 12, 62
+GAP, MARGIN = 8, 12
 
 View = TypeVar("View")
 
@@ -42,7 +42,6 @@ class Entries:
     edit: Sequence[QAction | QMenu | None] = ()
     view: Sequence[QAction | QMenu | None] = ()
     header: Sequence[QAction] = ()
-    header_if_room: Sequence[QAction] = ()
     file: Sequence[QAction | QMenu | None] = ()
 
 

@@ -1,13 +1,11 @@
 """A face under a grid of coloured cells, and the colour bar that goes beneath it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.figures.charts import Chart, Line, level_marks, rectangle
@@ -106,7 +104,6 @@ class ColourBar(ChartView):
 
     def __init__(self) -> None:
         super().__init__("Colour scale")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_scale(self, scale: Chart, level: float = np.nan) -> None:
         """With a mark at a `level` from 0 to 1. A scale that has not changed is not drawn again."""
@@ -120,4 +117,4 @@ class ColourBar(ChartView):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.setFixedHeight(math.ceil(self.line_height + self.px(7) + 4))
+        self.fix_height(self.line_height + self.px(7) + 4)

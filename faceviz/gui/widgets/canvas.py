@@ -1,11 +1,12 @@
 """The base of widgets that paint themselves, and the strokes that they share."""
 
 import functools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Pixels
@@ -22,7 +23,6 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 
-BADGE_HEIGHT = 14
 # For what waits for a drag to pause.
 DIMMED = 0.4
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -34,7 +34,6 @@ class Canvas(QWidget):
     def __init__(self, description: str) -> None:
         super().__init__()
         self.theme, self._is_dimmed = LIGHT, False
-        self._layers: dict[str, tuple[object, QPixmap]] = {}
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, self.fills_card)
         self.setAccessibleName(description)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -61,6 +60,11 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), style.tinted(self.theme.card))
             painter.setOpacity(DIMMED if self.is_dimmed else 1)
             self.draw(painter)
+
+    def fix_height(self, height: float) -> None:
+        """A layout that is told to ignore a widget's size would lay the next one over it."""
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(math.ceil(height))
 
     def px(self, size: float) -> float:
         return size * self.theme.scale
@@ -99,26 +103,8 @@ class Canvas(QWidget):
         painter.drawText(box, flags, words)
         return font.pixelSize()
 
-    def draw_kept(self, painter: QPainter, name: str, key: object, draw: Callable[[QPainter], object]) -> None:
-        """A layer that is drawn again only when its `key`, the size or the theme has changed."""
-        key = key, self.theme, self.size(), self.devicePixelRatioF()
-        if name not in self._layers or self._layers[name][0] != key:
-            layer = blank_pixmap(self.width(), self.height(), self.devicePixelRatioF())
-            with QPainter(layer) as layer_painter:
-                layer_painter.setRenderHints(_SMOOTH)
-                draw(layer_painter)
-            self._layers[name] = key, layer
-        painter.drawPixmap(0, 0, self._layers[name][1])
-
-    def banner(self, painter: QPainter, picture: QRectF, words: str, lines: int) -> None:
-        """A message across the foot of a picture."""
-        height = self.px(15 * lines + 8)
-        box = QRectF(picture.left(), picture.bottom() - height, picture.width(), height)
-        painter.fillRect(box, QColor(16, 18, 22, 215))
-        self.text(painter, box.adjusted(6, 3, -6, -3), words, "#FFFFFF", align=CENTRE, wrap=True)
-
     def rendered_badge(self, painter: QPainter, corner: QPointF) -> None:
-        box = QRectF(corner, QSizeF(self.px(54), self.px(BADGE_HEIGHT)))
+        box = QRectF(corner, QSizeF(self.px(54), self.px(14)))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(16, 18, 22, 185))
         painter.drawRoundedRect(box, 4, 4)
@@ -151,13 +137,6 @@ def _fitted_text(
         pixels -= 1
 
 
-def blank_pixmap(width: int, height: int, ratio: float) -> QPixmap:
-    pixmap = QPixmap(max(round(width * ratio), 1), max(round(height * ratio), 1))
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    return pixmap
-
-
 def to_image(pixels: Pixels) -> QImage:
     """From grey (H, W), RGB or RGBA (H, W, C)."""
     pixels = np.ascontiguousarray(pixels)
@@ -168,12 +147,6 @@ def to_image(pixels: Pixels) -> QImage:
     }
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], formats[channels]).copy()
-
-
-def draw_blocky(painter: QPainter, box: QRectF, pixels: Pixels) -> None:
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(box, to_image(pixels))
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, True)
 
 
 def fitted(box: QRectF, width: float, height: float) -> QRectF:

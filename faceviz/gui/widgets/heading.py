@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QHBoxLayout, QToolButton
 
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
@@ -20,11 +20,11 @@ class Heading(Canvas):
         self.title, self.subtitle = title, subtitle
         self._has_subtitle = True
         self._buttons: list[QToolButton] = []
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(2)
         self._row.addStretch()
+        self.set_theme(self.theme)
 
     def add_button(self, source: QAction, look: str = "small") -> QToolButton:
         self._buttons.append(button(source, look))
@@ -39,7 +39,7 @@ class Heading(Canvas):
 
     def set_subtitle_visible(self, visible: bool) -> None:
         self._has_subtitle = visible
-        self.setFixedHeight(self._title_height + math.ceil(self.line_height) * visible)
+        self.fix_height(self._title_height + math.ceil(self.line_height) * visible)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

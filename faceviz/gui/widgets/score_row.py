@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.figures.charts import Chart
@@ -108,7 +107,6 @@ class StripKey(Canvas):
     def __init__(self) -> None:
         super().__init__("Key to the strips")
         self.layers: Sequence[Keyed] = STRIP_KEY
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setToolTip(
             "Scores of reference pairs as far apart in pose. The red bar means different, and the blue bar same"
         )
@@ -119,7 +117,7 @@ class StripKey(Canvas):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.setFixedHeight(math.ceil(self.line_height * len(legend_rows(self, self.layers, self.width()))))
+        self.fix_height(math.ceil(self.line_height * len(legend_rows(self, self.layers, self.width()))))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_theme(self.theme)

@@ -21,7 +21,10 @@ Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",), cross_pose=False, tuned=False)
 _NAMED_KEYS = "Left Right Up Down Left Right Up Down Tab Backtab Space Return Escape Delete Backspace Home End PageUp"
 _VIEW_KEYS = ("Plus", "Minus", "BracketLeft", "BracketRight", "F4")
-_KEYS = [getattr(Key, f"Key_{name}") for name in (*_NAMED_KEYS.split(), "PageDown", "PageDown", *"012345HAPRDDSM", *_VIEW_KEYS)]
+_KEYS = [
+    getattr(Key, f"Key_{name}")
+    for name in (*_NAMED_KEYS.split(), "PageDown", "PageDown", *"012345HAPRDDSM", *_VIEW_KEYS)
+]
 _SHORTCUTS = [getattr(Key, f"Key_{name}") for name in (*"0123456789BDFJKLMPRTUVZ", "Comma", "Period", "BracketRight")]
 _TEXTS = ("7", "0.5", "-1e999", "nan", "<b>&x", "../a", " ", "con", "50%")
 _SIZES = ((1280, 720), (1280, 720), (1100, 640), (900, 520), (1700, 950), (640, 400), (320, 320), (700, 900))
@@ -86,7 +89,7 @@ class RandomUser:
         self.done, self.latest = collections.Counter(), collections.deque(maxlen=40)
         self.answer = None  # What to say to the next questions, if not just anything.
         self._hidden, self.screen = [], _SlowScreen(window)
-        next(entry for entry in window.actions() if entry.text() == "Quit").setEnabled(False)
+        next(entry for entry in menu_entries(window.menuBar()) if entry.text() == "Quit").setEnabled(False)
         for name, reply in (
             ("getOpenFileName", lambda *asked: (self._file_to_open(asked[1]), "")),
             ("getOpenFileNames", lambda *_: ([str(path) for path in self._some(self._photos)], "")),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_views
@@ -14,6 +14,7 @@ from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.formulas import patch_formulas
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pair.panel import WAITING
+from faceviz.gui.widgets.boxes import above
 from faceviz.gui.widgets.canvas import Canvas, rows
 from faceviz.gui.widgets.formula import FRACTION_HEIGHT, Formula, draw_formula
 from faceviz.gui.widgets.heading import Heading
@@ -32,17 +33,12 @@ class Inspector(ComparePanel):
         self.pictures, self.coefficients, self.densities = map(ChartView, ("Pixels", "DCT", "Log densities"))
         self.formulas = _Formulas()
         self.headings = [Heading() for _ in _IN_A_ROW]
-        self._parts = [QWidget(self) for _ in _IN_A_ROW]
         bodies = self.pictures, self.coefficients, self.densities, self.formulas
-        for part, heading, body in zip(self._parts, self.headings, bodies, strict=True):
-            column = QVBoxLayout(part)
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(2)
-            column.addWidget(heading)
-            column.addWidget(body, 1)
+        self._parts = [above((heading, 0), (body, 1)) for heading, body in zip(self.headings, bodies, strict=True)]
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(20)
+        self._arrange()
         self.pictures.setToolTip(
             "The patch, the client's component that explains it best, and the nearest gallery patches in DCT space"
         )

@@ -7,8 +7,9 @@ from faceviz.figures import joint_components
 from faceviz.figures.joint_components import SHOWN
 from faceviz.figures.joint_views import component_sketches
 from faceviz.gui.charts.view import ChartView, Pointer
-from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel, above, beside
+from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows import wording

@@ -2,8 +2,9 @@
 
 from faceviz.figures.joint_views import pose_charts, pose_colour_bar
 from faceviz.gui.charts.face_map import ColourBar
-from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel, above, beside
+from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import above, beside
 from faceviz.workflows.joint_score import JointScore
 
 _MEANING = "Blue is where genuine pairs gain most over impostors, among unseen people. The nearest pose is outlined."

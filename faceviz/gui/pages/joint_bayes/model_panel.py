@@ -3,8 +3,9 @@
 from faceviz.engine.joint_bayes.system import Part
 from faceviz.figures import joint_model
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.joint_bayes.panel import JointPanel, above, beside
+from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.joint_score import JointScore
 

@@ -17,7 +17,6 @@ from faceviz.gui.pages.joint_bayes.components import Components
 from faceviz.gui.pages.joint_bayes.discriminability import Discriminability
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
 from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
-from faceviz.gui.pages.joint_bayes.panel import beside
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
 from faceviz.gui.pages.joint_bayes.split import IdentitySplit
 from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, View
@@ -25,6 +24,7 @@ from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer
+from faceviz.gui.widgets.boxes import beside
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button, button_row
 from faceviz.workflows import wording

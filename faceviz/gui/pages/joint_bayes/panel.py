@@ -1,11 +1,10 @@
 """The base of this page's panels, and the parts that they share."""
 
-import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from faceviz.figures.charts import Chart
 from faceviz.figures.theme import Mark, Theme, mark_of
@@ -92,7 +91,6 @@ class Paragraph(Canvas):
     def __init__(self, description: str, size: int = style.BODY, colour: str = "text") -> None:
         super().__init__(description)
         self.words, self._size, self._colour = "", size, colour
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_words(self, words: str) -> None:
         if words != self.words:
@@ -104,7 +102,7 @@ class Paragraph(Canvas):
         super().set_theme(theme)
         metrics = QFontMetricsF(style.font(self._pixels))
         needed = metrics.boundingRect(QRectF(0, 0, self.width(), 0), Qt.TextFlag.TextWordWrap, self.words)
-        self.setFixedHeight(math.ceil(needed.height()) + 2)
+        self.fix_height(needed.height() + 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_theme(self.theme)
@@ -117,23 +115,3 @@ class Paragraph(Canvas):
     def _pixels(self) -> int:
         """A projector's smallest text is large already, and the room is the pictures'."""
         return self.theme.smallest_text if self.theme.hides_settings else self.theme.text_size(self._size)
-
-
-def beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:
-    """Each widget comes with its share of the spare width."""
-    return _boxed(QHBoxLayout(), widgets, gap)
-
-
-def above(*widgets: tuple[QWidget, int], gap: int = 3) -> QWidget:
-    """Each widget comes with its share of the spare height."""
-    return _boxed(QVBoxLayout(), widgets, gap)
-
-
-def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[tuple[QWidget, int]], gap: int) -> QWidget:
-    made = QWidget()
-    made.setLayout(layout)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(gap)
-    for widget, share in widgets:
-        layout.addWidget(widget, share)
-    return made

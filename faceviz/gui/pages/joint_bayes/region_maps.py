@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from faceviz.figures import joint_views
 from faceviz.figures.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
-from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph, above, beside
+from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.joint_score import JointScore
 

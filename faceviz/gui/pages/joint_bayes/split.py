@@ -1,8 +1,9 @@
 """Each face as its identity plus its variation, sketched from the model's own numbers."""
 
 from faceviz.figures.joint_views import split_charts
-from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel, beside
+from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import beside
 from faceviz.workflows.joint_score import JointScore
 
 _QUESTION = (

@@ -12,8 +12,9 @@ from faceviz.figures.score_curves import Pin
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph, above, beside
+from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph
 from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.canvas import RIGHT, Canvas, split_top
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows import wording

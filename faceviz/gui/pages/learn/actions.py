@@ -40,9 +40,7 @@ class LearnActions:
         stepping = self.back, self.next, self.reveal, self.play, self.reset, check
         # A presentation hides the menus, and their shortcuts with them.
         self._page.addActions([*stepping, self.open, self.reload])
-        return Entries(
-            file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header_if_room=(self.compare,)
-        )
+        return Entries(file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header=(self.compare,))
 
     def _advance(self) -> None:
         """A clicker has no other key, so in a presentation it reveals the answer first."""

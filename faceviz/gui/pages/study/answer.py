@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from faceviz.gui import style
 from faceviz.gui.study_controller import StudyController
-from faceviz.gui.widgets.canvas import Canvas
-from faceviz.gui.widgets.headline import draw_headline
+from faceviz.gui.widgets.canvas import Canvas, split_top
 from faceviz.workflows.study.results import FaceSet
 from faceviz.workflows.wording import degrees
 
@@ -23,7 +24,11 @@ class StudyAnswer(Canvas):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        draw_headline(self, painter, *self.words())
+        headline, note = self.words()
+        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
+        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
+        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -9,8 +9,8 @@ from faceviz.figures.charts import Axis, Chart, Dots, Line
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.legend import legend_rows
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.study.heading import Heading
 from faceviz.gui.study_controller import StudyController
+from faceviz.gui.widgets.heading import Heading
 
 # By the start of a curve's name.
 FAMILIES = {"World": ("World models", "per patch"), "Joint Bayesian": ("Joint Bayesian", "per photo")}

@@ -8,7 +8,7 @@ from PySide6.QtGui import QActionGroup, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QVBoxLayout
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import ANSWER_HEIGHT, GAP, MARGIN, Desk, Entries, Page
+from faceviz.gui.page import GAP, MARGIN, Desk, Entries, Page
 from faceviz.gui.pages.study import parts
 from faceviz.gui.pages.study.answer import StudyAnswer, Words, data_words, train_words
 from faceviz.gui.pages.study.data_step import DataStep
@@ -25,6 +25,8 @@ from faceviz.gui.widgets.notice_board import NoticeBoard
 
 _STEPS = {"data": "Data", "train": "Train", "results": "Results"}
 _STALE = "These results are out of date: the settings, the photos or the model have changed. Evaluate again."
+
+_ANSWER_HEIGHT = 62
 
 
 class StudyPage(Page):
@@ -106,7 +108,7 @@ class StudyPage(Page):
 
     def fit(self) -> None:
         for widget in (self.answer, self.notices):
-            widget.setFixedHeight(round(ANSWER_HEIGHT * self.theme.scale))
+            widget.setFixedHeight(round(_ANSWER_HEIGHT * self.theme.scale))
 
     def showEvent(self, event: QShowEvent) -> None:
         """London or a model may have arrived while another page was showing."""
@@ -142,7 +144,6 @@ class StudyPage(Page):
                 *theirs.view,
             ),
             header=(data.undo, *theirs.header),
-            header_if_room=theirs.header_if_room,
         )
 
     @property

@@ -8,8 +8,8 @@ from faceviz.engine.free_parts.patches import PatchGrid, dct_basis
 from faceviz.figures.charts import Chart, Dots, Image, Layer, Line, Note, picture_chart, rectangle
 from faceviz.figures.patch_maps import display_grey, grey_levels
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.study.heading import Heading
 from faceviz.gui.study_controller import StudyController
+from faceviz.gui.widgets.heading import Heading
 
 _TITLE = "What the patches see"
 _EYE = 27, 35

@@ -6,7 +6,6 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from faceviz.figures.charts import Dots, Line
 from faceviz.figures.theme import Theme, mark_of
 from faceviz.gui.charts.legend import draw_key
-from faceviz.gui.pages.study.heading import fix_height
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 
@@ -62,4 +61,4 @@ class Legend(ResultsPanel):
 
     def _fit(self) -> None:
         boxes = list(self.boxes().values())
-        fix_height(self, boxes[-1].bottom() if len(boxes) > 1 else 0)
+        self.fix_height(boxes[-1].bottom() if len(boxes) > 1 else 0)

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.pages.study.heading import fix_height
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pages.study.results.words import interval, percent
@@ -31,7 +30,7 @@ class Measures(ResultsPanel):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        fix_height(self, self.px(_LIVE_HEIGHT + _FIXED_HEIGHT))
+        self.fix_height(self.px(_LIVE_HEIGHT + _FIXED_HEIGHT))
 
     def measures(self, point: Point) -> list[Measure]:
         row, rates, notes = point.row, point.roc.rates_at(self.state.threshold), point.summary.notes

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStack
 
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Desk, Entries
-from faceviz.gui.pages.study.heading import Heading
 from faceviz.gui.pages.study.parts import row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.export import ReportExport
@@ -23,6 +22,7 @@ from faceviz.gui.pages.study.results.trade_offs import TradeOffs
 from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
+from faceviz.gui.widgets.heading import Heading
 
 _PLOT_ENTRIES = {"scores": "Score distributions", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
 _LIST_ENTRIES = {
