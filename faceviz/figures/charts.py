@@ -155,14 +155,15 @@ def photo(title: str, pixels: Pixels, *layers: Layer, rendered: bool = False, sm
     return Chart(title, Axis(0, width), Axis(height, 0), (image, *layers), to_scale=True, bare=True, rendered=rendered)
 
 
-def colour_bar(colours: Pixels, labels: Sequence[str], level: float = np.nan) -> Chart:
-    """A scale of `colours` (n, 3) with evenly spaced labels, and a mark at a `level` from 0 to 1."""
+def colour_bar(colours: Pixels, labels: Sequence[str]) -> Chart:
+    """A scale of `colours` (n, 3) with evenly spaced labels."""
     ticks = tuple(zip(np.linspace(0, 1, len(labels)).tolist(), labels, strict=True))
     scale = Image(colours[None], (0, 0, 1, 1))
-    return Chart("", Axis(0, 1, ticks=ticks), Axis(0, 1, ticks=()), (scale, *level_marks(level)))
+    return Chart("", Axis(0, 1, ticks=ticks), Axis(0, 1, ticks=()), (scale,))
 
 
 def level_marks(level: float) -> tuple[Line, ...]:
+    """The mark on a colour bar, at a level from 0 to 1."""
     x = [min(max(level, 0.01), 0.99)] * 2
     return (Line(x, (0, 1), "card", width=4.5), Line(x, (0, 1), "text", width=2)) if np.isfinite(level) else ()
 

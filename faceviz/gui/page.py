@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui.jobs import Jobs
@@ -59,7 +59,12 @@ class Page(QWidget):
         self.desk = desk
         self.theme = LIGHT
         self.entries = Entries()
-        self.enlargement = Enlargement(self)
+        self.body = QWidget()  # A subclass lays its parts out on this.
+        self.enlargement = Enlargement(self, self.body)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.body)
+        layout.addWidget(self.enlargement)
 
     @property
     def credit(self) -> str:
@@ -91,6 +96,10 @@ class Page(QWidget):
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.fit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.enlargement.restore()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit()

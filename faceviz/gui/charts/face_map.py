@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.figures.charts import Chart, Line, level_marks, rectangle
+from faceviz.figures.charts import Chart, Image, Line, level_marks, rectangle
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.charts.zoom import Zoom, ZoomView
@@ -104,16 +104,15 @@ class ColourBar(ChartView):
 
     def __init__(self) -> None:
         super().__init__("Colour scale")
+        self._look: object = None
 
     def show_scale(self, scale: Chart, level: float = np.nan) -> None:
         """With a mark at a `level` from 0 to 1. A scale that has not changed is not drawn again."""
-        if (
-            self.chart
-            and self.chart.x == scale.x
-            and np.array_equal(*(each.layers[0].pixels for each in (self.chart, scale)))
-        ):  # type: ignore[attr-defined]
-            scale = self.chart
-        self.show_chart(replace(scale, layers=(scale.layers[0], *level_marks(level))))
+        picture = scale.layers[0]
+        assert isinstance(picture, Image)
+        if (look := (scale.x, picture.pixels.tobytes())) != self._look:
+            self._look, self._scale = look, scale
+        self.show_chart(replace(scale, layers=(*self._scale.layers, *level_marks(level))))
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

@@ -47,7 +47,7 @@ class PairPage(Page):
         for frame in self.frames.values():
             self.photo_column.addWidget(frame, 1)
         self.evidence.addWidget(self.notices)
-        top, body, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top, body, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self.body)
         top.addWidget(self.answer, 1)
         top.addWidget(self.display.opacity_control, 0, Qt.AlignmentFlag.AlignBottom)
         body.addWidget(self.photos)
@@ -95,6 +95,8 @@ class PairPage(Page):
         self._follow_pair()
 
     def place_points(self, slot: Slot) -> None:
+        if not self.cards[slot].isVisible():
+            self.enlargement.restore()
         self.cards[slot].view.start_placing()
 
     def paste_target(self) -> Target:
@@ -145,7 +147,9 @@ class PairPage(Page):
         self.notices.setVisible(any(notices))
         if any(notices):
             text = self.notices.document().clone()
-            text.setTextWidth(self.width() - 2 * MARGIN - (self.photos.width() + GAP) * self.photos.isVisible())
+            text.setTextWidth(
+                self.width() - 2 * MARGIN - (self.photos.width() + GAP) * self.photos.isVisibleTo(self.body)
+            )
             self.notices.setFixedHeight(math.ceil(min(text.size().height(), _MOST_NOTICES_HEIGHT * self.height())))
 
 

@@ -73,7 +73,7 @@ class LearnPage(Page):
         heading = QHBoxLayout()
         heading.addWidget(self._title, 1)
         heading.addWidget(button(self.commands.reset, "flat"))
-        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self.body)
         left.addWidget(self._picker)
         left.addWidget(self._text_card, 1)
         left.addLayout(steps)

@@ -65,7 +65,7 @@ class StudyPage(Page):
         top = QHBoxLayout()
         top.addWidget(self.answer, 3)
         top.addWidget(self.notices, 2)
-        layout = QVBoxLayout(self)
+        layout = QVBoxLayout(self.body)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
         layout.setSpacing(GAP)
         layout.addLayout(top)
