@@ -3,7 +3,7 @@
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.heads.fields import bell, floats, look_up, ramp
+from faceviz.engine.faces.heads.fields import as_sheet, bell, floats, look_up, ramp
 from faceviz.engine.faces.heads.outlines import lids_at
 from faceviz.engine.faces.heads.raster import Raster
 from faceviz.engine.faces.heads.shot import Shot
@@ -21,7 +21,7 @@ def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, 
         return
     eyes = shot.bust.traits.eyes
     x, y, _ = (
-        look_up(shot.bust.vertices, _as_sheet(raster.column[pixels]), _as_sheet(raster.row[pixels]))
+        look_up(shot.bust.vertices, as_sheet(raster.column[pixels]), as_sheet(raster.row[pixels]))
         .reshape(-1, 3)[: len(pixels[0])]
         .T
     )
@@ -46,11 +46,6 @@ def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, 
     catchlight = bell((across - 5.5 * mirror_x) / 1.0, (up - 6 * mirror_y) / 0.9)
     colour = _mix(colour, floats(255), ramp(catchlight, 0.1, 0.7) * 0.92)
     image[pixels] = np.clip(_mix(floats(image[pixels]), colour, ramp(lids.depth_inside(y), -0.3, 0.4)), 0, 255)
-
-
-def _as_sheet(values: Floats) -> Floats:
-    """Fold (N,) into rows, because OpenCV cannot remap a line of more than 32,767 pixels."""
-    return np.pad(values, (0, -len(values) % 1024)).reshape(-1, 1024)
 
 
 def _mix(under: Floats, over: Floats, amount: Floats) -> Floats:

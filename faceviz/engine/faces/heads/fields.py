@@ -55,6 +55,13 @@ def look_up(table: Floats, across: Floats, down: Floats) -> Floats:
     return floats(cv2.remap(table, floats(across), floats(down), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))
 
 
+def as_sheet(values: Floats) -> Floats:
+    """Fold (N,) into rows, because OpenCV cannot remap a line of more than 32,767 pixels."""
+    sheet = np.zeros((len(values) // 1024 + 1, 1024), values.dtype)
+    sheet.ravel()[: len(values)] = values
+    return sheet
+
+
 class Curve:
     """A line through (position, value) knots, with its corners rounded over `rounding`."""
 

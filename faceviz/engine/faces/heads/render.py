@@ -9,9 +9,9 @@ import numpy as np
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.faces.heads.eyeballs import paint_eyeballs
-from faceviz.engine.faces.heads.fields import bell, floats
+from faceviz.engine.faces.heads.fields import as_sheet, bell, floats
 from faceviz.engine.faces.heads.lighting import light_vertices
-from faceviz.engine.faces.heads.raster import rasterise
+from faceviz.engine.faces.heads.raster import Raster, rasterise
 from faceviz.engine.faces.heads.shot import Shot, set_up_shot
 from faceviz.engine.faces.scene import Scene
 
@@ -20,6 +20,8 @@ _OVERSAMPLING = 1.5
 _SMALLEST_CANVAS = 384
 _BACKDROP = floats((168, 175, 182))
 _GRAIN = 1.3
+# A pixel as one element, which NumPy moves faster than a row of three.
+_RGB = np.dtype("V3")
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,22 @@ def render_head(
 
 
 def _draw(shot: Shot, yaw: float, size: int) -> Pixels:
-    raster = rasterise(shot.camera.project(shot.vertices, yaw, size), shot.bust.mesh, size)
+    whole = rasterise(shot.camera.project(shot.vertices, yaw, size), shot.bust.mesh, size)
+    # Most of the picture is backdrop, so the bust's pixels are packed together and shaded alone.
+    on_bust = np.flatnonzero(whole.row >= -1)
+    shaded = _shade(Raster(as_sheet(whole.column.take(on_bust)), as_sheet(whole.row.take(on_bust))), shot, yaw)
+    image = _backdrop(shot.backdrop, size).copy()
+    np.put(image.view(_RGB), on_bust, shaded.view(_RGB))
+    return image
+
+
+def _shade(raster: Raster, shot: Shot, yaw: float) -> Pixels:
     lighting = raster.sample(light_vertices(shot.bust, shot.normals, shot.light, shot.camera.rotation(yaw), yaw))
     lit = cv2.multiply(raster.sample_texture(shot.bust.texture), lighting, dtype=cv2.CV_8U)
     # The fourth channel is gloss times highlight, which adds white.
     shine = cv2.cvtColor(cv2.extractChannel(lit, 3), cv2.COLOR_GRAY2RGB)
     image = np.asarray(cv2.add(cv2.cvtColor(lit, cv2.COLOR_RGBA2RGB), shine), dtype=np.uint8)
     paint_eyeballs(image, lighting, raster, shot, yaw)
-    cv2.copyTo(_backdrop(shot.backdrop, size), (raster.row < -1).view(np.uint8), image)
     return image
 
 
