@@ -63,7 +63,9 @@ def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions =
     return Attempt(Example(*sides, None, {}, client == claimant, RENDERED_CREDIT), compare_by_rules(*sides))
 
 
+@functools.lru_cache(maxsize=8)
 def portrait(title: str, subject: Subject | None) -> Chart:
+    """The same chart comes back for the same subject, so the stage does not draw the gallery again."""
     assert subject
     return photo(title, np.ascontiguousarray(subject.photo.pixels[_HEAD]), rendered=True)
 

@@ -215,7 +215,10 @@ DEMOS = [
         "reference-faces",
         "Chen et al.'s Eq. 11 on reference people drawn from the prior, against the closed form that it tends to.",
         [Slider("references", "References", _REFERENCE_COUNTS, 5, steps=True), *_face_sliders()],
-        [Number("by_references", "the score of Chen et al.'s Eq. 11"), Number("score", "the joint log-likelihood ratio")],
+        [
+            Number("by_references", "the score of Chen et al.'s Eq. 11"),
+            Number("score", "the joint log-likelihood ratio"),
+        ],
         _references,
     ),
 ]

@@ -152,7 +152,9 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
         Dots(client.means, "text", radius=3.5),
     ]
     bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, trust, _HUES, strict=False)]
-    picture = Row([Chart("World (dashed) and client", _ACROSS, _UP, layers), Bars("Adaptation coefficient α", bars)], (7, 4))
+    picture = Row(
+        [Chart("World (dashed) and client", _ACROSS, _UP, layers), Bars("Adaptation coefficient α", bars)], (7, 4)
+    )
     numbers = {
         "count": float(counts.max()),
         "trust": float(trust.max()),

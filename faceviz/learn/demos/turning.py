@@ -41,8 +41,11 @@ def _threshold(rule: str, yaw: float) -> float:
 
 
 @functools.cache
-def _thresholds(rule: str) -> list[float]:
-    return [_threshold(rule, yaw) for yaw in _YAWS]
+def _thresholds(rule: str, label: str) -> Line:
+    """Only the ends of each level stretch, since dashes are slow to draw along many points."""
+    heights = np.array([_threshold(rule, yaw) for yaw in _YAWS])
+    ends = (np.diff(heights, prepend=np.inf) != 0) | (np.diff(heights, append=np.inf) != 0)
+    return Line(np.array(_YAWS)[ends], heights[ends], "muted", label, width=1.5, dashed=True)
 
 
 def _curves(title: str, rule: str, yaw: float, trace: Trace, heights: Axis, full: bool) -> Chart:
@@ -51,13 +54,14 @@ def _curves(title: str, rule: str, yaw: float, trace: Trace, heights: Axis, full
     gaps = np.flatnonzero(np.diff(yaws) > _LONGEST_JOIN) + 1
     layers: list[Layer] = [
         Line((yaw, yaw), (floor, heights.high), "line", width=1.5),
-        Line(_YAWS, _thresholds(rule), "muted", "threshold" if full else "", width=1.5, dashed=True),
+        _thresholds(rule, "threshold" if full else ""),
     ]
     alone = np.minimum(np.diff(yaws, prepend=-np.inf), np.diff(yaws, append=np.inf)) > _LONGEST_JOIN
     for kind in KINDS:
         scores = np.array([trace[each][kind, rule] for each in yaws])
         layers.append(Line(np.insert(yaws, gaps, np.nan), np.insert(scores, gaps, np.nan), kind, width=3))
-        layers.append(Dots(np.column_stack([yaws, scores])[alone], kind))
+        if alone.any():
+            layers.append(Dots(np.column_stack([yaws, scores])[alone], kind))
         layers.append(Dots([(yaw, trace[yaw][kind, rule])], kind, kind if full else "", radius=6))
     ticks = [(each, degrees(each)) for each in ((-90, -45, 0, 45, 90) if full else (-60, 0, 60))]
     return Chart(title, Axis(-98, 98, ticks=ticks), heights, [*layers, Handle(Grip("yaw"), floor, "text")])
@@ -79,9 +83,11 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
     both = attempts(setting, Conditions(yaw))
     genuine = both["genuine"]
     maps = {kind: _face_map(both[kind], map, rule) for kind in KINDS}
+    # The same chart each time costs nothing to show again.
+    key = setting.scratch.setdefault(f"{map} key", _key(maps["genuine"]))
     heads = Row(
         [
-            Column([portrait("Gallery", genuine.pair.gallery), _key(maps["genuine"])]),
+            Column([portrait("Gallery", genuine.pair.gallery), key]),
             *(Column([portrait(kind.capitalize(), both[kind].pair.probe), maps[kind]]) for kind in KINDS),
         ],
         (3, 4, 4),

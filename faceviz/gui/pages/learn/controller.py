@@ -36,7 +36,10 @@ class Frame:
 
 
 class LearnController(QObject):
+    """A moved control emits `changed` alone. Painting the old frame again would hold up the new one."""
+
     step_changed = Signal()
+    frame_changed = Signal()
     changed = Signal()
 
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
@@ -101,6 +104,7 @@ class LearnController(QObject):
         self._setting = self.step.new_setting()
         self._run()
         self.step_changed.emit()
+        self.frame_changed.emit()
         self.changed.emit()
 
     def reset(self) -> None:
@@ -163,6 +167,7 @@ class LearnController(QObject):
     def report(self, error: BaseException) -> None:
         self.stop()
         self.error = describe(error)
+        self.frame_changed.emit()
         self.changed.emit()
 
     def _with_answer(self, use: Callable[[Answer], object]) -> None:
@@ -189,6 +194,7 @@ class LearnController(QObject):
                 self._run()
             if is_first:
                 self._after_first_frame()
+            self.frame_changed.emit()
             self.changed.emit()
 
         self.jobs.submit(_RUN, lambda _: step.run(values, setting), show, self.report)

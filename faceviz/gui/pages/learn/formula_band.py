@@ -10,7 +10,7 @@ from faceviz.gui.widgets.formula import draw_formula
 from faceviz.learn import markup
 
 SIZE = 15
-_TALL, _FLAT = 2.75, 1.6
+_TALL, _FLAT = 3.1, 1.6
 
 
 class FormulaBand(Canvas):
@@ -18,7 +18,7 @@ class FormulaBand(Canvas):
         super().__init__("The step's formulas")
         self._controller = controller
         self.shrunk_to = 1.0
-        controller.changed.connect(self.update)
+        controller.frame_changed.connect(self.update)
 
     @property
     def needed_height(self) -> int:

@@ -50,10 +50,10 @@ class KnobView(ChartView):
         self.knobs = [knob for knob in knobs if knob.grips]
         self._dots = _dots(self.knobs, _RADIUS)
         if knobs:
-            fixed = _dots([knob for knob in knobs if not knob.grips], _RADIUS / 2)
+            fixed = [_dots([knob], _RADIUS / 2) for knob in knobs if not knob.grips]
             halos = replace(self._dots, radius=_HALO, opacity=0.22, edge="")
             labels = [_label(knob, chart.y) for knob in knobs if knob.handle.text]
-            layers += [fixed, halos, self._dots, *labels, _RING]
+            layers += [*fixed, halos, self._dots, *labels, _RING]
         self.show_chart(replace(chart, layers=layers))
 
     def ring(self, knob: Knob | None) -> None:

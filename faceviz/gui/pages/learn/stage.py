@@ -30,9 +30,9 @@ class Stage(Canvas):
         self._chart_views: list[KnobView] = []
         self._table_views: list[TableView] = []
         self._chosen: int | None = None
-        self._shown = controller.frame, controller.error
+        self._is_empty = True
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        controller.changed.connect(self._show_what_is_new)
+        controller.frame_changed.connect(self._show_picture)
         controller.step_changed.connect(self._let_go)
 
     @property
@@ -80,15 +80,6 @@ class Stage(Canvas):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._ring_chosen()
 
-    def _show_what_is_new(self) -> None:
-        """A moved control changes nothing here until its frame comes, and painting would hold that frame up."""
-        frame, error = self._controller.frame, self._controller.error
-        if frame is not self._shown[0] or error != self._shown[1]:
-            if frame is None or self._shown[0] is None:
-                self.update()
-            self._shown = frame, error
-            self._show_picture()
-
     def _show_picture(self) -> None:
         frame, room = self._controller.frame, QRectF(self.rect()).adjusted(self.px(3), 1, -self.px(3), -1)
         parts = list(placed(self, frame.outcome.picture, room)) if frame else []
@@ -101,6 +92,9 @@ class Stage(Canvas):
         for table_view, (table, _) in zip(self._table_views, tables, strict=False):
             table_view.show_table(table)
         self._ring_chosen()
+        if self._is_empty or not parts:
+            self.update()
+        self._is_empty = not parts
 
     def _arrange(self, views: list[View], make: Callable[[], View], boxes: list[QRectF]) -> None:
         """Puts a view in each box, and hides the rest."""

@@ -13,7 +13,8 @@ class StepDots(Canvas):
         super().__init__("The lesson's steps")
         self._controller = controller
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        controller.changed.connect(self.update)
+        self._shown: object = None
+        controller.changed.connect(self._show_what_is_new)
 
     def boxes(self) -> list[QRectF]:
         count = len(self._controller.lesson.steps)
@@ -41,6 +42,12 @@ class StepDots(Canvas):
             show_tip(self, event, title)
             return True
         return super().event(event)
+
+    def _show_what_is_new(self) -> None:
+        controller = self._controller
+        if (state := (controller.lesson.text, controller.place, controller.work.mark)) != self._shown:
+            self._shown = state
+            self.update()
 
     def _place_at(self, position: QPointF) -> int | None:
         return next((place for place, box in enumerate(self.boxes()) if box.contains(position)), None)
