@@ -63,6 +63,6 @@ class Player:
         holders = [(knob, axis) for knob in stage.knobs() for axis, grip in knob.grips.items() if grip.control == name]
         assert holders, f"no handle moves {name}"
         knob, axis = holders[0]
-        place, grip = list(knob.frame.to_data(knob.centre)), knob.grips[axis]
+        place, grip = list(knob.place), knob.grips[axis]
         place[axis] = grip.origin + grip.scale * value
-        self.user.drag(stage, knob.centre, knob.frame.point(*place))
+        self.user.drag(knob.view, knob.centre, knob.view.to_widget(*place))

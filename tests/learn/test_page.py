@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
 from faceviz.learn.library import built_in_lesson
@@ -86,6 +86,61 @@ def test_a_handle_moves_from_the_keyboard(student, press):
     play = at(student, 0)
     press(Key.Key_Tab, Key.Key_Tab, Key.Key_Down, Key.Key_Down)
     assert play.controller.work.changes == {"p2": 0.68}
+
+
+def test_the_chosen_knob_is_ringed_only_while_the_stage_has_the_focus(student, press):
+    at(student, 0)
+    stage = student.page.stage
+    plain = student.pixels(stage)
+    press(Key.Key_Tab)
+    assert (student.pixels(stage) != plain).any()
+    student.page.setFocus()
+    assert (student.pixels(stage) == plain).all()
+
+
+def test_a_dragged_knob_is_drawn_where_it_was_left_in_the_same_views(student):
+    play, stage = at(student, 0), student.page.stage
+    views = stage.views
+    play.move(p3=0.2)
+    knob = stage.knobs()[2]
+    assert stage.views == views and knob.place == (3, 0.2)
+    assert student.colour_at(knob.view, knob.centre).tolist() == [0xC0, 0x27, 0x1B]
+
+
+def test_a_knob_beyond_the_edge_waits_inside_to_be_fetched_back(student):
+    play = Player(student, built_in_lesson("overlap"), 0)
+    play.controller.move(mean_j=3, spread_j=3.5, mean_i=-3, spread_i=3.5)
+    student.wait()
+    knob = student.page.stage.knobs()[-1]
+    assert knob.view.rect().contains(knob.centre.toPoint())
+    student.drag(knob.view, knob.centre, knob.centre - QPointF(100, 0))
+    assert play.values["spread_j"] < 3.5
+
+
+def test_a_double_click_fills_the_page_and_esc_comes_back_before_it_ends_a_presentation(student, press):
+    play, window, page = at(student, 0), student.window, student.page
+
+    def double_click(point):
+        QTest.mouseDClick(
+            window.windowHandle(), Qt.MouseButton.LeftButton, pos=page.stage.views[0].mapTo(window, point)
+        )
+        student.wait()
+
+    press(Key.Key_F5)
+    student.qtbot.wait(100)  # Nested layouts take a few turns to follow the screen.
+    width = page.stage.views[0].width()
+    double_click(page.stage.knobs()[0].centre.toPoint())
+    assert page.enlargement.card is None
+    double_click(QPoint(5, 5))
+    assert page.stage.views[0].width() > 1.3 * width
+    press(Key.Key_Down)
+    assert play.controller.work.changes == {"p1": 0.79}
+    press(Key.Key_Escape)
+    assert page.enlargement.card is None and window.presentation.is_on
+    student.qtbot.waitUntil(lambda: page.stage.views[0].width() == width)
+    double_click(QPoint(5, 5))
+    press(Key.Key_PageDown, Key.Key_PageDown)
+    assert play.controller.place == 1 and page.enlargement.card is None and window.presentation.is_on
 
 
 def test_a_typed_answer_is_checked(student, press):
