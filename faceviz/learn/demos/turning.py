@@ -22,7 +22,7 @@ _SCORES = Axis(-1.75, -0.15, ticks=[(-1.5, "−1.5"), (-1, "−1"), (-0.5, "−0
 # The arithmetic means never fall as far as GM.
 _MILD_SCORES = Axis(-1.38, -0.15, ticks=[(-1.2, "−1.2"), (-0.8, "−0.8"), (-0.4, "−0.4")])
 # The Compare page's notes are too long for maps this small.
-_SHORT_NOTES = {"delta": "Equal poses: δ is 1", "share": "Unreliable at profile"}
+_SHORT_NOTES = {"delta": "Equal poses:\nδ is 1", "share": "Unreliable at profile"}
 # A longer leap of the slider leaves a gap in the curve, since nothing was scored there.
 _LONGEST_JOIN = 20
 
