@@ -86,12 +86,26 @@ class Session:
         window.show_page("compare")
         window.workspace_actions.new.trigger()
         QApplication.clipboard().clear()
+        self.visit_every_panel()
         # A cancelled job may still be running, and holding its arrays. These queue behind it.
         for number, kind in enumerate(({}, {"on_progress": print}, {"is_extra": True})):
             window.jobs.submit(f"last {number}", lambda _: None, bool, print, **kind)
         self.rest()
         self.user.answer = None
         return checks.Weight.of(window)
+
+    def visit_every_panel(self):
+        """A hidden panel keeps what it showed last, and some of its parts are made on first use."""
+        window = self.window
+        window.controller.open_contrast("stranger")
+        for key, tabs in (("joint-bayes", "tabs"), ("compare", "topics")):
+            window.show_page(key)
+            window.page.display.set(details=False)
+            for tab in getattr(window.page.commands, tabs).values():
+                self.rest()
+                tab.trigger()
+            self.rest()
+        window.workspace_actions.new.trigger()
 
     def close(self):
         if self.window:

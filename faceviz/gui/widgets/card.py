@@ -72,6 +72,7 @@ class Enlargement(QWidget):
         """The focus stays in the content, or else goes where Esc will be heard."""
         focused = self.window().focusWidget()
         keeps_focus = focused and content.isAncestorOf(focused)
+        self.parentWidget().setFocusProxy(self if self.card else None)  # type: ignore[union-attr,arg-type]
         hidden.hide()
         frame.holder.addWidget(content)
         for widget in (content, shown):

@@ -6,11 +6,11 @@ from PySide6.QtGui import QPainter
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pages.learn.words import readings_of
 from faceviz.gui.widgets.canvas import Canvas, split_top
-from faceviz.gui.widgets.formula import draw_formula
+from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula
 from faceviz.learn import markup
 
 SIZE = 15
-_TALL, _FLAT = 3.1, 1.6
+_FLAT = 1.6
 
 
 class FormulaBand(Canvas):
@@ -33,4 +33,4 @@ class FormulaBand(Canvas):
             self.shrunk_to = min(self.shrunk_to, draw_formula(painter, line, formula, self.px(SIZE), self.theme.text))
 
     def _height_of(self, source: str) -> float:
-        return self.px(SIZE) * (_TALL if "\\frac" in source else _FLAT)
+        return self.px(SIZE) * (FRACTION_HEIGHT if "\\frac" in source else _FLAT)

@@ -27,7 +27,7 @@ class Stage(Canvas):
     def __init__(self, controller: LearnController) -> None:
         super().__init__("The step's picture. Tab picks a handle, and the arrows move it.")
         self._controller = controller
-        self._chart_views: list[KnobView] = []
+        self.views: list[KnobView] = []
         self._table_views: list[TableView] = []
         self._chosen: int | None = None
         self._is_empty = True
@@ -35,18 +35,13 @@ class Stage(Canvas):
         controller.frame_changed.connect(self._show_picture)
         controller.step_changed.connect(self._let_go)
 
-    @property
-    def views(self) -> list[KnobView]:
-        """The charts that are showing."""
-        return [view for view in self._chart_views if not view.isHidden()]
-
     def knobs(self) -> list[Knob]:
         """Those that can be moved."""
         return [knob for view in self.views for knob in view.knobs]
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        for view in (*self._chart_views, *self._table_views):
+        for view in (*self.views, *self._table_views):
             view.set_theme(theme)
         self._show_picture()
 
@@ -85,9 +80,9 @@ class Stage(Canvas):
         parts = list(placed(self, frame.outcome.picture, room)) if frame else []
         charts = [(part, box) for part, box in parts if isinstance(part, Chart)]
         tables = [(part, box) for part, box in parts if isinstance(part, Table)]
-        self._arrange(self._chart_views, self._new_chart_view, [box for _, box in charts])
+        self._arrange(self.views, self._new_chart_view, [box for _, box in charts])
         self._arrange(self._table_views, TableView, [box for _, box in tables])
-        for view, (chart, _) in zip(self._chart_views, charts, strict=False):
+        for view, (chart, _) in zip(self.views, charts, strict=False):
             view.show_with_knobs(chart)
         for table_view, (table, _) in zip(self._table_views, tables, strict=False):
             table_view.show_table(table)
@@ -97,15 +92,17 @@ class Stage(Canvas):
         self._is_empty = not parts
 
     def _arrange(self, views: list[View], make: Callable[[], View], boxes: list[QRectF]) -> None:
-        """Puts a view in each box, and hides the rest."""
+        """Puts a view in each box, and drops the rest."""
         while len(views) < len(boxes):
             views.append(make())
             views[-1].setParent(self)
             views[-1].set_theme(self.theme)
-        for place, view in enumerate(views):
-            if place < len(boxes):
-                view.setGeometry(boxes[place].toRect())
-            view.setVisible(place < len(boxes))
+        while len(views) > len(boxes):
+            views[-1].hide()
+            views.pop().deleteLater()
+        for view, box in zip(views, boxes, strict=True):
+            view.setGeometry(box.toRect())
+            view.show()
 
     def _new_chart_view(self) -> KnobView:
         view = KnobView(self._controller)
@@ -123,5 +120,5 @@ class Stage(Canvas):
 
     def _let_go(self) -> None:
         self._chosen = None
-        for view in self._chart_views:
+        for view in self.views:
             view.on_release()
