@@ -5,6 +5,7 @@ A colour is a name that `Theme.colour` knows. Widths and radii are in pixels at 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -62,6 +63,10 @@ class Dots(Layer):
     marker: str = "o"
     hollow: bool = False
     edge: str = ""
+
+
+class Marker(Dots):
+    """One dot that marks a place, and cannot be pointed at."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +142,7 @@ class Chart:
     banner: str = ""
     framed: bool = False
 
-    @property
+    @cached_property
     def legend(self) -> list[Line | Area | Dots | Boxes]:
         keyed = (layer for layer in self.layers if isinstance(layer, Line | Area | Dots | Boxes) and layer.label)
         return list({layer.label: layer for layer in keyed}.values())

@@ -8,7 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import MethodScore, Reference
-from faceviz.figures.charts import Area, Axis, Boxes, Chart, Dots, Layer, Line, Note
+from faceviz.figures.charts import Area, Axis, Boxes, Chart, Layer, Line, Marker, Note
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.workflows.comparison import Comparison
 
@@ -115,7 +115,7 @@ def pin_layers(
     layers: list[Layer] = [
         Line((x, x), (floor, head), mark.colour, dashed=mark.is_oracle),
         Line((left, left, left, right, right, right), bar + tip * np.array([-1, 1, 0, 0, 1, -1]), "text", width=1.1),
-        Dots([(x, head)], mark.colour, radius=5.5, marker=mark.marker, hollow=mark.hollow, edge="card"),
+        Marker([(x, head)], mark.colour, radius=5.5, marker=mark.marker, hollow=mark.hollow, edge="card"),
     ]
     if pin.tag:
         layers.append(Note((x, head), pin.tag, mark.colour, "left" if tag_at_left else "right", gap=6, fill=""))

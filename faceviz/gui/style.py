@@ -29,7 +29,9 @@ def _family() -> str:
     return next((family for family in _LINUX_FAMILIES if family in installed), system)
 
 
+@functools.lru_cache(maxsize=256)
 def font(pixels: float, bold: bool = False) -> QFont:
+    """The font is shared, so not to be changed."""
     made = QFont(_family())
     made.setPixelSize(max(round(pixels), 1))
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -44,7 +44,8 @@ class Part:
 
     def carry_back(self, pulls: Floats) -> Floats:
         """Linear functions of the directions (n, k), as ones of the descriptor's entries (n, D)."""
-        on_rows, matrix = pulls @ self.model.directions.T, self.reduction.matrix
+        matrix = self.reduction.matrix
+        on_rows = (pulls @ self.model.directions.T).astype(matrix.dtype)
         # In pieces that OpenBLAS multiplies without copying them, which halves the time.
         return np.hstack([on_rows @ matrix[start : start + 256].T for start in range(0, len(matrix), 256)])
 
@@ -118,6 +119,12 @@ class System:
         ratios = np.concatenate([part.model.ratios for part in self.parts])
         return JointModel(np.zeros(len(ratios)), np.eye(len(ratios)), ratios)
 
+    @cached_property
+    def in_single_precision(self) -> "System":
+        """Reading the reductions is most of a score's time, so this follows a drag twice as fast, to about 1e-5."""
+        single = [replace(part.reduction, matrix=part.reduction.matrix.astype(np.float32)) for part in self.parts]
+        return replace(self, parts=tuple(replace(p, reduction=r) for p, r in zip(self.parts, single, strict=True)))
+
     def look_at(self, grey: Pixels, face: Face) -> Encoding:
         crops = {view: view.crop(grey, face) for view in {*self.views, self.canvas}}
         return replace(self.encode(crops, face), crop=crops[self.canvas])
@@ -131,7 +138,7 @@ class System:
     def _describe(self, part: Part, crop: Pixels, yaw: float) -> Description:
         halves = part.descriptor.halves(crop, self.codebook)
         entries = merged(halves) - turn_weights(yaw) @ part.pose_means - part.reduction.mean
-        reduced = entries @ part.reduction.matrix
+        reduced = (entries.astype(part.reduction.matrix.dtype) @ part.reduction.matrix).astype(float)
         length = max(float(np.linalg.norm(reduced)), 1e-12)
         both = halves.sum(axis=0)
         left = np.divide(halves[0], both, out=np.full(len(both), 0.5), where=both > 0)

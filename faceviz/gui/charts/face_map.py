@@ -112,6 +112,8 @@ class ColourBar(ChartView):
         assert isinstance(picture, Image)
         if (look := (scale.x, picture.pixels.tobytes())) != self._look:
             self._look, self._scale = look, scale
+        elif self.chart and len(self.chart.layers) == 1 and np.isnan(level):
+            return
         self.show_chart(replace(scale, layers=(*self._scale.layers, *level_marks(level))))
 
     def set_theme(self, theme: Theme) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from faceviz.figures.charts import SIDES, Area, Boxes, Dots, Image, Layer, Line, Note
+from faceviz.figures.charts import SIDES, Area, Boxes, Dots, Image, Layer, Line, Marker, Note
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 
@@ -114,6 +114,20 @@ class StrokeItem(QGraphicsPathItem):
         self._halo.setPath(path if self._line.halo else QPainterPath())
 
 
+class MarkerItem(QGraphicsPathItem):
+    """A lone dot that nobody points at, such as a pin's head. Qt paints it with no call into Python."""
+
+    def show_layer(self, dots: Dots, theme: Theme) -> None:
+        (symbol, size), colour = MARKERS[dots.marker], theme.colour(str(dots.colour))
+        edge, across = dots.edge and theme.colour(dots.edge), 2 * dots.radius * size * theme.scale
+        outline, width, fill = (colour, 1.5, edge) if dots.hollow else (edge, 0.8, colour)
+        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
+        self.setPath(QTransform.fromScale(across, across).map(_SYMBOLS[symbol] if isinstance(symbol, str) else symbol))
+        self.setPen(_pen(outline, width * theme.scale, cosmetic=False))
+        self.setBrush(_brush(fill))
+        self.setPos(*np.ravel(dots.places))
+
+
 class AreaItem(QGraphicsPathItem):
     def show_layer(self, area: Area, theme: Theme) -> None:
         x, low, high = np.broadcast_arrays(*(np.array(each, float, ndmin=1) for each in (area.x, area.low, area.high)))
@@ -124,20 +138,35 @@ class AreaItem(QGraphicsPathItem):
         self.setOpacity(area.opacity)
 
 
-class BarsItem(pg.BarGraphItem):
+class _AsLargeAsTheView:
+    """pyqtgraph works out an item's bounds afresh whenever Qt asks, which takes longer than to paint a small plot."""
+
+    _bounds = QRectF()
+
+    def follow_view(self: Any, box: pg.ViewBox) -> None:
+        if (bounds := box.viewRect()) != self._bounds:
+            self.prepareGeometryChange()
+            self._bounds = bounds
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+
+class BarsItem(_AsLargeAsTheView, pg.BarGraphItem):
     def __init__(self) -> None:
         super().__init__(x0=[0], x1=[0], y0=[0], y1=[0], pen=_pen(""))
 
     def show_layer(self, boxes: Boxes, theme: Theme) -> None:
         left, right, low, high = boxes.edges
-        names = [boxes.colour] * len(left) if isinstance(boxes.colour, str) else boxes.colour
+        is_plain = isinstance(boxes.colour, str)
+        brushes = [_brush(theme.colour(name)) for name in ([str(boxes.colour)] if is_plain else boxes.colour)]
         self.setVisible(bool(len(left)))
         if len(left):
-            self.setOpts(x0=left, x1=right, y0=low, y1=high, brushes=[_brush(theme.colour(name)) for name in names])
+            self.setOpts(x0=left, x1=right, y0=low, y1=high, brush=brushes[0], brushes=None if is_plain else brushes)
         self.setOpacity(boxes.opacity)
 
 
-class ScatterItem(pg.ScatterPlotItem):
+class ScatterItem(_AsLargeAsTheView, pg.ScatterPlotItem):
     def show_layer(self, dots: Dots, theme: Theme) -> None:
         places = np.reshape(np.asarray(dots.places, float), (-1, 2))
         known, (symbol, size) = np.isfinite(places).all(axis=1), MARKERS[dots.marker]
@@ -165,6 +194,7 @@ class ScatterItem(pg.ScatterPlotItem):
 class PictureItem(pg.ImageItem):
     def __init__(self) -> None:
         super().__init__(axisOrder="row-major")
+        self._placed: object = None
 
     def show_layer(self, image: Image, theme: Theme) -> None:
         self._layer, self._reduction = image, 0
@@ -180,7 +210,9 @@ class PictureItem(pg.ImageItem):
                 size = pixels.shape[1] // reduction, pixels.shape[0] // reduction
                 pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
             self.setImage(pixels, autoLevels=False)
-            self.setRect(left, top, right - left, bottom - top)
+            if (placed := (self._layer.box, pixels.shape)) != self._placed:
+                self._placed = placed
+                self.setRect(left, top, right - left, bottom - top)
 
     qimage: QImage
 
@@ -252,6 +284,7 @@ _ITEMS: dict[type[Layer], Any] = {
     Area: AreaItem,
     Boxes: BarsItem,
     Dots: ScatterItem,
+    Marker: MarkerItem,
     Image: PictureItem,
     Note: NoteItem,
 }

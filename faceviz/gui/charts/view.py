@@ -215,7 +215,7 @@ class ChartView(Canvas):
         if (chart := self.chart) is None:
             return
         labels = [layer.label for layer in chart.legend]
-        frame = self.size(), vars(chart) | {"layers": None}, labels
+        frame = self.size(), vars(chart) | {"layers": None, "legend": None}, labels
         if changed is None or frame != self._laid_out:
             self._laid_out, changed = frame, [item for _, item in self._items]
             self._place_plot(chart)

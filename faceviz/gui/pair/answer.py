@@ -30,13 +30,18 @@ class Answer(Panel):
 
     def __init__(self, controller: PairController, word: Callable[[Comparison], Words]) -> None:
         super().__init__(controller, "Answer")
-        self._word = word
+        self._word, self._words = word, Words("")
+        self._worded: object = None
 
     def shows(self) -> object:
-        return self.words()
+        """During a drag the words wait for the scores."""
+        is_between = self.controller.is_hasty and self.controller.scores.pair is not self.controller.pair
+        if not (is_between and self.controller.scores is self._worded):
+            self._words, self._worded = self.words(), self.controller.scores
+        return self._words
 
     def refresh(self) -> None:
-        self.setAccessibleDescription(" ".join(self.words()).strip())
+        self.setAccessibleDescription(" ".join(self._words).strip())
         self.update()
 
     @property
@@ -58,7 +63,7 @@ class Answer(Panel):
         return Words("Open two photos to compare." if controller.jobs.is_idle else "Comparing…")
 
     def draw(self, painter: QPainter) -> None:
-        headline, note, more = self.words()
+        headline, note, more = self._words
         first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(29))
         self.text(painter, first, headline, size=style.HEADLINE, bold=True)
         self.text(painter, second, note, self.theme.muted, size=style.BODY)

@@ -59,7 +59,7 @@ def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
     first, second = before.comparison, before.against
     assert first and pair.probe
     if system in first.joints:
-        first = with_system_rescored(first, first.joints[system].system, pair.galleries, pair.probe)
+        first = with_system_rescored(first, first.model.systems[system].in_single_precision, pair.galleries, pair.probe)
         fresh = {system}
         _ = first.joints[system].breakdown().by_region  # Here, and not on the interface thread.
     else:

@@ -41,8 +41,9 @@ def action(
 
 
 def enable(target: QAction, enabled: bool, why_not: str) -> None:
-    target.setEnabled(enabled)
-    target.setToolTip(target.data() if enabled else why_not)
+    if not (enabled and target.isEnabled()):
+        target.setEnabled(enabled)
+        target.setToolTip(target.data() if enabled else why_not)
 
 
 def button(source: QAction | QMenu, look: str = "") -> QToolButton:

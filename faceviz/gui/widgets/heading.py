@@ -38,12 +38,13 @@ class Heading(Canvas):
             self.update()
 
     def set_subtitle_visible(self, visible: bool) -> None:
-        self._has_subtitle = visible
-        self.fix_height(self._title_height + math.ceil(self.line_height) * visible)
+        if visible != self._has_subtitle:
+            self._has_subtitle = visible
+            self.set_theme(self.theme)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.set_subtitle_visible(self._has_subtitle)
+        self.fix_height(self._title_height + math.ceil(self.line_height) * self._has_subtitle)
         for each in self._buttons:
             each.setFixedHeight(self._title_height)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceviz.figures.charts import Axis, Chart, Dots, Line, rectangle
+from faceviz.figures.charts import Axis, Chart, Dots, Line, Marker, rectangle
 from faceviz.figures.patch_maps import posterior_colours
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.compare.controller import CompareController
@@ -69,8 +69,8 @@ class PatchScatter(ChartView):
                 for shown, opacity in ((~strong, 0.15), (strong, 0.9))
             )
         is_here = focus.patch is not None and focus.patch_row == focus.row
-        ring = Dots(self.places[focus.patch] if is_here else (), "text", radius=6.5, hollow=True)
-        self.show_chart(Chart("", _X, _Y, (*self._dots, ring, self._brush)))
+        ring = [Marker(self.places[focus.patch], "text", radius=6.5, hollow=True)] if is_here else []
+        self.show_chart(Chart("", _X, _Y, (*self._dots, self._brush, *ring)))
 
     def on_hover(self, pointer: Pointer | None) -> None:
         self._compare.set_focus(hovered=pointer and self._patch_at(pointer), hovered_row=self._compare.focus.row)
