@@ -15,6 +15,7 @@ from faceviz.gui.widgets.controls import show_tip
 from faceviz.workflows.comparison import Comparison
 
 HEIGHT = 46
+_LONGEST_NOTE = 130  # In letters, which a projector fits on one line.
 
 
 class Words(NamedTuple):
@@ -52,7 +53,8 @@ class Answer(Panel):
         controller, pair = self.controller, self.controller.pair
         if comparison := controller.comparison:
             words = self._word(comparison)
-            return words._replace(note=f"{pair.truth} {words.note}".strip())
+            both = f"{pair.truth} {words.note}".strip()
+            return words._replace(note=both if len(both) <= _LONGEST_NOTE else pair.truth)
         for role, subject in (("gallery", pair.gallery), ("probe", pair.probe)):
             if subject and subject.face is None:
                 return Words(f"No face was found in the {role} photo.", "Click its five points, or open another photo.")

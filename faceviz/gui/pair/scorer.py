@@ -59,9 +59,13 @@ class Scorer(QObject):
 
     def follow_page(self, mapped_system: str | None, shows_spreads: bool) -> None:
         """What the page shows decides which method keeps up with a drag, and whether error bars are measured."""
-        is_new = shows_spreads and not self._shows_spreads
+        has_changed = shows_spreads != self._shows_spreads
         self.mapped_system, self._shows_spreads = mapped_system, shows_spreads
-        if is_new and not (self.spreads or self.is_hasty) and self.scores.pair is self.pair:
+        if has_changed and not shows_spreads:
+            self.spreads = {}
+            self.jobs.cancel("spreads")
+            self.changed.emit()
+        elif has_changed and not self.is_hasty and self.scores.pair is self.pair:
             self._measure_spreads()
 
     def report(self, error: BaseException) -> None:
