@@ -15,7 +15,7 @@ from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.crops import cut_all
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.evaluation.pose_protocol import Meetings
+from faceviz.engine.evaluation.pose_protocol import TrialPairs
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.storage import public_sets
 from faceviz.storage.finders import chosen_detector
@@ -80,10 +80,10 @@ def _print_frontal_against_turned(samples: Sequence[Sample], random: np.random.G
     for probe in probes:
         others = random.permutation(np.setdiff1d(people[probes], people[probe]))[:_IMPOSTORS]
         rows += [(gallery_of[person], probe, -1) for person in (people[probe], *others)]
-    met = Meetings.of(rows)
-    scores = score_trials(load_model("photos"), samples, met, np.empty(0, int), lambda _: None)
+    trial_pairs = TrialPairs.of(rows)
+    scores = score_trials(load_model("photos"), samples, trial_pairs, np.empty(0, int), lambda _: None)
     print(f"  {len(probes)} probes, median yaw {np.median([abs(samples[n].pose) for n in probes]):.0f}°")
-    _print_rates(scores, people[met.gallery], people[met.probe], np.zeros(len(rows)))
+    _print_rates(scores, people[trial_pairs.gallery], people[trial_pairs.probe], np.zeros(len(rows)))
 
 
 def _print_rates(scores: dict[str, Floats], claimed: Ints, real: Ints, yaws: Floats) -> None:

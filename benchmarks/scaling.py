@@ -20,6 +20,7 @@ from faceviz.engine.evaluation import bootstrap
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
+from faceviz.pools.tasks import working_with
 from faceviz.storage.photos import write_rendered
 from faceviz.storage.tables import write_table
 from faceviz.workflows.evaluate_pairs import evaluate_pairs
@@ -30,7 +31,6 @@ from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.score_files import evaluate_score_file
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
-from faceviz.workflows.study.workers import working_with
 
 Work: TypeAlias = Callable[[], object]
 # Makes the input of a size in a folder, and returns the work on it.

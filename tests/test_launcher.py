@@ -14,7 +14,7 @@ import os, pathlib, sys
 from faceviz import launcher
 
 def work(arguments):
-    from faceviz.workflows.study.workers import run_tasks, working_with
+    from faceviz.pools.tasks import run_tasks, working_with
     print("unseen")
     with working_with(2, None):
         workers = set(run_tasks([os.getpid] * 8, lambda fraction: None))

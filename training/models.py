@@ -21,7 +21,7 @@ from faceviz.engine.model import Model
 from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
-from faceviz.workflows.study.fitting import person_mark, photo_mark
+from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint
 from training.pose_worlds import POSES, train_worlds
 from training.references import Source, with_references
 from training.samples import Sample, at_most, reference_samples, rendered_samples, training_samples
@@ -93,7 +93,12 @@ def _build(
         *(delayed(train_worlds)(one_each, shares, recipe, SEED) for recipe in (Recipe(), tuned_recipe(Recipe()))),
     ]
     cross_pose, joint, worlds, tuned = Parallel(-1, "threading")(tasks)
-    marks = {mark for each in originals if each.digest for mark in (photo_mark(each.digest), person_mark(each.person))}
+    marks = {
+        mark
+        for each in originals
+        if each.digest
+        for mark in (photo_fingerprint(each.digest), person_fingerprint(each.person))
+    }
     tuned = with_cohort(tuned, _cohort(one_each, shares))
     model = Model(name, name == "rendered", worlds, (), joint, cross_pose, tuned, frozenset(marks))
     model = with_references(model, held_out, sources, SEED)

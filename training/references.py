@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.model import Model
-from faceviz.workflows.study.scoring import score_trials, with_worth
+from faceviz.workflows.study.scoring import score_trials, with_discriminability
 from training.samples import Sample
 
 _FEWEST_OF_A_KIND = 60
@@ -24,20 +24,20 @@ class Source:
 def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, Source], seed: int) -> Model:
     """Trials stay within a source."""
     random, names = np.random.default_rng(seed), np.array([sample.source for sample in samples])
-    roster = Roster(
+    photo_table = PhotoTable(
         np.unique([f"{sample.source}/{sample.person}" for sample in samples], return_inverse=True)[1],
         np.array([model.worlds.nearest_pose(sample.pose) for sample in samples]),
         np.array([sample.series for sample in samples]),
         np.zeros(len(samples), bool),
     )
-    met = Meetings.joined(
+    trial_pairs = TrialPairs.joined(
         draw_reference_trials(
-            roster, np.flatnonzero(names == name), each.pairs_per_person, random, each.across_series_only
+            photo_table, np.flatnonzero(names == name), each.pairs_per_person, random, each.across_series_only
         )
         for name, each in sources.items()
     )
-    scores = score_trials(model, samples, met, np.arange(len(met.probe)), lambda _: None)
-    kinds = np.array([sources[name].kind for name in names])[met.probe]
-    model = replace(model, bands=reference_bands(roster, met, scores, kinds, _FEWEST_OF_A_KIND))
+    scores = score_trials(model, samples, trial_pairs, np.arange(len(trial_pairs.probe)), lambda _: None)
+    kinds = np.array([sources[name].kind for name in names])[trial_pairs.probe]
+    model = replace(model, bands=reference_bands(photo_table, trial_pairs, scores, kinds, _FEWEST_OF_A_KIND))
     # Only the first source has both many people and every yaw.
-    return with_worth(model, samples, roster, np.flatnonzero(names == next(iter(sources))), seed)
+    return with_discriminability(model, samples, photo_table, np.flatnonzero(names == next(iter(sources))), seed)

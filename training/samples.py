@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.crop import CHEEK, MIDLINE, View
+from faceviz.pools.tasks import run_tasks
 from faceviz.storage.cache import cached, file_digest
 from faceviz.storage.finders import load_yunet
 from faceviz.storage.photos import read_photo
@@ -52,7 +53,7 @@ def found_faces(shots: Sequence[Shot], yunet: Path) -> Iterator[tuple[Shot, Pixe
 
     def find_all() -> Floats:
         batches = (shots[start : start + _BATCH] for start in range(0, len(shots), _BATCH))
-        return np.vstack(Parallel(-1)(delayed(_find)(batch, yunet) for batch in batches))
+        return np.vstack(list(run_tasks([partial(_find, batch, yunet) for batch in batches], lambda _: None)))
 
     for shot, row in zip(shots, cached(find_all, repr(shots), np.fromfile(yunet, np.uint8)), strict=True):
         if np.isfinite(row).all():

@@ -109,8 +109,8 @@ def _run(
     jobs: int | None,
     turned_only: bool = False,
 ) -> None:
+    from faceviz.pools.tasks import working_with
     from faceviz.workflows.checks.sample import draw_sample
-    from faceviz.workflows.study.workers import working_with
 
     with working_with(jobs, None), progress_bar() as progress:
         sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)

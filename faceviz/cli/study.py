@@ -65,11 +65,11 @@ def train(
     tuned: Tuned = None,
 ) -> None:
     """Train world models and Joint Bayesian on your own faces."""
+    from faceviz.pools.tasks import working_with
     from faceviz.storage.library import library_path
     from faceviz.workflows.study.prepare import prepare_faces
     from faceviz.workflows.study.settings import Study
     from faceviz.workflows.study.train import train_model
-    from faceviz.workflows.study.workers import working_with
 
     is_file = output.lower().endswith(".npz") or "/" in output or os.sep in output
     path = Path(output) if is_file else library_path(output)
@@ -146,10 +146,10 @@ def recipe(
 def _evaluate(
     study: "Study", jobs: int | None, scheduler: str | None, corrections: "Mapping[str, Correction] | None" = None
 ) -> "Evaluation":
+    from faceviz.pools.tasks import working_with
     from faceviz.workflows.study.evaluate import evaluate_poses
     from faceviz.workflows.study.prepare import prepare_faces
     from faceviz.workflows.study.score_files import evaluate_score_file
-    from faceviz.workflows.study.workers import working_with
 
     with working_with(jobs, scheduler), progress_bar() as progress:
         if study.is_scores:

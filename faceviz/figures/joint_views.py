@@ -9,7 +9,7 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.engine.joint_bayes.descriptors import REGION
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Encoding, System, Worth
+from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Discriminability, Encoding, System
 from faceviz.figures.charts import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
 from faceviz.figures.patch_maps import (
     DEFAULT_OPACITY,
@@ -61,7 +61,7 @@ def region_sum(breakdown: Breakdown) -> str:
     )
 
 
-def pose_charts(worth: Worth, probe_yaw: float) -> list[Chart]:
+def pose_charts(worth: Discriminability, probe_yaw: float) -> list[Chart]:
     """For each pose, the average gallery and probe under their discriminability. The nearest pose is outlined."""
     (height, width), charts = worth.faces.shape[-2:], []
     # The map's canvas may be wider than the average face.

@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from faceviz.errors import Cancelled
+from faceviz.pools.threads import thread_pool
 from faceviz.progress import Progress
 
 Result = TypeVar("Result")
@@ -21,9 +21,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._quick = ThreadPoolExecutor(1, "faceviz-interaction")
-        self._long = ThreadPoolExecutor(1, "faceviz-long")
-        self._extra = ThreadPoolExecutor(1, "faceviz-extra")
+        self._quick, self._long, self._extra = map(thread_pool, ("interaction", "long", "extra"))
         self._generations = itertools.count()
         self._current: dict[str, int] = {}
         self._bridge.connect(self._run_here, Qt.ConnectionType.QueuedConnection)

@@ -7,27 +7,27 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.errors import InputError
-from faceviz.gui.page import Desk
+from faceviz.gui.page import PageContext
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models
 
 
 class ModelMenu(QMenu):
-    def __init__(self, window: QWidget, desk: Desk) -> None:
+    def __init__(self, window: QWidget, context: PageContext) -> None:
         super().__init__("&Model", window)
-        self._window, self._desk = window, desk
+        self._window, self._context = window, context
         self.library: dict[str, QAction] = {}
         self.deletions: dict[str, QAction] = {}
         self._empty = action(self, "The library is empty", lambda: None)
         enable(self._empty, False, "Models that you train on the Study page appear here")
         self.delete_menu = QMenu("Delete from the library", window)
         self.aboutToShow.connect(self._list_models)
-        desk.study.trained.connect(self._follow_training)
+        context.study.trained.connect(self._follow_training)
         self._list_models()
 
     def _list_models(self) -> None:
-        pair, commands = self._desk.pair, self._desk.pair_actions
+        pair, commands = self._context.pair, self._context.pair_actions
         old, models = [*self.library.values(), *self.deletions.values()], library_models()
         texts = {name: name.replace("&", "&&") for name in models}
         self.library = {
@@ -48,11 +48,11 @@ class ModelMenu(QMenu):
             entry.deleteLater()
 
     def _follow_training(self, name: str) -> None:
-        if self._desk.pair.pair.model_in_use == name:  # The name now stands for another model.
-            self._desk.pair.choose_model(name)
+        if self._context.pair.pair.model_in_use == name:  # The name now stands for another model.
+            self._context.pair.choose_model(name)
 
     def _delete(self, name: str, path: Path) -> None:
-        desk = self._desk
+        context = self._context
         detail = "This cannot be undone. Workspaces that were saved with it have a copy of their own."
         answers = {"Cancel": Role.RejectRole, "Delete": Role.DestructiveRole}
         if ask(self._window, f"Delete the model “{name}” from the library?", detail, answers) != "Delete":
@@ -60,9 +60,9 @@ class ModelMenu(QMenu):
         try:
             path.unlink(missing_ok=True)
         except OSError as error:
-            desk.pair.report(InputError(f"{path}: cannot be deleted ({error.strerror}). Check its permissions."))
+            context.pair.report(InputError(f"{path}: cannot be deleted ({error.strerror}). Check its permissions."))
             return
-        desk.pair.give_up_model(name, str(path))
-        if desk.study.study.model in (name, str(path)):
-            desk.study.set_model(None)
-        desk.announce(f"Deleted the model {name}.")
+        context.pair.give_up_model(name, str(path))
+        if context.study.study.model in (name, str(path)):
+            context.study.set_model(None)
+        context.announce(f"Deleted the model {name}.")

@@ -22,7 +22,7 @@ View = TypeVar("View")
 
 
 @dataclass(frozen=True)
-class Desk:
+class PageContext:
     """`announce` puts news in the footer for a moment."""
 
     jobs: Jobs
@@ -50,13 +50,13 @@ class Page(QWidget):
     fills_presentation = False  # Whether a presentation hides the header too.
     figure_changed = Signal()  # Has the window ask for `figure_writer` and `credit` again.
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: PageContext) -> None:
         super().__init__()
         self.setObjectName("page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(880, 400)
-        self.desk = desk
+        self.context = context
         self.theme = LIGHT
         self.entries = Entries()
         self.body = QWidget()  # A subclass lays its parts out on this.

@@ -20,7 +20,7 @@ from faceviz.gui.header import Header
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.menus import Menus, WindowEntries
 from faceviz.gui.model_menu import ModelMenu
-from faceviz.gui.page import Desk, Page
+from faceviz.gui.page import Page, PageContext
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.controller import PairController
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         )
         self.study = StudyController(self.jobs)
         self.presentation = Presentation(self, lambda: self._theme_name, self.choose_theme)
-        self.desk = Desk(
+        self.context = PageContext(
             self.jobs,
             self.controller,
             self.commands,
@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
         self.page_key = page
         self._unbuilt_views: dict[str, dict[str, Any]] = {}
         self._stack = QStackedWidget()
-        self.model_menu = ModelMenu(self, self.desk)
+        self.model_menu = ModelMenu(self, self.context)
         self.workspace = WorkspaceController(self.controller, self.study, self)
         self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce)
 
@@ -201,7 +201,7 @@ class MainWindow(QMainWindow):
             self.close()
 
     def _build_page(self, key: str) -> None:
-        page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.desk)
+        page = self.pages[key] = pkgutil.resolve_name(PAGES[key].widget)(self.context)
         page.figure_changed.connect(self._follow_page)
         self._stack.addWidget(page)
         _hand_out(self.theme or THEMES[self._theme_name], page)

@@ -4,28 +4,24 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Arrays
+from faceviz.engine.schemas import MISSHAPEN, Json, parse_json
 from faceviz.errors import InputError
+from faceviz.pools.threads import thread_pool
 from faceviz.storage.atomic import replacing
 from faceviz.storage.json_files import check_format, damaged
-from faceviz.storage.json_values import MISSHAPEN, Json, parse_json
 from faceviz.storage.packed import read_npy, unpacked_size
 
 MAX_UNPACKED_BYTES = 512 * 2**20
-# No score is a product of so many stored numbers that these could overflow.
-LARGEST_NUMBER = 1e30
 
 _MANIFEST = "manifest.npy"
 _LARGE_MEMBER_BYTES = 2**17
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def write_arrays(
@@ -60,21 +56,10 @@ def read_arrays(path: Path, format_name: str, newest_version: int) -> tuple[Json
         raise damaged(path, format_name, error) from error
 
 
-def finite(values: Any, dimensions: int) -> Floats:
-    array = np.asarray(values)
-    if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size:
-        raise ValueError("an array is empty or misshapen")
-    with np.errstate(invalid="ignore"):  # A signalling NaN.
-        array = array.astype(np.float64)
-    if not -LARGEST_NUMBER <= array.min() <= array.max() <= LARGEST_NUMBER:
-        raise ValueError("a number is huge or not finite")
-    return array
-
-
 def _read_members(archive: zipfile.ZipFile) -> Arrays:
     """Unpacking is most of the time that a model takes to open, and zlib lets other threads run."""
     members = [member for member in archive.infolist() if member.filename != _MANIFEST]
-    with ThreadPoolExecutor(2) as pool:
+    with thread_pool("unpacking", 2) as pool:
         large = [member for member in members if member.file_size > _LARGE_MEMBER_BYTES]
         begun = {member: pool.submit(_read_member, archive, member) for member in large}
         arrays = {member: _read_member(archive, member) for member in members if member not in begun}

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from faceviz.engine.schemas import MISSHAPEN, parse_json
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import locations
 from faceviz.storage.archives import unpack_photos
 from faceviz.storage.downloads import RemoteFile, fetch
-from faceviz.storage.json_values import MISSHAPEN, parse_json
 from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
 
 FIGSHARE_FILES = "https://ndownloader.figshare.com/files"

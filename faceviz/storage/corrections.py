@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceviz.engine.faces.face import Points
+from faceviz.engine.schemas import Json, read_digest, read_points, read_yaw, typed
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.json_files import read_json, write_json
-from faceviz.storage.json_values import Json, read_digest, read_points, read_yaw, typed
 
 FORMAT, VERSION = "faceviz-correction", 1
 

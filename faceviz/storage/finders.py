@@ -10,18 +10,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Arrays, Floats
 from faceviz.engine.faces.face import FaceFinder
 from faceviz.engine.faces.finding.builtin import BuiltinFinder
 from faceviz.engine.faces.finding.cascades import Cascades
 from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
+from faceviz.engine.schemas import Json
 from faceviz.errors import InputError
 from faceviz.storage import locations
-from faceviz.storage.array_files import Arrays, read_arrays, write_arrays
+from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
-from faceviz.storage.json_values import Json
 
 FORMAT, VERSION = "faceviz-finder", 1
 _LARGEST_DETECTOR_BYTES = 16 * 2**20

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from faceviz.engine.schemas import MISSHAPEN, Json, Value, cause_of, parse_json
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
-from faceviz.storage.json_values import MISSHAPEN, Json, Value, cause_of, parse_json
 
 MAX_BYTES = 256 * 2**20
 

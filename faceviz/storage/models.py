@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.free_parts.members import read_worlds, worlds_members
+from faceviz.engine.joint_bayes.members import read_system, system_members, try_out
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
 from faceviz.engine.model import Model
+from faceviz.engine.schemas import MISSHAPEN, Json, read_number, typed
 from faceviz.errors import InputError
-from faceviz.storage.array_files import Arrays, finite, read_arrays, write_arrays
-from faceviz.storage.joint_members import read_system, system_members, try_out
+from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
-from faceviz.storage.json_values import MISSHAPEN, Json, read_number, typed
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
-from faceviz.storage.mixture_members import read_worlds, worlds_members
 
 FORMAT = "faceviz-model"
 VERSION = 1
@@ -67,7 +68,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
 
 
-def read_marks(manifest: Json) -> frozenset[str]:
+def read_fingerprints(manifest: Json) -> frozenset[str]:
     return frozenset(typed(mark, str) for mark in typed(manifest["trained_on"], list))
 
 
@@ -91,7 +92,7 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
             joint,
             cross_pose,
             read_worlds(*members("tuned")) if manifest["tuned"] else None,
-            read_marks(manifest),
+            read_fingerprints(manifest),
         )
         if model.tuned and list(model.tuned.by_pose) != list(model.worlds.by_pose):
             raise ValueError("its two presets have different poses")

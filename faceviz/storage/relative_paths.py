@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from faceviz.storage.json_values import typed
+from faceviz.engine.schemas import typed
 
 
 def stored_path(target: Path, file: Path) -> str:

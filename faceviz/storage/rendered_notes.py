@@ -9,7 +9,7 @@ from typing import IO, Any
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.scene import Scene
-from faceviz.storage.json_values import MISSHAPEN, parse_json, read_points, read_yaw, typed
+from faceviz.engine.schemas import MISSHAPEN, parse_json, read_points, read_yaw, typed
 
 KEY, VERSION = "faceviz rendered head", 1
 

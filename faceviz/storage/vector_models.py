@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 from typing import Any
 
+from faceviz.engine.arrays import finite
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.vectors import VectorModel
+from faceviz.engine.schemas import MISSHAPEN
 from faceviz.errors import InputError
-from faceviz.storage.array_files import finite, read_arrays, write_arrays
+from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
-from faceviz.storage.json_values import MISSHAPEN
-from faceviz.storage.models import FORMAT, VERSION, model_path, read_marks
+from faceviz.storage.models import FORMAT, VERSION, model_path, read_fingerprints
 
 _DIMENSIONS = {"mean": 1, "reduction": 2, "centre": 1, "directions": 2, "ratios": 1, "log_likelihoods": 1}
 
@@ -41,7 +42,7 @@ def load_vector_model(name_or_path: str | os.PathLike[str]) -> VectorModel:
             or ratios.min() < 0
         ):
             raise ValueError("its arrays do not fit each other")
-        marks = read_marks(manifest)
+        marks = read_fingerprints(manifest)
     except MISSHAPEN as error:
         raise damaged(path, FORMAT, error) from error
     return VectorModel(Reduction(mean, matrix), JointModel(centre, directions, ratios), course, marks)

@@ -1,7 +1,6 @@
 """How far each score moves when the five points are a little off, as a finder's are."""
 
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import permutations
 
@@ -10,6 +9,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import JITTER, as_points
 from faceviz.engine.model import Model
+from faceviz.pools.threads import thread_pool
 from faceviz.workflows.compare import compare_with
 from faceviz.workflows.subjects import Subject
 
@@ -59,7 +59,7 @@ def score_spreads(
         scored[row, column] = score(row, column)
 
     # The diagonal describes every face, which is the part that threads can share.
-    with ThreadPoolExecutor(threads, "faceviz-jitter") as pool:
+    with thread_pool("jitter", threads) as pool:
         list((pool.map if threads > 1 else map)(fill, range(SHAKES), range(SHAKES)))
     for row, column in permutations(range(SHAKES), 2):
         fill(row, column)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from faceviz.engine.schemas import typed_like
 from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
-from faceviz.storage.json_values import typed_like
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.models import model_path
 from faceviz.storage.photos import Photo, read_photo

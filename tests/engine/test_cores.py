@@ -11,7 +11,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from faceviz import DiagonalGMM, JointBayesian
-from faceviz.engine.cores import allowed_cores
+from faceviz.pools.threads import allowed_cores
 
 RANDOM = np.random.default_rng(0)
 PEOPLE = RANDOM.integers(4000, size=20_500)

@@ -73,7 +73,9 @@ def test_the_doubt_about_an_identity_is_its_posterior_covariance():
     fit = fit_joint_model(Scatter.of(*sample()[:2]), EmRecipe(), seed=0)
     posterior = np.linalg.inv(np.linalg.inv(fit.between) + 3 * np.linalg.inv(fit.within))
     directions = fit.model.directions
-    np.testing.assert_allclose(directions.T @ posterior @ directions, np.diag(fit.model.identity_doubt(3)), atol=1e-10)
+    np.testing.assert_allclose(
+        directions.T @ posterior @ directions, np.diag(fit.model.identity_variance(3)), atol=1e-10
+    )
 
 
 def test_the_reported_likelihood_is_the_literal_one():

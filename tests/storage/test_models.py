@@ -7,8 +7,8 @@ from faceviz import InputError
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
+from faceviz.engine.joint_bayes.members import try_out
 from faceviz.storage import array_files, models
-from faceviz.storage.joint_members import try_out
 from faceviz.storage.locations import resource
 from faceviz.storage.models import BUILT_IN, load_model, save_model
 from tests.storage.readers import RELEASED

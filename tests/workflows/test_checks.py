@@ -11,6 +11,7 @@ from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.errors import InputError
+from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import file_digest
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
@@ -20,8 +21,7 @@ from faceviz.workflows.checks import sample as sampling
 from faceviz.workflows.checks.findings import mean_over_people
 from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.examples import rendered_subject
-from faceviz.workflows.study.fitting import photo_mark
-from faceviz.workflows.study.workers import working_with
+from faceviz.workflows.study.fitting import photo_fingerprint
 from tests.released import interface
 
 PEOPLE = 6
@@ -156,7 +156,7 @@ def test_jitter_is_measured_against_the_gap_and_the_verdict():
 
 def test_people_that_the_model_was_trained_on_are_left_out(manifest, monkeypatch):
     def drawn(*trained):
-        marks = frozenset(photo_mark(file_digest(manifest.parent / name)) for name in trained)
+        marks = frozenset(photo_fingerprint(file_digest(manifest.parent / name)) for name in trained)
         monkeypatch.setattr(sampling, "load_model", lambda name: replace(load_model(name), trained_on=marks))
         with working_with(1, None):
             return sampling.draw_sample(manifest, None, 100, 0, quiet)

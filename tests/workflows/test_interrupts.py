@@ -12,7 +12,7 @@ if "LokyProcess-2" in sys.orig_argv:
 """
 PROGRAM = """
 import functools, sys, time
-from faceviz.workflows.study.workers import run_tasks, working_with
+from faceviz.pools.tasks import run_tasks, working_with
 try:
     with working_with(2, None):
         list(run_tasks([functools.partial(time.sleep, 100)] * 6, lambda _: None))

@@ -15,18 +15,19 @@ from faceviz.engine.evaluation.pose_protocol import swapped_splits
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.errors import Cancelled
+from faceviz.pools import tasks
+from faceviz.pools.tasks import working_with
 from faceviz.storage import locations
 from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
 from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.study import evaluate, folds, prepare, workers
+from faceviz.workflows.study import evaluate, folds, prepare
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces, with_corrections
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.train import train_model
 from faceviz.workflows.study.trial import trial_subjects
-from faceviz.workflows.study.workers import working_with
 
 QUICK = Settings(components=4, overlap=0.5, descriptors=("lbp",))
 FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "lbp")
@@ -88,7 +89,7 @@ def test_weighted_adaptation_changes_only_trials_across_poses(manifest):
 def test_any_number_of_jobs_and_a_dask_cluster_give_the_same_numbers(manifest, monkeypatch):
     from distributed import LocalCluster
 
-    monkeypatch.setattr(workers, "_FEWEST_WORTH_SPREADING", 1)
+    monkeypatch.setattr(tasks, "_FEWEST_WORTH_SPREADING", 1)
     runs = []
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         for jobs, scheduler in ((1, None), (2, None), (None, cluster.scheduler_address)):

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from faceviz.errors import Cancelled
-from faceviz.workflows.study.workers import run_watched, working_with
+from faceviz.pools.tasks import run_watched, working_with
 
 
 @pytest.mark.parametrize("error", [Cancelled, MemoryError, KeyboardInterrupt])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
 
 # Equal poses stand alone, because only there WIAM is AM.
@@ -17,32 +17,45 @@ _PHOTOS_PER_PERSON = 60
 
 
 def draw_reference_trials(
-    roster: Roster, photos: Ints, pairs_per_person: int, random: np.random.Generator, across_series_only: bool = False
-) -> Meetings:
+    photo_table: PhotoTable,
+    photos: Ints,
+    pairs_per_person: int,
+    random: np.random.Generator,
+    across_series_only: bool = False,
+) -> TrialPairs:
     """For each band, among these photos. A genuine pair's impostors have its probe's pose, so only identity differs."""
-    by_pose = {pose: photos[roster.pose[photos] == pose] for pose in np.unique(roster.pose[photos])}
+    by_pose = {pose: photos[photo_table.pose[photos] == pose] for pose in np.unique(photo_table.pose[photos])}
     rows = []
-    for person in np.unique(roster.person[photos]):
-        own = random.permutation(photos[roster.person[photos] == person])[:_PHOTOS_PER_PERSON]
+    for person in np.unique(photo_table.person[photos]):
+        own = random.permutation(photos[photo_table.person[photos] == person])[:_PHOTOS_PER_PERSON]
         firsts, seconds = np.repeat(own, len(own)), np.tile(own, len(own))
-        apart = roster.series[firsts] != roster.series[seconds] if across_series_only else firsts != seconds
-        for inside in _band_members(roster.pose[firsts], roster.pose[seconds]):
+        apart = photo_table.series[firsts] != photo_table.series[seconds] if across_series_only else firsts != seconds
+        for inside in _band_members(photo_table.pose[firsts], photo_table.pose[seconds]):
             for pair in random.permutation(np.flatnonzero(inside & apart))[:pairs_per_person]:
                 gallery, probe = firsts[pair], seconds[pair]
-                others = by_pose[roster.pose[probe]]
-                others = random.permutation(others[roster.person[others] != person])[:IMPOSTORS_PER_GENUINE]
-                fits = (roster.pose[own] == roster.pose[probe]) & (roster.series[own] != roster.series[probe])
+                others = by_pose[photo_table.pose[probe]]
+                others = random.permutation(others[photo_table.person[others] != person])[:IMPOSTORS_PER_GENUINE]
+                fits = (photo_table.pose[own] == photo_table.pose[probe]) & (
+                    photo_table.series[own] != photo_table.series[probe]
+                )
                 oracle = next(iter(own[fits & (own != gallery)]), -1)
                 rows += [(gallery, each, oracle) for each in (probe, *others)] if len(others) else []
-    return Meetings.of(rows)
+    return TrialPairs.of(rows)
 
 
 def reference_bands(
-    roster: Roster, met: Meetings, scores: Mapping[str, Floats], kinds: np.ndarray, fewest_of_a_kind: int = 1
+    photo_table: PhotoTable,
+    trial_pairs: TrialPairs,
+    scores: Mapping[str, Floats],
+    kinds: np.ndarray,
+    fewest_of_a_kind: int = 1,
 ) -> tuple[Band, ...]:
-    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those that the roster's poses allow."""
-    gallery_poses, probe_poses = roster.pose[met.gallery], roster.pose[met.probe]
-    genuine, poses = roster.person[met.gallery] == roster.person[met.probe], np.union1d(roster.pose, -roster.pose)
+    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those that the table's poses allow."""
+    gallery_poses, probe_poses = photo_table.pose[trial_pairs.gallery], photo_table.pose[trial_pairs.probe]
+    genuine, poses = (
+        photo_table.person[trial_pairs.gallery] == photo_table.person[trial_pairs.probe],
+        np.union1d(photo_table.pose, -photo_table.pose),
+    )
     every_pair = np.repeat(poses, len(poses)), np.tile(poses, len(poses))
     differences = [np.abs(np.subtract(*every_pair))[inside] for inside in _band_members(*every_pair)]
     turns = [turn for _, turn in itertools.product(_DIFFERENCES, _GALLERY_TURNS)]

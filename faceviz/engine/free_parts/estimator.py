@@ -12,12 +12,12 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.cores import Spread, allowed_cores
 from faceviz.engine.free_parts import fitting
 from faceviz.engine.free_parts.expansion import Expansion
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.seeding import quick_start
 from faceviz.errors import InputError
+from faceviz.pools.threads import Spread, allowed_cores
 
 _FEWEST_TO_ROUND = 20_000
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.cores import Spread, in_turn
+from faceviz.pools.threads import Spread, in_turn
 
 # OpenBLAS multiplies a tile this narrow without copying it first. Larger blocks would leave one core idle at the end,
 # and with smaller ones threads spend their time passing the interpreter's lock.

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.free_parts.expansion import Expansion, blocks_of
 from faceviz.engine.free_parts.mixture import Mixture, Statistics
+from faceviz.pools.threads import Spread, in_turn
 
 _SEEDING_ROWS = 10_000
 

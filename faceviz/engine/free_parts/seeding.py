@@ -3,8 +3,8 @@
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.pools.threads import Spread, in_turn
 
 _FEWEST_ROWS, _ROWS_PER_COMPONENT = 2000, 50
 _RUNS, _TRIES, _STEPS = 2, 10, 4

@@ -11,10 +11,10 @@ from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.cores import allowed_cores
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError
+from faceviz.pools.threads import allowed_cores
 
 
 class JointBayesian(BaseEstimator):

@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.cores import Spread, in_turn
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.pooling import Pooled
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.pools.threads import Spread, in_turn
 
 # Whether (between, within) start at random. With no iterations, "scatter" is the paper's fifth start.
 STARTS = {

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.cores import Spread, in_turn
+from faceviz.pools.threads import Spread, in_turn
 
 # The five forms of the paper's Table 2.
 VARIANTS = {"both": "A and G", "a_to_0": "A → 0", "g_to_0": "G → 0", "a_to_g": "A → G", "g_to_a": "G → A"}
@@ -119,7 +119,7 @@ class JointModel:
         """The expected μ (k,) behind photos (n, k) of one person. What is left of each is its ε."""
         return self.ratios * projected.sum(axis=0) / (1 + len(projected) * self.ratios)
 
-    def identity_doubt(self, photos: int) -> Floats:
+    def identity_variance(self, photos: int) -> Floats:
         """The variance (k,) of μ around that expectation."""
         return self.ratios / (1 + photos * self.ratios)
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.cores import Spread
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError
+from faceviz.pools.threads import Spread
 
 _NEGLIGIBLE_VARIANCE = 1e-12
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.cores import Spread, in_turn
 from faceviz.errors import InputError
+from faceviz.pools.threads import Spread, in_turn
 
 _GROUP_PHOTOS = 512
 

@@ -18,7 +18,7 @@ _RIDGE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Sketcher:
+class PixelDecoder:
     """`average` is half a face (H, W/2), `strokes` (r, H, W/2) are ways to differ from it, and `mix` is (k, r)."""
 
     average: Floats
@@ -31,7 +31,7 @@ class Sketcher:
         return np.hstack([half, half[:, ::-1]])
 
 
-def fit_sketcher(crops: Pixels, coordinates: Floats, seed: int) -> Sketcher:
+def fit_pixel_decoder(crops: Pixels, coordinates: Floats, seed: int) -> PixelDecoder:
     halves = np.array([_symmetric_half(crop) for crop in crops])
     pixels = halves.reshape(len(crops), -1)
     reduction = Reducer(pixels).fit(np.ones(len(crops), bool), _RANK, seed)
@@ -39,7 +39,7 @@ def fit_sketcher(crops: Pixels, coordinates: Floats, seed: int) -> Sketcher:
     gram = coordinates.T @ coordinates
     gram += _RIDGE * np.diag(gram.diagonal() + 1e-9)
     mix = np.linalg.solve(gram, coordinates.T @ ((pixels - reduction.mean) @ strokes.T))
-    return Sketcher(reduction.mean.reshape(halves.shape[1:]), strokes.reshape(-1, *halves.shape[1:]), mix)
+    return PixelDecoder(reduction.mean.reshape(halves.shape[1:]), strokes.reshape(-1, *halves.shape[1:]), mix)
 
 
 def _symmetric_half(crop: Pixels) -> Floats:

@@ -13,7 +13,7 @@ from faceviz.engine.joint_bayes.descriptors import Descriptor, merged
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import Scorer
-from faceviz.engine.joint_bayes.sketches import Sketcher
+from faceviz.engine.joint_bayes.sketches import PixelDecoder
 
 KEY, TITLE = "joint_bayes", "Joint Bayesian"
 CROSS_POSE, CROSS_POSE_TITLE = "cross_pose", "Cross-pose"
@@ -73,7 +73,7 @@ class Encoding:
 
 
 @dataclass(frozen=True, eq=False)
-class Worth:
+class Discriminability:
     """For probes turned right by each of `yaws` (n,): by how much each cell (n, 2, rows, columns) of the gallery and of
     the probe scores higher in genuine pairs than in impostors', and the average of those faces (n, 2, H, W)."""
 
@@ -92,8 +92,8 @@ class System:
     parts: tuple[Part, ...]
     bias: float
     baselines: Mapping[str, Scorer]
-    sketcher: Sketcher
-    worth: Worth | None = None
+    sketcher: PixelDecoder
+    worth: Discriminability | None = None
 
     @property
     def title(self) -> str:

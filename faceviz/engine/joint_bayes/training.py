@@ -16,7 +16,7 @@ from faceviz.engine.joint_bayes.fusion import calibrated_weights
 from faceviz.engine.joint_bayes.reduction import Reducer, Reduction
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.sizing import sized
-from faceviz.engine.joint_bayes.sketches import fit_sketcher
+from faceviz.engine.joint_bayes.sketches import fit_pixel_decoder
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, TURNS, Part, System, turn_weights
 
 _CODEBOOK_FACES, _SKETCH_FACES = 300, 8000
@@ -115,7 +115,7 @@ def train_system(
     is_frontal = np.abs(faces.yaws) <= np.sort(np.abs(faces.yaws))[:_FEWEST_TO_SKETCH][-1] + _FRONTAL_SPREAD
     drawn = random.permutation(np.flatnonzero(is_frontal if across_poses else everyone))[:_SKETCH_FACES]
     coordinates = np.hstack([part.model.form.project(rows[drawn]) for part, rows in zip(parts, all_rows, strict=True)])
-    sketcher = fit_sketcher(first_crops[drawn], coordinates, seed)
+    sketcher = fit_pixel_decoder(first_crops[drawn], coordinates, seed)
     return System(recipe.key, recipe.canvas, codebook, tuple(parts), bias, baselines, sketcher)
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
-from faceviz.gui.page import GAP, MARGIN, Desk, Page
+from faceviz.gui.page import GAP, MARGIN, Page, PageContext
 from faceviz.gui.pair import answer
 from faceviz.gui.pair.display import Display
 from faceviz.gui.pair.gallery_strip import GalleryStrip
@@ -27,10 +27,10 @@ class PairPage(Page):
     The notices are beside the photos, so that one which comes during a drag does not move the dragged point.
     """
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         self.setAcceptDrops(True)
-        controller, pair_actions = desk.pair, desk.pair_actions
+        controller, pair_actions = context.pair, context.pair_actions
         self.controller, self.transfers = controller, pair_actions.transfers
         self.display = Display(self)
         self.answer, self.notices = answer.Answer(controller, self.answer_words), NoticeBoard()

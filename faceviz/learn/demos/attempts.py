@@ -1,7 +1,6 @@
 """A rendered client and a stranger, quick enough to draw again whenever a slider moves."""
 
 import functools
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,6 +11,7 @@ from faceviz.figures.charts import Chart, photo
 from faceviz.figures.patch_maps import PatchMap, delta_map, posterior_map, share_map
 from faceviz.learn.demo import Choice, Setting
 from faceviz.learn.faces import compare_by_rules
+from faceviz.pools.threads import thread_pool
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import RENDERED_CREDIT, Example, rendered_subject
 from faceviz.workflows.subjects import Subject
@@ -53,8 +53,9 @@ def attempts(setting: Setting, probes: Conditions, gallery: Conditions = STUDIO)
     client = _FIRST_CLIENT + setting.seed
     _subject(client, _GALLERY_SHOT, gallery)  # Now, or both threads would render it.
     # NumPy and OpenCV let go of the interpreter, so two heads take little longer than one.
-    impostor = _helper().submit(attempt, client, client + 1, probes, gallery)
-    return {"genuine": attempt(client, client, probes, gallery), "impostor": impostor.result()}
+    with thread_pool("second-head") as helper:
+        impostor = helper.submit(attempt, client, client + 1, probes, gallery)
+        return {"genuine": attempt(client, client, probes, gallery), "impostor": impostor.result()}
 
 
 @functools.lru_cache(maxsize=8)
@@ -86,8 +87,3 @@ def _subject(person: int, shot: int, conditions: Conditions) -> Subject:
     sharp = _subject(person, shot, replace(conditions, blur=0))
     pixels = np.asarray(cv2.GaussianBlur(sharp.photo.pixels, (0, 0), conditions.blur), np.uint8)
     return replace(sharp, photo=replace(sharp.photo, pixels=pixels))
-
-
-@functools.cache
-def _helper() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, "second head")

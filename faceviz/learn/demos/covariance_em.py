@@ -72,7 +72,7 @@ def _guess(setting: Setting, photos: int, mean_x: float, mean_y: float) -> Outco
     faces = mean + variations - variations.mean(axis=0)
     undo = np.linalg.inv(model.directions)
     guess = model.identity_part(model.form.project(faces)) @ undo
-    doubt = (undo.T * model.identity_doubt(photos)) @ undo
+    doubt = (undo.T * model.identity_variance(photos)) @ undo
     prior: list[Layer] = [contour(_TRUTH.between, IDENTITY, "identity"), contour(_TRUTH.within, VARIATION, "variation")]
     person: list[Layer] = [
         Dots(faces, VARIATION, "photos", 3.5, 0.7),

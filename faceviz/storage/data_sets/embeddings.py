@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools
+from faceviz.engine.arrays import LARGEST_NUMBER, Bools
 from faceviz.errors import InputError, NoLabelsError
-from faceviz.storage.array_files import LARGEST_NUMBER
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import number_series, some, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.faces.face import MIRRORED_ORDER, POINT_NAMES, Points, as_points
+from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.cells import number_series, plain_name, some, to_number, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
-from faceviz.storage.json_values import MOST_PIXELS_ACROSS
 from faceviz.storage.tables import Row, read_table, resolve_path
 
 REQUIRED = ("path", "person")

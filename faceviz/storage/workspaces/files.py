@@ -9,10 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from faceviz.engine.faces.face import Face, FinderName, as_points
-from faceviz.errors import InputError
-from faceviz.storage.corrections import corrections_as_json, corrections_from_json
-from faceviz.storage.json_files import MAX_BYTES, read_json, write_json
-from faceviz.storage.json_values import (
+from faceviz.engine.schemas import (
     MOST_PIXELS_ACROSS,
     Json,
     read_digest,
@@ -22,6 +19,9 @@ from faceviz.storage.json_values import (
     shallow,
     typed,
 )
+from faceviz.errors import InputError
+from faceviz.storage.corrections import corrections_as_json, corrections_from_json
+from faceviz.storage.json_files import MAX_BYTES, read_json, write_json
 from faceviz.storage.library import BUILT_IN
 from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.storage.workspaces.contents import (

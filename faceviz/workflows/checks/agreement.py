@@ -8,6 +8,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import (
     TOO_FEW,
@@ -21,7 +22,6 @@ from faceviz.workflows.checks.findings import (
 from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for, compare_aligned
-from faceviz.workflows.study.workers import stage
 from faceviz.workflows.subjects import Subject
 
 # A rank correlation from which δ may be read as a picture of the geometry.

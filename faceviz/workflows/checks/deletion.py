@@ -14,13 +14,13 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
+from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_list, turn_name
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for, compare_aligned
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.joint_score import JointScore
-from faceviz.workflows.study.workers import stage
 from faceviz.workflows.subjects import Subject
 
 FRACTIONS = (0.05, 0.1, 0.2, 0.4)

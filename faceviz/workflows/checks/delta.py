@@ -14,6 +14,7 @@ from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
 from faceviz.engine.model import Model
+from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import (
     TOO_FEW,
@@ -26,7 +27,6 @@ from faceviz.workflows.checks.findings import (
 )
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for
-from faceviz.workflows.study.workers import OnFraction, stage
 from faceviz.workflows.subjects import Subject
 
 HALVES = {"higher": "Higher δ", "lower": "Lower δ", "all": "All patches"}

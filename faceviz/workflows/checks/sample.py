@@ -16,17 +16,17 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.tasks import OnFraction, run_tasks
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import Skipped
 from faceviz.storage.models import load_model, model_path
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.checks.findings import FEWEST_PEOPLE
 from faceviz.workflows.examples import rendered_subject
-from faceviz.workflows.study.fitting import person_mark, photo_mark, roster_of
+from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint, photo_table_of
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.study.workers import OnFraction, run_tasks
 from faceviz.workflows.subjects import Subject
 
 Result = TypeVar("Result")
@@ -146,8 +146,8 @@ def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turn
 
 def _seen_people(faces: FaceSet, model: Model, is_known: bool) -> tuple[set[str], list[str]]:
     """By their photos or their names. Any two sets may number people alike, so a number counts only in a known set."""
-    by_photo = {item.entry.person for item in faces.items if photo_mark(item.digest) in model.trained_on}
-    by_name = {item.entry.person for item in faces.items if person_mark(item.entry.person) in model.trained_on}
+    by_photo = {item.entry.person for item in faces.items if photo_fingerprint(item.digest) in model.trained_on}
+    by_name = {item.entry.person for item in faces.items if person_fingerprint(item.entry.person) in model.trained_on}
     seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
     warnings = [f"{len(seen)} people are left out, because the model was trained on them."] * bool(seen)
     if doubtful := sorted(by_name - seen):
@@ -159,9 +159,9 @@ def _seen_people(faces: FaceSet, model: Model, is_known: bool) -> tuple[set[str]
 
 
 def _genuine_pairs(items: Sequence[Item], model: Model, turned_only: bool) -> list[Pair]:
-    roster, _ = roster_of(items)
-    gallery_of, pairs = galleries(roster), []
-    for photo, (item, person) in enumerate(zip(items, roster.person.tolist(), strict=True)):
+    photo_table, _ = photo_table_of(items)
+    gallery_of, pairs = galleries(photo_table), []
+    for photo, (item, person) in enumerate(zip(items, photo_table.person.tolist(), strict=True)):
         gallery = gallery_of.get(person, photo)
         if gallery == photo or item.entry.spare:
             continue

@@ -11,12 +11,12 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, MethodSco
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_name
 from faceviz.workflows.checks.sample import Loader, Sample
 from faceviz.workflows.compare import compare_with
 from faceviz.workflows.jitter import JITTER, SHAKES, shaken_scorer
-from faceviz.workflows.study.workers import stage
 from faceviz.workflows.subjects import Subject
 
 # As fractions of the gap between genuine and impostor scores.

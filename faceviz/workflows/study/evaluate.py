@@ -11,7 +11,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.crops import CROP_KINDS
 from faceviz.engine.evaluation import pose_protocol
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster, Split
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, Split, TrialPairs
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.scorers import Cosine
@@ -19,6 +19,7 @@ from faceviz.engine.joint_bayes.system import KEY, TITLE
 from faceviz.engine.joint_bayes.vectors import VectorModel
 from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
 from faceviz.errors import InputError
+from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
 from faceviz.storage.models import load_model, model_path
@@ -28,16 +29,15 @@ from faceviz.workflows.study.fitting import (
     can_learn_variation,
     fit_vectors,
     items_of,
-    person_mark,
-    photo_mark,
-    roster_of,
+    person_fingerprint,
+    photo_fingerprint,
+    photo_table_of,
     scarcity_warnings,
 )
 from faceviz.workflows.study.folds import Folds
 from faceviz.workflows.study.results import Evaluation, FaceSet, Item
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.train import usable_items
-from faceviz.workflows.study.workers import stage
 
 _PAPER_PEOPLE = 200
 _PAIRS_AT_ONCE = 8192
@@ -50,38 +50,41 @@ class _Run:
     study: Study
     faces: FaceSet
     items: Sequence[Item]
-    roster: Roster
+    photo_table: PhotoTable
     splits: list[Split]
-    met: list[Meetings]
+    trial_pairs: list[TrialPairs]
 
     @cached_property
     def given_vectors(self) -> VectorModel | None:
         return load_vector_model(self.study.model) if self.study.model and not self.faces.has_photos else None
 
     def world(self, fold: int) -> list[Item]:
-        return items_of(self.items, self.roster, self.splits[fold].world)
+        return items_of(self.items, self.photo_table, self.splits[fold].world)
 
 
 def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluation:
     settings = study.settings
     protocol = faces.data.protocol if settings.protocol == "auto" else settings.protocol
     items = usable_items(faces, 2 if study.model else 5 if protocol == "paper" else 4)
-    roster, people = roster_of(items)
-    roster = pose_protocol.with_second_photos_spare(roster) if settings.oracle == "second" else roster
+    photo_table, people = photo_table_of(items)
+    photo_table = pose_protocol.with_second_photos_spare(photo_table) if settings.oracle == "second" else photo_table
     if study.model:
         everyone = np.random.default_rng(settings.seed).permutation(len(people))
         splits = [Split(everyone[:0], everyone, everyone)]
     else:
         splits = pose_protocol.swapped_splits(len(people), protocol, settings.seed)
-    met = [pose_protocol.meetings(roster, split, settings.impostors, settings.oracle == "leaky") for split in splits]
-    gallery, probe, oracle = vars(Meetings.joined(met)).values()
-    genuine = roster.person[gallery] == roster.person[probe]
+    trial_pairs = [
+        pose_protocol.draw_trials(photo_table, split, settings.impostors, settings.oracle == "leaky")
+        for split in splits
+    ]
+    gallery, probe, oracle = vars(TrialPairs.joined(trial_pairs)).values()
+    genuine = photo_table.person[gallery] == photo_table.person[probe]
     if not genuine.any() or genuine.all():
         lack = "genuine trial, since no client is photographed twice with one of the photos frontal"
         if genuine.any():
             lack = "impostor trial, since no impostor has a photo besides the frontal one that would enrol them"
         raise InputError(f"{faces.data.source}: gives no {lack}. Give a frontal photo and another of more people.")
-    run, content = _Run(study, faces, items, roster, splits, met), _content_digest(items)
+    run, content = _Run(study, faces, items, photo_table, splits, trial_pairs), _content_digest(items)
     warnings = [*faces.warnings, *_check_model(run), *_protocol_warnings(run, protocol, len(people))]
     by_fold, models = _photo_scores(run, content, progress) if faces.has_photos else (_vector_scores(run, progress), [])
     scores = {
@@ -93,10 +96,10 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
     trials = TrialTable(
         genuine,
         scores,
-        claimed=roster.person[gallery],
-        real=roster.person[probe],
-        yaw=roster.pose[probe],
-        fold=np.repeat(np.arange(len(met)), [len(each.probe) for each in met]),
+        claimed=photo_table.person[gallery],
+        real=photo_table.person[probe],
+        yaw=photo_table.pose[probe],
+        fold=np.repeat(np.arange(len(trial_pairs)), [len(each.probe) for each in trial_pairs]),
         gallery=numbers[gallery],
         probe=numbers[probe],
         oracle=np.where(oracle < 0, -1, numbers[oracle]),
@@ -107,7 +110,7 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
         trials,
         {key: _NAMES[key] for key in scores},
         people,
-        tuple(np.unique(roster.pose).tolist()),
+        tuple(np.unique(photo_table.pose).tolist()),
         faces,
         tuple(models),
         _describe(run, protocol),
@@ -117,14 +120,14 @@ def evaluate_poses(study: Study, faces: FaceSet, progress: Progress) -> Evaluati
 
 
 def _photo_scores(run: _Run, content: str, progress: Progress) -> tuple[list[dict[str, Floats]], list[str]]:
-    folds, given = Folds(run.items, run.roster, content, run.study.settings), run.study.model
+    folds, given = Folds(run.items, run.photo_table, content, run.study.settings), run.study.model
     if given:
-        return [folds.given_scores(model_path(given), run.met[0], stage(progress, _SCORING, 0, 1))], [given]
+        return [folds.given_scores(model_path(given), run.trial_pairs[0], stage(progress, _SCORING, 0, 1))], [given]
     paths = folds.trained([split.world for split in run.splits], progress)
     edges = np.linspace(0.55, 1, len(paths) + 1).tolist()
     scored = [
-        folds.own_scores(path, met, stage(progress, _SCORING, *edges[fold : fold + 2]))
-        for fold, (path, met) in enumerate(zip(paths, run.met, strict=True))
+        folds.own_scores(path, trial_pairs, stage(progress, _SCORING, *edges[fold : fold + 2]))
+        for fold, (path, trial_pairs) in enumerate(zip(paths, run.trial_pairs, strict=True))
     ]
     return [scores for scores, _ in scored], [str(path) for _, path in scored]
 
@@ -133,17 +136,17 @@ def _vector_scores(run: _Run, progress: Progress) -> list[dict[str, Floats]]:
     from threadpoolctl import threadpool_limits
 
     rows, by_fold = np.array([item.vector for item in run.items], np.float64), []
-    for fold, met in enumerate(run.met):
-        scores: dict[str, Floats] = {key: np.full(len(met.probe), np.nan) for key in (KEY, "cosine")}
+    for fold, trial_pairs in enumerate(run.trial_pairs):
+        scores: dict[str, Floats] = {key: np.full(len(trial_pairs.probe), np.nan) for key in (KEY, "cosine")}
         model = run.given_vectors
         if model is None and can_learn_variation(run.world(fold)):
             model = fit_vectors(run.world(fold), run.study.settings)
         with threadpool_limits(1):
             reduced = model.reduction.apply(rows) if model else rows
-            for start in range(0, len(met.probe), _PAIRS_AT_ONCE):
-                progress(_SCORING, (fold + start / len(met.probe)) / len(run.met))
+            for start in range(0, len(trial_pairs.probe), _PAIRS_AT_ONCE):
+                progress(_SCORING, (fold + start / len(trial_pairs.probe)) / len(run.trial_pairs))
                 block = slice(start, start + _PAIRS_AT_ONCE)
-                first, second = met.gallery[block], met.probe[block]
+                first, second = trial_pairs.gallery[block], trial_pairs.probe[block]
                 scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
                 if model:
                     scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
@@ -173,9 +176,9 @@ def _check_model(run: _Run) -> Iterator[str]:
         marks = vectors.trained_on
     if name == "photos" and data.trains_built_in:
         raise InputError(f"{data.source}: the built-in model was trained on this set's people. {remedy}")
-    if seen := [item.entry.name for item in run.items if photo_mark(item.digest) in marks]:
+    if seen := [item.entry.name for item in run.items if photo_fingerprint(item.digest) in marks]:
         raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
-    shared = sorted({item.entry.person for item in run.items if person_mark(item.entry.person) in marks})
+    shared = sorted({item.entry.person for item in run.items if person_fingerprint(item.entry.person) in marks})
     # Any two sets may number their people alike.
     if named := [person for person in shared if not re.search(r"\d$", person)]:
         raise InputError(f"{name}: was trained on {len(named)} of this set's people, such as {named[0]}. {remedy}")
@@ -187,7 +190,7 @@ def _check_model(run: _Run) -> Iterator[str]:
 
 
 def _protocol_warnings(run: _Run, protocol: str, people: int) -> Iterator[str]:
-    if without := people - len(pose_protocol.galleries(run.roster)):
+    if without := people - len(pose_protocol.galleries(run.photo_table)):
         yield f"{without} of the {people} people have no frontal photo, so they are never enrolled."
     if run.study.settings.oracle == "leaky" and run.faces.has_photos:
         yield "IGM is leaky: its second photo is the genuine probe, so it has seen the answer."

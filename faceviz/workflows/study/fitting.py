@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pose_protocol import Roster, galleries
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, galleries
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.training import (
@@ -28,9 +28,9 @@ from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_syste
 from faceviz.engine.joint_bayes.vectors import VectorModel, fit_vector_model
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.tasks import OnFraction, is_on_cluster, run_watched
 from faceviz.workflows.study.results import Item
 from faceviz.workflows.study.settings import Settings
-from faceviz.workflows.study.workers import OnFraction, is_on_cluster, run_watched
 from faceviz.workflows.wording import degrees
 
 OnCurve: TypeAlias = Callable[[str, tuple[float, ...]], object]
@@ -40,15 +40,15 @@ _Sample: TypeAlias = tuple[list[Floats], Floats]
 NOBODY_TWICE = "Nobody is photographed twice, so the variation within a person cannot be learned"
 
 
-def roster_of(items: Sequence[Item]) -> tuple[Roster, tuple[str, ...]]:
+def photo_table_of(items: Sequence[Item]) -> tuple[PhotoTable, tuple[str, ...]]:
     """With the people's names, in the order of their numbers."""
     names, people = np.unique([item.entry.person for item in items], return_inverse=True)
     columns = ([item.pose for item in items], [item.entry.series for item in items], [i.entry.spare for i in items])
-    return Roster(people, *map(np.array, columns)), tuple(names.tolist())
+    return PhotoTable(people, *map(np.array, columns)), tuple(names.tolist())
 
 
-def items_of(items: Sequence[Item], roster: Roster, people: Ints) -> list[Item]:
-    return list(itertools.compress(items, np.isin(roster.person, people)))
+def items_of(items: Sequence[Item], photo_table: PhotoTable, people: Ints) -> list[Item]:
+    return list(itertools.compress(items, np.isin(photo_table.person, people)))
 
 
 def can_learn_variation(items: Sequence[Item]) -> bool:
@@ -57,17 +57,17 @@ def can_learn_variation(items: Sequence[Item]) -> bool:
 
 def scarcity_warnings(items: Sequence[Item], settings: Settings) -> list[str]:
     is_wanted = (settings.descriptors or not items[0].crops) and can_learn_variation(items)
-    if is_wanted and is_scarce(roster_of(items)[0].person):
+    if is_wanted and is_scarce(photo_table_of(items)[0].person):
         return [f"{TITLE} learns from only {len(items)} photos here, so expect it to do badly. It needs hundreds."]
     return []
 
 
-def photo_mark(digest: str) -> str:
+def photo_fingerprint(digest: str) -> str:
     """Models keep these marks of their training set, so that they are never evaluated on it."""
     return digest[:12]
 
 
-def person_mark(name: str) -> str:
+def person_fingerprint(name: str) -> str:
     return "p" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:11]
 
 
@@ -82,12 +82,16 @@ def fit_models(
     turns, on_curve = sorted({abs(pose) for pose in poses}), None if is_on_cluster() else on_curve
     plan: dict[tuple[str, str | float], tuple[Callable[[OnFraction], Any], float]] = {}
     for name, items in groups.items():
-        roster = roster_of(items)[0]
+        photo_table = photo_table_of(items)[0]
         for recipe in _system_recipes(settings) if can_learn_variation(items) else ():
             crops = {view: np.array([item.crops[view] for item in items]) for view in recipe.views.values()}
-            conditions = np.rint(np.abs(roster.pose) / 45).astype(int) * (recipe.key != CROSS_POSE)
+            conditions = np.rint(np.abs(photo_table.pose) / 45).astype(int) * (recipe.key != CROSS_POSE)
             task = partial(
-                _fit_system, Faces(crops, roster.person, roster.pose, conditions), recipe, settings.seed, on_curve
+                _fit_system,
+                Faces(crops, photo_table.person, photo_table.pose, conditions),
+                recipe,
+                settings.seed,
+                on_curve,
             )
             plan[name, recipe.key] = task, len(items) * len(recipe.descriptors) * len(crops)
         for turn in turns:
@@ -96,7 +100,7 @@ def fit_models(
                 partial(_fit_world, sample, turn, settings, on_curve),
                 len(sample[1]) * (2 if turn else 4),
             )
-        if settings.tuned and len(galleries(roster)) >= COHORT[0]:
+        if settings.tuned and len(galleries(photo_table)) >= COHORT[0]:
             tuned = tuned_recipe(settings.recipe)
             samples = {turn: _sample(items, turn, tuned, settings.seed) for turn in turns}
             plan[name, "tuned"] = (
@@ -121,12 +125,14 @@ def fit_vectors(items: Sequence[Item], settings: Settings) -> VectorModel:
 
     with threadpool_limits(1):
         rows = np.array([item.vector for item in items])
-        fitted = fit_vector_model(rows, roster_of(items)[0].person, settings.dimensions, settings.seed)
+        fitted = fit_vector_model(rows, photo_table_of(items)[0].person, settings.dimensions, settings.seed)
     return replace(fitted, trained_on=_marks(items))
 
 
 def _marks(items: Sequence[Item]) -> frozenset[str]:
-    return frozenset(mark for item in items for mark in (photo_mark(item.digest), person_mark(item.entry.person)))
+    return frozenset(
+        mark for item in items for mark in (photo_fingerprint(item.digest), person_fingerprint(item.entry.person))
+    )
 
 
 def _system_recipes(settings: Settings) -> list[SystemRecipe]:
@@ -141,7 +147,7 @@ def _sample(items: Sequence[Item], turn: float, recipe: Recipe, seed: int) -> _S
 
 
 def _cohort(items: Sequence[Item], recipe: Recipe, seed: int) -> list[Floats]:
-    photos = np.random.default_rng(seed).permutation(list(galleries(roster_of(items)[0]).values()))
+    photos = np.random.default_rng(seed).permutation(list(galleries(photo_table_of(items)[0]).values()))
     return [items[photo].crops[recipe.crop] for photo in photos[: COHORT[-1]]]
 
 

@@ -10,12 +10,13 @@ from typing import TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import OWN_KIND
 from faceviz.engine.evaluation.reference_trials import IMPOSTORS_PER_GENUINE, reference_bands
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.models import load_model, save_model
@@ -23,7 +24,6 @@ from faceviz.workflows.study.fitting import fit_models, items_of
 from faceviz.workflows.study.results import Item
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
-from faceviz.workflows.study.workers import OnFraction, stage
 
 Scores: TypeAlias = dict[str, Floats]
 
@@ -32,7 +32,7 @@ _CODE = (
     "engine/joint_bayes",
     "engine/evaluation/reference_trials.py",
     *(f"workflows/study/{name}.py" for name in ("fitting", "folds", "scoring")),
-    *(f"storage/{name}.py" for name in ("models", "joint_members", "mixture_members")),
+    "storage/models.py",
 )
 
 
@@ -41,7 +41,7 @@ class Folds:
     """`content` is a digest of all that is known of the items."""
 
     items: Sequence[Item]
-    roster: Roster
+    photo_table: PhotoTable
     content: str
     settings: Settings
 
@@ -50,33 +50,33 @@ class Folds:
         paths = [cache.entry_path(*self._key, people, suffix=".npz") for people in worlds]
         missing = [fold for fold, path in enumerate(paths) if not _is_whole(path)]
         groups: dict[str, Sequence[Item]] = {
-            f"fold {fold + 1}": items_of(self.items, self.roster, worlds[fold]) for fold in missing
+            f"fold {fold + 1}": items_of(self.items, self.photo_table, worlds[fold]) for fold in missing
         }
-        poses, on_fraction = np.unique(self.roster.pose).tolist(), stage(progress, "Training the folds", 0.0, 0.55)
+        poses, on_fraction = np.unique(self.photo_table.pose).tolist(), stage(progress, "Training the folds", 0.0, 0.55)
         for fold, model in zip(
             missing, fit_models(groups, poses, self.settings, on_fraction) if groups else [], strict=True
         ):
             paths[fold] = _saved(paths[fold], model)
         return paths
 
-    def given_scores(self, path: Path, met: Meetings, on_fraction: OnFraction) -> Scores:
+    def given_scores(self, path: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
         """Of a model that was trained elsewhere."""
-        entry = cache.entry_path(*self._key, cache.file_digest(path), *vars(met).values())
+        entry = cache.entry_path(*self._key, cache.file_digest(path), *vars(trial_pairs).values())
         if (table := cache.read_entry(entry)) is None:
-            table = _table(score_trials(load_model(path), self.items, met, np.empty(0, int), on_fraction))
+            table = _table(score_trials(load_model(path), self.items, trial_pairs, np.empty(0, int), on_fraction))
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True))
 
-    def own_scores(self, trained: Path, met: Meetings, on_fraction: OnFraction) -> tuple[Scores, Path]:
+    def own_scores(self, trained: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> tuple[Scores, Path]:
         """With a copy of the fold's model that has them as its reference. Other trials get another copy."""
         is_leaky = self.settings.oracle == "leaky"
-        entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(met).values())
+        entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(trial_pairs).values())
         path, table = entry.with_suffix(".npz"), cache.read_entry(entry)
         if table is None or not _is_whole(path):
-            model, sample = load_model(trained), self._reference_sample(met)
-            scores = score_trials(model, self.items, met, sample, on_fraction)
+            model, sample = load_model(trained), self._reference_sample(trial_pairs)
+            scores = score_trials(model, self.items, trial_pairs, sample, on_fraction)
             sampled = {key: values[sample] for key, values in scores.items() if not (is_leaky and key == "igm")}
-            bands = reference_bands(self.roster, met.part(sample), sampled, np.full(len(sample), OWN_KIND))
+            bands = reference_bands(self.photo_table, trial_pairs.part(sample), sampled, np.full(len(sample), OWN_KIND))
             path, table = _saved(path, replace(model, bands=bands)), _table(scores)
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True)), path
@@ -85,8 +85,8 @@ class Folds:
     def _key(self) -> tuple[str, ...]:
         return cache.code_digest(*_CODE), self.content, repr(self.settings.for_training)
 
-    def _reference_sample(self, met: Meetings) -> Ints:
-        genuine = self.roster.person[met.gallery] == self.roster.person[met.probe]
+    def _reference_sample(self, trial_pairs: TrialPairs) -> Ints:
+        genuine = self.photo_table.person[trial_pairs.gallery] == self.photo_table.person[trial_pairs.probe]
         impostors = np.random.default_rng(self.settings.seed).permutation(np.flatnonzero(~genuine))
         return np.append(np.flatnonzero(genuine), impostors[: max(IMPOSTORS_PER_GENUINE * genuine.sum(), 5000)])
 

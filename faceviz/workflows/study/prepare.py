@@ -11,6 +11,7 @@ import numpy as np
 from faceviz.engine.faces.face import nearest_pose
 from faceviz.engine.joint_bayes.crop import FACE
 from faceviz.errors import InputError
+from faceviz.pools.tasks import run_tasks, stage
 from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
@@ -20,7 +21,6 @@ from faceviz.storage.finders import chosen_detector, finder_from
 from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
-from faceviz.workflows.study.workers import run_tasks, stage
 
 # Wider than the yaw estimate's error, so that frontal photos stay together.
 _BINS = tuple(22.5 * step for step in range(-4, 5))

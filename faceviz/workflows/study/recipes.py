@@ -7,9 +7,9 @@ from importlib import metadata
 from pathlib import Path
 
 import faceviz
+from faceviz.engine.schemas import Json, typed, typed_like
 from faceviz.storage.corrections import Correction, corrections_as_json, corrections_from_json
 from faceviz.storage.json_files import read_json, write_json
-from faceviz.storage.json_values import Json, typed, typed_like
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.workflows.study.results import Evaluation

@@ -10,7 +10,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.crops import Crops
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.blocks import score_block
 from faceviz.engine.free_parts.patches import patch_features
@@ -18,10 +18,10 @@ from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.tuned import tuned_key
 from faceviz.engine.free_parts.worlds import Client, Worlds
 from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
+from faceviz.engine.joint_bayes.discriminability import measure_discriminability
 from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.joint_bayes.worth import measure_worth
 from faceviz.engine.model import Model
-from faceviz.workflows.study.workers import OnFraction, run_tasks
+from faceviz.pools.tasks import OnFraction, run_tasks
 
 _CLIENTS_PER_TASK, _CROPS_PER_TASK = 200, 48
 # A block's arrays are this many trials by the patches.
@@ -39,7 +39,7 @@ class Cropped(Protocol):
 
 
 def score_trials(
-    model: Model, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
+    model: Model, faces: Sequence[Cropped], trial_pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
 ) -> dict[str, Floats]:
     """By method, NaN where it does not apply. The variants and baselines score only the trials `in_full`."""
     steps = 1 + bool(model.tuned) + len(model.systems)
@@ -47,16 +47,20 @@ def score_trials(
     def step(done: int) -> OnFraction:
         return lambda part: on_fraction((done + part) / steps)
 
-    scores = _free_parts(model.worlds, faces, met, step(0))
+    scores = _free_parts(model.worlds, faces, trial_pairs, step(0))
     if model.tuned:
-        tuned = _free_parts(model.tuned, faces, replace(met, oracle=np.full_like(met.oracle, -1)), step(1))
+        tuned = _free_parts(
+            model.tuned, faces, replace(trial_pairs, oracle=np.full_like(trial_pairs.oracle, -1)), step(1)
+        )
         scores |= {tuned_key(key): values for key, values in tuned.items()}
     for done, system in enumerate(model.systems.values(), 1 + bool(model.tuned)):
-        scores |= _joint(system, faces, met, in_full, step(done))
+        scores |= _joint(system, faces, trial_pairs, in_full, step(done))
     return scores
 
 
-def with_worth(model: Model, faces: Sequence[Cropped], roster: Roster, photos: Ints, seed: int) -> Model:
+def with_discriminability(
+    model: Model, faces: Sequence[Cropped], photo_table: PhotoTable, photos: Ints, seed: int
+) -> Model:
     """Each system gets its maps of what the regions are worth, measured on these photos."""
 
     def measured(system: System | None) -> System | None:
@@ -65,18 +69,20 @@ def with_worth(model: Model, faces: Sequence[Cropped], roster: Roster, photos: I
         encode = functools.lru_cache(512)(
             lambda photo: system.encode(faces[photo].crops, cast(Face, faces[photo].face))
         )
-        return replace(system, worth=measure_worth(system, roster, photos, encode, seed))
+        return replace(system, worth=measure_discriminability(system, photo_table, photos, encode, seed))
 
     return replace(model, joint=measured(model.joint), cross_pose=measured(model.cross_pose))
 
 
-def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_fraction: OnFraction) -> dict[str, Floats]:
+def _free_parts(
+    worlds: Worlds, faces: Sequence[Cropped], trial_pairs: TrialPairs, on_fraction: OnFraction
+) -> dict[str, Floats]:
     poses = np.array([worlds.nearest_pose(face.pose) for face in faces])
     # A client is a photo, the pose of its world, and the probe's pose where adaptation depends on that.
-    towards = poses[met.probe if worlds.recipe.adaptation.weighted else met.gallery]
-    helped = met.oracle >= 0
-    wanted = np.column_stack([met.gallery, poses[met.gallery], towards])
-    oracles = np.column_stack([met.oracle, poses[met.probe], poses[met.probe]])[helped]
+    towards = poses[trial_pairs.probe if worlds.recipe.adaptation.weighted else trial_pairs.gallery]
+    helped = trial_pairs.oracle >= 0
+    wanted = np.column_stack([trial_pairs.gallery, poses[trial_pairs.gallery], towards])
+    oracles = np.column_stack([trial_pairs.oracle, poses[trial_pairs.probe], poses[trial_pairs.probe]])[helped]
     distinct, numbers = np.unique(np.vstack([wanted, oracles]), axis=0, return_inverse=True)
     client, oracle = numbers.ravel()[: len(wanted)], np.full(len(wanted), -1)
     oracle[helped] = numbers.ravel()[len(wanted) :]
@@ -87,10 +93,10 @@ def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_frac
     clients = [each for made in run_tasks(enrolments, lambda part: on_fraction(0.1 * part)) for each in made]
 
     blocks, tasks = [], []
-    for pose in np.unique(poses[met.probe]).tolist():
-        trials = np.flatnonzero(poses[met.probe] == pose)
+    for pose in np.unique(poses[trial_pairs.probe]).tolist():
+        trials = np.flatnonzero(poses[trial_pairs.probe] == pose)
         for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_TASK)):
-            probes, probe = np.unique(met.probe[block], return_inverse=True)
+            probes, probe = np.unique(trial_pairs.probe[block], return_inverse=True)
             needed = np.union1d(client[block], oracle[block][helped[block]])
             local = (
                 np.searchsorted(needed, client[block]),
@@ -102,7 +108,7 @@ def _free_parts(worlds: Worlds, faces: Sequence[Cropped], met: Meetings, on_frac
             tasks.append(
                 partial(score_block, worlds, [clients[each] for each in needed], crops, pose, np.column_stack(local))
             )
-    scores = {key: np.full(len(met.probe), np.nan) for key in RULES}
+    scores = {key: np.full(len(trial_pairs.probe), np.nan) for key in RULES}
     for done, scored in enumerate(run_tasks(tasks, lambda part: on_fraction(0.1 + 0.9 * part))):
         for key, values in scored.items():
             scores[key][blocks[done]] = values
@@ -114,17 +120,17 @@ def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Cl
 
 
 def _joint(
-    system: System, faces: Sequence[Cropped], met: Meetings, in_full: Ints, on_fraction: OnFraction
+    system: System, faces: Sequence[Cropped], trial_pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
 ) -> dict[str, Floats]:
     from threadpoolctl import threadpool_limits
 
-    photos = np.union1d(met.gallery, met.probe)
+    photos = np.union1d(trial_pairs.gallery, trial_pairs.probe)
     crops: list[tuple[Crops, Face]] = [
         ({view: faces[photo].crops[view] for view in system.views}, cast(Face, faces[photo].face)) for photo in photos
     ]
     tasks = [partial(_encode, system, crops[at : at + _CROPS_PER_TASK]) for at in range(0, len(crops), _CROPS_PER_TASK)]
     coordinates, rows = map(np.vstack, zip(*run_tasks(tasks, on_fraction), strict=True))
-    first, second = np.searchsorted(photos, met.gallery), np.searchsorted(photos, met.probe)
+    first, second = np.searchsorted(photos, trial_pairs.gallery), np.searchsorted(photos, trial_pairs.probe)
     scores: dict[str, Floats] = {}
     for trials, everything in ((np.arange(len(first)), False), (in_full, True)):
         for block in np.array_split(trials, len(trials) // _PAIRS_AT_ONCE + 1):

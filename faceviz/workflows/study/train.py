@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.evaluation.pose_protocol import Meetings, Roster
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.errors import InputError
+from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.storage.atomic import require_writable
 from faceviz.storage.models import save_model
@@ -23,13 +24,12 @@ from faceviz.workflows.study.fitting import (
     fit_models,
     fit_vectors,
     items_of,
-    roster_of,
+    photo_table_of,
     scarcity_warnings,
 )
 from faceviz.workflows.study.results import FaceSet, Item
-from faceviz.workflows.study.scoring import score_trials, with_worth
+from faceviz.workflows.study.scoring import score_trials, with_discriminability
 from faceviz.workflows.study.settings import Settings
-from faceviz.workflows.study.workers import stage
 
 _HELD_OUT_FRACTION, _MOST_HELD_OUT = 1 / 3, 300
 _PAIRS_PER_PERSON = 24
@@ -61,21 +61,25 @@ def train_model(
             on_curve(TITLE, tuple(vectors.log_likelihoods.tolist()))
         progress("Saving the model", 1.0)
         save_vector_model(path, vectors, provenance)
-        return Training(len(roster_of(items)[1]), len(items), 0, tuple(scarcity_warnings(items, settings)))
+        return Training(len(photo_table_of(items)[1]), len(items), 0, tuple(scarcity_warnings(items, settings)))
 
-    roster, names = roster_of(items)
-    met = _reference_trials(roster, settings.seed)
-    held_out = np.unique(roster.person[met.probe])
-    training = items_of(items, roster, np.setdiff1d(roster.person, held_out))
-    poses = np.unique(roster.pose).tolist()
+    photo_table, names = photo_table_of(items)
+    trial_pairs = _reference_trials(photo_table, settings.seed)
+    held_out = np.unique(photo_table.person[trial_pairs.probe])
+    training = items_of(items, photo_table, np.setdiff1d(photo_table.person, held_out))
+    poses = np.unique(photo_table.pose).tolist()
     (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
     warnings = scarcity_warnings(training, settings)
     if len(held_out):
         on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.95)
-        scores = score_trials(model, items, met, np.arange(len(met.probe)), on_fraction)
-        model = replace(model, bands=reference_bands(roster, met, scores, np.full(len(met.probe), OWN_KIND)))
+        scores = score_trials(model, items, trial_pairs, np.arange(len(trial_pairs.probe)), on_fraction)
+        model = replace(
+            model, bands=reference_bands(photo_table, trial_pairs, scores, np.full(len(trial_pairs.probe), OWN_KIND))
+        )
         progress("Measuring what each region is worth", 0.95)
-        model = with_worth(model, items, roster, np.flatnonzero(np.isin(roster.person, held_out)), settings.seed)
+        model = with_discriminability(
+            model, items, photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), settings.seed
+        )
     else:
         warnings.append(
             f"The set is too small to spare {FEWEST_GENUINE_TRIALS} genuine reference pairs, "
@@ -98,11 +102,15 @@ def usable_items(faces: FaceSet, fewest_people: int = 2) -> Sequence[Item]:
     return items
 
 
-def _reference_trials(roster: Roster, seed: int) -> Meetings:
+def _reference_trials(photo_table: PhotoTable, seed: int) -> TrialPairs:
     """Among a third of the people who are photographed twice; or none, if those would be too few for any verdict."""
     random = np.random.default_rng(seed)
-    repeated = random.permutation(np.flatnonzero(np.bincount(roster.person) > 1))
+    repeated = random.permutation(np.flatnonzero(np.bincount(photo_table.person) > 1))
     held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), _MOST_HELD_OUT)]
-    met = draw_reference_trials(roster, np.flatnonzero(np.isin(roster.person, held_out)), _PAIRS_PER_PERSON, random)
-    bands = reference_bands(roster, met, {"": np.zeros(len(met.probe))}, np.zeros(len(met.probe)))
-    return met if any(band.references[""].is_enough for band in bands) else Meetings.of([])
+    trial_pairs = draw_reference_trials(
+        photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), _PAIRS_PER_PERSON, random
+    )
+    bands = reference_bands(
+        photo_table, trial_pairs, {"": np.zeros(len(trial_pairs.probe))}, np.zeros(len(trial_pairs.probe))
+    )
+    return trial_pairs if any(band.references[""].is_enough for band in bands) else TrialPairs.of([])

@@ -25,8 +25,8 @@ from faceviz.storage.corrections import Correction
 from tests.gui.random_user.moves import spin, wait_for_jobs
 
 _HEAVY = ("Photo", "Comparison", "FaceSet", "Evaluation", "Outcome")
-# Made once for the process: the two that feed joblib's pool, and the one that helps the lessons render.
-_KEPT_THREADS = ("ExecutorManagerThread", "QueueFeederThread", "second head_0")
+# Made once for the process: the two that feed joblib's pool.
+_KEPT_THREADS = ("ExecutorManagerThread", "QueueFeederThread")
 _MOST_GROWTH_MB, _MOST_NEW_ENTRIES = 8, 40
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_maps
-from faceviz.gui.page import GAP, Desk, Entries, is_flag, is_index, restored_view
+from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.guide import GUIDE
@@ -38,9 +38,9 @@ _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBot
 class ComparePage(PairPage):
     guide = GUIDE
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.compare = compare = CompareController(desk.pair)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
+        self.compare = compare = CompareController(context.pair)
         self.commands = commands = CompareActions(self, compare, self.transfers, self.place_points)
         self._shows_oracle = False
         self._arrangement: object = None
@@ -69,7 +69,7 @@ class ComparePage(PairPage):
         compare.details_wanted.connect(lambda: self.display.set(details=True))
         compare.changed.connect(self._arrange)
         compare.focus_changed.connect(self._arrange)
-        desk.pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
+        context.pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
 
     @property
     def holds_notices(self) -> bool:
@@ -174,7 +174,10 @@ class ComparePage(PairPage):
         self.cards["oracle"].heading.add_button(to_gallery)
         self._to_oracle = self.cards["gallery"].heading.add_button(to_oracle)
         example = action(
-            self, "An example: one person against a stranger", self.desk.pair_actions.stranger.trigger, short="Example"
+            self,
+            "An example: one person against a stranger",
+            self.context.pair_actions.stranger.trigger,
+            short="Example",
         )
         commands.against.menu.addAction(example)
         self.offer = SecondProbeOffer(commands.against.open, example)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.engine.methods import METHOD_NAMES
-from faceviz.gui.page import GAP, Desk, Entries, is_flag, is_index, restored_view
+from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.joint_bayes.actions import JointActions
 from faceviz.gui.pages.joint_bayes.alternatives import Baselines, Variants
 from faceviz.gui.pages.joint_bayes.components import Components
@@ -39,9 +39,9 @@ _TAB_HEIGHT = 0.37
 class JointBayesPage(PairPage):
     guide = GUIDE
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.state = state = JointState(desk.pair, self.display)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
+        self.state = state = JointState(context.pair, self.display)
         self.commands = JointActions(self, state)
         self.maps, self.waterfall = RegionMaps(state), Waterfall(state)
         self.components, self.split, self.model = Components(state), IdentitySplit(state), ModelPanel(state)

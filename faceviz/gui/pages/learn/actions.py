@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from faceviz.gui.page import Desk, Entries
+from faceviz.gui.page import Entries, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.learn.demo import Slider
@@ -14,8 +14,8 @@ from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, read_
 
 
 class LearnActions:
-    def __init__(self, page: QWidget, controller: LearnController, desk: Desk) -> None:
-        self._page, self._controller, self._desk = page, controller, desk
+    def __init__(self, page: QWidget, controller: LearnController, context: PageContext) -> None:
+        self._page, self._controller, self._context = page, controller, context
         self.back = action(page, "Previous step", partial(controller.turn, -1), "PgUp", short="‹ Back")
         self.next = action(page, "Next step", self._advance, "PgDown", short="Next ›")
         self.reveal = action(page, "Show or hide the answer", controller.toggle_answer, "A", short="Show answer")
@@ -45,7 +45,7 @@ class LearnActions:
     def _advance(self) -> None:
         """A clicker has no other key, so in a presentation it reveals the answer first."""
         controller = self._controller
-        if self._desk.is_presenting() and controller.step.ask and not controller.work.revealed:
+        if self._context.is_presenting() and controller.step.ask and not controller.work.revealed:
             controller.toggle_answer()
         else:
             controller.turn(1)
@@ -62,8 +62,8 @@ class LearnActions:
 
     def _open_on_compare(self) -> None:
         if (frame := self._controller.frame) and frame.outcome.pair:
-            self._desk.pair.show_example(frame.outcome.pair)
-            self._desk.show_page("compare")
+            self._context.pair.show_example(frame.outcome.pair)
+            self._context.show_page("compare")
 
     def _ask_for_lesson(self) -> None:
         name, _ = QFileDialog.getOpenFileName(

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.page import GAP, MARGIN, Desk, Page, is_index
+from faceviz.gui.page import GAP, MARGIN, Page, PageContext, is_index
 from faceviz.gui.pages.learn.actions import LearnActions
 from faceviz.gui.pages.learn.control_bar import ControlBar
 from faceviz.gui.pages.learn.controller import LearnController
@@ -50,11 +50,11 @@ class LearnPage(Page):
     guide = GUIDE
     fills_presentation = True
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         self.setMinimumSize(620, 300)
-        controller = self.controller = LearnController(desk.jobs, self)
-        self.commands = LearnActions(self, controller, desk)
+        controller = self.controller = LearnController(context.jobs, self)
+        self.commands = LearnActions(self, controller, context)
         self.words, self.reply = Words(controller), ReplyRow(controller, self.commands.reveal)
         self.stage, self.formulas, self.dots = Stage(controller), FormulaBand(controller), StepDots(controller)
         self.controls = ControlBar(controller, 1)

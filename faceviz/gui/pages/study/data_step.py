@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
-from faceviz.gui.page import GAP, Desk
+from faceviz.gui.page import GAP, PageContext
 from faceviz.gui.pages.study.contact_sheet import ContactSheet, mark_of
 from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.people_table import PeopleTable, cell_of
@@ -24,13 +24,13 @@ _NO_PATCHES = (
 
 
 class DataStep(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: PageContext) -> None:
         super().__init__()
-        self._controller = desk.study
+        self._controller = context.study
         self._faces: FaceSet | None = None
         self._items: list[Item] = []
         self.table, self.sheet, self.skipped = PeopleTable(), ContactSheet(), SkippedList()
-        self.editor = PhotoEditor(desk)
+        self.editor = PhotoEditor(context)
         self.layout_name, self._count = Line("", "muted"), Line("", "muted")
         self.nothing = paragraph("", "note")
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)

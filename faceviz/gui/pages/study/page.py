@@ -8,7 +8,7 @@ from PySide6.QtGui import QActionGroup, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QVBoxLayout
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import GAP, MARGIN, Desk, Entries, Page
+from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
 from faceviz.gui.pages.study import parts
 from faceviz.gui.pages.study.answer import StudyAnswer, Words, data_words, train_words
 from faceviz.gui.pages.study.data_step import DataStep
@@ -32,10 +32,10 @@ _ANSWER_HEIGHT = 62
 class StudyPage(Page):
     guide = GUIDE
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: PageContext) -> None:
+        super().__init__(context)
         self.setAcceptDrops(True)
-        self.controller = controller = desk.study
+        self.controller = controller = context.study
         self.step = "data"
         self._evaluation: object = None
         self._data_set: object = None
@@ -51,8 +51,8 @@ class StudyPage(Page):
         self.stale_mark.setToolTip(_STALE)
         group = QActionGroup(self)
         switch = parts.row(*(button(group.addAction(step), "step") for step in self.steps.values()), spacing=2)
-        self.welcome, self.data = Welcome(controller, self.sources), DataStep(desk)
-        self.training, self.results = TrainStep(desk), ResultsView(desk)
+        self.welcome, self.data = Welcome(controller, self.sources), DataStep(context)
+        self.training, self.results = TrainStep(context), ResultsView(context)
         self.bar, self.progress = EvaluateBar(controller, self.training.form, self.sources), ProgressStrip(controller)
         # The strip takes the place of the choices, which are locked meanwhile, so that nothing jumps.
         self._tools, self._body = QStackedWidget(), QStackedWidget()

@@ -11,7 +11,7 @@ from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, Points
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.page import Desk
+from faceviz.gui.page import PageContext
 from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.pages.study.people_table import cell_of, pose_words
 from faceviz.gui.widgets.controls import action, button, enable, label
@@ -27,9 +27,9 @@ _NO_PHOTO = "Choose a crop to correct it."
 
 
 class PhotoEditor(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: PageContext) -> None:
         super().__init__()
-        self._jobs, self._controller = desk.jobs, desk.study
+        self._jobs, self._controller = context.jobs, context.study
         self.item: Item | None = None
         self.subject: Subject | None = None
         self._moved: Points | None = None

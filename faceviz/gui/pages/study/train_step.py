@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QScrollArea, 
 
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import GAP, Desk
+from faceviz.gui.page import GAP, PageContext
 from faceviz.gui.pages.study.convergence import FAMILIES, Convergence
 from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.patch_preview import PatchPreview
@@ -17,11 +17,11 @@ from faceviz.storage.library import library_models, library_path
 
 
 class TrainStep(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: PageContext) -> None:
         super().__init__()
-        self._desk, self._controller = desk, desk.study
-        self.form, self.preview = SettingsForm(desk.study), PatchPreview(desk.study)
-        self.convergence = {family: Convergence(desk.study, family) for family in FAMILIES}
+        self._context, self._controller = context, context.study
+        self.form, self.preview = SettingsForm(context.study), PatchPreview(context.study)
+        self.convergence = {family: Convergence(context.study, family) for family in FAMILIES}
         self.name = QLineEdit("my model")
         self.name.setAccessibleName("Model name")
         self.name_problem = paragraph("", "problem")
@@ -60,9 +60,9 @@ class TrainStep(QWidget):
         self.models.currentRowChanged.connect(self._refresh)
         self.models.itemActivated.connect(self.use.trigger)
         self.form.problem_changed.connect(self._refresh)
-        desk.study.changed.connect(self._refresh)
-        desk.study.trained.connect(self._announce)
-        desk.pair.pair_replaced.connect(self._refresh)
+        context.study.changed.connect(self._refresh)
+        context.study.trained.connect(self._announce)
+        context.pair.pair_replaced.connect(self._refresh)
         self.list_models()
 
     def list_models(self, chosen: str | None = None) -> None:
@@ -90,7 +90,7 @@ class TrainStep(QWidget):
         return ""
 
     def _refresh(self) -> None:
-        controller, fault, in_use = self._controller, self._name_fault(), self._desk.pair.pair.model
+        controller, fault, in_use = self._controller, self._name_fault(), self._context.pair.pair.model
         self.name_problem.setText(fault)
         self.name_problem.setVisible(bool(fault))
         why_not = (
@@ -125,9 +125,9 @@ class TrainStep(QWidget):
 
     def _announce(self, name: str) -> None:
         self.list_models(name)
-        if self._desk.pair.pair.model == name:
-            self._desk.pair.choose_model(name)  # Its scores are still those of the model that was replaced.
-        self._desk.announce(f"Trained “{name}”. It is in your library.")
+        if self._context.pair.pair.model == name:
+            self._context.pair.choose_model(name)  # Its scores are still those of the model that was replaced.
+        self._context.announce(f"Trained “{name}”. It is in your library.")
 
     def _use(self) -> None:
-        self._desk.pair.choose_model(self._chosen)
+        self._context.pair.choose_model(self._chosen)

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from faceviz.gui.page import Desk
+from faceviz.gui.page import PageContext
 from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.progress import Progress
@@ -16,20 +16,20 @@ class ReportExport(QObject):
 
     changed = Signal()
 
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(self, context: PageContext, parent: QWidget) -> None:
         super().__init__(parent)
-        self._desk, self._parent, self._folder = desk, parent, Path()
+        self._context, self._parent, self._folder = context, parent, Path()
         self.status = ""
         self.start = action(self, "Export the report…", self._ask, "Ctrl+Shift+E", short="Export report…")
         tip = "Put the faces of the worst trials in the report. Check that you may publish them"
         self.with_faces = action(self, "Include faces in the report", self.refresh, tip=tip, checkable=True)
         self.cancel = action(self, "Cancel the export", self._cancel, short="Cancel")
-        self._source = desk.study.study.source
-        desk.study.changed.connect(self.refresh)
+        self._source = context.study.study.source
+        context.study.changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        study, running = self._desk.study, self._desk.jobs.is_running(REPORT_CHANNEL)
+        study, running = self._context.study, self._context.jobs.is_running(REPORT_CHANNEL)
         faces = study.evaluation.faces if study.evaluation else None
         has_faces = bool(faces and faces.has_photos)
         if study.study.source != self._source:  # Leave to publish one set's faces is none for the next.
@@ -42,8 +42,8 @@ class ReportExport(QObject):
         self.changed.emit()
 
     def write_to(self, folder: Path) -> None:
-        desk, with_faces = self._desk, self.with_faces.isEnabled() and self.with_faces.isChecked()
-        evaluation, summary = desk.study.evaluation, desk.study.summary
+        context, with_faces = self._context, self.with_faces.isEnabled() and self.with_faces.isChecked()
+        evaluation, summary = context.study.evaluation, context.study.summary
         if evaluation is None or summary is None:
             return
 
@@ -53,14 +53,14 @@ class ReportExport(QObject):
             write_report(folder, evaluation, summary, progress, with_faces=with_faces)
 
         def done(_: object) -> None:
-            desk.announce(f"Saved the report in {folder}, {'with' if with_faces else 'without'} faces.")
+            context.announce(f"Saved the report in {folder}, {'with' if with_faces else 'without'} faces.")
             self._set_status("")
 
         def failed(error: Exception) -> None:
             self._set_status("")
-            desk.study.report(error)
+            context.study.report(error)
 
-        desk.jobs.submit(
+        context.jobs.submit(
             REPORT_CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing the report… {part:.0%}")
         )
         self._set_status("Writing the report…")
@@ -71,7 +71,7 @@ class ReportExport(QObject):
             self.write_to(self._folder)
 
     def _cancel(self) -> None:
-        self._desk.jobs.cancel(REPORT_CHANNEL)
+        self._context.jobs.cancel(REPORT_CHANNEL)
         self._set_status("")
 
     def _set_status(self, status: str) -> None:

@@ -21,7 +21,7 @@ PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
 CHANGES = {"mended": "Errors fixed", "caused": "Errors introduced"}
 
-_FIRST_METHODS, _FIRST_RIVALS, _FIRST_YAW = ("wiam", "joint_bayes"), ("gm", "wiam", "cosine"), 45
+_FIRST_METHODS, _FIRST_BASELINES, _FIRST_YAW = ("wiam", "joint_bayes"), ("gm", "wiam", "cosine"), 45
 _THRESHOLD_STEPS = 200
 _CHANNEL = "ranking"
 _MOST_RANKED_AT_ONCE = 300_000
@@ -77,7 +77,7 @@ class ResultsState(QObject):
 
     @property
     def difference(self) -> "Difference | None":
-        """The selected method's EER less its rival's."""
+        """The selected method's EER less its baseline's."""
         chosen = self.selection
         return self.point.summary.difference(chosen.against, chosen.method, chosen.yaw) if self.point else None
 
@@ -92,7 +92,7 @@ class ResultsState(QObject):
         return [row.method for row in self.measured() if row.yaw == self.selection.yaw]
 
     def select(self, method: str, yaw: float | None) -> None:
-        """Choosing the rival swaps the two."""
+        """Choosing the baseline swaps the two."""
         old = self.selection
         if (method, yaw) != (old.method, old.yaw):
             against = old.method if method == old.against else old.against
@@ -166,8 +166,8 @@ class ResultsState(QObject):
         if evaluation and summary and rows:
             method = _first_of([row.method for row in rows], wanted.method, *_FIRST_METHODS)
             row = min((row for row in rows if row.method == method), key=partial(_remoteness, wanted.yaw))
-            rivals = [each.method for each in self.measured() if each.yaw == row.yaw and each.method != method]
-            against = _first_of(rivals, wanted.against, *_FIRST_RIVALS)
+            others = [each.method for each in self.measured() if each.yaw == row.yaw and each.method != method]
+            against = _first_of(others, wanted.against, *_FIRST_BASELINES)
             listing = wanted.listing if against or wanted.listing in KINDS else "genuine"
             self.selection = Selection(method, row.yaw, against, wanted.hidden, wanted.plot, listing=listing)
             if row.roc:

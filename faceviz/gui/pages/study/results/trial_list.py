@@ -12,7 +12,7 @@ from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
 from faceviz.figures.patch_maps import display_grey
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import Desk
+from faceviz.gui.page import PageContext
 from faceviz.gui.pages.study.parts import Choice, paragraph, row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
@@ -36,9 +36,9 @@ _OUTCOMES = {
 class TrialList(QWidget):
     _failed = Signal(str)
 
-    def __init__(self, desk: Desk, state: ResultsState, tabs: Sequence[QAction]) -> None:
+    def __init__(self, context: PageContext, state: ResultsState, tabs: Sequence[QAction]) -> None:
         super().__init__()
-        self._desk, self._state = desk, state
+        self._context, self._state = context, state
         self._has_large_text = False
         self.heading, self.grid = Heading(), TrialGrid(self._tile_at)
         self.method = Choice(self, "Method", lambda key: state.select(key, state.selection.yaw))
@@ -107,7 +107,7 @@ class TrialList(QWidget):
                 self._failed.emit(str(error))  # The page that would report it never comes up.
                 raise
 
-        self._desk.pair.open_trial(load, point.row.method)
+        self._context.pair.open_trial(load, point.row.method)
 
     def _tile_at(self, place: int) -> Tile:
         state, point, chosen = self._state, self._state.point, self._state.selection

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from faceviz.figures.theme import Theme
-from faceviz.gui.page import GAP, Desk, Entries
+from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.parts import row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.export import ReportExport
@@ -38,15 +38,15 @@ _SHORT_CHANGES = {"mended": "Fixed", "caused": "Introduced"}
 class ResultsView(QWidget):
     changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: PageContext) -> None:
         super().__init__()
-        self.state = state = ResultsState(desk.study, self)
+        self.state = state = ResultsState(context.study, self)
         self._has_large_text = False
-        self.export = ReportExport(desk, self)
+        self.export = ReportExport(context, self)
         self.curve, self.legend = PosePlot(state), Legend(state)
         self.histograms, self.trade_offs, self.measures = Histograms(state), TradeOffs(state), Measures(state)
         self._build_actions()
-        self.trials = TrialList(desk, state, list(self.lists.values()))
+        self.trials = TrialList(context, state, list(self.lists.values()))
         self._lay_out()
         self._build_menus()
         state.changed.connect(self._refresh)

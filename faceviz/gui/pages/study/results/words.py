@@ -70,13 +70,13 @@ def headline(state: ResultsState) -> tuple[str, str]:
 
 
 def difference(state: ResultsState) -> str:
-    found, name, rival = state.difference, state.name(state.selection.method), state.name(state.selection.against)
+    found, name, baseline = state.difference, state.name(state.selection.method), state.name(state.selection.against)
     if found is None:
-        return f"{name} and {rival} share too few trials to be compared."
+        return f"{name} and {baseline} share too few trials to be compared."
     points = number(100 * abs(found.difference), 1)
     way = "lower" if found.difference < 0 else "higher"
     size = f"{points} points {way} than" if found.difference else "the same as"
-    said = f"On the same trials, {name}'s EER is {size} {rival}'s"
+    said = f"On the same trials, {name}'s EER is {size} {baseline}'s"
     if found.low is None or found.high is None:
         return f"{said}, with too few people or trials for an interval."
     low, high = sorted(100 * (-end if found.difference < 0 else end) + 0.0 for end in (found.low, found.high))
@@ -89,11 +89,11 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
     if state.worst is None:
         return "Ranking the trials…", ""
     if state.changes and chosen.listing in CHANGES:
-        name, rival = state.name(chosen.method), state.name(chosen.against)
+        name, baseline = state.name(chosen.method), state.name(chosen.against)
         rejects, accepts = map(len, getattr(state.changes, chosen.listing))
-        title = f"{name} fixes {count:,} of {rival}'s errors"
+        title = f"{name} fixes {count:,} of {baseline}'s errors"
         if chosen.listing == "caused":
-            title = f"{name} introduces {counted(count, 'error')} over {rival}"
+            title = f"{name} introduces {counted(count, 'error')} over {baseline}"
         return (
             title,
             f"{counted(rejects, 'false reject')}, {counted(accepts, 'false accept')}, at each EER",

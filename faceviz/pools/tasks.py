@@ -6,15 +6,16 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from faceviz.errors import Cancelled, InputError
+from faceviz.pools.interrupts import starting_workers
+from faceviz.pools.threads import thread_pool
 from faceviz.progress import Progress
-from faceviz.workflows.study.interrupts import starting_workers
 
 Result = TypeVar("Result")
 OnFraction: TypeAlias = Callable[[float], None]
@@ -86,7 +87,7 @@ def run_watched(
     # A cancel leaves joblib's threads running. Python's exit then kills them, which is a crash inside OpenMP.
     threads = effective_n_jobs((_workers.get() or _Workers()).jobs)
     with threadpool_limits(1):
-        pool = ThreadPoolExecutor(threads, "faceviz-training")
+        pool = thread_pool("training", threads)
         try:
             running = [pool.submit(_on_one_thread, watched(number), os.getpid()) for number in range(len(tasks))]
             for task in as_completed(running):

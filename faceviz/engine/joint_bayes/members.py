@@ -4,16 +4,16 @@ import dataclasses
 
 import numpy as np
 
+from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.joint_bayes.crop import FACE, VIEW_KINDS, View
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, REGION
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
-from faceviz.engine.joint_bayes.sketches import Sketcher
-from faceviz.engine.joint_bayes.system import TURNS, Part, System, Worth
-from faceviz.storage.array_files import Arrays, finite
-from faceviz.storage.json_values import Json, read_number, typed
+from faceviz.engine.joint_bayes.sketches import PixelDecoder
+from faceviz.engine.joint_bayes.system import TURNS, Discriminability, Part, System
+from faceviz.engine.schemas import Json, read_number, typed
 
 _LARGEST_CROP, _MOST_PARTS = 512, 64
 _CROP_SIDES = range(2 * REGION, _LARGEST_CROP + 1, 2 * REGION)
@@ -67,7 +67,9 @@ def read_system(key: str, entry: Json, arrays: Arrays) -> System:
         tuple(_part(part, f"parts/{number}", arrays) for number, part in enumerate(entry["parts"])),
         float(finite(entry["bias"], 0)),
         {key: _scorer(kind, f"baselines/{key}", arrays) for key, kind in entry["baselines"].items()},
-        Sketcher(*(finite(arrays[f"sketcher/{name}"], n) for name, n in (("average", 2), ("strokes", 3), ("mix", 2)))),
+        PixelDecoder(
+            *(finite(arrays[f"sketcher/{name}"], n) for name, n in (("average", 2), ("strokes", 3), ("mix", 2)))
+        ),
         _worth(arrays) if "worth/yaws" in arrays else None,
     )
 
@@ -84,12 +86,12 @@ def _view(entry: Json) -> View:
     return view
 
 
-def _worth(arrays: Arrays) -> Worth:
+def _worth(arrays: Arrays) -> Discriminability:
     yaws, cells, faces = (finite(arrays[f"worth/{name}"], n) for name, n in (("yaws", 1), ("cells", 4), ("faces", 4)))
     fit = (len(yaws), 2) == cells.shape[:2] == faces.shape[:2]
     if not fit or np.abs(yaws).max() > 180 or not 0 <= faces.min() <= faces.max() <= 255:
         raise ValueError("its maps by yaw do not fit each other")
-    return Worth(yaws, cells, faces.astype(np.uint8))
+    return Discriminability(yaws, cells, faces.astype(np.uint8))
 
 
 def _part(entry: Json, prefix: str, arrays: Arrays) -> Part:

@@ -1,4 +1,4 @@
-"""Sharing one call's arithmetic between cores, with the same result on any number of them.
+"""Threads: named pools, and one call's arithmetic shared between cores with the same result on any number of them.
 
 Work is cut into pieces whose size does not depend on the cores, and each piece's products run on one thread.
 """
@@ -17,6 +17,11 @@ Spread: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 _MOST_THREADS = 8
 
 
+def thread_pool(purpose: str, threads: int = 1) -> ThreadPoolExecutor:
+    """Every thread of ours comes from here, so that its name tells whose it is."""
+    return ThreadPoolExecutor(max(threads, 1), f"faceviz-{purpose}")
+
+
 def in_turn(work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
     return [work(piece) for piece in pieces]
 
@@ -33,7 +38,7 @@ def allowed_cores() -> Iterator[Spread]:
     try:
         for pool, _ in lowered:
             pool.set_num_threads(1)
-        with ThreadPoolExecutor(max(threads - 1, 1)) as helpers:
+        with thread_pool("arithmetic", threads - 1) as helpers:
             yield functools.partial(_side_by_side, helpers, threads)
     finally:
         for pool, count in lowered:

@@ -4,13 +4,13 @@ import dataclasses
 
 import numpy as np
 
+from faceviz.engine.arrays import LARGEST_NUMBER, Arrays, finite
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
-from faceviz.storage.array_files import LARGEST_NUMBER, Arrays, finite
-from faceviz.storage.json_values import Json, read_yaw, typed_like
+from faceviz.engine.schemas import Json, read_yaw, typed_like
 
 _FIELDS = ("weights", "means", "variances")
 _LARGEST_CROP = 512
