@@ -13,10 +13,9 @@ import typer
 
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.crops import cut_all
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import METHOD_NAMES, cut_all
 from faceviz.storage import public_sets
 from faceviz.storage.finders import chosen_detector
 from faceviz.storage.models import load_model

@@ -16,7 +16,7 @@ from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, wi
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
@@ -100,7 +100,13 @@ def _build(
         for mark in (photo_fingerprint(each.digest), person_fingerprint(each.person))
     }
     tuned = with_cohort(tuned, _cohort(one_each, shares))
-    model = Model(name, name == "rendered", worlds, (), joint, cross_pose, tuned, frozenset(marks))
+    model = Model(
+        name,
+        name == "rendered",
+        dict(zip(METHODS, (worlds, tuned, joint, cross_pose), strict=True)),
+        (),
+        frozenset(marks),
+    )
     model = with_references(model, held_out, sources, SEED)
     provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
     save_model(resource("models", f"{name}.npz"), model, provenance)

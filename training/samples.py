@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
+from faceviz.engine.crops import Crops, cut
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.crop import CHEEK, MIDLINE, View
+from faceviz.engine.methods import CROP_KINDS, cut_all
 from faceviz.pools.tasks import run_tasks
 from faceviz.storage.cache import cached, file_digest
 from faceviz.storage.finders import load_yunet

@@ -1,56 +1,74 @@
 """A trained model: what scores a pair, and what those scores are judged against."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
+from faceviz.engine.crops import CropKind
 from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.free_parts.tuned import tuned_key
 from faceviz.engine.free_parts.worlds import Worlds
 from faceviz.engine.joint_bayes.system import System
+from faceviz.engine.methods import DEFAULT_PRESET, METHODS, presets, systems
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`trained_on` holds short digests of the training photos and of their people's names."""
+    """`trained` maps methods' keys to what they learned. The rules' own keys stand for those of the `preset`.
+
+    `trained_on` holds fingerprints of the training photos and of their people's names.
+    """
 
     name: str
     for_rendered_heads: bool
-    worlds: Worlds
+    trained: Mapping[str, Any]
     bands: tuple[Band, ...] = ()
-    joint: System | None = None
-    cross_pose: System | None = None
-    tuned: Worlds | None = None
     trained_on: frozenset[str] = frozenset()
+    preset: str = DEFAULT_PRESET
+    _by_preset: dict[str, "Model"] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def worlds(self) -> Worlds:
+        worlds: Worlds = self.trained[self.preset]
+        return worlds
+
+    @property
+    def presets(self) -> list[str]:
+        return [key for key in presets() if key in self.trained]
 
     @property
     def systems(self) -> dict[str, System]:
-        return {system.key: system for system in (self.joint, self.cross_pose) if system}
+        return {key: self.trained[key] for key in systems() if key in self.trained}
 
     @property
-    def is_tuned(self) -> bool:
-        return self.worlds is self.tuned
+    def crop_kinds(self) -> set[CropKind]:
+        return {kind for key, trained in self.trained.items() for kind in METHODS[key].crop_kinds(trained)}
 
-    @cached_property
-    def as_tuned(self) -> "Model":
-        """With the tuned preset behind the rules' own keys, and their references likewise."""
-        if self.tuned is None or self.is_tuned:
+    def in_preset(self, key: str) -> "Model":
+        """The same model with that preset's scores and references under the rules' keys; itself if it lacks it."""
+        if key == self.preset or key not in self.trained:
             return self
-        bands = []
-        for band in self.bands:
-            others = {key: reference for key, reference in band.references.items() if key not in RULES}
-            rules = {key: band.references[tuned_key(key)] for key in RULES if tuned_key(key) in band.references}
-            bands.append(replace(band, references=rules | others))
-        return replace(self, worlds=self.tuned, bands=tuple(bands))
+        if key not in self._by_preset:
+            bands, suffix = [], presets()[key].suffix
+            for band in self.bands:
+                others = {name: each for name, each in band.references.items() if name not in RULES}
+                rules = {rule: band.references[rule + suffix] for rule in RULES if rule + suffix in band.references}
+                bands.append(replace(band, references=rules | others))
+            self._by_preset[key] = replace(self, preset=key, bands=tuple(bands))
+        return self._by_preset[key]
+
+    def without(self, *keys: str) -> "Model":
+        return replace(self, trained={key: each for key, each in self.trained.items() if key not in keys})
 
     @cached_property
     def rules_alone(self) -> "Model":
-        """Quick enough to follow a drag."""
-        return replace(self, joint=None, cross_pose=None, tuned=None)
+        """The rules alone are quick enough to follow a drag."""
+        return replace(self, trained={self.preset: self.worlds})
 
     @cached_property
-    def without_tuned(self) -> "Model":
-        return replace(self, tuned=None)
+    def without_other_presets(self) -> "Model":
+        return self.without(*(key for key in self.presets if key != self.preset))
 
     def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
         return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)

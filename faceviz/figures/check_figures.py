@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from faceviz.engine.arrays import Floats
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.figures.saving import saved_figure
-from faceviz.figures.theme import LIGHT, METHOD_MARKERS
+from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows.checks.agreement import AgreementRow
 from faceviz.workflows.checks.deletion import ORDERS, DeletionRow
 from faceviz.workflows.checks.delta import HALVES, DeltaRow
@@ -69,8 +69,8 @@ def draw_jitter(figure: Figure, rows: Sequence[JitterRow]) -> None:
     for place, row in enumerate(overall):
         for axes, estimate in ((spreads, row.spread), (changes, row.changed)):
             value, low, high = 100 * _columns([estimate])
-            axes.hlines(place, low, high, LIGHT.methods[row.method], linewidth=1.1)
-            axes.plot(value, place, METHOD_MARKERS[row.method], color=LIGHT.methods[row.method], markersize=5)
+            axes.hlines(place, low, high, LIGHT.colour(row.method), linewidth=1.1)
+            axes.plot(value, place, mark_of(LIGHT, row.method).marker, color=LIGHT.colour(row.method), markersize=5)
     spreads.set_yticks(range(len(overall)), [METHOD_NAMES[row.method] for row in overall])
     spreads.set(xlabel="% of the gap between genuine and impostor", xlim=(0, None), ylim=(len(overall) - 0.5, -0.5))
     changes.set(xlabel="% of jittered comparisons", xlim=(0, None))

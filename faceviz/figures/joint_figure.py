@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures import joint_components, joint_terms, joint_views
 from faceviz.figures.charts import Chart
 from faceviz.figures.patch_maps import DEFAULT_OPACITY, Look
@@ -15,7 +16,6 @@ from faceviz.figures.score_curves import Pin
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.joint_score import JointScore
 
 _PANELS = [["gallery", "probe", "terms", "components"], ["scale", "scale", "terms", "components"]]
 

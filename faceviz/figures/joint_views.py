@@ -9,7 +9,8 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.engine.joint_bayes.descriptors import REGION
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, Discriminability, Encoding, System
+from faceviz.engine.joint_bayes.system import Discriminability, Encoding, System
+from faceviz.engine.methods import systems
 from faceviz.figures.charts import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
 from faceviz.figures.patch_maps import (
     DEFAULT_OPACITY,
@@ -22,8 +23,6 @@ from faceviz.figures.patch_maps import (
 )
 from faceviz.workflows.wording import degrees, signed
 
-# What one cell must add to, or take from, the score to reach an end of the colour scale.
-_REGION_REACH = {KEY: 0.15, CROSS_POSE: 0.08}
 # In multiples of a pose's average cell, since the total falls several times over from frontal to profile.
 _POSE_REACH = 4
 _FACE_GAP = 3
@@ -41,7 +40,7 @@ def region_maps(breakdown: Breakdown) -> list[PatchMap]:
     """The first gallery photo's map and the probe's. They hold none of the constant."""
     *galleries, probe = breakdown.by_region
     first = "Gallery a" if len(galleries) == 1 else f"Gallery, 1 of {len(galleries)}"
-    reach = _REGION_REACH.get(breakdown.system.key, _REGION_REACH[KEY])
+    reach = systems()[breakdown.system.key].cell_reach
     return [_signed_map(first, galleries[0], reach), _signed_map("Probe b", probe, reach)]
 
 

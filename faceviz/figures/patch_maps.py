@@ -13,6 +13,7 @@ from faceviz.engine.arrays import Bools, Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods import DEFAULT_PRESET
 from faceviz.figures.charts import Chart, Image, colour_bar, picture_chart
 from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth
 from faceviz.workflows.comparison import Comparison
@@ -148,7 +149,9 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
     """In multiples of an even share, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
     shares = comparison.shares(rule)
-    fails_its_check = rule == "wiam" and not comparison.model.is_tuned and abs(comparison.probe_pose) >= _PROFILE
+    fails_its_check = (
+        rule == "wiam" and comparison.model.preset == DEFAULT_PRESET and abs(comparison.probe_pose) >= _PROFILE
+    )
     return PatchMap(
         f"Share of {name}",
         "What drags it down?" if geometric else "What lifts it?",

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.figures.charts import Axis, Boxes, Chart, Dots, Layer, Line, Note
-from faceviz.figures.theme import METHOD_MARKERS
+from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows.wording import signed
 
 # From a course's middle.
@@ -22,7 +22,7 @@ def step_chart(courses: Mapping[str, Floats]) -> Chart:
         np.column_stack([x[:, 0] - _OVERHANG, scores[:, 0]]),
         np.column_stack([x[:, 2] + _OVERHANG, scores[:, 2]]),
     )
-    layers: list[Layer] = [Dots(gm, "gm", "GM", 4.5, marker=METHOD_MARKERS["gm"])]
+    layers: list[Layer] = [Dots(gm, "gm", "GM", 4.5, marker=mark_of(LIGHT, "gm").marker)]
     for step, (colour, label) in enumerate((("am", "averaging"), ("wiam", "δ"))):
         (left, right), (start, end) = x.T[step : step + 2], scores.T[step : step + 2]
         layers.append(Boxes(left + _GAP, right - _GAP, start, end, colour, label))
@@ -32,7 +32,7 @@ def step_chart(courses: Mapping[str, Floats]) -> Chart:
         ]
     levels = np.stack([x - _OVERHANG, x + _OVERHANG, x * np.nan], axis=-1).ravel(), scores.repeat(3)
     layers.insert(0, Line(*levels, "muted", width=1))
-    layers.append(Dots(wiam, "wiam", "WIAM", 4.5, marker=METHOD_MARKERS["wiam"]))
+    layers.append(Dots(wiam, "wiam", "WIAM", 4.5, marker=mark_of(LIGHT, "wiam").marker))
     span = max(np.ptp(scores), 0.01)
     return Chart(
         "",

@@ -1,11 +1,23 @@
 """One set of tokens for the window's themes and for exports."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-# Series that are no methods borrow their colours, which every theme keeps apart for colour-blind readers.
-SERIES = {"blue": "gm", "orange": "wiam", "green": "am", "purple": "joint_bayes", "pink": "wugm", "gold": "cross_pose"}
+from faceviz.engine.methods import LABELS, is_oracle, label_of
+from faceviz.engine.methods.method import Style
+
+# For light and for dark themes. Colour-blind readers can tell these apart.
+PALETTE = {
+    "blue": ("#0072B2", "#56B4E9"),
+    "green": ("#009E73", "#2CC79B"),
+    "orange": ("#D55E00", "#FF8F3F"),
+    "pink": ("#CC79A7", "#E79BC6"),
+    "slate": ("#3A404C", "#D5D9E0"),
+    "rust": ("#8C2D04", "#FF6B6B"),
+    "purple": ("#6B3FC4", "#B79BFF"),
+    "gold": ("#9C7A00", "#E6CF4F"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +35,6 @@ class Theme:
     warning: str
     genuine: str
     impostor: str
-    methods: Mapping[str, str]
     scale: float = 1.0
     hides_settings: bool = False
 
@@ -36,10 +47,12 @@ class Theme:
         return max(round(size * self.scale), self.smallest_text)
 
     def colour(self, name: str) -> str:
-        """`name` is one of the fields above, a method's key, one of SERIES, or a colour such as #RRGGBB."""
+        """`name` is one of the fields above, a method's key, a name in PALETTE, or a colour such as #RRGGBB."""
         if name.startswith("#"):
             return name
-        return self.methods.get(SERIES.get(name, name)) or str(getattr(self, name))
+        if name in PALETTE:
+            return PALETTE[name][self.name == "dark"]
+        return mark_of(self, name, LABELS).colour if name in LABELS else str(getattr(self, name))
 
     def verdict_colour(self, verdict: str | None) -> str:
         return {"same": self.same, "different": self.different}.get(verdict or "", self.muted)
@@ -59,16 +72,6 @@ LIGHT = Theme(
     warning="#8A5700",
     genuine="#5B83E3",
     impostor="#9096A3",
-    methods={
-        "gm": "#0072B2",
-        "am": "#009E73",
-        "wiam": "#D55E00",
-        "wugm": "#CC79A7",
-        "igm": "#3A404C",
-        "wiam_tuned": "#8C2D04",
-        "joint_bayes": "#6B3FC4",
-        "cross_pose": "#9C7A00",
-    },
 )
 DARK = Theme(
     name="dark",
@@ -84,48 +87,18 @@ DARK = Theme(
     warning="#F0C060",
     genuine="#7298F2",
     impostor="#8B919D",
-    methods={
-        "gm": "#56B4E9",
-        "am": "#2CC79B",
-        "wiam": "#FF8F3F",
-        "wugm": "#E79BC6",
-        "igm": "#D5D9E0",
-        "wiam_tuned": "#FF6B6B",
-        "joint_bayes": "#B79BFF",
-        "cross_pose": "#E6CF4F",
-    },
 )
 PROJECTOR = replace(
     LIGHT, name="projector", text="#000000", muted="#363C48", line="#A9AFBB", scale=1.5, hides_settings=True
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, PROJECTOR)}
 
-# In the letters that both matplotlib and the window understand.
-METHOD_MARKERS = {
-    "gm": "o",
-    "am": "s",
-    "wiam": "D",
-    "wugm": "^",
-    "igm": "v",
-    "wiam_tuned": "X",
-    "joint_bayes": "p",
-    "cross_pose": "*",
-}
-_DASHES = {
-    "gm": (1, 1.3),
-    "am": (2.5, 1.3),
-    "wiam": (),
-    "wugm": (5, 1.3, 1, 1.3),
-    "igm": (6, 2.5),
-    "wiam_tuned": (10, 1.3),
-    "joint_bayes": (7, 1.2, 1, 1.2, 1, 1.2),
-    "cross_pose": (4, 1, 4, 1, 1, 1),
-}
-_HOLLOW = ("am", "wugm", "igm")
 # Mid tones, which read on light and on dark. The counts share no factor, so that marks repeat late.
-_SPARE_COLOURS = ("#159AA8", "#D6456F", "#6F9A1E", "#8A8F9C", "#A8643C", "#6A7BE8", "#B8860B")
-_SPARE_MARKERS = "h<>oD"
-_SPARE_DASHES = ((4, 1.3), (3, 3), (1, 3), (9, 2))
+_SPARES = (
+    ("#159AA8", "#D6456F", "#6F9A1E", "#8A8F9C", "#A8643C", "#6A7BE8", "#B8860B"),
+    "h<>oD",
+    ((4, 1.3), (3, 3), (1, 3), (9, 2)),
+)
 
 
 class Mark(NamedTuple):
@@ -138,22 +111,13 @@ class Mark(NamedTuple):
     is_oracle: bool
 
 
-def is_oracle(method: str) -> bool:
-    """IGM sees the client at the probe's pose, so it is a bound and no real system."""
-    return method.split("_")[0] == "igm"
-
-
-def mark_of(theme: Theme, method: str, methods: Iterable[str]) -> Mark:
-    """A method that the theme does not know takes a spare mark, by its place among `methods`."""
-    methods, oracle = list(methods), is_oracle(method)
-    like = "igm" if oracle and "igm" not in methods else method
-    if like in theme.methods:
-        return Mark(theme.methods[like], METHOD_MARKERS[like], like in _HOLLOW, _DASHES[like], oracle)
-    place = [key for key in methods if key not in theme.methods].index(method)
-    return Mark(
-        _SPARE_COLOURS[place % len(_SPARE_COLOURS)],
-        _SPARE_MARKERS[place % len(_SPARE_MARKERS)],
-        len(methods) > 1,
-        _SPARE_DASHES[place % len(_SPARE_DASHES)],
-        oracle,
-    )
+def mark_of(theme: Theme, method: str, methods: Iterable[str] = ()) -> Mark:
+    """A method that declares no style takes a spare one: by its place in the registry, or else among `methods`."""
+    methods, label = list(methods), label_of(method)
+    if label and label.style and (label.key == method or label.key not in methods):
+        style = label.style
+    else:
+        plain = [key for key, each in LABELS.items() if not each.style] + [key for key in methods if key not in LABELS]
+        place = plain.index(method)
+        style = Style(*(each[place % len(each)] for each in _SPARES), hollow=len(methods) > 1)  # type: ignore[arg-type,misc]
+    return Mark(theme.colour(style.colour), style.marker, style.hollow, style.dashes, is_oracle(method))

@@ -10,9 +10,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
-from faceviz.engine.free_parts.members import read_worlds, worlds_members
-from faceviz.engine.joint_bayes.members import read_system, system_members, try_out
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
+from faceviz.engine.methods import DEFAULT_PRESET, METHODS
 from faceviz.engine.model import Model
 from faceviz.engine.schemas import MISSHAPEN, Json, read_number, typed
 from faceviz.errors import InputError
@@ -23,8 +21,6 @@ from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
 VERSION = 1
-
-_SYSTEMS = (KEY, CROSS_POSE)
 
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
@@ -53,8 +49,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
     trials = [each for band in model.bands for ref in band.references.values() for each in ref.by_kind.values()]
     scores = [scores for each in trials for scores in (each.genuine, each.impostor)]
     arrays["reference_scores"] = np.concatenate([np.empty(0), *scores]).astype(np.float32)
-    groups = {"free_parts": worlds_members(model.worlds), "tuned": worlds_members(model.tuned) if model.tuned else None}
-    groups |= {key: system_members(model.systems[key]) if key in model.systems else None for key in _SYSTEMS}
+    groups = {key: each.members(model.trained[key]) if key in model.trained else None for key, each in METHODS.items()}
     for group, members in groups.items():
         arrays |= {f"{group}/{name}": array for name, array in members[1].items()} if members else {}
     manifest = {
@@ -83,23 +78,20 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
         return manifest[group], own
 
     try:
-        joint, cross_pose = (read_system(key, *members(key)) if manifest[key] else None for key in _SYSTEMS)
+        stored = [key for key in METHODS if key == DEFAULT_PRESET or manifest.get(key) is not None]
         model = Model(
             typed(manifest["name"], str),
             typed(manifest["for_rendered_heads"], bool),
-            read_worlds(*members("free_parts")),
+            {key: METHODS[key].read(*members(key)) for key in stored},
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
-            joint,
-            cross_pose,
-            read_worlds(*members("tuned")) if manifest["tuned"] else None,
             read_fingerprints(manifest),
         )
-        if model.tuned and list(model.tuned.by_pose) != list(model.worlds.by_pose):
-            raise ValueError("its two presets have different poses")
+        if any(list(model.trained[key].by_pose) != list(model.worlds.by_pose) for key in model.presets):
+            raise ValueError("its presets have different poses")
         # The tests try the built-in models out, which spares every launch the time.
         if path.parent != resource("models"):
-            for system in model.systems.values():
-                try_out(system)
+            for key, trained in model.trained.items():
+                METHODS[key].try_out(trained)
     except MISSHAPEN as error:
         raise damaged(path, FORMAT, error) from error
     return model

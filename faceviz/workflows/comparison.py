@@ -12,9 +12,10 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.steps import Steps
 from faceviz.engine.free_parts.worlds import Client
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.methods import METHOD_NAMES, presets
+from faceviz.engine.methods.method import Explanation
 from faceviz.engine.model import Model
-from faceviz.workflows.joint_score import JointScore, joint_as_json
 from faceviz.workflows.subjects import AlignedFace
 
 
@@ -31,13 +32,17 @@ class Comparison:
     evidence: PatchEvidence
     used: Bools
     scores: dict[str, MethodScore]
-    joints: dict[str, JointScore]
+    explanations: dict[str, Explanation]
     oracle_is_leaky: bool
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
     @property
     def gallery(self) -> AlignedFace:
         return self.galleries[0]
+
+    @property
+    def joints(self) -> dict[str, JointScore]:
+        return {key: each for key, each in self.explanations.items() if isinstance(each, JointScore)}
 
     @property
     def poses_are_equal(self) -> bool:
@@ -66,7 +71,7 @@ class Comparison:
 
     def method_label(self, key: str) -> str:
         leaky = self.oracle_is_leaky and key in RULES and RULES[key].needs_oracle
-        name = f"tuned {METHOD_NAMES[key]}" if self.model.is_tuned and key in RULES else METHOD_NAMES[key]
+        name = presets()[self.model.preset].prefix * (key in RULES) + METHOD_NAMES[key]
         return f"{name} (leaky)" if leaky else name
 
 
@@ -85,8 +90,8 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         }
 
     scores: dict[str, dict[str, Any]] = {key: method.as_json() for key, method in comparison.scores.items()}
-    for key, joint in comparison.joints.items():
-        scores[key] |= joint_as_json(joint)
+    for key, explanation in comparison.explanations.items():
+        scores[key] |= explanation.as_json()
     return {
         "model": comparison.model.name,
         "gallery": side(comparison.gallery, comparison.client.pose),

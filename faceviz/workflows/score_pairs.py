@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import LABELS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.progress import Progress
@@ -20,8 +19,6 @@ from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 
 _SIDES = ("gallery", "probe")
-_METHODS = [key for key in METHOD_NAMES if not (key in RULES and RULES[key].needs_oracle)]
-_ADDED = [*_METHODS, "verdict", "error", "warnings"]
 # About 900 kB each.
 _FACES_KEPT = 1024
 
@@ -49,14 +46,16 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     load_finder()
 
     scorer, tally = _PairScorer(pairs, model), Tally()
-    kept = [*_SIDES, *(name for name in table.columns if name not in (*_SIDES, *_ADDED))]
+    methods = [key for key, label in LABELS.items() if not label.needs_oracle]
+    new_columns = [*methods, "verdict", "error", "warnings"]
+    kept = [*_SIDES, *(name for name in table.columns if name not in (*_SIDES, *new_columns))]
 
     def added(row: Row) -> _Added:
         try:
             comparison = scorer.compare(row)
         except InputError as error:
-            return _Added([None] * len(_METHODS), error=str(error))
-        scores = [comparison.scores[key].score if key in comparison.scores else None for key in _METHODS]
+            return _Added([None] * len(methods), error=str(error))
+        scores = [comparison.scores[key].score if key in comparison.scores else None for key in methods]
         return _Added(scores, comparison.verdict, warnings=" ".join(comparison.warnings))
 
     # Lazy, so that an output that cannot be written is refused before the work.
@@ -72,7 +71,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
             tally.warned += bool(warnings)
             yield [*(row.cells[name] for name in kept), *scores, verdict, error, warnings]
 
-    write_table(output, [*kept, *_ADDED], rows())
+    write_table(output, [*kept, *new_columns], rows())
     return tally
 
 

@@ -1,21 +1,23 @@
-"""From a photo to the face in it, and from that face to patch features."""
+"""From a photo to the face in it, and from that face to what the methods see."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.scene import Scene
-from faceviz.engine.free_parts.patches import patch_features
-from faceviz.engine.joint_bayes.system import Encoding
+from faceviz.engine.methods import METHODS
+from faceviz.engine.methods.patch_rules import Patches
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoFaceError
 from faceviz.storage.finders import load_finder, load_yaw_estimator
 from faceviz.storage.photos import Photo
 from faceviz.workflows.quality import quality_faults
+
+_YAW_TOLERANCE = 20.0
 
 
 @dataclass(frozen=True)
@@ -50,20 +52,34 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class AlignedFace:
-    """All that a comparison needs of a photo: the crop (H, W) in grey levels and features (patches, d).
-
-    `encodings` are by system, and `tuned` is the same face as the tuned preset sees it.
-    """
+    """All that a comparison needs of a photo: each method's description of it. `patches` are those of the `preset`."""
 
     name: str
     rendered: bool
     face: Face
-    crop: Floats
-    features: Floats
     faults: tuple[str, ...]
-    encodings: Mapping[str, Encoding]
-    tuned: "AlignedFace | None" = None
+    descriptions: Mapping[str, Any]
+    preset: str
     scene: Scene | None = None
+
+    @property
+    def patches(self) -> Patches:
+        patches: Patches = self.descriptions[self.preset]
+        return patches
+
+    @property
+    def crop(self) -> Floats:
+        return self.patches.crop
+
+    @property
+    def features(self) -> Floats:
+        return self.patches.features
+
+    def in_preset(self, key: str) -> "AlignedFace":
+        return self if key == self.preset else replace(self, preset=key)
+
+    def has_yaw_of(self, other: "AlignedFace") -> bool:
+        return abs(self.face.yaw - other.face.yaw) <= _YAW_TOLERANCE
 
 
 def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
@@ -74,7 +90,7 @@ def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
 
 
 def align_subject(subject: Subject, model: Model) -> AlignedFace:
-    photo, face, recipe = subject.photo, subject.face, model.worlds.recipe
+    photo, face = subject.photo, subject.face
     if face is None:
         raise NoFaceError(
             f"{photo.name}: no face was found. Use a photo that shows the face larger and upright, "
@@ -82,18 +98,10 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
         )
     reduced = photo.to_reduced(face)
     try:
-        crop = align(photo.grey, reduced, recipe.crop)
+        descriptions = {key: METHODS[key].look_at(each, photo.grey, reduced) for key, each in model.trained.items()}
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
-    faults = quality_faults(crop, face, recipe.crop, photo.size)
+    faults = quality_faults(descriptions[model.preset].crop, face, model.worlds.recipe.crop, photo.size)
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    encodings = {key: system.look_at(photo.grey, reduced) for key, system in model.systems.items()}
-    features = patch_features(crop, recipe.patches)
-    aligned = AlignedFace(photo.name, photo.rendered, face, crop, features, tuple(faults), encodings, scene=photo.scene)
-    if model.tuned is None:
-        return aligned
-    crop = align(photo.grey, reduced, model.tuned.recipe.crop)
-    return replace(
-        aligned, tuned=replace(aligned, crop=crop, features=patch_features(crop, model.tuned.recipe.patches))
-    )
+    return AlignedFace(photo.name, photo.rendered, face, tuple(faults), descriptions, model.preset, photo.scene)

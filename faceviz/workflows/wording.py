@@ -2,9 +2,9 @@
 
 from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Verdict
 from faceviz.engine.faces.face import JITTER
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.joint_score import JointScore
 
 CAUTION = "For teaching and research. Not evidence about a person."
 VERDICT_LABELS: dict[Verdict | None, str] = {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from faceviz.engine.methods.patch_rules import Published, Tuned
 from faceviz.engine.schemas import typed_like
 from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
@@ -13,7 +14,15 @@ from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.models import model_path
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, embed, keep_beside
-from faceviz.storage.workspaces.contents import Embedded, Link, SavedModel, SavedStudy, SavedSubject, Workspace
+from faceviz.storage.workspaces.contents import (
+    Embedded,
+    Link,
+    SavedModel,
+    SavedPair,
+    SavedStudy,
+    SavedSubject,
+    Workspace,
+)
 from faceviz.storage.workspaces.files import read_workspace, write_workspace
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.subjects import Subject, find_subject
@@ -44,6 +53,15 @@ def restored_subject(saved: SavedSubject, photo: Photo) -> tuple[Subject, str]:
     if photo.size == saved.size:
         return subject, f"{differs}. Check its points."
     return find_subject(photo), f"{differs}, and has another size, so its points were found again."
+
+
+def saved_preset(preset: str) -> bool:
+    """The format knows two presets."""
+    return preset == Tuned.key
+
+
+def restored_preset(saved: SavedPair) -> str:
+    return Tuned.key if saved.tuned else Published.key
 
 
 def saved_model(choice: str | None, copies: Mapping[str, SavedModel]) -> SavedModel:

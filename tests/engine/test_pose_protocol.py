@@ -3,6 +3,7 @@ import pytest
 
 from faceviz.engine.evaluation.pose_protocol import (
     PhotoTable,
+    draw_trials,
     galleries,
     swapped_splits,
     with_second_photos_spare,

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -203,7 +202,7 @@ def test_a_workspace_without_details_opens_with_its_settings_showing(page, user)
 
 
 def test_a_model_without_joint_bayesian_says_so(page, user, tmp_path):
-    save_model(tmp_path / "parts.npz", replace(load_model("rendered"), joint=None), {})
+    save_model(tmp_path / "parts.npz", load_model("rendered").without("joint_bayes"), {})
     user.controller.choose_model(str(tmp_path / "parts.npz"))
     user.wait()
     assert page.answer.words().headline == "This model has no Joint Bayesian part."

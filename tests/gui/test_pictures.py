@@ -110,7 +110,7 @@ def test_each_rules_marker_stands_at_its_score(user):
     user.show_details()
     for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose"):
         strip, method = user.page.scores.rows[key].strip, user.controller.comparison.scores[key]
-        column = np.median(np.nonzero((user.pixels(strip) == rgb(strip.theme.methods[key])).all(axis=2))[1])
+        column = np.median(np.nonzero((user.pixels(strip) == rgb(strip.theme.colour(key))).all(axis=2))[1])
         axis = strip.chart.x
         assert column == pytest.approx(np.interp(method.score, (axis.low, axis.high), (0, strip.width())), abs=10)
 

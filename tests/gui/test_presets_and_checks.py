@@ -13,7 +13,6 @@ from scipy.stats import rankdata
 from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
 from faceviz.figures import patch_maps
 from faceviz.figures.score_curves import score_curves
-from faceviz.gui.pages.compare.presets import answer_words
 from faceviz.gui.pair import scoring
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import photo_from_array, read_photo
@@ -26,28 +25,31 @@ from faceviz.workflows.workspace import load_workspace
 def test_the_switch_changes_the_rules_and_is_undone_with_its_masked_patches(user):
     user.show_details()
     controller, commands, published = user.controller, user.page.commands, user.scores()
-    assert controller.scores.other_wiam.score == published["wiam_tuned"]
+    assert controller.scores.other_wiam[1].score == published["wiam_tuned"]
     controller.mask([3, 4], out=True)
     user.qtbot.mouseClick(user.page.scores.switch[1], Qt.MouseButton.LeftButton)
     user.wait()
-    assert (user.scores()["wiam"], controller.scores.other_wiam.score) == (published["wiam_tuned"], published["wiam"])
+    assert (user.scores()["wiam"], controller.scores.other_wiam[1].score) == (
+        published["wiam_tuned"],
+        published["wiam"],
+    )
     assert controller.comparison.used.all()
     assert user.page.answer.words().headline.startswith("Tuned WIAM")
     assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose"]
     user.do(user.commands.undo)
-    assert commands.published.isChecked()
+    assert commands.presets["free_parts"].isChecked()
     assert np.flatnonzero(~controller.comparison.used).tolist() == [3, 4]
 
 
 def test_a_model_without_the_preset_says_so(user, tmp_path):
     commands, published = user.page.commands, user.scores()["wiam"]
-    user.do(commands.tuned)
+    user.do(commands.presets["tuned"])
     user.controller.mask([600], out=True)
-    save_model(tmp_path / "plain.npz", replace(load_model("rendered"), tuned=None), {})
+    save_model(tmp_path / "plain.npz", load_model("rendered").without("tuned"), {})
     user.controller.choose_model(str(tmp_path / "plain.npz"))
     user.wait()
-    assert (commands.published.isChecked(), commands.tuned.isEnabled()) == (True, False)
-    assert "no tuned preset" in commands.tuned.toolTip()
+    assert (commands.presets["free_parts"].isChecked(), commands.presets["tuned"].isEnabled()) == (True, False)
+    assert "lacks this preset" in commands.presets["tuned"].toolTip()
     assert (user.scores()["wiam"], user.controller.pair.painted_out) == (pytest.approx(published), frozenset())
 
 
@@ -55,15 +57,15 @@ def test_the_note_names_a_method_that_has_a_row(user):
     comparison = user.controller.comparison
     flawless = MethodScore(1.0, Reference({"studio": Trials(np.ones(200), np.zeros(200))}))
     scores = {"gm": comparison.scores["gm"], "wiam": comparison.scores["wiam"], "wiam_tuned": flawless}
-    headline, note, more = answer_words(replace(comparison, scores=scores), None)
+    headline, note, more = user.page.answer_words(replace(comparison, scores=scores))
     assert "tuned" not in (headline + note).lower()
     assert note.startswith(("The most reliable method here, WIAM", "The most reliable method here, GM"))
-    assert more.endswith("The tuned preset has a lower EER.")
+    assert more.endswith("The other preset has a lower EER.")
 
 
 def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
     controller, workspace, path = user.controller, user.window.workspace, tmp_path / "a.faceviz"
-    user.do(user.page.commands.tuned)
+    user.do(user.page.commands.presets["tuned"])
     user.show_details()
     user.drag(user.page.scores.rows["cross_pose"], QPointF(20, 10))
     assert (user.window.page_key, controller.joint_method) == ("joint-bayes", "cross_pose")
@@ -74,7 +76,7 @@ def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
     for content, expected in ((load_workspace(path), (False, "joint_bayes")), (saved, (True, "cross_pose"))):
         workspace.restore(path, content)
         user.wait()
-        assert (controller.comparison.model.is_tuned, controller.joint_method) == expected
+        assert (controller.comparison.model.preset == "tuned", controller.joint_method) == expected
 
 
 def test_a_trial_opens_on_its_methods_page_and_preset(user):
@@ -146,11 +148,11 @@ def test_error_bars_hold_up_no_other_job_and_stale_ones_are_dropped(user, monkey
     assert user.scores() != before
 
 
-@pytest.mark.parametrize("preset", ["published", "tuned"])
+@pytest.mark.parametrize("preset", ["free_parts", "tuned"])
 def test_the_truth_takes_the_fourth_maps_place_in_deltas_colours(user, preset):
     page = user.page
     user.do(page.commands.fourth_maps["truth"])
-    user.do(getattr(page.commands, preset))
+    user.do(page.commands.presets[preset])
     page.display.opacity_slider.setValue(100)
     comparison, pixels = user.controller.comparison, user.pixels(user.face_map(3))
     truth, colours = true_visibility(comparison), patch_maps.delta_map(comparison).colours
@@ -176,7 +178,7 @@ def test_photos_have_no_truth_and_equal_poses_no_correlation(user, heads):
     assert page.maps[3].heading.title == "Share of WIAM"
 
 
-@pytest.mark.parametrize(("preset", "last_rules"), [("published", {"tuned WIAM", "WUGM"}), ("tuned", {"tuned WUGM"})])
+@pytest.mark.parametrize(("preset", "last_rules"), [("free_parts", {"tuned WIAM", "WUGM"}), ("tuned", {"tuned WUGM"})])
 def test_the_figure_names_every_method_once_and_no_words_overlap(user, tmp_path, monkeypatch, preset, last_rules):
     texts = []
 

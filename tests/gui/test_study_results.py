@@ -134,7 +134,7 @@ def test_markers_stand_at_their_rates_and_a_gap_breaks_the_line(her):
     for yaw in YAWS:
         place = her.place("wiam", yaw)
         assert place.y() == pytest.approx(curve.to_widget(yaw, her.summary.row("wiam", yaw).eer).y())
-        assert tuple(pixels[int(place.y()), int(place.x())]) == QColor(LIGHT.methods["wiam"]).getRgb()[:3]
+        assert tuple(pixels[int(place.y()), int(place.x())]) == QColor(LIGHT.colour("wiam")).getRgb()[:3]
     colourful = np.ptp(pixels, axis=2) > 60
     assert not colourful[:, round(curve.to_widget(20, 0).x())].any()
     assert colourful[:, round(curve.to_widget(70, 0).x())].any()
@@ -153,9 +153,9 @@ def test_a_click_or_the_arrows_choose_a_point(her):
 
 def test_the_legend_hides_a_method_but_never_the_last(her):
     view = her.view
-    assert her.count(view.curve, LIGHT.methods["gm"]) > 50
+    assert her.count(view.curve, LIGHT.colour("gm")) > 50
     her.drag(view.legend, view.legend.boxes()["gm"].center())
-    assert her.count(view.curve, LIGHT.methods["gm"]) == 0
+    assert her.count(view.curve, LIGHT.colour("gm")) == 0
     assert not view.shown["gm"].isChecked()
     for key in ("wiam", "igm", "new"):
         her.do(view.shown[key])
@@ -187,7 +187,7 @@ def test_the_threshold_rides_on_each_curve(her, plot):
     her.do(view.plots[plot])
     her.state.set(threshold=0.5)
     place, rates = view.trade_offs.to_widget(*view.trade_offs.chart.layers[-1].places[-1]), point.roc.rates_at(0.5)
-    assert her.count(view.trade_offs, LIGHT.genuine if plot == "tippett" else LIGHT.methods["wiam"]) > 100
+    assert her.count(view.trade_offs, LIGHT.genuine if plot == "tippett" else LIGHT.colour("wiam")) > 100
     assert tuple(her.colour_at(view.trade_offs, place)) == QColor(LIGHT.text).getRgb()[:3]
     if plot == "roc":
         assert place == view.trade_offs.to_widget(rates.far, 1 - rates.frr)
@@ -378,7 +378,7 @@ def test_every_theme_draws_with_nothing_overlapping(her, theme, colours):
     boxes = [part.rect().translated(part.mapTo(view, part.rect().topLeft())) for part in parts]
     assert all(view.rect().contains(box) for box in boxes)
     assert not any(box.intersects(other) for index, box in enumerate(boxes) for other in boxes[:index])
-    assert her.count(view.curve, colours.methods["wiam"]) > 100
+    assert her.count(view.curve, colours.colour("wiam")) > 100
     assert her.count(view.histograms, colours.genuine) > 100
 
 

@@ -44,8 +44,8 @@ def test_a_model_survives_saving(tmp_path):
     assert again.worlds.recipe == model.worlds.recipe
     np.testing.assert_array_equal(again.worlds.by_pose[40].variances, model.worlds.by_pose[40].variances)
     assert again.band(0, 40).references["gm"].same_above == model.band(0, 40).references["gm"].same_above
-    np.testing.assert_array_equal(again.tuned.cohort[3].means, model.tuned.cohort[3].means)
-    np.testing.assert_array_equal(again.cross_pose.worth.cells, model.cross_pose.worth.cells)
+    np.testing.assert_array_equal(again.trained["tuned"].cohort[3].means, model.trained["tuned"].cohort[3].means)
+    np.testing.assert_array_equal(again.systems["cross_pose"].worth.cells, model.systems["cross_pose"].worth.cells)
     head = render_head(0, 40)
     for key, system in model.systems.items():
         first, second = (each.look_at(to_grey(head.image), head.face) for each in (system, again.systems[key]))

@@ -1,15 +1,68 @@
 """Scoring many trials at once, so that each density is computed once."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.evaluation.pose_protocol import TrialPairs
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
+from faceviz.pools.tasks import OnFraction, run_tasks
+
+_CLIENTS_PER_TASK = 200
+# A block's arrays are this many trials by the patches.
+_TRIALS_PER_TASK = 1500
+
+
+def score_trials(
+    worlds: Worlds, crops: Sequence[Floats], yaws: Sequence[float], pairs: TrialPairs, on_fraction: OnFraction
+) -> dict[str, Floats]:
+    """Each rule's scores (trials,). Clients are enrolled once, and the workers score blocks of one pose each."""
+    poses = np.array([worlds.nearest_pose(yaw) for yaw in yaws])
+    # A client is a photo, the pose of its world, and the probe's pose where adaptation depends on that.
+    towards = poses[pairs.probe if worlds.recipe.adaptation.weighted else pairs.gallery]
+    helped = pairs.oracle >= 0
+    wanted = np.column_stack([pairs.gallery, poses[pairs.gallery], towards])
+    oracles = np.column_stack([pairs.oracle, poses[pairs.probe], poses[pairs.probe]])[helped]
+    distinct, numbers = np.unique(np.vstack([wanted, oracles]), axis=0, return_inverse=True)
+    client, oracle = numbers.ravel()[: len(wanted)], np.full(len(wanted), -1)
+    oracle[helped] = numbers.ravel()[len(wanted) :]
+    orders = [(crops[int(photo)], float(pose), float(to)) for photo, pose, to in distinct]
+    enrolments = [
+        partial(_enrol, worlds, orders[at : at + _CLIENTS_PER_TASK]) for at in range(0, len(orders), _CLIENTS_PER_TASK)
+    ]
+    clients = [each for made in run_tasks(enrolments, lambda part: on_fraction(0.1 * part)) for each in made]
+
+    blocks, tasks = [], []
+    for pose in np.unique(poses[pairs.probe]).tolist():
+        trials = np.flatnonzero(poses[pairs.probe] == pose)
+        for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_TASK)):
+            probes, probe = np.unique(pairs.probe[block], return_inverse=True)
+            needed = np.union1d(client[block], oracle[block][helped[block]])
+            local = (
+                np.searchsorted(needed, client[block]),
+                probe,
+                np.where(helped[block], np.searchsorted(needed, oracle[block]), -1),
+            )
+            probed = [crops[each] for each in probes]
+            blocks.append(block)
+            tasks.append(
+                partial(score_block, worlds, [clients[each] for each in needed], probed, pose, np.column_stack(local))
+            )
+    scores = {key: np.full(len(pairs.probe), np.nan) for key in RULES}
+    for done, scored in enumerate(run_tasks(tasks, lambda part: on_fraction(0.1 + 0.9 * part))):
+        for key, values in scored.items():
+            scores[key][blocks[done]] = values
+    return dict(scores)
+
+
+def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Client]:
+    return [worlds.enrol(patch_features(crop, worlds.recipe.patches), pose, towards) for crop, pose, towards in orders]
 
 
 def score_block(

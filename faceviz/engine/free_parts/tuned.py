@@ -20,10 +20,6 @@ _COMMON_PATCHES, _COMMON_ITERATIONS = 75_000, 20
 _POSE_ADAPTATION = AdaptationRecipe(passes=5)
 
 
-def tuned_key(rule: str) -> str:
-    return f"{rule}_tuned"
-
-
 def tuned_recipe(published: Recipe) -> Recipe:
     return Recipe(TUNED_CROP, published.patches, replace(published.adaptation, weighted=False, mirrored=True))
 

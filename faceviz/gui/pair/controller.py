@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from faceviz.engine.faces.face import Face, Points
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.joint_bayes import system
-from faceviz.engine.methods import LEAKY_IGM, WIAM_TUNED
+from faceviz.engine.methods import label_of, systems
 from faceviz.engine.model import Model
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
@@ -33,8 +31,6 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.trial import TrialSubjects
 
 _LOADING = (*SLOT_NAMES, "pair")
-_RULE_BEHIND = {WIAM_TUNED: "wiam", LEAKY_IGM: "igm"}
-JOINT_METHODS = (system.KEY, system.CROSS_POSE)
 
 
 class PairController(Scorer):
@@ -49,7 +45,7 @@ class PairController(Scorer):
         self.examples_bring_oracle = False
         self._additions: list[str] = []
         self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
-        self.joint_method = system.KEY
+        self.joint_method = next(iter(systems()))
         self.error = ""
         self._examples_shown: Counter[object] = Counter()
 
@@ -127,14 +123,14 @@ class PairController(Scorer):
         def take(subjects: "TrialSubjects") -> None:
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
             trial = Trial(bool(subjects.genuine), subjects.model, is_folds_model)
-            shown = _RULE_BEHIND.get(method, method)
-            tuned = method == WIAM_TUNED if shown in RULES else self.pair.tuned
+            label = label_of(method)
+            rule, preset = (label.rule, label.method) if label and label.rule else ("", self.pair.preset)
             pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial)
-            self._edit(replace(pair, tuned=tuned))
-            if shown in JOINT_METHODS:
-                self.choose_joint_method(shown)
-            self.page_wanted.emit("compare" if shown in RULES else "joint-bayes")
-            self.method_wanted.emit(shown)
+            self._edit(replace(pair, preset=preset))
+            if method in systems():
+                self.choose_joint_method(method)
+            self.page_wanted.emit("joint-bayes" if method in systems() else "compare")
+            self.method_wanted.emit(rule or method)
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)
@@ -218,10 +214,10 @@ class PairController(Scorer):
         if self.comparison is None or len(after) < self.comparison.grid.count:
             self._edit(replace(self.pair, painted_out=after), gesture)
 
-    def choose_preset(self, tuned: bool) -> None:
+    def choose_preset(self, preset: str) -> None:
         """The presets' grids differ, so masked patches do not carry over."""
-        if tuned != self.pair.tuned:
-            self._edit(replace(self.pair, tuned=tuned, painted_out=frozenset()), untouched=self.is_untouched)
+        if preset != self.pair.preset:
+            self._edit(replace(self.pair, preset=preset, painted_out=frozenset()), untouched=self.is_untouched)
 
     def choose_joint_method(self, key: str) -> None:
         """Which system the Joint Bayesian page explains. It changes no score, so it is no step to undo."""
@@ -231,8 +227,8 @@ class PairController(Scorer):
     def choose_model(self, model: str | None) -> None:
         def take(loaded: Model | None) -> None:
             pair = self.pair.with_model(model)
-            will_be_tuned = pair.tuned and (loaded is None or loaded.tuned is not None)
-            if self.comparison and self.comparison.model.is_tuned != will_be_tuned:
+            preset = loaded.in_preset(pair.preset).preset if loaded else pair.preset
+            if self.comparison and self.comparison.model.preset != preset:
                 pair = replace(pair, painted_out=frozenset())
             self._edit(pair)
 
@@ -278,7 +274,9 @@ class PairController(Scorer):
 
     def _load_pair(self, load: Callable[[], Pair]) -> None:
         def take(pair: Pair) -> None:
-            self._edit(replace(pair, model=self.pair.model, tuned=self.pair.tuned), untouched=pair.example is not None)
+            self._edit(
+                replace(pair, model=self.pair.model, preset=self.pair.preset), untouched=pair.example is not None
+            )
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)

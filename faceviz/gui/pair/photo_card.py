@@ -136,6 +136,6 @@ class _Crop(Panel):
         if (aligned := self._card.aligned) is None:
             painter.fillRect(self.rect(), style.tinted(self.theme.well))
             return
-        encoding = aligned.encodings.get(self.controller.joint_method) if self._card.shows_joint_crop else None
+        encoding = aligned.descriptions.get(self.controller.joint_method) if self._card.shows_joint_crop else None
         crop = face_crop(encoding) if encoding else aligned.crop
         painter.drawImage(fitted(QRectF(self.rect()), *crop.shape[::-1]), to_image(display_grey(crop)))

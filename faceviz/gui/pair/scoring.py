@@ -7,7 +7,7 @@ from typing import Any
 
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import WIAM_TUNED
+from faceviz.engine.methods import LABELS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair
@@ -23,14 +23,14 @@ _NAP_SECONDS = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """What is known of a `pair`. `other_wiam` is WIAM over all patches, in the preset that the comparison does not use.
+    """What is known of a `pair`. `other_wiam` is the other preset's key, and its WIAM over all patches.
 
     `against` is the second probe's comparison. `lagging` methods still have their scores from before a drag.
     """
 
     pair: Pair = field(default_factory=Pair)
     comparison: Comparison | None = None
-    other_wiam: MethodScore | None = None
+    other_wiam: tuple[str, MethodScore] | None = None
     against: Comparison | None = None
     error: str = ""
     against_error: str = ""
@@ -40,18 +40,22 @@ class Scores:
 
 def compare_pair(pair: Pair) -> Scores:
     faces, model = _faces(pair), _model_of(pair)
-    comparison = compare_with(model, **faces, tuned=pair.tuned)
-    other = comparison.scores.get(WIAM_TUNED)
-    if comparison.model.is_tuned:
-        published = compare_with(model.rules_alone, faces["gallery"], faces["probe"], also_gallery=pair.also_gallery)
-        other = published.scores["wiam"]
-    scores = Scores(pair, comparison, other)
+    comparison = compare_with(model, **faces, preset=pair.preset)
+    scores = Scores(pair, comparison, _other_wiam(pair, model, comparison))
     if not (pair.against and pair.against.face):
         return scores
     try:
-        return replace(scores, against=compare_with(model, **_second_faces(pair), tuned=pair.tuned))
+        return replace(scores, against=compare_with(model, **_second_faces(pair), preset=pair.preset))
     except InputError as error:
         return replace(scores, against_error=str(error))
+
+
+def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, MethodScore] | None:
+    if comparison.model is not model:
+        faces = _faces(pair) | {"oracle": None, "painted_out": ()}
+        return model.preset, compare_with(model.rules_alone, **faces).scores["wiam"]
+    others = (key for key in comparison.scores.keys() - RULES.keys() if LABELS[key].rule == "wiam")
+    return next(((LABELS[key].method, comparison.scores[key]) for key in others), None)
 
 
 def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
@@ -76,7 +80,7 @@ def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
 def _with_rules_rescored(before: Comparison, faces: dict[str, Any]) -> Comparison:
     fresh = compare_with(before.model.rules_alone, **faces)
     scores = before.scores | fresh.scores
-    return replace(fresh, model=before.model, scores=scores, joints=before.joints, warnings=before.warnings)
+    return replace(fresh, model=before.model, scores=scores, explanations=before.explanations, warnings=before.warnings)
 
 
 def catch_up(pair: Pair, progress: Progress) -> Scores:
@@ -90,7 +94,7 @@ def measure_spreads(pair: Pair, after_drag: bool, progress: Progress) -> dict[st
         _wait(_STILL_SECONDS, progress)
     model = _model_of(pair)
     return score_spreads(
-        _shaken(pair, model if pair.tuned else model.without_tuned),
+        _shaken(pair, model.in_preset(pair.preset).without_other_presets),
         threads=1 if after_drag else 2,
         on_fraction=lambda done: progress("Jittering the points", done),
     )
@@ -101,7 +105,7 @@ def spreads_for_figure(pair: Pair) -> dict[str, float]:
 
 
 def _shaken(pair: Pair, model: Model) -> ShakenScorer:
-    return shaken_scorer(model, **_faces(pair), tuned=pair.tuned)
+    return shaken_scorer(model, **_faces(pair), preset=pair.preset)
 
 
 def _model_of(pair: Pair) -> Model:

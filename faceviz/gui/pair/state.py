@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from faceviz.engine.methods import DEFAULT_PRESET
 from faceviz.storage.photos import Photo
 from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example
@@ -46,8 +47,8 @@ class Pair:
 
     `also_gallery` holds further photos of the gallery's person. `example` or `trial` is what the photos came from,
     until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
-    `cautions` are about photos that have changed since their workspace was saved. `tuned` asks for the rules' tuned
-    preset, which a model may lack. `against` is a second probe, and an example knows whether that one is genuine.
+    `cautions` are about photos that have changed since their workspace was saved. `preset` is that of the rules,
+    which a model may lack. `against` is a second probe, and an example knows whether that one is genuine.
     """
 
     gallery: Subject | None = None
@@ -60,7 +61,7 @@ class Pair:
     trial: Trial | None = None
     absent: tuple[Absent, ...] = ()
     cautions: tuple[tuple[Photo, str], ...] = ()
-    tuned: bool = False
+    preset: str = DEFAULT_PRESET
     against: Subject | None = None
     against_is_genuine: bool | None = None
 

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, Signal
 
+from faceviz.engine.methods import systems
 from faceviz.errors import InputError
-from faceviz.gui.pair.controller import JOINT_METHODS, PairController
+from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.workspace.saved_pair import restored_pair, saved_pair
@@ -124,7 +125,7 @@ class WorkspaceController(QObject):
 
     def _take(self, pair: Pair, study: Study, joint_method: str) -> None:
         self.pair.start_from(pair)
-        self.pair.choose_joint_method(joint_method if joint_method in JOINT_METHODS else SavedPair.joint_method)
+        self.pair.choose_joint_method(joint_method if joint_method in systems() else SavedPair.joint_method)
         self.study.error = ""
         self.study.open(Study(model=study.model, settings=study.settings))
 

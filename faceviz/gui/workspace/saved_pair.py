@@ -11,7 +11,14 @@ from faceviz.storage.workspaces.attachments import digest_of, unembed
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedModel, SavedPair, SavedSubject
 from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
-from faceviz.workflows.workspace import restored_model, restored_subject, saved_model, saved_subject
+from faceviz.workflows.workspace import (
+    restored_model,
+    restored_preset,
+    restored_subject,
+    saved_model,
+    saved_preset,
+    saved_subject,
+)
 
 
 def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
@@ -34,7 +41,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
         pair.painted_out,
         saved_model(pair.model, copies),
         origin,
-        pair.tuned,
+        saved_preset(pair.preset),
         against=next(iter(subjects("against", pair.against)), None),
         against_is_genuine=pair.against_is_genuine,
     )
@@ -75,7 +82,7 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
         also_gallery=tuple(galleries[1:]),
         absent=tuple(absent),
         cautions=tuple(cautions.items()),
-        tuned=saved.tuned,
+        preset=restored_preset(saved),
         against=against,
         against_is_genuine=saved.against_is_genuine if against else None,
     )

@@ -15,7 +15,6 @@ from faceviz.engine.free_parts.patches import cut_patches
 from faceviz.engine.free_parts.training import FLOOR_FRACTION
 from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note, ellipse
 from faceviz.figures.patch_maps import coloured, posterior_colours
-from faceviz.figures.theme import SERIES
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.faces import example_pair
 from faceviz.learn.patch_pictures import PATCH_PLACE, enlarged, face_with_patch, nearest_patch
@@ -27,7 +26,7 @@ from faceviz.workflows.comparison import Comparison
 _SHOWN_COEFFICIENTS = [0, 2]
 _ACROSS = Axis(-32, 28, "brightness", [(-20, "dark"), (0, "0"), (20, "light")])
 _UP = Axis(-21, 21, "top − bottom", [(-15, "−15"), (0, "0"), (15, "15")])
-_HUES = tuple(SERIES)
+_HUES = ("blue", "orange", "green", "purple", "pink", "gold")
 _WORLD_PEOPLE = 3
 _ITERATIONS = 30
 _COMPONENTS = 4

@@ -24,9 +24,7 @@ _TILE = _SIZE - 2 * _MARGIN
 
 @functools.cache
 def _system() -> System:
-    system = load_model("rendered").joint
-    assert system
-    return system
+    return load_model("rendered").systems["joint_bayes"]
 
 
 @functools.lru_cache(maxsize=2)

@@ -75,9 +75,8 @@ def _correlations(
     model: Model, gallery: Subject, probe: Subject, seed: tuple[int, int]
 ) -> dict[str, tuple[float, float]]:
     random, found = np.random.default_rng(seed), {}
-    published = [align_for(model, subject) for subject in (gallery, probe)]
+    first, second = (align_for(model, subject) for subject in (gallery, probe))
     for preset, each in presets_of(model).items():
-        first, second = (side.tuned if each.is_tuned and side.tuned else side for side in published)
         comparison = compare_aligned(each, [first], second)
         if (truth := true_visibility(comparison)) is None:
             raise InputError(

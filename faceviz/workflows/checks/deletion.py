@@ -12,6 +12,7 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import stage
@@ -20,7 +21,6 @@ from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_peopl
 from faceviz.workflows.checks.sample import Sample
 from faceviz.workflows.compare import align_for, compare_aligned
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.joint_score import JointScore
 from faceviz.workflows.subjects import Subject
 
 FRACTIONS = (0.05, 0.1, 0.2, 0.4)
@@ -140,7 +140,7 @@ def _ranks(cells: Floats, random: np.random.Generator) -> Ints:
 
 
 def _maps(model: Model, gallery: Subject, probe: Subject) -> tuple[dict[str, ProbeMap], Face]:
-    comparison = compare_aligned(replace(model, tuned=None), [align_for(model, gallery)], align_for(model, probe))
+    comparison = compare_aligned(model.without_other_presets, [align_for(model, gallery)], align_for(model, probe))
     face = probe.photo.to_reduced(comparison.probe.face)
     return probe_maps(comparison, face), face
 

@@ -13,6 +13,7 @@ from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
+from faceviz.engine.methods.patch_rules import Patches
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
@@ -32,11 +33,6 @@ from faceviz.workflows.subjects import Subject
 HALVES = {"higher": "Higher δ", "lower": "Lower δ", "all": "All patches"}
 
 _MOST_IMPOSTORS = 100
-
-
-class Patches(NamedTuple):
-    features: Floats
-    pose: float
 
 
 class HalfTrials(NamedTuple):
@@ -103,12 +99,8 @@ def delta_finding(trials: Mapping[str, HalfTrials], seed: int) -> Finding[DeltaR
 
 
 def _patches(model: Model, gallery: Subject, probe: Subject) -> dict[str, list[Patches]]:
-    published = [align_for(model, subject) for subject in (gallery, probe)]
-    sides = {"published": published, "tuned": [side.tuned or side for side in published]}
-    return {
-        preset: [Patches(side.features, each.worlds.nearest_pose(side.face.yaw)) for side in sides[preset]]
-        for preset, each in presets_of(model).items()
-    }
+    sides = [align_for(model, subject) for subject in (gallery, probe)]
+    return {name: [side.in_preset(each.preset).patches for side in sides] for name, each in presets_of(model).items()}
 
 
 def _trials(sample: Sample, worlds: Worlds, seen: Sequence[list[Patches]], on_fraction: OnFraction) -> HalfTrials:
@@ -119,7 +111,7 @@ def _trials(sample: Sample, worlds: Worlds, seen: Sequence[list[Patches]], on_fr
 
     @functools.cache
     def client(person: int, probe_pose: float | None) -> Client:
-        return worlds.enrol(*gallery_of[person], probe_pose)
+        return worlds.enrol(gallery_of[person].features, gallery_of[person].pose, probe_pose)
 
     scores: list[Floats] = []
     for met, (_, probe) in zip(claimed.tolist(), seen, strict=True):

@@ -8,6 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.bootstrap import draws, interval
+from faceviz.engine.methods import DEFAULT_PRESET
 from faceviz.engine.model import Model
 from faceviz.workflows.wording import listed, number
 
@@ -66,7 +67,7 @@ def rate_estimate(rate: float, resampled: Floats, people: int, least: float = 0.
 
 
 def presets_of(model: Model) -> dict[str, Model]:
-    return {"published": model} | ({"tuned": model.as_tuned} if model.tuned else {})
+    return {"published" if key == DEFAULT_PRESET else key: model.in_preset(key) for key in model.presets}
 
 
 def turn_name(turn: float | None) -> str:

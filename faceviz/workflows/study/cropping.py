@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
+from faceviz.engine.crops import Crops, cut
 from faceviz.engine.faces.face import Face, FinderName, Points, as_points, nearest_pose
 from faceviz.engine.joint_bayes.crop import FACE
+from faceviz.engine.methods import CROP_KINDS, cut_all
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo

@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.crops import CROP_KINDS
 from faceviz.engine.evaluation import pose_protocol
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, Split, TrialPairs
 from faceviz.engine.evaluation.trials import TrialTable
@@ -17,7 +16,7 @@ from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.scorers import Cosine
 from faceviz.engine.joint_bayes.system import KEY, TITLE
 from faceviz.engine.joint_bayes.vectors import VectorModel
-from faceviz.engine.methods import LEAKY_IGM, METHOD_NAMES
+from faceviz.engine.methods import CROP_KINDS, LEAKY_IGM, METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
@@ -162,8 +161,7 @@ def _check_model(run: _Run) -> Iterator[str]:
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
     if run.given_vectors is None:
         model = load_model(name)
-        kinds = {each.recipe.crop for each in (model.worlds, model.tuned) if each}
-        if not kinds.union(*(system.views for system in model.systems.values())) <= {*CROP_KINDS.values()}:
+        if not model.crop_kinds <= {*CROP_KINDS.values()}:
             raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
         marks = model.trained_on
     else:

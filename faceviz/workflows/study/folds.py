@@ -30,6 +30,7 @@ Scores: TypeAlias = dict[str, Floats]
 _CODE = (
     "engine/free_parts",
     "engine/joint_bayes",
+    "engine/methods",
     "engine/evaluation/reference_trials.py",
     *(f"workflows/study/{name}.py" for name in ("fitting", "folds", "scoring")),
     "storage/models.py",

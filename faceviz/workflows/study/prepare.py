@@ -118,6 +118,7 @@ def _records(
     code = cache.code_digest(
         "engine/faces",
         "engine/crops.py",
+        "engine/methods",
         "engine/free_parts/tuned.py",
         "engine/joint_bayes/crop.py",
         "workflows/study/cropping.py",

@@ -10,6 +10,7 @@ from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
 from faceviz.engine.joint_bayes.system import TITLE
+from faceviz.engine.methods.method import OnCurve
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
@@ -19,7 +20,6 @@ from faceviz.storage.vector_models import save_vector_model
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.study.fitting import (
     NOBODY_TWICE,
-    OnCurve,
     can_learn_variation,
     fit_models,
     fit_vectors,
@@ -76,7 +76,7 @@ def train_model(
         model = replace(
             model, bands=reference_bands(photo_table, trial_pairs, scores, np.full(len(trial_pairs.probe), OWN_KIND))
         )
-        progress("Measuring what each region is worth", 0.95)
+        progress("Measuring discriminability by pose", 0.95)
         model = with_discriminability(
             model, items, photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), settings.seed
         )

@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods import DEFAULT_PRESET, presets
 from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.presets import PUBLISHED_TIP, TUNED_TIP
 from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS
 from faceviz.gui.pair.actions import SlotActions
 from faceviz.gui.pair.state import Slot
@@ -69,8 +69,10 @@ class CompareActions:
             key: self._choice(f"{rule.name}: {rule.title}", partial(controller.choose_rule, key), f"Ctrl+{number}")
             for number, (key, rule) in enumerate(RULES.items(), 1)
         }
-        self.published = self._choice("As published", partial(shared.choose_preset, False), "Ctrl+6", tip=PUBLISHED_TIP)
-        self.tuned = self._choice("Tuned", partial(shared.choose_preset, True), "Ctrl+7", tip=TUNED_TIP)
+        self.presets = {
+            key: self._choice(preset.title, partial(shared.choose_preset, key), f"Ctrl+{number}", tip=preset.meaning)
+            for number, (key, preset) in enumerate(presets().items(), len(RULES) + 1)
+        }
         self.fourth_maps = {
             key: self._choice(text, partial(controller.show_detail, fourth_map=key), keys, short=FOURTH_MAPS[key])
             for key, (text, keys) in _FOURTH_MAP_ENTRIES.items()
@@ -83,7 +85,7 @@ class CompareActions:
             fill(QMenu(title, page), *choices)
             for title, choices in (
                 ("Rule", self.rules.values()),
-                ("Preset", (self.published, self.tuned)),
+                ("Preset", self.presets.values()),
                 ("Fourth map", self.fourth_maps.values()),
                 ("Under the maps", self.topics.values()),
             )
@@ -141,11 +143,11 @@ class CompareActions:
         self.show_them.setChecked(bool(discounted) and controller.focus.selected_in(0) == discounted)
         self.mask_them.setChecked(bool(discounted) and discounted <= pair.painted_out)
         enable(self.fourth_maps["truth"], not controller.why_no_truth, controller.why_no_truth)
-        has_tuned = comparison is None or comparison.model.tuned is not None
-        enable(self.tuned, has_tuned, "This model has no tuned preset. Choose a built-in one, or train another")
-        self.tuned.setChecked(pair.tuned and has_tuned)
-        self.published.setChecked(not self.tuned.isChecked())
-        chosen = controller.rule, controller.fourth_map, controller.view.topic
-        for choices, key in zip((self.rules, self.fourth_maps, self.topics), chosen, strict=True):
+        for key, choice in self.presets.items():
+            why_not = "This model lacks this preset. Choose a built-in one, or train another"
+            enable(choice, comparison is None or key in comparison.model.presets, why_not)
+        preset = pair.preset if self.presets[pair.preset].isEnabled() else DEFAULT_PRESET
+        chosen = controller.rule, preset, controller.fourth_map, controller.view.topic
+        for choices, key in zip((self.rules, self.presets, self.fourth_maps, self.topics), chosen, strict=True):
             for each, choice in choices.items():
                 choice.setChecked(each == key)

@@ -1,6 +1,6 @@
 """The Compare page's layout. The simple view is three maps and a sentence; Details adds the rest."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,8 @@ from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
-from faceviz.gui.pages.compare.presets import answer_words
 from faceviz.gui.pages.compare.scatter import ScatterPanel
-from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
+from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores, method_rows
 from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
 from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, Focus, View
 from faceviz.gui.pages.compare.story_panel import StoryPanel
@@ -30,6 +29,7 @@ from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button_row
+from faceviz.workflows import story, wording
 from faceviz.workflows.comparison import Comparison
 
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
@@ -54,7 +54,7 @@ class ComparePage(PairPage):
                 ("Fourth map", compare.make_fourth_map),
             )
         ]
-        self.strips, self.scores = StoryScores(compare), AllScores(compare, (commands.published, commands.tuned))
+        self.strips, self.scores = StoryScores(compare), AllScores(compare, commands.presets.values())
         self.story = StoryPanel(compare, commands.show_them, commands.mask_them)
         self.inspector, self.scatter = Inspector(compare), ScatterPanel(compare)
         self._lay_out()
@@ -76,7 +76,13 @@ class ComparePage(PairPage):
         return self.compare.is_brushing and self.compare.view.masking
 
     def answer_words(self, comparison: Comparison) -> Words:
-        return answer_words(comparison, self.controller.against)
+        """The note names only a method that has a row."""
+        against, rows = self.controller.against, method_rows(comparison)
+        shown = replace(comparison, scores={key: each for key, each in comparison.scores.items() if key in rows})
+        note, more = wording.most_reliable(shown), wording.reference_note(shown)
+        if comparison.deciding_method != shown.deciding_method:
+            more += " The other preset has a lower EER."
+        return Words(story.headline(comparison, against), f"{note.rstrip('.')} (probe 1)." if against else note, more)
 
     def errors(self) -> list[str]:
         return [*super().errors(), *self.controller.scores.against_error.splitlines()]

@@ -1,6 +1,6 @@
 """Methods' scores, each against its own genuine and impostor reference scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -8,16 +8,21 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout
 
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import DEFAULT_PRESET, LABELS, METHOD_NAMES, is_oracle, presets, systems
 from faceviz.figures.score_curves import method_strip
 from faceviz.figures.theme import mark_of
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
-from faceviz.gui.pages.compare.presets import explain_other, other_preset
 from faceviz.gui.widgets.canvas import ARROWS
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import ScoreRow, StripKey
 from faceviz.workflows import story, wording
+from faceviz.workflows.comparison import Comparison
+
+
+def method_rows(comparison: Comparison | None) -> list[str]:
+    """Every rule, and the other methods that scored. Another preset's rules have no row."""
+    return [*RULES, *(key for key in (comparison.scores if comparison else ()) if not LABELS[key].rule)]
 
 
 class StoryScores(ComparePanel):
@@ -62,41 +67,44 @@ class StoryScores(ComparePanel):
         self._drawn[key] = drawn
         colour, strip = mark_of(self.theme, key, self.keys).colour, method_strip(self.theme, key, probes, spread)
         row.show_scores(METHOD_NAMES[key], colour, methods, strip, self._why_no_strip(key))
-        meaning = RULES[key].title if key in RULES else "it uses no patches. Click to see it taken apart"
+        meaning = LABELS[key].meaning + ". Click to see it taken apart" * (key in systems())
         lines = wording.explain_score(methods[0], spread) if methods else []
         row.tip = "\n".join([f"{METHOD_NAMES[key]}: {meaning}", *lines])
 
     def _why_no_strip(self, key: str) -> str:
-        comparison, is_oracle = self.controller.comparison, key in RULES and RULES[key].needs_oracle
+        comparison = self.controller.comparison
         if comparison is None:
             return ""
         if key not in comparison.scores:
             return "Add a second photo of the client"
-        if is_oracle and comparison.oracle_is_leaky:
+        if is_oracle(key) and comparison.oracle_is_leaky:
             return "Leaky: it has seen the probe"
-        return f"No reference {'in this preset' if is_oracle and comparison.model.is_tuned else 'for these poses'}"
+        lacks_any = is_oracle(key) and comparison.model.preset != DEFAULT_PRESET
+        return f"No reference {'in this preset' if lacks_any else 'for these poses'}"
 
 
 class AllScores(StoryScores):
     """Every method. A click or the arrows choose the rule that the other panels explain."""
 
-    def __init__(self, compare: CompareController, presets: Sequence[QAction]) -> None:
+    def __init__(self, compare: CompareController, switches: Iterable[QAction]) -> None:
         super().__init__(compare)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.heading = Heading("Scores")
-        self.switch = [self.heading.add_button(preset) for preset in presets]
+        self.switch = [self.heading.add_button(switch) for switch in switches]
         self.column.insertWidget(0, self.heading)
 
     @property
     def keys(self) -> Sequence[str]:
-        return [*RULES, *(self.controller.comparison.joints if self.controller.comparison else ())]
+        return method_rows(self.controller.comparison)
 
     def refresh(self) -> None:
         super().refresh()
         comparison, other = self.controller.comparison, self.controller.scores.other_wiam
-        about_other = f"{other_preset(comparison)}: {wording.verdict_label(other)}" if comparison and other else ""
-        self.heading.show_words("Scores", about_other)
-        self.heading.setToolTip("\n".join(explain_other(comparison, other)) if comparison and other else "")
+        name, wiam = (f"{presets()[other[0]].title}, WIAM", other[1]) if other else ("", None)
+        self.heading.show_words("Scores", f"{name}: {wording.verdict_label(wiam)}" if wiam else "")
+        self.heading.setToolTip(
+            "\n".join([f"{name}: {wording.number(wiam.score)}", *wording.explain_score(wiam)]) if wiam else ""
+        )
         for key, row in self.rows.items():
             row.set_state(bool(comparison) and key == self.compare.rule, key in self.controller.lagging)
 
@@ -116,6 +124,6 @@ class AllScores(StoryScores):
     def _choose(self, key: str) -> None:
         if key in RULES:
             self.compare.choose_rule(key)
-        else:
+        elif key in systems():
             self.controller.choose_joint_method(key)
             self.controller.page_wanted.emit("joint-bayes")

@@ -1,27 +1,26 @@
 """What the user can do on the Joint Bayesian page alone, as actions that menus, buttons and keys share."""
 
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import systems
 from faceviz.gui.pages.joint_bayes.alternatives import VARIANT_MEANINGS
 from faceviz.gui.pages.joint_bayes.state import TABS, JointState
-from faceviz.gui.pair.controller import JOINT_METHODS
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import wording
 
-_SYSTEM_ENTRIES = {KEY: (", as for frontal faces", "Ctrl+U"), CROSS_POSE: (", made for turned faces", "Ctrl+R")}
+_SYSTEM_KEYS = ("Ctrl+U", "Ctrl+R")
 
 
 class JointActions:
     def __init__(self, page: QWidget, state: JointState) -> None:
         self._page, self._state = page, state
         self._choices: dict[QAction, tuple[str, object]] = {}
-        self.systems = {key: self._system(key) for key in JOINT_METHODS}
+        self.systems = {key: self._system(key, keys) for key, keys in zip_longest(systems(), _SYSTEM_KEYS)}
         self.variants = {
             key: self._choice(f"{name}: {VARIANT_MEANINGS[key]}", "variant", key, f"Ctrl+{number}")
             for number, (key, name) in enumerate(VARIANTS.items(), 1)
@@ -55,10 +54,9 @@ class JointActions:
         state.controller.changed.connect(self._refresh)
         self._refresh()
 
-    def _system(self, key: str) -> QAction:
-        name, (purpose, keys) = METHOD_NAMES[key], _SYSTEM_ENTRIES.get(key, ("", None))
-        choose = partial(self._state.controller.choose_joint_method, key)
-        return action(self._page, name + purpose, choose, keys, short=name, checkable=True)
+    def _system(self, key: str, keys: str | None) -> QAction:
+        method, choose = systems()[key], partial(self._state.controller.choose_joint_method, key)
+        return action(self._page, f"{method.title}, {method.meaning}", choose, keys, short=method.title, checkable=True)
 
     def _choice(self, text: str, field: str, value: object, keys: str, short: str = "") -> QAction:
         choose = partial(self._state.show_detail, **{field: value})

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.joint_bayes.joint_score import JointScore, baseline_title
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.figures.joint_terms import MATRICES
 from faceviz.figures.score_curves import Pin, score_strip
@@ -18,7 +19,6 @@ from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.canvas import ARROWS, Canvas
 from faceviz.workflows import wording
-from faceviz.workflows.joint_score import JointScore, baseline_title
 
 VARIANT_MEANINGS = {
     "both": "the full model",

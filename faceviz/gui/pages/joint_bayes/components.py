@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures import joint_components
 from faceviz.figures.joint_components import SHOWN
 from faceviz.figures.joint_views import component_sketches
@@ -13,7 +14,6 @@ from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows import wording
-from faceviz.workflows.joint_score import JointScore
 
 _STEPS: dict[int, int] = {
     Qt.Key.Key_Left: -1,

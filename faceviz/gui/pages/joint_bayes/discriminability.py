@@ -1,11 +1,11 @@
 """How well each region of the face tells people apart at each pose, from the model's reference people."""
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures.joint_views import pose_charts, pose_colour_bar
 from faceviz.gui.charts.face_map import ColourBar
 from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
-from faceviz.workflows.joint_score import JointScore
 
 _MEANING = "Blue is where genuine pairs gain most over impostors, among unseen people. The nearest pose is outlined."
 _MISSING = "This model has no reference people to measure it on. The built-in ones do, and so does one from Train."

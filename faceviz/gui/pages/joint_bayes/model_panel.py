@@ -1,5 +1,6 @@
 """What one descriptor's model has learned: its two spectra, A and G, and the course of EM."""
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Part
 from faceviz.figures import joint_model
 from faceviz.gui.charts.view import ChartView
@@ -7,7 +8,6 @@ from faceviz.gui.pages.joint_bayes.panel import JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
-from faceviz.workflows.joint_score import JointScore
 
 _COLUMNS = (
     ("The two covariances", "their variances, largest first", 5),

@@ -6,16 +6,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures.charts import Chart
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.gui import style
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.pair.controller import JOINT_METHODS
 from faceviz.gui.pair.panel import WAITING, Panel
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.heading import Heading
-from faceviz.workflows.joint_score import JointScore
 
 
 class JointPanel(Panel):
@@ -39,7 +38,7 @@ class JointPanel(Panel):
 
     @property
     def mark(self) -> Mark:
-        return mark_of(self.theme, self.controller.joint_method, JOINT_METHODS)
+        return mark_of(self.theme, self.controller.joint_method)
 
     def shows(self) -> object:
         return self.state.joint, self.controller.comparison is None, self.state.shown

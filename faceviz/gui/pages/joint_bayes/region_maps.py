@@ -5,6 +5,7 @@ import math
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures import joint_views
 from faceviz.figures.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
@@ -12,7 +13,6 @@ from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
-from faceviz.workflows.joint_score import JointScore
 
 _GAP = 8
 _BRIEF_SUM = "The cells add up to the score, up to a constant."

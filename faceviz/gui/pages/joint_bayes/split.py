@@ -1,10 +1,10 @@
 """Each face as its identity plus its variation, sketched from the model's own numbers."""
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures.joint_views import split_charts
 from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import beside
-from faceviz.workflows.joint_score import JointScore
 
 _QUESTION = (
     "What is the person, and what is only this photo? In these sketches, one person's two identities look alike."

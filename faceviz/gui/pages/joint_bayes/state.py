@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.joint_bayes.breakdown import Breakdown
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures.joint_components import telling_rank
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.display import Display
-from faceviz.workflows.joint_score import JointScore
 
 Cell: TypeAlias = tuple[int, int]
 

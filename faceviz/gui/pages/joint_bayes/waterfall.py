@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.figures import joint_terms
 from faceviz.figures.score_curves import Pin
 from faceviz.figures.theme import Theme
@@ -18,7 +19,6 @@ from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.canvas import RIGHT, Canvas, split_top
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows import wording
-from faceviz.workflows.joint_score import JointScore
 
 _BRIEF_SYMBOLS = f"a: gallery, b: probe. {joint_terms.MATRICES}"
 

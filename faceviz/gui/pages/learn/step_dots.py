@@ -28,7 +28,7 @@ class StepDots(Canvas):
             radius = min(self.px(5.5 if is_here else 4), 0.42 * box.width())
             dot = QRectF(box.center() - QPointF(radius, radius), box.center() + QPointF(radius, radius))
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.methods["am"] if is_solved else theme.accent if is_here else theme.impostor))
+            painter.setBrush(QColor(theme.colour("am") if is_solved else theme.accent if is_here else theme.impostor))
             corner = radius / 4 if step.exercise else radius
             painter.drawRoundedRect(dot, corner, corner)
 

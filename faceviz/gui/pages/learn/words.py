@@ -94,7 +94,7 @@ class Words(QTextBrowser):
             boxed = [paragraph(f"<b>{rich(exercise.question)}</b>", theme.accent, 0.2)]
             boxed += [paragraph(f"<b>{LETTERS[n]}</b>&nbsp; {rich(text)}", gap=0.2) for n, text in enumerate(options)]
             if work.mark == "right":
-                boxed.append(paragraph("<b>✓ Right.</b>", theme.methods["am"], 0))
+                boxed.append(paragraph("<b>✓ Right.</b>", theme.colour("am"), 0))
             elif work.revealed and controller.answer:
                 boxed.append(paragraph(f"<b>Answer:</b> {html.escape(controller.answer.text)}", gap=0))
             elif work.mark == "wrong":

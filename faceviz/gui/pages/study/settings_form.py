@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
+from faceviz.engine.methods import METHODS
 from faceviz.errors import InputError
 from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.study_controller import StudyController
@@ -23,17 +24,16 @@ _NUMBERS = {
     "dimensions": ("Dimensions", 50, "The most that PCA keeps of each descriptor"),
     "impostors": ("Impostors per probe", 10, "The most galleries of other people that each probe meets"),
 }
-_SWITCHES = {
+_OPTIONAL = {each.switch.setting: each.switch[1:] for each in METHODS.values() if each.switch}
+_SWITCHES = _OPTIONAL | {
     "weighted_adaptation": (
         "Weighted adaptation",
         "Weight the gallery's patches by how likely they are in both poses (Lucey and Chen, section 6)",
     ),
-    "tuned": ("Also the tuned preset", "A wider crop, a mirrored gallery, worlds from a common one, and T-norm"),
-    "cross_pose": ("Also the cross-pose model", "Joint Bayesian over all poses, with a mean for each"),
     "t_norm": ("T-norm", "Standardise each score by the probe's scores against other people"),
 }
-_FREE_PARTS = ("patch_size", "overlap", "coefficients", "components", "relevance", "weighted_adaptation", "tuned")
-_NEED_PIXELS = (*_FREE_PARTS, "cross_pose", "t_norm")
+_FREE_PARTS = ("patch_size", "overlap", "coefficients", "components", "relevance", "weighted_adaptation")
+_NEED_PIXELS = (*_FREE_PARTS, *_OPTIONAL, "t_norm")
 
 
 class SettingsForm(QWidget):
@@ -69,7 +69,8 @@ class SettingsForm(QWidget):
         grid.setColumnStretch(0, 1)
         grid.setColumnStretch(1, 1)
         self._add(grid, "Free parts", *_FREE_PARTS)
-        self._add(grid, "Joint Bayesian", "descriptors", "dimensions", "cross_pose")
+        self._add(grid, "Joint Bayesian", "descriptors", "dimensions")
+        self._add(grid, "Also train", *_OPTIONAL)
         self._add(grid, "Scoring", "t_norm", "impostors")
         layout.addLayout(grid)
         layout.addStretch()

@@ -3,8 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
+from faceviz.engine.methods import is_oracle
 from faceviz.figures import report_tables
-from faceviz.figures.theme import is_oracle
 from faceviz.gui.pages.study.answer import counted, has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.workflows.wording import degrees, number

@@ -40,6 +40,17 @@ class JointScore:
         """Led by Joint Bayesian on the one descriptor that they see. The cross-pose system has none."""
         return {key: method for key, method in self._all.items() if key not in VARIANTS}
 
+    def as_json(self) -> dict[str, Any]:
+        breakdown = self.breakdown()
+        return {
+            "terms": breakdown.terms,
+            "by_direction": breakdown.by_direction.tolist(),
+            "by_region": breakdown.by_region.ravel().tolist(),
+            "region_shape": breakdown.by_region.shape,
+            "variants": {key: method.as_json() for key, method in self.variants.items()},
+            "baselines": {key: method.as_json() for key, method in self.baselines.items()},
+        }
+
     @cached_property
     def _all(self) -> dict[str, MethodScore]:
         return {
@@ -52,15 +63,3 @@ class JointScore:
 
 def baseline_title(key: str) -> str:
     return f"{TITLE}, single descriptor" if key == FIRST_PART else BASELINES[key].title
-
-
-def joint_as_json(joint: JointScore) -> dict[str, Any]:
-    breakdown = joint.breakdown()
-    return {
-        "terms": breakdown.terms,
-        "by_direction": breakdown.by_direction.tolist(),
-        "by_region": breakdown.by_region.ravel().tolist(),
-        "region_shape": breakdown.by_region.shape,
-        "variants": {key: method.as_json() for key, method in joint.variants.items()},
-        "baselines": {key: method.as_json() for key, method in joint.baselines.items()},
-    }

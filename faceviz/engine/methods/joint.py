@@ -1,0 +1,116 @@
+"""Joint Bayesian systems as methods: the one for frontal faces, and the one across poses."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from faceviz.engine.arrays import Arrays, Floats, Ints, Pixels
+from faceviz.engine.crops import CropKind, Crops
+from faceviz.engine.evaluation.pose_protocol import TrialPairs
+from faceviz.engine.evaluation.reference import Band
+from faceviz.engine.faces.face import Face
+from faceviz.engine.joint_bayes import members, system
+from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
+from faceviz.engine.joint_bayes.crop import CHEEK, FACE, MIDLINE
+from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.joint_bayes.system import Encoding, System
+from faceviz.engine.methods.method import Cropped, Method, OnCurve, Plan, Style, Switch, TrainingSet
+from faceviz.engine.schemas import Json
+from faceviz.pools.tasks import OnFraction, run_tasks
+
+if TYPE_CHECKING:
+    from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
+
+_CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
+
+
+class SystemMethod(Method[System, Encoding]):
+    """A cell must add `cell_reach` to the score to reach an end of its map's colour scale."""
+
+    cell_reach: ClassVar[float]
+    is_across_poses: ClassVar[bool] = False
+
+    def plan(self, data: TrainingSet) -> Plan[System] | None:
+        from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
+
+        settings, table = data.settings, data.table
+        if not (settings.descriptors and 2 <= len(np.unique(table.person)) < len(table.person)):
+            return None
+        recipe = SystemRecipe(tuple(dict.fromkeys(settings.descriptors)), settings.dimensions)
+        recipe = recipe.across_poses() if self.is_across_poses else recipe
+        crops = {view: np.array([face.crops[view] for face in data.faces]) for view in recipe.views.values()}
+        conditions = np.rint(np.abs(table.pose) / 45).astype(int) * (not self.is_across_poses)
+        task = partial(_fit, Faces(crops, table.person, table.pose, conditions), recipe, settings.seed, data.on_curve)
+        return Plan([(task, len(data.faces) * len(recipe.descriptors) * len(crops))])
+
+    def members(self, trained: System) -> tuple[Json, Arrays]:
+        return members.system_members(trained)
+
+    def read(self, entry: Json, arrays: Arrays) -> System:
+        return members.read_system(self.key, entry, arrays)
+
+    def try_out(self, trained: System) -> None:
+        members.try_out(trained)
+
+    def crop_kinds(self, trained: System) -> Sequence[CropKind]:
+        return trained.views
+
+    def look_at(self, trained: System, grey: Pixels, face: Face) -> Encoding:
+        return trained.look_at(grey, face)
+
+    def explain(self, trained: System, galleries: Sequence[Encoding], probe: Encoding, band: Band | None) -> JointScore:
+        return JointScore(trained, galleries, probe, band)
+
+    def score_trials(
+        self, trained: System, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+    ) -> dict[str, Floats]:
+        """The variants and the baselines score only the trials `in_full`."""
+        from threadpoolctl import threadpool_limits
+
+        photos = np.union1d(pairs.gallery, pairs.probe)
+        cut = [({view: faces[photo].crops[view] for view in trained.views}, faces[photo].face) for photo in photos]
+        tasks = [
+            partial(_encode, trained, cut[at : at + _CROPS_PER_TASK]) for at in range(0, len(cut), _CROPS_PER_TASK)
+        ]
+        coordinates, rows = map(np.vstack, zip(*run_tasks(tasks, on_fraction), strict=True))
+        first, second = np.searchsorted(photos, pairs.gallery), np.searchsorted(photos, pairs.probe)
+        scores: dict[str, Floats] = {}
+        for trials, everything in ((np.arange(len(first)), False), (in_full, True)):
+            for block in np.array_split(trials, len(trials) // _PAIRS_AT_ONCE + 1):
+                a, b = first[block], second[block]
+                with threadpool_limits(1):
+                    minor = (rows[a], rows[b]) if everything else None
+                    found = pair_scores(trained, coordinates[a], coordinates[b], minor)
+                for name, values in found.items():
+                    scores.setdefault(reference_key(trained, name), np.full(len(first), np.nan))[block] = values
+        return scores
+
+
+class JointBayes(SystemMethod):
+    key, title, meaning = system.KEY, system.TITLE, "made for frontal faces"
+    style, cell_reach = Style("purple", "p", (7, 1.2, 1, 1.2, 1, 1.2)), 0.15
+    crops: ClassVar = {"face": FACE}
+
+
+class CrossPose(SystemMethod):
+    key, title, meaning = system.CROSS_POSE, system.CROSS_POSE_TITLE, "made for turned faces"
+    style, cell_reach, is_across_poses = Style("gold", "*", (4, 1, 4, 1, 1, 1)), 0.08, True
+    crops: ClassVar = {"cheek": CHEEK, "midline": MIDLINE}
+    switch = Switch("cross_pose", "The cross-pose model", "Joint Bayesian over all poses, with a mean for each")
+
+
+def _fit(faces: "Faces", recipe: "SystemRecipe", seed: int, on_curve: OnCurve | None, report: OnFraction) -> System:
+    from faceviz.engine.joint_bayes.training import train_system
+
+    def on_fit(title: str, course: Floats) -> None:
+        if on_curve:
+            on_curve(f"{system.TITLE}, {title}", tuple(course.tolist()))
+
+    return train_system(faces, recipe, seed, report, on_fit)
+
+
+def _encode(trained: System, cropped: Sequence[tuple[Crops, Face]]) -> tuple[Floats, Floats]:
+    faces = [trained.encode(*each) for each in cropped]
+    return np.array([face.coordinates for face in faces]), np.array([face.descriptions[0].row for face in faces])

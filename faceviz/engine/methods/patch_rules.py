@@ -1,0 +1,201 @@
+"""Lucey and Chen's rules as methods: by the paper's recipe, and tuned. Each preset has world models of its own."""
+
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Arrays, Bools, Floats, Ints, Pixels
+from faceviz.engine.crops import CropKind
+from faceviz.engine.evaluation.pose_protocol import TrialPairs, galleries
+from faceviz.engine.faces.alignment import align
+from faceviz.engine.faces.face import Face
+from faceviz.engine.free_parts.blocks import score_trials
+from faceviz.engine.free_parts.evidence import PatchEvidence
+from faceviz.engine.free_parts.members import read_worlds, worlds_members
+from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.patches import PatchGrid, patch_features
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.free_parts.training import (
+    EM_ITERATIONS,
+    both_ways,
+    photos_for_world,
+    rows_turned_right,
+    train_world,
+)
+from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, adapted_worlds, tuned_recipe, with_cohort
+from faceviz.engine.free_parts.worlds import Client, Recipe, Worlds, t_normalised
+from faceviz.engine.methods.method import Cropped, Label, Method, OnCurve, Plan, Style, Switch, TrainingSet
+from faceviz.engine.schemas import Json
+from faceviz.errors import InputError
+from faceviz.pools.tasks import OnFraction
+
+# Crops, and their poses.
+_Sample: TypeAlias = tuple[list[Floats], Floats]
+
+_STYLES = {
+    "gm": Style("blue", "o", (1, 1.3)),
+    "am": Style("green", "s", (2.5, 1.3), hollow=True),
+    "wiam": Style("orange", "D"),
+    "wugm": Style("pink", "^", (5, 1.3, 1, 1.3), hollow=True),
+    "igm": Style("slate", "v", (6, 2.5), hollow=True),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """A face's crop (H, W) in grey levels, its features (patches, d), and the pose of its nearest world model."""
+
+    crop: Floats
+    features: Floats
+    pose: float
+    _derived: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def remembered(self, name: str, depends_on: object, compute: Callable[[], Any]) -> Any:
+        """While one face is dragged, the others need not be enrolled again, or scored against the cohort."""
+        if name not in self._derived or self._derived[name][0] != depends_on:
+            self._derived[name] = depends_on, compute()
+        return self._derived[name][1]
+
+
+def pair_evidence(
+    worlds: Worlds, enrolled: Sequence[Patches], probe: Patches, oracle: Patches | None = None
+) -> tuple[Client, PatchEvidence]:
+    """The client adapts to every enrolled photo, from the world at the first one's pose."""
+    client = enrolled[0].remembered(
+        "client",
+        (list(map(weakref.ref, enrolled)), probe.pose),
+        lambda: worlds.enrol(np.concatenate([each.features for each in enrolled]), enrolled[0].pose, probe.pose),
+    )
+    turned = None
+    if oracle:
+        turned = oracle.remembered("turned", probe.pose, lambda: worlds.enrol(oracle.features, probe.pose))
+    return client, worlds.evidence(client, probe.features, probe.pose, turned)
+
+
+def rule_scores(worlds: Worlds, evidence: PatchEvidence, probe: Patches, used: Bools | None = None) -> dict[str, float]:
+    mask = None if used is None else used.tobytes()
+    cohort = probe.remembered("cohort", mask, lambda: worlds.cohort_scores(probe.features, probe.pose, used))
+    raw = {key: rule.score(evidence, used) for key, rule in RULES.items() if rule.applies_to(evidence)}
+    return {key: float(t_normalised(score, cohort[key]) if key in cohort else score) for key, score in raw.items()}
+
+
+class Preset(Method[Worlds, Patches]):
+    """Its scores' keys are the rules' with its `suffix`, and their titles the rules' after its `prefix`."""
+
+    suffix: ClassVar[str] = ""
+    prefix: ClassVar[str] = ""
+
+    def members(self, trained: Worlds) -> tuple[Json, Arrays]:
+        return worlds_members(trained)
+
+    def read(self, entry: Json, arrays: Arrays) -> Worlds:
+        return read_worlds(entry, arrays)
+
+    def crop_kinds(self, trained: Worlds) -> Sequence[CropKind]:
+        return [trained.recipe.crop]
+
+    def look_at(self, trained: Worlds, grey: Pixels, face: Face) -> Patches:
+        crop = align(grey, face, trained.recipe.crop)
+        return Patches(crop, patch_features(crop, trained.recipe.patches), trained.nearest_pose(face.yaw))
+
+    def score_pair(self, trained: Worlds, galleries: Sequence[Patches], probe: Patches) -> dict[str, float]:
+        scores = rule_scores(trained, pair_evidence(trained, galleries, probe)[1], probe)
+        return {label.key: scores[label.rule] for label in self.labels if label.rule in scores}
+
+    def score_trials(
+        self, trained: Worlds, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+    ) -> dict[str, Floats]:
+        if not any(label.needs_oracle for label in self.labels):
+            pairs = replace(pairs, oracle=np.full_like(pairs.oracle, -1))
+        crops, yaws = [face.crops[trained.recipe.crop] for face in faces], [face.pose for face in faces]
+        scores = score_trials(trained, crops, yaws, pairs, on_fraction)
+        return {rule + self.suffix: values for rule, values in scores.items()}
+
+
+class Published(Preset):
+    key, title, meaning = "free_parts", "As published", "The five rules by the paper's own recipe"
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        return [
+            Label(key, rule.name, self.key, rule.title, _STYLES.get(key), key, rule.needs_oracle)
+            for key, rule in RULES.items()
+        ]
+
+    def plan(self, data: TrainingSet) -> Plan[Worlds]:
+        settings = data.settings
+        samples = _samples(data, settings.recipe)
+
+        def finish(mixtures: list[Mixture]) -> Worlds:
+            worlds = both_ways(settings.recipe, dict(zip(samples, mixtures, strict=True)))
+            return _t_normalised(worlds, _cohort(data, settings.recipe)) if settings.t_norm else worlds
+
+        tasks = [
+            (partial(_fit_world, sample, turn, settings, data.on_curve), len(sample[1]) * (2 if turn else 4))
+            for turn, sample in samples.items()
+        ]
+        return Plan(tasks, finish)
+
+
+class Tuned(Preset):
+    key, title, suffix, prefix = "tuned", "Tuned", "_tuned", "tuned "
+    meaning = "A wider crop, a mirrored gallery, world models adapted from a common one, and T-norm"
+    crops: ClassVar = {"tuned": TUNED_CROP}
+    switch = Switch("tuned", "The tuned preset", meaning)
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        """Beside the published rules, only its best one is shown."""
+        return [Label("wiam_tuned", "tuned WIAM", self.key, self.meaning, Style("rust", "X", (10, 1.3)), "wiam")]
+
+    def plan(self, data: TrainingSet) -> Plan[Worlds] | None:
+        if len(galleries(data.table)) < COHORT[0]:
+            return None
+        recipe = tuned_recipe(data.settings.recipe)
+        task = partial(_fit_tuned, _samples(data, recipe), _cohort(data, recipe), data.settings)
+        return Plan([(task, len(data.faces))])
+
+
+def _samples(data: TrainingSet, recipe: Recipe) -> dict[float, _Sample]:
+    """The photos for each turn's world model."""
+    crops, poses = [face.crops[recipe.crop] for face in data.faces], data.table.pose
+    grid, turns = PatchGrid.over(crops[0], recipe.patches), sorted({abs(pose) for pose in data.poses})
+    chosen = {turn: photos_for_world(poses, turn, grid, data.settings.seed) for turn in turns}
+    return {turn: ([crops[photo] for photo in photos], poses[photos]) for turn, photos in chosen.items()}
+
+
+def _cohort(data: TrainingSet, recipe: Recipe) -> list[Floats]:
+    photos = np.random.default_rng(data.settings.seed).permutation(list(galleries(data.table).values()))
+    return [data.faces[photo].crops[recipe.crop] for photo in photos[: COHORT[-1]]]
+
+
+def _fit_world(sample: _Sample, turn: float, settings: Any, on_curve: OnCurve | None, report: OnFraction) -> Mixture:
+    def on_iteration(course: list[float]) -> None:
+        report(len(course) / EM_ITERATIONS)
+        if on_curve:
+            on_curve(f"World {'±' * bool(round(turn))}{round(turn)}°", tuple(course))
+
+    rows = rows_turned_right(*sample, settings.recipe.patches, settings.components)
+    return train_world(rows, settings.components, settings.seed, on_iteration)
+
+
+def _fit_tuned(samples: dict[float, _Sample], cohort: list[Floats], settings: Any, report: OnFraction) -> Worlds:
+    recipe = tuned_recipe(settings.recipe)
+    rows = {turn: rows_turned_right(*sample, recipe.patches, settings.components) for turn, sample in samples.items()}
+    return with_cohort(both_ways(recipe, adapted_worlds(rows, settings.components, settings.seed, report)), cohort)
+
+
+def _t_normalised(worlds: Worlds, cohort: list[Floats]) -> Worlds:
+    from threadpoolctl import threadpool_limits
+
+    if len(cohort) not in COHORT:
+        raise InputError(
+            f"T-norm needs frontal photos of at least {COHORT[0]} training people, and has {len(cohort)}. "
+            "Add people, or turn it off."
+        )
+    with threadpool_limits(1):
+        return with_cohort(worlds, cohort)
