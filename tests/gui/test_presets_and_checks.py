@@ -189,8 +189,8 @@ def test_the_figure_names_every_method_once_and_no_words_overlap(user, tmp_path,
         assert all(figure.bbox.contains(*box.p1) for _, box in texts)
 
     user.page.compare.set_view(rule="igm")
-    for command in ("leak", preset):
-        user.do(getattr(user.page.commands, command))
+    for command in (user.page.commands.leak, user.page.commands.presets[preset]):
+        user.do(command)
     save = Figure.savefig
     monkeypatch.setattr(Figure, "savefig", lambda *a, **k: (measure(*a), save(*a, **k)))
     user.page.figure_writer()(tmp_path / "figure.svg")

@@ -52,8 +52,8 @@ def compare_pair(pair: Pair) -> Scores:
 
 def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, MethodScore] | None:
     if comparison.model is not model:
-        faces = _faces(pair) | {"oracle": None, "painted_out": ()}
-        return model.preset, compare_with(model.rules_alone, **faces).scores["wiam"]
+        bare = _faces(replace(pair, oracle=None, painted_out=frozenset()))
+        return model.preset, compare_with(model.rules_alone, **bare).scores["wiam"]
     others = (key for key in comparison.scores.keys() - RULES.keys() if LABELS[key].rule == "wiam")
     return next(((LABELS[key].method, comparison.scores[key]) for key in others), None)
 
