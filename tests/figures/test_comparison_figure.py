@@ -44,7 +44,7 @@ def assert_legible(words, *probes):
 def test_the_commands_figure(faceviz_command, heads, tmp_path, words):
     assert faceviz_command("compare", heads.front, heads.turned, "--figure", tmp_path / "f.pdf").status == 0
     assert_legible(words, faceviz.compare(heads.front, heads.turned).scores)
-    assert {"What δ changes", "What averaging changes", "Average impostor"} <= {text for text, _ in words}
+    assert {"What δ changes", "Averaging step", "Average impostor"} <= {text for text, _ in words}
 
 
 def test_a_second_probe(heads, tmp_path, words):

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from faceviz.gui.window import MainWindow
@@ -56,7 +57,9 @@ def main():
             if how == "close":
                 QTimer.singleShot(0, window.windowHandle().close)
             elif how == "quit":
-                QTimer.singleShot(0, next(entry for entry in window.actions() if entry.text() == "Quit").trigger)
+                QTimer.singleShot(
+                    0, next(entry for entry in window.findChildren(QAction) if entry.text() == "Quit").trigger
+                )
 
     def has_come(window):
         if when in ("training", "evaluating"):

@@ -267,6 +267,7 @@ def test_during_a_drag_only_the_maps_and_the_waterfall_follow(page, user):
     controller.changed.connect(look)
     drag_the_probes_nose(user)
     score = user.scores()["joint_bayes"]
-    assert seen[-1] == (before | {"joint_bayes": score}, score, bars) and score != before["joint_bayes"]
+    close = pytest.approx(score, abs=1e-4)  # A drag is followed in single precision.
+    assert seen[-1] == (before | {"joint_bayes": close}, close, bars) and before["joint_bayes"] != close
     assert page.components.bars.chart is not bars and page.maps.views[0].chart.layers[0] is face
     assert not page.split.probe.views and not page.baselines.rows

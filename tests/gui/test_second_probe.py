@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from faceviz.figures.charts import Boxes
 from faceviz.workflows.compare import compare_subjects
 
 
@@ -40,7 +41,7 @@ def test_it_is_dropped_inspected_removed_and_brought_back(user, heads):
     # The two poses have different references, so each probe stands on a strip of its own.
     strip, second = page.strips.rows["wiam"].strip, user.face_map(0, 1)
     assert user.controller.against.band is not user.controller.comparison.band
-    assert strip.chart.y.high - strip.chart.y.low == 2
+    assert sum(isinstance(layer, Boxes) for layer in strip.chart.layers) == 2
     user.drag(second, user.patch_centre(second, 300))
     assert page.compare.inspected == (user.controller.against, 300)
     assert page.maps[0].heading.subtitle.startswith(f"P = {user.controller.against.evidence.posterior[300]:.3f}")
@@ -52,7 +53,7 @@ def test_it_is_dropped_inspected_removed_and_brought_back(user, heads):
     assert_two_rows(user)
     user.drop(page.cards["against"].view, heads.oracle)
     assert (user.controller.against.probe.name, user.scores()) == (str(heads.oracle), before)
-    assert strip.chart.y.high - strip.chart.y.low == 1
+    assert sum(isinstance(layer, Boxes) for layer in strip.chart.layers) == 1
 
 
 @pytest.mark.parametrize("real", [False, True])

@@ -59,7 +59,7 @@ def test_one_key_presents_and_a_clicker_reveals_before_it_moves_on(student, pres
     window.choose_theme("dark")
     press(Key.Key_F5)
     assert window.isFullScreen() and window.theme.name == "projector"
-    assert not window.menuBar().isVisible() and not window.header.tabs.isVisible()
+    assert not window.menuBar().height() and not window.header.tabs.isVisible()
     assert "Never" not in words(student)
     press(Key.Key_PageDown)
     assert "Never" in words(student) and controller.place == 0
@@ -67,7 +67,7 @@ def test_one_key_presents_and_a_clicker_reveals_before_it_moves_on(student, pres
     assert controller.place == 1
     press(Key.Key_Escape)
     assert not window.isFullScreen() and window.theme.name == "dark"
-    assert window.menuBar().isVisible() and window.header.tabs.isVisible()
+    assert window.menuBar().maximumHeight() and window.header.tabs.isVisible()
 
 
 def test_reset_goes_back_to_the_start_of_the_step(student, press):

@@ -15,7 +15,7 @@ from faceviz.engine.free_parts.evidence import PatchEvidence, log_posterior
 
 @dataclass(frozen=True)
 class Rule:
-    """`sides` spells out the two densities that `log_odds` divides, for formulas on screen."""
+    """`sides` spells out the two densities that `log_odds` divides, for formulas on screen. `note` is for help."""
 
     key: str
     title: str
@@ -24,6 +24,7 @@ class Rule:
     sides: tuple[str, str] = ("{client}", "{world_gallery}")
     weighted_by_delta: bool = False
     needs_oracle: bool = False
+    note: str = ""
 
     @property
     def name(self) -> str:
@@ -90,6 +91,7 @@ RULES = {
             _union_odds,
             geometric=True,
             sides=("({client} + {world_probe})", "({world_gallery} + {world_probe})"),
+            note="mixes the probe pose's world model into both sides",
         ),
         Rule(
             "igm",
@@ -98,6 +100,7 @@ RULES = {
             geometric=True,
             sides=("min({client}, {oracle})", "min({world_gallery}, {world_probe})"),
             needs_oracle=True,
+            note="is an oracle: it needs a second photo of the client, at the probe's pose",
         ),
     )
 }

@@ -27,9 +27,10 @@ _CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
 
 
 class SystemMethod(Method[System, Encoding]):
-    """A cell must add `cell_reach` to the score to reach an end of its map's colour scale."""
+    """A cell must add `cell_reach` to the score to reach an end of its map's colour scale. `note` is for help."""
 
     cell_reach: ClassVar[float]
+    note: ClassVar[str] = ""
     is_across_poses: ClassVar[bool] = False
 
     def plan(self, data: TrainingSet) -> Plan[System] | None:
@@ -98,6 +99,7 @@ class CrossPose(SystemMethod):
     key, title, meaning = system.CROSS_POSE, system.CROSS_POSE_TITLE, "made for turned faces"
     style, cell_reach, is_across_poses = Style("gold", "*", (4, 1, 4, 1, 1, 1)), 0.08, True
     crops: ClassVar = {"cheek": CHEEK, "midline": MIDLINE}
+    note = "is made for turned faces: it takes each pose's average face away, and looks at the head from hair to chin"
     switch = Switch("cross_pose", "The cross-pose model", "Joint Bayesian over all poses, with a mean for each")
 
 

@@ -1,6 +1,10 @@
 """How to read the Compare page."""
 
-GUIDE = """
+from faceviz.engine.free_parts.rules import RULES
+
+_OTHER_RULES = " ".join(f"{rule.name}, the {rule.title}, {rule.note}." for rule in RULES.values() if rule.note)
+
+GUIDE = f"""
 <p>The probe's face is cut into overlapping patches. Each coloured cell is the centre of one.
 Where a patch lies plays no part in the score.</p>
 <p><b>Patch posterior P.</b> Blue patches fit the gallery's person, the client, better than they fit the world model
@@ -15,9 +19,8 @@ it. Brown ones lower it. The cells add up to WIAM − AM exactly.</p>
 bar the verdict is <i>same</i>, and over the red bar <i>different</i>; at most 5% of the other sort of pair land there.
 Between them it leans to its side of the equal-error threshold. Impostors' scores rise from GM to WIAM too, so two
 rules' raw scores cannot be compared.</p>
-<p><b>Details</b> adds the other rules. WUGM, the world union geometric mean, mixes the probe pose's world model into
-both sides. IGM, the intersecting geometric mean, is an oracle: it needs a second photo of the client, at the probe's
-pose. An error bar is one standard deviation under landmark jitter. On rendered heads, <i>Visibility</i> shows how well
+<p><b>Details</b> adds the other rules. {_OTHER_RULES}
+An error bar is one standard deviation under landmark jitter. On rendered heads, <i>Visibility</i> shows how well
 the gallery's view really shows each patch, which δ follows only loosely.</p>
 <table cellspacing="4">
 <tr><td><b>On a map</b></td><td>Hover for numbers, click to inspect, drag to select. The wheel zooms, and 0 shows all.

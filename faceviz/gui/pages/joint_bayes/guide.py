@@ -1,6 +1,10 @@
 """How to read the Joint Bayesian page."""
 
-GUIDE = """
+from faceviz.engine.methods import systems
+
+_OTHER_SYSTEMS = "".join(f"<p><b>{each.title}</b> {each.note}.</p>" for each in systems().values() if each.note)
+
+GUIDE = f"""
 <p>Joint Bayesian (Chen et al., <i>Bayesian Face Revisited</i>) takes a face to be an <b>identity</b> plus a
 <b>variation</b> that belongs to this photo alone. Its score is a log-likelihood ratio: how much better one shared
 identity explains both faces than two separate ones.</p>
@@ -12,8 +16,8 @@ reference pairs as far apart in pose: over the blue bar the verdict is <i>same</
 <p><b>By region.</b> Blue cells raise the score, and red cells lower it. They add up to the score up to a constant, so
 even a genuine pair's cells can add up to less than zero. Hiding red ones need not raise the score. Hover or use the
 arrows for a cell's number. The wheel zooms both maps, and holding H shows the faces.</p>
-<p><b>Cross-pose</b> is the same model, made for turned faces: it takes each pose's average face away, and looks at the
-head from hair to chin.</p>
+{_OTHER_SYSTEMS}
+<p></p>
 <p><b>Details</b> (D) adds the rest. <i>Eq. 10 of Chen et al.</i> regroups the terms as a distance, plus what no
 distance can see. The error bar is the score's standard deviation under landmark jitter.</p>
 <p><b>Components.</b> The most telling ones vary much between people and little within a person. Choose one to see the
