@@ -15,7 +15,7 @@ from faceviz.engine.methods import DEFAULT_PRESET, METHODS, presets, systems
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`trained` maps methods' keys to what they learned. The rules' own keys stand for those of the `preset`.
+    """A model. `trained` maps methods' keys to what they learned. The rules' own keys stand for the `preset`'s.
 
     `trained_on` holds fingerprints of the training photos and of their people's names.
     """
@@ -63,7 +63,7 @@ class Model:
 
     @cached_property
     def rules_alone(self) -> "Model":
-        """The rules alone are quick enough to follow a drag."""
+        """The model with its rules alone, which are quick enough to follow a drag."""
         return replace(self, trained={self.preset: self.worlds})
 
     @cached_property

@@ -21,12 +21,12 @@ SIDES: dict[Side, tuple[int, int]] = {"above": (0, -1), "below": (0, 1), "left":
 
 
 class Layer:
-    """Layers are drawn in their order. One with a `label` enters its chart's legend."""
+    """A part of a chart. Layers are drawn in their order, and one with a `label` enters the legend."""
 
 
 @dataclass(frozen=True, eq=False)
 class Line(Layer):
-    """NaN lifts the pen. A `halo` keeps the line visible on any picture."""
+    """A line, which NaN breaks. A `halo` keeps it visible on any picture."""
 
     x: ArrayLike
     y: ArrayLike
@@ -53,7 +53,7 @@ class Area(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Dots(Layer):
-    """`places` are (n, 2), `colour` is one for all or one each, and `marker` is one of matplotlib's letters."""
+    """Dots at `places` (n, 2). `colour` is one for all or one each, and `marker` is one of matplotlib's letters."""
 
     places: ArrayLike
     colour: str | Sequence[str] = "muted"
@@ -83,7 +83,7 @@ class Boxes(Layer):
 
     @property
     def edges(self) -> Floats:
-        """Left, right, low and high, as (4, boxes)."""
+        """The left, right, low and high edges (4, boxes)."""
         return np.array(np.broadcast_arrays(*map(np.atleast_1d, (self.left, self.right, self.low, self.high))), float)
 
 
@@ -115,7 +115,7 @@ class Note(Layer):
 
 @dataclass(frozen=True)
 class Axis:
-    """`low` is at the left or the bottom. `ticks` are (value, text); None picks round ones, which `word` may spell."""
+    """An axis from `low`, at the left or bottom. `ticks` are (value, text); None picks round ones, spelt by `word`."""
 
     low: float
     high: float
@@ -127,7 +127,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """With `to_scale`, a unit is as long on both axes. A `bare` chart has no axes, and a `framed` one an outline.
+    """Layers on two axes, whose units are equal if `to_scale`. A `bare` chart has no axes, a `framed` one an outline.
 
     A `rendered` one is marked as showing a rendered head, and a `banner` is a message across its foot.
     """

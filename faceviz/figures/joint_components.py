@@ -30,7 +30,7 @@ def direction_order(system: System) -> Ints:
 
 
 def telling_rank(breakdown: Breakdown) -> int:
-    """Of the first components, the one that pushes hardest the way that the score goes."""
+    """The rank, among the first components, of the one that pushes hardest the way that the score goes."""
     return int((breakdown.by_direction[direction_order(breakdown.system)[:SHOWN]] * np.sign(breakdown.score)).argmax())
 
 

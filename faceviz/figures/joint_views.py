@@ -61,7 +61,7 @@ def region_sum(breakdown: Breakdown) -> str:
 
 
 def pose_charts(worth: Discriminability, probe_yaw: float) -> list[Chart]:
-    """For each pose, the average gallery and probe under their discriminability. The nearest pose is outlined."""
+    """A chart per pose of the average gallery and probe under their discriminability. The nearest pose is outlined."""
     (height, width), charts = worth.faces.shape[-2:], []
     # The map's canvas may be wider than the average face.
     spare, nearest = (worth.cells.shape[-1] - width // REGION) // 2, abs(worth.yaws - abs(probe_yaw)).argmin()
@@ -104,7 +104,7 @@ def _sketch(title: str, system: System, coordinates: Floats) -> Chart:
 
 
 def _signed_map(title: str, shares: Floats, reach: float) -> PatchMap:
-    """A cell that no view of the face reaches is exactly zero, and has no colour."""
+    """A map of signed shares. A cell that no view of the face reaches is exactly zero, and has no colour."""
     return PatchMap(
         title,
         f"adds {signed(shares.sum())}",
@@ -118,7 +118,7 @@ def _signed_map(title: str, shares: Floats, reach: float) -> PatchMap:
 
 @functools.lru_cache(maxsize=4)
 def _face_layers(face: Encoding, opacity: float) -> tuple[Image, Image]:
-    """The face and its dark lines are kept, since a drag changes only one of the two faces."""
+    """The face and its dark lines, cached since a drag changes only one of the two faces."""
     crop = face_crop(face)
     whole = 0, 0, crop.shape[1], crop.shape[0]
     return Image(display_grey(crop), whole), Image(ink(crop, opacity), whole)

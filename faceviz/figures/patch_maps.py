@@ -49,7 +49,7 @@ class Look:
 
 @dataclass(frozen=True, eq=False)
 class PatchMap:
-    """`levels` (patches,) run from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how a map can mislead.
+    """A map of `levels` (patches,) from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how it can mislead.
 
     `spell` gives a patch's own number in words.
     """
@@ -67,7 +67,7 @@ class PatchMap:
         return self.subtitle if patch is None else self.spell(patch)
 
     def colour_bar(self, brief: bool = False) -> Chart:
-        """A `brief` one has no numbers."""
+        """The map's colour bar. A `brief` one has no numbers."""
         (least, middle, most), (low, high) = self.ticks, self.words
         labels = self.words if brief else (f"{least}  {low}", middle, f"{high}  {most}")
         return colour_bar(self.colours, labels)
@@ -146,7 +146,7 @@ def _agreement(delta: Floats, visibility: Floats) -> str:
 
 
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
-    """In multiples of an even share, so that the scale is the same for every rule and pair."""
+    """Each patch's share, in multiples of an even one, so that the scale is the same for every rule and pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
     shares = comparison.shares(rule)
     fails_its_check = (
@@ -169,7 +169,7 @@ def posterior_colours() -> Pixels:
 
 
 def coloured(levels: Floats, colours: Pixels) -> Pixels:
-    """Levels from 0 to 1 along `colours` (n, 3), as (..., 3)."""
+    """The colours (..., 3) of levels from 0 to 1 along `colours` (n, 3)."""
     return colours[np.rint(levels * (len(colours) - 1)).astype(int)]
 
 
@@ -211,7 +211,7 @@ def face_chart(comparison: Comparison, patch_map: PatchMap, look: Look, selected
 
 @functools.lru_cache(maxsize=2)
 def _face_and_lines(face: AlignedFace, opacity: float) -> list[Image]:
-    """Every map of a probe lies between the same two."""
+    """The face and its dark lines, which all the maps of a probe share."""
     return map_layers(face.crop, Image(np.empty(0, np.uint8), (0, 0, 0, 0)), opacity)[::2]
 
 
@@ -271,7 +271,7 @@ def _spread(values: Floats, grid: PatchGrid) -> Floats:
 
 @functools.cache
 def _colour_table(name: str) -> Pixels:
-    """From pyqtgraph's data files, without importing it: that would load Qt.
+    """A colour table from pyqtgraph's data files, read without importing it: that would load Qt.
 
     CET-D1 is by Peter Kovesi, CC BY 4.0; viridis is CC0.
     """

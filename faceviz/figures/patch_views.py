@@ -32,7 +32,7 @@ def pictures(detail: PatchDetail) -> Chart:
 
 
 def coefficients(detail: PatchDetail) -> Chart:
-    """Heights are roughly logarithmic, or the first coefficient would flatten all the others."""
+    """The patch's coefficients as bars, roughly logarithmic, or the first would flatten all the others."""
     mean, deviation = detail.component_mean, detail.component_deviation
     values, low, high = np.arcsinh(2 * np.array([detail.coefficients, mean - deviation, mean + deviation]))
     x, reach = np.arange(len(mean)), float(np.arcsinh(2 * _COEFFICIENT_REACH))
@@ -45,7 +45,7 @@ def coefficients(detail: PatchDetail) -> Chart:
 
 
 def densities(comparison: Comparison, detail: PatchDetail, with_oracle: bool) -> Chart:
-    """Bars are measured down from the greatest log density."""
+    """The patch's log densities as bars, measured down from the greatest."""
     gallery_pose, probe_pose = degrees(comparison.client.pose), degrees(comparison.probe_pose)
     names = {
         "client": f"Cᵢ  client, {gallery_pose}",

@@ -26,7 +26,7 @@ STRIP_KEY = (
 
 @dataclass(frozen=True, eq=False)
 class ScoreCurves:
-    """Heights (bins,) from 0 to 1, evenly spaced from `low` to `high`. Both curves have the same area."""
+    """The two curves' heights (bins,) from 0 to 1, evenly spaced from `low` to `high`. Both have the same area."""
 
     low: float
     high: float
@@ -73,7 +73,7 @@ def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: f
 
 
 def score_strip(*pins: Pin) -> Chart | None:
-    """Pins whose poses have different references get a strip each, side by side. A score beyond an end stays there."""
+    """Pins over their references, with a strip for each reference, side by side. A score beyond an end stays at it."""
     layers: list[Layer] = []
     references = list(dict.fromkeys(pin.method.reference for pin in pins if pin.method.reference))
     if not references:
@@ -92,7 +92,7 @@ def score_strip(*pins: Pin) -> Chart | None:
 
 @functools.lru_cache(maxsize=64)
 def reference_layers(reference: Reference, floor: float, shift: float = 0.0) -> Sequence[Layer]:
-    """The layers reach from `floor` up by one, and lie `shift` to the right of their scores."""
+    """A reference's curves and zones. They reach from `floor` up by one, and lie `shift` right of their scores."""
     curves, base = score_curves(reference), floor + _ZONES
     x = np.linspace(curves.low, curves.high, _BINS) + shift
     bounds = (reference.different_below, reference.same_above) if reference.is_enough else (curves.low, curves.high)
@@ -108,7 +108,7 @@ def reference_layers(reference: Reference, floor: float, shift: float = 0.0) -> 
 def pin_layers(
     pin: Pin, floor: float, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False, shift: float = 0.0
 ) -> list[Layer]:
-    """The layers lie as `reference_layers` do."""
+    """A pin and its error bar, placed as `reference_layers` are."""
     mark, spread = pin.mark, pin.spread or np.nan
     left, x, right = np.clip(pin.method.score + np.array([-spread, 0, spread]), *ends) + shift
     head, bar, tip = floor + _HEAD, floor + _ERROR_BAR, 0.07

@@ -15,7 +15,7 @@ _GAP, _OVERHANG = 0.02, 0.07
 
 
 def step_chart(courses: Mapping[str, Floats]) -> Chart:
-    """`courses` are the scores of GM, AM and WIAM, by whose they are."""
+    """The waterfall. `courses` are the scores of GM, AM and WIAM, by whose they are."""
     scores = np.array(list(courses.values()))
     x = np.arange(len(scores))[:, None] + _EDGES
     gm, wiam = (

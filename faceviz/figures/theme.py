@@ -40,14 +40,14 @@ class Theme:
 
     @property
     def smallest_text(self) -> int:
-        """In pixels. The back row can read 18, which is the projector's body text."""
+        """The smallest text size in pixels. The back row can read 18, which is the projector's body text."""
         return round(12 * self.scale) if self.hides_settings else 8
 
     def text_size(self, size: float) -> int:
         return max(round(size * self.scale), self.smallest_text)
 
     def colour(self, name: str) -> str:
-        """`name` is one of the fields above, a method's key, a name in PALETTE, or a colour such as #RRGGBB."""
+        """The colour for one of the fields above, a method's key, a name in PALETTE, or a colour such as #RRGGBB."""
         if name.startswith("#"):
             return name
         if name in PALETTE:
@@ -102,7 +102,7 @@ _SPARES = (
 
 
 class Mark(NamedTuple):
-    """`dashes` tell curves apart in grey print. A screen has colour, and dashes only an oracle."""
+    """A method's look. `dashes` tell curves apart in grey print. A screen has colour, and dashes only an oracle."""
 
     colour: str
     marker: str
@@ -112,7 +112,7 @@ class Mark(NamedTuple):
 
 
 def mark_of(theme: Theme, method: str, methods: Iterable[str] = ()) -> Mark:
-    """A method that declares no style takes a spare one: by its place in the registry, or else among `methods`."""
+    """A method's mark. One with no style takes a spare: by its place in the registry, or else among `methods`."""
     methods, label = list(methods), label_of(method)
     if label and label.style and (label.key == method or label.key not in methods):
         style = label.style

@@ -87,7 +87,7 @@ def run(
 
 @contextlib.contextmanager
 def interactive(window: MainWindow) -> Iterator[None]:
-    """The interpreter, set up for a window with worker threads."""
+    """Set the interpreter up for a window with worker threads."""
     # A collection on a worker thread could finalise a QObject there. The timer also lets Python see Ctrl-C.
     gc.disable()
     collector = QTimer(window, interval=250)
@@ -133,7 +133,7 @@ def _start_loading(
 
 @contextlib.contextmanager
 def _leaving_at_ctrl_c(app: QApplication) -> Iterator[None]:
-    """By way of the event loop, even before it runs. A KeyboardInterrupt inside one of Qt's calls would be lost."""
+    """Let Ctrl-C end the event loop, even before it runs. A KeyboardInterrupt inside a Qt call would be lost."""
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, lambda: app.exit(_INTERRUPTED)))
     try:
         yield
@@ -142,7 +142,7 @@ def _leaving_at_ctrl_c(app: QApplication) -> Iterator[None]:
 
 
 def _collect_garbage() -> None:
-    """The oldest generation that Python itself would collect by now."""
+    """Collect the oldest generation that Python itself would collect by now."""
     due = [
         age for age, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit
     ]

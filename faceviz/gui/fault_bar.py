@@ -16,7 +16,7 @@ _MOST_KEPT = 20
 
 
 class FaultBar(QFrame):
-    """It opens no dialog by itself and repaints no page, so a paint event that always fails cannot loop."""
+    """A bar that opens no dialog by itself and repaints no page, so a paint event that always fails cannot loop."""
 
     _arrived = Signal(object)
 
@@ -47,7 +47,7 @@ class FaultBar(QFrame):
 
     @property
     def error(self) -> str:
-        """Of the first fault, if there was one."""
+        """The message for the first fault, if there was one."""
         return next((f"{faults.APOLOGY} {fault.summary}" for fault in self._seen.values()), "")
 
     @property
@@ -120,7 +120,7 @@ class _Details(QDialog):
 
 
 def _print(trace: str) -> None:
-    """A windowed launcher has no standard error, and a terminal may have been closed."""
+    """Print the trace if possible: a windowed launcher has no standard error, and a terminal may be closed."""
     if sys.stderr is not None:
         with contextlib.suppress(OSError, ValueError):
             sys.stderr.write(trace)

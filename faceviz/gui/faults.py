@@ -18,7 +18,7 @@ _LONGEST_SUMMARY = 160
 
 @dataclass(frozen=True)
 class Fault:
-    """Text only, since a traceback would keep its frames' photos alive. `origin` tells a repeat from a new fault."""
+    """An error as text, since a traceback would keep its frames' photos alive. `origin` tells repeats from new ones."""
 
     summary: str
     trace: str

@@ -60,7 +60,7 @@ class Header(QFrame):
             self._page_button_row.addWidget(made)
 
     def follow(self, page: Page, theme: Theme, width: int) -> None:
-        """Where room is short, the buttons that go are still in the menus."""
+        """Show the page's tab and the buttons that fit. Those that do not are still in the menus."""
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex([choice.isChecked() for choice in self._choices].index(True))
         wanted = self._wanted(page, theme)
@@ -71,7 +71,7 @@ class Header(QFrame):
             widget.setVisible(widget in kept)
 
     def _wanted(self, page: Page, theme: Theme) -> list[QWidget]:
-        """The most useful first."""
+        """The optional widgets for this page, the most useful first."""
         has_pair, is_slide, plain = isinstance(page, PairPage), page.fills_presentation, theme.hides_settings
         own = [made for made in self._page_buttons if made.defaultAction() in _offered_by(page)]
         # On a page without a pair, real faces would change nothing.

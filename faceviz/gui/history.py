@@ -26,7 +26,7 @@ class History(Generic[State]):
         return self._cursor < len(self._states) - 1
 
     def push(self, state: State, gesture: object = None) -> None:
-        """Edits that name the same gesture, such as the moves of one drag, are one step."""
+        """Add a state. Edits that name the same gesture, such as the moves of one drag, are one step."""
         if state == self.current:
             return
         continues = gesture is not None and gesture == self._gesture

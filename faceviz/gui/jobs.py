@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 
 class Jobs(QObject):
-    """A new job on a channel makes the one before it stale: that one stops if it can, and is never heard from."""
+    """Background jobs. A new one on a channel makes the last stale: that stops if it can, and is never heard from."""
 
     busy_changed = Signal()
     _bridge = Signal(object)
@@ -43,7 +43,7 @@ class Jobs(QObject):
         *,
         is_extra: bool = False,
     ) -> None:
-        """A job that reports progress is long work. An extra is one that no other job should have to queue behind."""
+        """Start a job. One that reports progress is long work, and no other should have to queue behind an extra."""
         generation = self._current[channel] = next(self._generations)
 
         def is_current() -> bool:

@@ -23,7 +23,7 @@ View = TypeVar("View")
 
 @dataclass(frozen=True)
 class PageContext:
-    """`announce` puts news in the footer for a moment."""
+    """What the window lends to a page. `announce` puts news in the footer for a moment."""
 
     jobs: Jobs
     pair: PairController
@@ -73,14 +73,14 @@ class Page(QWidget):
 
     @property
     def error(self) -> str:
-        """Of the page's own work, beside the pair's and the study's."""
+        """The error of the page's own work, beside the pair's and the study's."""
         return ""
 
     def report(self, error: BaseException) -> None:
         """Show an error of the pair's, a download's or a workspace's. Pages that show the pair do so already."""
 
     def figure_writer(self) -> Writer | None:
-        """Saves the page as it now looks, if it has a figure. It runs on a worker thread, so it reads no widget."""
+        """A writer of the page's figure as it now looks, if any. It runs on a worker thread, so reads no widget."""
         return None
 
     def view_state(self) -> dict[str, Any]:
@@ -88,7 +88,7 @@ class Page(QWidget):
         return {}
 
     def restore_view(self, state: dict[str, Any]) -> None:
-        """Whatever is missing from `state`, or not understood, goes back to its default."""
+        """Restore a `view_state`. Whatever is missing or not understood goes back to its default."""
 
     def fit(self) -> None:
         """Size the parts, after the page's size or theme has changed."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class PageEntry:
-    """`widget` is "module:Class", imported when the page is first shown."""
+    """A page's registration. `widget` is "module:Class", imported when the page is first shown."""
 
     title: str
     widget: str

@@ -28,7 +28,7 @@ class Presentation(QObject):
         return self._before is not None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Esc ends it, unless the page has a use for the key. So does leaving full screen in any other way."""
+        """End the presentation at Esc, unless the page uses the key, or when full screen is left in another way."""
         if self.is_on:
             is_escape = (
                 isinstance(event, QKeyEvent)

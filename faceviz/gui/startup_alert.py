@@ -22,7 +22,7 @@ _DIALOGS = (
 
 
 def show_startup_error(message: str, details: str) -> None:
-    """Returns once the user has closed it."""
+    """Show the error, and return once the user has closed it."""
     if os.environ.get("QT_QPA_PLATFORM") == "offscreen":
         return  # Nobody could close it.
     try:

@@ -31,7 +31,7 @@ def _family() -> str:
 
 @functools.lru_cache(maxsize=256)
 def font(pixels: float, bold: bool = False) -> QFont:
-    """The font is shared, so not to be changed."""
+    """A cached font, which is shared and so must not be changed."""
     made = QFont(_family())
     made.setPixelSize(max(round(pixels), 1))
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -41,7 +41,7 @@ def font(pixels: float, bold: bool = False) -> QFont:
 
 @functools.lru_cache(maxsize=1024)
 def tinted(colour: str, opacity: float | None = None) -> QColor:
-    """The colour is shared, so not to be changed. Making a QColor from its name is slow in PySide."""
+    """A cached colour, which is shared and so must not be changed. Making a QColor from its name is slow in PySide."""
     made = QColor(colour)
     if opacity is not None:
         made.setAlphaF(opacity)

@@ -35,7 +35,7 @@ from faceviz.storage.locations import resource
 
 
 def _text_scale(theme: Theme, width: int, height: int) -> float:
-    """Text follows the window's size in a few steps, so that the same layout fits from a laptop at 200% up."""
+    """The text's scale. It follows the window's size in steps, so that one layout fits from a laptop at 200% up."""
     room = min(width / 1200, height / 660)
     if room >= 1.4:
         return max(theme.scale, 1.33)
@@ -43,7 +43,7 @@ def _text_scale(theme: Theme, width: int, height: int) -> float:
 
 
 def _hand_out(theme: Theme, parent: QWidget) -> None:
-    """Children first, so that a page has the last word on its parts."""
+    """Give each widget the theme, children first, so that a page has the last word on its parts."""
     for widget in (*reversed(parent.findChildren(QWidget)), parent):
         if set_theme := getattr(widget, "set_theme", None):
             set_theme(theme)

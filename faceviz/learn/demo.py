@@ -18,7 +18,7 @@ Value: TypeAlias = float | str
 
 @dataclass(frozen=True)
 class Slider:
-    """`values` ascend. One that `steps` has buttons for back, play and on; one `on_picture` is moved by a Handle."""
+    """A slider over ascending `values`. If it `steps` it has back, play and on; if `on_picture` a Handle moves it."""
 
     name: str
     label: str
@@ -45,7 +45,7 @@ class Slider:
 
 @dataclass(frozen=True)
 class Choice:
-    """`options` maps the word in a lesson file to its button's label. The first is the default."""
+    """A choice whose `options` map the word in a lesson file to its button's label. The first is the default."""
 
     name: str
     label: str
@@ -95,7 +95,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Setting:
-    """`real_faces` asks for photos if London is installed. `scratch` lasts until the step is left or reset.
+    """A demo's context. `real_faces` asks for London's photos, if installed. `scratch` ends with the step, or a reset.
 
     Numbers never depend on `scratch`, so that an answer does not depend on the way to it.
     """
@@ -107,7 +107,7 @@ class Setting:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`pair` is offered to the Compare page. `credit` names the source of any faces shown."""
+    """A demo's result. `pair` is offered to the Compare page, and `credit` names the source of any faces shown."""
 
     numbers: Mapping[str, Value]
     picture: Picture
@@ -117,7 +117,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Demo:
-    """`run` takes the Setting, then each control's value by its name. It runs on worker threads."""
+    """A demo. `run` takes the Setting, then each control's value by its name, and runs on worker threads."""
 
     name: str
     about: str

@@ -15,7 +15,7 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 
 @dataclass(frozen=True)
 class Answer:
-    """`value` is a number, the control's setting that meets a goal, or the right option. `within` is absolute."""
+    """An exercise's key. `value` is a number, a setting that meets the goal, or an option. `within` is absolute."""
 
     question: str
     value: Value
@@ -47,7 +47,7 @@ def answer_of(lesson: Lesson, step: Step) -> Answer:
 
 
 def is_met(step: Step, goal: GoalTask, values: Mapping[str, Value], numbers: Mapping[str, Value]) -> bool:
-    """Numbers count as they are printed, so that the screen and the check agree."""
+    """Whether the goal is met. Numbers count as they are printed, so that the screen and the check agree."""
     digits = {number.name: number.digits for number in step.demo.numbers}
 
     def holds(condition: Condition) -> bool:
@@ -62,7 +62,7 @@ def is_met(step: Step, goal: GoalTask, values: Mapping[str, Value], numbers: Map
 
 
 def is_close(task: NumberTask, answer: Answer, typed: str) -> bool:
-    """The printed answer always counts. Raises Mistake if it is no number."""
+    """Whether what was typed is close enough, as the printed answer always is. Raises Mistake if it is no number."""
     if "," in typed and "." not in typed:
         # 1,500 is a thousand and a half to some students, and one and a half to others.
         return any(is_close(task, answer, typed.replace(",", mark)) for mark in ("", "."))

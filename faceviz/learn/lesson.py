@@ -8,7 +8,7 @@ from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Value
 
 @dataclass(frozen=True)
 class NumberTask:
-    """`within` is a fraction of the answer if `relative`."""
+    """A task to find a number. `within` is a fraction of the answer if `relative`."""
 
     number: Number
     when: Mapping[str, Value]
@@ -45,7 +45,7 @@ class Exercise:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Texts and formulas are as the author wrote them. `start` holds a value for every control."""
+    """One step, with its texts and formulas as the author wrote them. `start` holds a value for every control."""
 
     title: str
     demo: Demo
@@ -61,7 +61,7 @@ class Step:
 
     @property
     def controls(self) -> list[Control]:
-        """Those that the student may move."""
+        """The controls that the student may move."""
         return [control for control in self.demo.controls if control.name not in self.hidden]
 
     def new_setting(self) -> Setting:
@@ -73,7 +73,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`name` is a built-in lesson's, or else the file's path. `text` is the whole file."""
+    """A lesson. `name` is a built-in lesson's, or else the file's path. `text` is the whole file."""
 
     name: str
     title: str

@@ -15,7 +15,7 @@ LARGEST_BYTES = 200_000
 
 @functools.cache
 def built_in_files() -> dict[str, Path]:
-    """By name, in teaching order. A file is called NN-name.lesson."""
+    """The built-in lessons' files by name, in teaching order. A file is called NN-name.lesson."""
     return {path.stem.partition("-")[2]: path for path in sorted(locations.resource("lessons").glob(f"*{SUFFIX}"))}
 
 

@@ -28,7 +28,7 @@ _DEEPEST = 8
 
 
 def rich_text(text: str, readings: Mapping[str, str], colour: str = "") -> str:
-    """One paragraph. Live values are in `colour`."""
+    """One paragraph as rich text, with live values in `colour`."""
     parts: list[str] = []
     opened: list[str] = []
     for token in _TEXT_TOKEN.findall(_UNBROKEN.sub(lambda match: match[0].replace(" ", "\xa0"), text)):
@@ -64,7 +64,7 @@ def formula(source: str, readings: Mapping[str, str], colour: str = "") -> Formu
 
 
 def plain(rich: str) -> str:
-    """For a terminal or a screen reader."""
+    """Rich text as plain text, for a terminal or a screen reader."""
     marked = rich.replace("<sub>", "_").replace("<sup>", "^")
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", marked)).split())
 
@@ -75,7 +75,7 @@ class _Typesetter:
         self._readings, self._colour = readings, colour
 
     def atoms(self, depth: int) -> Iterator[str | tuple[str, str]]:
-        """Up to the end of the formula, or inside braces up to the closing one."""
+        """The atoms up to the end of the formula, or inside braces up to the closing one."""
         while self._tokens:
             token = self._tokens.pop()
             if token == "}" and depth:

@@ -39,7 +39,7 @@ def face_with_patch(title: str, face: AlignedFace, grid: PatchGrid, patch: int, 
 
 
 def enlarged(title: str, patch: Floats) -> Chart:
-    """Standardised pixels (size * size,), each a crisp square."""
+    """A picture of standardised pixels (size * size,), each a crisp square."""
     return photo(title, grey_levels(patch).reshape(round(patch.size**0.5), -1), smooth=False)
 
 

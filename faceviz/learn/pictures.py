@@ -73,7 +73,7 @@ class Bars:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A cell is a text, or a text and its colour. A `matrix` has brackets, and any other table a heading row."""
+    """A table whose cells are a text, or a text and its colour. A `matrix` has brackets, any other a heading row."""
 
     title: str
     rows: Sequence[Sequence[str | tuple[str, str]]]
@@ -82,7 +82,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """Without `weights`, the parts share the room evenly."""
+    """Pictures side by side. Without `weights`, they share the room evenly."""
 
     parts: Sequence["Picture"]
     weights: Sequence[float] = ()

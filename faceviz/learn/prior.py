@@ -19,7 +19,7 @@ REACH = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """`between` is S_μ and `within` is S_ε. A seed fixes the draws, so samples glide as the covariances change."""
+    """A prior: `between` is S_μ and `within` is S_ε. A seed fixes the draws, so samples glide as those change."""
 
     between: Floats
     within: Floats
@@ -30,11 +30,11 @@ class Prior:
         return JointModel(np.zeros(len(ratios)), directions, ratios)
 
     def identities(self, seed: int, people: int) -> Floats:
-        """(people, d). Asking for more keeps the first ones."""
+        """Sampled identities (people, d). Asking for more keeps the first ones."""
         return _draw(self.between, [seed, 1], people)
 
     def variations(self, seed: int, people: int, photos: int) -> Floats:
-        """(people, photos, d). Asking for more of either keeps the first ones."""
+        """Sampled variations (people, photos, d). Asking for more of either keeps the first ones."""
         return np.stack([_draw(self.within, [seed, 2 + photo], people) for photo in range(photos)], axis=1)
 
     def pairs(self, seed: int, count: int) -> "SampledPairs":
@@ -44,7 +44,7 @@ class Prior:
 
 @dataclass(frozen=True, eq=False)
 class SampledPairs:
-    """Each gallery face (n, d) has a genuine probe and an impostor."""
+    """Gallery faces (n, d), each with a genuine probe and an impostor."""
 
     gallery: Floats
     genuine: Floats
@@ -54,7 +54,7 @@ class SampledPairs:
         return form.score_pairs(self.gallery, self.genuine), form.score_pairs(self.gallery, self.impostor)
 
     def eer(self, form: PairForm) -> float:
-        """In per cent."""
+        """The form's EER on these pairs, in per cent."""
         return 100 * equal_error(*self.scores(form)).rate
 
 
@@ -68,7 +68,7 @@ def contour(covariance: ArrayLike, colour: str, label: str = "", *, width: float
 
 
 def plane(title: str, layers: Sequence[Layer], reach: float = REACH) -> Chart:
-    """Faces of two numbers, around the average face. The numbers have no unit, so the axes have no ticks."""
+    """A chart for faces of two numbers, around the average face. They have no unit, so the axes have no ticks."""
     axis = Axis(-reach, reach, ticks=())
     cross = Line((-reach, reach, np.nan, 0, 0), (0, 0, np.nan, -reach, reach), "line", width=1)
     return Chart(title, axis, axis, [cross, *layers], to_scale=True)

@@ -10,7 +10,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?", 
 
 
 def read_number(text: str, unit: str = "") -> float:
-    """The unit may follow it."""
+    """The number in a text, which its unit may follow."""
     bare = text.strip().removesuffix(unit.strip()).strip().replace("−", "-")
     if not (_NUMBER.fullmatch(bare) and math.isfinite(float(bare))):
         raise Mistake(f"“{text.strip()[:40]}” is not a number. Write one such as 0.25.")
@@ -37,7 +37,7 @@ def read_value(control: Control, text: str) -> Value:
 
 
 def read_values(demo: Demo, text: str) -> dict[str, Value]:
-    """From `size = 16, overlap = 50`."""
+    """The controls' values, from a text such as `size = 16, overlap = 50`."""
     values = {}
     for part in text.rstrip(", ").split(","):
         name, equals, value = part.partition("=")

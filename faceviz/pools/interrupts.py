@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def starting_workers() -> Iterator[None]:
-    """Processes started in here never see Ctrl-C. This one sees it at the end, when it can stop them all."""
+    """Hide Ctrl-C from processes started in here. This one sees it at the end, when it can stop them all."""
     with _interrupt_put_off(), _interrupt_blocked():
         yield
 
 
 @contextlib.contextmanager
 def _interrupt_put_off() -> Iterator[None]:
-    """Blocking is not enough, since another thread may take the signal for the main one."""
+    """Put Ctrl-C off to the end. Blocking is not enough, since another thread may take the signal for the main one."""
     if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
         yield
         return
@@ -31,7 +31,7 @@ def _interrupt_put_off() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _interrupt_blocked() -> Iterator[None]:
-    """A process inherits the blocked signals of the thread that starts it. Windows has no such thing."""
+    """Block Ctrl-C in this thread, and so in the processes that it starts. Windows has no such thing."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

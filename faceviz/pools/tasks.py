@@ -37,7 +37,7 @@ _workers: contextvars.ContextVar[_Workers | None] = contextvars.ContextVar("work
 
 @contextlib.contextmanager
 def working_with(jobs: int | None, scheduler: str | None) -> Iterator[None]:
-    """Outside this, tasks use all of this machine's cores."""
+    """Run tasks on `jobs` cores or on a cluster. Outside this, they use all of this machine's cores."""
     if jobs == 0:
         raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
     with _cluster(scheduler) if scheduler else contextlib.nullcontext():
@@ -53,7 +53,7 @@ def is_on_cluster() -> bool:
 
 
 def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) -> Iterator[Result]:
-    """Short tasks, in other processes. Results come in order, as they are ready."""
+    """Run short tasks in other processes. Results come in order, as they are ready."""
     on_fraction(0.0)
     with _results(tasks) as results:
         for done, result in enumerate(results, 1):
@@ -64,7 +64,7 @@ def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) ->
 def run_watched(
     tasks: Sequence[Callable[[OnFraction], Result]], costs: Sequence[float], on_fraction: OnFraction
 ) -> list[Result]:
-    """Long tasks that report as they go, and so can be cancelled. Their arithmetic lets threads run side by side."""
+    """Run long tasks, which report as they go and so can be cancelled. Their arithmetic lets threads overlap."""
     import scipy.linalg  # noqa: F401 (a library's threads can be limited only once it is loaded)
     import sklearn.cluster  # noqa: F401
     from joblib import effective_n_jobs

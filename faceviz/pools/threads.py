@@ -18,7 +18,7 @@ _MOST_THREADS = 8
 
 
 def thread_pool(purpose: str, threads: int = 1) -> ThreadPoolExecutor:
-    """Every thread of ours comes from here, so that its name tells whose it is."""
+    """A named pool. Every thread of ours comes from here, so that its name tells whose it is."""
     return ThreadPoolExecutor(max(threads, 1), f"faceviz-{purpose}")
 
 
@@ -28,7 +28,7 @@ def in_turn(work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
 
 @contextlib.contextmanager
 def allowed_cores() -> Iterator[Spread]:
-    """Takes over the threads that BLAS may use, so OMP_NUM_THREADS and `threadpool_limits` are obeyed.
+    """Take over the threads that BLAS may use, so that OMP_NUM_THREADS and `threadpool_limits` are obeyed.
 
     A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.
     """
@@ -47,7 +47,7 @@ def allowed_cores() -> Iterator[Spread]:
 
 @functools.cache
 def _thread_pools() -> list[Any]:
-    """Finding them takes milliseconds. NumPy's, the one that matters, is loaded by now."""
+    """The native libraries' pools, which take milliseconds to find. NumPy's, the one that matters, is loaded by now."""
     from threadpoolctl import ThreadpoolController
 
     return list(ThreadpoolController().lib_controllers)

@@ -62,7 +62,7 @@ def compare_subjects(
     painted_out: Collection[int] = (),
     tuned: bool = False,
 ) -> Comparison:
-    """With `tuned`, the rules and their maps are the tuned preset's, if the model has it."""
+    """Compare two faces. With `tuned`, the rules and their maps are the tuned preset's, if the model has it."""
     chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
     return compare_with(chosen, gallery, probe, oracle, also_gallery, painted_out, Tuned.key if tuned else "")
 
@@ -76,7 +76,7 @@ def compare_with(
     painted_out: Collection[int] = (),
     preset: str = "",
 ) -> Comparison:
-    """Without a `preset`, or with one that the model lacks, the model's own is used."""
+    """Compare by a loaded model. Without a `preset`, or with one that the model lacks, its own is used."""
     galleries = [align_for(model, subject) for subject in (gallery, *also_gallery)]
     second = align_for(model, oracle) if oracle else None
     return compare_aligned(model.in_preset(preset), galleries, align_for(model, probe), second, painted_out)
@@ -96,7 +96,7 @@ def compare_aligned(
     oracle: AlignedFace | None = None,
     painted_out: Collection[int] = (),
 ) -> Comparison:
-    """The rules of the model's preset are taken apart by patch, and only they heed the mask and the oracle."""
+    """Compare aligned faces. Only the preset's rules are taken apart by patch, and heed the mask and the oracle."""
     worlds, preset = model.worlds, model.preset
     galleries, probe = [each.in_preset(preset) for each in galleries], probe.in_preset(preset)
     oracle = oracle and oracle.in_preset(preset)

@@ -12,7 +12,7 @@ EXAMPLE_PEOPLE = 24
 
 
 def example_set(progress: Progress) -> Path:
-    """It takes its name only when whole, so that a cancel leaves no half set to be opened next time."""
+    """The set's folder. It takes its name only when whole, so that a cancel leaves no half set to be opened."""
     from faceviz.workflows.render_set import render_set
 
     folder = locations.cache_folder() / "examples" / f"{EXAMPLE_PEOPLE} rendered people"

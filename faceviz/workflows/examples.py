@@ -35,7 +35,7 @@ OPENING_PAIR: dict[tuple[int, float, int], Path] = {
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`more_gallery` loads further frontal photos of the gallery's person, by their names.
+    """An example pair. `more_gallery` loads further frontal photos of the gallery's person, by their names.
 
     One that comes back from a workspace has no further photos, and may lack its own.
     """

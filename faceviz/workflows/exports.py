@@ -21,7 +21,7 @@ def _is_same_file(first: Path, second: Path) -> bool:
 
 
 def write_patch_table(path: Path, comparison: Comparison) -> None:
-    """One row per patch, from which every rule's score can be computed again."""
+    """Write one row per patch, from which every rule's score can be computed again."""
     grid, evidence = comparison.grid, comparison.evidence
     values = {
         "log_client": evidence.log_client,

@@ -17,7 +17,7 @@ _NEAREST_COUNT = 4
 
 @dataclass(frozen=True, eq=False)
 class PatchDetail:
-    """Pictures are (size, size), in the standardised crop's units. The component is the client's."""
+    """A patch's detail. Pictures are (size, size), in the standardised crop's units. The component is the client's."""
 
     pixels: Floats
     coefficients: Floats
@@ -62,7 +62,7 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
 
 
 def telling_patch(comparison: Comparison, rule: str) -> int:
-    """One with a large share and something to see: the very largest shares are often blank skin."""
+    """A patch with a large share and something to see: the very largest shares are often blank skin."""
     contrast = np.linalg.norm(comparison.probe.features[:, 1:], axis=1)
     return int((comparison.shares(rule) * (contrast + 1e-6)).argmax())
 

@@ -30,7 +30,7 @@ def shaken_scorer(
     preset: str = "",
     seed: int = 0,
 ) -> ShakenScorer:
-    """Every face's points are shaken SHAKES times, and its yaw is kept."""
+    """A scorer of jittered faces. Every face's points are shaken SHAKES times, and its yaw is kept."""
     # A stream for each role, so that adding IGM's photo leaves the other methods' scores as they were.
     for_gallery, for_probe, for_oracle, for_others = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(4))
     galleries = [shaken(gallery, for_gallery) for _ in range(SHAKES)]
@@ -67,7 +67,7 @@ def score_spreads(
 
 
 def _spread(scores: Floats) -> float:
-    """Scores in one row or column share a face, so only the differences between the others count."""
+    """The scores' standard deviation. Those in one row or column share a face, so their differences are left out."""
     apart = ~np.eye(len(scores), dtype=bool)
     squares = np.square(scores[:, None, :, None] - scores[None, :, None, :])
     return float(np.sqrt(squares[apart][:, apart].mean() / 2))

@@ -76,7 +76,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
 
 
 def _working_order(rows: Sequence[Row]) -> list[int]:
-    """A batch of galleries at a time, probe by probe. In the list's own order, a list of all pairs among more photos
+    """The rows' order: galleries in batches, probe by probe. In its own order, a list of all pairs among more photos
     than are kept would find a face anew for every row."""
     galleries: dict[str, int] = {}
     probes: dict[str, int] = {}
@@ -91,7 +91,7 @@ def _working_order(rows: Sequence[Row]) -> list[int]:
 
 
 class _PairScorer:
-    """Remembers aligned faces, since lists name the same photo again and again."""
+    """A scorer that remembers aligned faces, since lists name the same photo again and again."""
 
     def __init__(self, pairs: Path, model: ModelChoice) -> None:
         self._pairs = pairs

@@ -30,7 +30,7 @@ class Subject:
 
     @property
     def central_face(self) -> Face | None:
-        """Of those found, the one nearest the photo's centre."""
+        """The found face nearest the photo's centre."""
         centre = np.divide(self.photo.size, 2)
         return min(self.found, key=lambda face: float(np.linalg.norm(face.array.mean(axis=0) - centre)), default=None)
 
@@ -42,7 +42,7 @@ class Subject:
         return replace(self, face=replace(self.face, yaw=float(yaw)))
 
     def with_points(self, points: Points) -> "Subject":
-        """Moved points keep the yaw, so that one thing changes at a time. New ones get an estimate."""
+        """A copy with these points. Moved ones keep the yaw, so one thing changes at a time; new ones estimate it."""
         if self.face is not None:
             return replace(self, face=Face(points, self.face.yaw, "given"))
         reduced = self.photo.to_reduced(Face(points, 0.0, "given"))

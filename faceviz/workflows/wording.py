@@ -34,12 +34,12 @@ def signed(value: float, digits: int = 1) -> str:
 
 
 def file_name(name: str) -> str:
-    """Without its folders, which can be long and private."""
+    """A file's name without its folders, which can be long and private."""
     return name.replace("\\", "/").rsplit("/", 1)[-1]
 
 
 def printable(text: str) -> str:
-    """A file's name may hold bytes that no font or document can."""
+    """The text with unprintable characters replaced. A file's name may hold bytes that no font or document can."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
@@ -135,7 +135,7 @@ def joint_headline(joint: JointScore, variant: str) -> str:
 
 
 def joint_note(joint: JointScore, variant: str) -> str:
-    """One short line. `joint_grounds` has the rest."""
+    """The score's note, in one short line. `joint_grounds` has the rest."""
     method = joint.variant(variant)
     subject = "The log-likelihood ratio is" if variant == "both" else "This variant scores"
     note = ", ".join(filter(None, [f"{subject} {signed(method.score)}", standing(method)]))

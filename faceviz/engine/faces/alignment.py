@@ -23,7 +23,7 @@ _SMALLEST_DROP = 1.0
 
 @dataclass(frozen=True)
 class CropRecipe:
-    """A `mouth_drop` sets the scale in place of `nose_drop`. Whole grey levels make a crop smaller to keep."""
+    """A crop's size and placing. A `mouth_drop` sets the scale instead of `nose_drop`. `whole_levels` saves space."""
 
     width: int = 98
     height: int = 115

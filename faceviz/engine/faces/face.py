@@ -52,7 +52,7 @@ def as_points(array: ArrayLike) -> Points:
 
 
 def nearest_pose(poses: Iterable[float], yaw: float) -> float:
-    """Ties go to the more frontal pose, so that a mirrored photo gets the mirrored pose."""
+    """The pose nearest the yaw. Ties go to the more frontal, so that a mirrored photo gets the mirrored pose."""
     return min(poses, key=lambda pose: (abs(pose - yaw), abs(pose)))
 
 

@@ -33,7 +33,7 @@ class PatchEvidence:
 
     @property
     def log_delta(self) -> Floats:
-        """Eq. 10 without its constant, which cancels in a weighted mean."""
+        """log δ by Eq. 10, without its constant, which cancels in a weighted mean."""
         return np.minimum(self.log_world_gallery - self.log_world_probe, 0.0)
 
     @property

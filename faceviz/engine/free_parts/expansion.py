@@ -17,7 +17,7 @@ _LINE_BYTES = 64
 
 
 def blocks_of(rows: Floats) -> list[slice]:
-    """Whole tiles, and then what is left over. Rows that fit one block stay together."""
+    """Slices of whole tiles, and then of what is left over. Rows that fit one block stay together."""
     tiled = len(rows) - len(rows) % _TILE_ROWS if len(rows) > _BLOCK_ROWS else 0
     edges = sorted({*range(0, tiled, _BLOCK_ROWS), tiled, len(rows)})
     return list(map(slice, edges, edges[1:]))
@@ -32,7 +32,7 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """`centre` (d,) is subtracted from the rows (n, d) before anything is rounded, so an offset costs no precision.
+    """Rows (n, d) as terms. `centre` (d,) is subtracted before anything is rounded, so an offset costs no precision.
 
     `may_round` allows single precision wherever it is accurate.
     """
@@ -44,7 +44,7 @@ class Expansion:
     kept: dict[int, Floats] = field(default_factory=dict)
 
     def keeping(self) -> "Expansion":
-        """With the single-precision terms made once. One array holds them all, since a large one gets large pages."""
+        """A copy that keeps its single-precision terms, all in one array, since a large one gets large pages."""
         if not self.may_round:
             return self
         blocks, store = blocks_of(self.rows), aligned((len(self.rows), 2 * len(self.centre) + 1), np.float32)
@@ -53,7 +53,7 @@ class Expansion:
         return replace(self, kept={block.start: terms for block, terms in zip(blocks, made, strict=True)})
 
     def terms(self, block: slice, single: bool) -> Floats:
-        """(tiles, 2d + 1, rows of a tile)."""
+        """A block's terms (tiles, 2d + 1, rows of a tile)."""
         if single and self.kept:
             return self.kept[block.start]
         rows = self.rows[block]

@@ -16,7 +16,7 @@ _SEEDING_ROWS = 10_000
 
 @dataclass(frozen=True)
 class AdaptationRecipe:
-    """`weighted` is the paper's section 6: a gallery patch counts as far as it could occur in the probe's pose.
+    """MAP's settings. If `weighted` (section 6), a gallery patch counts as far as it could occur in the probe's pose.
 
     With `mirrored`, a frontal gallery's mirror image is enrolled too.
     """

@@ -27,7 +27,7 @@ _UNCOPIED_RESULTS = 1200
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """Per component: the soft count (K,), and the mean and variance (K, d) of the rows it explains."""
+    """Each component's soft count (K,), and the mean and variance (K, d) of the rows it explains."""
 
     counts: Floats
     means: Floats
@@ -44,7 +44,7 @@ class _Form(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """Of b rows: their terms in tiles, their scaled densities (K, b), and the sum of those (b,)."""
+    """A block of b rows: their terms in tiles, their scaled densities (K, b), and the sum of those (b,)."""
 
     rows: slice
     terms: Floats
@@ -54,7 +54,7 @@ class _Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Weights (K,), means and variances (K, d). Plain rows are multiplied in their own precision, or better."""
+    """A mixture's weights (K,), means and variances (K, d). Plain rows are multiplied in at least their precision."""
 
     weights: Floats
     means: Floats
@@ -98,7 +98,7 @@ class Mixture:
 
     @cached_property
     def centre(self) -> Floats:
-        """The mean. Exact in float32 where that can hold it, so that float32 rows need no conversion."""
+        """The mixture's mean, rounded to float32 where that can hold it, so that float32 rows need no conversion."""
         centre = self.weights @ self.means
         rounded = np.clip(centre, -1e38, 1e38).astype(np.float32).astype(np.float64)
         return rounded if ((rounded - centre) ** 2 <= self.variances.min(axis=0)).all() else centre
@@ -121,7 +121,7 @@ class Mixture:
 
 
 def _product(coefficients: Floats, terms: Floats) -> Floats:
-    """(K, b), with the tiles side by side, since NumPy is quicker along long rows."""
+    """The product (K, b), with the tiles side by side, since NumPy is quicker along long rows."""
     joint = aligned((len(coefficients), len(terms), terms.shape[2]), terms.dtype)
     np.matmul(coefficients, terms, out=joint.swapaxes(0, 1))
     return joint.reshape(len(joint), -1)
@@ -144,7 +144,7 @@ def _log_joint(form: _Form, data: Expansion, block: slice) -> tuple[Floats, Floa
 
 
 def _weighted_sums(terms: Floats, shares: Floats) -> Floats:
-    """(2d + 1, K): the terms of the rows, summed with each component's shares (K, b) in them."""
+    """The sums (2d + 1, K) of the rows' terms, weighted by each component's shares (K, b) in them."""
     tiles, count, width = terms.shape
     by_tile = shares.reshape(-1, tiles, width).transpose(1, 2, 0)
     sums, at_once = np.empty((tiles, count, len(shares)), terms.dtype), max(_UNCOPIED_RESULTS // count, 8)

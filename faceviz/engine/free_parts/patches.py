@@ -46,7 +46,7 @@ class PatchGrid:
         return (self.size - self.stride) / 2
 
     def mask(self, patches: Collection[int]) -> Bools:
-        """True (count,) at those patches."""
+        """A mask (count,) that is true at those patches."""
         return np.isin(np.arange(self.count), list(patches))
 
     def corner(self, index: int) -> tuple[int, int]:
@@ -66,7 +66,7 @@ def zigzag(size: int, count: int) -> Ints:
 
 
 def mirror_signs(recipe: PatchRecipe) -> Floats:
-    """Multiplying features by these (coefficients,) gives those of the mirrored patches."""
+    """The signs (coefficients,) that turn features into those of the mirrored patches."""
     return np.where(zigzag(recipe.size, recipe.coefficients)[:, 1] % 2, -1, 1).astype(np.float32)
 
 

@@ -15,7 +15,7 @@ from faceviz.engine.free_parts.evidence import PatchEvidence, log_posterior
 
 @dataclass(frozen=True)
 class Rule:
-    """`sides` spells out the two densities that `log_odds` divides, for formulas on screen. `note` is for help."""
+    """A scoring rule. `sides` spells the two densities that `log_odds` divides, for formulas. `note` is for help."""
 
     key: str
     title: str
@@ -50,7 +50,7 @@ class Rule:
         return np.exp(terms - log_sum(terms)[..., None])
 
     def _terms(self, evidence: PatchEvidence, used: Bools | None) -> Floats:
-        """weight * log P for a geometric rule, log(weight * P) for an arithmetic one."""
+        """Each patch's term: weight * log P for a geometric rule, log(weight * P) for an arithmetic one."""
         log_p = log_posterior(self.log_odds(evidence))
         log_weights = evidence.log_delta if self.weighted_by_delta else np.zeros(log_p.shape[-1])
         if used is not None:
@@ -64,14 +64,14 @@ def _plain_odds(evidence: PatchEvidence) -> Floats:
 
 
 def _union_odds(evidence: PatchEvidence) -> Floats:
-    """Eq. 11 on both sides, so the halves cancel."""
+    """The log odds with Eq. 11 on both sides, so that the halves cancel."""
     return np.logaddexp(evidence.log_client, evidence.log_world_probe) - np.logaddexp(
         evidence.log_world_gallery, evidence.log_world_probe
     )
 
 
 def _intersection_odds(evidence: PatchEvidence) -> Floats:
-    """Eq. 5, with the client's and the world's overlap priors taken as equal, so that they cancel."""
+    """The log odds by Eq. 5. The client's and the world's overlap priors are taken as equal, so they cancel."""
     if evidence.log_oracle is None:
         raise ValueError("IGM needs a second photo of the client, at the probe's pose")
     return np.minimum(evidence.log_client, evidence.log_oracle) - np.minimum(

@@ -20,7 +20,7 @@ _MOST_PATCHES = 220_000
 
 
 def photos_for_world(poses: Floats, turn: float, grid: PatchGrid, seed: int) -> Ints:
-    """Those turned this far either way, with the nearest others if they are few, and a sample if they are many."""
+    """The photos turned this far either way, with the nearest others if they are few, or a sample if they are many."""
     distances = np.abs(np.abs(poses) - turn)
     chosen = np.flatnonzero(distances <= np.sort(distances)[:_FEWEST_PHOTOS][-1])
     most = max(_MOST_PATCHES // (grid.count * (1 if turn else 2)), _FEWEST_PHOTOS)
@@ -43,7 +43,7 @@ def rows_turned_right(crops: Sequence[Floats], poses: Floats, recipe: PatchRecip
 
 
 def train_world(rows: Floats, components: int, seed: int, on_iteration: Callable[[list[float]], None]) -> Mixture:
-    """`on_iteration` gets the mean log likelihoods so far."""
+    """Fit a world model by EM. `on_iteration` gets the mean log likelihoods so far."""
     floor, course = variance_floor(rows, FLOOR_FRACTION), []
     steps = em_steps(initial_mixture(rows, components, floor, seed), rows, floor)
     while True:

@@ -27,7 +27,7 @@ def tuned_recipe(published: Recipe) -> Recipe:
 def adapted_worlds(
     rows: Mapping[float, Floats], components: int, seed: int, on_fraction: Callable[[float], None]
 ) -> dict[float, Mixture]:
-    """From one common mixture, so that δ reflects the poses and not where each run of EM happened to end."""
+    """A world per turn, adapted from one common mixture, so that δ reflects the poses and not where EM ended."""
     random = np.random.default_rng(seed)
     mixed = [each[random.permutation(len(each))[: _COMMON_PATCHES // len(rows)]] for each in rows.values()]
     common, worlds = train_mixture(np.concatenate(mixed), components, _COMMON_ITERATIONS, FLOOR_FRACTION, seed), {}

@@ -35,7 +35,7 @@ class Client:
 
 @dataclass(frozen=True, eq=False)
 class Worlds:
-    """With a `cohort` of other people, enrolled at the most frontal pose, scores are T-normalised."""
+    """The world model of each pose. With a `cohort`, enrolled at the most frontal pose, scores are T-normalised."""
 
     recipe: Recipe
     by_pose: Mapping[float, Mixture]

@@ -34,7 +34,7 @@ class Baseline:
 
 
 def _regular(covariance: Floats) -> Floats:
-    """Invertible even when there are fewer samples than dimensions."""
+    """The covariance plus a ridge, so that it is invertible even with fewer samples than dimensions."""
     return covariance + _RIDGE * max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
 
 
@@ -46,7 +46,7 @@ def difference_ratio(same: Floats, different: Floats) -> PairForm:
 
 
 def _closeness(projection: Floats) -> PairForm:
-    """Minus the squared distance."""
+    """A form that scores minus the squared distance."""
     weights = np.full(projection.shape[1], -2.0)
     return PairForm(np.zeros(len(projection)), projection, weights, weights, np.zeros_like(weights))
 
@@ -57,7 +57,7 @@ def _bayesian_face(rows: Floats, labels: Ints) -> Scorer:
 
 
 def _naive_joint(rows: Floats, labels: Ints) -> Scorer:
-    """Section 2.1. With each pair taken both ways round, its sum and its difference are uncorrelated."""
+    """The naive model of section 2.1. With each pair taken both ways round, its sum and difference are uncorrelated."""
     mean, pairs = rows.mean(axis=0), draw_pairs(labels, np.ones(len(rows), bool), _TRAINING_PAIRS, seed=0)
     first, second = rows[pairs.first] - mean, rows[pairs.second] - mean
     of_sum, of_difference = (
@@ -168,7 +168,7 @@ def _mahalanobis(rows: Floats, labels: Ints) -> Scorer:
 
 
 def _reference_based(rows: Floats, labels: Ints) -> Scorer:
-    """Eq. 11, with each training person's mean as a reference, in LDA's subspace."""
+    """The reference-based score of Eq. 11, with each training person's mean as a reference, in LDA's subspace."""
     scatter = Scatter.of(rows, labels)
     directions = _lda_directions(scatter)
     return ReferenceFaces(scatter.mean, directions, scatter.person_means @ directions)

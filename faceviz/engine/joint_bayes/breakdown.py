@@ -23,7 +23,7 @@ FIRST_PART = "first_part"
 
 
 class Coefficients(NamedTuple):
-    """Per direction, with its part's weight."""
+    """The score's coefficients per direction, each with its part's weight."""
 
     gallery: Floats
     probe: Floats
@@ -33,7 +33,7 @@ class Coefficients(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """A variant other than `both` has no form for sets, and takes the gallery's mean as one face."""
+    """A score in parts. A variant other than `both` has no form for sets, and takes the gallery's mean as one face."""
 
     system: System
     galleries: Sequence[Encoding]
@@ -58,7 +58,7 @@ class Breakdown:
 
     @cached_property
     def terms(self) -> dict[str, float]:
-        """Eq. 4."""
+        """The score's terms by Eq. 4."""
         (a, b), factors = self.coordinates, self.coefficients
         return {
             "gallery": float(0.5 * factors.gallery @ (a * a)),
@@ -69,7 +69,7 @@ class Breakdown:
 
     @cached_property
     def distance_terms(self) -> dict[str, float]:
-        """Eq. 10: a Mahalanobis distance, and what Joint Bayesian adds to one. Each side is scaled by its own A."""
+        """Eq. 10's terms: a Mahalanobis distance, and what Joint Bayesian adds. Each side is scaled by its own A."""
         (a, b), factors = self.coordinates, self.coefficients
         gaps = np.sqrt(-factors.gallery) * a - np.sqrt(-factors.probe) * b
         agreement = (-np.sqrt(factors.gallery * factors.probe) - factors.cross) @ (a * b)
@@ -85,7 +85,7 @@ class Breakdown:
 
     @cached_property
     def by_direction(self) -> Floats:
-        """Sums to the score. The fusion's bias is spread in proportion to the directions' own constants."""
+        """Each direction's share of the score. The fusion's bias is spread in proportion to their own constants."""
         (a, b), factors = self.coordinates, self.coefficients
         sizes = np.abs(factors.constant) + 1e-300
         constants = factors.constant + self.system.bias * sizes / sizes.sum()
@@ -93,7 +93,7 @@ class Breakdown:
 
     @cached_property
     def by_region(self) -> Floats:
-        """(photos, rows, columns): the gallery's photos, then the probe. It sums to the score less its constant."""
+        """Maps (photos, rows, columns) of the galleries, then the probe. They sum to the score less its constant."""
         (a, b), factors = self.coordinates, self.coefficients
         on_gallery = 0.5 * (factors.gallery * a - factors.cross * b) / len(self.galleries)
         on_probe = 0.5 * (factors.probe * b - factors.cross * a)
@@ -104,7 +104,7 @@ class Breakdown:
         return np.array([*(self._map(face, gallery) for face in self.galleries), self._map(self.probe, probe)])
 
     def _map(self, face: Encoding, pulls: Sequence[Floats]) -> Floats:
-        """`pulls` are on each part's entries."""
+        """One face's shares by region. `pulls` are on each part's entries."""
         by_view = {view: np.zeros(view.regions) for view in self.system.views}
         for part, seen, pull in zip(self.system.parts, face.descriptions, pulls, strict=True):
             shares = seen.entries * pull
@@ -117,14 +117,14 @@ class Breakdown:
 
 
 def reference_key(system: System, name: str) -> str:
-    """What a variant's or a baseline's reference scores are kept under."""
+    """The key that a variant's or a baseline's reference scores are kept under."""
     return system.key if name == "both" else f"{system.key}.{name}"
 
 
 def pair_scores(
     system: System, first: Floats, second: Floats, rows: tuple[Floats, Floats] | None = None
 ) -> dict[str, Floats]:
-    """The scores of aligned lists of coordinates (n, k). With the first part's rows: of every variant and baseline."""
+    """The scores of aligned lists of coordinates (n, k). The first part's `rows` add every variant and baseline."""
     forms = system.joined.form.weighted(system.weights).variants()
     scores = {
         key: forms[key].shares(first, second).sum(axis=1) + system.bias for key in (VARIANTS if rows else ["both"])
@@ -136,7 +136,7 @@ def pair_scores(
 
 
 def all_scores(system: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
-    """By variant, then the first part alone, then by baseline. All but `both` take the gallery's mean as one face."""
+    """The scores by variant, first part, then baseline. All but `both` take the gallery's mean as one face."""
     exact = Breakdown(system, galleries, probe)
     rows = np.mean([face.descriptions[0].row for face in galleries], axis=0)[None], probe.descriptions[0].row[None]
     scores = pair_scores(system, exact.coordinates[0][None], probe.coordinates[None], rows)

@@ -15,7 +15,7 @@ _SHAPE = np.array([[-22.4, 0], [22.4, 0], [0, 25.7], [-18.7, 47.1], [18.7, 47.1]
 
 @dataclass(frozen=True)
 class View:
-    """In pixels, without the border that every crop has on each side."""
+    """A way to crop a face. Its sizes are in pixels, without the border that every crop has on each side."""
 
     width: int
     height: int
@@ -23,7 +23,7 @@ class View:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """With the border."""
+        """The crop's height and width, with the border."""
         return self.height + 2 * BORDER, self.width + 2 * BORDER
 
     @property
@@ -59,13 +59,13 @@ class View:
 
 @dataclass(frozen=True)
 class Template(View):
-    """The five points, fitted by least squares to those of a frontal face."""
+    """A view that fits the five points by least squares to those of a frontal face."""
 
     eye_distance: float
 
     @property
     def points(self) -> Floats:
-        """(5, 2) in the crop with its border."""
+        """The template's points (5, 2), in the crop with its border."""
         return _SHAPE * self.eye_distance + ((self.width - 1) / 2 + BORDER, self.eye_row + BORDER)
 
     def transform(self, face: Face) -> Floats:
@@ -78,7 +78,7 @@ class Template(View):
 
 @dataclass(frozen=True)
 class Upright(View):
-    """Levelled and centred as for the free parts, and scaled by the drop to the mouth, which turning leaves alone."""
+    """A view levelled and centred as for the free parts, and scaled by the drop to the mouth, which turning keeps."""
 
     mouth_drop: float
     mouth_pull: float = CropRecipe.mouth_pull

@@ -26,7 +26,7 @@ _CODEBOOK_SAMPLES_PER_FACE = 400
 
 @dataclass(frozen=True)
 class Descriptor:
-    """`histograms` takes one side of a face, with its border, a codebook and `cell`, a cell's side in pixels."""
+    """A descriptor. `histograms` takes one side of a face with its border, a codebook, and a cell's side in pixels."""
 
     key: str
     title: str
@@ -42,7 +42,7 @@ class Descriptor:
         return np.array([self.histograms(side, codebook, self.cell).ravel() for side in _sides(crop)])
 
     def on_region_grid(self, coarse: bool = False) -> "Descriptor":
-        """With cells that are whole regions, so that maps can be added. Coarse cells forgive more of a turn."""
+        """A copy whose cells are whole regions, so that maps can be added. Coarse cells forgive more of a turn."""
         regions = 2 if coarse and self.histograms is not _sift else round(self.cell / REGION)
         return replace(self, cell=REGION * regions)
 
@@ -152,13 +152,13 @@ def _on_rings(side: Floats) -> Floats:
 
 
 def _ring_samples(side: Floats) -> Floats:
-    """As unit vectors (pixels, 17)."""
+    """The ring samples as unit vectors (pixels, 17)."""
     samples = _on_rings(side).reshape(2 * _RING + 1, -1)
     return (samples / np.maximum(np.sqrt((samples * samples).sum(axis=0)), 1e-3)).T
 
 
 def _learned(side: Floats, codebook: Floats, cell: int) -> Floats:
-    """After the LE descriptor of Cao, Yin, Tang and Sun, with a k-means codebook."""
+    """Histograms after the LE descriptor of Cao, Yin, Tang and Sun, with a k-means codebook."""
     # A sample's length does not change which code is nearest.
     codes = (np.moveaxis(_on_rings(side), 0, 2) @ np.ascontiguousarray(codebook.T)).argmax(axis=2)
     return _code_histograms(codes, len(codebook), cell)
@@ -184,7 +184,7 @@ def _sift(side: Floats, _codebook: Floats, cell: int) -> Floats:
 
 
 def _blocks(bins: np.ndarray) -> np.ndarray:
-    """(block rows, block columns, orientations, 4, 4) from bins (rows, columns, orientations)."""
+    """Blocks (block rows, block columns, orientations, 4, 4) from bins (rows, columns, orientations)."""
     return np.lib.stride_tricks.sliding_window_view(bins, (4, 4), (0, 1))[::2, ::2]
 
 

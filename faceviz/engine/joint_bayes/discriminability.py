@@ -17,7 +17,7 @@ _PROBES = range(12, 121)
 def measure_discriminability(
     system: System, photo_table: PhotoTable, photos: Ints, encode: Callable[[int], Encoding], seed: int
 ) -> Discriminability | None:
-    """On photos of people outside training. Each probe meets its own frontal gallery, and the next probe's."""
+    """Measure it on people outside training. Each probe meets its own frontal gallery, and the next probe's."""
     gallery_of, random = galleries(photo_table), np.random.default_rng(seed)
     probes = np.array([photo for photo in photos if gallery_of.get(photo_table.person[photo], photo) != photo], int)
     turns, rows = np.rint(np.abs(photo_table.pose[probes]) / _STEP), []

@@ -38,7 +38,7 @@ class EmRecipe:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`log_likelihoods` are per photo: of the start, then after each iteration, all before shrinkage."""
+    """EM's result. `log_likelihoods` are per photo: at the start and after each iteration, all before shrinkage."""
 
     model: JointModel
     between: Floats
@@ -147,5 +147,5 @@ def _orthonormal_axes(back: Floats) -> tuple[Floats, Floats]:
 
 
 def _shrunk(covariance: Floats, amount: float) -> Floats:
-    """Towards a sphere of the same mean variance."""
+    """The covariance, shrunk towards a sphere of the same mean variance."""
     return (1 - amount) * covariance + amount * covariance.diagonal().mean() * np.eye(len(covariance))

@@ -17,7 +17,7 @@ def svm_weights(scores: Floats, same: Bools) -> tuple[Floats, float]:
 
 
 def calibrated_weights(scores: Floats, same: Bools) -> tuple[Floats, float]:
-    """The SVM's, stretched and shifted so that the fused score is again a log-likelihood ratio."""
+    """The SVM's weights and bias, stretched and shifted so that the fused score is again a log-likelihood ratio."""
     from sklearn.linear_model import LogisticRegression
 
     weights, _ = svm_weights(scores, same)

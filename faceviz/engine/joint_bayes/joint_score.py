@@ -28,7 +28,7 @@ class JointScore:
         return self._judged("both", self.breakdown().score)
 
     def variant(self, key: str) -> MethodScore:
-        """The full form does not wait for the others and the baselines."""
+        """One variant's score. The full form does not wait for the others and the baselines."""
         return self.method if key == "both" else self.variants[key]
 
     @cached_property
@@ -37,7 +37,7 @@ class JointScore:
 
     @cached_property
     def baselines(self) -> dict[str, MethodScore]:
-        """Led by Joint Bayesian on the one descriptor that they see. The cross-pose system has none."""
+        """The baselines' scores, led by Joint Bayesian on their one descriptor. The cross-pose system has none."""
         return {key: method for key, method in self._all.items() if key not in VARIANTS}
 
     def as_json(self) -> dict[str, Any]:

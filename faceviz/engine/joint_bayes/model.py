@@ -27,7 +27,7 @@ def diagonalise(between: Floats, within: Floats) -> tuple[Floats, Floats]:
 
 
 def _inverse_of_lower(lower: Floats) -> Floats:
-    """By halves. NumPy's inverse ignores the zeros, and SciPy's would bring a second pool of threads."""
+    """A lower triangle's inverse, by halves. NumPy's ignores the zeros, and SciPy's brings a second thread pool."""
     half = len(lower) // 2
     if half < 24:
         return np.linalg.inv(lower)
@@ -56,14 +56,14 @@ class PairForm:
         return self.shares(self.project(first), self.project(second))
 
     def shares(self, a: Floats, b: Floats) -> Floats:
-        """The same, of faces that are already projected."""
+        """Each direction's part (n, k) of the scores of faces that are already projected."""
         return 0.5 * self.own * (a * a + b * b) - self.cross * (a * b) + self.constant
 
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
         return self.by_direction(first, second).sum(axis=1)
 
     def score_matrix(self, first: Floats, second: Floats, spread: Spread = in_turn) -> Floats:
-        """All pairs (n, m) as one product: two extra columns carry each face's own term."""
+        """The scores (n, m) of all pairs, as one product: two extra columns carry each face's own term."""
         right, scores = np.ones((len(second), len(self.own) + 2)), np.empty((len(first), len(second)))
 
         def fill_right(block: slice) -> None:
@@ -83,7 +83,7 @@ class PairForm:
         return replace(self, own=self.own * weights, cross=self.cross * weights, constant=self.constant * weights)
 
     def variants(self) -> dict[str, "PairForm"]:
-        """By the keys of VARIANTS. All but the first need a threshold of their own."""
+        """The forms, by the keys of VARIANTS. All but the first need a threshold of their own."""
         zero = np.zeros_like(self.own)
         return {
             "both": self,
@@ -96,7 +96,7 @@ class PairForm:
 
 @dataclass(frozen=True, eq=False)
 class JointModel:
-    """`mean` (d,), `directions` (d, k) and `ratios` (k,)."""
+    """A diagonalised model: its `mean` (d,), `directions` (d, k) and variance `ratios` (k,)."""
 
     mean: Floats
     directions: Floats
@@ -124,7 +124,7 @@ class JointModel:
         return self.ratios / (1 + photos * self.ratios)
 
     def score_sets(self, first: Floats, second: Floats) -> float:
-        """Whether photos (n, d) of one person and photos (m, d) of one person show the same person."""
+        """The log-likelihood ratio that photos (n, d) of one person and (m, d) of one person show the same person."""
         a, b = self.form.project(first), self.form.project(second)
         return self._one_person(np.vstack([a, b])) - self._one_person(a) - self._one_person(b)
 

@@ -45,11 +45,11 @@ class Pooled:
         return self.within_sum / (self.photos - self.people.sum())
 
     def mapped(self, matrix: Floats) -> "Pooled":
-        """Of the rows times a matrix (d, r)."""
+        """The same statistics for the rows times a matrix (d, r)."""
         return replace(self, means=self.means @ matrix, within_sum=matrix.T @ self.within_sum @ matrix)
 
     def whitening(self) -> tuple[Floats, Floats]:
-        """Into (d, r) and back from (r, d) the space where the rows vary, with unit variance every way."""
+        """Matrices into (d, r) and back from (r, d) the space where the rows vary, with unit variance every way."""
         weighted = self.means * np.sqrt(self.counts)[self.group]
         total = (self.within_sum + weighted.T @ weighted) / self.photos
         if not total.any():

@@ -28,11 +28,11 @@ class Reduction:
 
     @classmethod
     def from_bytes(cls, mean: Floats, integers: np.ndarray, steps: Floats) -> "Reduction":
-        """In double precision, so that the regions' shares add up to the score exactly."""
+        """The inverse of `as_bytes`, in double precision, so that the regions' shares add up to the score exactly."""
         return cls(mean.astype(np.float64), integers * steps.astype(np.float64))
 
     def rounded(self) -> "Reduction":
-        """As a file holds it, so that a model is fitted to just what it will later be given."""
+        """The reduction as a file holds it, so that a model is fitted to just what it will later be given."""
         return Reduction.from_bytes(self.mean, *self.as_bytes())
 
 
@@ -81,7 +81,7 @@ class Reducer:
 
 
 def _orthonormal(columns: Floats) -> Floats:
-    """Through the small Gram matrix, which is many times quicker than QR. Empty directions are dropped."""
+    """An orthonormal basis from the small Gram matrix, many times quicker than QR. Empty directions are dropped."""
     precise = columns.astype(np.float64)
     squares, rotation = np.linalg.eigh(precise.T @ precise)
     kept = squares > 1e-13 * squares[-1]

@@ -15,7 +15,7 @@ _GROUP_PHOTOS = 512
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """Per person, the photo count (P,) and the mean less `mean` (P, d); and the sum of squares (d, d) around them."""
+    """Each person's photo count (P,) and mean less `mean` (P, d), and the sum of squares (d, d) around those means."""
 
     mean: Floats
     counts: Ints
@@ -74,7 +74,7 @@ class Scatter:
         return self.within_sum + weighted.T @ weighted
 
     def about_origin(self) -> "Scatter":
-        """For a model whose mean is fixed at zero."""
+        """The scatter for a model whose mean is fixed at zero."""
         return Scatter(np.zeros_like(self.mean), self.counts, self.person_means + self.mean, self.within_sum)
 
 

@@ -14,7 +14,7 @@ _SCARCE_SHRINKAGE = 0.5
 
 
 def affordable_dimensions(labels: Ints, wanted: int) -> int:
-    """With few photos, more dimensions than this leave too little to estimate the covariances from."""
+    """The most dimensions, up to `wanted`, that leave enough photos to estimate the covariances from."""
     return int(np.clip((len(labels) - len(np.unique(labels))) // _REPEATS_PER_DIMENSION, 1, wanted))
 
 

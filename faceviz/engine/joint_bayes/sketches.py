@@ -19,14 +19,14 @@ _RIDGE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class PixelDecoder:
-    """`average` is half a face (H, W/2), `strokes` (r, H, W/2) are ways to differ from it, and `mix` is (k, r)."""
+    """A linear decoder. `average` is half a face (H, W/2), `strokes` (r, H, W/2) vary it, and `mix` is (k, r)."""
 
     average: Floats
     strokes: Floats
     mix: Floats
 
     def draw(self, coordinates: Floats) -> Floats:
-        """(H, W), in standard deviations of a crop's grey levels."""
+        """The face's picture (H, W), in standard deviations of a crop's grey levels."""
         half = self.average + np.tensordot(coordinates @ self.mix, self.strokes, 1)
         return np.hstack([half, half[:, ::-1]])
 
@@ -43,7 +43,7 @@ def fit_pixel_decoder(crops: Pixels, coordinates: Floats, seed: int) -> PixelDec
 
 
 def _symmetric_half(crop: Pixels) -> Floats:
-    """Without the broad shading, which the descriptors ignore."""
+    """Half of the face, averaged with its mirror image, without the broad shading that the descriptors ignore."""
     face = without_border(crop).astype(np.float32)
     face = standardise(face - 0.6 * cv2.GaussianBlur(face, (0, 0), face.shape[1] / 8))
     return ((face + face[:, ::-1]) / 2)[:, : face.shape[1] // 2]

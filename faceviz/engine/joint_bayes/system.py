@@ -74,8 +74,8 @@ class Encoding:
 
 @dataclass(frozen=True, eq=False)
 class Discriminability:
-    """For probes turned right by each of `yaws` (n,): by how much each cell (n, 2, rows, columns) of the gallery and of
-    the probe scores higher in genuine pairs than in impostors', and the average of those faces (n, 2, H, W)."""
+    """By how much each cell (n, 2, rows, columns) of the gallery and of the probe scores higher in genuine pairs than
+    in impostors', and the average of those faces (n, 2, H, W), for probes turned right by each of `yaws` (n,)."""
 
     yaws: Floats
     cells: Floats
@@ -84,7 +84,7 @@ class Discriminability:
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """`key` is its method's. Maps are drawn on the `canvas`. The baselines see the first part's rows alone."""
+    """A trained system. `key` is its method's, maps go on the `canvas`, and baselines see only the first part."""
 
     key: str
     canvas: View
@@ -121,7 +121,7 @@ class System:
 
     @cached_property
     def in_single_precision(self) -> "System":
-        """Reading the reductions is most of a score's time, so this follows a drag twice as fast, to about 1e-5."""
+        """A copy with float32 reductions, which follows a drag twice as fast and scores the same to about 1e-5."""
         single = [replace(part.reduction, matrix=part.reduction.matrix.astype(np.float32)) for part in self.parts]
         return replace(self, parts=tuple(replace(p, reduction=r) for p, r in zip(self.parts, single, strict=True)))
 
@@ -130,7 +130,7 @@ class System:
         return replace(self.encode(crops, face), crop=crops[self.canvas])
 
     def encode(self, crops: Mapping[View, Pixels], face: Face) -> Encoding:
-        """From crops that are already cut. Its picture is the first view's."""
+        """A face's encoding, from crops that are already cut. Its picture is the first view's."""
         descriptions = tuple(self._describe(part, crops[part.view], face.yaw) for part in self.parts)
         projected = [each.row @ part.model.directions for part, each in zip(self.parts, descriptions, strict=True)]
         return Encoding(face, crops[self.views[0]], descriptions, np.concatenate(projected))

@@ -27,7 +27,7 @@ _FUSION_GROUPS, _FUSION_PAIRS = 6, 1000
 
 @dataclass(frozen=True)
 class SystemRecipe:
-    """A part for each descriptor of each view."""
+    """A system's recipe, with a part for each descriptor of each view."""
 
     descriptors: tuple[str, ...] = ("sift", "lbp", "le")
     dimensions: int = 300
@@ -61,7 +61,7 @@ def train_system(
     on_fraction: Callable[[float], None],
     on_fit: Callable[[str, Floats], None] = lambda _title, _course: None,
 ) -> System:
-    """`on_fit` gets each part's title and the course of its EM."""
+    """Train every part and fuse them. `on_fit` gets each part's title and the course of its EM."""
     labels, across_poses = faces.labels, recipe.key == CROSS_POSE
     everyone, random = np.ones(len(labels), bool), np.random.default_rng(seed)
     descriptors = [DESCRIPTORS[key].on_region_grid(coarse=across_poses) for key in recipe.descriptors]
@@ -120,7 +120,7 @@ def train_system(
 
 
 def _pose_means(table: Floats, turns: Floats) -> Floats:
-    """By least squares. A slight ridge leaves a turn that has no photos at the overall mean."""
+    """What each turn adds to the mean, by least squares. A slight ridge leaves a turn without photos at zero."""
     gram = turns.T @ turns + 0.1 * np.eye(len(TURNS))
     return np.linalg.solve(gram, turns.T @ (table - table.mean(axis=0))).astype(np.float32)
 

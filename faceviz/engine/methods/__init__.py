@@ -27,12 +27,12 @@ def register(method: Method[Any, Any]) -> None:
 
 
 def label_of(key: str) -> Label | None:
-    """None for a score from elsewhere, such as a baseline's or another system's."""
+    """The label of a score's key, or None for a score from elsewhere, such as a baseline's or another system's."""
     return LABELS.get("igm" if key == LEAKY_IGM else key)
 
 
 def is_oracle(key: str) -> bool:
-    """An oracle sees the client at the probe's pose, so it is a bound and no real system."""
+    """Whether the score sees the client at the probe's pose, which makes it a bound and no real system."""
     return bool((label := label_of(key)) and label.needs_oracle)
 
 

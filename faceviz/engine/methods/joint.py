@@ -27,7 +27,7 @@ _CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
 
 
 class SystemMethod(Method[System, Encoding]):
-    """A cell must add `cell_reach` to the score to reach an end of its map's colour scale. `note` is for help."""
+    """A system as a method. A cell that adds `cell_reach` is at an end of its colour scale. `note` is for help."""
 
     cell_reach: ClassVar[float]
     note: ClassVar[str] = ""
@@ -67,7 +67,7 @@ class SystemMethod(Method[System, Encoding]):
     def score_trials(
         self, trained: System, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
     ) -> dict[str, Floats]:
-        """The variants and the baselines score only the trials `in_full`."""
+        """The scores by label. The variants and the baselines score only the trials `in_full`."""
         from threadpoolctl import threadpool_limits
 
         photos = np.union1d(pairs.gallery, pairs.probe)

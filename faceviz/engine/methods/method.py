@@ -23,7 +23,7 @@ OnCurve: TypeAlias = Callable[[str, tuple[float, ...]], object]
 
 
 class Style(NamedTuple):
-    """`colour` is a name in the theme's palette, `marker` one of matplotlib's letters, and `dashes` are for print."""
+    """A score's look. `colour` is a name in the palette, `marker` a matplotlib letter, and `dashes` are for print."""
 
     colour: str
     marker: str = "o"
@@ -70,7 +70,7 @@ class Explanation(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`table` has a row for each of the `faces`. `poses` are all that the model must serve."""
+    """What a method trains on. `table` has a row for each of the `faces`, and the model must serve all `poses`."""
 
     faces: Sequence[Cropped]
     table: PhotoTable
@@ -88,7 +88,7 @@ class Plan(Generic[Trained]):
 
 
 class Method(Generic[Trained, Description]):
-    """A subclass needs a key, a title, and `train`, `describe`, `score_matrix`, `members` and `read`.
+    """A way to score pairs. A subclass needs a key, a title, `train`, `describe`, `score_matrix`, `members` and `read`.
 
     The other methods have defaults that build on those, and are overridden for speed or for more detail.
     """
@@ -117,7 +117,7 @@ class Method(Generic[Trained, Description]):
         raise NotImplementedError
 
     def members(self, trained: Trained) -> tuple[Json, Arrays]:
-        """Its entry in a model file's manifest, and its arrays."""
+        """The method's entry in a model file's manifest, and its arrays."""
         raise NotImplementedError
 
     def read(self, entry: Json, arrays: Arrays) -> Trained:
@@ -128,7 +128,7 @@ class Method(Generic[Trained, Description]):
         """Further checks of a file from elsewhere, which the built-in models are spared."""
 
     def plan(self, data: TrainingSet) -> Plan[Trained] | None:
-        """None leaves the method out of a model, as when the set is too small for it."""
+        """The training tasks. None leaves the method out of a model, as when the set is too small for it."""
         return Plan([(partial(self.train, data), len(data.faces))])
 
     def crop_kinds(self, trained: Trained) -> Sequence[CropKind]:

@@ -55,7 +55,7 @@ class Patches:
     _derived: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def remembered(self, name: str, depends_on: object, compute: Callable[[], Any]) -> Any:
-        """While one face is dragged, the others need not be enrolled again, or scored against the cohort."""
+        """A cached result, so that a drag of one face does not enrol the others or score their cohort again."""
         if name not in self._derived or self._derived[name][0] != depends_on:
             self._derived[name] = depends_on, compute()
         return self._derived[name][1]
@@ -64,7 +64,7 @@ class Patches:
 def pair_evidence(
     worlds: Worlds, enrolled: Sequence[Patches], probe: Patches, oracle: Patches | None = None
 ) -> tuple[Client, PatchEvidence]:
-    """The client adapts to every enrolled photo, from the world at the first one's pose."""
+    """The client and evidence. The client adapts to every enrolled photo, from the world at the first one's pose."""
     client = enrolled[0].remembered(
         "client",
         (list(map(weakref.ref, enrolled)), probe.pose),
@@ -84,7 +84,7 @@ def rule_scores(worlds: Worlds, evidence: PatchEvidence, probe: Patches, used: B
 
 
 class Preset(Method[Worlds, Patches]):
-    """Its scores' keys are the rules' with its `suffix`, and their titles the rules' after its `prefix`."""
+    """The rules under one recipe. Its scores' keys end in its `suffix`, and their titles start with its `prefix`."""
 
     suffix: ClassVar[str] = ""
     prefix: ClassVar[str] = ""
@@ -149,7 +149,7 @@ class Tuned(Preset):
 
     @property
     def labels(self) -> Sequence[Label]:
-        """Beside the published rules, only its best one is shown."""
+        """The label of its best rule, the only one that is shown beside the published rules."""
         return [Label("wiam_tuned", "tuned WIAM", self.key, self.meaning, Style("rust", "X", (10, 1.3)), "wiam")]
 
     def plan(self, data: TrainingSet) -> Plan[Worlds] | None:

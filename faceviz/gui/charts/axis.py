@@ -60,12 +60,12 @@ class ThemedAxis(pg.AxisItem):
         return [text.replace("-", "−") for text in texts]
 
     def boundingRect(self) -> QRectF:
-        """With a grid, pyqtgraph forgets the margin and drops the labels at the ends."""
+        """The bounds with a margin, which pyqtgraph forgets with a grid, and so drops the labels at the ends."""
         margin = self.style["hideOverlappingLabels"] * bool(self.grid)
         return QRectF(super().boundingRect().adjusted(-margin, -margin, margin, margin))
 
     def resizeEvent(self, event: object = None) -> None:
-        """pyqtgraph would push the title over the chart's edge."""
+        """Keep the title inside the chart, since pyqtgraph would push it over the edge."""
         super().resizeEvent(event)
         if self.label and self.orientation == "bottom":
             self.label.setY(self.size().height() - self.label.boundingRect().height())

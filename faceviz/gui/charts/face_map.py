@@ -19,7 +19,7 @@ _NO_OUTLINE = Line((), ())
 
 
 class FaceMap(ZoomView):
-    """Patches go by their number. The arrows step from patch to patch, and pan with Ctrl."""
+    """A face whose patches go by their number. The arrows step from patch to patch, and pan with Ctrl."""
 
     hovered = Signal(object)  # A patch, or None.
     clicked = Signal(int)
@@ -32,7 +32,7 @@ class FaceMap(ZoomView):
         self._outlined: Sequence[int | None] = (None, None)
 
     def show_face(self, face: Chart | None, grid: PatchGrid | None = None, placeholder: str = "") -> None:
-        """`face` is a picture chart in the grid's pixels."""
+        """Show `face`, a picture chart in the grid's pixels."""
         self._face, self.grid = face, grid or self.grid
         self._show(placeholder)
 
@@ -47,7 +47,7 @@ class FaceMap(ZoomView):
         return x + self.grid.size / 2, y + self.grid.size / 2
 
     def cell_at(self, pointer: Pointer) -> tuple[int, int]:
-        """The nearest row and column."""
+        """The row and column nearest the pointer."""
         place = (np.array([pointer.y, pointer.x]) - self.grid.margin) // self.grid.stride
         row, column = np.clip(place, 0, np.subtract(self.grid.shape, 1))
         return int(row), int(column)
@@ -89,7 +89,7 @@ class FaceMap(ZoomView):
         self.show_chart(self._face and replace(self._face, layers=(*self._face.layers, *outlines)), placeholder)
 
     def _outline(self, patch: int | None, colour: str) -> Line:
-        """The whole patch, and the cell at its centre."""
+        """An outline of the whole patch, and of the cell at its centre."""
         grid = self.grid
         if patch is None or patch >= grid.count:
             return _NO_OUTLINE
@@ -100,14 +100,14 @@ class FaceMap(ZoomView):
 
 
 class ColourBar(ChartView):
-    """It shows a `figures.charts.colour_bar`."""
+    """A view of a `figures.charts.colour_bar`."""
 
     def __init__(self) -> None:
         super().__init__("Colour scale")
         self._look: object = None
 
     def show_scale(self, scale: Chart, level: float = np.nan) -> None:
-        """With a mark at a `level` from 0 to 1. A scale that has not changed is not drawn again."""
+        """Show the scale, with a mark at a `level` from 0 to 1. One that has not changed is not drawn again."""
         picture = scale.layers[0]
         assert isinstance(picture, Image)
         if (look := (scale.x, picture.pixels.tobytes())) != self._look:

@@ -52,7 +52,7 @@ def _brush(colour: str) -> QBrush:
 
 
 def _pen_unit(item: pg.GraphicsObject, theme: Theme) -> float:
-    """pyqtgraph's pens count the device's pixels, so they would be half as wide at 200%."""
+    """The unit of pen widths. pyqtgraph's pens count the device's pixels, so would be half as wide at 200%."""
     return float(theme.scale * item.getViewWidget().devicePixelRatioF())
 
 
@@ -68,7 +68,7 @@ class CurveItem(pg.PlotCurveItem):
         self.setOpacity(line.opacity)
 
     def follow_view(self, box: pg.ViewBox) -> None:
-        """An arrow's head is turned on the screen, at the end of each stroke."""
+        """Put an arrow's head at the end of each stroke, at its angle on the screen."""
         for head in self._heads:
             self.scene().removeItem(head)
         self._heads = []
@@ -102,7 +102,7 @@ class StrokeItem(QGraphicsPathItem):
         self.setOpacity(line.opacity)
 
     def follow_view(self, box: pg.ViewBox) -> None:
-        """Its path is in pixels, from the view's corner."""
+        """Rebuild the path, which is in pixels from the view's corner."""
         to_pixels, corner = box.childTransform(), box.viewRect().topLeft()
         path, is_down, origin = QPainterPath(), False, to_pixels.map(corner)
         for x, y in np.broadcast(self._line.x, self._line.y):
@@ -139,7 +139,7 @@ class AreaItem(QGraphicsPathItem):
 
 
 class _AsLargeAsTheView:
-    """pyqtgraph works out an item's bounds afresh whenever Qt asks, which takes longer than to paint a small plot."""
+    """An item with the view's bounds. pyqtgraph would work them out whenever Qt asks, which is slower than painting."""
 
     _bounds = QRectF()
 
@@ -200,7 +200,7 @@ class PictureItem(pg.ImageItem):
         self._layer, self._reduction = image, 0
 
     def follow_view(self, box: pg.ViewBox) -> None:
-        """Qt's smoothing reads four pixels only, so a large photo is first reduced to about the screen's size."""
+        """Reduce a large photo to about its size on the screen, since Qt's smoothing reads four pixels only."""
         (left, top, right, bottom), pixels = self._layer.box, self._layer.pixels
         shown = abs(right - left) * box.width() / box.viewRect().width() * self.getViewWidget().devicePixelRatioF()
         reduction = min(max(int(pixels.shape[1] / max(shown, 1)), 1), *pixels.shape[:2]) if self._layer.smooth else 1
@@ -217,7 +217,7 @@ class PictureItem(pg.ImageItem):
     qimage: QImage
 
     def render(self) -> None:
-        """Into the two formats that Qt scales quickly."""
+        """Render into one of the two formats that Qt scales quickly."""
         super().render()
         formats = QImage.Format
         has_alpha = self.qimage.hasAlphaChannel() and self.image.ndim == 3

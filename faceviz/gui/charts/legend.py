@@ -27,7 +27,7 @@ def legend_rows(canvas: Canvas, layers: Sequence[Keyed], width: float) -> list[l
 
 
 def draw_legend(canvas: Canvas, painter: QPainter, box: QRectF, layers: Sequence[Keyed]) -> None:
-    """From the top of the box."""
+    """Draw the legend from the top of the box."""
     line, key_width = canvas.line_height, canvas.px(_KEY_WIDTH)
     for number, row in enumerate(legend_rows(canvas, layers, box.width())):
         left, top = max(box.center().x() - _row_width(canvas, row) / 2, box.left()), box.top() + number * line
@@ -39,7 +39,7 @@ def draw_legend(canvas: Canvas, painter: QPainter, box: QRectF, layers: Sequence
 
 
 def draw_key(canvas: Canvas, painter: QPainter, centre: QPointF, layer: Keyed) -> None:
-    """A sample of the layer, 12 pixels wide."""
+    """Draw a sample of the layer, 12 pixels wide."""
     theme = canvas.theme
     colour = theme.colour(layer.colour if isinstance(layer.colour, str) else layer.colour[0])
     painter.save()

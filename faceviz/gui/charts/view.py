@@ -26,7 +26,7 @@ SHADE = "#D0101216"
 
 @dataclass(frozen=True)
 class Pointer:
-    """`x` and `y` are in the chart's units, and `position` in the widget's pixels."""
+    """Where the pointer is: `x` and `y` in the chart's units, and `position` in the widget's pixels."""
 
     x: float
     y: float
@@ -35,7 +35,7 @@ class Pointer:
 
 
 class ChartView(Canvas):
-    """A subclass makes it interactive through `on_hover`, `on_press`, `on_drag`, `on_click`, `on_release`, `tip_at`.
+    """A chart's widget. A subclass may define `on_hover`, `on_press`, `on_drag`, `on_click`, `on_release`, `tip_at`.
 
     A layer that is the same object as in the last chart costs nothing to show again.
     """
@@ -71,7 +71,7 @@ class ChartView(Canvas):
             self.graphics.addItem(item)
 
     def show_chart(self, chart: Chart | None, placeholder: str = "") -> None:
-        """Without a chart, the `placeholder` says why."""
+        """Show the chart, or else the `placeholder` that says why there is none."""
         before, self.chart = self.chart, chart
         if chart is None or before is None:
             self._placeholder = placeholder
@@ -112,7 +112,7 @@ class ChartView(Canvas):
         return min(reversed(near), key=lambda each: each[0])[1:] if near else None
 
     def on_hover(self, pointer: Pointer | None) -> None:
-        """None when the pointer leaves."""
+        """Follow the pointer, which is None when it leaves."""
 
     def on_press(self, pointer: Pointer) -> None: ...
 
@@ -189,7 +189,7 @@ class ChartView(Canvas):
         return [(layer, item, spot) for layer, item in shown for spot in item.pointsAt(inside)]
 
     def _take_layers(self) -> list[Any]:
-        """Returns the items that have changed."""
+        """Match the items to the chart's layers, and return those that have changed."""
         kept: list[tuple[Any, Any]] = []
         changed = []
         layers = self.chart.layers if self.chart else ()
@@ -262,7 +262,7 @@ class ChartView(Canvas):
             self._banner.hide()
 
     def _show_axes(self, chart: Chart, room: QRectF) -> tuple[int, int]:
-        """Returns the room that they need, at the left and at the foot."""
+        """Show the axes, and return the room that they need at the left and at the foot."""
         if not (chart.bare or self._axes):
             self._axes = [ThemedAxis(side, self.box) for side in ("bottom", "left")]
             for drawn in self._axes:

@@ -14,7 +14,7 @@ _PAN_FRACTION = 0.15
 
 
 class Zoom(QObject):
-    """Views that share one are linked. `window` is the part that they must show; None is the whole picture."""
+    """A zoom that links the views that share it. `window` is the part to show; None is the whole picture."""
 
     changed = Signal()
 
@@ -29,7 +29,7 @@ class Zoom(QObject):
 
 
 class ZoomView(ChartView):
-    """The wheel, + and − zoom, and 0 shows all. A drag pans, and so do the arrows unless a subclass takes them."""
+    """A view that the wheel, + and − zoom, and 0 resets. A drag pans, as do the arrows unless a subclass takes them."""
 
     def __init__(self, description: str, zoom: Zoom | None = None) -> None:
         super().__init__(description)
@@ -45,14 +45,14 @@ class ZoomView(ChartView):
 
     @staticmethod
     def asks_to_pan(event: QKeyEvent) -> bool:
-        """With Ctrl the arrows pan, whatever else they do."""
+        """Whether the key pans. With Ctrl the arrows do, whatever else they are for."""
         return bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
 
     def whole_picture(self) -> QRectF:
         return super().visible_range(self.chart, QRectF())[1] if self.chart else QRectF()
 
     def zoom_by(self, factor: float, anchor: QPointF) -> None:
-        """Under 1 is closer."""
+        """Zoom about the anchor. A factor under 1 is closer."""
         shown, whole = self.box.viewRect(), self.whole_picture()
         factor = max(factor, min(_CLOSEST / min(shown.width(), shown.height()), 1))
         window = QRectF(anchor + (shown.topLeft() - anchor) * factor, shown.size() * factor)

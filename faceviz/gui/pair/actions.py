@@ -126,7 +126,7 @@ class PairActions:
         controller.changed.connect(self._refresh)
 
     def offer_models(self, library: dict[str, QAction]) -> None:
-        """The library's choices, by name, in place of the last ones."""
+        """Offer the library's choices, by name, in place of the last ones."""
         self._library = library
         for choice in library.values():
             self._model_group.addAction(choice)

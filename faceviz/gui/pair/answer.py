@@ -19,7 +19,7 @@ _LONGEST_NOTE = 130  # In letters, which a projector fits on one line.
 
 
 class Words(NamedTuple):
-    """The `note` is one short line. `more` is its tooltip."""
+    """A headline, with a `note` of one short line. `more` is the note's tooltip."""
 
     headline: str
     note: str = ""
@@ -35,7 +35,7 @@ class Answer(Panel):
         self._worded: object = None
 
     def shows(self) -> object:
-        """During a drag the words wait for the scores."""
+        """The words to show. During a drag they wait for the scores."""
         is_between = self.controller.is_hasty and self.controller.scores.pair is not self.controller.pair
         if not (is_between and self.controller.scores is self._worded):
             self._words, self._worded = self.words(), self.controller.scores

@@ -63,7 +63,7 @@ class PairController(Scorer):
         return self.pair == Pair() or self.pair in self._untouched
 
     def start_from(self, pair: Pair) -> None:
-        """With no history, and nothing left running."""
+        """Start from this pair, with no history and nothing left running."""
         self.jobs.cancel(*_LOADING, *self._additions, "refind", "model", "compare")
         before, self.history = self.pair, History(pair)
         self.scores = Scores()
@@ -81,7 +81,7 @@ class PairController(Scorer):
         )
 
     def open_pair(self, read: Callable[[], Sequence[Photo]]) -> None:
-        """A third photo is the second probe."""
+        """Open two photos as the pair. A third is the second probe."""
 
         def find() -> Pair:
             gallery, probe, *more = (find_subject(photo) for photo in read())
@@ -90,7 +90,7 @@ class PairController(Scorer):
         self._load_pair(find)
 
     def open_example(self, genuine: bool, rendered: bool = False, first: bool = False) -> None:
-        """Each call moves on to the next person."""
+        """Open an example. Each call moves on to the next person."""
         number = 0 if first else self._examples_shown[genuine, rendered]
         self._examples_shown[genuine, rendered] = number + 1
         with_oracle = self.examples_bring_oracle
@@ -103,7 +103,7 @@ class PairController(Scorer):
         self._load_pair(load)
 
     def open_contrast(self, contrast: Contrast) -> None:
-        """An example of one person, with a second probe. Each call moves on to the next person."""
+        """Open an example of one person, with a second probe. Each call moves on to the next person."""
         number = self._examples_shown[contrast]
         self._examples_shown[contrast] += 1
 
@@ -118,7 +118,7 @@ class PairController(Scorer):
         self._load_pair(lambda: Pair(chosen.gallery, chosen.probe, example=chosen))
 
     def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
-        """With the model that scored it, on the page and in the preset that explain `method`."""
+        """Open a trial with the model that scored it, on the page and in the preset that explain `method`."""
 
         def take(subjects: "TrialSubjects") -> None:
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
@@ -136,7 +136,7 @@ class PairController(Scorer):
         self.jobs.submit("pair", lambda _: load(), take, self.report)
 
     def find_faces_again(self) -> None:
-        """After a better finder arrives. Faces that the user edited are left alone."""
+        """Find the faces with a better finder that has arrived. Those that the user edited are left alone."""
 
         def take(refound: dict[Subject, Subject]) -> None:
             pair, better = self.pair, {old: new for old, new in refound.items() if new.face}
@@ -179,7 +179,7 @@ class PairController(Scorer):
             self._edit(self.pair.replaced(slot, replace(subject, face=face)))
 
     def step_face(self, slot: Slot, step: int) -> None:
-        """On to another of the found faces; a step of 0 goes back to this one as it was found."""
+        """Step to another of the found faces. A step of 0 goes back to this one as it was found."""
         subject = self.pair.subject(slot)
         if subject and subject.face and subject.found:
             centre = subject.face.array.mean(axis=0)
@@ -215,12 +215,12 @@ class PairController(Scorer):
             self._edit(replace(self.pair, painted_out=after), gesture)
 
     def choose_preset(self, preset: str) -> None:
-        """The presets' grids differ, so masked patches do not carry over."""
+        """Switch presets. Their grids differ, so masked patches do not carry over."""
         if preset != self.pair.preset:
             self._edit(replace(self.pair, preset=preset, painted_out=frozenset()), untouched=self.is_untouched)
 
     def choose_joint_method(self, key: str) -> None:
-        """Which system the Joint Bayesian page explains. It changes no score, so it is no step to undo."""
+        """Choose the system that the Joint Bayesian page explains. No score changes, so it is no step to undo."""
         self.joint_method = key
         self.changed.emit()
 
@@ -235,7 +235,7 @@ class PairController(Scorer):
         self.jobs.submit("model", lambda _: None if model is None else load_model(model), take, self.report)
 
     def give_up_model(self, *names: str) -> None:
-        """After the model that goes by these names was deleted."""
+        """Stop using the deleted model that went by these names."""
         pair = self.pair
         if pair.model in names:
             pair = replace(pair, model=None)

@@ -66,7 +66,7 @@ class Display(QObject):
         return {"details": self.details, "opacity": self.opacity, "overlay_hidden": self.overlay_hidden}
 
     def restore(self, state: dict[str, Any], needs_details: bool) -> None:
-        """A workspace that does not say opens in Details if its settings would not show without."""
+        """Restore the display. A workspace that does not say opens in Details if its settings need that to show."""
         details, opacity = state.get("details"), state.get("opacity")
         self.zoom.look_at(None)
         self.set(
@@ -83,7 +83,7 @@ class Display(QObject):
         self.set(opacity=min(max(round(self.opacity + step, 2), 0), 1))
 
     def _zoom_by(self, factor: float) -> None:
-        """The picture that has the focus, or else the maps."""
+        """Zoom the picture that has the focus, or else the maps."""
         shown = [view for view in self._page.findChildren(ZoomView) if view.isVisible() and view.chart]
         wanted = [view for view in shown if view.hasFocus()] + [view for view in shown if view.zoom is self.zoom]
         if wanted:

@@ -33,7 +33,7 @@ def load_each(loaders: Iterable[Callable[[], Subject]]) -> tuple[list[Subject], 
 
 
 def without_repeats(offered: Sequence[Subject], present: Sequence[Subject]) -> tuple[list[Subject], list[str]]:
-    """A repeat would count as fresh evidence, even under another name or saved again."""
+    """The photos that are new, and notices of the rest. Even saved again, a repeat would count as fresh evidence."""
     seen = [(subject, _miniature(subject)) for subject in present]
     fresh, notices = [], []
     for subject in offered:
@@ -54,7 +54,7 @@ def _miniature(subject: Subject) -> Floats:
 
 
 def _same_face(subject: Subject, other: Subject) -> bool:
-    """Two shots from a tripod match as miniatures. Both are cut at one set of points, since a finder's points vary."""
+    """Whether crops cut at one set of points match. A finder's points vary, and tripod shots' miniatures match."""
     if subject.face is None:
         return False
     grey, face = subject.photo.grey, subject.photo.to_reduced(subject.face)

@@ -48,7 +48,7 @@ class GalleryStrip(QWidget):
 
 
 class Thumbnails(Panel):
-    """A click or the arrows bring a photo to the front, and Delete removes that one."""
+    """The gallery's thumbnails. A click or the arrows bring one to the front, and Delete removes that one."""
 
     def __init__(self, controller: PairController, commands: StripActions) -> None:
         super().__init__(controller, "Gallery photos")
@@ -61,7 +61,7 @@ class Thumbnails(Panel):
         return self.controller.pair.galleries
 
     def boxes(self) -> list[QRectF]:
-        """One for each photo. Where they do not all fit, the last stands for the rest."""
+        """A box for each photo. Where they do not all fit, the last stands for the rest."""
         side, count = self.height(), len(self.controller.pair.galleries)
         shown = min(count, max(int((self.width() + _GAP) / (0.75 * side + _GAP)), 2))
         width = min(side, (self.width() + _GAP) / max(shown, 1) - _GAP)
@@ -98,7 +98,7 @@ class Thumbnails(Panel):
             self._commands.add.trigger()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has already moved another photo under the pointer."""
+        """Do nothing, since the first click has already moved another photo under the pointer."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

@@ -22,7 +22,7 @@ _PHOTOS_WIDTH, _MOST_NOTICES_HEIGHT = 0.15, 0.3
 
 
 class PairPage(Page):
-    """The answer runs across the top, and the `photos` down the left. A subclass adds its cards to `evidence`.
+    """A page with the answer across the top and the `photos` down the left. A subclass adds its cards to `evidence`.
 
     The notices are beside the photos, so that one which comes during a drag does not move the dragged point.
     """
@@ -86,7 +86,7 @@ class PairPage(Page):
         return self.display.state()
 
     def fit(self) -> None:
-        """It also runs when the display changes, so a subclass shows and hides its Details here."""
+        """Size the parts. It also runs when the display changes, so a subclass shows and hides its Details here."""
         self.answer.setFixedHeight(round(answer.HEIGHT * self.theme.scale))
         self.photos.setFixedWidth(round(max(_PHOTOS_WIDTH * self.width(), 135 * self.theme.scale)))
         self.display.opacity_control.setVisible(not self.theme.hides_settings)

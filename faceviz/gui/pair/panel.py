@@ -11,7 +11,7 @@ WAITING = "Appears once both faces have their five points."
 
 
 class Panel(Canvas):
-    """A subclass paints in `draw`, or stacks widgets with `stack` and fills them in `refresh`."""
+    """A panel whose subclass paints in `draw`, or stacks widgets with `stack` and fills them in `refresh`."""
 
     fills_card = True
     follows_drags = True  # One that does not is dimmed until the drag pauses, which leaves the time to the maps.
@@ -24,7 +24,7 @@ class Panel(Canvas):
         controller.changed.connect(self.follow)
 
     def shows(self) -> object:
-        """All that it draws from. An edit that leaves this alone refreshes nothing."""
+        """All that the panel draws from. An edit that leaves this alone refreshes nothing."""
         controller = self.controller
         return controller.scores, controller.spreads, controller.joint_method
 
@@ -34,7 +34,7 @@ class Panel(Canvas):
     def draw(self, painter: QPainter) -> None: ...
 
     def stack(self, *widgets: tuple[QWidget, int]) -> QVBoxLayout:
-        """From the top down, each with its share of the spare height."""
+        """Stack the widgets from the top down, each with its share of the spare height."""
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)

@@ -33,7 +33,7 @@ _POINT_SOURCES = {"yunet": "YuNet's points", "builtin": "built-in finder's point
 
 
 class PhotoCard(Panel):
-    """`opening` has a button beside the title, and `other` one beside the slider."""
+    """A slot's card. The action `opening` has a button beside the title, and `other` one beside the slider."""
 
     def __init__(
         self, controller: PairController, slot: Slot, opening: QAction, other: QAction, strip: QWidget | None = None

@@ -58,7 +58,7 @@ class Scorer(QObject):
         return self.scores.is_hasty
 
     def follow_page(self, mapped_system: str | None, shows_spreads: bool) -> None:
-        """What the page shows decides which method keeps up with a drag, and whether error bars are measured."""
+        """Take from the page which method keeps up with a drag, and whether error bars are measured."""
         has_changed = shows_spreads != self._shows_spreads
         self.mapped_system, self._shows_spreads = mapped_system, shows_spreads
         if has_changed and not shows_spreads:
@@ -72,7 +72,7 @@ class Scorer(QObject):
         raise NotImplementedError
 
     def _follow_jobs(self) -> None:
-        """A drag starts and stops several jobs at each move, and listeners need to hear of it only once."""
+        """Signal a change, unless changes are being gathered: each move of a drag starts and stops several jobs."""
         if not self._is_gathering_changes:
             self.changed.emit()
 
@@ -94,7 +94,7 @@ class Scorer(QObject):
         self.changed.emit()
 
     def _compare(self) -> None:
-        """One job at a time. During a drag every result is shown, though the points have moved on."""
+        """Score the pair, one job at a time. During a drag every result is shown, though the points have moved on."""
         pair, edits, before = self.pair, self._edits, self.scores
         if not (pair.gallery and pair.gallery.face and pair.probe and pair.probe.face):
             self.jobs.cancel("compare")

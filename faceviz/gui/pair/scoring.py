@@ -59,7 +59,7 @@ def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, 
 
 
 def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
-    """Only that system is scored anew, or else only the rules, and only for the faces that have moved."""
+    """The scores in mid-drag. Only that system, or else the rules, is scored anew, and only for faces that moved."""
     first, second = before.comparison, before.against
     assert first and pair.probe
     if system in first.joints:
@@ -89,7 +89,7 @@ def catch_up(pair: Pair, progress: Progress) -> Scores:
 
 
 def measure_spreads(pair: Pair, after_drag: bool, progress: Progress) -> dict[str, float]:
-    """The pages give the other preset no bar, which saves a third of the work."""
+    """The scores' error bars. The pages give the other preset none, which saves a third of the work."""
     if after_drag:
         _wait(_STILL_SECONDS, progress)
     model = _model_of(pair)
@@ -113,7 +113,7 @@ def _model_of(pair: Pair) -> Model:
 
 
 def _wait(seconds: float, progress: Progress) -> None:
-    """A drag's every move cancels the wait, and so has the processor to itself."""
+    """Sleep, unless cancelled. A drag's every move cancels the wait, and so has the processor to itself."""
     for _ in range(round(seconds / _NAP_SECONDS)):
         time.sleep(_NAP_SECONDS)
         progress("Waiting", 0.0)
@@ -130,5 +130,5 @@ def _faces(pair: Pair) -> dict[str, Any]:
 
 
 def _second_faces(pair: Pair) -> dict[str, Any]:
-    """The mask and IGM's photo belong to the first probe."""
+    """The faces of the second probe's comparison. The mask and IGM's photo belong to the first probe."""
     return {"gallery": pair.gallery, "probe": pair.against, "also_gallery": pair.also_gallery}

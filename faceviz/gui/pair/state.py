@@ -91,12 +91,12 @@ class Pair:
 
     @property
     def spare_oracle(self) -> Callable[[], Subject] | None:
-        """Loads the example's second turned photo, unless a swap has made it the wrong person or pose."""
+        """A loader of the example's second turned photo, unless a swap has made it the wrong person or pose."""
         return self._unswapped_example.load_oracle if self._unswapped_example else None
 
     @property
     def spare_gallery(self) -> Callable[[], Subject] | None:
-        """Loads the example's next photo of the gallery's person."""
+        """A loader of the example's next photo of the gallery's person."""
         more = self._unswapped_example.more_gallery if self._unswapped_example else {}
         in_use = {subject.photo.name for subject in self.galleries}
         return next((load for name, load in more.items() if name not in in_use), None)
@@ -112,7 +112,7 @@ class Pair:
         return [*(each.reason for each in self.absent), *(text for photo, text in self.cautions if photo in in_use)]
 
     def with_galleries(self, subjects: Sequence[Subject]) -> "Pair":
-        """Other photos of the same person, or the same ones in another order."""
+        """The pair with other gallery photos of the same person, or the same ones in another order."""
         return replace(self, gallery=subjects[0], also_gallery=tuple(subjects[1:]))
 
     def subject(self, slot: Slot) -> Subject | None:
@@ -120,11 +120,11 @@ class Pair:
         return subject
 
     def edited(self, slot: Slot, subject: Subject | None) -> "Pair":
-        """The same face, with other points or another yaw."""
+        """The pair with other points or another yaw for the same face."""
         return replace(self, **{slot: subject})  # type: ignore[arg-type]
 
     def replaced(self, slot: Slot, subject: Subject | None) -> "Pair":
-        """Another face. The strip and IGM's photo belong to the gallery's person, and masked patches to the probe."""
+        """The pair with another face. The strip and IGM's photo go with the gallery, and the mask with the probe."""
         if slot == "gallery":
             if self.also_gallery and subject and self.gallery and subject.photo is self.gallery.photo:
                 return replace(self.as_own(), gallery=subject)  # Finding that person in a group photo.
@@ -149,7 +149,7 @@ class Pair:
         return replace(bare, gallery=self.probe, probe=self.gallery, against_is_genuine=None)
 
     def as_own(self) -> "Pair":
-        """With a photo of the user's own in it, the truth is no longer known."""
+        """The pair without its known truth, for when it holds a photo of the user's own."""
         return replace(self, example=None, trial=None, against_is_genuine=None)
 
     def with_model(self, model: str | None) -> "Pair":

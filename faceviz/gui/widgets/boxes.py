@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 
 def beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:
-    """Each widget comes with its share of the spare width."""
+    """A row of widgets, each given with its share of the spare width."""
     return _boxed(QHBoxLayout(), widgets, gap)
 
 
 def above(*widgets: tuple[QWidget, int], gap: int = 3) -> QWidget:
-    """Each widget comes with its share of the spare height."""
+    """A column of widgets, each given with its share of the spare height."""
     return _boxed(QVBoxLayout(), widgets, gap)
 
 

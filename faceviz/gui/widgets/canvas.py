@@ -62,7 +62,7 @@ class Canvas(QWidget):
             self.draw(painter)
 
     def fix_height(self, height: float) -> None:
-        """A layout that is told to ignore a widget's size would lay the next one over it."""
+        """Fix the height. A layout that is told to ignore a widget's size would lay the next one over it."""
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(math.ceil(height))
 
@@ -95,7 +95,7 @@ class Canvas(QWidget):
         align: Qt.AlignmentFlag = LEFT,
         wrap: bool = False,
     ) -> int:
-        """Plain text, made smaller and then shortened where it would be clipped. Returns its size in pixels."""
+        """Draw plain text, made smaller and then shortened where it would be clipped. Returns its size in pixels."""
         sizes = self.theme.text_size(size), self.theme.smallest_text
         font, flags, words = _fitted_text(words, *sizes, bold, box.width(), box.height(), align, wrap)
         painter.setFont(font)
@@ -138,7 +138,7 @@ def _fitted_text(
 
 
 def to_image(pixels: Pixels) -> QImage:
-    """From grey (H, W), RGB or RGBA (H, W, C)."""
+    """A QImage of grey (H, W), RGB or RGBA (H, W, C) pixels."""
     pixels = np.ascontiguousarray(pixels)
     formats = {
         1: QImage.Format.Format_Grayscale8,

@@ -9,7 +9,7 @@ _MARGIN = 12
 
 
 class Card(QFrame):
-    """A double click lends its `content` to the page's `Enlargement`."""
+    """A frame that lends its `content` to the page's `Enlargement` at a double click."""
 
     def __init__(self, *widgets: QWidget) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class Enlargement(QWidget):
         self.hide()
 
     def toggle(self, card: Card | None = None) -> None:
-        """Without a card, the one that has the focus, or else the one under the pointer."""
+        """Enlarge a card, or go back. The default card has the focus, or else is under the pointer."""
         if self.card:
             self.restore()
             return
@@ -69,7 +69,7 @@ class Enlargement(QWidget):
             super().keyPressEvent(event)
 
     def _swap(self, content: QWidget, frame: Card, shown: QWidget, hidden: QWidget) -> None:
-        """The focus stays in the content, or else goes where Esc will be heard."""
+        """Move the content to the frame. The focus stays in it, or else goes where Esc will be heard."""
         focused = self.window().focusWidget()
         keeps_focus = focused and content.isAncestorOf(focused)
         self.parentWidget().setFocusProxy(self if self.card else None)  # type: ignore[union-attr,arg-type]

@@ -25,7 +25,7 @@ def action(
     tip: str = "",
     checkable: bool = False,
 ) -> QAction:
-    """`text` is the menu entry, and `short` the label of a button."""
+    """An action, with `text` as its menu entry and `short` as a button's label."""
     made = QAction(text, parent, checkable=checkable)
     made.triggered.connect(lambda _checked=False: run())
     if isinstance(shortcut, str) and sys.platform == "darwin":
@@ -60,7 +60,7 @@ def button(source: QAction | QMenu, look: str = "") -> QToolButton:
 
 
 def button_row(*sources: QAction | None) -> QWidget:
-    """Tabs and switches. None is spare room."""
+    """A row of tabs and switches. None is spare room."""
     made = QWidget()
     made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     row = QHBoxLayout(made)
@@ -72,7 +72,7 @@ def button_row(*sources: QAction | None) -> QWidget:
 
 
 def label(text: str = "", role: str = "") -> QLabel:
-    """Plain text always, since it may hold a user's file name."""
+    """A label that is always plain text, since it may hold a user's file name."""
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setObjectName(role)
@@ -88,7 +88,7 @@ def slider(description: str, low: int, high: int, page_step: int) -> QSlider:
 
 
 def fill(menu: QMenu, *entries: QAction | QMenu | None) -> QMenu:
-    """None is a separator."""
+    """Add entries to the menu. None is a separator."""
     menu.setToolTipsVisible(True)
     for entry in entries:
         if entry is None:
@@ -110,6 +110,6 @@ def refill(menu: QMenu, *entries: QAction | QMenu | None) -> None:
 
 
 def show_tip(widget: QWidget, event: QHelpEvent, words: str) -> None:
-    """Escaped, since Qt would take a name with a tag in it for rich text."""
+    """Show a tooltip, escaped, since Qt would take a name with a tag in it for rich text."""
     lines = html.escape("\n".join(textwrap.fill(line, _TIP_WIDTH) for line in words.splitlines()))
     QToolTip.showText(event.globalPos(), f'<p style="white-space: pre">{lines}</p>' if words else "", widget)

@@ -20,7 +20,7 @@ _SCALE_STEPS = 16
 
 
 def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
-    """From the box's left edge, scaled down if it would not fit. Returns that scale."""
+    """Draw from the box's left edge, scaled down if the formula would not fit. Returns that scale."""
     size = max(math.floor(pixels), 1)
     stacks = [[_set(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
     widths = [max(text.size().width() for text in stack) for stack in stacks]

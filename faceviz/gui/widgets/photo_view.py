@@ -29,7 +29,7 @@ _FRAMED_WIDTH = 3.0
 
 
 class PhotoView(ZoomView):
-    """Keys 1 to 5 choose a point, and the arrows nudge it."""
+    """A photo's view. Keys 1 to 5 choose a point, and the arrows nudge it."""
 
     drag_start = 0.0
     points_edited = Signal(object, object)  # The points, and the gesture that they belong to.
@@ -51,7 +51,7 @@ class PhotoView(ZoomView):
         self._show()
 
     def show_subject(self, subject: Subject | None, outline_of: Callable[[Face], Floats]) -> None:
-        """`outline_of` gives the corners of a face's crop."""
+        """Show the photo and its faces. `outline_of` gives the corners of a face's crop."""
         before, self._subject, self._outline_of = self._subject, subject, outline_of
         if subject is None:
             self._placed = self._dragged_from = self._picture = None
@@ -176,7 +176,7 @@ class PhotoView(ZoomView):
         self.show_chart(Chart("", Axis(left, right), Axis(bottom, top), layers, True, True, rendered, banner))
 
     def _frame(self, face: Face | None) -> None:
-        """Without a face, the whole photo."""
+        """Zoom to the face, or without one to the whole photo."""
         window = None
         if face and self._subject:
             (x, y), side = face.array.mean(axis=0), max(_FRAMED_WIDTH * face.size, 16)

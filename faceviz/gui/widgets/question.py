@@ -7,7 +7,7 @@ Role = QMessageBox.ButtonRole
 
 
 def ask(parent: QWidget, question: str, detail: str, answers: dict[str, Role]) -> str:
-    """The first answer is the default. Esc gives the one that rejects."""
+    """Ask, and return the answer. The first is the default, and Esc gives the one that rejects."""
     box = QMessageBox(parent)
     box.setWindowTitle("faceviz")
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -38,7 +38,7 @@ class ScoreRow(Canvas):
     def show_scores(
         self, name: str, colour: str, methods: Sequence[MethodScore], strip: Chart | None, why_not: str = ""
     ) -> None:
-        """`why_not` stands in for a missing strip."""
+        """Show the verdicts and the strip. `why_not` stands in for a missing strip."""
         self.name, self.colour, self.methods = name, colour, methods
         self.setAccessibleDescription(", ".join(map(wording.verdict_label, methods)))
         self._place_strip()

@@ -48,7 +48,7 @@ class WorkspaceActions(QObject):
         widget.installEventFilter(self)
 
     def open_path(self, path: Path, page: str | None = None, may_ask: bool = True) -> None:
-        """`page` shows instead of the saved one. A file that is refused is refused before any question."""
+        """Open a workspace, at `page` instead of the saved one if given. A bad file is refused before any question."""
 
         def take(workspace: Workspace) -> None:
             had_work = self._controller.has_unsaved_work

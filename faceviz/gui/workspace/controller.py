@@ -87,7 +87,7 @@ class WorkspaceController(QObject):
         self.changed.emit()
 
     def restore(self, path: Path, workspace: Workspace, was_relocated: bool = False) -> None:
-        """Nothing changes until the photos have been read."""
+        """Restore a workspace. Nothing changes until the photos have been read."""
 
         def work(_progress: object) -> tuple[Pair, Study, list[Link], list[str]]:
             pair, study = restored_pair(workspace.pair, path), restored_study(workspace.study)
@@ -119,7 +119,7 @@ class WorkspaceController(QObject):
 
     @property
     def _study(self) -> Study:
-        """A workspace's study counts as open while it loads, and also if it is missing or could not be read."""
+        """The study to save. A workspace's counts as open while it loads, and also if it is missing or unreadable."""
         live = self.study.study
         return replace(self._awaited, settings=live.settings, model=live.model) if self._awaited else live
 
@@ -150,7 +150,7 @@ class WorkspaceController(QObject):
         remember_workspace(path)
 
     def _restore_study_view(self) -> None:
-        """Once more when the study has loaded, since its page turns to whatever arrives."""
+        """Restore the study's view once more when it has loaded, since its page turns to whatever arrives."""
         if self._awaited_view and not (self._awaited or self.study.task):
             view, self._awaited_view = self._awaited_view, None
             if self.study.study.source == self._saved_study.source:

@@ -29,7 +29,7 @@ _GALLERY_SHOT, _PROBE_SHOT = 0, 1
 
 @dataclass(frozen=True)
 class Conditions:
-    """`blur` is a Gaussian's σ in pixels."""
+    """How a photo is taken. `blur` is a Gaussian's σ in pixels."""
 
     yaw: float = 0
     harshness: float = 0
@@ -66,13 +66,13 @@ def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions =
 
 @functools.lru_cache(maxsize=8)
 def portrait(title: str, subject: Subject | None) -> Chart:
-    """The same chart comes back for the same subject, so the stage does not draw the gallery again."""
+    """A subject's head. The same chart comes back for the same subject, so the stage does not redraw the gallery."""
     assert subject
     return photo(title, np.ascontiguousarray(subject.photo.pixels[_HEAD]), rendered=True)
 
 
 def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:
-    """`chosen` is one of MAP's options."""
+    """The patch map for `chosen`, which is one of MAP's options."""
     if chosen == "share":
         return share_map(comparison, rule)
     return delta_map(comparison) if chosen == "delta" else posterior_map(comparison)

@@ -25,7 +25,7 @@ def _rebuilt(patches: Floats, recipe: PatchRecipe) -> Floats:
 
 
 def _percent_kept(original: Floats, rebuilt: Floats) -> float:
-    """Of the variance about the mean."""
+    """The percentage of the variance about the mean that `rebuilt` keeps."""
     return 100 * (1 - float(np.mean((original - rebuilt) ** 2)) / max(float(original.var()), 1e-6))
 
 

@@ -23,7 +23,7 @@ _BINS = 36
 
 
 def stored_reference(method: str, probe_pose: float, rendered: bool = False) -> Reference:
-    """For a frontal gallery."""
+    """A method's reference scores for a frontal gallery."""
     band = rules_model(rendered).band(0, probe_pose)
     assert band
     return band.references[method]
@@ -39,7 +39,7 @@ def roc_of(trials: Trials) -> "Roc":
 def distributions(
     title: str, trials: Trials, scores: Axis, cuts: tuple[float, float], over: Sequence[Layer], legend: bool = True
 ) -> Chart:
-    """Genuine scores below the first cut and impostors' above the second are errors, and are filled in strongly."""
+    """Two histograms, stronger at the errors: genuine scores below the first cut, impostors' above the second."""
     edges = np.linspace(scores.low, scores.high, _BINS + 1)
     genuine, impostor = (_shares(each, edges) for each in (trials.genuine, trials.impostor))
     x, tallest = np.repeat(edges, 2), max(genuine.max(), impostor.max())
@@ -63,5 +63,5 @@ def cut(at: float, grip: Grip | None = None) -> list[Layer]:
 
 
 def _shares(scores: Floats, edges: Floats) -> Floats:
-    """The end bins hold the outliers too."""
+    """The fraction of the scores in each bin. The end bins hold the outliers too."""
     return np.histogram(np.clip(scores, edges[0], edges[-1]), edges)[0] / len(scores)

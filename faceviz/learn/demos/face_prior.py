@@ -28,7 +28,7 @@ def _prior(shapes: dict[str, float]) -> Prior:
 
 
 def _draggable(name: str, covariance: Floats, shapes: dict[str, float], label: str = "") -> list[Layer]:
-    """The knob lies at twice the stretch, as the contour lies at two standard deviations."""
+    """A contour and its knob, which lies at twice the stretch, as the contour lies at two standard deviations."""
     colour = _COLOURS[name]
     stem = Line((0, 2 * shapes[f"{name}_x"]), (0, 2 * shapes[f"{name}_y"]), colour, width=1.5)
     knob = Handle(Grip(f"{name}_x", scale=2), Grip(f"{name}_y", scale=2), colour)
@@ -67,7 +67,7 @@ def _samples(setting: Setting, people: int, photos: int, **shapes: float) -> Out
 
 
 def _matrix(title: str, form: PairForm, diagonal: Floats) -> Table:
-    """In the plane's own axes, as the paper writes A and G."""
+    """A table of the matrix in the plane's own axes, as the paper writes A and G."""
     matrix = (form.directions * diagonal) @ form.directions.T
     return Table(title, [[wording.number(cell, 2) for cell in row] for row in matrix], matrix=True)
 

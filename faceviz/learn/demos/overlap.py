@@ -50,7 +50,7 @@ class _Poses:
         return {"shared": shared, "only_i": gallery - shared, "only_j": probe - shared}
 
     def handles(self) -> Iterator[Layer]:
-        """One on each peak, and one a standard deviation out, on the side away from the other density's start."""
+        """A handle on each peak, and one a standard deviation out, away from the other density's start."""
         sides = ((self.mean_i, self.spread_i, -1, GALLERY_COLOUR), (self.mean_j, self.spread_j, 1, PROBE_COLOUR))
         for index, (mean, spread, side, colour) in enumerate(sides):
             peak, shoulder = self.densities(np.array([mean, mean + side * spread], float))[index]

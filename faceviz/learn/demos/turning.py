@@ -42,7 +42,7 @@ def _threshold(rule: str, yaw: float) -> float:
 
 @functools.cache
 def _thresholds(rule: str, label: str) -> Line:
-    """Only the ends of each level stretch, since dashes are slow to draw along many points."""
+    """The threshold by yaw, with only the ends of each level stretch, since dashes are slow along many points."""
     heights = np.array([_threshold(rule, yaw) for yaw in _YAWS])
     ends = (np.diff(heights, prepend=np.inf) != 0) | (np.diff(heights, append=np.inf) != 0)
     return Line(np.array(_YAWS)[ends], heights[ends], "muted", label, width=1.5, dashed=True)
@@ -72,7 +72,7 @@ def _gap(both: Mapping[str, Attempt], rule: str) -> float:
 
 
 def _face_map(attempt: Attempt, shown: str, rule: str) -> FaceMap:
-    """The portrait above it is marked as rendered. Here the mark would hide patches."""
+    """The probe's map, not marked as rendered: the portrait above it is, and here the mark would hide patches."""
     comparison = attempt.comparison
     patch_map = map_of(comparison, shown, rule)
     patch_map = replace(patch_map, note=patch_map.note and _SHORT_NOTES[shown])

@@ -27,7 +27,7 @@ def _head(person: int, yaw: float) -> RenderedHead:
 
 @functools.lru_cache(maxsize=64)
 def _seen_from(person: int, yaw: float, other_yaw: float) -> Floats:
-    """Per patch of the whole picture (rows, columns), how large the other view shows it. NaN on the backdrop."""
+    """How large the other view shows each patch (rows, columns) of the whole picture. The backdrop is NaN."""
     scene, side = _head(person, yaw).scene, _SIZE // _PATCH
     pixels = visibility(scene, replace(scene, yaw=other_yaw)).reshape(side, _PATCH, side, _PATCH)
     on_head = np.isfinite(pixels).sum(axis=(1, 3))

@@ -48,13 +48,13 @@ def check_geometry(sample: Sample, progress: Progress) -> Finding[AgreementRow]:
 
 
 def rank_correlations(delta: Floats, truth: Floats, random: np.random.Generator) -> tuple[float, float]:
-    """Of δ, and of δ shuffled among the patches on the head."""
+    """The rank correlations with the truth of δ, and of δ shuffled among the patches on the head."""
     on_head = ~np.isnan(truth)
     return rank_correlation(delta, truth), rank_correlation(random.permutation(delta[on_head]), truth[on_head])
 
 
 def agreement_finding(found: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[AgreementRow]:
-    """From each preset's `rank_correlations` (pairs, 2)."""
+    """The check's finding, from each preset's `rank_correlations` (pairs, 2)."""
 
     def row(preset: str, turn: float) -> AgreementRow:
         real, shuffled = found[preset][turns == turn].T

@@ -33,7 +33,7 @@ _BLUR_PIXELS = 4.0
 
 @dataclass(frozen=True, eq=False)
 class ProbeMap:
-    """`cells` (rows, columns) as the window draws them. `to_cells` (2, 3) takes the photo's pixels to their indices."""
+    """A map's `cells` (rows, columns), as the window draws them. `to_cells` (2, 3) takes photo pixels to indices."""
 
     cells: Floats
     to_cells: Floats
@@ -69,7 +69,7 @@ def check_deletion(sample: Sample, progress: Progress) -> Finding[DeletionRow]:
 
 
 def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
-    """`face` is the probe's, in the pixels that will be hidden."""
+    """The probe's maps by method. `face` is the probe's, in the pixels that will be hidden."""
     worlds, grid = comparison.model.worlds, comparison.grid
 
     def wiam(grey: Pixels) -> float:
@@ -89,14 +89,14 @@ def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
 
 
 def blurred(grey: Pixels, face: Face) -> Pixels:
-    """Blurred at a reduced size, since the kernel would be hundreds of pixels wide in a large photo."""
+    """The photo, blurred at a reduced size, since the kernel would be hundreds of pixels wide in a large one."""
     scale = min(_BLUR_PIXELS / (_BLUR * face.size), 1.0)
     small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), scale * _BLUR * face.size), grey.shape[::-1]))
 
 
 def score_falls(shown: ProbeMap, borrowed: Floats, grey: Pixels, fill: Pixels, random: np.random.Generator) -> Floats:
-    """(ORDERS, FRACTIONS). Every order hides the same number of cells."""
+    """How far the score falls (ORDERS, FRACTIONS). Every order hides the same number of cells."""
     highest, whole = _ranks(shown.cells, random), shown.score(grey)
     # Sliding the map, rather than scattering its cells, keeps the size of its blots and the length of their edges.
     slid = np.roll(highest, random.integers(highest.shape).tolist(), axis=(0, 1))
@@ -106,7 +106,7 @@ def score_falls(shown: ProbeMap, borrowed: Floats, grey: Pixels, fill: Pixels, r
 
 
 def deletion_finding(falls: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[DeletionRow]:
-    """From each method's falls (pairs, ORDERS, FRACTIONS)."""
+    """The check's finding, from each method's falls (pairs, ORDERS, FRACTIONS)."""
 
     def row(method: str, turn: float | None, fraction: float | None) -> DeletionRow:
         chosen = np.full(len(turns), True) if turn is None else turns == turn
@@ -135,7 +135,7 @@ def _to_cells(to_crop: Floats, margin: float, side: int) -> Floats:
 
 
 def _ranks(cells: Floats, random: np.random.Generator) -> Ints:
-    """From 0 for the highest. Ties fall at random, so that they do not favour the top rows."""
+    """The cells' ranks, from 0 for the highest. Ties fall at random, so that they do not favour the top rows."""
     return np.lexsort((random.random(cells.size), -cells.ravel())).argsort().reshape(cells.shape)
 
 
@@ -150,7 +150,7 @@ def _cells(model: Model, gallery: Subject, probe: Subject) -> dict[str, Floats]:
 
 
 def _borrowed(sample: Sample, maps: Sequence[dict[str, Floats]]) -> list[dict[str, Floats]]:
-    """Of the next person at the nearest yaw. It knows which parts of a face matter, but nothing of this pair."""
+    """The maps of the next person at the nearest yaw. They know what matters in a face, but nothing of this pair."""
     people, yaws = sample.people, np.array([pair.yaw for pair in sample.pairs])
     later = np.arange(len(maps))
     return [

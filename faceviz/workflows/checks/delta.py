@@ -36,7 +36,7 @@ _MOST_IMPOSTORS = 100
 
 
 class HalfTrials(NamedTuple):
-    """Columns (trials,), and `scores` (trials, HALVES)."""
+    """The trials' people and turns (trials,), and their `scores` (trials, HALVES)."""
 
     people: People
     turns: Floats
@@ -45,7 +45,7 @@ class HalfTrials(NamedTuple):
 
 @dataclass(frozen=True)
 class DeltaRow:
-    """`margin` is the lower half's EER less the higher's, on the same resamples."""
+    """One preset's EERs at one turn. `margin` is the lower half's less the higher's, on the same resamples."""
 
     preset: str
     turn: float
@@ -66,13 +66,13 @@ def check_delta(sample: Sample, progress: Progress) -> Finding[DeltaRow]:
 
 
 def higher_half(evidence: PatchEvidence) -> Bools:
-    """δ is cut off at 1, so the ratio behind it breaks the ties."""
+    """The half of the patches with the higher δ. δ is cut off at 1, so the ratio behind it breaks the ties."""
     ranks = (evidence.log_world_gallery - evidence.log_world_probe).argsort(kind="stable").argsort()
     return np.asarray(ranks >= len(ranks) // 2)
 
 
 def half_scores(worlds: Worlds, clients: Sequence[Client], probe: Patches) -> Floats:
-    """(clients, HALVES), by AM: δ chooses the patches and does not weight them too."""
+    """AM's scores (clients, HALVES): δ chooses the patches and does not weight them too."""
     scores, poses = np.empty((len(clients), len(HALVES))), np.array([client.pose for client in clients])
     densities = np.array([client.mixture.log_density(probe.features) for client in clients])
     for pose in np.unique(poses).tolist():
@@ -104,7 +104,7 @@ def _patches(model: Model, gallery: Subject, probe: Subject) -> dict[str, list[P
 
 
 def _trials(sample: Sample, worlds: Worlds, seen: Sequence[list[Patches]], on_fraction: OnFraction) -> HalfTrials:
-    """Every probe meets its own gallery and those of the next people."""
+    """The trials of every probe against its own gallery and those of the next people."""
     gallery_of = {pair.person: gallery for pair, (gallery, _) in zip(sample.pairs, seen, strict=True)}
     count = min(len(gallery_of), _MOST_IMPOSTORS + 1)
     claimed = (sample.people[:, None] + np.arange(count)) % len(gallery_of)

@@ -21,7 +21,7 @@ TOO_FEW = "there are too few people to tell"
 
 @dataclass(frozen=True)
 class Estimate:
-    """With its 95% interval over people, if there are enough of them."""
+    """A value with its 95% interval over people, if there are enough of them."""
 
     value: float
     low: float | None
@@ -42,7 +42,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Finding(Generic[Row]):
-    """`table` is the rows in words, under a heading, and `measure` says what its numbers are."""
+    """A check's result. `table` is the rows in words, under a heading, and `measure` says what its numbers are."""
 
     rows: tuple[Row, ...]
     measure: str

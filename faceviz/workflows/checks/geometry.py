@@ -16,7 +16,7 @@ LEAST_HEAD_IN_PATCH = 0.5
 
 
 def why_no_truth(comparison: Comparison) -> str:
-    """Empty if the pair's geometry is known."""
+    """Why the pair's geometry is not known, or nothing if it is."""
     for role, side in (("probe", comparison.probe), ("gallery", comparison.gallery)):
         if not side.rendered:
             return f"The true geometry is known only for rendered heads, and the {role} is not one."
@@ -26,8 +26,9 @@ def why_no_truth(comparison: Comparison) -> str:
 
 
 def true_visibility(comparison: Comparison) -> Floats | None:
-    """Per probe patch (patches,), from 0 (hidden or edge-on in the gallery's view) to 1 (shown there at least as large
-    as in the probe). NaN where a patch is mostly backdrop. It follows the rendered yaws, whatever the user has set."""
+    """The visibility (patches,) of the probe's patches, from 0 (hidden or edge-on in the gallery's view) to 1 (shown
+    there at least as large as in the probe). It is NaN where a patch is mostly backdrop, and follows the rendered yaws,
+    whatever the user has set."""
     gallery, probe = comparison.gallery, comparison.probe
     if gallery.scene is None or probe.scene is None:
         return None
@@ -35,7 +36,7 @@ def true_visibility(comparison: Comparison) -> Floats | None:
 
 
 def rank_correlation(delta: Floats, truth: Floats) -> float:
-    """Spearman's, over the patches on the head. A flat map has 0."""
+    """Spearman's correlation over the patches on the head. A flat map has 0."""
     on_head = ~np.isnan(truth)
     ours, true = _centred_ranks(delta[on_head]), _centred_ranks(truth[on_head])
     return float(ours @ true / max(float(np.linalg.norm(ours) * np.linalg.norm(true)), 1e-12))
@@ -56,6 +57,6 @@ def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -
 
 
 def _centred_ranks(values: Floats) -> Floats:
-    """Ties share their mean rank. scipy.stats has this too, but takes a second to import."""
+    """Ranks about their mean, with ties averaged. scipy.stats ranks too, but takes a second to import."""
     _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts + len(values)) / 2)[groups]

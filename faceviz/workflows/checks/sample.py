@@ -49,7 +49,7 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`pairs` are in order of person, and people are numbered from 0."""
+    """The `pairs` to check, in order of person. People are numbered from 0."""
 
     model_file: Path
     pairs: tuple[Pair, ...]
@@ -89,7 +89,7 @@ class Sample:
 def draw_sample(
     data_set: Path | None, model: str | None, pairs: int, seed: int, progress: Progress, turned_only: bool = False
 ) -> Sample:
-    """Without a data set, of rendered heads. `turned_only` keeps the pairs whose δ is not flat."""
+    """A sample of the data set, or else of rendered heads. `turned_only` keeps the pairs whose δ is not flat."""
     Settings(seed=seed)  # Refuses a bad seed.
     if pairs < FEWEST_PEOPLE:
         raise InputError(f"--pairs {pairs}: is too few for an interval. Give {FEWEST_PEOPLE} or more.")
@@ -145,7 +145,7 @@ def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turn
 
 
 def _seen_people(faces: FaceSet, model: Model, is_known: bool) -> tuple[set[str], list[str]]:
-    """By their photos or their names. Any two sets may number people alike, so a number counts only in a known set."""
+    """Who was trained on, by photo or name, and warnings. Sets may number people alike, so numbers need a known set."""
     by_photo = {item.entry.person for item in faces.items if photo_fingerprint(item.digest) in model.trained_on}
     by_name = {item.entry.person for item in faces.items if person_fingerprint(item.entry.person) in model.trained_on}
     seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
@@ -171,7 +171,7 @@ def _genuine_pairs(items: Sequence[Item], model: Model, turned_only: bool) -> li
 
 
 def _spread(pairs: list[Pair], count: int, seed: int) -> tuple[Pair, ...]:
-    """At random, but evenly over the yaws and then over the people."""
+    """`count` pairs, drawn at random but evenly over the yaws and then over the people."""
     by_turn: dict[float, dict[int, list[Pair]]] = {}
     for place in np.random.default_rng(seed).permutation(len(pairs)):
         pair = pairs[place]

@@ -24,7 +24,7 @@ STEADY_BELOW, UNSTEADY_ABOVE = 0.15, 0.3
 
 
 class Wobble(NamedTuple):
-    """One method on one pair. A verdict is `flipped` if it goes from same to different, or back."""
+    """What jitter does to one method on one pair. A verdict is `flipped` if it goes between same and different."""
 
     deviation: float
     gap: float
@@ -34,7 +34,7 @@ class Wobble(NamedTuple):
 
 @dataclass(frozen=True)
 class JitterRow:
-    """`spread` is the mean standard deviation over the mean gap. A `turn` of None is all of them."""
+    """One method at one `turn`, or at all if None. `spread` is the mean standard deviation over the mean gap."""
 
     method: str
     turn: float | None
@@ -60,7 +60,7 @@ def check_jitter(sample: Sample, progress: Progress) -> Finding[JitterRow]:
 
 
 def wobble(method: MethodScore, jittered: Floats) -> Wobble | None:
-    """None where the method has no verdict, or its genuine references score no higher than its impostors."""
+    """Jitter's effect, or None if the method has no verdict or its genuine references do not outscore impostors."""
     reference = method.reference
     if reference is None or not reference.is_enough:
         return None

@@ -22,7 +22,7 @@ _FRONTAL_STAGES_SKIPPED, _PROFILE_STAGES_SKIPPED = 3, 8
 
 
 class Cascades:
-    """Takes each cascade's XML."""
+    """A set of Haar cascades, made from each one's XML."""
 
     def __init__(self, frontal: str, profile: str) -> None:
         self._frontal = _parsed(frontal, _FRONTAL_STAGES_SKIPPED)
@@ -30,7 +30,7 @@ class Cascades:
         self._lock = threading.Lock()
 
     def propose(self, grey: Pixels) -> list[Floats]:
-        """Frames (2, 3), likeliest first. The smaller the face, the fewer poses there is time to try."""
+        """Proposed frames (2, 3), likeliest first. The smaller the face, the fewer poses there is time to try."""
         longest = max(grey.shape)
         coarse = canvas_of(grey, _COARSE_SIDE / longest, _COARSE_SIDE // 4)
         frames = [*self._scan(coarse, _ROLLS, _ROLLS, 2 * _COARSE_SIDE)]

@@ -49,7 +49,7 @@ def same_place(frame: Floats, other: Floats) -> bool:
 
 
 def distinct_faces(best_first: Iterable[tuple[Face, Floats]], shape: tuple[int, ...]) -> list[Face]:
-    """Of (face, frame) pairs, one alignable face per place inside the photo, largest first."""
+    """One alignable face per place inside the photo, largest first, from (face, frame) pairs."""
     kept: list[tuple[Face, Floats]] = []
     for face, frame in best_first:
         inside = 0 <= frame[0, 2] < shape[1] and 0 <= frame[1, 2] < shape[0]

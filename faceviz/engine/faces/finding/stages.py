@@ -24,7 +24,7 @@ class Look:
         return view(grey, frame, self.side, self.pixels_per_unit)
 
     def features(self, face: Pixels, shape: Floats) -> Floats:
-        """From a view (side, side) and the points so far (5, 2), in face units."""
+        """The network's input, from a view (side, side) and the points so far (5, 2) in face units."""
         maps = direction_maps(face)
         grid = grid_histograms(maps, self.cells)
         if self.point_spacing is None:
@@ -49,7 +49,7 @@ LOOKS = {
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer. Its 11 outputs are five offsets and the log odds of a face."""
+    """A network with one hidden layer. Its 11 outputs are five offsets and the log odds of a face."""
 
     centre: Floats
     hidden: Floats

@@ -18,7 +18,7 @@ class YawEstimator:
     weights: Floats
 
     def estimate(self, grey: Pixels, points: Floats) -> float:
-        """Degrees from −90 to 90, for points (5, 2) in a grey photo (H, W)."""
+        """The yaw in degrees from −90 to 90, for points (5, 2) in a grey photo (H, W)."""
         features = yaw_features(grey, np.asarray(points, dtype=np.float64))
         return float(np.clip(features @ self.weights, -90, 90))
 

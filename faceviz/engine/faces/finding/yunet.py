@@ -26,7 +26,7 @@ _FAR_LOOK, _NEAR_LOOK = (128, 28.0), (256, 88.0)
 
 
 class YuNet:
-    """Points alone, which training takes as labels. Raises `cv2.error` if `network` is not YuNet's ONNX."""
+    """YuNet's points without a yaw, as labels for training. Raises `cv2.error` if `network` is not YuNet's ONNX."""
 
     def __init__(self, network: bytes) -> None:
         buffer, no_config = np.frombuffer(network, np.uint8), np.empty(0, np.uint8)
@@ -132,6 +132,6 @@ def _canvases(grey: Pixels) -> Iterator[Canvas]:
 
 
 def _last_resorts(grey: Pixels) -> Iterator[Canvas]:
-    """A profile that fills the photo shows only when it is large and well padded."""
+    """Canvases for a profile that fills the photo, which shows only when it is large and well padded."""
     for side in (220, 300):
         yield canvas_of(grey, side / max(grey.shape), side // 4)

@@ -25,7 +25,7 @@ _GUTTER = 2
 
 @dataclass(frozen=True)
 class Bust:
-    """Vertices and normals are (R, COLUMNS, 3), and the first `face_rows` are the head's skin.
+    """A person's surfaces. Vertices and normals are (R, COLUMNS, 3), and the first `face_rows` are the head's skin.
 
     `is_skin` is (R, COLUMNS). `texture` holds RGB and gloss, and `points` is (5, 3).
     `eye_cells` is the range of rows, then of columns, that holds both eyes.

@@ -14,7 +14,7 @@ _LOOKS_AT = floats((0, -14, 6))
 
 @dataclass(frozen=True)
 class Camera:
-    """Angles in degrees. `field` is the picture's side and `shift` its offset, in millimetres."""
+    """A camera, with angles in degrees. `field` is the picture's side and `shift` its offset, in millimetres."""
 
     pitch: float
     roll: float

@@ -14,13 +14,13 @@ def floats(values: ArrayLike) -> Floats:
 
 
 def ramp(value: Floats, start: float, end: float) -> Floats:
-    """Eases from 0 at `start` to 1 at `end`, which may be the smaller of the two."""
+    """A smooth step from 0 at `start` to 1 at `end`, which may be the smaller of the two."""
     part = np.clip((value - start) / (end - start), 0, 1)
     return part * part * (3 - 2 * part)
 
 
 def bell(*offsets: Floats) -> Floats:
-    """1 where every offset is 0, falling to 1/e at a distance of 1."""
+    """A bell that is 1 where every offset is 0, and falls to 1/e at a distance of 1."""
     # The cap keeps results out of the denormal range, where arithmetic is slow.
     return np.exp(-np.minimum(sum(offset * offset for offset in offsets), 20))
 

@@ -19,7 +19,7 @@ _BUN = floats((0, 52, -116))
 
 @dataclass(frozen=True)
 class _Cut:
-    """Thicknesses in millimetres. Strands fan out from `whorl`, or from the parting if it is None."""
+    """A haircut, with thicknesses in millimetres. Strands fan out from `whorl`, or from the parting if it is None."""
 
     top: float
     sides: float

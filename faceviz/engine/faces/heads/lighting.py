@@ -16,7 +16,7 @@ _SCATTER = (0.2, 0.09, 0.06)
 
 @dataclass(frozen=True)
 class Light:
-    """Lamps stand still beside the camera while the head turns. `bearing` is the key's, in degrees."""
+    """Lamps that stand still beside the camera while the head turns. `bearing` is the key's, in degrees."""
 
     bearing: float
     key: float
@@ -24,7 +24,7 @@ class Light:
     warmth: float
 
     def harsher(self, amount: float) -> "Light":
-        """From this light at 0 to a strong key from the side, with almost no fill, at 1."""
+        """A blend from this light at 0 to a strong key from the side, with almost no fill, at 1."""
 
         def towards(start: float, end: float) -> float:
             return start + amount * (end - start)
@@ -37,7 +37,7 @@ class Light:
 
 
 def light_vertices(bust: Bust, normals: Floats, light: Light, rotation: Floats, yaw: float) -> Floats:
-    """Per vertex (R, C, 4): what to multiply the sRGB paint by, then the highlight on full gloss."""
+    """The light per vertex (R, C, 4): what to multiply the sRGB paint by, then the highlight on full gloss."""
     far_side = -float(np.sign(light.bearing))
     lamps = [
         (light.bearing, LAMP_ELEVATION),

@@ -10,19 +10,19 @@ from faceviz.engine.faces.heads.traits import Eyes, Mouth
 
 
 class Lids(NamedTuple):
-    """`along` runs from −1 at the inner corner to 1 at the outer. The lids are heights."""
+    """The eyelids' heights. `along` runs from −1 at the inner corner to 1 at the outer."""
 
     along: Floats
     upper: Floats
     lower: Floats
 
     def depth_inside(self, y: Floats) -> Floats:
-        """Millimetres inside the opening; negative outside."""
+        """The depth inside the opening in millimetres, negative outside."""
         return np.minimum(self.upper - y, y - self.lower)
 
 
 class Lips(NamedTuple):
-    """`along` runs from 0 in the middle to 1 at a corner. The lips' heights start at `line`."""
+    """The lips' heights, which start at `line`. `along` runs from 0 in the middle to 1 at a corner."""
 
     along: Floats
     line: Floats

@@ -32,7 +32,7 @@ class Raster:
     row: Floats
 
     def sample(self, per_vertex: Floats) -> Floats:
-        """Anything known per vertex (R, C, channels), such as position or normal, per pixel."""
+        """Values per pixel, from any that are known per vertex (R, C, channels), such as position or normal."""
         return floats(cv2.remap(per_vertex, self.column, self.row, cv2.INTER_LINEAR))
 
     def sample_texture(self, texture: np.ndarray) -> np.ndarray:

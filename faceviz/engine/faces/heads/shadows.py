@@ -16,7 +16,7 @@ _MAP_SIDE = 256
 
 @dataclass(frozen=True)
 class Shadows:
-    """`ring` (_BEARINGS, R, C) is the light let through from evenly spaced lamps. `sky` is (R, C)."""
+    """The light let through from evenly spaced lamps, `ring` (_BEARINGS, R, C), and from the `sky` (R, C)."""
 
     ring: Floats
     sky: Floats

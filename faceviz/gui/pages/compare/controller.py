@@ -71,7 +71,7 @@ class CompareController(QObject):
 
     @property
     def fourth_map(self) -> str:
-        """The choice of true visibility outlasts a pair of photos, which has none to show."""
+        """The fourth map to show. The choice of true visibility outlasts a pair of photos, which has none."""
         return "share" if self.view.fourth_map == "truth" and self.why_no_truth else self.view.fourth_map
 
     def make_fourth_map(self, comparison: Comparison) -> patch_maps.PatchMap:
@@ -90,12 +90,12 @@ class CompareController(QObject):
                 self.oracle_wanted.emit()
 
     def show_detail(self, **changes: Any) -> None:
-        """For choices that the simple view would not show."""
+        """Open Details with choices that the simple view would not show."""
         self.details_wanted.emit()
         self.set_view(**changes)
 
     def pin(self, row: int, patch: int | None, selected: frozenset[int] = frozenset()) -> None:
-        """A pinned patch opens the inspector, unless it is being looked for on the scatter."""
+        """Pin a patch. That opens the inspector, unless the patch is being looked for on the scatter."""
         self.set_focus(row=row, pinned=patch, selected=selected)
         if patch is not None and self.view.topic == "steps":
             self.set_view(topic="patch")
@@ -134,7 +134,7 @@ class CompareController(QObject):
         return self._awaited_focus or self.focus
 
     def restore_focus(self, focus: Focus | None) -> None:
-        """It waits for the comparison, whose grid says which patches exist."""
+        """Restore the focus once the comparison arrives, since its grid says which patches exist."""
         self.focus, self._awaited_focus = Focus(), focus
         self.focus_changed.emit()
 
@@ -159,7 +159,7 @@ class CompareController(QObject):
         self.changed.emit()
 
     def _ask_for_truth(self) -> None:
-        """A job, since it renders the head twice. During a drag the last answer stays until the next."""
+        """Start a job for true visibility, which renders the head twice. In a drag the last answer stays meanwhile."""
         rows, jobs = self.rows, self.shared.jobs
         if self.fourth_map != "truth" or rows == self._truths_asked_of or jobs.is_running("truth"):
             return

@@ -45,7 +45,7 @@ class Inspector(ComparePanel):
 
     @property
     def is_dimmed(self) -> bool:
-        """A pinned patch is being watched, so it keeps up with a drag."""
+        """Whether the panel lags a drag. A pinned patch is being watched, so it keeps up."""
         return self.controller.is_hasty and self.compare.focus.pinned is None
 
     def shows(self) -> object:

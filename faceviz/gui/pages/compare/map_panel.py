@@ -81,7 +81,7 @@ class MapPanel(ComparePanel):
         return look, (compare.view.as_log_odds, compare.fourth_map, compare.rule, id(compare.truths))
 
     def _draw_row(self, row: int, view: FaceMap) -> None:
-        """A hover leaves the pictures alone."""
+        """Draw a row's map if it has changed, which a hover does not do."""
         comparisons, selected = self.compare.rows, self.compare.focus.selected_in(row)
         comparison = comparisons[row] if row < len(comparisons) else None
         if (drawn := (comparison, len(comparisons), self._look, selected)) == self._drawn.get(row):
@@ -100,7 +100,7 @@ class MapPanel(ComparePanel):
 
 
 class ProbeMap(FaceMap):
-    """A drag selects patches, or masks them. While zoomed it pans, unless Shift is held."""
+    """A map on which a drag selects or masks patches. While zoomed it pans, unless Shift is held."""
 
     def __init__(self, compare: CompareController, description: str, zoom: Zoom, row: int) -> None:
         super().__init__(description, zoom)
@@ -137,7 +137,7 @@ class ProbeMap(FaceMap):
             self._compare.select(self._row, self._block(self.cell_at(start), self.cell_at(pointer)))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click was not meant to pin a patch."""
+        """Undo the first click, which was not meant to pin a patch."""
         if not self._is_masking:
             focus, topic = self._before_click
             self._compare.set_focus(row=focus.row, pinned=focus.pinned, selected=focus.selected)
@@ -167,7 +167,7 @@ class ProbeMap(FaceMap):
         return frozenset(row * self.grid.columns + column for row in down for column in across)
 
     def _mask_to(self, pointer: Pointer) -> None:
-        """A brush three cells wide. Shift brings patches back."""
+        """Mask up to the pointer, with a brush three cells wide. Shift brings patches back."""
         cell = self.cell_at(pointer)
         path = np.rint(np.linspace(self._reached, cell, 32)).astype(int).tolist()
         self._reached = cell

@@ -76,7 +76,7 @@ class ComparePage(PairPage):
         return self.compare.is_brushing and self.compare.view.masking
 
     def answer_words(self, comparison: Comparison) -> Words:
-        """The note names only a method that has a row."""
+        """The headline and its note, which names only a method that has a row."""
         against, rows = self.controller.against, method_rows(comparison)
         shown = replace(comparison, scores={key: each for key, each in comparison.scores.items() if key in rows})
         note, more = wording.most_reliable(shown), wording.reference_note(shown)
@@ -149,7 +149,7 @@ class ComparePage(PairPage):
         self._arrange()
 
     def show_slot(self, slot: Slot) -> None:
-        """The gallery and IGM's photo take turns in one place."""
+        """Show a slot's photo. The gallery and IGM's photo take turns in one place."""
         if slot in ("gallery", "oracle"):
             self._shows_oracle = slot == "oracle"
             self.display.set(details=self.display.details or self._shows_oracle)
@@ -220,7 +220,7 @@ class ComparePage(PairPage):
             layout.setSpacing(GAP)
 
     def _arrange(self) -> None:
-        """With two rows of maps, the simple view's lower panels move to the side and leave them the height."""
+        """Place the panels. With two rows of maps, the simple view's lower ones move aside and leave the height."""
         view, details, scale = self.compare.view, self.display.details, self.theme.scale
         has_second, is_plain = self.controller.pair.against is not None, self.theme.hides_settings
         is_beside = has_second and not details
@@ -266,7 +266,7 @@ class ComparePage(PairPage):
 
 
 def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
-    """From a workspace of the window that had no Details: it showed the share map and the inspector."""
+    """The view state, upgraded if it predates Details: that window showed the share map and the inspector."""
     if "details" in state or not state:
         return state
     fourth_map = "truth" if state.get("shows_truth") is True else "share"

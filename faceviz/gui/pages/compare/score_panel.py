@@ -26,7 +26,7 @@ def method_rows(comparison: Comparison | None) -> list[str]:
 
 
 class StoryScores(ComparePanel):
-    """The two ends of the story, GM and WIAM."""
+    """The scores at the two ends of the story, GM and WIAM."""
 
     def __init__(self, compare: CompareController) -> None:
         super().__init__(compare, "Scores")
@@ -84,7 +84,7 @@ class StoryScores(ComparePanel):
 
 
 class AllScores(StoryScores):
-    """Every method. A click or the arrows choose the rule that the other panels explain."""
+    """Every method's score. A click or the arrows choose the rule that the other panels explain."""
 
     def __init__(self, compare: CompareController, switches: Iterable[QAction]) -> None:
         super().__init__(compare)

@@ -8,7 +8,7 @@ from faceviz.gui.widgets.controls import button, label
 
 
 class SecondProbeOffer(QWidget):
-    """It stands where a second probe would, so a photo can be dropped on it."""
+    """An offer that stands where a second probe would, so that a photo can be dropped on it."""
 
     def __init__(self, opening: QAction, example: QAction) -> None:
         super().__init__()

@@ -101,7 +101,7 @@ class AnswerRow(Canvas):
 
 
 class _Answers(JointPanel):
-    """Rows fill a column from the top, and then the next."""
+    """A panel whose rows fill a column from the top, and then the next."""
 
     def __init__(self, state: JointState, title: str, name_width: int) -> None:
         super().__init__(state, title)
@@ -155,7 +155,7 @@ class Variants(_Answers):
 
 
 class Baselines(_Answers):
-    """This system comes first. One that has no baselines is set beside the pair's other scores."""
+    """This system and its baselines. One that has none is set beside the pair's other scores."""
 
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "Baselines", 196)

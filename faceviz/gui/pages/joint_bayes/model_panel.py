@@ -33,7 +33,7 @@ class ModelPanel(JointPanel):
         return joint.system.parts[self.state.view.part % len(joint.system.parts)] if joint else None
 
     def shows(self) -> object:
-        """The model is the same for every pair."""
+        """What the panel draws from. The model is the same for every pair."""
         return self.part, self.controller.comparison is None
 
     def show_score(self, joint: JointScore) -> None:

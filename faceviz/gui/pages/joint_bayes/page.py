@@ -130,7 +130,7 @@ class JointBayesPage(PairPage):
             widget.hide()
 
     def _arrange(self) -> None:
-        """On a small projector, Details needs the photos' width too."""
+        """Place the panels. On a small projector, Details needs the photos' width too."""
         details, tab = self.display.details, self.state.view.detail
         self.photos.setVisible(not (details and self.theme.hides_settings and self.width() < 1000 * self.theme.scale))
         for widget in (self._tabs, *self._forms):

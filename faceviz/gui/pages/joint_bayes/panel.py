@@ -18,7 +18,7 @@ from faceviz.gui.widgets.heading import Heading
 
 
 class JointPanel(Panel):
-    """A subclass fills its `body` in `show_score`. Without a score, a placeholder takes the body's place."""
+    """A panel whose `body` a subclass fills in `show_score`. Without a score, a placeholder takes its place."""
 
     follows_drags = False
 
@@ -31,7 +31,7 @@ class JointPanel(Panel):
         state.view_changed.connect(self.follow)
 
     def lay_out(self, body: QWidget, has_heading: bool = True) -> None:
-        """Without `has_heading`, the body has headings of its own."""
+        """Stack the heading and the body. Without `has_heading`, the body has headings of its own."""
         self._body = body
         self.stack(*[(self.heading, 0)] * has_heading, (body, 1), (self._placeholder, 1))
         self._placeholder.hide()
@@ -112,5 +112,5 @@ class Paragraph(Canvas):
 
     @property
     def _pixels(self) -> int:
-        """A projector's smallest text is large already, and the room is the pictures'."""
+        """The text's size. A projector's smallest is large already, and the room is the pictures'."""
         return self.theme.smallest_text if self.theme.hides_settings else self.theme.text_size(self._size)

@@ -64,7 +64,7 @@ class RegionMaps(JointPanel):
         self._fit()
 
     def _fit(self) -> None:
-        """Spare height goes around the maps, so that their captions and their colour bar stay with them."""
+        """Limit the maps' height, so that their captions and their colour bar stay with them."""
         rows, columns = self.views[0].grid.shape
         self._faces.setMaximumHeight(self.captions[0].height() + math.ceil((self.width() - _GAP) / 2 * rows / columns))
 
@@ -77,7 +77,7 @@ class RegionMaps(JointPanel):
         self.state.pick_cell(None if patch is None else divmod(patch, self.views[side].grid.columns))
 
     def _show_cell(self) -> None:
-        """A hover leaves the pictures alone. A cell that was picked on another system's grid may not exist here."""
+        """Outline the picked cell without redrawing the maps. One from another system's grid may not exist here."""
         if not self.cells:
             return
         grid, (row, column) = self.views[0].grid, self.state.cell or (-1, -1)

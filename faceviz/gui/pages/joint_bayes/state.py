@@ -36,7 +36,7 @@ class View:
 
 
 class JointState(QObject):
-    """`cell` is the (row, column) that is picked out on both faces."""
+    """The page's choices. `cell` is the (row, column) that is picked out on both faces."""
 
     view_changed = Signal()
     cell_changed = Signal()
@@ -56,7 +56,7 @@ class JointState(QObject):
 
     @property
     def shown(self) -> View:
-        """The simple view has no switch to undo a variant, so it always shows the full model."""
+        """The view in effect. The simple one has no switch to undo a variant, so it always shows the full model."""
         return self.view if self.display.details else View()
 
     def breakdown(self, joint: JointScore) -> Breakdown:
@@ -71,7 +71,7 @@ class JointState(QObject):
         self.view_changed.emit()
 
     def show_detail(self, **changes: Any) -> None:
-        """For choices that the simple view would not show."""
+        """Open Details with choices that the simple view would not show."""
         self.set_view(**changes)
         if not self.display.details:
             self.display.set(details=True)

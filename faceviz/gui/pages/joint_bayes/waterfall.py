@@ -107,7 +107,7 @@ class TermList(Canvas):
         return (16, 13) if self._row_height > 4 * self.line_height else (style.TITLE, style.SMALL)
 
     def _fit(self) -> None:
-        """It is as wide as its words, which leaves the rest to the bars."""
+        """Make the list as wide as its words, which leaves the rest to the bars."""
         title, size = self._sizes
         self._name_width = max((self.width_of(step.title, title, True) for step in self.steps), default=0) + self.px(7)
         first = self._name_width + self.width_of("−00.0", title, True)

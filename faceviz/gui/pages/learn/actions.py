@@ -43,7 +43,7 @@ class LearnActions:
         return Entries(file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header=(self.compare,))
 
     def _advance(self) -> None:
-        """A clicker has no other key, so in a presentation it reveals the answer first."""
+        """Go to the next step. A clicker has no other key, so in a presentation this reveals the answer first."""
         controller = self._controller
         if self._context.is_presenting() and controller.step.ask and not controller.work.revealed:
             controller.toggle_answer()

@@ -16,7 +16,7 @@ _MOST_IN_A_ROW = 3
 
 
 class ControlBar(QWidget):
-    """Made anew for each step. `sliders` and `options` are by the control's name."""
+    """One step's controls, made anew for each. `sliders` and `options` are by the control's name."""
 
     def __init__(self, controller: LearnController, scale: float) -> None:
         super().__init__()

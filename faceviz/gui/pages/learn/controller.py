@@ -36,7 +36,7 @@ class Frame:
 
 
 class LearnController(QObject):
-    """A moved control emits `changed` alone. Painting the old frame again would hold up the new one."""
+    """The lesson's state. A moved control emits only `changed`: repainting the old frame would hold up the new one."""
 
     step_changed = Signal()
     frame_changed = Signal()
@@ -90,7 +90,7 @@ class LearnController(QObject):
             self.go_to(*neighbour)
 
     def open(self, load: Callable[[], Lesson]) -> None:
-        """A lesson that is refused leaves the present one as it is. One that was edited opens at the same step."""
+        """Open a lesson. A refused one leaves the present one as it is, and an edited one opens at the same step."""
 
         def take(lesson: Lesson) -> None:
             self.go_to(lesson, min(self.place, len(lesson.steps) - 1) if lesson.name == self.lesson.name else 0)
@@ -123,7 +123,7 @@ class LearnController(QObject):
         self.move(**{slider.name: slider.values[min(max(place, 0), len(slider.values) - 1)]})
 
     def play(self, slider: Slider) -> None:
-        """On to the slider's end, from its beginning if it is there already."""
+        """Play on to the slider's end, from its beginning if it is there already."""
         if self.values[slider.name] == slider.values[-1]:
             self.move(**{slider.name: slider.values[0]})
         self.playing = slider
@@ -143,7 +143,7 @@ class LearnController(QObject):
             self._with_answer(lambda _: self._note(revealed=True))
 
     def check(self, reply: str | int = "") -> None:
-        """`reply` is what was typed, or the option that was picked. A goal needs none."""
+        """Mark the `reply`, which is what was typed or the option that was picked. A goal needs none."""
         step, values = self.step, self.values
         task = step.exercise.task if step.exercise else None
 
@@ -183,7 +183,7 @@ class LearnController(QObject):
         self.changed.emit()
 
     def _run(self) -> None:
-        """One job at a time. During a drag every result is shown, though the control has moved on."""
+        """Run the demo, one job at a time. During a drag every result is shown, though the control has moved on."""
         if self.jobs.is_running(_RUN):
             return
         step, values, setting = self.step, self.values, self._setting

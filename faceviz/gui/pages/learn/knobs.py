@@ -27,12 +27,12 @@ class Knob:
 
     @property
     def centre(self) -> QPointF:
-        """In its view's pixels."""
+        """The knob's centre, in its view's pixels."""
         return self.view.to_widget(*self.place)
 
 
 class KnobView(ChartView):
-    """`knobs` are those that can be moved."""
+    """A chart's view, with the `knobs` that can be moved."""
 
     grabbed = Signal(object)
     drag_start = 0.0
@@ -57,13 +57,13 @@ class KnobView(ChartView):
         self.show_chart(replace(chart, layers=layers))
 
     def ring(self, knob: Knob | None) -> None:
-        """Marks the knob that the arrows move, if it is one of this view's."""
+        """Mark the knob that the arrows move, if it is one of this view's."""
         if self.chart and self.knobs:
             ring = replace(_RING, places=[knob.place]) if knob in self.knobs else _RING
             self.show_chart(replace(self.chart, layers=[*self.chart.layers[:-1], ring]))
 
     def nudge(self, knob: Knob, axis: int, stops: int) -> None:
-        """Positive `stops` go right or up on the screen."""
+        """Move a knob along an axis. Positive `stops` go right or up on the screen."""
         if self.chart and (grip := knob.grips.get(axis)):
             shown = self.chart.y if axis else self.chart.x
             self._controller.nudge(self._slider(grip), stops if (shown.high - shown.low) * grip.scale > 0 else -stops)
@@ -107,7 +107,7 @@ class KnobView(ChartView):
         return Knob(handle, self, place, grips)
 
     def _coordinate(self, side: Grip | float, axis: Axis, pixels: int) -> float:
-        """A handle beyond the chart's edge waits just inside it, to be fetched back."""
+        """A handle's coordinate. One beyond the chart's edge waits just inside it, to be fetched back."""
         assert self._controller.frame
         if isinstance(side, Grip):
             side = side.origin + side.scale * float(self._controller.frame.values[side.control])

@@ -99,7 +99,7 @@ class LearnPage(Page):
         self.controller.report(error)
 
     def view_state(self) -> dict[str, Any]:
-        """A teacher's lesson goes in whole, so that the workspace needs no other file."""
+        """The lesson and the step. A teacher's lesson goes in whole, so that the workspace needs no other file."""
         lesson = self.controller.lesson
         own = {} if lesson.name in built_in_files() else {"text": lesson.text}
         return {"lesson": Path(lesson.name).name, "step": self.controller.place, **own}

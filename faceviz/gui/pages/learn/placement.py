@@ -51,7 +51,7 @@ def title_height(canvas: Canvas, title: str) -> float:
 
 
 def middle(box: QRectF, height: float) -> QRectF:
-    """At most that much of the box's height."""
+    """The middle of the box, at most that high."""
     spare = max(box.height() - height, 0) / 2
     return box.adjusted(0, spare, 0, -spare)
 
@@ -71,7 +71,7 @@ def _face_map(stage: Canvas, face: FaceMap, box: QRectF) -> Placed:
 
 
 def _strips(stage: Canvas, strips: Strips, box: QRectF) -> Placed:
-    """The first strip carries the title and the last the key, in room of their own."""
+    """The strips in their boxes. The first carries the title and the last the key, in room of their own."""
     above, below = (
         title_height(stage, strips.title),
         stage.line_height * len(legend_rows(stage, STRIP_KEY, box.width())),

@@ -20,7 +20,7 @@ View = TypeVar("View", bound=Canvas)
 
 
 class Stage(Canvas):
-    """Views are made as they are needed, and then kept from frame to frame and from step to step."""
+    """The picture's views, which are made as needed and then kept from frame to frame and from step to step."""
 
     fills_card = True
 
@@ -36,7 +36,7 @@ class Stage(Canvas):
         controller.step_changed.connect(self._let_go)
 
     def knobs(self) -> list[Knob]:
-        """Those that can be moved."""
+        """The knobs that can be moved."""
         return [knob for view in self.views for knob in view.knobs]
 
     def set_theme(self, theme: Theme) -> None:
@@ -92,7 +92,7 @@ class Stage(Canvas):
         self._is_empty = not parts
 
     def _arrange(self, views: list[View], make: Callable[[], View], boxes: list[QRectF]) -> None:
-        """Puts a view in each box, and drops the rest."""
+        """Put a view in each box, and drop the rest."""
         while len(views) < len(boxes):
             views.append(make())
             views[-1].setParent(self)

@@ -24,7 +24,7 @@ def readings_of(controller: LearnController) -> dict[str, str]:
 
 
 class Words(QTextBrowser):
-    """The size is chosen for the step at its longest, so that nothing jumps when an answer appears."""
+    """A step's text, sized for the step at its longest, so that nothing jumps when an answer appears."""
 
     def __init__(self, controller: LearnController) -> None:
         super().__init__()
