@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
-from faceviz.gui.pair.scoring import Scores, catch_up, compare_in_haste, compare_pair, measure_spreads
+from faceviz.gui.pair.scoring import Scores, catch_up, compare_during_drag, compare_pair, measure_spreads
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.workflows.comparison import Comparison
@@ -120,7 +120,7 @@ class Scorer(QObject):
 
         if before.comparison and self._edits_scored == edits:
             system = self.mapped_system
-            self.jobs.submit("compare", lambda _: compare_in_haste(pair, before, system), take, failed)
+            self.jobs.submit("compare", lambda _: compare_during_drag(pair, before, system), take, failed)
         else:
             self.jobs.submit("compare", lambda _: compare_pair(pair), take, failed)
 

@@ -58,7 +58,7 @@ def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, 
     return next(((LABELS[key].method, comparison.scores[key]) for key in others), None)
 
 
-def compare_in_haste(pair: Pair, before: Scores, system: str | None) -> Scores:
+def compare_during_drag(pair: Pair, before: Scores, system: str | None) -> Scores:
     """The scores in mid-drag. Only that system, or else the rules, is scored anew, and only for faces that moved."""
     first, second = before.comparison, before.against
     assert first and pair.probe

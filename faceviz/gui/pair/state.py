@@ -32,7 +32,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Absent:
+class UnreadPhoto:
     """A workspace's photo that could not be read, kept for the next save. `place` is its place in the gallery."""
 
     slot: Slot
@@ -59,7 +59,7 @@ class Pair:
     example: Example | None = None
     also_gallery: tuple[Subject, ...] = ()
     trial: Trial | None = None
-    absent: tuple[Absent, ...] = ()
+    absent: tuple[UnreadPhoto, ...] = ()
     cautions: tuple[tuple[Photo, str], ...] = ()
     preset: str = DEFAULT_PRESET
     against: Subject | None = None

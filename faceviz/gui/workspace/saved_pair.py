@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceviz.errors import InputError
-from faceviz.gui.pair.state import Absent, Pair, Slot, Trial
+from faceviz.gui.pair.state import Pair, Slot, Trial, UnreadPhoto
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, unembed
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedModel, SavedPair, SavedSubject
@@ -49,7 +49,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
 
 def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
     photos: dict[Link | Embedded, Photo] = {}  # A leaky IGM's photo is the probe's own, and must stay so.
-    absent: list[Absent] = []
+    absent: list[UnreadPhoto] = []
     cautions: dict[Photo, str] = {}
 
     def restore(slot: Slot, stored: SavedSubject | None, place: int = 0) -> Subject | None:
@@ -62,7 +62,7 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
             try:
                 photo = photos.get(source) or _read(source.path)
             except InputError as error:
-                absent.append(Absent(slot, place, stored, str(error)))
+                absent.append(UnreadPhoto(slot, place, stored, str(error)))
                 return None
         photos[source] = photo
         subject, caution = restored_subject(stored, photo)

@@ -105,7 +105,7 @@ def _cloud(setting: Setting, x: float, y: float) -> Outcome:
     return Outcome({"brightness": float(point[0]), "slope": float(point[1])}, Row(panels, (3, 1.1, 6)), credit)
 
 
-def _climb(fits: Floats, iteration: int) -> Chart:
+def _likelihood_chart(fits: Floats, iteration: int) -> Chart:
     # The start is so poor that it would flatten the rest of the curve, so it lies below the chart.
     low, high = np.floor(50 * fits[1] - 0.2) / 50, np.ceil(50 * fits[-1] + 0.2) / 50
     layers: list[Layer] = [Note((0, low), "↓ far below", "accent")]
@@ -130,7 +130,10 @@ def _em(setting: Setting, iteration: int, components: int, start: int) -> Outcom
         *(Line(x, y, "text", width=1.5) for x, y in trails),
         Dots(mixture.means, "text", radius=3.5),
     ]
-    panels = [Chart(f"Patches of {_WORLD_PEOPLE} other people", _ACROSS, _UP, layers), _climb(fits, iteration)]
+    panels = [
+        Chart(f"Patches of {_WORLD_PEOPLE} other people", _ACROSS, _UP, layers),
+        _likelihood_chart(fits, iteration),
+    ]
     gain = fits[iteration] - fits[max(iteration - 1, 0)]
     return Outcome({"log_likelihood": float(fits[iteration]), "gain": float(gain)}, Row(panels, (2, 1)), credit)
 

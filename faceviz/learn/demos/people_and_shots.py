@@ -28,7 +28,7 @@ def _system() -> System:
 
 
 @functools.lru_cache(maxsize=2)
-def _sittings(seed: int) -> tuple[Pixels, Floats]:
+def _rendered_shots(seed: int) -> tuple[Pixels, Floats]:
     """A sheet with a row for each person, and each photo's coordinates (people, shots, k)."""
     heads = [
         [render_head(_PEOPLE * seed + person, yaw, shot=shot, size=_SIZE) for shot, yaw in enumerate(_YAWS)]
@@ -40,7 +40,7 @@ def _sittings(seed: int) -> tuple[Pixels, Floats]:
 
 
 def _people_and_shots(setting: Setting, person: int, shot: int) -> Outcome:
-    sheet, coordinates = _sittings(setting.seed)
+    sheet, coordinates = _rendered_shots(setting.seed)
     places = coordinates[..., :2]
     identity, face = _system().joined.identity_part(coordinates[person - 1])[:2], places[person - 1, shot - 1]
     frames: list[Layer] = []

@@ -23,7 +23,7 @@ from faceviz.workflows.subjects import Subject
 STEADY_BELOW, UNSTEADY_ABOVE = 0.15, 0.3
 
 
-class Wobble(NamedTuple):
+class JitterEffect(NamedTuple):
     """What jitter does to one method on one pair. A verdict is `flipped` if it goes between same and different."""
 
     deviation: float
@@ -49,17 +49,17 @@ def check_jitter(sample: Sample, progress: Progress) -> Finding[JitterRow]:
     strangers = [gallery_of[(pair.person + 1) % len(gallery_of)] for pair in sample.pairs]
     seeds = np.random.default_rng(sample.seed).integers(2**32, size=count).tolist()
     on_fraction = stage(progress, "Jittering the points", 0.0, 1.0)
-    found = sample.measured(_wobbles, on_fraction, strangers, seeds)
-    wobbles = [each for both in found for each in both]
-    if not any(wobbles):
+    found = sample.measured(_jitter_effects, on_fraction, strangers, seeds)
+    effects = [each for both in found for each in both]
+    if not any(effects):
         raise InputError(
             f"{sample.model_file}: has no reference scores to hold a spread against at these poses. "
             f"Use a model with {FEWEST_GENUINE_TRIALS} genuine reference pairs or more."
         )
-    return jitter_finding(wobbles, sample.people.repeat(2), sample.turns.repeat(2), sample.seed)
+    return jitter_finding(effects, sample.people.repeat(2), sample.turns.repeat(2), sample.seed)
 
 
-def wobble(method: MethodScore, jittered: Floats) -> Wobble | None:
+def wobble(method: MethodScore, jittered: Floats) -> JitterEffect | None:
     """Jitter's effect, or None if the method has no verdict or its genuine references do not outscore impostors."""
     reference = method.reference
     if reference is None or not reference.is_enough:
@@ -67,15 +67,17 @@ def wobble(method: MethodScore, jittered: Floats) -> Wobble | None:
     gap = float(reference.pooled.genuine.mean() - reference.pooled.impostor.mean())
     moves = [{method.verdict, reference.verdict(score)} for score in jittered]
     changed, flipped = np.mean([(len(move) > 1, move == {"same", "different"}) for move in moves], axis=0).tolist()
-    return Wobble(float(np.std(jittered, ddof=1)), gap, changed, flipped) if gap > 0 else None
+    return JitterEffect(float(np.std(jittered, ddof=1)), gap, changed, flipped) if gap > 0 else None
 
 
-def jitter_finding(wobbles: Sequence[dict[str, Wobble]], people: Ints, turns: Floats, seed: int) -> Finding[JitterRow]:
+def jitter_finding(
+    effects: Sequence[dict[str, JitterEffect]], people: Ints, turns: Floats, seed: int
+) -> Finding[JitterRow]:
     def rows_of(method: str) -> Iterator[JitterRow]:
-        has = np.array([method in each for each in wobbles])
+        has = np.array([method in each for each in effects])
         for turn in (None, *np.unique(turns[has]).tolist()) if has.any() else ():
             chosen = np.flatnonzero(has if turn is None else has & (turns == turn)).tolist()
-            deviation, gap, changed, flipped = np.array([wobbles[place][method] for place in chosen]).T
+            deviation, gap, changed, flipped = np.array([effects[place][method] for place in chosen]).T
             spread = mean_over_people(deviation, people[chosen], seed, per=gap)
             rates = (mean_over_people(each, people[chosen], seed) for each in (changed, flipped))
             yield JitterRow(method, turn, len(chosen), spread, *rates)
@@ -91,7 +93,9 @@ def jitter_finding(wobbles: Sequence[dict[str, Wobble]], people: Ints, turns: Fl
     )
 
 
-def _wobbles(model: Model, gallery: Subject, probe: Subject, stranger: Loader, seed: int) -> list[dict[str, Wobble]]:
+def _jitter_effects(
+    model: Model, gallery: Subject, probe: Subject, stranger: Loader, seed: int
+) -> list[dict[str, JitterEffect]]:
     found = []
     for enrolled in (gallery, stranger()):
         scores, score = compare_with(model, enrolled, probe).scores, shaken_scorer(model, enrolled, probe, seed=seed)

@@ -39,7 +39,7 @@ class YuNet:
 
     def locate(self, grey: Pixels) -> list[tuple[float, Floats]]:
         """The score and points (5, 2) of each face, best first."""
-        return self._search(grey, _canvases(grey)) or self._search(grey, _last_resorts(grey))
+        return self._search(grey, _canvases(grey)) or self._search(grey, _profile_canvases(grey))
 
     def _search(self, grey: Pixels, canvases: Iterable[Canvas]) -> list[tuple[float, Floats]]:
         candidates = [
@@ -131,7 +131,7 @@ def _canvases(grey: Pixels) -> Iterator[Canvas]:
         yield canvas_of(grey, min(_FINE_SIDE / longest, 1.0), 16)
 
 
-def _last_resorts(grey: Pixels) -> Iterator[Canvas]:
+def _profile_canvases(grey: Pixels) -> Iterator[Canvas]:
     """Canvases for a profile that fills the photo, which shows only when it is large and well padded."""
     for side in (220, 300):
         yield canvas_of(grey, side / max(grey.shape), side // 4)
