@@ -1,20 +1,30 @@
-"""Values out of JSON that anybody may have written. Whatever is wrong with one is raised as one of `MISSHAPEN`."""
+"""Stored JSON is checked against typed classes. Whatever is wrong with it is raised as one of `MISSHAPEN`.
+
+msgspec converts the values, but `json` reads and writes the text: msgspec's own refuses the lone surrogates by which
+Python holds a file name that is not valid UTF-8.
+"""
 
 import json
 import math
-import re
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any, TypeAlias, TypeVar
 
-from faceviz.engine.faces.face import POINT_NAMES, Points
+import msgspec
+from msgspec import Meta
 
 MISSHAPEN = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 MOST_PIXELS_ACROSS = 10**6
+# The metadata of a dataclass field whose key a file may lack.
+OPTIONAL = {"optional": True}
 
 # In memory, a small value takes some thirty times the room of its text.
 _MOST_VALUES = 5 * 10**6
-_DEEPEST = 16
+_DEEPEST = 17
 
 Json: TypeAlias = dict[str, Any]
+# A digest may become a file's name.
+Digest: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-zA-Z]{1,128}\Z")]
 Value = TypeVar("Value")
 
 
@@ -31,57 +41,41 @@ def cause_of(error: Exception) -> str:
     return f"{error!s:.60} is missing" if isinstance(error, KeyError) else f"{error!s:.200}"
 
 
-def typed(value: Any, kind: type[Value]) -> Value:
-    if type(value) is not kind:
-        raise TypeError(f"{value!r:.40} is not of type {kind.__name__}")
+def checked(entry: Any, kind: type[Value]) -> Value:
+    """Every key that is not `OPTIONAL` must be there, and unknown keys are passed over."""
+    value = msgspec.convert(entry, kind)
+    _check_whole(value, entry, _DEEPEST)
     return value
 
 
-def typed_like(entry: Any, example: Json) -> Json:
-    """An object whose values have the types of the example's. A whole number may stand for a float."""
-    for name, value in typed(entry, dict).items():
-        if name not in example:
-            raise ValueError(f"{name!r:.40} is not known")
-        kind = type(example[name])
-        if not (kind is float and type(value) is int):
-            typed(value, list if kind is tuple else kind)
-    return entry
-
-
-def shallow(value: Value, depth: int = _DEEPEST) -> Value:
-    """For a value that is kept as it is, and must be safe to copy and to write again."""
-    if isinstance(value, dict | list):
-        if not depth:
-            raise RecursionError
-        for inner in value.values() if isinstance(value, dict) else value:
-            shallow(inner, depth - 1)
+def checked_settings(entry: Json, kind: type[Value]) -> Value:
+    """Settings may lack any key that has a default. An unknown key is refused, since it would change the numbers."""
+    value = msgspec.convert(entry, kind)
+    if unknown := entry.keys() - kind.__dataclass_fields__:  # type: ignore[attr-defined]
+        raise ValueError(f"{min(unknown)!r:.40} is not known")
     return value
 
 
-def read_number(value: Any, least: float, most: float, what: str) -> float:
-    if not least <= (value if type(value) is int else typed(value, float)) <= most:
-        raise ValueError(f"{what} is out of range")
-    return float(value)
+def as_json(value: Any) -> Any:
+    """Dataclasses and mappings become dictionaries, bytes become base 64, and NumPy's numbers become Python's."""
+    return msgspec.to_builtins(value, enc_hook=lambda odd: dict(odd) if isinstance(odd, Mapping) else odd.tolist())
 
 
-def read_yaw(value: Any) -> float:
-    return read_number(value, -180, 180, "a yaw")
-
-
-def read_points(value: Any) -> Points:
-    def coordinate(number: Any) -> float:
-        return read_number(number, -MOST_PIXELS_ACROSS, MOST_PIXELS_ACROSS, "a point")
-
-    if len(typed(value, list)) != len(POINT_NAMES):
-        raise ValueError(f"a face has {len(value)} points, not {len(POINT_NAMES)}")
-    return tuple((coordinate(x), coordinate(y)) for x, y in value)
-
-
-def read_digest(value: Any) -> str:
-    """It may become a file's name."""
-    if not re.fullmatch(r"[0-9a-zA-Z]{1,128}", typed(value, str)):
-        raise ValueError("a digest is not valid")
-    return value
+def _check_whole(value: Any, entry: Any, depth: int) -> None:
+    """msgspec lets a default hide a lost key, and leaves what is typed `Any` however deeply it is nested."""
+    if not isinstance(entry, dict | list):
+        return
+    if not depth:
+        raise RecursionError
+    if is_dataclass(value):
+        names = [field.name for field in fields(value) if field.name in entry or field.metadata != OPTIONAL]
+        value = {name: getattr(value, name) for name in names}
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            _check_whole(inner, entry[key], depth - 1)
+    elif isinstance(value, list | tuple):
+        for inner, stored in zip(value, entry, strict=True):
+            _check_whole(inner, stored, depth - 1)
 
 
 def _finite(text: str) -> float:

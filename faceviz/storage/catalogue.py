@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
-from faceviz.engine.schemas import MISSHAPEN, parse_json
+from faceviz.engine.schemas import MISSHAPEN, checked, parse_json
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import locations
@@ -38,6 +39,12 @@ LFW_FILES = (
         "sha256:ea42330c62c92989f9d7c03237ed5d591365e89b3e649747777b70e692dc1592",
     ),
 )
+
+
+class _ListedFile(TypedDict, total=False):
+    name: str
+    id: int
+    computed_md5: str
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,11 @@ def _london_files() -> tuple[RemoteFile, ...]:
     path = fetch(RemoteFile("london.json", LONDON_LISTING, None), _unfinished(), lambda _: None)
     names = [f"{expression}_{view}.zip" for expression in LONDON_EXPRESSIONS for view in LONDON_VIEWS]
     try:
-        listed = {entry["name"]: entry for entry in parse_json(path.read_bytes())["files"]}
+        listed = {entry["name"]: entry for entry in checked(parse_json(path.read_bytes())["files"], list[_ListedFile])}
         return tuple(
             RemoteFile(
                 name,
-                f"{FIGSHARE_FILES}/{int(listed[name]['id'])}",
+                f"{FIGSHARE_FILES}/{listed[name]['id']}",
                 f"sha256:{LONDON_SHA256[name]}" if name in LONDON_SHA256 else f"md5:{listed[name]['computed_md5']}",
             )
             for name in names

@@ -4,15 +4,15 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from faceviz.engine.schemas import MISSHAPEN, Json, Value, cause_of, parse_json
+from faceviz.engine.schemas import MISSHAPEN, Json, Value, as_json, cause_of, parse_json
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 
 MAX_BYTES = 256 * 2**20
 
 
-def write_json(path: Path, format_name: str, version: int, content: Json) -> None:
-    text = json.dumps({"format": format_name, "version": version, **content}, indent=1, allow_nan=False)
+def write_json(path: Path, format_name: str, version: int, content: object) -> None:
+    text = json.dumps({"format": format_name, "version": version, **as_json(content)}, indent=1, allow_nan=False)
     with replacing(path) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 

@@ -4,9 +4,10 @@ import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeAlias, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
 from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
@@ -14,7 +15,7 @@ from faceviz.engine.free_parts.members import read_worlds, worlds_members
 from faceviz.engine.joint_bayes.members import read_system, system_members, try_out
 from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY
 from faceviz.engine.model import Model
-from faceviz.engine.schemas import MISSHAPEN, Json, read_number, typed
+from faceviz.engine.schemas import MISSHAPEN, Json, checked
 from faceviz.errors import InputError
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
@@ -25,6 +26,17 @@ FORMAT = "faceviz-model"
 VERSION = 1
 
 _SYSTEMS = (KEY, CROSS_POSE)
+
+_Angle: TypeAlias = Annotated[float, Meta(ge=0, le=360)]
+
+
+class _BandEntry(TypedDict):
+    """`counts` has the numbers of genuine and impostor scores, by method and kind of photo."""
+
+    low: _Angle
+    high: _Angle
+    gallery_turn: tuple[_Angle, _Angle]
+    counts: dict[str, dict[str, tuple[int, int]]]
 
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
@@ -69,7 +81,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
 
 
 def read_fingerprints(manifest: Json) -> frozenset[str]:
-    return frozenset(typed(mark, str) for mark in typed(manifest["trained_on"], list))
+    return checked(manifest["trained_on"], frozenset[str])
 
 
 @functools.lru_cache(maxsize=8)
@@ -85,8 +97,8 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     try:
         joint, cross_pose = (read_system(key, *members(key)) if manifest[key] else None for key in _SYSTEMS)
         model = Model(
-            typed(manifest["name"], str),
-            typed(manifest["for_rendered_heads"], bool),
+            checked(manifest["name"], str),
+            checked(manifest["for_rendered_heads"], bool),
             read_worlds(*members("free_parts")),
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
             joint,
@@ -105,9 +117,9 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     return model
 
 
-def _band_entry(band: Band) -> Json:
+def _band_entry(band: Band) -> _BandEntry:
     counts = {
-        method: {kind: [len(trials.genuine), len(trials.impostor)] for kind, trials in reference.by_kind.items()}
+        method: {kind: (len(trials.genuine), len(trials.impostor)) for kind, trials in reference.by_kind.items()}
         for method, reference in band.references.items()
     }
     return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
@@ -118,19 +130,17 @@ def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:
 
     def take(count: int) -> np.ndarray:
         nonlocal scores
-        if not 0 < typed(count, int) <= len(scores):
+        if not 0 < count <= len(scores):
             raise ValueError("its reference scores do not match their counts")
         taken, scores = scores[:count], scores[count:]
         return taken
 
-    for entry in typed(entries, list):
+    for entry in checked(entries, list[_BandEntry]):
         references = {
             method: Reference({kind: Trials(*map(take, counts)) for kind, counts in kinds.items()})
             for method, kinds in entry["counts"].items()
             if kinds
         }
-        angles = entry["low"], entry["high"], *entry["gallery_turn"]
-        low, high, least, most = (read_number(angle, 0, 360, "a band") for angle in angles)
-        yield Band(low, high, references, (least, most))
+        yield Band(entry["low"], entry["high"], references, entry["gallery_turn"])
     if len(scores):
         raise ValueError("its reference scores do not match their counts")

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from faceviz.engine.schemas import checked
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.json_files import read_json, write_json
@@ -12,7 +13,7 @@ FORMAT, VERSION = "faceviz-preferences", 1
 
 def prefers_details() -> bool:
     try:
-        return read_json(_path(), FORMAT, VERSION, lambda content: content["details"] is True)
+        return read_json(_path(), FORMAT, VERSION, lambda content: checked(content["details"], bool))
     except InputError:
         return False
 

@@ -2,9 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
-
-from faceviz.engine.schemas import typed
 
 
 def stored_path(target: Path, file: Path) -> str:
@@ -19,7 +16,7 @@ def stored_path(target: Path, file: Path) -> str:
         return target.as_posix()
 
 
-def restored_path(stored: Any, file: Path) -> Path:
-    if not typed(stored, str) or b"\0" in os.fsencode(stored):
+def restored_path(stored: str, file: Path) -> Path:
+    if not stored or b"\0" in os.fsencode(stored):
         raise ValueError("a path is not valid")
     return Path(os.path.normpath(file.parent.resolve() / stored))

@@ -9,7 +9,7 @@ from typing import IO, Any
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.scene import Scene
-from faceviz.engine.schemas import MISSHAPEN, parse_json, read_points, read_yaw, typed
+from faceviz.engine.schemas import MISSHAPEN, checked, checked_settings, parse_json
 
 KEY, VERSION = "faceviz rendered head", 1
 
@@ -38,10 +38,8 @@ def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | No
         if stored["version"] == VERSION and stored["crc32"] == zlib.crc32(pixels.tobytes()):
             note = stored
     with contextlib.suppress(*MISSHAPEN):
-        face = Face(read_points(note["points"]), read_yaw(note["yaw"]), "given")
+        face = checked(note | {"finder": "given"}, Face)
     with contextlib.suppress(*MISSHAPEN):
-        person, seed, shot, size = (typed(note["scene"][name], int) for name in ("person", "seed", "shot", "size"))
-        # A setting that this version does not know would have made another picture.
-        if pixels.shape[:2] == (size, size) and note["scene"].keys() == {"person", "seed", "shot", "size", "yaw"}:
-            scene = Scene(person, read_yaw(note["scene"]["yaw"]), seed, shot, size)
+        rendered = checked_settings(note["scene"], Scene)
+        scene = rendered if pixels.shape[:2] == (rendered.size, rendered.size) else None
     return face, scene

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.schemas import typed_like
 from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.library import BUILT_IN, library_models
@@ -21,7 +20,7 @@ from faceviz.workflows.wording import file_name
 
 
 def load_workspace(path: Path) -> Workspace:
-    return read_workspace(path, lambda settings: Settings.from_json(typed_like(settings, Settings().as_json())))
+    return read_workspace(path, Settings.from_json)
 
 
 def save_workspace(path: Path, workspace: Workspace) -> Workspace:

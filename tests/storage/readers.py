@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.io import savemat
 
+from faceviz.engine.schemas import checked
 from faceviz.errors import InputError
 from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of
@@ -155,9 +156,10 @@ def use_recipe(path):
 
 def use_correction(path):
     kind = corrections.FORMAT, corrections.VERSION
-    correction = read_json(path, *kind, corrections.Correction.from_json)
-    write_json(path, *kind, correction.as_json())
-    assert read_json(path, *kind, corrections.Correction.from_json) == correction
+    parse = functools.partial(checked, kind=corrections.Correction)
+    correction = read_json(path, *kind, parse)
+    write_json(path, *kind, correction)
+    assert read_json(path, *kind, parse) == correction
 
 
 def _saved(save):

@@ -59,13 +59,13 @@ def test_a_model_survives_saving(tmp_path):
         (lambda m, a: m.update(version="1"), "damaged"),
         (lambda m, a: m.update(format="faceviz-finder"), "not a faceviz model"),
         (lambda m, a: m.pop("bands"), "'bands' is missing"),
-        (lambda m, a: m["free_parts"]["patches"].update(stride=0), "out of range"),
+        (lambda m, a: m["free_parts"]["patches"].update(stride=0), ">= 1.*stride"),
         (lambda m, a: m["free_parts"]["patches"].update(coefficients=10), "do not fit"),
         (lambda m, a: m["free_parts"]["poses"].pop(), "damaged"),
         (lambda m, a: a["free_parts/variances"].fill(0), "not densities"),
         (lambda m, a: a["free_parts/means"].fill(np.nan), "not finite"),
         (lambda m, a: a.update(reference_scores=a["reference_scores"][:-1]), "do not match their counts"),
-        (lambda m, a: m["joint_bayes"]["canvas"].update(width=10**6), "out of range"),
+        (lambda m, a: m["joint_bayes"]["canvas"].update(width=10**6), "<= 512.*width"),
         (lambda m, a: m["joint_bayes"]["parts"][0]["view"].update(width=64), "damaged"),
         (lambda m, a: m["joint_bayes"]["parts"][0].update(descriptor="gabor"), "'gabor' is missing"),
         (lambda m, a: a["joint_bayes/parts/1/ratios"].fill(-1), "do not fit"),
@@ -73,8 +73,8 @@ def test_a_model_survives_saving(tmp_path):
         (lambda m, a: m["tuned"]["poses"].reverse(), "different poses"),
         (lambda m, a: m["cross_pose"]["parts"][1].update(cell=3), "out of range"),
         (lambda m, a: a.update({"cross_pose/worth/yaws": np.ones(99)}), "do not fit"),
-        (lambda m, a: m["free_parts"]["crop"].update(nose_drop=1e-300), "out of range"),
-        (lambda m, a: m["free_parts"]["crop"].update(whole_levels="false"), "type bool"),
+        (lambda m, a: m["free_parts"]["crop"].update(nose_drop=1e-300), ">= 1.*nose_drop"),
+        (lambda m, a: m["free_parts"]["crop"].update(whole_levels="false"), "`bool`.*whole_levels"),
         (
             lambda m, a: (
                 m["free_parts"]["crop"].update(width=512, height=512) or m["free_parts"]["patches"].update(stride=1)

@@ -49,6 +49,15 @@ def test_it_comes_back_whole_and_moves_with_its_photos(workspace, tmp_path):
     assert missing_links(moved) == []
 
 
+def test_a_name_that_is_not_valid_unicode_comes_back(workspace, tmp_path):
+    odd = "caf\udce9"
+    probe = replace(workspace.pair.probe, photo=Link("photo", tmp_path / odd, "ab"))
+    pasted = replace(probe, photo=Embedded(odd, b"png", False))
+    workspace = replace(workspace, pair=SavedPair((pasted,), probe), views={"learn": {odd: odd}})
+    save_workspace(tmp_path / "a.faceviz", workspace)
+    assert load_workspace(tmp_path / "a.faceviz") == workspace
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
@@ -57,12 +66,16 @@ def test_it_comes_back_whole_and_moves_with_its_photos(workspace, tmp_path):
         ('"galleries"', '"gallery"', "'galleries' is missing"),
         ("-30.0", "NaN", "out of range"),
         ('"seed": 5', '"seed": -5', "damaged.*seed -5"),
-        ('"ab12"', '"../ab12"', "digest"),
+        ('"ab12"', '"../ab12"', "regex.*corrections"),
+        ('"ab12"', '"ab12\\n"', "regex.*corrections"),
+        ('"left_out"', '"left"', "'left_out' is missing"),
+        ('"t_norm"', '"z_norm"', "'z_norm' is not known"),
+        ("-30.0", "-181", ">= -180.*yaw"),
         ('"model": "photos"', '"model": "mine"', "not a built-in model"),
-        ('"evaluated": true', '"evaluated": "no"', "type bool"),
-        ('"against_is_genuine": false', '"against_is_genuine": "no"', "type bool"),
-        ('"t_norm": false', '"t_norm": "false"', "type bool"),
-        ('"left_out": false', '"left_out": "false"', "type bool"),
+        ('"evaluated": true', '"evaluated": "no"', "`bool`.*study.evaluated"),
+        ('"against_is_genuine": false', '"against_is_genuine": "no"', "`bool.*against_is_genuine"),
+        ('"t_norm": false', '"t_norm": "false"', "`bool`.*t_norm"),
+        ('"left_out": false', '"left_out": "false"', "`bool`.*left_out"),
         ('"gm"', "1e999", "out of range"),
         ('"gm"', "[" * 99 + "]" * 99, "nested too deeply"),
         ('"version": 1', '"version": true', "whole number"),

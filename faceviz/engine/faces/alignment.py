@@ -5,9 +5,11 @@ shrinks the distance between the eyes but leaves that drop alone.
 """
 
 from dataclasses import dataclass
+from typing import Annotated, TypeAlias
 
 import cv2
 import numpy as np
+from msgspec import Meta
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face
@@ -20,19 +22,24 @@ _DOUBTFUL_ROLL = np.radians(10.0)
 _LEVELLING_FADE = (55.0, 75.0)
 _SMALLEST_DROP = 1.0
 
+LARGEST_CROP = 512
+CropPixels: TypeAlias = Annotated[int, Meta(ge=1, le=LARGEST_CROP)]
+CropLength: TypeAlias = Annotated[float, Meta(ge=1, le=LARGEST_CROP)]
+CropOffset: TypeAlias = Annotated[float, Meta(ge=-LARGEST_CROP, le=LARGEST_CROP)]
+
 
 @dataclass(frozen=True)
 class CropRecipe:
     """A `mouth_drop` sets the scale in place of `nose_drop`. Whole grey levels make a crop smaller to keep."""
 
-    width: int = 98
-    height: int = 115
-    eye_row: float = 35.0
-    nose_drop: float = 28.0
+    width: CropPixels = 98
+    height: CropPixels = 115
+    eye_row: CropOffset = 35.0
+    nose_drop: CropLength = 28.0
     # The nose swings out further than the mouth, so this mix of the two tracks the cheek.
-    mouth_pull: float = 0.9
-    nose_push: float = 1.1
-    mouth_drop: float = 0.0
+    mouth_pull: CropOffset = 0.9
+    nose_push: CropOffset = 1.1
+    mouth_drop: CropOffset = 0.0
     whole_levels: bool = False
 
 

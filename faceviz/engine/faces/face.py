@@ -6,13 +6,15 @@ Yaw is in degrees, positive when the nose points to the image's right.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Annotated, Literal, Protocol, TypeAlias
 
 import cv2
 import numpy as np
+from msgspec import Meta
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 
 # How far off a finder's points are taken to be: each coordinate's standard deviation, as a fraction of the face's size.
 JITTER = 0.02
@@ -20,14 +22,16 @@ POINT_NAMES = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
 MIRRORED_ORDER = (1, 0, 2, 4, 3)
 FRONTAL_WITHIN = 25.0
 
-Points: TypeAlias = tuple[tuple[float, float], ...]
+Coordinate: TypeAlias = Annotated[float, Meta(ge=-MOST_PIXELS_ACROSS, le=MOST_PIXELS_ACROSS)]
+Points: TypeAlias = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Meta(min_length=5, max_length=5)]
+Yaw: TypeAlias = Annotated[float, Meta(ge=-180, le=180)]
 FinderName: TypeAlias = Literal["yunet", "builtin", "given"]
 
 
 @dataclass(frozen=True)
 class Face:
     points: Points
-    yaw: float
+    yaw: Yaw
     finder: FinderName
 
     @property

@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import LARGEST_NUMBER, Floats
 from faceviz.engine.free_parts.expansion import Expansion, blocks_of
 from faceviz.engine.free_parts.mixture import Mixture, Statistics
 from faceviz.pools.threads import Spread, in_turn
@@ -21,8 +23,8 @@ class AdaptationRecipe:
     With `mirrored`, a frontal gallery's mirror image is enrolled too.
     """
 
-    relevance: float = 16.0
-    passes: int = 3
+    relevance: Annotated[float, Meta(ge=0, le=LARGEST_NUMBER)] = 16.0
+    passes: Annotated[int, Meta(ge=1, le=100)] = 3
     weighted: bool = False
     mirrored: bool = False
 

@@ -4,18 +4,18 @@ import dataclasses
 
 import numpy as np
 
-from faceviz.engine.arrays import LARGEST_NUMBER, Arrays, finite
+from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.face import Yaw
 from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe
 from faceviz.engine.free_parts.worlds import Recipe, Worlds
-from faceviz.engine.schemas import Json, read_yaw, typed_like
+from faceviz.engine.schemas import Json, checked, checked_settings
 
 _FIELDS = ("weights", "means", "variances")
-_LARGEST_CROP = 512
 # Well past what training can make, and short of what would exhaust the memory or overflow single precision.
-_MOST_PATCHES, _MOST_PATCH_PIXELS, _MOST_COMPONENTS, _MOST_PASSES = 2**15, 2**24, 2048, 100
+_MOST_PATCHES, _MOST_PATCH_PIXELS, _MOST_COMPONENTS = 2**15, 2**24, 2048
 _LARGEST_MEAN, _VARIANCES = 1e4, (1e-24, 1e12)
 
 
@@ -31,9 +31,9 @@ def worlds_members(worlds: Worlds) -> tuple[Json, Arrays]:
 
 def read_worlds(entry: Json, arrays: Arrays) -> Worlds:
     kinds = {"crop": CropRecipe, "patches": PatchRecipe, "adaptation": AdaptationRecipe}
-    recipe = Recipe(**{key: kind(**typed_like(entry[key], vars(kind()))) for key, kind in kinds.items()})
+    recipe = Recipe(**{key: checked_settings(entry[key], kind) for key, kind in kinds.items()})
     _check_recipe(recipe)
-    poses, mixtures = list(map(read_yaw, entry["poses"])), _mixtures("", recipe, arrays)
+    poses, mixtures = checked(entry["poses"], list[Yaw]), _mixtures("", recipe, arrays)
     if not len(poses) == len(set(poses)) == len(mixtures):
         raise ValueError("its poses and its world models do not fit each other")
     cohort = _mixtures("cohort/", recipe, arrays) if "cohort/weights" in arrays else ()
@@ -57,15 +57,11 @@ def _mixtures(prefix: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...
 
 
 def _check_recipe(recipe: Recipe) -> None:
-    crop, patches, adaptation = recipe.crop, recipe.patches, recipe.adaptation
-    lengths = (crop.width, crop.height, crop.nose_drop, crop.mouth_drop or 1, patches.size, patches.stride)
+    crop, patches = recipe.crop, recipe.patches
     if not (
-        all(1 <= length <= _LARGEST_CROP for length in lengths)
-        and max(abs(crop.eye_row), abs(crop.mouth_pull), abs(crop.nose_push)) <= _LARGEST_CROP
+        (crop.mouth_drop == 0 or crop.mouth_drop >= 1)
         and patches.size <= min(crop.width, crop.height, 64)
         and 1 <= patches.coefficients <= patches.size**2
-        and 1 <= adaptation.passes <= _MOST_PASSES
-        and 0 <= adaptation.relevance <= LARGEST_NUMBER
         and PatchGrid.over(np.empty((crop.height, crop.width)), patches).count
         <= min(_MOST_PATCHES, _MOST_PATCH_PIXELS // patches.size**2)
     ):

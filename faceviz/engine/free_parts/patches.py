@@ -8,13 +8,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faceviz.engine.arrays import Bools, Floats, Ints
-from faceviz.engine.faces.alignment import standardise
+from faceviz.engine.faces.alignment import CropPixels, standardise
 
 
 @dataclass(frozen=True)
 class PatchRecipe:
-    size: int = 16
-    stride: int = 4
+    size: CropPixels = 16
+    stride: CropPixels = 4
     coefficients: int = 35
 
 

@@ -1,25 +1,28 @@
 """The views of a face that descriptors are taken from."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe, crop_transform, warp
+from faceviz.engine.faces.alignment import LARGEST_CROP, CropLength, CropOffset, CropRecipe, crop_transform, warp
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
 
 # The mean of YuNet's points on LFW's development training people, made symmetric, from between the eyes.
 _SHAPE = np.array([[-22.4, 0], [22.4, 0], [0, 25.7], [-18.7, 47.1], [18.7, 47.1]]) / 44.8
+_Side: TypeAlias = Annotated[int, Meta(gt=0, le=LARGEST_CROP, multiple_of=2 * REGION)]
 
 
 @dataclass(frozen=True)
 class View:
     """In pixels, without the border that every crop has on each side."""
 
-    width: int
-    height: int
-    eye_row: float
+    width: _Side
+    height: _Side
+    eye_row: CropOffset
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -61,7 +64,7 @@ class View:
 class Template(View):
     """The five points, fitted by least squares to those of a frontal face."""
 
-    eye_distance: float
+    eye_distance: CropLength
 
     @property
     def points(self) -> Floats:
@@ -80,9 +83,9 @@ class Template(View):
 class Upright(View):
     """Levelled and centred as for the free parts, and scaled by the drop to the mouth, which turning leaves alone."""
 
-    mouth_drop: float
-    mouth_pull: float = CropRecipe.mouth_pull
-    nose_push: float = CropRecipe.nose_push
+    mouth_drop: CropLength
+    mouth_pull: CropOffset = CropRecipe.mouth_pull
+    nose_push: CropOffset = CropRecipe.nose_push
 
     def transform(self, face: Face) -> Floats:
         recipe = CropRecipe(*self.shape[::-1], self.eye_row + BORDER, mouth_drop=self.mouth_drop)

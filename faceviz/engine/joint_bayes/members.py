@@ -1,22 +1,38 @@
 """A Joint Bayesian system as members of a model file. docs/formats.md describes them."""
 
 import dataclasses
+from typing import Annotated, TypeAlias, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
-from faceviz.engine.arrays import Arrays, finite
+from faceviz.engine.arrays import LARGEST_NUMBER, Arrays, finite
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.joint_bayes.crop import FACE, VIEW_KINDS, View
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, REGION
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
 from faceviz.engine.joint_bayes.sketches import PixelDecoder
 from faceviz.engine.joint_bayes.system import TURNS, Discriminability, Part, System
-from faceviz.engine.schemas import Json, read_number, typed
+from faceviz.engine.schemas import Json, checked, checked_settings
 
-_LARGEST_CROP, _MOST_PARTS = 512, 64
-_CROP_SIDES = range(2 * REGION, _LARGEST_CROP + 1, 2 * REGION)
+_Number: TypeAlias = Annotated[float, Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+
+
+class _PartEntry(TypedDict):
+    title: str
+    view: Json
+    descriptor: str
+    cell: int
+    weight: _Number
+
+
+class _SystemEntry(TypedDict):
+    canvas: Json
+    parts: Annotated[list[_PartEntry], Meta(min_length=1, max_length=64)]
+    bias: _Number
+    baselines: dict[str, str]
 
 
 def system_members(system: System) -> tuple[Json, Arrays]:
@@ -58,15 +74,14 @@ def system_members(system: System) -> tuple[Json, Arrays]:
 
 
 def read_system(key: str, entry: Json, arrays: Arrays) -> System:
-    if not 1 <= len(typed(entry["parts"], list)) <= _MOST_PARTS:
-        raise ValueError("a Joint Bayesian system has no parts, or too many")
+    stored = checked(entry, _SystemEntry)
     return System(
         key,
-        _view(entry["canvas"]),
+        _view(stored["canvas"]),
         finite(arrays["codebook"], 2).astype(np.float32),
-        tuple(_part(part, f"parts/{number}", arrays) for number, part in enumerate(entry["parts"])),
-        float(finite(entry["bias"], 0)),
-        {key: _scorer(kind, f"baselines/{key}", arrays) for key, kind in entry["baselines"].items()},
+        tuple(_part(part, f"parts/{number}", arrays) for number, part in enumerate(stored["parts"])),
+        stored["bias"],
+        {key: _scorer(kind, f"baselines/{key}", arrays) for key, kind in stored["baselines"].items()},
         PixelDecoder(
             *(finite(arrays[f"sketcher/{name}"], n) for name, n in (("average", 2), ("strokes", 3), ("mix", 2)))
         ),
@@ -79,11 +94,7 @@ def _view_entry(view: View) -> Json:
 
 
 def _view(entry: Json) -> View:
-    view = VIEW_KINDS[entry["kind"]](**{name: value for name, value in entry.items() if name != "kind"})
-    scale = [read_number(value, -_LARGEST_CROP, _LARGEST_CROP, "a crop") for value in vars(view).values()][3]
-    if scale < 1 or not all(typed(side, int) in _CROP_SIDES for side in (view.width, view.height)):
-        raise ValueError("a Joint Bayesian crop is out of range")
-    return view
+    return checked_settings({name: value for name, value in entry.items() if name != "kind"}, VIEW_KINDS[entry["kind"]])
 
 
 def _worth(arrays: Arrays) -> Discriminability:
@@ -94,7 +105,7 @@ def _worth(arrays: Arrays) -> Discriminability:
     return Discriminability(yaws, cells, faces.astype(np.uint8))
 
 
-def _part(entry: Json, prefix: str, arrays: Arrays) -> Part:
+def _part(entry: _PartEntry, prefix: str, arrays: Arrays) -> Part:
     mean, steps, ratios, course = (
         finite(arrays[f"{prefix}/{name}"], 1) for name in ("mean", "steps", "ratios", "log_likelihoods")
     )
@@ -113,13 +124,13 @@ def _part(entry: Json, prefix: str, arrays: Arrays) -> Part:
     if descriptor.cell != entry["cell"]:
         raise ValueError("a descriptor's cell is out of range")
     return Part(
-        typed(entry["title"], str),
+        entry["title"],
         _view(entry["view"]),
         descriptor,
         pose_means,
         Reduction.from_bytes(mean, integers, steps),
         JointModel(np.zeros(len(directions)), directions, ratios),
-        float(finite(entry["weight"], 0)),
+        entry["weight"],
         course,
     )
 

@@ -3,18 +3,25 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta
 
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes import system
+from faceviz.engine.schemas import MOST_PIXELS_ACROSS, OPTIONAL, Digest
 from faceviz.storage.corrections import Correction
+
+LinkKind: TypeAlias = Literal["photo", "model", "data set", "score file", "companion file"]
+_Side: TypeAlias = Annotated[int, Meta(ge=1, le=MOST_PIXELS_ACROSS)]
+_PatchNumber: TypeAlias = Annotated[int, Meta(ge=0, le=MOST_PIXELS_ACROSS)]
 
 
 @dataclass(frozen=True)
 class Link:
     """A file or folder outside the workspace. Photos and models have the SHA-256 of their bytes as `digest`."""
 
-    kind: Literal["photo", "model", "data set", "score file", "companion file"]
+    kind: LinkKind
     path: Path
     digest: str = ""
 
@@ -28,18 +35,24 @@ class Embedded:
     rendered: bool
 
 
+if TYPE_CHECKING:
+    SavedPhoto: TypeAlias = Link | Embedded
+    SavedFile: TypeAlias = Link | None
+    # A model file, the name of a built-in model, or None for the automatic choice.
+    SavedModel: TypeAlias = Link | str | None
+else:
+    # A file does not state a link's kind, so msgspec leaves these for `files.py` to read by their place.
+    SavedPhoto = SavedFile = SavedModel = Any
+
+
 @dataclass(frozen=True)
 class SavedSubject:
     """`size` (width, height) is that of the photo that the faces' points belong to."""
 
-    photo: Link | Embedded
-    size: tuple[int, int]
+    photo: SavedPhoto
+    size: tuple[_Side, _Side]
     found: tuple[Face, ...]
     face: Face | None
-
-
-# A model file, the name of a built-in model, or None for the automatic choice.
-SavedModel: TypeAlias = Link | str | None
 
 
 @dataclass(frozen=True)
@@ -58,13 +71,13 @@ class SavedPair:
     galleries: tuple[SavedSubject, ...] = ()
     probe: SavedSubject | None = None
     oracle: SavedSubject | None = None
-    painted_out: frozenset[int] = frozenset()
+    painted_out: frozenset[_PatchNumber] = frozenset()
     model: SavedModel = None
     origin: Origin | None = None
-    tuned: bool = False
-    joint_method: str = system.KEY
-    against: SavedSubject | None = None
-    against_is_genuine: bool | None = None
+    tuned: bool = field(default=False, metadata=OPTIONAL)
+    joint_method: str = field(default=system.KEY, metadata=OPTIONAL)
+    against: SavedSubject | None = field(default=None, metadata=OPTIONAL)
+    against_is_genuine: bool | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -72,12 +85,12 @@ class SavedStudy:
     """`corrections` go by their photo's digest."""
 
     settings: dict[str, Any]
-    source: Link | None = None
-    companion: Link | None = None
+    source: SavedFile = None
+    companion: SavedFile = None
     distances: bool = False
     model: SavedModel = None
     evaluated: bool = False
-    corrections: Mapping[str, Correction] = field(default_factory=dict)
+    corrections: Mapping[Digest, Correction] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -90,11 +103,13 @@ class Workspace:
     views: Mapping[str, dict[str, Any]] = field(default_factory=dict)
 
     def relinked(self, change: Callable[[Link], Link]) -> "Workspace":
-        def link(value: Any) -> Any:
-            return change(value) if isinstance(value, Link) else value
+        return self.mapped(lambda value, _: change(value) if isinstance(value, Link) else value)
+
+    def mapped(self, change: Callable[[Any, LinkKind], Any]) -> "Workspace":
+        """`change` is given whatever stands in each place that can hold a link, and the kind that belongs there."""
 
         def subject(saved: Any) -> Any:
-            return saved and replace(saved, photo=link(saved.photo))
+            return saved and replace(saved, photo=change(saved.photo, "photo"))
 
         pair, study = self.pair, self.study
         pair = replace(
@@ -103,10 +118,11 @@ class Workspace:
             probe=subject(pair.probe),
             oracle=subject(pair.oracle),
             against=subject(pair.against),
-            model=link(pair.model),
-            origin=pair.origin and replace(pair.origin, model=link(pair.origin.model)),
+            model=change(pair.model, "model"),
+            origin=pair.origin and replace(pair.origin, model=change(pair.origin.model, "model")),
         )
-        study = replace(study, source=link(study.source), companion=link(study.companion), model=link(study.model))
+        source, companion = change(study.source, "data set"), change(study.companion, "companion file")
+        study = replace(study, source=source, companion=companion, model=change(study.model, "model"))
         return replace(self, pair=pair, study=study)
 
     @property

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from faceviz.engine.schemas import checked
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.json_files import read_json, write_json
@@ -14,9 +15,10 @@ MOST = 10
 def recent_workspaces() -> list[Path]:
     """The newest first."""
     try:
-        return read_json(_path(), FORMAT, VERSION, lambda content: [Path(name) for name in content["paths"][:MOST]])
+        names = read_json(_path(), FORMAT, VERSION, lambda content: checked(content["paths"], list[str]))
     except InputError:
         return []
+    return [Path(name) for name in names[:MOST]]
 
 
 def remember_workspace(path: Path) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import TypedDict
 
 import faceviz
-from faceviz.engine.schemas import Json, typed, typed_like
-from faceviz.storage.corrections import Correction, corrections_as_json, corrections_from_json
+from faceviz.engine.schemas import Digest, Json, checked
+from faceviz.storage.corrections import Correction
 from faceviz.storage.json_files import read_json, write_json
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.relative_paths import restored_path, stored_path
@@ -31,6 +32,20 @@ class StudyRecipe:
     corrections: Mapping[str, Correction]
 
 
+class _RecipeFile(TypedDict):
+    source: str
+    is_scores: bool
+    companion: str | None
+    distances: bool
+    model: str | None
+    model_file: str | None
+    settings: Json
+    versions: dict[str, str]
+    digests: dict[str, str]
+    finder: str | None
+    corrections: dict[Digest, Correction]
+
+
 def recipe_of(evaluation: Evaluation) -> StudyRecipe:
     faces = evaluation.faces
     corrections = {item.digest: item.correction for item in faces.items if item.correction} if faces else {}
@@ -49,34 +64,26 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "model": study.model if is_named else None,
         "model_file": None if is_named else stored_path(Path(str(study.model)), path),
         "settings": study.settings.as_json(),
-        "versions": dict(recipe.versions),
-        "digests": dict(recipe.digests),
+        "versions": recipe.versions,
+        "digests": recipe.digests,
         "finder": recipe.finder,
-        "corrections": corrections_as_json(recipe.corrections),
+        "corrections": recipe.corrections,
     }
     write_json(path, FORMAT, VERSION, content)
 
 
 def read_recipe(path: Path) -> StudyRecipe:
-    def located(stored: object) -> Path | None:
-        return None if stored is None else restored_path(stored, path)
-
-    def text(value: object) -> str | None:
-        return None if value is None else typed(value, str)
-
     def parse(content: Json) -> StudyRecipe:
-        model_file = located(content["model_file"])
+        stored = checked(content, _RecipeFile)
         study = Study(
-            restored_path(content["source"], path),
-            typed(content["is_scores"], bool),
-            located(content["companion"]),
-            typed(content["distances"], bool),
-            str(model_file) if model_file else text(content["model"]),
-            Settings.from_json(typed_like(content["settings"], Settings().as_json())),
+            restored_path(stored["source"], path),
+            stored["is_scores"],
+            None if stored["companion"] is None else restored_path(stored["companion"], path),
+            stored["distances"],
+            stored["model"] if stored["model_file"] is None else str(restored_path(stored["model_file"], path)),
+            Settings.from_json(stored["settings"]),
         )
-        versions, digests = ({k: typed(v, str) for k, v in content[key].items()} for key in ("versions", "digests"))
-        corrections = corrections_from_json(content["corrections"])
-        return StudyRecipe(study, versions, digests, text(content["finder"]), corrections)
+        return StudyRecipe(study, stored["versions"], stored["digests"], stored["finder"], stored["corrections"])
 
     return read_json(path, FORMAT, VERSION, parse)
 

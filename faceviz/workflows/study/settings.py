@@ -8,6 +8,7 @@ from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.patches import PatchRecipe
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
+from faceviz.engine.schemas import checked_settings
 from faceviz.errors import InputError
 
 PROTOCOLS = {
@@ -87,7 +88,7 @@ class Settings:
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Settings":
-        return replace(cls(**entry), descriptors=tuple(entry.get("descriptors", cls.descriptors)))
+        return checked_settings(entry, cls)
 
 
 @dataclass(frozen=True)
