@@ -33,7 +33,7 @@ def unpack_photos(archive: Path, target: Path) -> None:
 
 
 def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Regular files only: links and devices never come out."""
+    """Only regular files are yielded: links and devices never come out."""
     if archive.suffix == ".zip":
         with zipfile.ZipFile(archive) as zipped:
             _check_size(archive, unpacked_size(zipped))

@@ -35,7 +35,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
 
 
 def require_writable(path: Path) -> None:
-    """Before long work, so that its result is not lost to a mistyped name."""
+    """Call this before long work, so that its result is not lost to a mistyped name."""
     try:
         if path.is_dir():
             raise _unwritable(path, "it is a folder")

@@ -58,7 +58,7 @@ def file_digest(path: Path) -> str:
 
 @functools.cache
 def code_digest(*parts: str) -> str:
-    """Of files or folders of this package. As part of a key, it keeps changed code from meeting a stale entry."""
+    """Digest files or folders of this package. In a key, this keeps changed code from meeting a stale entry."""
     roots = [Path(__file__).parents[1] / part for part in parts]
     files = [file for root in roots for file in (sorted(root.rglob("*.py")) if root.is_dir() else [root])]
     return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()

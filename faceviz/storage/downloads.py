@@ -62,7 +62,7 @@ def _cause(error: OSError) -> str:
 
 @dataclass
 class _ProgressBar:
-    """The part of tqdm's interface that pooch calls."""
+    """This is the part of tqdm's interface that pooch calls."""
 
     on_fraction: Callable[[float], None]
     total: int = 0

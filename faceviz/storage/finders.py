@@ -35,7 +35,7 @@ def load_finder() -> FaceFinder:
 
 
 def chosen_detector() -> Path | None:
-    """The YuNet file that FACEVIZ_DETECTOR names, by default the downloaded one; or None for the built-in finder."""
+    """Return the YuNet file that FACEVIZ_DETECTOR names, else the downloaded one. None means the built-in finder."""
     choice = os.environ.get("FACEVIZ_DETECTOR", "").strip()
     if choice:
         return None if choice.lower() == "builtin" else Path(choice).expanduser().absolute()
@@ -47,7 +47,7 @@ def finder_from(detector: Path | None) -> FaceFinder:
 
 
 def load_yunet(path: Path) -> FaceFinder:
-    """Cached until the file changes."""
+    """The finder is cached until the file changes."""
     try:
         status = path.stat()
     except OSError as error:

@@ -7,7 +7,7 @@ import platformdirs
 
 
 def resource(*parts: str) -> Path:
-    """A shipped file. A checkout's own folder wins, since an editable install's copy goes stale."""
+    """Locate a shipped file. A checkout's own folder wins, since an editable install's copy goes stale."""
     package = Path(__file__).resolve().parents[1]
     installed = package / "_resources"
     return (installed if installed.is_dir() else package.parent / "resources").joinpath(*parts)

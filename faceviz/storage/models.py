@@ -46,7 +46,7 @@ def load_model(name_or_path: str | os.PathLike[str]) -> Model:
 
 
 def model_path(name_or_path: str | os.PathLike[str]) -> Path:
-    """Of a built-in model, a model file, or a model in the library, in that order."""
+    """Look for a built-in model, a model file, or a model in the library, in that order."""
     name = os.fspath(name_or_path)
     if name in BUILT_IN:
         return resource("models", f"{name}.npz")

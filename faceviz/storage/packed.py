@@ -13,7 +13,7 @@ _BLOCK_BYTES = 2**22
 
 
 class Pickled(ValueError):
-    """An array of Python objects."""
+    """The array holds Python objects."""
 
 
 def unpacked_size(archive: zipfile.ZipFile) -> int:

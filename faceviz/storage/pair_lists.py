@@ -16,7 +16,7 @@ class ListedPair:
 
 
 def read_pair_list(path: Path) -> list[list[ListedPair]]:
-    """The pairs of each fold. The header is `folds count`, or `count` alone for one fold."""
+    """Return the pairs of each fold. The header is `folds count`, or `count` alone for one fold."""
     lines = _fields(path)
     number, header = lines[0] if lines else (1, [])
     if len(header) not in (1, 2) or not all(_is_count(field) for field in header):
@@ -29,7 +29,7 @@ def read_pair_list(path: Path) -> list[list[ListedPair]]:
 
 
 def read_people_list(path: Path) -> list[set[str]]:
-    """The people of each fold: after the number of folds, each is a count and then `name photos` lines."""
+    """Return each fold's people. After the number of folds, a fold is a count and then `name photos` lines."""
     folds: list[set[str]] = []
     for number, fields in _fields(path)[1:]:
         if len(fields) == 1 and _is_count(fields[0]):

@@ -149,7 +149,7 @@ def _reduced_rgb(name: str, image: Image.Image) -> Pixels:
 
 
 def _webp_size(start: bytes) -> tuple[int, int]:
-    """Zero for any other file. Pillow makes room for the whole of a WebP before it tells the size."""
+    """Any other file gives zero. Pillow makes room for the whole of a WebP before it tells the size."""
     if start[:4] == b"RIFF" and start[8:12] == b"WEBP":
         # By the first chunk: where the width and the height start, the bits of each and between them, and their least.
         fields = {b"VP8 ": (26, 14, 16, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}

@@ -55,7 +55,7 @@ def read_photo(path: Path) -> Photo:
 
 
 def photo_from_array(array: NDArray[Any], name: str) -> Photo:
-    """From grey (H, W), RGB or RGBA (H, W, C): whole numbers of up to 16 bits, or floats up to 1 or 255."""
+    """The array is grey (H, W), RGB or RGBA (H, W, C): whole numbers of up to 16 bits, or floats up to 1 or 255."""
     from faceviz.storage.photo_decoding import decode_array
 
     pixels, size, _ = decode_array(name, array)

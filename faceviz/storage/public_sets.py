@@ -19,7 +19,7 @@ LONDON_EXPRESSIONS = ("neutral", "smiling")
 
 @dataclass(frozen=True)
 class Shot:
-    """One photo of a set. `series` tells apart a person's photos at one pose; LFW publishes no yaw."""
+    """A shot is one photo of a set. `series` tells apart a person's photos at one pose; LFW publishes no yaw."""
 
     path: Path
     person: str
@@ -38,7 +38,7 @@ def london(root: Path) -> list[Shot]:
 
 
 def pointing04(root: Path) -> list[Shot]:
-    """The photos with no tilt. The set's pan has the opposite sign to our yaw."""
+    """Only photos with no tilt are listed. The set's pan has the opposite sign to our yaw."""
     shots = []
     for path in sorted(root.glob("*/person*.jpg")):
         name = re.fullmatch(r"personn?e?(\d\d)([12])\d\d[+-]0([+-]\d+)", path.stem)
@@ -48,7 +48,7 @@ def pointing04(root: Path) -> list[Shot]:
 
 
 def lfw(root: Path, people_list: str) -> list[Shot]:
-    """The photos of everyone named in a list such as `peopleDevTrain.txt`."""
+    """List the photos of everyone named in a list such as `peopleDevTrain.txt`."""
     try:
         rows = [line.split() for line in (root / people_list).read_text(encoding="utf-8").splitlines()]
     except OSError as error:

@@ -15,7 +15,7 @@ KEY, VERSION = "faceviz rendered head", 1
 
 
 def write_png(file: IO[bytes], pixels: Pixels, note: dict[str, Any] | None) -> None:
-    """From the pixels alone, so it carries none of a photo's metadata."""
+    """The PNG is made from the pixels alone, so it carries none of a photo's metadata."""
     from PIL import Image, PngImagePlugin
 
     info = PngImagePlugin.PngInfo()
@@ -31,7 +31,7 @@ def rendered_note(pixels: Pixels, face: Face | None, scene: Scene | None) -> dic
 
 
 def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | None]:
-    """Each is None if the picture was edited after the note was written, or if the note makes no sense."""
+    """The face and the scene are each None if the picture has been edited, or if the note makes no sense."""
     note, face, scene = {}, None, None
     with contextlib.suppress(*MISSHAPEN):
         stored = parse_json((text or "").encode())

@@ -34,7 +34,7 @@ _FORMATS = (
 
 @dataclass(frozen=True, eq=False)
 class ScoreFile:
-    """Columns (trials,). `claimed` and `real` number the `people`, if the file names them."""
+    """Each column is (trials,). `claimed` and `real` number the `people`, if the file names them."""
 
     layout: str
     scores: Floats
@@ -82,7 +82,7 @@ class _Labels(dict[str, bool]):
 
 
 class _Numbers(dict[str, int]):
-    """A number for each person, whatever blanks surround the name."""
+    """Each person gets one number, whatever blanks surround the name."""
 
     def __init__(self) -> None:
         self.people: dict[str, int] = {}
@@ -155,7 +155,7 @@ class _Columns:
                 return
 
     def _add_block(self, text: str) -> None:
-        """NumPy's parser, for plain lines. It raises ValueError before adding anything if any line is not plain."""
+        """NumPy parses plain lines. It raises ValueError before adding anything if any line is not plain."""
         layout = self.layout
         if not text.strip() or ("#" in text and _COMMENT.search(text)):
             raise ValueError

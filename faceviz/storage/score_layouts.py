@@ -17,7 +17,7 @@ _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 @dataclass(frozen=True)
 class Layout:
-    """Column numbers. A `delimiter` of None is any run of blanks. The trials start after line `header_line`.
+    """Columns go by number. A `delimiter` of None is any run of blanks. The trials start after line `header_line`.
 
     A list of one kind's scores has neither `label` nor `people`.
     """
@@ -32,7 +32,7 @@ class Layout:
     header: tuple[str, ...] = ()
 
     def cells(self, line: str) -> list[str] | None:
-        """None for a line that holds no trial. Raises ValueError with the line's fault."""
+        """A line that holds no trial gives None, and a faulty one raises ValueError with its fault."""
         cells = [] if is_comment(line) else split_line(line, self.delimiter)
         if not any(cells) or (self.header and cells[: len(self.header)] == list(self.header)):
             return None
@@ -51,7 +51,7 @@ class Layout:
 
 
 def find_layout(lines: list[str], is_list: bool) -> Layout | None:
-    """That of a header, if there is one, or else the one that the most lines fit."""
+    """The layout is the header's, if there is one, or else the one that the most lines fit."""
     # In a list, a lone 0,93 is one number. Elsewhere a comma more often parts two columns.
     delimiters = (";", "\t", None, ",", "|") if is_list else (";", "\t", ",", None, "|")
     content = [(number, line) for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)]

@@ -19,7 +19,7 @@ _ABOUT = "See why two face photos score as they do"
 
 
 def installed_launcher() -> Path:
-    """From the installer's own record, since an environment, `--user` and pipx each put it somewhere else."""
+    """Ask the installer's own record, since an environment, `--user` and pipx each put the launcher elsewhere."""
     from importlib import metadata
 
     for distribution in metadata.distributions(name="faceviz"):
@@ -48,7 +48,7 @@ def add_shortcut(launcher: Path, system: str = sys.platform) -> Path:
 
 
 def remove_shortcut(system: str = sys.platform) -> Path | None:
-    """What was removed, if there was one."""
+    """Return the shortcut that was removed, if there was one."""
     path = shortcut_path(system)
     if not os.path.lexists(path):
         return None
@@ -87,7 +87,7 @@ def _write_desktop_entry(path: Path, launcher: Path) -> None:
 
 
 def _quoted(argument: str) -> str:
-    """As the Desktop Entry Specification has it for `Exec`, which is not as a shell has it."""
+    """Quote as the Desktop Entry Specification does for `Exec`, which is not as a shell does."""
     return '"' + re.sub(r'(["`$\\])', r"\\\1", argument).replace("%", "%%") + '"'
 
 

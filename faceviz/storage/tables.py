@@ -36,7 +36,7 @@ class Table:
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """The rows under the first line that names every required column. Names come back in lower case."""
+    """Read the rows under the first line that names every required column. Names come back in lower case."""
     text = read_text(path)
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -55,7 +55,7 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 
 
 def resolve_path(folder: Path, cell: str) -> Path:
-    """A cell's path, relative to `folder`, also if Windows or macOS spelled it in their own way."""
+    """Find a cell's path, relative to `folder`, also if Windows or macOS spelled it in their own way."""
     spellings = [cell, cell.replace("\\", "/")]
     spellings += [unicodedata.normalize(form, spellings[1]) for form in ("NFC", "NFD")]
     candidates = [folder / spelling for spelling in spellings]
@@ -71,14 +71,14 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def write_quoted(path: Path, blocks: Iterable[Iterable[Sequence[str]]]) -> None:
-    """For long tables whose cells repeat: blocks of rows, with any text already through `quoted`."""
+    """Write a long table whose cells repeat from blocks of rows, with any text already through `quoted`."""
     with _writing(path) as file:
         for rows in blocks:
             file.write("\r\n".join(map(",".join, rows)) + "\r\n")
 
 
 def quoted(cell: object) -> str:
-    """As `write_table` would write it."""
+    """Quote a cell as `write_table` would."""
     line = io.StringIO()
     csv.writer(line).writerow([_inert(cell), ""])
     return line.getvalue().removesuffix(",\r\n")

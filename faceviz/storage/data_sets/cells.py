@@ -21,7 +21,7 @@ def is_missing(cell: str) -> bool:
 
 
 def to_number(cell: str) -> float:
-    """NaN for a missing value, and ValueError for text. Of a point and a comma, the later is the decimal mark."""
+    """A missing value is NaN, and text raises ValueError. Of a point and a comma, the later is the decimal mark."""
     if is_missing(cell):
         return math.nan
     if "_" in cell:  # Python would read the name 001_03 as 103.
@@ -43,7 +43,7 @@ def to_yaw(cell: str) -> float | None:
 
 
 def number_series(people: Sequence[str], sittings: Sequence[str]) -> list[int]:
-    """Each person's sittings from 0. Numbers and ISO dates go in their order, and other names as they first appear."""
+    """Number each person's sittings from 0: numbers and ISO dates in order, and other names as they first appear."""
     names = list(dict.fromkeys(sitting for sitting in sittings if sitting))
     numbered = {name: match for name in names if (match := _NUMBERED.fullmatch(name))}
     if len(numbered) == len(names) and len({match[1].lower() for match in numbered.values()}) == 1:
@@ -60,6 +60,6 @@ def number_series(people: Sequence[str], sittings: Sequence[str]) -> list[int]:
 
 
 def some(items: Sequence[object], most: int = 5) -> str:
-    """The start of a list, for a message."""
+    """Return the start of a list, for a message."""
     shown = ", ".join(str(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -15,7 +15,7 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """One photo, or one row of embeddings, which has no path.
+    """An entry is one photo, or one row of embeddings, which has no path.
 
     `name` is unique in its set, and stays the same when the set is moved. `yaw` and `points` are None unless the set
     gives them. `series` numbers a person's sittings from 0, and the gallery comes from the earliest. A `spare` photo

@@ -46,7 +46,7 @@ def read_mat(path: Path, file: IO[bytes]) -> Arrays:
 
 
 class _Hdf5Reader:
-    """MATLAB 7.3, which stores every array transposed and text as UTF-16 numbers."""
+    """MATLAB 7.3 stores every array transposed and text as UTF-16 numbers."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -41,7 +41,7 @@ class NamedSet:
 
 
 def read_named_set(listing: Listing) -> tuple[DataSet, list[File]] | None:
-    """The set and those of its other files that did not come with it, or None if the names are not a known set's."""
+    """Return the set and the other files that did not come with it, or None if the names are not a known set's."""
     root_name = listing.root.resolve().name
     keys = [f"{(file.folders or [root_name])[-1]}/{file.stem}" for file in listing.photos]
     found = []
@@ -126,7 +126,7 @@ def _pointing04(root: Path, title: str, named: Named) -> DataSet:
 
 
 def _grey_feret(root: Path, title: str, named: Named) -> DataSet:
-    """The b series, on which the paper's protocol runs. Without it, the codes are those of colour FERET."""
+    """The paper's protocol runs on the b series. Without it, the codes are those of colour FERET."""
     entries, skipped = [], []
     for file, match in named:
         code = match["code"].lower()

@@ -16,7 +16,7 @@ _USE_A_MANIFEST = "or list the photos in a manifest with the columns path and pe
 
 
 def read_person_folders(listing: Listing) -> DataSet | None:
-    """None unless most photos lie in folders. Folders that only wrap the whole set are passed through."""
+    """Return None unless most photos lie in folders. Folders that only wrap the whole set are passed through."""
     paths = [file.folders for file in listing.photos]
     depth = 0
     while len({tuple(path[: depth + 1]) for path in paths if len(path) > depth}) == 1:

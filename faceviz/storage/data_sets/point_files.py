@@ -22,7 +22,7 @@ _BOB_NAMES = ("reye", "leye", "nose", "mouthright", "mouthleft")
 
 
 def read_points(path: Path) -> Points | None:
-    """None if the file has only the eyes. A ValueError says what is wrong."""
+    """Return None if the file has only the eyes. A ValueError says what is wrong."""
     try:
         with np.errstate(all="ignore"):
             points = _READERS[path.suffix.lower()](read_text(path))
@@ -38,14 +38,14 @@ def read_points(path: Path) -> Points | None:
 
 
 def is_mirrored(points: Floats) -> bool:
-    """Whether the sides of (5, 2) points are named from the person's view, however the head is rolled."""
+    """Tell whether the sides of (5, 2) points are named from the person's view, however the head is rolled."""
     across = points[1] - points[0] + points[4] - points[3]
     down = points[3:].sum(axis=0) - points[:2].sum(axis=0)
     return bool(across[0] * down[1] < across[1] * down[0])
 
 
 def point_files_beside(data_set: DataSet) -> list[File]:
-    """For photos that were named one by one, wherever they lie."""
+    """Find the point files of photos that were named one by one, wherever they lie."""
     folders = {entry.path.parent for entry in data_set.entries if entry.path}
     beside = _by_stem([File(path.name, path) for folder in folders for path in folder.glob("*.*")])
     return [
@@ -86,7 +86,7 @@ def with_point_files(data_set: DataSet, others: list[File]) -> DataSet:
 
 
 def _by_stem(files: list[File]) -> dict[tuple[Path, str], list[File]]:
-    """The point files among `files`, by their folder and their name without its extension."""
+    """Index the point files among `files`, by their folder and their name without its extension."""
     beside: dict[tuple[Path, str], list[File]] = {}
     for file in sorted(file for file in files if file.path.suffix.lower() in _READERS):
         beside.setdefault((file.path.parent, file.path.stem), []).append(file)

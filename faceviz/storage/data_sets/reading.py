@@ -79,7 +79,7 @@ def _read_folder(root: Path) -> DataSet:
 
 
 def _find_manifest(listing: Listing) -> File | None:
-    """A table named `manifest` at any depth, or else one at the top that has a manifest's columns."""
+    """Find a table named `manifest` at any depth, or else one at the top that has a manifest's columns."""
     tables = [file for file in listing.others if file.path.suffix.lower() in _TABLE_SUFFIXES]
     named = [file for file in tables if file.stem.lower() == "manifest"]
     # A MANIFEST.txt is as often a list of checksums.
@@ -116,7 +116,7 @@ def _through_manifest(listing: Listing, manifest: File) -> tuple[DataSet, list[F
 
 
 def _identity(path: Path) -> object:
-    """The same for every spelling of a file's path."""
+    """A file's identity is the same for every spelling of its path."""
     try:
         status = path.stat()
     except (OSError, ValueError):

@@ -43,7 +43,7 @@ def check_size(path: Path, size: int) -> None:
 
 
 def find_roles(names: list[str]) -> dict[str, int]:
-    """Where among `names`, which are in lower case, each of person, name, yaw and series is."""
+    """Find where among `names`, which are in lower case, each of person, name, yaw and series is."""
     roles = {}
     for role, known in _ROLES.items():
         if places := [names.index(name) for word in known for name in (word, f"{word}s") if name in names]:

@@ -37,7 +37,7 @@ class Grid:
     lines: list[tuple[int, str]]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each as wide as the header, or as the first row."""
+        """Each row is as wide as the header, or as the first row."""
         width = len(self.header or _split(self.lines[0][1], self.delimiter))
         for number, line in self.lines:
             cells = _split(line, self.delimiter)
@@ -98,7 +98,7 @@ def read_embedding_sheet(grid: Grid) -> Sheet:
 
 
 def read_label_sheet(path: Path) -> Sheet:
-    """One label a line, or a table."""
+    """The file has one label a line, or is a table."""
     grid = read_grid(path, spaces_part_cells=False)
     if not grid.lines:
         raise InputError(f"{path}: holds no labels. Write one person on each line.")
@@ -135,7 +135,7 @@ def _split(line: str, delimiter: str | None) -> list[str]:
 
 
 def _start(rows: list[list[str]]) -> tuple[int, bool]:
-    """The first row under any title, and whether it is a header."""
+    """Return the first row under any title, and whether it is a header."""
     typical = statistics.median_low([len(row) for row in rows[len(rows) // 2 :]] or [0])
     for place, row in enumerate(rows):
         numbers = [cell for cell in row if cell and _is_number(cell)]
@@ -165,7 +165,7 @@ def _header_roles(path: Path, header: list[str]) -> dict[str, int]:
 
 
 def _feature_places(header: list[str], first: list[str]) -> list[int]:
-    """Columns numbered alike, such as f0, f1, …, so that a column of ages stays out; or else all with numbers."""
+    """Choose columns numbered alike, such as f0, f1, …, so that ages stay out; or else all with numbers."""
     others = [
         place for place, name in enumerate(header) if name not in ("", "unnamed:_0", "index") and not find_roles([name])
     ]

@@ -17,7 +17,7 @@ from faceviz.storage.workspaces.contents import Embedded, Link
 
 
 def digest_of(path: Path) -> str:
-    """The SHA-256 of a file, or "" if it cannot be read."""
+    """Return the SHA-256 of a file, or "" if it cannot be read."""
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         return ""
     try:

@@ -19,7 +19,7 @@ _PatchNumber: TypeAlias = Annotated[int, Meta(ge=0, le=MOST_PIXELS_ACROSS)]
 
 @dataclass(frozen=True)
 class Link:
-    """A file or folder outside the workspace. Photos and models have the SHA-256 of their bytes as `digest`."""
+    """A link names a file or folder outside the workspace. A photo's or model's `digest` is its bytes' SHA-256."""
 
     kind: LinkKind
     path: Path
@@ -28,7 +28,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Embedded:
-    """A picture that has no file."""
+    """An embedded picture has no file of its own."""
 
     name: str
     png: bytes = field(repr=False)
@@ -57,7 +57,7 @@ class SavedSubject:
 
 @dataclass(frozen=True)
 class Origin:
-    """The example or trial that a pair came from. An example has a `credit`, and a trial may have a `model`."""
+    """A pair comes from an example, which has a `credit`, or from a trial, which may have a `model`."""
 
     is_trial: bool
     genuine: bool

@@ -26,7 +26,7 @@ class _LinkEntry(TypedDict):
 
 
 def is_workspace(path: Path) -> bool:
-    """By its ending, or else by its first lines."""
+    """A workspace is known by its ending, or else by its first lines."""
     if path.suffix.lower() == SUFFIX:
         return True
     if os.path.isfile(path):  # noqa: PTH113 (never raises)

@@ -13,7 +13,7 @@ MOST = 10
 
 
 def recent_workspaces() -> list[Path]:
-    """The newest first."""
+    """The newest comes first."""
     try:
         names = read_json(_path(), FORMAT, VERSION, lambda content: checked(content["paths"], list[str]))
     except InputError:
