@@ -9,13 +9,13 @@ from typing import IO, Any
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.scene import Scene
-from faceviz.engine.schemas import MISSHAPEN, parse_json, read_points, read_yaw, typed
+from faceviz.engine.schemas import MISSHAPEN, checked, checked_settings, parse_json
 
 KEY, VERSION = "faceviz rendered head", 1
 
 
 def write_png(file: IO[bytes], pixels: Pixels, note: dict[str, Any] | None) -> None:
-    """From the pixels alone, so it carries none of a photo's metadata."""
+    """The PNG is made from the pixels alone, so it carries none of a photo's metadata."""
     from PIL import Image, PngImagePlugin
 
     info = PngImagePlugin.PngInfo()
@@ -31,17 +31,15 @@ def rendered_note(pixels: Pixels, face: Face | None, scene: Scene | None) -> dic
 
 
 def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | None]:
-    """Each is None if the picture was edited after the note was written, or if the note makes no sense."""
+    """The face and the scene are each None if the picture has been edited, or if the note makes no sense."""
     note, face, scene = {}, None, None
     with contextlib.suppress(*MISSHAPEN):
         stored = parse_json((text or "").encode())
         if stored["version"] == VERSION and stored["crc32"] == zlib.crc32(pixels.tobytes()):
             note = stored
     with contextlib.suppress(*MISSHAPEN):
-        face = Face(read_points(note["points"]), read_yaw(note["yaw"]), "given")
+        face = checked(note | {"finder": "given"}, Face)
     with contextlib.suppress(*MISSHAPEN):
-        person, seed, shot, size = (typed(note["scene"][name], int) for name in ("person", "seed", "shot", "size"))
-        # A setting that this version does not know would have made another picture.
-        if pixels.shape[:2] == (size, size) and note["scene"].keys() == {"person", "seed", "shot", "size", "yaw"}:
-            scene = Scene(person, read_yaw(note["scene"]["yaw"]), seed, shot, size)
+        rendered = checked_settings(note["scene"], Scene)
+        scene = rendered if pixels.shape[:2] == (rendered.size, rendered.size) else None
     return face, scene

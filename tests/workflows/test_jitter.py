@@ -26,7 +26,11 @@ def test_points_move_by_two_percent_of_the_face_and_the_yaw_stays(pair):
 def test_without_noise_the_scores_are_the_comparisons_own(pair, heads, monkeypatch):
     monkeypatch.setattr(jitter, "JITTER", 0.0)
     again, oracle = (find_subject(read_photo(path)) for path in (heads.again, heads.oracle))
-    options = {"also_gallery": [again], "oracle": oracle, "painted_out": range(90), "tuned": True}
+    options = {
+        "also_gallery": [again],
+        "oracle": oracle,
+        "painted_out": range(90),
+    }
     expected = {key: method.score for key, method in compare_subjects(*pair, **options).scores.items()}
     assert jitter.shaken_scorer(load_model("rendered"), *pair, **options)(1, 2) == expected
 
