@@ -1,7 +1,9 @@
 """The open command."""
 
+import contextlib
 import gc
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -70,11 +72,26 @@ def open_window(
     # From here on the window collects garbage itself. Collecting while Qt is imported would only cost time.
     gc.disable()
     try:
-        from faceviz.gui.app import run
+        with _reading_the_likely_model(paths):
+            from faceviz.gui.app import run
 
         raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened, details))
     finally:
         gc.enable()
+
+
+@contextlib.contextmanager
+def _reading_the_likely_model(paths: list[Path]) -> Iterator[None]:
+    """The model is read while Qt is imported. If that fails, the comparison will say so."""
+    import faceviz.workflows.examples  # noqa: F401 (PySide slows every import that follows its own)
+    from faceviz.pools.threads import thread_pool
+    from faceviz.storage.catalogue import DOWNLOADS
+    from faceviz.storage.models import load_model
+
+    with thread_pool("first-model") as pool:
+        if len(paths) != 1:
+            pool.submit(load_model, "photos" if paths or DOWNLOADS["london"].is_installed else "rendered")
+        yield
 
 
 def _parse_size(text: str) -> tuple[int, int]:

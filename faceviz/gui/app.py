@@ -17,9 +17,7 @@ from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.storage.atomic import replacing
-from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.finders import load_finder
-from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.workspace import load_workspace
@@ -126,9 +124,6 @@ def _start_loading(
         window.controller.open_pair(lambda: photos)
     else:
         window.controller.open_example(genuine=True)
-    # Read beside the search for the faces. If this fails, the comparison will say so.
-    likely = "photos" if photos or DOWNLOADS["london"].is_installed else "rendered"
-    window.jobs.submit("first model", lambda _: load_model(likely), lambda _: None, lambda _: None, is_extra=True)
 
 
 @contextlib.contextmanager

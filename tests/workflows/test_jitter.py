@@ -31,8 +31,8 @@ def test_without_noise_the_scores_are_the_comparisons_own(pair, heads, monkeypat
         "oracle": oracle,
         "painted_out": range(90),
     }
-    expected = {key: method.score for key, method in compare_subjects(*pair, **options).scores.items()}
-    assert jitter.shaken_scorer(load_model("rendered"), *pair, **options)(1, 2) == expected
+    expected = {key: method.score for key, method in compare_subjects(*pair, **options, tuned=True).scores.items()}
+    assert jitter.shaken_scorer(load_model("rendered"), *pair, **options, preset="tuned")(1, 2) == expected
 
 
 def test_every_score_moves_and_igms_photo_leaves_the_others_alone(pair, heads):
