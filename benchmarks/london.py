@@ -13,7 +13,7 @@ import numpy as np
 import typer
 
 from benchmarks.timing import quiet
-from faceviz.workflows.study.evaluate import evaluate_poses
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
@@ -25,7 +25,7 @@ def mean_error_rates(london: Path, settings: Settings, seeds: Sequence[int] = SE
     """By (method, yaw without its sign)."""
     faces, rates = prepare_faces(Study(london), quiet), defaultdict(list)
     for seed in seeds:
-        evaluation = evaluate_poses(Study(london, settings=replace(settings, seed=seed)), faces, quiet)
+        evaluation = evaluate(Study(london, settings=replace(settings, seed=seed)), faces, quiet)
         for row in summarise(evaluation, quiet).rows:
             if row.eer is not None and row.yaw is not None:
                 rates[row.method, abs(row.yaw)].append(row.eer)

@@ -23,12 +23,8 @@ from faceviz.engine.faces.heads import render_head
 from faceviz.pools.tasks import working_with
 from faceviz.storage.photos import write_rendered
 from faceviz.storage.tables import write_table
-from faceviz.workflows.evaluate_pairs import evaluate_pairs
-from faceviz.workflows.pair_sets import load_pair_set
 from faceviz.workflows.score_pairs import score_pairs
-from faceviz.workflows.study.evaluate import evaluate_poses
-from faceviz.workflows.study.prepare import prepare_faces
-from faceviz.workflows.study.score_files import evaluate_score_file
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
 
@@ -76,8 +72,7 @@ def _embedding_study(people: int, folder: Path) -> Work:
 
 
 def _pair_study(people: int, folder: Path) -> Work:
-    path = _embeddings_file(people, folder)
-    return lambda: evaluate_pairs(load_pair_set(path, None, 0, quiet), "fusion", 0, quiet)
+    return partial(_study, Study(_embeddings_file(people, folder), settings=Settings(protocol="pairs")))
 
 
 def _score_file(count: int, folder: Path) -> Work:
@@ -85,7 +80,7 @@ def _score_file(count: int, folder: Path) -> Work:
     with (folder / "scores.txt").open("w") as file:
         lines = zip(people.claimed.tolist(), people.real.tolist(), scores.tolist(), strict=True)
         file.writelines(f"p{claimed} p{real} probe {score:.6f}\n" for claimed, real, score in lines)
-    return lambda: summarise(evaluate_score_file(Study(folder / "scores.txt", is_scores=True)))
+    return lambda: summarise(evaluate(Study(folder / "scores.txt", is_scores=True)))
 
 
 def _bootstrap(count: int, _: Path) -> Work:
@@ -148,7 +143,7 @@ def _from_empty_cache(work: Work) -> float:
 
 
 def _study(study: Study) -> None:
-    summarise(evaluate_poses(study, prepare_faces(study, quiet), quiet))
+    summarise(evaluate(study))
 
 
 def _rendered_set(people: int, folder: Path) -> Path:

@@ -14,7 +14,7 @@ from faceviz.engine.joint_bayes.reduction import Reducer
 from faceviz.storage import public_sets
 from faceviz.storage.cache import cached
 from faceviz.storage.photos import read_photo
-from faceviz.workflows.pair_sets import LFW_POINTS
+from faceviz.workflows.study.cropping import LFW_POINTS
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
 

@@ -7,13 +7,10 @@ from typing import Annotated
 import typer
 
 from faceviz.cli import study
-from faceviz.cli.scores import scores
-from faceviz.cli.terminal import JsonFlag, print_json, progress_bar, tell_skipped, tell_warnings
-
-_TABLE = "results.csv"
+from faceviz.cli.reporting import show_evaluation
+from faceviz.cli.terminal import JsonFlag
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
-app.command()(scores)
 app.command()(study.pose)
 app.command()(study.recipe)
 
@@ -38,34 +35,33 @@ def pairs(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="For drawn folds and pairs, and random starts.")] = 0,
     as_json: JsonFlag = False,
-    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the table and the curves here.")] = None,
+    report: study.Report = None,
+    with_faces: study.WithFaces = False,
+    jobs: study.Jobs = None,
+    scheduler: study.Scheduler = None,
 ) -> None:
     """Train and test Joint Bayesian in folds that share no person."""
-    from faceviz.storage.tables import write_table
-    from faceviz.workflows.evaluate_pairs import evaluate_pairs, results_as_json
     from faceviz.workflows.exports import refuse_to_overwrite
-    from faceviz.workflows.pair_sets import load_pair_set
+    from faceviz.workflows.study.settings import Settings, Study
 
     if report:
-        refuse_to_overwrite(report / _TABLE, filter(None, (dataset, labels, pair_list)))
-    with progress_bar() as progress:
-        data = load_pair_set(dataset, pair_list, seed, progress, labels)
-        tell_warnings(data.warnings)
-        results = evaluate_pairs(data, experiment, seed, progress)
-    tell_skipped(data.skipped)
+        refuse_to_overwrite(report / "results.csv", filter(None, (dataset, labels, pair_list)))
+    settings = Settings(protocol="pairs", experiment=experiment.value, seed=seed)
+    chosen = Study(dataset, companion=labels, settings=settings, pair_list=pair_list)
+    show_evaluation(study.run(chosen, jobs, scheduler), as_json, report, with_faces)
 
-    summary = results_as_json(results, data)
-    rows = summary["results"]
-    # Printed first, so that a report folder that cannot be written does not cost the run.
-    if as_json:
-        print_json(summary)
-    else:
-        print(f"{'method':30}{'people':>7}{'accuracy':>10}{'± s.e.':>8}{'EER':>8}")
-        for row in rows:
-            error = "n/a" if row["standard_error"] is None else f"{row['standard_error']:.2%}"
-            print(f"{row['method']:30}{row['training_people']:7}{row['accuracy']:10.2%}{error:>8}{row['eer']:8.2%}")
-    if report:
-        from faceviz.figures.pair_figures import save_pair_figures
 
-        write_table(report / _TABLE, list(rows[0]), [list(row.values()) for row in rows])
-        save_pair_figures(report, results)
+@app.command()
+def scores(
+    file: Annotated[Path, typer.Argument(help="bob's formats, a CSV of label and score, or a list of genuine scores.")],
+    impostors: Annotated[Path | None, typer.Argument(help="The impostor scores, if FILE lists the genuine.")] = None,
+    distances: Annotated[bool, typer.Option("--distances", help="A low score means one person.")] = False,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="For the intervals and the held-out half.")] = 0,
+    as_json: JsonFlag = False,
+    report: study.Report = None,
+) -> None:
+    """Measure the error rates of another system's scores."""
+    from faceviz.workflows.study.settings import Settings, Study
+
+    chosen = Study(file, is_scores=True, companion=impostors, distances=distances, settings=Settings(seed=seed))
+    show_evaluation(study.run(chosen, None, None), as_json, report)

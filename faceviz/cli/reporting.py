@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False) -> None:
-    """Of a data set, or of a score file, whose one row has a form of its own."""
+    """A score file's one row has a form of its own."""
     from faceviz.workflows.study.summary import summarise
 
     with progress_bar() as progress:
@@ -23,13 +23,13 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
     is_scores = evaluation.study.is_scores
     if as_json:
         print_json(
-            (_scores_json if is_scores else _pose_json)(evaluation, summary)
+            (_scores_json if is_scores else _rows_json)(evaluation, summary)
             | {"protocol": evaluation.protocol, "resampled": summary.resampled}
             | {"notes": summary.notes, "warnings": evaluation.warnings}
         )
     else:
         print(evaluation.protocol, end="\n\n")
-        (_print_scores if is_scores else _print_poses)(evaluation, summary)
+        (_print_scores if is_scores else _print_rows)(evaluation, summary)
         print("", *summary.notes, sep="\n")
     if report:
         from faceviz.figures.report import write_report
@@ -39,7 +39,7 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
         tell(f"Wrote the report: {page}")
 
 
-def _pose_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
+def _rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
     return {
         "results": [row.as_json() for row in summary.rows],
         "differences": [difference._asdict() for difference in summary.differences],
@@ -67,10 +67,11 @@ def _print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
         print(f"{name:20}{value}")
 
 
-def _print_poses(evaluation: "Evaluation", summary: "Summary") -> None:
+def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
     from faceviz.figures.report_tables import measures, yaw_name
 
-    shown = ("EER", "95% interval", "AUC", "FRR at 1% FAR", "HTER", "Cllr", "Genuine", "Impostor", "Failed")
-    table = [["Method", "Yaw", *shown]]
-    table += ([row.method, yaw_name(row.yaw), *map(measures(row).__getitem__, shown)] for row in summary.rows)
-    print_table(table)
+    shown = ["Yaw", "EER", "95% interval", "AUC", "FRR at 1% FAR", "HTER", "Cllr", "Genuine", "Impostor", "Failed"]
+    if evaluation.trained:
+        shown = ["People", "Accuracy", "± s.e.", "EER", "95% interval", "AUC", "FRR at 1% FAR"]
+    rows = [{"Method": row.method, "Yaw": yaw_name(row.yaw)} | measures(row) for row in summary.rows]
+    print_table([["Method", *shown], *([row[name] for name in ("Method", *shown)] for row in rows)])

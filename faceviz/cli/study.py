@@ -122,7 +122,7 @@ def pose(
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
-    show_evaluation(_evaluate(study, jobs, scheduler), as_json, report, with_faces)
+    show_evaluation(run(study, jobs, scheduler), as_json, report, with_faces)
 
 
 def recipe(
@@ -138,23 +138,21 @@ def recipe(
     from faceviz.workflows.study.recipes import departures, read_recipe
 
     made = read_recipe(file)
-    evaluation = _evaluate(made.study, jobs, scheduler, made.corrections)
+    evaluation = run(made.study, jobs, scheduler, made.corrections)
     evaluation = replace(evaluation, warnings=(*evaluation.warnings, *departures(made, evaluation)))
     show_evaluation(evaluation, as_json, report, with_faces)
 
 
-def _evaluate(
+def run(
     study: "Study", jobs: int | None, scheduler: str | None, corrections: "Mapping[str, Correction] | None" = None
 ) -> "Evaluation":
     from faceviz.pools.tasks import working_with
-    from faceviz.workflows.study.evaluate import evaluate_poses
+    from faceviz.workflows.study.evaluate import evaluate
     from faceviz.workflows.study.prepare import prepare_faces
-    from faceviz.workflows.study.score_files import evaluate_score_file
 
     with working_with(jobs, scheduler), progress_bar() as progress:
-        if study.is_scores:
-            return evaluate_score_file(study, progress)
-        return evaluate_poses(study, prepare_faces(study, progress, corrections), progress)
+        takes_corrections = corrections is not None and study.protocol.takes_corrections
+        return evaluate(study, prepare_faces(study, progress, corrections) if takes_corrections else None, progress)
 
 
 def _settings(context: typer.Context) -> "Settings":

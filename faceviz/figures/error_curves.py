@@ -56,6 +56,14 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
     axes.grid(False, axis="x")
 
 
+def draw_accuracy(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    axes = _single(figure, names, height=2.1)
+    for method, style in _styles(names).items():
+        points = [(row.trained.people, row.accuracy) for row in rows if row.trained and row.trained.method == method]
+        axes.plot(*(np.array(points) * (1, 100)).T, **style)
+    axes.set(xlabel="Training people", ylabel="Accuracy (%)")
+
+
 def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     axes, rocs = _single(figure, names, height=COLUMN - _LEFT - _RIGHT), _rocs(rows)
     styles = _styles(names)

@@ -40,8 +40,10 @@ def write_report(
 ) -> Path:
     """Returns the web page. Each file is replaced whole, and no other file in the folder is touched."""
     names, recipe = method_names(evaluation, summary), recipe_of(evaluation)
+    # Scripts expect the curves of listed pairs beside the tables.
+    figure_folder = folder if evaluation.trained else folder / "figures"
     drawings = {
-        (kind, yaw): (folder / "figures" / f"{kind}{_suffix(yaw)}.pdf", draw)
+        (kind, yaw): (figure_folder / f"{kind}{_suffix(yaw)}.pdf", draw)
         for kind, yaw, draw in _drawings(summary, names)
     }
     score_files = list(_score_files(folder / "scores", evaluation, summary))
@@ -71,8 +73,10 @@ def write_report(
 def _drawings(summary: Summary, names: dict[str, str]) -> Iterator[tuple[str, float | None, Drawing]]:
     if summary.yaws != (None,):
         yield "eer", None, partial(error_curves.draw_eer, summary=summary, names=names)
+    if len(names) < len(summary.methods):
+        yield "people", None, partial(error_curves.draw_accuracy, rows=summary.rows, names=names)
     for yaw in summary.yaws:
-        rows = [row for row in summary.rows if row.yaw == yaw and not row.is_gap]
+        rows = [row for row in summary.rows if row.yaw == yaw and row.method in names and not row.is_gap]
         if len(summary.yaws) > 1 and all(row.is_thin for row in rows):
             continue
         for kind, draw, drawn in (
@@ -102,7 +106,7 @@ def _inputs(evaluation: Evaluation) -> list[Path]:
     photos = [item.entry.path for item in evaluation.faces.items] if evaluation.faces else []
     # No photo is taken for a table or a figure unless it is misnamed, so only such photos need checking.
     misnamed = [path for path in photos if path and path.suffix in (".csv", ".tex", ".json", ".html", ".pdf", ".svg")]
-    return [Path(path) for path in (study.source, study.companion, study.model, *misnamed) if path]
+    return [Path(path) for path in (study.source, study.companion, study.pair_list, study.model, *misnamed) if path]
 
 
 def _write_figure(path: Path, draw: Drawing) -> bytes:

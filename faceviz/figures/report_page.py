@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
@@ -22,6 +23,7 @@ _PAIRS_SHOWN = 3
 _CAPTIONS = {
     "eer": "Equal error rate against the probe's yaw. Bars are 95% intervals; methods are set slightly apart. "
     "A faint point off its curve has too few trials.",
+    "people": "Accuracy against the number of training people.",
     "det": "DET: the two errors at every threshold. The diagonal marks the EER.",
     "roc": "ROC, with the false accept rate on a log scale.",
     "histograms": "Scores of genuine and impostor trials.",
@@ -66,9 +68,8 @@ def report_page(
 
 def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) -> Iterator[str]:
     if summary.yaws == (None,):
-        for row in summary.rows:
-            shown = measures(row, intervals=True).items()
-            yield _table(["Measure", names[row.method]], ([name, escape(value)] for name, value in shown))
+        columns = [measures(summary.row(method, None), intervals=True) for method in names]
+        yield _table(["Measure", *names.values()], ([name, *(each[name] for each in columns)] for name in columns[0]))
         return
     yield "<h2>Equal error rate</h2>" + _figure("eer", pictures["eer", None])
     lines = ([yaw_name(yaw), *(_eer_cell(summary.row(method, yaw)) for method in names)] for yaw in summary.yaws)
@@ -90,8 +91,8 @@ def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
         value = f"<b>{signed(found.difference)}</b>" if found.is_clear else signed(found.difference)
         return value if found.low is None else f"{value} <small>({signed(found.low)}, {signed(found.high)})</small>"
 
-    order = list(names).index
-    pairs = sorted({found[:2] for found in summary.differences}, key=lambda pair: (order(pair[0]), order(pair[1])))
+    compared = {found[:2] for found in summary.differences}
+    pairs = [pair for pair in itertools.combinations(names, 2) if pair in compared]
     if not pairs:
         return
     yield "<h2>Paired differences</h2>"
@@ -156,7 +157,7 @@ def _skipped(evaluation: Evaluation) -> Iterator[str]:
 def _recipe(recipe: StudyRecipe) -> Iterator[str]:
     settings = recipe.study.settings.as_json()
     facts = {
-        "Settings": {"seed": settings["seed"]} if recipe.study.is_scores else settings,
+        "Settings": {name: settings[name] for name in recipe.study.protocol.only or settings},
         "Points": {"finder": recipe.finder, "corrected photos": len(recipe.corrections)} if recipe.finder else {},
         "Versions": recipe.versions,
         "Digests": recipe.digests,

@@ -15,7 +15,9 @@ MISSING = "–"
 
 
 def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
-    return {key: printable(evaluation.method_names.get(key, key)) for key in summary.methods}
+    """A method that was also trained on fewer people is named once, so that figures and tables stay legible."""
+    fewer = {key for key, trained in evaluation.trained.items() if key != trained.method}
+    return {key: printable(evaluation.method_names.get(key, key)) for key in summary.methods if key not in fewer}
 
 
 def yaw_name(yaw: float | None) -> str:
@@ -55,7 +57,12 @@ def measures(row: Row, intervals: bool = False) -> dict[str, str]:
     auc = decimal(row.auc.value if row.auc else None, 4)
     if intervals and row.auc and row.auc.low is not None:
         auc += f" ({decimal(row.auc.low, 4)}–{decimal(row.auc.high, 4)})"
-    return {
+    accuracy = row.trained and {
+        "People": f"{row.trained.people:,}",
+        "Accuracy": f"{row.accuracy:.2%}",
+        "± s.e.": MISSING if row.standard_error is None else f"{row.standard_error:.2%}",
+    }
+    return (accuracy or {}) | {
         "EER": percent(row.eer),
         "95% interval": span(row.low, row.high),
         "Threshold": MISSING if row.threshold is None else f"{row.threshold:.4g}".replace("-", "−"),

@@ -55,14 +55,14 @@ class StudyController(QObject):
         # Each step is a digest and the correction that it goes back, or forward, to.
         self.undo_steps: list[tuple[str, Correction]] = []
         self.redo_steps: list[tuple[str, Correction]] = []
-        self._model_replaced = self._owes_corrections = False
+        self._model_replaced = self._corrected_since = self._owes_corrections = False
         self._curve_grew.connect(self._take_curve, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_stale(self) -> bool:
         """Whether settings, corrections or the model have changed since the evaluation that is showing."""
-        done = self.evaluation
-        return done is not None and (done.study != self.study or done.faces is not self.faces or self._model_replaced)
+        done, is_corrected = self.evaluation, self._corrected_since and self.study.protocol.takes_corrections
+        return done is not None and (done.study != self.study or is_corrected or self._model_replaced)
 
     @property
     def why_busy(self) -> str:
@@ -191,7 +191,7 @@ class StudyController(QObject):
             return with_corrections(faces, progress) if faces else None
 
         def take(corrected: FaceSet | None) -> None:
-            self.faces, self._owes_corrections = corrected, False
+            self.faces, self._corrected_since, self._owes_corrections = corrected, True, False
 
         self._owes_corrections = True
         self._run("correct", redo, take)
@@ -208,16 +208,15 @@ class StudyController(QObject):
 
     def _evaluate(self, study: Study, faces: FaceSet | None) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:
-            from faceviz.workflows.study.evaluate import evaluate_poses
-            from faceviz.workflows.study.score_files import evaluate_score_file
+            from faceviz.workflows.study.evaluate import evaluate
             from faceviz.workflows.study.summary import summarise
 
-            evaluation = evaluate_poses(study, faces, progress) if faces else evaluate_score_file(study, progress)
+            evaluation = evaluate(study, faces, progress)
             return evaluation, summarise(evaluation, progress)
 
         def take(done: tuple[Evaluation, "Summary"]) -> None:
             self.evaluation, self.summary = done
-            self._model_replaced = False
+            self._model_replaced = self._corrected_since = False
             if study.is_scores:
                 self.study, self.faces = study, None
                 self._forget_steps()

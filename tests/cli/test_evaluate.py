@@ -9,11 +9,17 @@ from PIL import Image
 from faceviz import InputError
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.errors import Cancelled
+from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import cached
 from faceviz.storage.finders import load_yunet
 from faceviz.storage.pair_lists import read_pair_list
 from faceviz.storage.photos import read_photo
-from faceviz.workflows.pair_sets import load_pair_set
+from faceviz.workflows.study.evaluate import evaluate
+from faceviz.workflows.study.settings import Settings, Study
+from faceviz.workflows.study.trial import trial_subjects
+
+QUICK = Settings(protocol="pairs", experiment="matrices")
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +47,47 @@ def test_the_default_run_with_its_report(faceviz_command, lfw_like, tmp_path):
     assert fused["accuracy"] > 0.85
     assert fused["eer"] < 0.15
     assert "Without YuNet" in run.err
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["results.csv", "roc.pdf", "roc.svg"]
-    assert faceviz_command("evaluate", "pairs", lfw_like, "--json").out == run.out
+    assert fused["low"] <= fused["eer"] <= fused["high"]
+    assert len(json.loads(run.out)["differences"]) == 21
+    assert {"roc.pdf", "roc.svg", "det.pdf", "table.tex", "scores"} <= {path.name for path in tmp_path.iterdir()}
+    assert "method,accuracy,standard_error,eer,training_people," in (tmp_path / "results.csv").read_text("utf-8")
+    assert faceviz_command("evaluate", "recipe", tmp_path / "recipe.json", "--json", "--jobs", 1).out == run.out
+
+
+def test_a_recipe_keeps_its_own_list_of_pairs_and_notices_a_change(faceviz_command, lfw_like, tmp_path):
+    lines, own = (lfw_like / "pairs.txt").read_text().splitlines(), tmp_path / "own.txt"
+    own.write_text("\n".join(["3 8", *lines[1:49]]))
+    flags = "--experiment", "matrices", "--pairs", own, "--report", tmp_path / "report", "--with-faces"
+    assert "48 pairs in 3 folds" in faceviz_command("evaluate", "pairs", lfw_like, *flags).out
+    assert "data:image/jpeg" in (tmp_path / "report" / "report.html").read_text("utf-8")
+    own.write_text("\n".join(["3 8", *lines[17:]]))
+    again = faceviz_command("evaluate", "recipe", tmp_path / "report" / "recipe.json")
+    assert "a_to_0" in again.out
+    assert "The digest of the pairs differs" in again.err
+
+
+def test_a_cluster_gives_the_same_scores_and_training_can_be_cancelled(lfw_like):
+    from distributed import LocalCluster
+
+    def cancelling(doing, fraction):
+        if doing.startswith("Training") and fraction:
+            raise Cancelled
+
+    study = Study(lfw_like, settings=QUICK)
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster,
+        working_with(None, cluster.scheduler_address),
+    ):
+        remote = evaluate(study)
+        assert cluster.scheduler.n_tasks > 10
+    np.testing.assert_array_equal(remote.trials.scores["both"], evaluate(study).trials.scores["both"])
+    with pytest.raises(Cancelled):
+        evaluate(study, None, cancelling)
+
+
+def test_a_finished_model_is_refused(lfw_like):
+    with pytest.raises(InputError, match="Leave the model out"):
+        evaluate(Study(lfw_like, model="photos", settings=QUICK))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +95,7 @@ def test_the_default_run_with_its_report(faceviz_command, lfw_like, tmp_path):
 )
 def test_the_papers_experiments(faceviz_command, lfw_like, tmp_path, experiment, rows):
     run = faceviz_command("evaluate", "pairs", lfw_like, "--experiment", experiment, "--report", tmp_path)
-    assert len(run.out.splitlines()) == 1 + rows
+    assert len(run.out.split("\n\n")[1].splitlines()) == 1 + rows
     assert (tmp_path / "people.pdf").exists() == (experiment == "baselines")
 
 
@@ -58,10 +103,13 @@ def test_bad_and_missing_photos_are_skipped_with_a_reason(lfw_like, tmp_path):
     root = shutil.copytree(lfw_like, tmp_path / "set")
     (root / "000" / "000_0002.jpg").write_bytes(b"")
     (root / "000" / ".DS_Store").touch()
-    data = load_pair_set(root, None, 0, lambda *_: None)
-    assert ["empty" in data.skipped[0][1], "missing" in data.skipped[1][1], len(data.skipped)] == [True, True, 2]
-    assert [len(fold.pairs.same) for fold in data.folds] == [15, 16, 16, 16]
-    assert set(data.labels[data.unpaired]) == set(range(32, 72))
+    evaluation = evaluate(Study(root, settings=QUICK))
+    empty, missing = evaluation.faces.skipped
+    assert "empty" in empty.reason
+    assert "missing" in missing.reason
+    assert np.bincount(evaluation.trials.fold).tolist() == [15, 16, 16, 16]
+    opened = trial_subjects(evaluation, 0)
+    assert (opened.probe.photo.name[-12:], opened.model, opened.genuine) == ("001_0002.jpg", "", True)
 
 
 def test_a_set_with_no_list_gets_drawn_folds_and_loses_its_duplicates(london, yunet_path, tmp_path, monkeypatch):
@@ -73,10 +121,11 @@ def test_a_set_with_no_list_gets_drawn_folds_and_loses_its_duplicates(london, yu
         (tmp_path / photo.name[:3]).mkdir(exist_ok=True)
         shutil.copyfile(photo, tmp_path / photo.name[:3] / photo.name)
     shutil.copyfile(london.front, tmp_path / "004" / "copy.jpg")
-    data = load_pair_set(tmp_path, None, 0, lambda *_: None)
-    assert "is the same photo as" in data.skipped[0][1]
-    assert len(data.folds) == 4
-    assert (np.sum([fold.rows for fold in data.folds], axis=0) + data.unpaired == 1).all()
+    evaluation = evaluate(Study(tmp_path, settings=QUICK))
+    trials = evaluation.trials
+    assert "is the same as" in evaluation.faces.skipped[0].reason
+    people = [{*trials.claimed[trials.fold == fold], *trials.real[trials.fold == fold]} for fold in range(4)]
+    assert sum(map(len, people)) == len(set.union(*people)) == 8
 
 
 def test_yunet_brings_an_off_centre_lfw_photo_back_to_the_template(shared_data, yunet_path):

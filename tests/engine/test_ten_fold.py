@@ -3,7 +3,7 @@ import pytest
 
 from faceviz.engine.evaluation.pairs import Fold, deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.baselines import BASELINES
-from faceviz.engine.joint_bayes.ten_fold import Scores, fuse, judge, make_plan, score_plan
+from faceviz.engine.joint_bayes.ten_fold import fuse, make_plan, margins, score_plan
 
 LABELS = np.repeat(np.arange(300), np.tile([1, 2, 5], 100))
 EVERYONE = np.ones(len(LABELS), bool)
@@ -17,6 +17,11 @@ def folds(count):
 
 def people_in(pairs):
     return {*LABELS[pairs.first], *LABELS[pairs.second]}
+
+
+def accuracies(plan, scores):
+    folds = zip(margins(plan, scores), plan.tests, strict=True)
+    return [np.mean((margin >= 0) == test.pairs.same) for margin, test in folds]
 
 
 def test_drawn_pairs_are_balanced_distinct_and_rightly_labelled():
@@ -50,7 +55,7 @@ def test_identity_is_found_where_there_is_some_and_fusion_ignores_noise():
         score_plan(plan, rows, 20, lambda *data: {"": BASELINES["lda"].fit(*data)}, lambda _: None)[""]
         for rows in (signal, noise)
     ]
-    good, chance, fused = (judge(plan, scores).accuracy for scores in (*parts, fuse(plan, parts)))
+    good, chance, fused = (np.mean(accuracies(plan, scores)) for scores in (*parts, fuse(plan, parts)))
     assert good > 0.9
     assert 0.4 < chance < 0.6
     assert fused > good - 0.02
@@ -58,8 +63,6 @@ def test_identity_is_found_where_there_is_some_and_fusion_ignores_noise():
 
 def test_the_threshold_comes_from_the_calibration_scores_alone():
     plan = make_plan(LABELS, folds(4), seed=0)
-    held_out = [group.pairs.same * 1.0 for group in plan.calibrations]
-    shifted = [test.pairs.same + shift for test, shift in zip(plan.tests, (0.0, 0, 0, 10), strict=True)]
-    outcome = judge(plan, Scores(shifted, held_out))
-    assert outcome.accuracies.tolist() == [1, 1, 1, 0.5]
-    assert outcome.standard_error == pytest.approx(0.125)
+    held_out = {group: group.pairs.same * 1.0 for group in plan.calibrations}
+    shifted = {test: test.pairs.same + shift for test, shift in zip(plan.tests, (0.0, 0, 0, 10), strict=True)}
+    assert accuracies(plan, held_out | shifted) == [1, 1, 1, 0.5]

@@ -20,9 +20,9 @@ from faceviz.figures.report_page import report_page
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.storage.corrections import Correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.recipes import departures, read_recipe, recipe_of, write_recipe
 from faceviz.workflows.study.results import Evaluation, FaceSet, Item
-from faceviz.workflows.study.score_files import evaluate_score_file
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
 
@@ -89,7 +89,7 @@ def test_tables_hold_the_summary(report):
 def test_exported_scores_read_back(report, file, method):
     folder, _, summary = report
     path = folder / "scores" / file
-    (row,) = summarise(evaluate_score_file(Study(path, is_scores=True))).rows
+    (row,) = summarise(evaluate(Study(path, is_scores=True))).rows
     assert (row.eer, row.genuine, row.impostor, row.failed) == (summary.row(method, 45).eer, 8, 56, 0)
     assert ",=" not in path.read_text()
 
@@ -109,7 +109,7 @@ def test_the_page_stands_alone_and_has_faces_only_on_request(report):
 def test_an_input_is_never_overwritten(tmp_path):
     source = tmp_path / "results.csv"
     source.write_text("1 1\n-1 0\n")
-    evaluation = evaluate_score_file(Study(source, is_scores=True))
+    evaluation = evaluate(Study(source, is_scores=True))
     with pytest.raises(InputError, match="one of the inputs"):
         write_report(tmp_path, evaluation, summarise(evaluation))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["1 1\n-1 0\n"]

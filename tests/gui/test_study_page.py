@@ -87,6 +87,21 @@ def answer_dialogs(monkeypatch, *paths):
     return titles
 
 
+def test_listed_pairs_show_their_worst_faces_and_open_with_the_users_model(user, page, dozen):
+    user.drop(page.welcome, str(dozen))
+    user.do(next(entry for entry in page.bar.protocol.menu.actions() if entry.text() == "Listed pairs"))
+    user.do(page.bar.evaluate)
+    trials = page.results.trials
+    assert "Joint Bayesian has an EER" in page.answer.words()[0]
+    assert not page.controller.is_stale
+    assert [crop.shape for crop in trials.grid.tile_at(0).crops] == [(115, 98)] * 2
+    assert "opens with your model" in trials.why_closed.text()
+    user.do(trials.open)
+    assert user.controller.pair.trial.genuine
+    assert not user.controller.pair.trial.model
+    assert "joint_bayes" in user.scores()
+
+
 def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, dozen):
     user.drop(page.welcome, str(dozen))
     assert page.answer.words()[0] == "24 photos of 12 people at 2 poses."

@@ -13,7 +13,7 @@ from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.workflows.study.errors import changed_errors, worst_trials
-from faceviz.workflows.study.results import Evaluation
+from faceviz.workflows.study.results import Evaluation, Trained
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
 
@@ -198,3 +198,11 @@ def test_errors_come_worst_first_and_each_method_has_its_own_threshold():
     assert [rows.tolist() for rows in worst_trials(trials, "a", None)] == [[1, 0, 3, 2], [5, 4, 7, 6]]
     changes = changed_errors(trials, summary_of(trials), "a", "b", None)
     assert [[rows.tolist() for rows in errors] for errors in changes] == [[[0], [5, 4]], [[], [6]]]
+
+
+def test_accuracy_is_the_mean_over_folds_at_a_margin_of_zero():
+    genuine, fold = np.tile([True, False], 4), np.repeat(range(4), 2)
+    trials = TrialTable(genuine, {"lda@9": genuine - 0.5 + 10 * (fold == 3)}, fold=fold)
+    (row,) = summarise(Evaluation(Study(), trials, {}, trained={"lda@9": Trained("lda", 9)})).rows
+    wanted = {"method": "lda", "key": "lda@9", "accuracy": 0.875, "standard_error": 0.125, "training_people": 9}
+    assert wanted.items() <= row.as_json().items()

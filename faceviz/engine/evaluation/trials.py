@@ -1,7 +1,9 @@
 """Scored trials: what every curve, interval and list of errors is computed from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 
@@ -24,3 +26,17 @@ class TrialTable:
     gallery: Ints | None = None
     probe: Ints | None = None
     oracle: Ints | None = None
+
+    @classmethod
+    def of_folds(cls, folds: Sequence["TrialTable"]) -> "TrialTable":
+        """The folds have the same columns. A score file's, which has no photos and may be huge, is kept as it is."""
+        first = folds[0]
+        if len(folds) == 1 and first.probe is None:
+            return first
+        names = [name for name, column in vars(first).items() if isinstance(column, np.ndarray)]
+        return replace(
+            first,
+            scores={key: np.concatenate([fold.scores[key] for fold in folds]) for key in first.scores},
+            fold=np.repeat(np.arange(len(folds)), [len(fold.genuine) for fold in folds]),
+            **{name: np.concatenate([getattr(fold, name) for fold in folds]) for name in names},
+        )

@@ -46,6 +46,12 @@ class Reducer:
     def __init__(self, rows: Floats) -> None:
         self._rows = rows
 
+    def shared(self) -> "Reducer":
+        """Makes the table's sum of squares now, so that tasks which fit side by side do not each make it."""
+        if len(self._rows) > self._rows.shape[1]:
+            _ = self._whole
+        return self
+
     def fit(self, chosen: Bools, dimensions: int, seed: int) -> Reduction:
         count, rows = int(chosen.sum()), self._rows
         mean = (chosen.astype(np.float32) @ rows) / np.float32(count)

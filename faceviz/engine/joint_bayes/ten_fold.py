@@ -4,8 +4,10 @@ Every fold is scored by models that never saw its people. Its threshold and fusi
 calibration group of other people, scored by models that saw neither them nor the fold.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +18,7 @@ from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.fusion import svm_weights
 from faceviz.engine.joint_bayes.reduction import Reducer
 from faceviz.engine.joint_bayes.scorers import Scorer
+from faceviz.pools.tasks import OnFraction, run_watched
 
 # Trains on rows (n, d) and their people, and gives scorers by method key.
 Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, Scorer]]
@@ -37,35 +40,13 @@ class Plan:
     tests: tuple[Scoring, ...]
     calibrations: tuple[Scoring, ...]
 
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """One array for each fold."""
-
-    tests: list[Floats]
-    calibrations: list[Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """`genuine` and `impostor` pool the folds' scores, each less its fold's threshold."""
-
-    accuracies: Floats
-    genuine: Floats
-    impostor: Floats
-
     @property
-    def accuracy(self) -> float:
-        return float(self.accuracies.mean())
+    def training_people(self) -> list[int]:
+        return [len(np.unique(self.labels[test.training])) for test in self.tests]
 
-    @property
-    def standard_error(self) -> float | None:
-        folds = len(self.accuracies)
-        return float(self.accuracies.std(ddof=1) / np.sqrt(folds)) if folds > 1 else None
 
-    @property
-    def eer(self) -> float:
-        return equal_error(self.genuine, self.impostor).rate
+# One method's scores (pairs,) for each of a plan's tests and calibrations.
+Scores: TypeAlias = dict[Scoring, Floats]
 
 
 def make_plan(labels: Ints, folds: Sequence[Fold], seed: int, people: int | None = None) -> Plan:
@@ -87,47 +68,40 @@ def make_plan(labels: Ints, folds: Sequence[Fold], seed: int, people: int | None
 
 
 def score_plan(
-    plan: Plan, descriptors: Floats, dimensions: int, train: Trainer, on_fraction: Callable[[float], None]
+    plan: Plan, descriptors: Floats, dimensions: int, train: Trainer, on_fraction: OnFraction
 ) -> dict[str, Scores]:
-    reducer, found = Reducer(descriptors), {}
-    groups = list(_by_training([*plan.tests, *plan.calibrations]))
-    for done, (training, scorings) in enumerate(groups):
-        on_fraction(done / len(groups))
+    """Each set of training rows is one task, which scores all the pairs that may be scored from it."""
+    reducer, groups = Reducer(descriptors).shared(), dict[bytes, list[Scoring]]()
+    for scoring in (*plan.tests, *plan.calibrations):
+        groups.setdefault(scoring.training.tobytes(), []).append(scoring)
+
+    def score(scorings: list[Scoring], report: OnFraction) -> list[dict[str, Floats]]:
+        training = scorings[0].training
         rows = reducer.fit(training, dimensions, seed=0).apply(descriptors)
+        report(0.5)
         scorers = train(rows[training], plan.labels[training])
-        for scoring in scorings:
-            first, second = rows[scoring.pairs.first], rows[scoring.pairs.second]
-            found[scoring] = {key: scorer.score_pairs(first, second) for key, scorer in scorers.items()}
-    return {
-        key: Scores([found[test][key] for test in plan.tests], [found[group][key] for group in plan.calibrations])
-        for key in found[plan.tests[0]]
-    }
+        report(1.0)
+        sides = ((rows[each.pairs.first], rows[each.pairs.second]) for each in scorings)
+        return [{key: scorer.score_pairs(*both) for key, scorer in scorers.items()} for both in sides]
+
+    scored = run_watched([partial(score, group) for group in groups.values()], [1.0] * len(groups), on_fraction)
+    found = dict(zip(chain(*groups.values()), chain(*scored), strict=True))
+    return {key: {scoring: found[scoring][key] for scoring in found} for key in found[plan.tests[0]]}
 
 
 def fuse(plan: Plan, parts: Sequence[Scores]) -> Scores:
     """A linear SVM for each fold, fitted on that fold's calibration scores."""
-    fused = Scores([], [])
-    for fold, calibration in enumerate(plan.calibrations):
-        held_out = np.column_stack([part.calibrations[fold] for part in parts])
-        weights, bias = svm_weights(held_out, calibration.pairs.same)
-        fused.calibrations.append(held_out @ weights + bias)
-        fused.tests.append(np.column_stack([part.tests[fold] for part in parts]) @ weights + bias)
+    fused: Scores = {}
+    for test, calibration in zip(plan.tests, plan.calibrations, strict=True):
+        columns = {scoring: np.column_stack([part[scoring] for part in parts]) for scoring in (test, calibration)}
+        weights, bias = svm_weights(columns[calibration], calibration.pairs.same)
+        fused |= {scoring: scores @ weights + bias for scoring, scores in columns.items()}
     return fused
 
 
-def judge(plan: Plan, scores: Scores) -> Outcome:
-    """The equal-error threshold is used, since the one of best accuracy is far noisier."""
-    margins = [
-        tested - equal_error(held_out[group.pairs.same], held_out[~group.pairs.same]).threshold
-        for group, held_out, tested in zip(plan.calibrations, scores.calibrations, scores.tests, strict=True)
+def margins(plan: Plan, scores: Scores) -> list[Floats]:
+    """Each fold's scores less its equal-error threshold. The threshold of best accuracy would be far noisier."""
+    return [
+        scores[test] - equal_error(scores[group][group.pairs.same], scores[group][~group.pairs.same]).threshold
+        for test, group in zip(plan.tests, plan.calibrations, strict=True)
     ]
-    accuracies = [np.mean((margin >= 0) == test.pairs.same) for margin, test in zip(margins, plan.tests, strict=True)]
-    pooled, same = np.concatenate(margins), np.concatenate([test.pairs.same for test in plan.tests])
-    return Outcome(np.array(accuracies), pooled[same], pooled[~same])
-
-
-def _by_training(scorings: Sequence[Scoring]) -> Iterator[tuple[Bools, list[Scoring]]]:
-    groups: dict[bytes, list[Scoring]] = {}
-    for scoring in scorings:
-        groups.setdefault(scoring.training.tobytes(), []).append(scoring)
-    return ((members[0].training, members) for members in groups.values())

@@ -24,7 +24,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
 
     origin = None
     if trial := pair.trial:
-        origin = Origin(True, trial.genuine, "", saved_model(trial.model, copies), trial.is_folds_model)
+        origin = Origin(True, trial.genuine, "", saved_model(trial.model or None, copies), trial.is_folds_model)
     elif pair.example:
         origin = Origin(False, pair.example.genuine, pair.example.credit)
     return SavedPair(

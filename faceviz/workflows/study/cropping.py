@@ -1,38 +1,33 @@
 """One photo's face and crops, as a worker computes them and the cache keeps them."""
 
+import functools
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.crops import CROP_KINDS, Crops, cut, cut_all
+from faceviz.engine.crops import CROP_KINDS, CropKind, Crops, cut
 from faceviz.engine.faces.face import Face, FinderName, Points, as_points, nearest_pose
-from faceviz.engine.joint_bayes.crop import FACE
+from faceviz.engine.faces.finding.yunet import YuNetFinder
+from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.subjects import Subject, find_subject
 
 _FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
-_BLANK_CROPS = cut_all(np.zeros((1, 1), np.uint8), Face(as_points(FACE.points), 0.0, "given"))
-_RECORD = np.dtype(
-    [
-        ("faces", np.int32),
-        ("finder", np.int8),
-        ("rendered", bool),
-        ("estimate", np.float64),
-        ("pose", np.float64),
-        ("points", np.float64, (5, 2)),
-        *((name, crop.dtype, crop.shape) for name, crop in zip(CROP_KINDS, _BLANK_CROPS.values(), strict=True)),
-    ]
-)
+_HEAD_KINDS: dict[str, CropKind] = {"head": HEAD}
+# LFW comes roughly aligned, with the named person at the centre.
+_LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
+_FACE_FIELDS = [("faces", np.int32), ("finder", np.int8), ("rendered", bool), ("estimate", float), ("pose", float)]
 
 
 @dataclass(frozen=True)
 class Order:
     """`points` and `yaw` are found where they are None. The pose is the nearest of `poses`.
 
-    `central` takes the face nearest the centre, in place of the largest.
+    `central` takes the face nearest the centre, in place of the largest. `head_only` cuts the one crop that listed
+    pairs need, and `is_lfw` starts from LFW's own alignment.
     """
 
     path: Path
@@ -40,6 +35,8 @@ class Order:
     yaw: float | None
     poses: tuple[float, ...]
     central: bool
+    head_only: bool = False
+    is_lfw: bool = False
 
 
 def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray | str]:
@@ -58,12 +55,19 @@ def face_of(record: np.ndarray, pose: float) -> Face:
 
 
 def crops_of(record: np.ndarray) -> Crops:
-    return {kind: record[name] for name, kind in CROP_KINDS.items()}
+    kinds = _HEAD_KINDS if "head" in (record.dtype.names or ()) else CROP_KINDS
+    return {kind: record[name] for name, kind in kinds.items()}
 
 
 def _crop(order: Order, detector: Path | None) -> np.ndarray:
-    photo, record = read_photo(order.path), np.zeros((), _RECORD)
-    if order.points:
+    photo, kinds = read_photo(order.path), _HEAD_KINDS if order.head_only else CROP_KINDS
+    record = np.zeros((), _record_type(*kinds.items()))
+    if order.is_lfw and photo.size == _LFW_SIZE:
+        # Never the built-in finder: it was trained on some of LFW's people.
+        finder = finder_from(detector)
+        points = finder.yunet.adjust(photo.grey, LFW_POINTS) if isinstance(finder, YuNetFinder) else LFW_POINTS
+        subject = Subject(photo, (), None).with_points(as_points(points))
+    elif order.points:
         _check_inside(order.points, photo.size)
         subject = Subject(photo, (), None).with_points(order.points)
     else:
@@ -76,9 +80,17 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
     reduced = photo.to_reduced(replace(face, yaw=pose))
     record["faces"], record["finder"] = max(len(subject.found), 1), _FINDERS.index(face.finder)
     record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array
-    for name, kind in CROP_KINDS.items():
+    for name, kind in kinds.items():
         record[name] = cut(kind, photo.grey, reduced)
     return record
+
+
+@functools.cache
+def _record_type(*kinds: tuple[str, CropKind]) -> np.dtype:
+    face = Face(as_points(HEAD.points), 0.0, "given")
+    blanks = {name: cut(kind, np.zeros((1, 1), np.uint8), face) for name, kind in kinds}
+    crops = [(name, crop.dtype, crop.shape) for name, crop in blanks.items()]
+    return np.dtype([*_FACE_FIELDS, ("points", float, (5, 2)), *crops])
 
 
 def _check_inside(points: Points, size: tuple[int, int]) -> None:

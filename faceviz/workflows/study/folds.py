@@ -1,32 +1,38 @@
 """Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
 
+import itertools
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache as once
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, Split, TrialPairs
 from faceviz.engine.evaluation.reference import OWN_KIND
 from faceviz.engine.evaluation.reference_trials import IMPOSTORS_PER_GENUINE, reference_bands
+from faceviz.engine.joint_bayes.scorers import Cosine
+from faceviz.engine.joint_bayes.system import KEY
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
 from faceviz.storage import cache
-from faceviz.storage.models import load_model, save_model
-from faceviz.workflows.study.fitting import fit_models, items_of
-from faceviz.workflows.study.results import Item
+from faceviz.storage.models import load_model, model_path, save_model
+from faceviz.storage.vector_models import load_vector_model
+from faceviz.workflows.study.fitting import can_learn_variation, fit_models, fit_vectors, items_of
+from faceviz.workflows.study.results import Item, content_digest
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
 
 Scores: TypeAlias = dict[str, Floats]
 
+_PAIRS_AT_ONCE = 8192
 _CODE = (
     "engine/free_parts",
     "engine/joint_bayes",
@@ -38,14 +44,26 @@ _CODE = (
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """`content` is a digest of all that is known of the items."""
-
     items: Sequence[Item]
     photo_table: PhotoTable
-    content: str
     settings: Settings
 
-    def trained(self, worlds: Sequence[Ints], progress: Progress) -> list[Path]:
+    def score(
+        self, splits: Sequence[Split], trial_pairs: Sequence[TrialPairs], given: str | None, progress: Progress
+    ) -> tuple[list[Scores], tuple[str, ...]]:
+        """Returns each fold's scores, and its model if a trial can be opened with it: `given`, or one trained here."""
+        start = 0.55 if self.items[0].crops and not given else 0.0
+        edges = np.linspace(start, 1, len(splits) + 1).tolist()
+        stages = [stage(progress, "Scoring the trials", *ends) for ends in itertools.pairwise(edges)]
+        if not self.items[0].crops:
+            return list(map(partial(self._vector_scores, given), splits, trial_pairs, stages)), ()
+        if given:
+            return [self._given_scores(model_path(given), trial_pairs[0], stages[0])], (given,)
+        paths = self._trained([split.world for split in splits], progress)
+        scored = list(map(self._own_scores, paths, trial_pairs, stages))
+        return [scores for scores, _ in scored], tuple(str(path) for _, path in scored)
+
+    def _trained(self, worlds: Sequence[Ints], progress: Progress) -> list[Path]:
         """A model file for each group of world people. Scores come from the file, so that a reopened trial agrees."""
         paths = [cache.entry_path(*self._key, people, suffix=".npz") for people in worlds]
         missing = [fold for fold, path in enumerate(paths) if not _is_whole(path)]
@@ -59,16 +77,16 @@ class Folds:
             paths[fold] = _saved(paths[fold], model)
         return paths
 
-    def given_scores(self, path: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
-        """Of a model that was trained elsewhere."""
+    def _given_scores(self, path: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
+        """The model was trained elsewhere."""
         entry = cache.entry_path(*self._key, cache.file_digest(path), *vars(trial_pairs).values())
         if (table := cache.read_entry(entry)) is None:
             table = _table(score_trials(load_model(path), self.items, trial_pairs, np.empty(0, int), on_fraction))
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True))
 
-    def own_scores(self, trained: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> tuple[Scores, Path]:
-        """With a copy of the fold's model that has them as its reference. Other trials get another copy."""
+    def _own_scores(self, trained: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> tuple[Scores, Path]:
+        """They come with a copy of the fold's model that has them as its reference. Other trials get another copy."""
         is_leaky = self.settings.oracle == "leaky"
         entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(trial_pairs).values())
         path, table = entry.with_suffix(".npz"), cache.read_entry(entry)
@@ -81,9 +99,30 @@ class Folds:
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True)), path
 
-    @property
+    def _vector_scores(self, given: str | None, split: Split, pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
+        from threadpoolctl import threadpool_limits
+
+        rows = np.array([item.vector for item in self.items], np.float64)
+        world = items_of(self.items, self.photo_table, split.world)
+        model = load_vector_model(given) if given else None
+        if model is None and can_learn_variation(world):
+            model = fit_vectors(world, self.settings)
+        scores: Scores = {key: np.full(len(pairs.probe), np.nan) for key in (KEY, "cosine")}
+        with threadpool_limits(1):
+            reduced = model.reduction.apply(rows) if model else rows
+            for start in range(0, len(pairs.probe), _PAIRS_AT_ONCE):
+                on_fraction(start / len(pairs.probe))
+                block = slice(start, start + _PAIRS_AT_ONCE)
+                first, second = pairs.gallery[block], pairs.probe[block]
+                scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
+                if model:
+                    scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
+        return scores
+
+    @cached_property
     def _key(self) -> tuple[str, ...]:
-        return cache.code_digest(*_CODE), self.content, repr(self.settings.for_training)
+        content = content_digest(self.items, with_crops=True)
+        return cache.code_digest(*_CODE), content, repr(self.settings.for_training), *METHOD_NAMES
 
     def _reference_sample(self, trial_pairs: TrialPairs) -> Ints:
         genuine = self.photo_table.person[trial_pairs.gallery] == self.photo_table.person[trial_pairs.probe]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.faces.face import nearest_pose
-from faceviz.engine.joint_bayes.crop import FACE
+from faceviz.engine.joint_bayes.crop import FACE, HEAD
 from faceviz.errors import InputError
 from faceviz.pools.tasks import run_tasks, stage
 from faceviz.progress import Progress
@@ -22,23 +22,34 @@ from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
 
+_CorrectionOf = Callable[[str], Correction | None]
+
 # Wider than the yaw estimate's error, so that frontal photos stay together.
 _BINS = tuple(22.5 * step for step in range(-4, 5))
 _MOST_GIVEN_POSES = 25
 _PHOTOS_PER_TASK = 12
+_FACE_IN_HEAD = np.s_[36:151, 13:111]
 _NO_FACE = "no face was found. Place its five points in the window's Study page."
 
 
 def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Correction] | None = None) -> FaceSet:
     """`corrections`, by digest, take the place of the stored ones."""
-    if study.source is None:
-        raise InputError("No data set is open. Open a folder, a manifest or a file of embeddings.")
-    data = read_data_set(study.source, study.companion)
+    return prepare_data_set(data_set_of(study), progress, read_correction if corrections is None else corrections.get)
+
+
+def prepare_data_set(data: DataSet, progress: Progress, correction_of: _CorrectionOf, **options: bool) -> FaceSet:
+    """`options` are `keeps_repeats`, and the `head_only` and `is_lfw` of an `Order`."""
     items = []
     for number, entry in enumerate(data.entries):
         progress("Reading the data set", 0.05 * number / len(data.entries))
         items.append(_unprepared(entry, None if data.embeddings is None else data.embeddings[number]))
-    return _prepared(data, items, progress, read_correction if corrections is None else corrections.get, {})
+    return _prepared(data, items, progress, correction_of, {}, **options)
+
+
+def data_set_of(study: Study) -> DataSet:
+    if study.source is None:
+        raise InputError("No data set is open. Open a folder, a manifest or a file of embeddings.")
+    return read_data_set(study.source, study.companion)
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
@@ -71,8 +82,10 @@ def _prepared(
     data: DataSet,
     items: list[Item],
     progress: Progress,
-    correction_of: Callable[[str], Correction | None],
+    correction_of: _CorrectionOf,
     known: dict[Path, np.ndarray],
+    keeps_repeats: bool = False,
+    **cropping: bool,
 ) -> FaceSet:
     poses, warnings, finder = poses_of(data), list(data.warnings), "none"
     items = [replace(item, correction=correction_of(item.digest)) if item.digest else item for item in items]
@@ -80,13 +93,14 @@ def _prepared(
         detector = chosen_detector()
         finder_from(detector)
         finder = f"yunet {cache.file_digest(detector)[:12]}" if detector else "builtin"
-        records = _records([_order(item, poses, data) for item in items], items, detector, finder, known, progress)
+        orders = [_order(item, poses, data, **cropping) for item in items]
+        records = _records(orders, items, detector, finder, known, progress)
         flips = _flips(items, records) if data.sign_from_faces else set()
         items = [_cropped(item, record, flips) for item, record in zip(items, records, strict=True)]
         warnings += _warnings(data, items, records)
     else:
         items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0)) for item in items]
-    items = list(_without_repeats(items))
+    items = items if keeps_repeats else list(_without_repeats(items))
     faults = [Skipped(item.entry.name, item.fault) for item in items if item.fault]
     corrected = sum(item.correction is not None for item in items)
     news = (f"Your corrections apply to {corrected} of the photos.",) if corrected else ()
@@ -97,10 +111,10 @@ def _yaw(item: Item) -> float | None:
     return item.correction.yaw if item.correction and item.correction.yaw is not None else item.entry.yaw
 
 
-def _order(item: Item, poses: tuple[float, ...], data: DataSet) -> Order | None:
+def _order(item: Item, poses: tuple[float, ...], data: DataSet, **cropping: bool) -> Order | None:
     points = (item.correction or Correction()).points or item.entry.points
     return (
-        Order(item.entry.path, points, _yaw(item), poses, data.central_faces)
+        Order(item.entry.path, points, _yaw(item), poses, data.central_faces, **cropping)
         if item.entry.path and not item.fault
         else None
     )
@@ -127,9 +141,8 @@ def _records(
     for number, (item, order) in enumerate(zip(items, orders, strict=True)):
         progress("Reading the cache", 0.05 + 0.05 * number / len(items))
         if order:
-            path = cache.entry_path(
-                code, item.digest, "" if order.points else finder, repr(replace(order, path=Path()))
-            )
+            placed_by = "" if order.points and not order.is_lfw else finder
+            path = cache.entry_path(code, item.digest, placed_by, repr(replace(order, path=Path())))
             if (found := known[path] if path in known else cache.read_entry(path)) is None:
                 missing.append((number, order, path))
             else:
@@ -161,13 +174,13 @@ def _cropped(item: Item, record: np.ndarray | str, flips: set[float | None]) -> 
     side = -1 if item.entry.yaw in flips and (item.correction or Correction()).yaw is None else 1
     if isinstance(record, str) or not record["faces"]:
         return replace(item, pose=side * (_yaw(item) or 0.0), fault=record if isinstance(record, str) else _NO_FACE)
-    pose = side * float(record["pose"])
+    pose, crops = side * float(record["pose"]), crops_of(record)
     return replace(
         item,
         pose=pose,
         face=face_of(record, pose),
-        crop=record["published"],
-        crops=crops_of(record),
+        crop=record["head"][_FACE_IN_HEAD] if HEAD in crops else record["published"],
+        crops=crops,
         rendered=bool(record["rendered"]),
     )
 
@@ -181,7 +194,8 @@ def _without_repeats(items: Sequence[Item]) -> Iterator[Item]:
         elif item.fault:
             yield item
         else:
-            pixels = hashlib.sha256(item.crops[FACE].tobytes()).hexdigest() if item.crops else item.digest
+            crop = item.crops.get(FACE, item.crops.get(HEAD))
+            pixels = item.digest if crop is None else hashlib.sha256(crop.tobytes()).hexdigest()
             first = seen.setdefault(item.digest, seen.setdefault(pixels, item))
             whose = "" if first.entry.person == item.entry.person else f", which is listed as {first.entry.person}"
             yield item if first is item else replace(item, fault=f"is the same as {first.entry.name}{whose}.")

@@ -45,6 +45,7 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "source": study.source and stored_path(study.source, path),
         "is_scores": study.is_scores,
         "companion": study.companion and stored_path(study.companion, path),
+        "pair_list": study.pair_list and stored_path(study.pair_list, path),
         "distances": study.distances,
         "model": study.model if is_named else None,
         "model_file": None if is_named else stored_path(Path(str(study.model)), path),
@@ -73,6 +74,7 @@ def read_recipe(path: Path) -> StudyRecipe:
             typed(content["distances"], bool),
             str(model_file) if model_file else text(content["model"]),
             Settings.from_json(typed_like(content["settings"], Settings().as_json())),
+            located(content.get("pair_list")),
         )
         versions, digests = ({k: typed(v, str) for k, v in content[key].items()} for key in ("versions", "digests"))
         corrections = corrections_from_json(content["corrections"])

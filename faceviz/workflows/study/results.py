@@ -1,12 +1,15 @@
 """What a study's steps produce."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.crops import Crops
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.faces.face import Face
@@ -55,9 +58,21 @@ class FaceSet:
     def usable(self) -> list[Item]:
         return [item for item in self.items if not item.fault]
 
+    @cached_property
+    def numbers(self) -> Ints:
+        """The place of each usable item among all the items."""
+        return np.flatnonzero([not item.fault for item in self.items])
+
     @property
     def has_photos(self) -> bool:
         return self.data.embeddings is None
+
+
+class Trained(NamedTuple):
+    """A score's method, and the most people that a fold trained it on. On fewer than all, it has a key of its own."""
+
+    method: str
+    people: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +81,7 @@ class Evaluation:
 
     `method_names` are for display, in order. `poses` are all that the set has, so that one with no trials shows as a
     gap. `fold_models` can be given to `load_model`. `protocol` is a sentence for captions. `digests` are of the inputs.
+    The scores in `trained` have had their fold's threshold subtracted, so they have an accuracy at 0.
     """
 
     study: Study
@@ -78,3 +94,13 @@ class Evaluation:
     protocol: str = ""
     warnings: tuple[str, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
+    trained: Mapping[str, Trained] = field(default_factory=dict)
+
+
+def content_digest(items: Sequence[Item], with_crops: bool = False) -> str:
+    digest = hashlib.sha256()
+    for item in items:
+        digest.update(repr((item.digest, item.entry.person, item.entry.series, item.entry.spare, item.pose)).encode())
+        for crop in item.crops.values() if with_crops else ():
+            digest.update(crop.tobytes())
+    return digest.hexdigest()

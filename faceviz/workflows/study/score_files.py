@@ -1,4 +1,4 @@
-"""Another system's scores as an evaluation, and an evaluation's scores as bob's CSV."""
+"""An evaluation's scores as bob's CSV."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,58 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Ints
-from faceviz.engine.evaluation.roc import Roc
-from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.errors import InputError
 from faceviz.progress import Progress
-from faceviz.storage.cache import file_digest
-from faceviz.storage.score_files import UNNAMED, read_scores, write_scores
+from faceviz.storage.score_files import UNNAMED, write_scores
 from faceviz.storage.score_layouts import BOB_CLAIMED, BOB_REAL
 from faceviz.workflows.study.results import Evaluation
-from faceviz.workflows.study.settings import Study
-
-METHOD = "scores"
-
-_REVERSED_ABOVE = 0.55
-
-
-def evaluate_score_file(study: Study, progress: Progress = lambda doing, fraction: None) -> Evaluation:
-    """Distances are negated, so that high means one person here as everywhere."""
-    source, impostors = study.source, study.companion
-    if source is None:
-        raise InputError("No score file is chosen. Choose one.")
-    read = read_scores(source, impostors, progress)
-    scores = np.negative(read.scores, out=read.scores) if study.distances else read.scores
-    roc = Roc.of(scores, read.genuine)
-    if roc is None:
-        has_genuine = (read.genuine & ~np.isnan(scores)).any()
-        kind, path = ("impostor", impostors or source) if has_genuine else ("genuine", source)
-        raise InputError(
-            f"{path}: has no {kind} trial with a score, when read as {read.layout}. "
-            "Give both kinds in one file, or a genuine list and then an impostor list."
-        )
-    warnings = list(read.warnings)
-    if roc.equal_error.rate > _REVERSED_ABOVE:
-        remedy = "If they are distances, flip them with --distances, or tick"
-        if study.distances:
-            remedy = "If they are similarities, leave out --distances, or untick"
-        warnings.append(
-            f"The EER is {roc.equal_error.rate:.1%}, worse than guessing: the scores seem to run the wrong way. "
-            f"{remedy} “Scores are distances” in the window."
-        )
-    files = {"scores": source} | ({"impostors": impostors} if impostors else {})
-    protocol = f"Scores from {' and '.join(path.name for path in files.values())}, read as {read.layout}."
-    if study.distances:
-        protocol += " They are distances, so scores and thresholds are shown negated."
-    return Evaluation(
-        study,
-        TrialTable(read.genuine, {METHOD: scores}, read.claimed, read.real),
-        {METHOD: source.stem},
-        read.people,
-        protocol=protocol,
-        warnings=tuple(warnings),
-        digests={name: file_digest(path) for name, path in files.items()},
-    )
 
 
 def export_scores(

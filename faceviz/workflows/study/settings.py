@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.patches import PatchRecipe
@@ -10,11 +10,25 @@ from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.errors import InputError
 
+
+class ProtocolEntry(NamedTuple):
+    """`implementation` is "module:Class" in `protocols`. `only` lists the settings it obeys, if not all."""
+
+    title: str
+    short_title: str
+    implementation: str
+    only: tuple[str, ...] = ()
+    takes_corrections: bool = True
+
+
+_SCORE_FILE = ProtocolEntry("A score file", "scores", "score_file:ScoreFile", ("seed",), False)
 PROTOCOLS = {
-    "auto": "The set's own",
-    "halves": "Halves, swapped",
-    "paper": "The paper's 90/90/20, swapped",
+    "auto": ProtocolEntry("The set's own", "the set's own", "poses:Poses"),
+    "halves": ProtocolEntry("Halves, swapped", "halves", "poses:Poses"),
+    "paper": ProtocolEntry("The paper's 90/90/20, swapped", "90/90/20", "poses:Poses"),
+    "pairs": ProtocolEntry("Listed pairs", "listed pairs", "listed_pairs:ListedPairs", ("experiment", "seed"), False),
 }
+EXPERIMENT_KEYS = ("fusion", "initialisation", "matrices", "baselines")
 ORACLES = {
     "auto": "The set's spare photos, if it has any",
     "second": "Set a second photo aside at each pose",
@@ -52,6 +66,7 @@ class Settings:
     oracle: str = "auto"
     impostors: int = 100
     seed: int = 0
+    experiment: str = "fusion"
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
@@ -65,6 +80,7 @@ class Settings:
                 "Keep fewer, or use larger patches."
             )
         choices = [("protocol", self.protocol, list(PROTOCOLS)), ("oracle", self.oracle, list(ORACLES))]
+        choices.append(("experiment", self.experiment, list(EXPERIMENT_KEYS)))
         for name, chosen, known in choices + [("descriptor", key, list(DESCRIPTORS)) for key in self.descriptors]:
             if chosen not in known:
                 raise InputError(f"{name} {chosen}: is not known. Choose from {', '.join(known)}.")
@@ -96,6 +112,7 @@ class Study:
 
     `companion` is the labels of a file of embeddings, or the impostor list beside a genuine list. `distances` flips
     scores that are low for one person. `model` is evaluated as it is, in place of training a model in each fold.
+    `pair_list` takes the place of the set's `pairs.txt`.
     """
 
     source: Path | None = None
@@ -104,3 +121,8 @@ class Study:
     distances: bool = False
     model: str | None = None
     settings: Settings = field(default_factory=Settings)
+    pair_list: Path | None = None
+
+    @property
+    def protocol(self) -> ProtocolEntry:
+        return _SCORE_FILE if self.is_scores else PROTOCOLS[self.settings.protocol]

@@ -1,11 +1,11 @@
 """An evaluation's measures and curves, for each method at each yaw, with the folds pooled.
 
-A score file has no yaw, and its one row has the yaw None. Rates are fractions.
+A score file and listed pairs have no yaw, and their rows have the yaw None. Rates are fractions.
 """
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from faceviz.engine.evaluation.roc import Curve, Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.methods import LEAKY_IGM
 from faceviz.progress import Progress
-from faceviz.workflows.study.results import Evaluation
+from faceviz.workflows.study.results import Evaluation, Trained
 
 FARS = (0.1, 0.01, 0.001, 0.0001)
 # Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
@@ -45,6 +45,7 @@ class Row:
     """`genuine` and `impostor` count the scored trials. At a gap every measure is None.
 
     `low` and `high` bound the EER. `roc` gives the curves, the histograms and the rates at any threshold.
+    `accuracy` is the mean over the folds, of a score that the evaluation lists as `trained`.
     """
 
     method: str
@@ -63,6 +64,9 @@ class Row:
     min_cllr: float | None = None
     roc: Roc | None = None
     tippett: Tippett | None = None
+    trained: Trained | None = None
+    accuracy: float | None = None
+    standard_error: float | None = None
 
     @property
     def is_gap(self) -> bool:
@@ -80,7 +84,12 @@ class Row:
         estimates = {"auc": self.auc} | {f"frr_at_far_{far:g}": frr for far, frr in self.frr_at_far.items()}
         for name, estimate in estimates.items():
             entry |= zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True)
-        return entry | {"hter": self.hter, "cllr": self.cllr, "min_cllr": self.min_cllr}
+        entry |= {"hter": self.hter, "cllr": self.cllr, "min_cllr": self.min_cllr}
+        if self.trained is None:
+            return entry
+        leading = {name: getattr(self, name) for name in ("method", "accuracy", "standard_error", "eer")}
+        leading |= {"training_people": self.trained.people, "key": self.method}
+        return leading | entry | {"method": self.trained.method}
 
 
 class Difference(NamedTuple):
@@ -147,6 +156,8 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
         for method in methods:
             progress("Measuring errors", len(rows) / (len(methods) * len(yaws)))
             rows[method, yaw] = pose.measure(method, trials.scores[method][at], applicable(trials, method, yaw)[at])
+            if method in evaluation.trained:
+                rows[method, yaw] = _with_accuracy(rows[method, yaw], trials, evaluation.trained[method])
         differences += filter(None, itertools.starmap(pose.difference, itertools.combinations(methods, 2)))
     ordered = tuple(rows[key] for key in itertools.product(methods, yaws))
     resampled = "people" if people else "trials"
@@ -229,6 +240,13 @@ class _Pose:
         return bootstrap.resample([(scores[at], roc) for scores, roc in methods], self.genuine[at], people, self.seed)
 
 
+def _with_accuracy(row: Row, trials: TrialTable, trained: Trained) -> Row:
+    folds, is_right = np.asarray(trials.fold), (trials.scores[row.method] >= 0) == trials.genuine
+    rates = np.bincount(folds, is_right) / np.bincount(folds)
+    error = float(rates.std(ddof=1) / np.sqrt(len(rates))) if len(rates) > 1 else None
+    return replace(row, trained=trained, accuracy=float(rates.mean()), standard_error=error)
+
+
 def _people(trials: TrialTable) -> People | None:
     if trials.claimed is None or trials.real is None:
         return None
@@ -264,7 +282,7 @@ def _notes(rows: tuple[Row, ...], trials: TrialTable, has_people: bool) -> tuple
         ]
     else:
         has_folds = trials.fold is not None and len(np.unique(trials.fold)) > 1
-        others = "the other fold's people" if has_folds else "the other half of the people, both ways round"
+        others = "the people outside each fold" if has_folds else "the other half of the people, both ways round"
         notes = [
             f"Intervals are 95%, from {bootstrap.RESAMPLES} resamples of the people.",
             f"HTER's threshold and Cllr's calibration are fixed on {others}.",

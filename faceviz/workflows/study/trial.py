@@ -12,7 +12,7 @@ from faceviz.workflows.subjects import Subject
 
 @dataclass(frozen=True)
 class TrialSubjects:
-    """`model` is the one that scored the trial."""
+    """`model` is the one that scored the trial. It is empty if that was not kept, and the user's then applies."""
 
     gallery: Subject
     probe: Subject
@@ -29,22 +29,18 @@ def why_not_openable(evaluation: Evaluation) -> str:
 
 def trial_subjects(evaluation: Evaluation, index: int) -> TrialSubjects:
     trials, faces = evaluation.trials, evaluation.faces
-    columns = [column for column in (trials.gallery, trials.probe, trials.oracle, trials.fold) if column is not None]
     if faces is None or why_not_openable(evaluation):
         raise InputError(why_not_openable(evaluation))
-    gallery, probe, oracle, fold = (int(column[index]) for column in columns)
+    columns = trials.gallery, trials.probe, trials.oracle, trials.fold
+    gallery, probe, oracle, fold = (-1 if column is None else int(column[index]) for column in columns)
+    model = evaluation.fold_models[fold] if evaluation.fold_models else ""
     try:
-        model_path(evaluation.fold_models[fold])
+        if model:
+            model_path(model)
     except InputError as error:
-        raise InputError(f"{evaluation.fold_models[fold]}: this trial's model is gone. Evaluate again.") from error
+        raise InputError(f"{model}: this trial's model is gone. Evaluate again.") from error
     subjects = {photo: _subject(faces.items[photo]) for photo in {gallery, probe, oracle} - {-1}}
-    return TrialSubjects(
-        subjects[gallery],
-        subjects[probe],
-        subjects.get(oracle),
-        evaluation.fold_models[fold],
-        bool(trials.genuine[index]),
-    )
+    return TrialSubjects(subjects[gallery], subjects[probe], subjects.get(oracle), model, bool(trials.genuine[index]))
 
 
 def _subject(item: Item) -> Subject:

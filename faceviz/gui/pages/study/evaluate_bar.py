@@ -14,7 +14,6 @@ from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, RANGES
 from faceviz.workflows.wording import file_name
 
-_SHORT_PROTOCOLS = {"auto": "the set's own", "halves": "halves", "paper": "90/90/20"}
 _SHORT_ORACLES = {"auto": "spare photos", "second": "second photo", "leaky": "leaky"}
 
 
@@ -53,7 +52,8 @@ class EvaluateBar(QWidget):
         controller, study, settings = self._controller, self._controller.study, self._controller.study.settings
         models = {"": "Train one in each fold", **{name: f"Built in: {name}" for name in BUILT_IN}}
         models |= {name: name for name in (*library_models(), study.model) if name and name not in models}
-        self.protocol.show_choice(PROTOCOLS, settings.protocol, _SHORT_PROTOCOLS[settings.protocol])
+        protocols = {key: entry.title for key, entry in PROTOCOLS.items()}
+        self.protocol.show_choice(protocols, settings.protocol, PROTOCOLS[settings.protocol].short_title)
         self.oracle.show_choice(ORACLES, settings.oracle, _SHORT_ORACLES[settings.oracle])
         self.model.show_choice(models, study.model or "", file_name(study.model or "per fold"))
         self.seed.show_value(settings.seed)

@@ -24,6 +24,7 @@ from faceviz.workflows.study.results import Item
 if TYPE_CHECKING:
     from faceviz.workflows.study.trial import TrialSubjects
 
+_OTHER_MODEL = "The folds' models are not kept, so a pair opens with your model, and its scores will differ."
 # By whether the trial is genuine, and whether it is accepted.
 _OUTCOMES = {
     (True, True): "true accept",
@@ -82,8 +83,8 @@ class TrialList(QWidget):
         self._choices.setVisible(compares)
         self.difference.setVisible(compares and not self._has_large_text)  # The headline says it too.
         self.difference.setText(words.difference(state) if compares else "")
-        self.why_closed.setText(why_not)
-        self.why_closed.setVisible(bool(point and why_not))
+        self.why_closed.setText(why_not or _OTHER_MODEL)
+        self.why_closed.setVisible(bool(point and (why_not or not point.evaluation.fold_models)))
         self._show_problem("")
         self.grid.show_list(len(state.listed), chosen.place, not why_not, "There are none." if state.worst else "")
         enable(self.open, not why_not and len(state.listed) > 0, why_not or "The list is empty")

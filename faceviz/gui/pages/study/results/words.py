@@ -41,7 +41,9 @@ def trial_counts(row: "Row") -> str:
 
 
 def point_tip(state: ResultsState, row: "Row") -> str:
-    return f"{point_name(state, row)}: EER {percent(row.eer)} ({interval(row.low, row.high)})\n{trial_counts(row)}"
+    rates = f"EER {percent(row.eer)} ({interval(row.low, row.high)})"
+    rates += f", accuracy {percent(row.accuracy)}" if row.trained else ""
+    return f"{point_name(state, row)}: {rates}\n{trial_counts(row)}"
 
 
 def headline(state: ResultsState) -> tuple[str, str]:

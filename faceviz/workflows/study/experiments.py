@@ -1,0 +1,163 @@
+"""The second paper's experiments: what is trained in each fold of listed pairs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Ints, Pixels
+from faceviz.engine.evaluation.pairs import Fold
+from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
+from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
+from faceviz.engine.joint_bayes.model import VARIANTS, PairForm
+from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
+from faceviz.engine.joint_bayes.sizing import affordable_dimensions
+from faceviz.engine.joint_bayes.system import KEY, TITLE
+from faceviz.engine.joint_bayes.ten_fold import Plan, Scores, Trainer, fuse, make_plan, margins, score_plan
+from faceviz.engine.joint_bayes.vectors import standardised
+from faceviz.errors import InputError
+from faceviz.pools.tasks import run_tasks
+from faceviz.progress import Progress
+from faceviz.storage.cache import cached, code_digest
+from faceviz.workflows.study.results import Item, Trained, content_digest
+from faceviz.workflows.study.settings import Settings
+
+# A plan, and the scores of each method under it.
+_Steps: TypeAlias = Iterator[tuple[Plan, dict[str, Scores]]]
+
+_EM = EmRecipe(iterations=20)
+# The second is what the paper used for its Table 2.
+_DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
+_CODEBOOK_FACES, _CROPS_PER_TASK = 300, 100
+_PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
+_TITLES = {
+    KEY: TITLE,
+    f"{KEY}_without_le": "fused without the codebook",
+    **{f"{KEY}_{key}": descriptor.title for key, descriptor in DESCRIPTORS.items()},
+    **{key: baseline.title for key, baseline in BASELINES.items()},
+    **VARIANTS,
+}
+
+
+def title_of(key: str, trained: Trained) -> str:
+    title = _TITLES.get(trained.method) or trained.method.replace("_em", " EM").replace("_", " ")
+    return title if key == trained.method else f"{title}, {trained.people:,} people"
+
+
+@dataclass(frozen=True, eq=False)
+class Experiments:
+    """Each experiment is a method, named as in `EXPERIMENT_KEYS`."""
+
+    items: Sequence[Item]
+    labels: Ints
+    folds: list[Fold]
+    settings: Settings
+    progress: Progress
+
+    def run(self) -> tuple[dict[str, list[Floats]], dict[str, Trained]]:
+        """Returns each fold's margins, and what was trained, by the key of the score."""
+        steps, by_fold, trained = list(getattr(self, self.settings.experiment)()), {}, {}
+        for plan, methods in steps:
+            people = max(plan.training_people)
+            for method, scores in methods.items():
+                key = method if plan is steps[-1][0] else f"{method}@{people}"
+                by_fold[key], trained[key] = margins(plan, scores), Trained(method, people)
+        return by_fold, trained
+
+    def fusion(self) -> _Steps:
+        """Table 3 has each descriptor, the paper's four fused, and all fused. Embeddings get the baselines instead."""
+        plan = self._plan()
+        if not self.items[0].crops:
+            # Cosine sees the embeddings as they are.
+            rows, scorings = np.array([item.vector for item in self.items]), (*plan.tests, *plan.calibrations)
+            cosine = {each: Cosine().score_pairs(rows[each.pairs.first], rows[each.pairs.second]) for each in scorings}
+            scores = self._score(plan, self._rows(""), partial(_with_baselines, KEY), _DIMENSIONS)
+            yield plan, scores | {"cosine": cosine}
+            return
+        parts = {
+            key: self._score(plan, self._rows(key), lambda *data: {KEY: _form(*data)}, _DIMENSIONS)[KEY]
+            for key in DESCRIPTORS
+        }
+        papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
+        fused = {KEY: fuse(plan, list(parts.values())), f"{KEY}_without_le": fuse(plan, papers)}
+        yield plan, fused | {f"{KEY}_{key}": part for key, part in parts.items()}
+
+    def initialisation(self) -> _Steps:
+        """Table 1 has each start, for both kinds of EM."""
+        plan = self._plan()
+        yield plan, self._score(plan, self._rows("lbp"), partial(_from_each_start, self.settings.seed))
+
+    def matrices(self) -> _Steps:
+        """Table 2 has the variants of A and G."""
+        plan = self._plan()
+        yield plan, self._score(plan, self._rows("sift"), lambda *data: _form(*data).variants())
+
+    def baselines(self) -> _Steps:
+        """Figures 4 and 5 have the baselines, on growing shares of the people."""
+        whole, rows = self._plan(), self._rows("lbp")
+        train = partial(_with_baselines, f"{KEY}_lbp" if self.items[0].crops else KEY)
+        smaller = (self._plan(round(fraction * min(whole.training_people))) for fraction in _PEOPLE_FRACTIONS)
+        for plan in (*filter(_can_train, smaller), whole):
+            yield plan, self._score(plan, rows, train)
+
+    def _plan(self, people: int | None = None) -> Plan:
+        return make_plan(self.labels, self.folds, self.settings.seed, people)
+
+    def _score(self, plan: Plan, rows: Floats, train: Trainer, most: int = _EXPERIMENT_DIMENSIONS) -> dict[str, Scores]:
+        dimensions = min(affordable_dimensions(plan.labels[each.training], most) for each in plan.calibrations)
+        return score_plan(plan, rows, dimensions, train, partial(self.progress, "Training the folds"))
+
+    def _rows(self, key: str) -> Floats:
+        """Returns the embeddings, or this descriptor of the photos."""
+        if not self.items[0].crops:
+            return standardised(np.array([item.vector for item in self.items]))[0]
+        descriptor, crops = DESCRIPTORS[key], [item.crops[HEAD] for item in self.items]
+        codebook = self._codebook(crops) if descriptor.is_learned else np.zeros(1, np.float32)
+
+        def compute() -> Floats:
+            starts = range(0, len(crops), _CROPS_PER_TASK)
+            tasks = [partial(_describe, key, crops[at : at + _CROPS_PER_TASK], codebook) for at in starts]
+            return np.vstack(list(run_tasks(tasks, partial(self.progress, f"Computing {descriptor.title}"))))
+
+        code, content = code_digest("engine/joint_bayes/descriptors.py"), content_digest(self.items, with_crops=True)
+        return cached(compute, key, code, codebook, content).astype(np.float32)
+
+    def _codebook(self, crops: list[Pixels]) -> Floats:
+        paired = [self.labels[rows] for fold in self.folds for rows in (fold.pairs.first, fold.pairs.second)]
+        rows = np.flatnonzero(~np.isin(self.labels, np.concatenate(paired)))
+        if not len(rows):
+            raise InputError(
+                "Everyone is in a test pair, so nobody is left to learn a codebook from. Add photos of other people."
+            )
+        return learn_codebook([crops[row] for row in np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]], 0)
+
+
+def _describe(key: str, crops: list[Pixels], codebook: Floats) -> Floats:
+    return np.array([DESCRIPTORS[key].describe(crop, codebook) for crop in crops], np.float16)
+
+
+def _form(rows: Floats, labels: Ints) -> PairForm:
+    return fit_joint_model(Scatter.of(rows, labels), _EM, seed=0).model.form
+
+
+def _with_baselines(key: str, rows: Floats, labels: Ints) -> dict[str, Scorer]:
+    return {key: _form(rows, labels)} | {name: baseline.fit(rows, labels) for name, baseline in BASELINES.items()}
+
+
+def _from_each_start(seed: int, rows: Floats, labels: Ints) -> dict[str, Scorer]:
+    recipes = {"no_em": replace(_EM, iterations=0)}
+    for name, recipe in (("exact", _EM), ("paper", EmRecipe(iterations=10, exact=False))):
+        recipes |= {f"{name}_em_from_{start}": replace(recipe, start=start) for start in STARTS}
+    scatter = Scatter.of(rows, labels)
+    return {key: fit_joint_model(scatter, recipe, seed).model.form for key, recipe in recipes.items()}
+
+
+def _can_train(plan: Plan) -> bool:
+    """Whether every model would have two people, and someone photographed twice."""
+    groups = (plan.labels[each.training] for each in (*plan.tests, *plan.calibrations))
+    return all(2 <= len(np.unique(labels)) < len(labels) for labels in groups)

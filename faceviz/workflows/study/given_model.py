@@ -1,0 +1,46 @@
+"""Whether a finished model may be evaluated on a set."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from faceviz.engine.crops import CROP_KINDS
+from faceviz.errors import InputError
+from faceviz.storage.models import load_model
+from faceviz.storage.vector_models import load_vector_model
+from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint
+from faceviz.workflows.study.results import FaceSet
+
+
+def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
+    """Refuses a model that does not suit the set, or that has seen its photos or people. Yields a doubt."""
+    data, items = faces.data, faces.usable
+    remedy = "Evaluate it on other people, or leave the model out to train in folds."
+    if faces.has_photos:
+        model = load_model(name)
+        kinds = {each.recipe.crop for each in (model.worlds, model.tuned) if each}
+        if not kinds.union(*(system.views for system in model.systems.values())) <= {*CROP_KINDS.values()}:
+            raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
+        marks = model.trained_on
+    else:
+        vectors, columns = load_vector_model(name), np.size(np.asarray(items[0].vector))
+        if len(vectors.reduction.mean) != columns:
+            raise InputError(
+                f"{name}: is for embeddings of {len(vectors.reduction.mean)} numbers, and {data.source} has {columns}. "
+                "Use embeddings from the same system."
+            )
+        marks = vectors.trained_on
+    if name == "photos" and data.trains_built_in:
+        raise InputError(f"{data.source}: the built-in model was trained on this set's people. {remedy}")
+    if seen := [item.entry.name for item in items if photo_fingerprint(item.digest) in marks]:
+        raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
+    shared = sorted({item.entry.person for item in items if person_fingerprint(item.entry.person) in marks})
+    # Any two sets may number their people alike.
+    if named := [person for person in shared if not re.search(r"\d$", person)]:
+        raise InputError(f"{name}: was trained on {len(named)} of this set's people, such as {named[0]}. {remedy}")
+    if shared:
+        yield (
+            f"The model was trained on {len(shared)} people numbered as here, such as {shared[0]}. "
+            "If they are the same people, these figures do not count."
+        )

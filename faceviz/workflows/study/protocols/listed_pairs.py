@@ -1,0 +1,108 @@
+"""Pairs in folds that share no person, as in LFW: those of a list, or drawn where there is none."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from faceviz.engine.arrays import Ints
+from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.errors import InputError
+from faceviz.progress import Progress
+from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_list
+from faceviz.workflows.study.experiments import Experiments, title_of
+from faceviz.workflows.study.fitting import photo_table_of
+from faceviz.workflows.study.prepare import data_set_of, prepare_data_set
+from faceviz.workflows.study.protocols.base import Protocol
+from faceviz.workflows.study.results import FaceSet
+
+_NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."
+_FOLDS, _PAIRS_PER_FOLD = 10, 300
+_FEWEST_PER_FOLD = 2
+
+
+class ListedPairs(Protocol):
+    faces: FaceSet
+
+    def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
+        if self.study.model:
+            raise InputError(f"{self.study.model}: listed pairs train a model in each fold. Leave the model out.")
+        settings = self.study.settings
+        labels, folds = self._read(faces.data if faces else data_set_of(self.study), progress)
+        margins, self.trained = Experiments(self.faces.usable, labels, folds, settings, progress).run()
+        self.titles = {key: title_of(key, trained) for key, trained in self.trained.items()}
+        origin = f"from {self.files['pairs'].name}" if self.files else "drawn"
+        self.description = (
+            f"{self.faces.data.layout}: {sum(len(fold.pairs.same) for fold in folds):,} pairs in {len(folds)} folds, "
+            f"{origin}. Each score is less its fold's threshold, which is fixed on other people. Seed {settings.seed}."
+        )
+        for number, fold in enumerate(folds):
+            first, second = fold.pairs.first, fold.pairs.second
+            scores = {key: by_fold[number] for key, by_fold in margins.items()}
+            gallery, probe = self.faces.numbers[first], self.faces.numbers[second]
+            yield TrialTable(fold.pairs.same, scores, labels[first], labels[second], gallery=gallery, probe=probe)
+
+    def _read(self, data: DataSet, progress: Progress) -> tuple[Ints, list[Fold]]:
+        """Prepares the faces, and returns the person of each usable one, and the folds."""
+        root, own_list, people_list = data.source, data.source / "pairs.txt", data.source / "people.txt"
+        is_lfw = own_list.exists()
+        pair_list = self.study.pair_list or (own_list if is_lfw else None)
+        listed = read_pair_list(pair_list) if pair_list else []
+        data = replace(
+            data,
+            entries=tuple(sorted(data.entries, key=lambda entry: entry.path or Path())),
+            skipped=tuple(each for each in data.skipped if root / each.path not in (pair_list, people_list)),
+            central_faces=False,
+        )
+        # No correction applies, so that a figure on a public list can be compared with other people's.
+        options = {"head_only": True, "is_lfw": is_lfw, "keeps_repeats": bool(listed)}
+        self.faces = faces = prepare_data_set(data, progress, lambda _: None, **options)
+        if is_lfw and faces.finder == "builtin":
+            self.warnings.append(_NO_YUNET)
+        table, self.people = photo_table_of(faces.usable)
+        if pair_list is None:
+            return table.person, _drawn_folds(root, table.person, self.study.settings.seed)
+        people = read_people_list(people_list) if people_list.exists() else []
+        folds, absent = _listed_folds(pair_list, listed, people, [item.entry for item in faces.usable])
+        self.faces, self.files = replace(faces, skipped=(*faces.skipped, *absent)), {"pairs": pair_list}
+        return table.person, folds
+
+
+def _listed_folds(
+    path: Path, listed: list[list[ListedPair]], people: list[set[str]], shots: list[Entry]
+) -> tuple[list[Fold], list[Skipped]]:
+    """A fold holds back everyone in its pairs and, if `people.txt` describes these folds, everyone listed with them."""
+    numbers = (re.search(r"\d+$", Path(shot.name).stem) for shot in shots)
+    row_of = {(shot.person, int(n[0])): row for row, (shot, n) in enumerate(zip(shots, numbers, strict=True)) if n}
+    folds, absent = [], set()
+    for number, pairs in enumerate(listed):
+        sides = {side for pair in pairs for side in (pair.first, pair.second)}
+        absent |= sides - row_of.keys()
+        whole = [pair for pair in pairs if pair.first in row_of and pair.second in row_of]
+        same = np.array([pair.first[0] == pair.second[0] for pair in whole])
+        if len(set(same)) < 2:
+            raise InputError(
+                f"{path}: fold {number + 1} lacks genuine or impostor pairs whose photos exist. Check the set."
+            )
+        held_back = {person for person, _ in sides} | (people[number] if len(people) == len(listed) else set())
+        first, second = np.array([(row_of[pair.first], row_of[pair.second]) for pair in whole]).T
+        folds.append(Fold(Pairs(first, second, same), np.array([shot.person in held_back for shot in shots])))
+    reason = f"is in {path.name}, but missing; its pairs are left out."
+    return folds, [Skipped(f"{person}_{n:04d}", reason) for person, n in sorted(absent)]
+
+
+def _drawn_folds(root: Path, labels: Ints, seed: int) -> list[Fold]:
+    """One share of the people is in no fold, so that a codebook can be learned from people who are never tested."""
+    repeated = int(np.count_nonzero(np.bincount(labels) > 1)) if len(labels) else 0
+    count = min(_FOLDS, repeated // _FEWEST_PER_FOLD - 1)
+    if count < 3:
+        raise InputError(
+            f"{root}: has {repeated} people with two or more usable photos, and folds need {4 * _FEWEST_PER_FOLD}. "
+            "Give a set with a folder for each person."
+        )
+    groups = deal_folds(labels, np.ones(len(labels), bool), count + 1, seed)[:count]
+    return [Fold(draw_pairs(labels, rows, _PAIRS_PER_FOLD, seed), rows) for rows in groups]
