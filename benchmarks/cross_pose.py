@@ -12,15 +12,16 @@ import numpy as np
 import typer
 
 from benchmarks.timing import quiet
-from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.crops import cut_all
-from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.evaluation.bootstrap import People, interval, resample
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
+from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.storage import public_sets
 from faceviz.storage.finders import chosen_detector
 from faceviz.storage.models import load_model
-from faceviz.workflows.study.evaluate import evaluate_poses
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Study
@@ -28,7 +29,7 @@ from faceviz.workflows.study.train import train_model
 from training.alterations import cut_tight, out_of_the_studio
 from training.samples import Sample, at_most, found_faces
 
-_RESAMPLES, _IMPOSTORS = 1000, 30
+_IMPOSTORS = 30
 _FRONTAL, _TURNED, _PROFILE = 15, 45, 70
 
 app = typer.Typer(add_completion=False)
@@ -41,7 +42,7 @@ def pointing(data: Path) -> None:
         london, model = Study(data / "london"), Path(folder, "london.npz")
         train_model(prepare_faces(london, quiet), london.settings, model, quiet)
         study = Study(data / "pointing04", model=str(model))
-        trials = evaluate_poses(study, prepare_faces(study, quiet), quiet).trials
+        trials = evaluate(study).trials
     turned = np.asarray(trials.yaw) != 0
     claimed, real, yaws = (np.asarray(column)[turned] for column in (trials.claimed, trials.real, trials.yaw))
     _print_rates({key: scores[turned] for key, scores in trials.scores.items()}, claimed, real, yaws)
@@ -88,23 +89,21 @@ def _print_frontal_against_turned(samples: Sequence[Sample], random: np.random.G
 
 def _print_rates(scores: dict[str, Floats], claimed: Ints, real: Ints, yaws: Floats) -> None:
     """The EER as the mean over the yaws, with 95% intervals from resampling the people."""
-    people, random, genuine = np.union1d(claimed, real), np.random.default_rng(0), claimed == real
-    keys, rates = [key for key in METHOD_NAMES if key in scores and np.isfinite(scores[key]).all()], []
-    for resample in range(_RESAMPLES + 1):
-        counts = np.bincount(random.choice(people, len(people)) if resample else people, minlength=people[-1] + 1)
-        drawn = np.repeat(np.arange(len(real)), counts[real] * np.where(genuine, 1, counts[claimed]))
-        at_yaws = [drawn[yaws[drawn] == yaw] for yaw in np.unique(yaws)]
-        rates.append(
-            [
-                np.mean(
-                    [equal_error(scores[key][at[genuine[at]]], scores[key][at[~genuine[at]]]).rate for at in at_yaws]
-                )
-                for key in keys
-            ]
-        )
-    columns = dict(zip(keys, 100 * np.array(rates).T, strict=True))
-    for name, values in (*columns.items(), ("wiam less cross_pose", columns["wiam"] - columns["cross_pose"])):
-        print("  {}: {:.1f} ({:.1f} to {:.1f})".format(name, values[0], *np.quantile(values[1:], (0.025, 0.975))))
+    present, numbers = np.unique([claimed, real], return_inverse=True)
+    people, genuine, rates = People(numbers[0], numbers[1], len(present)), claimed == real, {}
+    for key in (key for key in METHOD_NAMES if key in scores and np.isfinite(scores[key]).all()):
+        at_yaws = (_error_rates(scores[key][at], genuine[at], people[at]) for at in yaws == np.unique(yaws)[:, None])
+        rates[key] = np.mean(list(at_yaws), axis=0)
+    for name, (eer, *drawn) in (*rates.items(), ("wiam less cross_pose", rates["wiam"] - rates["cross_pose"])):
+        percents = 100 * np.array([eer, *interval(eer, np.array(drawn), least=-1)], float)
+        print("  {}: {:.1f} ({:.1f} to {:.1f})".format(name, *percents))
+
+
+def _error_rates(scores: Floats, genuine: Bools, people: People) -> Floats:
+    """The EER, followed by those of `Resamples`. One seed draws the same people for every method and yaw."""
+    roc = Roc(np.sort(scores[genuine]), np.sort(scores[~genuine]))
+    (drawn,) = resample([(scores, roc)], genuine, people, seed=0)
+    return np.append(roc.equal_error.rate, drawn.equal_error_rates())
 
 
 if __name__ == "__main__":

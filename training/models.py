@@ -5,11 +5,11 @@ python -m training.models rendered
 """
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import typer
-from joblib import Parallel, delayed
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, with_cohort
@@ -18,6 +18,7 @@ from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
+from faceviz.pools.threads import thread_pool
 from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
@@ -88,11 +89,10 @@ def _build(
 ) -> None:
     originals = [sample for sample in training if Recipe().crop in sample.crops]
     one_each = [sample for sample in originals if sample.source != "lfw" or sample.series == 0]
-    tasks = [
-        *(delayed(_train_system)(training, recipe) for recipe in reversed(recipes)),
-        *(delayed(train_worlds)(one_each, shares, recipe, SEED) for recipe in (Recipe(), tuned_recipe(Recipe()))),
-    ]
-    cross_pose, joint, worlds, tuned = Parallel(-1, "threading")(tasks)
+    with thread_pool("training", 4) as pool:
+        systems = pool.map(partial(_train_system, training), recipes)
+        presets = pool.map(partial(train_worlds, one_each, shares), (Recipe(), tuned_recipe(Recipe())), (SEED, SEED))
+        (joint, cross_pose), (worlds, tuned) = systems, presets
     marks = {
         mark
         for each in originals
