@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from faceviz.cli.reporting import show_evaluation
 from faceviz.cli.terminal import JsonFlag, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
@@ -118,7 +119,6 @@ def pose(
     tuned: Tuned = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
-    from faceviz.cli.reporting import show_evaluation
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
@@ -134,7 +134,6 @@ def recipe(
     scheduler: Scheduler = None,
 ) -> None:
     """Make a report again, and say if the data or the versions have changed."""
-    from faceviz.cli.reporting import show_evaluation
     from faceviz.workflows.study.recipes import departures, read_recipe
 
     made = read_recipe(file)

@@ -6,7 +6,7 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
-from faceviz.workflows.study.protocols.base import Protocol
+from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import Evaluation, FaceSet, content_digest
 from faceviz.workflows.study.settings import Study
 
@@ -32,4 +32,4 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
     )
 
 
-evaluate_poses = evaluate
+evaluate_poses = evaluate  # The released tests call it by this name.

@@ -37,7 +37,7 @@ _CODEBOOK_FACES, _CROPS_PER_TASK = 300, 100
 _PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
 _TITLES = {
     KEY: TITLE,
-    f"{KEY}_without_le": "fused without the codebook",
+    f"{KEY}_without_le": "four-descriptor fusion",
     **{f"{KEY}_{key}": descriptor.title for key, descriptor in DESCRIPTORS.items()},
     **{key: baseline.title for key, baseline in BASELINES.items()},
     **VARIANTS,

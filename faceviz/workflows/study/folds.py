@@ -1,11 +1,10 @@
 """Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
 
+import functools
 import itertools
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache as once
-from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -56,7 +55,7 @@ class Folds:
         edges = np.linspace(start, 1, len(splits) + 1).tolist()
         stages = [stage(progress, "Scoring the trials", *ends) for ends in itertools.pairwise(edges)]
         if not self.items[0].crops:
-            return list(map(partial(self._vector_scores, given), splits, trial_pairs, stages)), ()
+            return list(map(functools.partial(self._vector_scores, given), splits, trial_pairs, stages)), ()
         if given:
             return [self._given_scores(model_path(given), trial_pairs[0], stages[0])], (given,)
         paths = self._trained([split.world for split in splits], progress)
@@ -119,7 +118,7 @@ class Folds:
                     scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
         return scores
 
-    @cached_property
+    @functools.cached_property
     def _key(self) -> tuple[str, ...]:
         content = content_digest(self.items, with_crops=True)
         return cache.code_digest(*_CODE), content, repr(self.settings.for_training), *METHOD_NAMES
@@ -153,7 +152,7 @@ def _is_whole(path: Path) -> bool:
     return True
 
 
-@once
+@functools.cache
 def _stand_in_for_the_cache() -> tempfile.TemporaryDirectory[str]:
     """Where the cache cannot be written, models last until the program ends."""
     return tempfile.TemporaryDirectory(prefix="faceviz-")

@@ -1,1 +1,33 @@
-"""Ways of turning a study into folds of trials. `settings.PROTOCOLS` lists those that the user chooses from."""
+"""A protocol turns a study into folds of scored trials. `settings.PROTOCOLS` lists those to choose from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.progress import Progress
+from faceviz.workflows.study.results import FaceSet, Trained
+from faceviz.workflows.study.settings import Study
+
+
+class Protocol(ABC):
+    """`titles` name the scores that are no registered method's, and `files` are the inputs besides `faces`.
+
+    The runner reads these attributes after the last fold. They mean what `Evaluation`'s do.
+    """
+
+    faces: FaceSet | None = None
+    people: tuple[str, ...] = ()
+    poses: tuple[float, ...] = ()
+    fold_models: tuple[str, ...] = ()
+    titles: Mapping[str, str] = {}
+    trained: Mapping[str, Trained] = {}
+    files: Mapping[str, Path] = {}
+    description = ""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.warnings = study, list[str]()
+
+    @abstractmethod
+    def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
+        """Yields each fold's scored trials. `faces` are the study's, if the caller has prepared them."""

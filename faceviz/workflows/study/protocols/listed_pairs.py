@@ -17,7 +17,7 @@ from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_l
 from faceviz.workflows.study.experiments import Experiments, title_of
 from faceviz.workflows.study.fitting import photo_table_of
 from faceviz.workflows.study.prepare import data_set_of, prepare_data_set
-from faceviz.workflows.study.protocols.base import Protocol
+from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import FaceSet
 
 _NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."

@@ -23,7 +23,7 @@ from faceviz.workflows.study.fitting import (
 from faceviz.workflows.study.folds import Folds
 from faceviz.workflows.study.given_model import check_given_model
 from faceviz.workflows.study.prepare import prepare_faces
-from faceviz.workflows.study.protocols.base import Protocol
+from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import FaceSet
 from faceviz.workflows.study.train import usable_items
 
