@@ -22,7 +22,7 @@ from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
 from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.study import evaluate, folds, prepare
+from faceviz.workflows.study import folds, prepare
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces, with_corrections
 from faceviz.workflows.study.settings import Settings, Study
@@ -263,10 +263,10 @@ def test_embeddings_are_trained_on_and_evaluated(tmp_path, heads, faceviz_comman
     assert (refusal.status, "is a model for embeddings" in refusal.err) == (2, True)
 
 
-def test_a_given_model_for_embeddings_is_read_once(tmp_path):
+def test_a_given_model_for_embeddings_is_read_once_for_all_its_trials(tmp_path):
     model, others = tmp_path / "m.npz", embeddings(tmp_path / "b.npz", 10, 1, "q")
     train_model(prepare_faces(Study(embeddings(tmp_path / "a.npz", 30, 0)), quiet), Settings(), model, quiet)
-    with mock.patch.object(evaluate, "load_vector_model", wraps=evaluate.load_vector_model) as read:
+    with mock.patch.object(folds, "load_vector_model", wraps=folds.load_vector_model) as read:
         assert "joint_bayes" in evaluated(others, model=str(model)).trials.scores
     assert read.call_count == 1
 
