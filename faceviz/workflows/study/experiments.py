@@ -38,7 +38,7 @@ _PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
 _TITLES = {
     KEY: TITLE,
     f"{KEY}_without_le": "four-descriptor fusion",
-    **{f"{KEY}_{key}": descriptor.title for key, descriptor in DESCRIPTORS.items()},
+    **{f"{KEY}_{key}": f"{TITLE}, {descriptor.title}" for key, descriptor in DESCRIPTORS.items()},
     **{key: baseline.title for key, baseline in BASELINES.items()},
     **VARIANTS,
 }
