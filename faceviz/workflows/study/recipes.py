@@ -60,6 +60,7 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "source": study.source and stored_path(study.source, path),
         "is_scores": study.is_scores,
         "companion": study.companion and stored_path(study.companion, path),
+        "pair_list": study.pair_list and stored_path(study.pair_list, path),
         "distances": study.distances,
         "model": study.model if is_named else None,
         "model_file": None if is_named else stored_path(Path(str(study.model)), path),
@@ -82,6 +83,7 @@ def read_recipe(path: Path) -> StudyRecipe:
             stored["distances"],
             stored["model"] if stored["model_file"] is None else str(restored_path(stored["model_file"], path)),
             Settings.from_json(stored["settings"]),
+            restored_path(pair_list, path) if (pair_list := stored.get("pair_list")) else None,
         )
         return StudyRecipe(study, stored["versions"], stored["digests"], stored["finder"], stored["corrections"])
 

@@ -21,7 +21,7 @@ PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
 CHANGES = {"mended": "Errors fixed", "caused": "Errors introduced"}
 
-_FIRST_METHODS, _FIRST_BASELINES, _FIRST_YAW = ("wiam", "joint_bayes"), ("gm", "wiam", "cosine"), 45
+_FIRST_METHODS, _FIRST_BASELINES, _FIRST_YAW = ("wiam",), ("gm", "wiam"), 45
 _THRESHOLD_STEPS = 200
 _CHANNEL = "ranking"
 _MOST_RANKED_AT_ONCE = 300_000
