@@ -2,6 +2,7 @@
 
 import numbers
 import warnings
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,15 @@ from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Explanation:
+    """A pair's score is the sum of `terms`, and also of `by_direction` (k,), the most discriminative first."""
+
+    score: float
+    terms: dict[str, float]
+    by_direction: Floats = field(repr=False)
 
 
 class JointBayesian(BaseEstimator):
@@ -92,6 +102,22 @@ class JointBayesian(BaseEstimator):
         first, second = self._checked(gallery_rows), self._checked(probe_rows)
         with allowed_cores():
             return self._model.score_sets(first, second)
+
+    def explain(self, a: ArrayLike, b: ArrayLike) -> Explanation:
+        """Take the score of two rows (d,) apart, by term (gallery, probe, cross, constant) and by direction."""
+        first, second = self._checked(a), self._checked(b)
+        for name, rows in (("a", first), ("b", second)):
+            if len(rows) != 1:
+                raise InputError(f"{name} has {len(rows)} rows, and explain takes one pair. Give one row of each.")
+        form = self._model.form
+        gallery, probe = form.project(first)[0], form.project(second)[0]
+        terms = {
+            "gallery": float(0.5 * form.own @ gallery**2),
+            "probe": float(0.5 * form.own @ probe**2),
+            "cross": float(-form.cross @ (gallery * probe)),
+            "constant": float(form.constant.sum()),
+        }
+        return Explanation(score=sum(terms.values()), terms=terms, by_direction=form.shares(gallery, probe))
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
