@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from faceviz.figures import patch_maps
 from faceviz.figures.charts import photo
 from faceviz.figures.print_charts import draw_chart
-from faceviz.figures.saving import saved_figure
+from faceviz.figures.saving import PrintFigure, print_figure, save_figure
 from faceviz.figures.score_curves import method_strip
 from faceviz.figures.step_chart import step_chart
 from faceviz.figures.theme import LIGHT, mark_of
@@ -26,8 +27,11 @@ _SCORE_COLUMNS, _STEPS_WIDTH = 2, 3.9
 _KEY = "Strips: impostors grey, genuine blue, the equal-error threshold dashed; over red, different; over blue, same."
 
 
-def save_comparison_figure(
-    path: Path,
+def save_comparison_figure(path: Path, comparison: Comparison, **options: Any) -> None:
+    save_figure(path, comparison_figure(comparison, **options))
+
+
+def comparison_figure(
     comparison: Comparison,
     *,
     fourth_map: str = "averaging",
@@ -37,7 +41,7 @@ def save_comparison_figure(
     credit: str = "",
     spreads: Mapping[str, float] | None = None,
     against: Comparison | None = None,
-) -> None:
+) -> PrintFigure:
     """The `fourth_map` is "averaging", the `rule`'s "share", or the "truth". `spreads` are error bars."""
     probes = [each for each in (comparison, against) if each]
     maps = [_maps(each, fourth_map, rule, as_log_odds) for each in probes]
@@ -50,7 +54,7 @@ def save_comparison_figure(
     score_row = _SCORE_ROW + _LINE * bool(against)
     height = max(score_row * -(-len(comparison.scores) // _SCORE_COLUMNS), 2.0)
 
-    with saved_figure(path, (_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
+    with print_figure((_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
         _write(figure, 0.2, story.headline(comparison, against), size=14, weight="bold")
         _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
         _write(figure, 0.85, wording.reference_note(comparison), color=LIGHT.muted)
@@ -72,6 +76,7 @@ def save_comparison_figure(
         _write(figure, lower + height + 0.05, "\n".join(lines), color=LIGHT.warning, linespacing=1.4)
         foot = f"{_KEY} {wording.CAUTION} {credit}"
         _write(figure, figure.get_figheight() - 0.3, textwrap.fill(foot, 220), size=7, color=LIGHT.muted)
+    return figure
 
 
 def _maps(comparison: Comparison, fourth_map: str, rule: str, as_log_odds: bool) -> list[patch_maps.PatchMap]:
@@ -91,7 +96,9 @@ def _axes(figure: Figure, left: float, top: float, width: float, height: float) 
 
 
 def _write(figure: Figure, top: float, text: str, left: float = _MARGIN, **style: object) -> None:
-    figure.text(left, figure.get_figheight() - top, text, transform=figure.dpi_scale_trans, va="top", **style)  # type: ignore[arg-type]
+    # In fractions of the figure, since text placed in inches stays behind when a notebook trims the margins.
+    across, down = figure.get_size_inches()
+    figure.text(left / across, 1 - top / down, text, va="top", **style)  # type: ignore[arg-type]
 
 
 def _caption(axes: Axes, title: str, subtitle: str) -> None:

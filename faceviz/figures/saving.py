@@ -1,6 +1,7 @@
 """Figures for print: one style, and a file that is whole or not there."""
 
 import contextlib
+import io
 import threading
 import warnings
 from collections.abc import Iterator
@@ -22,19 +23,45 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+_NOTEBOOK_PIXELS = 1320
 # matplotlib's settings are global, and both of the window's threads may export.
 _one_at_a_time = threading.RLock()
+
+
+class PrintFigure(Figure):
+    """A figure that a notebook shows even if pyplot has never been imported."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        with _print_style():
+            self.savefig(picture, format="png", dpi=_NOTEBOOK_PIXELS / self.get_figwidth())
+        return picture.getvalue()
+
+
+@contextlib.contextmanager
+def print_figure(inches: tuple[float, float], layout: Literal["constrained"] | None = None) -> Iterator[PrintFigure]:
+    with _print_style():
+        yield PrintFigure(inches, layout=layout)
 
 
 @contextlib.contextmanager
 def saved_figure(
     path: Path, inches: tuple[float, float], layout: Literal["constrained"] | None = None
 ) -> Iterator[Figure]:
+    with print_figure(inches, layout) as figure:
+        yield figure
+        save_figure(path, figure)
+
+
+def save_figure(path: Path, figure: Figure) -> None:
     if path.suffix.lower() not in (".pdf", ".svg", ".png"):
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
+    with _print_style(), replacing(path) as temporary:
+        figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+
+
+@contextlib.contextmanager
+def _print_style() -> Iterator[None]:
     with _one_at_a_time, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")  # From a file name in another script.
-        figure = Figure(inches, layout=layout)
-        yield figure
-        with replacing(path) as temporary:
-            figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+        yield
