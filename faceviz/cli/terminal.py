@@ -1,12 +1,13 @@
 """Results to standard output; progress and warnings to standard error."""
 
-import contextlib
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
+
+from faceviz.progress_bar import progress_bar as progress_bar
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ModelOption = Annotated[
@@ -41,18 +42,3 @@ def tell_skipped(skipped: Sequence[tuple[str, str]], most: int = 5) -> None:
     if skipped:
         files = "1 file" if len(skipped) == 1 else f"{len(skipped)} files"
         tell(f"Skipped {files}" + ("; --json lists them all." if len(skipped) > most else "."))
-
-
-@contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda doing, fraction: None
-        return
-
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1.0)
-        yield lambda doing, fraction: bar.update(task, description=escape(doing), completed=fraction)
