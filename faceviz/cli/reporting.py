@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from faceviz.cli.own_rules import print_differences
 from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
     else:
         print(evaluation.protocol, end="\n\n")
         (_print_scores if is_scores else _print_poses)(evaluation, summary)
+        print_differences(evaluation, summary)
         print("", *summary.notes, sep="\n")
     if report:
         from faceviz.figures.report import write_report

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from faceviz.cli.own_rules import RuleOption, load_rules, scored_by
 from faceviz.cli.terminal import JsonFlag, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
@@ -99,6 +100,7 @@ def pose(
         int | None, typer.Option(metavar="N", help="The most other people that a probe meets. Default: 100.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="M", help="Evaluate this model, and train none.")] = None,
+    rule: RuleOption = None,
     seed: Seed = None,
     as_json: JsonFlag = False,
     report: Report = None,
@@ -122,7 +124,8 @@ def pose(
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
-    show_evaluation(_evaluate(study, jobs, scheduler), as_json, report, with_faces)
+    rules = load_rules(rule or [])
+    show_evaluation(scored_by(rules, _evaluate(study, jobs, scheduler), jobs, scheduler), as_json, report, with_faces)
 
 
 def recipe(

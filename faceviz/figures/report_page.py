@@ -8,10 +8,10 @@ from html import escape
 import numpy as np
 from PIL import Image
 
-from faceviz.figures.report_tables import MISSING, measures, method_names, percent, span, yaw_name
+from faceviz.figures.report_tables import MISSING, measures, method_names, percent, signed, span, yaw_name
 from faceviz.figures.theme import LIGHT
 from faceviz.workflows.study.errors import worst_trials
-from faceviz.workflows.study.recipes import StudyRecipe
+from faceviz.workflows.study.recipes import StudyRecipe, not_rerun
 from faceviz.workflows.study.results import Evaluation, Item
 from faceviz.workflows.study.summary import Difference, Row, Summary
 
@@ -81,9 +81,6 @@ def _eer_cell(row: Row) -> str:
 
 
 def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
-    def signed(rate: float | None) -> str:
-        return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−") if rate else "0"
-
     def cell(found: Difference | None) -> str:
         if found is None:
             return MISSING
@@ -162,6 +159,7 @@ def _recipe(recipe: StudyRecipe) -> Iterator[str]:
         "Digests": recipe.digests,
     }
     yield "<h2>Make it again</h2><p><code>faceviz evaluate recipe recipe.json --report DIR</code></p>"
+    yield from (f'<p class="warning">{escape(sentence)}</p>' for sentence in not_rerun(recipe))
     for heading, values in facts.items():
         said = (f"{name} {'+'.join(v) or 'none' if isinstance(v, tuple) else v}" for name, v in values.items())
         if values:

@@ -9,9 +9,10 @@ from faceviz.workflows.wording import degrees, printable
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Estimate, Row, Summary
+    from faceviz.workflows.study.summary import Difference, Estimate, Row, Summary
 
 MISSING = "–"
+DIFFERENCE_HEADINGS = ("Probe yaw", "EER, in points", "95% interval")
 
 
 def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
@@ -40,6 +41,16 @@ def span(low: float | None, high: float | None) -> str:
     if ends[0] == ends[1] and high - low > 1e-8:
         ends = [f"{100 * end:.{math.ceil(-math.log10(100 * (high - low)))}f}" for end in (low, high)]
     return "–".join(ends)
+
+
+def signed(rate: float | None) -> str:
+    """A difference of rates is written in percentage points."""
+    return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−") if rate else "0"
+
+
+def difference_cells(found: Difference) -> list[str]:
+    interval = MISSING if found.low is None else f"{signed(found.low)} to {signed(found.high)}"
+    return [yaw_name(found.yaw), signed(found.difference), interval]
 
 
 def measures(row: Row, intervals: bool = False) -> dict[str, str]:

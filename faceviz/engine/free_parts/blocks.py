@@ -16,16 +16,8 @@ def score_block(
     worlds: Worlds, clients: Sequence[Client], crops: Sequence[Floats], pose: float, trials: Ints
 ) -> dict[str, Floats]:
     """Probes of one pose. A row of `trials` (n, 3) numbers a client, a crop, and an oracle among the clients or -1."""
-    features = np.stack([patch_features(crop, worlds.recipe.patches) for crop in crops], dtype=np.float32)
-    client, probe, oracle = trials.T
-    mixtures, poses = [each.mixture for each in clients], list(worlds.by_pose)
-    gallery_world = np.array([poses.index(each.pose) for each in clients])[client]
-    evidence = PatchEvidence(
-        _log_densities(mixtures, client, features, probe),
-        _log_densities(list(worlds.by_pose.values()), gallery_world, features, probe),
-        _log_densities([worlds.by_pose[pose]], np.zeros_like(probe), features, probe),
-        _log_densities(mixtures, oracle, features, probe) if (oracle >= 0).any() else None,
-    )
+    features = block_features(worlds, crops)
+    evidence, (_, probe, oracle) = block_evidence(worlds, clients, features, pose, trials), trials.T
     cohorts = [worlds.cohort_scores(rows, pose) for rows in features]
     scores = {}
     for key, rule in RULES.items():
@@ -35,6 +27,26 @@ def score_block(
         if key in cohorts[0]:
             scores[key] = t_normalised(scores[key], np.array([each[key] for each in cohorts])[probe])
     return scores
+
+
+def block_features(worlds: Worlds, crops: Sequence[Floats]) -> Floats:
+    """The features are (crops, patches, coefficients), in single precision."""
+    return np.stack([patch_features(crop, worlds.recipe.patches) for crop in crops], dtype=np.float32)
+
+
+def block_evidence(
+    worlds: Worlds, clients: Sequence[Client], features: Floats, pose: float, trials: Ints
+) -> PatchEvidence:
+    """The densities are (trials, patches), for `trials` as in `score_block`."""
+    client, probe, oracle = trials.T
+    mixtures, poses = [each.mixture for each in clients], list(worlds.by_pose)
+    gallery_world = np.array([poses.index(each.pose) for each in clients])[client]
+    return PatchEvidence(
+        _log_densities(mixtures, client, features, probe),
+        _log_densities(list(worlds.by_pose.values()), gallery_world, features, probe),
+        _log_densities([worlds.by_pose[pose]], np.zeros_like(probe), features, probe),
+        _log_densities(mixtures, oracle, features, probe) if (oracle >= 0).any() else None,
+    )
 
 
 def _log_densities(mixtures: Sequence[Mixture], which: Ints, features: Floats, probe: Ints) -> Floats:

@@ -22,19 +22,21 @@ _PACKAGES = ("numpy", "scipy", "scikit-learn", "opencv-python-headless", "pillow
 
 @dataclass(frozen=True)
 class StudyRecipe:
-    """`corrections` are by the digest of the photo."""
+    """`corrections` are by the digest of the photo. `rules_not_rerun` are only names: a recipe holds no code."""
 
     study: Study
     versions: Mapping[str, str]
     digests: Mapping[str, str]
     finder: str | None
     corrections: Mapping[str, Correction]
+    rules_not_rerun: tuple[str, ...] = ()
 
 
 def recipe_of(evaluation: Evaluation) -> StudyRecipe:
     faces = evaluation.faces
     corrections = {item.digest: item.correction for item in faces.items if item.correction} if faces else {}
-    return StudyRecipe(evaluation.study, _versions(), evaluation.digests, faces.finder if faces else None, corrections)
+    finder = faces.finder if faces else None
+    return StudyRecipe(evaluation.study, _versions(), evaluation.digests, finder, corrections, evaluation.own_rules)
 
 
 def write_recipe(path: Path, recipe: StudyRecipe) -> None:
@@ -53,6 +55,7 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "digests": dict(recipe.digests),
         "finder": recipe.finder,
         "corrections": corrections_as_json(recipe.corrections),
+        "rules_not_rerun": list(recipe.rules_not_rerun),
     }
     write_json(path, FORMAT, VERSION, content)
 
@@ -76,7 +79,8 @@ def read_recipe(path: Path) -> StudyRecipe:
         )
         versions, digests = ({k: typed(v, str) for k, v in content[key].items()} for key in ("versions", "digests"))
         corrections = corrections_from_json(content["corrections"])
-        return StudyRecipe(study, versions, digests, text(content["finder"]), corrections)
+        rules = tuple(typed(name, str) for name in typed(content.get("rules_not_rerun", []), list))
+        return StudyRecipe(study, versions, digests, text(content["finder"]), corrections, rules)
 
     return read_json(path, FORMAT, VERSION, parse)
 
@@ -92,9 +96,17 @@ def departures(recipe: StudyRecipe, evaluation: Evaluation) -> list[str]:
         found.append(f"Points were placed by {now.finder}, and in the recipe by {recipe.finder}.")
     if photos := len(_differing(recipe.corrections, now.corrections)):
         found.append(f"The corrections differ from the recipe's for {photos} of the photos.")
+    found += not_rerun(recipe)
     return found + [
         f"{name} is version {now.versions.get(name, 'none')}, and the recipe has {recipe.versions.get(name, 'none')}."
         for name in _differing(recipe.versions, now.versions)
+    ]
+
+
+def not_rerun(recipe: StudyRecipe) -> list[str]:
+    return [
+        f"The rule {name!r} is not rerun, since a recipe holds no code. Name it again with --rule or rules=."
+        for name in recipe.rules_not_rerun
     ]
 
 

@@ -78,3 +78,4 @@ class Evaluation:
     protocol: str = ""
     warnings: tuple[str, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
+    own_rules: tuple[str, ...] = ()  # The keys of the scores that came from the user's code.
