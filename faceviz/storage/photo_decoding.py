@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
@@ -65,6 +65,18 @@ def decode_array(name: str, array: NDArray[Any]) -> Decoded:
     colour = array[..., :3] if array.shape[2] >= 3 else array[..., 0]
     image = Image.fromarray(_to_eight_bits(colour, _checked_peak(name, colour.min(), colour.max())))
     return Decoded(_reduced_rgb(name, image), image.size)
+
+
+def decode_image(name: str, image: Image.Image) -> Decoded:
+    """An open image is turned upright and keeps its note, as its file would."""
+    _refuse_if_huge(name, *image.size)
+    try:
+        upright = ImageOps.exif_transpose(image) if _orientation(image) in _UPRIGHT else image
+        return Decoded(_reduced_rgb(name, upright), upright.size, image.info.get(rendered_notes.KEY))
+    except InputError:
+        raise
+    except Exception as error:  # Pillow reads the pixels only now.
+        raise InputError(f"{name}: is empty, closed or damaged ({error}). Open it again, or give its path.") from error
 
 
 def _unpacked(name: str, file: IO[bytes]) -> IO[bytes]:

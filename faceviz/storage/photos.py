@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from faceviz.engine.faces.scene import Scene
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 from faceviz.storage.rendered_notes import read_note, rendered_note, write_png
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,13 @@ def photo_from_array(array: NDArray[Any], name: str) -> Photo:
 
     pixels, size, _ = decode_array(name, array)
     return Photo(name, pixels, size)
+
+
+def photo_from_image(image: "Image", name: str) -> Photo:
+    from faceviz.storage.photo_decoding import decode_image
+
+    pixels, size, note = decode_image(name, image)
+    return Photo(name, pixels, size, note is not None, *read_note(note, pixels))
 
 
 def write_rendered(path: Path, pixels: Pixels, face: Face, scene: Scene | None = None) -> None:

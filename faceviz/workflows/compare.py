@@ -29,7 +29,7 @@ from faceviz.workflows.wording import degrees
 _ORACLE_YAW_TOLERANCE = 20.0
 
 Result = TypeVar("Result")
-ModelChoice = str | os.PathLike[str] | None
+ModelChoice = Model | str | os.PathLike[str] | None
 
 # While one face is dragged, the others need not be aligned again.
 _aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
@@ -39,6 +39,8 @@ _derived: weakref.WeakKeyDictionary[AlignedFace, dict[str, tuple[object, Any]]] 
 
 
 def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
+    if isinstance(choice, Model):
+        return choice
     return load_model(choice if choice is not None else "rendered" if both_rendered else "photos")
 
 

@@ -1,0 +1,1 @@
+"""The public functions and their results: a small, stable face on the workflows. `faceviz` itself exports them."""

@@ -1,0 +1,60 @@
+"""Checking a caller's paths, keys and settings, so that a mistake names its argument and the remedy."""
+
+import difflib
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from faceviz.errors import InputError
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.settings import Settings
+
+
+def as_path(value: object, argument: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{argument}: is a {type(value).__name__}. Give a path.")
+    return Path(value)
+
+
+def require_known(value: object, known: Collection[str], argument: str, kind: str) -> None:
+    if isinstance(value, str) and value in known:
+        return
+    close = difflib.get_close_matches(str(value).lower(), known, 1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"{argument}: {value!r} is not {kind}.{guess} Choose from {', '.join(known)}.")
+
+
+def check_jobs(jobs: object) -> None:
+    if jobs is not None and (not isinstance(jobs, int | np.integer) or jobs == 0):
+        raise InputError(f"jobs={jobs!r}: give the number of cores to use, or None for all.")
+
+
+def as_settings(given: Mapping[str, Any], function: str, without: Collection[str] = ()) -> "Settings":
+    from faceviz.workflows.study.settings import Settings
+
+    defaults = {name: value for name, value in vars(Settings()).items() if name not in without}
+    # A sweep over np.arange gives NumPy's numbers.
+    values = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
+    for name, value in values.items():
+        require_known(name, defaults, function, "one of its settings")
+        if isinstance(defaults[name], bool) != isinstance(value, bool):
+            wanted = "True or False" if isinstance(defaults[name], bool) else f"a value such as {defaults[name]!r}"
+            raise InputError(f"{name}={value!r}: give {wanted}.")
+        # 16 and 16.0 are one setting, and share what is in the cache.
+        if isinstance(defaults[name], float) and isinstance(value, int):
+            values[name] = float(value)
+    if "descriptors" in values:
+        values["descriptors"] = _descriptors(values["descriptors"])
+    return Settings(**values)
+
+
+def _descriptors(given: object) -> tuple[str, ...]:
+    """They may be listed, or written as on the command line."""
+    keys = given.lower().replace(",", " ").split() if isinstance(given, str) else given
+    if not isinstance(keys, list | tuple):
+        raise InputError(f"descriptors={given!r}: give a list such as ['sift', 'lbp'], or [] for none.")
+    return () if list(keys) == ["none"] else tuple(keys)

@@ -1,0 +1,134 @@
+"""`faceviz.compare` and its result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from faceviz.api.models import ModelLike, for_photos
+from faceviz.api.photos import PhotoLike, as_photo, photo_list
+from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.face import POINT_NAMES
+from faceviz.errors import InputError
+from faceviz.workflows.compare import compare_photos
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.subjects import AlignedFace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """A method's raw score, its equal-error threshold, and `same`, `different`, `inconclusive` or None.
+
+    Only `joint_bayes` and `cross_pose` have the rest. `terms` and `by_direction` sum to the score. `by_region` is a map
+    for each gallery photo and then the probe's, and sums to the score less its constant.
+    """
+
+    score: float
+    threshold: float | None
+    verdict: str | None
+    terms: dict[str, float] | None = field(default=None, compare=False)
+    by_direction: Floats | None = field(default=None, compare=False, repr=False)
+    by_region: Floats | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundFace:
+    """`crop` is the aligned face (115, 98) in grey levels, from which the patches are cut."""
+
+    points: dict[str, tuple[float, float]]
+    yaw: float
+    finder: str
+    crop: Floats = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    """The five arrays are (25, 21) with the paper's patches: one value for each patch of the probe."""
+
+    verdict: str | None
+    scores: dict[str, Score]
+    warnings: list[str]
+    gallery: FoundFace
+    probe: FoundFace
+    posterior: Floats = field(repr=False)
+    delta: Floats = field(repr=False)
+    log_client: Floats = field(repr=False)
+    log_world_gallery: Floats = field(repr=False)
+    log_world_probe: Floats = field(repr=False)
+    _comparison: Comparison | None = field(default=None, repr=False)
+
+    def figure(self) -> "Figure":
+        """Draw what `faceviz compare --figure` saves, as a new matplotlib figure."""
+        from faceviz.figures.comparison_figure import comparison_figure
+
+        if self._comparison is None:
+            raise InputError("A result that was pickled or copied has no figure. Compare the photos again.")
+        return comparison_figure(self._comparison)
+
+    def _repr_png_(self) -> bytes | None:
+        from faceviz.figures.comparison_figure import comparison_figure
+
+        return comparison_figure(self._comparison)._repr_png_() if self._comparison else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The comparison holds the whole model, which would travel with every result from a worker process.
+        return vars(self) | {"_comparison": None}
+
+
+def compare(
+    gallery: PhotoLike,
+    probe: PhotoLike,
+    *,
+    model: ModelLike | None = None,
+    gallery_yaw: float | None = None,
+    probe_yaw: float | None = None,
+    oracle: PhotoLike | None = None,
+    also_gallery: Sequence[PhotoLike] = (),
+) -> Result:
+    """Compare the largest face in each of two photos, given as paths, grey or RGB arrays, or Pillow images.
+
+    `model` is a model, its name or its file. A yaw, in degrees, overrides the estimate.
+    `oracle` is a second photo of the gallery person at the probe's pose, and adds IGM to the scores.
+    Raises `InputError` for input that cannot be used, and its subclass `NoFaceError` if no face is found.
+    """
+    extras = photo_list(also_gallery, "also_gallery")
+    comparison = compare_photos(
+        as_photo(gallery, "gallery"),
+        as_photo(probe, "probe"),
+        model=None if model is None else for_photos(model),
+        gallery_yaw=gallery_yaw,
+        probe_yaw=probe_yaw,
+        oracle=None if oracle is None else as_photo(oracle, "oracle"),
+        also_gallery=[as_photo(extra, f"also_gallery[{index}]") for index, extra in enumerate(extras)],
+    )
+    evidence, shape = comparison.evidence, comparison.grid.shape
+    return Result(
+        verdict=comparison.verdict,
+        scores={key: _score(comparison, key) for key in comparison.scores},
+        warnings=list(comparison.warnings),
+        gallery=_found(comparison.gallery),
+        probe=_found(comparison.probe),
+        posterior=evidence.posterior.reshape(shape),
+        delta=evidence.delta.reshape(shape),
+        log_client=evidence.log_client.reshape(shape).copy(),
+        log_world_gallery=evidence.log_world_gallery.reshape(shape).copy(),
+        log_world_probe=evidence.log_world_probe.reshape(shape).copy(),
+        _comparison=comparison,
+    )
+
+
+def _score(comparison: Comparison, key: str) -> Score:
+    method = comparison.scores[key]
+    score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict)
+    if key not in comparison.joints:
+        return score
+    parts = comparison.joints[key].breakdown()
+    return replace(score, terms=parts.terms, by_direction=parts.by_direction.copy(), by_region=parts.by_region.copy())
+
+
+def _found(aligned: AlignedFace) -> FoundFace:
+    face = aligned.face
+    points = dict(zip(POINT_NAMES, face.points, strict=True))
+    return FoundFace(points=points, yaw=face.yaw, finder=face.finder, crop=aligned.crop.copy())

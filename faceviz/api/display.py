@@ -1,0 +1,50 @@
+"""A study's results as a notebook shows them."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+from faceviz.figures.report_tables import method_names, percent, span, yaw_name
+from faceviz.workflows.study.results import Evaluation
+from faceviz.workflows.study.summary import Row, Summary
+
+_PLOT_PIXELS = 560
+
+
+class Rows(list[dict[str, Any]]):
+    """A list of dicts that a notebook shows as a table."""
+
+    def __init__(self, rows: Iterable[dict[str, Any]], html: str) -> None:
+        super().__init__(rows)
+        self._html = html
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+def html_table(caption: str, headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    """All of the text is escaped."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in line)}</tr>" for line in lines)
+    return f"<p>{escape(caption)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def study_html(evaluation: Evaluation, summary: Summary) -> str:
+    from faceviz.figures.error_curves import COLUMN, draw_eer
+    from faceviz.figures.saving import print_figure
+
+    names = method_names(evaluation, summary)
+    with print_figure((COLUMN, COLUMN)) as figure:
+        draw_eer(figure, summary, names)
+    picture = base64.b64encode(figure._repr_png_()).decode()
+    lines = ([yaw_name(yaw), *(_eer(summary.row(key, yaw)) for key in names)] for yaw in summary.yaws)
+    caption = f"Equal error rate, with its 95% interval. {evaluation.protocol}"
+    return (
+        f'<img alt="Equal error rate against yaw" width="{_PLOT_PIXELS}" src="data:image/png;base64,{picture}">'
+        + html_table(caption, ["Probe yaw", *names.values()], lines)
+    )
+
+
+def _eer(row: Row) -> str:
+    return percent(row.eer) + ("" if row.low is None else f" ({span(row.low, row.high)})")

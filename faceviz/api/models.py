@@ -1,0 +1,88 @@
+"""`faceviz.load_model`, and the model that it and `faceviz.train` return."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from faceviz.api.arguments import as_path
+from faceviz.api.matrices import embedding_matrix, photo_matrix
+from faceviz.api.photos import PhotoLike
+from faceviz.engine.arrays import Floats
+from faceviz.engine.joint_bayes.vectors import VectorModel
+from faceviz.engine.model import Model as PhotoModel
+from faceviz.errors import InputError
+from faceviz.progress_bar import progress_bar
+from faceviz.storage import cache, models
+from faceviz.storage.array_files import read_arrays, write_arrays
+from faceviz.storage.library import BUILT_IN, library_path
+from faceviz.storage.vector_models import load_vector_model
+
+
+class Model:
+    """A trained model, for photos or for embeddings. It lives in memory, so its file may change or go."""
+
+    def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
+        path = models.model_path(name_or_path)
+        # Saving writes these back, so that nothing is rounded twice and the provenance is kept.
+        self._manifest, self._arrays = read_arrays(path, models.FORMAT, models.VERSION)
+        self._engine = load_vector_model(path) if self._manifest.get("for_embeddings") else models.load_model(path)
+        self._source, self._digest = os.fspath(name_or_path), cache.file_digest(path)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the model and return its file. A string with no folder and no `.npz` is a name in the library."""
+        file = as_path(path, "path")
+        if isinstance(path, str) and file.name == path and file.suffix.lower() != ".npz":
+            file = library_path(path)
+        write_arrays(file, models.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
+        if self._source not in BUILT_IN:  # A study knows by that name which sets it has seen.
+            self._source, self._digest = str(file.absolute()), cache.file_digest(file)
+        return file
+
+    def score_matrix(self, galleries: Iterable[PhotoLike], probes: Iterable[PhotoLike], method: str = "wiam") -> Floats:
+        """Score (galleries, probes) as `compare` would, preparing each photo once.
+
+        A model for embeddings takes rows (n, d) in place of photos, with the method `joint_bayes`.
+        """
+        if isinstance(self._engine, VectorModel):
+            return embedding_matrix(self._engine, galleries, probes, method)
+        with progress_bar() as progress:
+            return photo_matrix(self._engine, galleries, probes, method, progress)
+
+    def __repr__(self) -> str:
+        kind = "embeddings" if isinstance(self._engine, VectorModel) else "photos"
+        return f"<faceviz model {self._manifest.get('name')!r}, for {kind}>"
+
+
+ModelLike: TypeAlias = Model | str | os.PathLike[str]
+
+
+def load_model(name_or_path: str | os.PathLike[str]) -> Model:
+    """Load `photos`, `rendered`, a model file, or a model in the library."""
+    return Model(_name_or_path(name_or_path, "name_or_path"))
+
+
+def for_photos(model: ModelLike) -> PhotoModel | str:
+    if not isinstance(model, Model):
+        return _name_or_path(model, "model")
+    if isinstance(model._engine, VectorModel):
+        raise InputError("model: is for embeddings, and cannot score photos. Use one that was trained on photos.")
+    return model._engine
+
+
+def stored(model: ModelLike) -> str:
+    """A study reads its model from a file, so one that has none gets a file in the cache."""
+    if not isinstance(model, Model):
+        return _name_or_path(model, "model")
+    try:
+        if cache.file_digest(models.model_path(model._source)) == model._digest:
+            return model._source
+    except InputError:
+        pass
+    return str(model.save(cache.entry_path(model._digest, suffix="") / "unsaved.npz"))
+
+
+def _name_or_path(value: object, argument: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{argument}: is a {type(value).__name__}. Give a model's name or its file.")
+    return str(os.fspath(value))

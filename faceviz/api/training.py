@@ -1,0 +1,43 @@
+"""`faceviz.train`."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from faceviz.api.arguments import as_path, as_settings, check_jobs
+from faceviz.api.models import Model
+from faceviz.api.notices import warn_caller
+from faceviz.pools.tasks import working_with
+from faceviz.progress_bar import progress_bar
+from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.settings import Study
+from faceviz.workflows.study.train import train_model
+
+_FOR_EVALUATION_ALONE = ("protocol", "oracle", "impostors")
+
+
+def train(
+    dataset: str | os.PathLike[str],
+    *,
+    labels: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Model:
+    """Train on a folder of faces, a manifest or a file of embeddings. The keywords are `faceviz train`'s options."""
+    check_jobs(jobs)
+    study = Study(
+        as_path(dataset, "dataset"),
+        companion=None if labels is None else as_path(labels, "labels"),
+        settings=as_settings(settings, "train", without=_FOR_EVALUATION_ALONE),
+    )
+    with tempfile.TemporaryDirectory(prefix="faceviz-") as folder:
+        # Through a file, so that the model scores the same before and after it is saved.
+        path = Path(folder, "unsaved.npz")
+        with working_with(jobs, scheduler), progress_bar() as progress:
+            faces = prepare_faces(study, progress)
+            done = train_model(faces, study.settings, path, progress)
+        model = Model(path)
+    warn_caller((*faces.warnings, *done.warnings), faces.skipped)
+    return model
