@@ -7,6 +7,7 @@ import inspect
 import json
 import shutil
 import typing
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,31 @@ def python():
         for name, method in vars(kind).items():
             if inspect.isfunction(method) and name[0] != "_" and not name.startswith("set_"):
                 names[f"{kind.__name__}.{name}"] = _parameters(method)
+    names["explanation"] = [field.name for field in dataclasses.fields(fitted.explain(*rows[:2]))]
+    names |= _models_and_studies(result)
     return names | {"study settings": [f"{name}={value!r}" for name, value in vars(Settings()).items()]}
+
+
+def _models_and_studies(result):
+    given = {}
+
+    def rule(p):
+        given.update(vars(p))
+        return p.posterior.mean(-1)
+
+    model = faceviz.load_model(RELEASED / "model.npz")
+    with warnings.catch_warnings(action="ignore"):
+        study = faceviz.evaluate(RELEASED / "manifest.csv", model=model, rules={"mine": rule}, jobs=1)
+    names = {name: _parameters(getattr(faceviz, name)) for name in ("train", "load_model", "evaluate")}
+    for kind, value in (("result", result), ("model", model), ("study", study)):
+        methods = inspect.getmembers(value, inspect.ismethod)
+        names |= {f"{kind}.{name}": _parameters(method) for name, method in methods if name[0] != "_"}
+    return names | {
+        "a rule's argument": list(given),
+        "study.results": list(study.results[0]),
+        "study.trials": list(study.trials),
+        "study.difference rows": list(study.difference("wiam", "mine")[0]),
+    }
 
 
 def _parameters(function):
