@@ -13,11 +13,10 @@ import typer
 
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Bools, Floats, Ints
-from faceviz.engine.methods import cut_all
 from faceviz.engine.evaluation.bootstrap import People, interval, resample
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
 from faceviz.engine.evaluation.roc import Roc
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import METHOD_NAMES, cut_all
 from faceviz.storage import public_sets
 from faceviz.storage.finders import chosen_detector
 from faceviz.storage.models import load_model

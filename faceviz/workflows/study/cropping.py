@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.methods import CROP_KINDS
 from faceviz.engine.crops import CropKind, Crops, cut
 from faceviz.engine.faces.face import Face, FinderName, Points, as_points, nearest_pose
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.engine.methods import CROP_KINDS
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import faceviz
 from faceviz.engine.schemas import Digest, Json, checked
@@ -23,13 +23,14 @@ _PACKAGES = ("numpy", "scipy", "scikit-learn", "opencv-python-headless", "pillow
 
 @dataclass(frozen=True)
 class StudyRecipe:
-    """`corrections` are by the digest of the photo."""
+    """`corrections` are by the digest of the photo. `rules_not_rerun` are only names: a recipe holds no code."""
 
     study: Study
     versions: Mapping[str, str]
     digests: Mapping[str, str]
     finder: str | None
     corrections: Mapping[str, Correction]
+    rules_not_rerun: tuple[str, ...] = ()
 
 
 class _RecipeFile(TypedDict):
@@ -44,12 +45,15 @@ class _RecipeFile(TypedDict):
     digests: dict[str, str]
     finder: str | None
     corrections: dict[Digest, Correction]
+    pair_list: NotRequired[str | None]
+    rules_not_rerun: NotRequired[list[str]]
 
 
 def recipe_of(evaluation: Evaluation) -> StudyRecipe:
     faces = evaluation.faces
     corrections = {item.digest: item.correction for item in faces.items if item.correction} if faces else {}
-    return StudyRecipe(evaluation.study, _versions(), evaluation.digests, faces.finder if faces else None, corrections)
+    finder = faces.finder if faces else None
+    return StudyRecipe(evaluation.study, _versions(), evaluation.digests, finder, corrections, evaluation.own_rules)
 
 
 def write_recipe(path: Path, recipe: StudyRecipe) -> None:
@@ -69,6 +73,7 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "digests": recipe.digests,
         "finder": recipe.finder,
         "corrections": recipe.corrections,
+        "rules_not_rerun": recipe.rules_not_rerun,
     }
     write_json(path, FORMAT, VERSION, content)
 
@@ -85,7 +90,8 @@ def read_recipe(path: Path) -> StudyRecipe:
             Settings.from_json(stored["settings"]),
             restored_path(pair_list, path) if (pair_list := stored.get("pair_list")) else None,
         )
-        return StudyRecipe(study, stored["versions"], stored["digests"], stored["finder"], stored["corrections"])
+        rules = tuple(stored.get("rules_not_rerun", ()))
+        return StudyRecipe(study, stored["versions"], stored["digests"], stored["finder"], stored["corrections"], rules)
 
     return read_json(path, FORMAT, VERSION, parse)
 
@@ -101,9 +107,17 @@ def departures(recipe: StudyRecipe, evaluation: Evaluation) -> list[str]:
         found.append(f"Points were placed by {now.finder}, and in the recipe by {recipe.finder}.")
     if photos := len(_differing(recipe.corrections, now.corrections)):
         found.append(f"The corrections differ from the recipe's for {photos} of the photos.")
+    found += not_rerun(recipe)
     return found + [
         f"{name} is version {now.versions.get(name, 'none')}, and the recipe has {recipe.versions.get(name, 'none')}."
         for name in _differing(recipe.versions, now.versions)
+    ]
+
+
+def not_rerun(recipe: StudyRecipe) -> list[str]:
+    return [
+        f"The rule {name!r} is not rerun, since a recipe holds no code. Name it again with --rule or rules=."
+        for name in recipe.rules_not_rerun
     ]
 
 

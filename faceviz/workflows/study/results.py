@@ -95,6 +95,7 @@ class Evaluation:
     warnings: tuple[str, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
     trained: Mapping[str, Trained] = field(default_factory=dict)
+    own_rules: tuple[str, ...] = ()  # The keys of the scores that came from the user's code.
 
 
 def content_digest(items: Sequence[Item], with_crops: bool = False) -> str:
