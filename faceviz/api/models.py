@@ -79,7 +79,9 @@ def stored(model: ModelLike) -> str:
             return model._source
     except InputError:
         pass
-    return str(model.save(cache.entry_path(model._digest, suffix="") / "unsaved.npz"))
+    path = cache.entry_path(model._digest, suffix="") / "unsaved.npz"
+    write_arrays(path, models.FORMAT, model._manifest["version"], model._manifest, model._arrays)
+    return str(path)
 
 
 def _name_or_path(value: object, argument: str) -> str:

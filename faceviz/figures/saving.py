@@ -32,10 +32,10 @@ class PrintFigure(Figure):
     """A figure that a notebook shows even if pyplot has never been imported."""
 
     def _repr_png_(self) -> bytes:
-        picture = io.BytesIO()
+        file = io.BytesIO()
         with _print_style():
-            self.savefig(picture, format="png", dpi=_NOTEBOOK_PIXELS / self.get_figwidth())
-        return picture.getvalue()
+            self.savefig(file, format="png", dpi=_NOTEBOOK_PIXELS / self.get_figwidth())
+        return file.getvalue()
 
 
 @contextlib.contextmanager

@@ -45,7 +45,7 @@ class Densities:
             if (table := cache.read_entry(self._entry(block))) is None:
                 (table,) = run_tasks([self._task(block)], lambda fraction: None)
                 cache.write_entry(self._entry(block), table)
-            client, worlds = np.split(table.astype(np.float64), [len(block)])
+            client, worlds = np.split(table, [len(block)])
             of_gallery, of_probe = np.split(worlds, 2)
             _, shared = self._sharing_worlds(block)
             yield block, PatchEvidence(client, of_gallery[shared], of_probe[shared])
@@ -121,6 +121,4 @@ def _table(
 ) -> Floats:
     """The rows are every trial's client, then the gallery's world and the probe's for the trials `firsts`."""
     evidence = block_evidence(worlds, clients, block_features(worlds, crops), pose, trials)
-    table = np.vstack([evidence.log_client, evidence.log_world_gallery[firsts], evidence.log_world_probe[firsts]])
-    # Half the room, wherever that loses nothing.
-    return single if np.array_equal(single := table.astype(np.float32), table) else table
+    return np.vstack([evidence.log_client, evidence.log_world_gallery[firsts], evidence.log_world_probe[firsts]])
