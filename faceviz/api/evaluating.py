@@ -12,9 +12,8 @@ from faceviz.errors import InputError
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.own_rule import RuleFunction, own_rules
-from faceviz.workflows.study.evaluate import evaluate_poses
+from faceviz.workflows.study.evaluate import evaluate as run_study
 from faceviz.workflows.study.own_rules import with_own_rules
-from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.summary import summarise
 
@@ -45,8 +44,7 @@ def evaluate(
         model=None if model is None else stored(model),
     )
     with working_with(jobs, scheduler), progress_bar() as progress:
-        faces = prepare_faces(study, progress)
-        evaluation = with_own_rules(evaluate_poses(study, faces, progress), checked, progress)
+        evaluation = with_own_rules(run_study(study, progress=progress), checked, progress)
         summary = summarise(evaluation, progress)
-    warn_caller(evaluation.warnings, faces.skipped)
+    warn_caller(evaluation.warnings, evaluation.faces.skipped if evaluation.faces else ())
     return StudyResult(evaluation, summary)

@@ -11,7 +11,7 @@ from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.system import KEY
 from faceviz.engine.joint_bayes.vectors import VectorModel
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods import LABELS, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
@@ -21,7 +21,7 @@ from faceviz.workflows.subjects import AlignedFace, align_subject, find_subject
 
 
 def photo_matrix(model: Model, galleries: Any, probes: Any, method: str, progress: Progress) -> Floats:
-    require_known(method, METHOD_NAMES, "method", "a method")
+    require_known(method, LABELS, "method", "a method")
     rows, columns = photo_list(galleries, "galleries"), photo_list(probes, "probes")
     prepared: dict[Hashable, AlignedFace] = {}
 
@@ -40,17 +40,18 @@ def photo_matrix(model: Model, galleries: Any, probes: Any, method: str, progres
         raise InputError(
             f"method: {method!r} is not in this model, or needs an oracle photo. Choose from {', '.join(offered)}."
         )
-    faces = []
+    key, faces = LABELS[method].method, []
+    scorer, trained = METHODS[key], model.trained[key]
     for column, source in enumerate(columns):
         progress("Preparing the probes", column / len(columns))
         faces.append(aligned(source, f"probes[{column}]"))
     # A gallery is enrolled again whenever the probe's pose changes.
     by_yaw = sorted(range(len(faces)), key=lambda column: faces[column].face.yaw)
     for row, source in enumerate(rows):
-        gallery = aligned(source, f"galleries[{row}]")
+        gallery = [aligned(source, f"galleries[{row}]").descriptions[key]]
         for done, column in enumerate(by_yaw):
             progress("Scoring the pairs", (row * len(faces) + done) / scores.size)
-            scores[row, column] = compare_aligned(model, [gallery], faces[column]).scores[method].score
+            scores[row, column] = scorer.score_pair(trained, gallery, faces[column].descriptions[key])[method]
     return scores
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import faceviz
+from faceviz.engine.free_parts import blocks
 from faceviz.storage import cache
 from faceviz.workflows.study import densities
 
@@ -31,7 +32,7 @@ def test_wiam_as_a_users_rule_reproduces_the_built_in_curve(evaluate, options, r
 def test_a_second_rule_computes_no_density(evaluate, monkeypatch):
     evaluate(rules={"first": my_wiam})
     monkeypatch.setattr(densities, "block_evidence", None)
-    monkeypatch.setattr(densities, "_enrol", None)
+    monkeypatch.setattr(densities, "enrol_once", None)
     study = evaluate(rules={"second": lambda p: np.log(p.posterior.mean(-1))})
     assert study.trials["second"] == pytest.approx(study.trials["am"])
 
@@ -39,7 +40,7 @@ def test_a_second_rule_computes_no_density(evaluate, monkeypatch):
 def test_a_rule_sees_a_block_at_a_time_even_without_a_cache(evaluate, monkeypatch):
     evaluate()
     sizes = []
-    monkeypatch.setattr(densities, "_TRIALS_PER_BLOCK", 7)
+    monkeypatch.setattr(blocks, "_TRIALS_PER_TASK", 7)
     monkeypatch.setattr(cache, "write_entry", lambda path, array: None)
     study = evaluate(rules={"mine": lambda p: sizes.append(len(p.delta)) or my_wiam(p)})
     assert max(sizes) <= 7
@@ -141,3 +142,14 @@ def test_a_faulty_file(people, warm_home, faceviz_command, tmp_path, monkeypatch
     run = faceviz_command("evaluate", "pose", people, *FLAGS, "--rule", option)
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+def test_a_photo_that_is_skipped_does_not_shift_a_rules_trials(people, tiny, warm_home):
+    header, first, *rest = people.read_text().splitlines()
+    (people.parent / "broken.png").write_text("no picture")
+    manifest = people.with_name("with-a-broken-photo.csv")
+    manifest.write_text("\n".join([header, first.replace("0-0.png", "broken.png"), first, *rest]))
+    with pytest.warns(UserWarning) as told:
+        study = faceviz.evaluate(manifest, rules={"mine": my_wiam}, **tiny)
+    assert any("broken.png" in str(each.message) for each in told)
+    assert study.trials["mine"] == pytest.approx(study.trials["wiam"], abs=1e-6)

@@ -24,41 +24,51 @@ def score_trials(
 ) -> dict[str, Floats]:
     """Each rule's scores (trials,). Clients are enrolled once, and the workers score blocks of one pose each."""
     poses = np.array([worlds.nearest_pose(yaw) for yaw in yaws])
-    # A client is a photo, the pose of its world, and the probe's pose where adaptation depends on that.
-    towards = poses[pairs.probe if worlds.recipe.adaptation.weighted else pairs.gallery]
     helped = pairs.oracle >= 0
-    wanted = np.column_stack([pairs.gallery, poses[pairs.gallery], towards])
+    wanted = np.column_stack([pairs.gallery, poses[pairs.gallery], poses[pairs.probe]])
     oracles = np.column_stack([pairs.oracle, poses[pairs.probe], poses[pairs.probe]])[helped]
-    distinct, numbers = np.unique(np.vstack([wanted, oracles]), axis=0, return_inverse=True)
-    client, oracle = numbers.ravel()[: len(wanted)], np.full(len(wanted), -1)
-    oracle[helped] = numbers.ravel()[len(wanted) :]
-    orders = [(crops[int(photo)], float(pose), float(to)) for photo, pose, to in distinct]
-    enrolments = [
-        partial(_enrol, worlds, orders[at : at + _CLIENTS_PER_TASK]) for at in range(0, len(orders), _CLIENTS_PER_TASK)
-    ]
-    clients = [each for made in run_tasks(enrolments, lambda part: on_fraction(0.1 * part)) for each in made]
+    clients, numbers = enrol_once(worlds, crops, np.vstack([wanted, oracles]), lambda part: on_fraction(0.1 * part))
+    client, oracle = numbers[: len(wanted)], np.full(len(wanted), -1)
+    oracle[helped] = numbers[len(wanted) :]
 
-    blocks, tasks = [], []
-    for pose in np.unique(poses[pairs.probe]).tolist():
-        trials = np.flatnonzero(poses[pairs.probe] == pose)
-        for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_TASK)):
-            probes, probe = np.unique(pairs.probe[block], return_inverse=True)
-            needed = np.union1d(client[block], oracle[block][helped[block]])
-            local = (
-                np.searchsorted(needed, client[block]),
-                probe,
-                np.where(helped[block], np.searchsorted(needed, oracle[block]), -1),
-            )
-            probed = [crops[each] for each in probes]
-            blocks.append(block)
-            tasks.append(
-                partial(score_block, worlds, [clients[each] for each in needed], probed, pose, np.column_stack(local))
-            )
+    blocks, tasks = pose_blocks(poses[pairs.probe]), []
+    for block in blocks:
+        probes, probe = np.unique(pairs.probe[block], return_inverse=True)
+        needed = np.union1d(client[block], oracle[block][helped[block]])
+        local_oracle = np.where(helped[block], np.searchsorted(needed, oracle[block]), -1)
+        trials = np.column_stack([np.searchsorted(needed, client[block]), probe, local_oracle])
+        claimed, probed = [clients[each] for each in needed], [crops[each] for each in probes]
+        tasks.append(partial(score_block, worlds, claimed, probed, float(poses[probes[0]]), trials))
     scores = {key: np.full(len(pairs.probe), np.nan) for key in RULES}
     for done, scored in enumerate(run_tasks(tasks, lambda part: on_fraction(0.1 + 0.9 * part))):
         for key, values in scored.items():
             scores[key][blocks[done]] = values
     return dict(scores)
+
+
+def pose_blocks(probe_poses: Floats) -> list[Ints]:
+    """The trials' numbers, in blocks that each have one pose and suit one task."""
+    by_pose = [np.flatnonzero(probe_poses == pose) for pose in np.unique(probe_poses)]
+    return [block for trials in by_pose for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_TASK))]
+
+
+def enrol_once(
+    worlds: Worlds, crops: Sequence[Floats], wanted: Floats, on_fraction: OnFraction
+) -> tuple[list[Client], Ints]:
+    """The distinct clients come with each row's number among them.
+
+    A row of `wanted` (n, 3) is a crop's number, the pose of its world, and the probe's pose.
+    Crop -1 - n stands for member n of the cohort.
+    """
+    if not worlds.recipe.adaptation.weighted:
+        wanted = wanted[:, [0, 1, 1]]  # Plain adaptation does not depend on the probe's pose.
+    distinct, numbers = np.unique(wanted, axis=0, return_inverse=True)
+    clients = [Client(worlds.cohort[-1 - int(photo)], pose) for photo, pose, _ in distinct.tolist() if photo < 0]
+    orders = [(crops[int(photo)], pose, towards) for photo, pose, towards in distinct.tolist() if photo >= 0]
+    starts = range(0, len(orders), _CLIENTS_PER_TASK)
+    for made in run_tasks([partial(_enrol, worlds, orders[at : at + _CLIENTS_PER_TASK]) for at in starts], on_fraction):
+        clients += made
+    return clients, numbers.ravel()
 
 
 def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Client]:

@@ -61,6 +61,9 @@ class SystemMethod(Method[System, Encoding]):
     def look_at(self, trained: System, grey: Pixels, face: Face) -> Encoding:
         return trained.look_at(grey, face)
 
+    def score_pair(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
+        return {self.key: JointScore(trained, galleries, probe, None).method.score}
+
     def explain(self, trained: System, galleries: Sequence[Encoding], probe: Encoding, band: Band | None) -> JointScore:
         return JointScore(trained, galleries, probe, band)
 

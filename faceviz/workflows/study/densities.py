@@ -9,28 +9,26 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.free_parts.blocks import block_evidence, block_features
+from faceviz.engine.free_parts.blocks import block_evidence, block_features, enrol_once, pose_blocks
 from faceviz.engine.free_parts.evidence import PatchEvidence
-from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.worlds import Client, Worlds
 from faceviz.pools.tasks import OnFraction, run_tasks
 from faceviz.storage import cache
-from faceviz.workflows.study.results import Item
 
-_CLIENTS_PER_TASK, _TRIALS_PER_BLOCK = 200, 1500
 _CODE = ("engine/free_parts", "workflows/study/densities.py")
 
 
 @dataclass(frozen=True, eq=False)
 class Densities:
-    """`gallery` and `probe` (trials,) number the `items`. A gallery of -1 - n is member n of the worlds' cohort.
+    """`gallery` and `probe` (trials,) number the `crops` and `yaws`. Gallery -1 - n is member n of the cohort.
 
     `model_digest` is of the file that the worlds came from.
     """
 
     worlds: Worlds
     model_digest: str
-    items: Sequence[Item]
+    crops: Sequence[Floats]
+    yaws: Sequence[float]
     gallery: Ints
     probe: Ints
 
@@ -53,40 +51,26 @@ class Densities:
     @cached_property
     def _poses(self) -> tuple[Floats, Floats]:
         """Each trial has a gallery's world and a probe's. The cohort was enrolled at the most frontal."""
-        poses = np.array([self.worlds.nearest_pose(item.pose) for item in self.items], float)
+        poses = np.array([self.worlds.nearest_pose(yaw) for yaw in self.yaws], float)
         of_gallery = np.where(self.gallery < 0, self.worlds.nearest_pose(0), poses[self.gallery.clip(0)])
         return of_gallery, poses[self.probe]
 
     @cached_property
     def _blocks(self) -> list[Ints]:
-        by_pose = [np.flatnonzero(self._poses[1] == pose) for pose in np.unique(self._poses[1])]
-        return [block for trials in by_pose for block in np.array_split(trials, -(-len(trials) // _TRIALS_PER_BLOCK))]
+        return pose_blocks(self._poses[1])
 
     @cached_property
     def _digest(self) -> str:
         digest = hashlib.sha256(self.model_digest.encode())
         for photo in np.union1d(self.gallery[self.gallery >= 0], self.probe):
-            digest.update(self._crop(photo).tobytes())
+            digest.update(self.crops[photo].tobytes())
         for column in (self.gallery, self.probe, *self._poses):
             digest.update(column.tobytes())
         return digest.hexdigest()
 
     @cached_property
     def _clients(self) -> tuple[list[Client], Ints]:
-        """The distinct clients come with each trial's number among them."""
-        worlds, (of_gallery, of_probe) = self.worlds, self._poses
-        wanted = np.column_stack(
-            [self.gallery, of_gallery, of_probe if worlds.recipe.adaptation.weighted else of_gallery]
-        )
-        distinct, numbers = np.unique(wanted, axis=0, return_inverse=True)
-        cohort = [Client(worlds.cohort[-1 - int(photo)], pose) for photo, pose, _ in distinct.tolist() if photo < 0]
-        orders = [(self._crop(int(photo)), pose, towards) for photo, pose, towards in distinct.tolist() if photo >= 0]
-        starts = range(0, len(orders), _CLIENTS_PER_TASK)
-        tasks = [partial(_enrol, worlds, orders[start : start + _CLIENTS_PER_TASK]) for start in starts]
-        return cohort + [each for made in run_tasks(tasks, lambda fraction: None) for each in made], numbers.ravel()
-
-    def _crop(self, photo: int) -> Floats:
-        return self.items[photo].crops[self.worlds.recipe.crop]
+        return enrol_once(self.worlds, self.crops, np.column_stack([self.gallery, *self._poses]), lambda fraction: None)
 
     def _entry(self, block: Ints) -> Path:
         return cache.entry_path(cache.code_digest(*_CODE), self._digest, block)
@@ -105,15 +89,11 @@ class Densities:
             _table,
             self.worlds,
             [clients[number] for number in needed],
-            [self._crop(photo) for photo in probes],
+            [self.crops[photo] for photo in probes],
             float(self._poses[1][block[0]]),
             np.column_stack([client, probe, np.full(len(block), -1)]),
             self._sharing_worlds(block)[0],
         )
-
-
-def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Client]:
-    return [worlds.enrol(patch_features(crop, worlds.recipe.patches), pose, towards) for crop, pose, towards in orders]
 
 
 def _table(

@@ -28,11 +28,14 @@ def with_own_rules(evaluation: Evaluation, rules: Sequence[OwnRule], progress: P
             f"Rule {rules[0].name!r}: needs patches, and {evaluation.study.source} has no photos. "
             "Evaluate a set of photos, or leave the rule out."
         )
+    if not models:
+        raise InputError(f"Rule {rules[0].name!r}: needs patches, which listed pairs lack. Choose another protocol.")
     scores = np.empty((len(rules), len(trials.genuine)))
+    gallery, probe = np.searchsorted(faces.numbers, [trials.gallery, trials.probe])
     for fold, model in enumerate(models):
         at = trials.fold == fold
         on_fraction = stage(progress, "Scoring your rules", fold / len(models), (fold + 1) / len(models))
-        scores[:, at] = _fold_scores(rules, model, faces.items, trials.gallery[at], trials.probe[at], on_fraction)
+        scores[:, at] = _fold_scores(rules, model, faces.usable, gallery[at], probe[at], on_fraction)
     names = tuple(rule.name for rule in rules)
     return replace(
         evaluation,
@@ -50,9 +53,9 @@ def _fold_scores(
     cohort = len(worlds.cohort)
     probes, probe_number = np.unique(probe, return_inverse=True)
     galleries = np.append(gallery, np.tile(-1 - np.arange(cohort), len(probes)))
-    densities = Densities(
-        worlds, file_digest(model_path(model)), items, galleries, np.append(probe, np.repeat(probes, cohort))
-    )
+    met = np.append(probe, np.repeat(probes, cohort))
+    crops, yaws = [item.crops[worlds.recipe.crop] for item in items], [item.pose for item in items]
+    densities = Densities(worlds, file_digest(model_path(model)), crops, yaws, galleries, met)
     densities.fill_cache(lambda fraction: on_fraction(_SHARE_OF_DENSITIES * fraction))
     raw, done = np.empty((len(rules), len(galleries))), 0
     for block, evidence in densities:
