@@ -17,7 +17,6 @@ reference pairs as far apart in pose: over the blue bar the verdict is <i>same</
 even a genuine pair's cells can add up to less than zero. Hiding red ones need not raise the score. Hover or use the
 arrows for a cell's number. The wheel zooms both maps, and holding H shows the faces.</p>
 {_OTHER_SYSTEMS}
-<p></p>
 <p><b>Details</b> (D) adds the rest. <i>Eq. 10 of Chen et al.</i> regroups the terms as a distance, plus what no
 distance can see. The error bar is the score's standard deviation under landmark jitter.</p>
 <p><b>Components.</b> The most telling ones vary much between people and little within a person. Choose one to see the
