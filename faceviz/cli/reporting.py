@@ -55,7 +55,7 @@ def _scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]
 
 
 def _own_threshold(evaluation: "Evaluation", summary: "Summary") -> float:
-    """In the file's units, so that the user can hand it to her system."""
+    """The threshold is in the file's units, so that the user can hand it to her system."""
     threshold = summary.rows[0].threshold or 0.0
     return 0.0 - threshold if evaluation.study.distances else threshold
 

@@ -158,7 +158,7 @@ def run(
 
 
 def _settings(context: typer.Context) -> "Settings":
-    """From the options that were given and that bear a setting's name."""
+    """The settings come from the options that were given and that bear a setting's name."""
     from faceviz.workflows.study.settings import Settings
 
     given = {name: value for name, value in context.params.items() if name in vars(Settings()) and value is not None}

@@ -217,7 +217,7 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
 
 
 def _legend_width(labels: Sequence[str], columns: int) -> float:
-    """In inches, with the labels set across that many columns."""
+    """The width is in inches, with the labels set across that many columns."""
     widths = [_text_width(label) for label in labels]
     around = _SMALL_POINTS * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) / 72
     return sum(max(widths[first::columns]) + around for first in range(min(columns, len(labels))))

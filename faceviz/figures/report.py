@@ -110,7 +110,7 @@ def _inputs(evaluation: Evaluation) -> list[Path]:
 
 
 def _write_figure(path: Path, draw: Drawing) -> bytes:
-    """As PDF and as SVG, which is returned."""
+    """Write a PDF and an SVG, and return the SVG."""
     svg = io.BytesIO()
     with saved_figure(path, (error_curves.COLUMN, error_curves.COLUMN)) as figure:
         matplotlib.rcParams["font.family"] = report_fonts()  # Until the figure is saved.
@@ -130,5 +130,5 @@ def _scores_progress(progress: Progress, done: int, files: int, doing: str, frac
 
 
 def _suffix(yaw: float | None) -> str:
-    """Without a point, which LaTeX would take for the start of the extension."""
+    """The suffix has no point, which LaTeX would take for the start of the extension."""
     return "" if yaw is None else f"_{yaw:+g}".replace("+0", "0").replace(".", "p")

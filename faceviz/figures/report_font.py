@@ -16,7 +16,7 @@ _NAME_RECORDS = (1, 4, 6, 16)
 
 @functools.cache
 def report_fonts() -> list[str]:
-    """For `font.family`. Other characters fall back on the whole font."""
+    """The names suit `font.family`. Other characters fall back on the whole font."""
     from fontTools import subset  # type: ignore[import-untyped]  # It comes with matplotlib.
 
     options = subset.Options(glyph_names=True, notdef_outline=True, legacy_kern=True)

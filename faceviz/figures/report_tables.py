@@ -36,7 +36,7 @@ def percent(rate: float | None, unit: str = "%") -> str:
 
 
 def span(low: float | None, high: float | None) -> str:
-    """With as many decimals as it takes to tell the ends apart."""
+    """The ends get as many decimals as it takes to tell them apart."""
     if low is None or high is None:
         return MISSING
     ends = [percent(end, "") for end in (low, high)]
@@ -56,7 +56,7 @@ def difference_cells(found: Difference) -> list[str]:
 
 
 def measures(row: Row, intervals: bool = False) -> dict[str, str]:
-    """By heading. The EER always has its interval, and the others on request."""
+    """The measures are keyed by heading. The EER always has its interval, and the others on request."""
 
     def decimal(value: float | None, places: int = 3) -> str:
         return MISSING if value is None else f"{value:.{places}f}"

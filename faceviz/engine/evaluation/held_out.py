@@ -51,7 +51,7 @@ def sides_by_trials(genuine: Bools, seed: int) -> Ints:
 
 
 def split(scores: Floats, genuine: Bools, sides: Ints) -> Splits:
-    """Empty unless at least two sides have both kinds of trial."""
+    """The split is empty unless at least two sides have both kinds of trial."""
     found = (Roc.of(scores[sides == side], genuine[sides == side]) for side in range(sides.max(initial=-1) + 1))
     rocs = [roc for roc in found if roc]
     return [(roc, _pool([other for other in rocs if other is not roc])) for roc in rocs] if len(rocs) > 1 else []
@@ -72,7 +72,7 @@ def calibrate(splits: Splits) -> Roc:
 
 
 def cllr(log_ratios: Roc) -> float:
-    """In bits: 0 is perfect, and 1 is no better than always answering "cannot tell"."""
+    """The cost is in bits: 0 is perfect, and 1 is no better than always answering "cannot tell"."""
     costs = np.logaddexp(0, -log_ratios.genuine).mean() + np.logaddexp(0, log_ratios.impostor).mean()
     return float(costs / (2 * np.log(2)))
 

@@ -21,7 +21,7 @@ def equal_error(genuine: ArrayLike, impostor: ArrayLike) -> EqualError:
 
 
 def equal_error_of_sorted(genuine: Floats, impostor: Floats) -> EqualError:
-    """By bisection, so that millions of scores need no further memory. Thresholds lie midway between scores."""
+    """It bisects, so that millions of scores need no further memory. Thresholds lie midway between scores."""
     if not len(genuine) or not len(impostor):
         raise ValueError("an equal error rate needs at least one genuine and one impostor score")
     both = genuine, impostor

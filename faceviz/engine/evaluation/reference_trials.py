@@ -23,7 +23,7 @@ def draw_reference_trials(
     random: np.random.Generator,
     across_series_only: bool = False,
 ) -> TrialPairs:
-    """For each band, among these photos. A genuine pair's impostors have its probe's pose, so only identity differs."""
+    """Draw each band's trials. A genuine pair's impostors have its probe's pose, so that only identity differs."""
     by_pose = {pose: photos[photo_table.pose[photos] == pose] for pose in np.unique(photo_table.pose[photos])}
     rows = []
     for person in np.unique(photo_table.person[photos]):

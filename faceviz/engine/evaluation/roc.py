@@ -39,7 +39,7 @@ class Histogram(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """Both are sorted, finite and not empty."""
+    """Both kinds of score are sorted, finite and not empty."""
 
     genuine: Floats
     impostor: Floats
@@ -102,7 +102,7 @@ class Roc:
         return Histogram(edges, *shares)
 
     def bin_edges(self, most: int) -> Floats:
-        """For `bins_of`. With up to `most` genuine scores, binning at these leaves the ROC as it is."""
+        """With up to `most` genuine scores, binning at these edges leaves the ROC as it is."""
         edges = landmarks(self.genuine, most)
         return edges if len(self.genuine) <= most else np.union1d(edges, landmarks(self.impostor, most))
 

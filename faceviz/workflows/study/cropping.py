@@ -41,7 +41,7 @@ class Order:
 
 
 def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray | str]:
-    """For each photo a record, in which `faces` may be 0; or why it cannot be used."""
+    """Each photo gives a record, in which `faces` may be 0, or the reason why it cannot be used."""
     made: list[np.ndarray | str] = []
     for order in orders:
         try:

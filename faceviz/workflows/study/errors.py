@@ -31,7 +31,7 @@ def worst_trials(trials: TrialTable, method: str, yaw: float | None, threshold: 
 
 
 def changed_errors(trials: TrialTable, summary: Summary, first: str, second: str, yaw: float | None) -> Changes:
-    """On the trials that both scored, each at its own equal-error threshold. Worst first, for the method that errs."""
+    """Each method judges the shared trials at its own equal-error threshold. The worst errors come first."""
     both = _scored(trials, first, yaw) & _scored(trials, second, yaw)
     thresholds = [summary.row(method, yaw).threshold for method in (first, second)]
     both &= None not in thresholds

@@ -24,7 +24,7 @@ NOBODY_TWICE = "Nobody is photographed twice, so the variation within a person c
 
 
 def photo_table_of(items: Sequence[Item]) -> tuple[PhotoTable, tuple[str, ...]]:
-    """With the people's names, in the order of their numbers."""
+    """The table comes with the people's names, in the order of their numbers."""
     names, people = np.unique([item.entry.person for item in items], return_inverse=True)
     columns = ([item.pose for item in items], [item.entry.series for item in items], [i.entry.spare for i in items])
     return PhotoTable(people, *map(np.array, columns)), tuple(names.tolist())

@@ -86,7 +86,7 @@ class Folds:
         return dict(zip(METHOD_NAMES, table, strict=True))
 
     def _own_scores(self, trained: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> tuple[Scores, Path]:
-        """They come with a copy of the fold's model that has them as its reference. Other trials get another copy."""
+        """The scores come with a copy of the fold's model that has them as its reference."""
         is_leaky = self.settings.oracle == "leaky"
         entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(trial_pairs).values())
         path, table = entry.with_suffix(".npz"), cache.read_entry(entry)

@@ -128,7 +128,7 @@ def _records(
     known: dict[Path, np.ndarray],
     progress: Progress,
 ) -> list[np.ndarray | str]:
-    """From `known`, the cache or the workers. Each is stored as it arrives, so that a cancel loses little."""
+    """Records come from `known`, the cache or the workers. Each is stored at once, so that a cancel loses little."""
     code = cache.code_digest(
         "engine/faces",
         "engine/crops.py",

@@ -96,7 +96,7 @@ class Settings:
 
     @property
     def for_training(self) -> "Settings":
-        """With the defaults for all that only chooses people or trials."""
+        """The settings that only choose people or trials are put back to their defaults."""
         return replace(self, protocol=Settings.protocol, oracle=Settings.oracle, impostors=Settings.impostors)
 
     def as_json(self) -> dict[str, Any]:

@@ -25,7 +25,7 @@ FEWEST_GENUINE = 5
 
 
 class Estimate(NamedTuple):
-    """With its 95% interval, unless the people are too few for one."""
+    """A value has its 95% interval, unless the people are too few for one."""
 
     value: float
     low: float | None
@@ -129,7 +129,7 @@ class Summary:
         return self.rows[self.methods.index(method) * len(self.yaws) + self.yaws.index(yaw)]
 
     def difference(self, first: str, second: str, yaw: float | None) -> Difference | None:
-        """None where either has a gap, and for a method against itself."""
+        """There is no difference where either method has a gap, or for a method against itself."""
         for found in self.differences:
             if found.yaw == yaw and {found.first, found.second} == {first, second}:
                 return found if found.first == first else found.swapped()

@@ -103,7 +103,7 @@ def usable_items(faces: FaceSet, fewest_people: int = 2) -> Sequence[Item]:
 
 
 def _reference_trials(photo_table: PhotoTable, seed: int) -> TrialPairs:
-    """Among a third of the people who are photographed twice; or none, if those would be too few for any verdict."""
+    """The trials use a third of the people who are photographed twice, unless those are too few for any verdict."""
     random = np.random.default_rng(seed)
     repeated = random.permutation(np.flatnonzero(np.bincount(photo_table.person) > 1))
     held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), _MOST_HELD_OUT)]

@@ -11,7 +11,7 @@ from faceviz.gui.widgets.controls import action, button, enable, label
 
 
 class TimeLeft:
-    """From the pace since the fraction last fell back, which is when a new stage began."""
+    """The estimate uses the pace since the fraction last fell back, which is when a new stage began."""
 
     def __init__(self) -> None:
         self._start: tuple[float, float] | None = None

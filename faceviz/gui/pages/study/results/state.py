@@ -141,7 +141,7 @@ class ResultsState(QObject):
         self._list()
 
     def step_bin(self, by: int) -> None:
-        """To the next bin that holds a trial of the listed kind, starting from the threshold."""
+        """Move to the next bin that holds a trial of the listed kind, starting from the threshold."""
         if self.point is None:
             return
         chosen, histogram = self.selection, self.point.histogram
@@ -152,7 +152,7 @@ class ResultsState(QObject):
             self.list_trials(kind, beyond[0 if by > 0 else -1])
 
     def set(self, **changes: Any) -> None:
-        """For what leaves the point and the list as they are."""
+        """Make a change that leaves the point and the list as they are."""
         self.selection = replace(self.selection, **changes)
         self.changed.emit()
 

@@ -58,7 +58,7 @@ class ResultsView(QWidget):
         return words.headline(self.state)
 
     def view_state(self) -> dict[str, Any]:
-        """As JSON, for a workspace."""
+        """The view is given as JSON, for a workspace."""
         chosen = self.state.selection
         kept = {name: getattr(chosen, name) for name in ("method", "yaw", "against", "plot", "listing")}
         return kept | {"hidden": sorted(chosen.hidden)}

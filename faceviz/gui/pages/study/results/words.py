@@ -24,7 +24,7 @@ def interval(low: float | None, high: float | None) -> str:
 
 
 def score(value: float, point: Point) -> str:
-    """With enough digits to tell the bins apart, whatever the method's scale."""
+    """A score gets enough digits to tell the bins apart, whatever the method's scale."""
     width = point.histogram.edges[1] - point.histogram.edges[0]
     digits = 1 - math.floor(math.log10(width)) if width > 0 else 3
     return number(value, max(digits, 0)) if digits <= 6 and abs(value) < 1e7 else f"{value:.4g}".replace("-", "−")
