@@ -31,18 +31,20 @@ def html_table(caption: str, headings: Sequence[str], lines: Iterable[Sequence[s
 
 
 def study_html(evaluation: Evaluation, summary: Summary) -> str:
-    from faceviz.figures.error_curves import COLUMN, draw_eer
+    from faceviz.figures.error_curves import COLUMN, draw_det, draw_eer
     from faceviz.figures.saving import print_figure
 
     names = method_names(evaluation, summary)
     with print_figure((COLUMN, COLUMN)) as figure:
-        draw_eer(figure, summary, names)
+        if summary.yaws == (None,):
+            draw_det(figure, [summary.row(key, None) for key in names], names)
+        else:
+            draw_eer(figure, summary, names)
     picture = base64.b64encode(figure._repr_png_()).decode()
     lines = ([yaw_name(yaw), *(_eer(summary.row(key, yaw)) for key in names)] for yaw in summary.yaws)
     caption = f"Equal error rate, with its 95% interval. {evaluation.protocol}"
-    return (
-        f'<img alt="Equal error rate against yaw" width="{_PLOT_PIXELS}" src="data:image/png;base64,{picture}">'
-        + html_table(caption, ["Probe yaw", *names.values()], lines)
+    return f'<img alt="Error rates" width="{_PLOT_PIXELS}" src="data:image/png;base64,{picture}">' + html_table(
+        caption, ["Probe yaw", *names.values()], lines
     )
 
 

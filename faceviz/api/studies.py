@@ -43,7 +43,7 @@ class StudyResult:
             "fold": table.fold,
             **table.scores,
         }
-        return {name: np.array(column) for name, column in columns.items()}
+        return {name: np.array(column) for name, column in columns.items() if column is not None}
 
     def difference(self, first: str, second: str) -> list[dict[str, Any]]:
         """Each yaw's row gives the second's EER less the first's on the same trials: below 0, the second is better."""

@@ -14,7 +14,7 @@ from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.study.train import train_model
 
-_FOR_EVALUATION_ALONE = ("protocol", "oracle", "impostors")
+_FOR_EVALUATION_ALONE = ("protocol", "experiment", "oracle", "impostors")
 
 
 def train(

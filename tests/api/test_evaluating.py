@@ -49,3 +49,11 @@ def test_progress_shows_on_a_terminal(evaluate, monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     evaluate()
     assert "Measuring errors" in capsys.readouterr().err
+
+
+def test_listed_pairs_show_and_tabulate_without_yaws(embeddings):
+    with pytest.warns(UserWarning, match="no header"):
+        study = faceviz.evaluate(embeddings[0], protocol="pairs", jobs=1)
+    assert "<td>All</td>" in study._repr_html_()
+    assert "yaw" not in study.trials
+    assert {column.shape for column in study.trials.values()} == {study.trials["genuine"].shape}
