@@ -12,6 +12,7 @@ from PIL import Image
 
 from faceviz.cli.reporting import show_evaluation
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.figures.error_curves import draw_eer
 from faceviz.figures.report import write_report
@@ -143,7 +144,7 @@ def crowded(tmp_path_factory):
     """Eight methods, and a stray photo that has −90° to itself."""
     evaluation = made(tmp_path_factory.mktemp("crowded"))
     trials = evaluation.trials
-    names = dict(zip(LIGHT.methods, ("GM", "AM", "WIAM", "WUGM", "IGM", *["A longer name"] * 3), strict=True))
+    names = dict(zip(METHOD_NAMES, ("GM", "AM", "WIAM", "WUGM", "IGM", *["A longer name"] * 3), strict=True))
     yaw = np.where((trials.yaw == 0) & (trials.real == 0), -90, trials.yaw)
     trials = replace(trials, yaw=yaw, scores=dict.fromkeys(names, trials.scores["wiam"]))
     return summarise(replace(evaluation, trials=trials, method_names=names, poses=())), names
