@@ -14,7 +14,7 @@ from faceviz.workflows.examples import Example, example
 from faceviz.workflows.subjects import Subject
 
 
-@functools.cache
+@functools.lru_cache(maxsize=2)
 def rules_model(rendered: bool) -> Model:
     """A built-in model with the first paper's rules alone, which are quick enough to follow a slider."""
     return load_model("rendered" if rendered else "photos").rules_alone

@@ -1,6 +1,7 @@
 """One slot: its photo and, in Details, the crop that is really compared and the assumed yaw."""
 
 import functools
+import weakref
 
 from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QAction, QPainter
@@ -76,7 +77,8 @@ class PhotoCard(Panel):
 
     def shows(self) -> object:
         controller, pair = self.controller, self.controller.pair
-        model = controller.comparison and controller.comparison.model
+        # A hidden card keeps this, and must not keep a whole model alive.
+        model = controller.comparison and weakref.ref(controller.comparison.model)
         controls = self._has_controls, bool(pair.also_gallery), bool(pair.against)
         return pair.subject(self.slot), model, controller.joint_method, self._is_loading, controls
 
