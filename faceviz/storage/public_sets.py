@@ -1,7 +1,7 @@
 """The layouts of the public face sets, and which of their people the built-in models never train on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +59,22 @@ def lfw(root: Path, people_list: str) -> list[Shot]:
         if len(row) == 2
         for index in range(int(row[1]))
     ]
+
+
+def cfp(root: Path) -> list[Shot]:
+    """No angles are published, and profiles face either way: their yaw is given as 90."""
+    return [
+        Shot(path, path.parts[-3], yaw, int(path.stem))
+        for view, yaw in (("frontal", 0.0), ("profile", 90.0))
+        for path in sorted(root.glob(f"*/{view}/[0-9]*.jpg"))
+    ]
+
+
+def cfp_split(shots: Sequence[Shot]) -> tuple[list[Shot], list[Shot], list[Shot]]:
+    """Split CFP into (training, calibration, test). Of every seven people by name, one calibrates and one tests."""
+    roles = {person: {2: 1, 5: 2}.get(n % 7, 0) for n, person in enumerate(sorted({shot.person for shot in shots}))}
+    training, calibration, test = ([shot for shot in shots if roles[shot.person] == role] for role in range(3))
+    return training, calibration, test
 
 
 def hold_out(shots: Iterable[Shot]) -> tuple[list[Shot], list[Shot]]:
