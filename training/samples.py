@@ -52,11 +52,9 @@ def named_subject(shot: Shot, finder: FaceFinder) -> Subject:
 def found_faces(shots: Sequence[Shot], yunet: Path) -> Iterator[tuple[Shot, Pixels, Face]]:
     """Each grey photo with the finder's points and yaw. A photo with no face is left out."""
 
-    def find_all() -> Floats:
-        batches = (shots[start : start + _BATCH] for start in range(0, len(shots), _BATCH))
-        return np.vstack(list(run_tasks([partial(_find, batch, yunet) for batch in batches], lambda _: None)))
-
-    for shot, row in zip(shots, cached(find_all, repr(shots), np.fromfile(yunet, np.uint8)), strict=True):
+    batches = (shots[start : start + _BATCH] for start in range(0, len(shots), _BATCH))
+    rows = np.vstack(list(run_tasks([partial(_find, batch, yunet) for batch in batches], lambda _: None)))
+    for shot, row in zip(shots, rows, strict=True):
         if np.isfinite(row).all():
             photo = read_photo(shot.path)
             yield shot, photo.grey, photo.to_reduced(Face(as_points(row[1:]), float(row[0]), "yunet"))
@@ -90,8 +88,13 @@ def reference_samples(
 
 def _find(shots: Sequence[Shot], yunet: Path) -> Floats:
     """The yaw and the points (shots, 11), or NaN."""
-    faces = (named_subject(shot, load_yunet(yunet)).face for shot in shots)
-    return np.array([np.append(face.yaw, face.array) if face else np.full(11, np.nan) for face in faces])
+
+    def find(shot: Shot) -> Floats:
+        face = named_subject(shot, load_yunet(yunet)).face
+        return np.append(face.yaw, face.array) if face else np.full(11, np.nan)
+
+    detector = file_digest(yunet)
+    return np.array([cached(partial(find, shot), file_digest(shot.path), detector) for shot in shots])
 
 
 def rendered_samples(people: int, seed: int, yaws: list[float]) -> list[Sample]:
