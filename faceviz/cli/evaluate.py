@@ -20,6 +20,7 @@ class Experiment(StrEnum):
     initialisation = "initialisation"
     matrices = "matrices"
     baselines = "baselines"
+    fisher = "fisher"
 
 
 @app.command()
@@ -27,7 +28,7 @@ def pairs(
     dataset: study.DataSetArgument,
     labels: study.Labels = None,
     experiment: Annotated[
-        Experiment, typer.Option(help="The paper's Table 3, Table 1, Table 2, or Figures 4 and 5.")
+        Experiment, typer.Option(help="The paper's Table 3, Table 1, Table 2, or Figures 4 and 5; or Fisher vectors.")
     ] = Experiment.fusion,
     pair_list: Annotated[
         Path | None,

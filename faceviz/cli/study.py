@@ -41,6 +41,7 @@ Descriptors = Annotated[
 ]
 Dimensions = Annotated[int | None, _setting("The most that PCA keeps of a descriptor. Default: 300.")]
 CrossPose = Annotated[bool | None, _setting("Train the cross-pose model. Default: on.", None)]
+Fisher = Annotated[bool | None, _setting("Train Joint Bayesian on Fisher vectors. Default: on.", None)]
 Tuned = Annotated[bool | None, _setting("Train the tuned preset beside the paper's. Default: on.", None)]
 
 
@@ -65,6 +66,7 @@ def train(
     dimensions: Dimensions = None,
     cross_pose: CrossPose = None,
     tuned: Tuned = None,
+    fisher: Fisher = None,
 ) -> None:
     """Train world models and Joint Bayesian on your own faces."""
     from faceviz.pools.tasks import working_with
@@ -119,6 +121,7 @@ def pose(
     dimensions: Dimensions = None,
     cross_pose: CrossPose = None,
     tuned: Tuned = None,
+    fisher: Fisher = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
     from faceviz.workflows.study.settings import Study

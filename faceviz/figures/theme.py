@@ -17,6 +17,7 @@ PALETTE = {
     "rust": ("#8C2D04", "#FF6B6B"),
     "purple": ("#6B3FC4", "#B79BFF"),
     "gold": ("#9C7A00", "#E6CF4F"),
+    "teal": ("#00646E", "#4FD8E0"),
 }
 
 

@@ -34,13 +34,14 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:
 class Expansion:
     """Rows (n, d) as terms. `centre` (d,) is subtracted before anything is rounded, so an offset costs no precision.
 
-    `may_round` allows single precision wherever it is accurate.
+    `may_round` allows single precision wherever it is accurate, and `slack` multiplies the error that counts as such.
     """
 
     rows: Floats
     centre: Floats
     may_round: bool
     spread: Spread = in_turn
+    slack: float = 1.0
     kept: dict[int, Floats] = field(default_factory=dict)
 
     def keeping(self) -> "Expansion":

@@ -75,7 +75,7 @@ def em_steps(mixture: Mixture, rows: Floats | Expansion, floor: Floats) -> Itera
     while True:
         fitted, likelihood = step(mixture, data)
         # A component that has just shrunk to a spike would get its variance from rounding errors.
-        if data.may_round and mixture.suits_single_precision(data.centre) > fitted.suits_single_precision(data.centre):
+        if data.may_round and mixture.suits_single_precision(data) > fitted.suits_single_precision(data):
             fitted, likelihood = step(mixture, replace(data, may_round=False))
         mixture = fitted
         yield mixture, likelihood

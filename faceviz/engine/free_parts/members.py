@@ -1,6 +1,7 @@
 """World models and their cohort as members of a model file. docs/formats.md describes them."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,30 +21,31 @@ _LARGEST_MEAN, _VARIANCES = 1e4, (1e-24, 1e12)
 
 
 def worlds_members(worlds: Worlds) -> tuple[Json, Arrays]:
-    arrays: Arrays = {
-        f"{prefix}{field}": np.array([getattr(mixture, field) for mixture in mixtures], np.float32)
-        for prefix, mixtures in (("", worlds.by_pose.values()), ("cohort/", worlds.cohort))
-        for field in _FIELDS
-        if mixtures
-    }
+    arrays = mixture_members("", list(worlds.by_pose.values())) | mixture_members("cohort/", worlds.cohort)
     return {"poses": list(worlds.by_pose), **dataclasses.asdict(worlds.recipe)}, arrays
+
+
+def mixture_members(prefix: str, mixtures: Sequence[Mixture]) -> Arrays:
+    stacked = {field: [getattr(mixture, field) for mixture in mixtures] for field in _FIELDS}
+    return {prefix + field: np.array(values, np.float32) for field, values in stacked.items() if values}
 
 
 def read_worlds(entry: Json, arrays: Arrays) -> Worlds:
     kinds = {"crop": CropRecipe, "patches": PatchRecipe, "adaptation": AdaptationRecipe}
     recipe = Recipe(**{key: checked_settings(entry[key], kind) for key, kind in kinds.items()})
     _check_recipe(recipe)
-    poses, mixtures = checked(entry["poses"], list[Yaw]), _mixtures("", recipe, arrays)
+    poses, dimensions = checked(entry["poses"], list[Yaw]), recipe.patches.coefficients
+    mixtures = read_mixtures("", dimensions, arrays)
     if not len(poses) == len(set(poses)) == len(mixtures):
         raise ValueError("its poses and its world models do not fit each other")
-    cohort = _mixtures("cohort/", recipe, arrays) if "cohort/weights" in arrays else ()
+    cohort = read_mixtures("cohort/", dimensions, arrays) if "cohort/weights" in arrays else ()
     return Worlds(recipe, dict(zip(poses, mixtures, strict=True)), cohort)
 
 
-def _mixtures(prefix: str, recipe: Recipe, arrays: Arrays) -> tuple[Mixture, ...]:
+def read_mixtures(prefix: str, dimensions: int, arrays: Arrays) -> tuple[Mixture, ...]:
     weights = finite(arrays[f"{prefix}weights"], 2)
     means, variances = (finite(arrays[f"{prefix}{field}"], 3) for field in _FIELDS[1:])
-    if not means.shape == variances.shape == (*weights.shape, recipe.patches.coefficients):
+    if not means.shape == variances.shape == (*weights.shape, dimensions):
         raise ValueError("its world models do not fit its recipe")
     if variances.min() <= 0 or weights.min() < 0 or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
         raise ValueError("its world models are not densities")

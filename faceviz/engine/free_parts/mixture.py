@@ -23,6 +23,8 @@ _NEGLIGIBLE = -60.0
 _FARTHEST_COMPONENT, _FARTHEST_ROW = 1000.0, 1000.0
 # OpenBLAS multiplies by a transpose without copying it, and twice as fast, if the result has no more numbers than this.
 _UNCOPIED_RESULTS = 1200
+# Each such piece reads the rows again, so with more of them one product is quicker.
+_MOST_PIECES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +94,10 @@ class Mixture:
     def expansion(self, rows: Floats | Expansion) -> Expansion:
         return rows if isinstance(rows, Expansion) else Expansion(rows, self.centre, rows.dtype == np.float32)
 
-    def suits_single_precision(self, centre: Floats) -> bool:
+    def suits_single_precision(self, data: Expansion) -> bool:
         in_range = self.variances.min() > 1e-20 and self.variances.max() < 1e20
-        return bool(in_range and ((self.means - centre) ** 2 / self.variances).sum(axis=1).max() < _FARTHEST_COMPONENT)
+        farthest = ((self.means - data.centre) ** 2 / self.variances).sum(axis=1).max() if in_range else np.inf
+        return bool(farthest < data.slack * _FARTHEST_COMPONENT)
 
     @cached_property
     def centre(self) -> Floats:
@@ -104,18 +107,18 @@ class Mixture:
         return rounded if ((rounded - centre) ** 2 <= self.variances.min(axis=0)).all() else centre
 
     @cached_property
-    def _forms(self) -> dict[tuple[bytes, bool], _Form]:
+    def _forms(self) -> dict[tuple[bytes, bool, float], _Form]:
         return {}
 
     def _form(self, data: Expansion) -> _Form:
-        key = data.centre.tobytes(), data.may_round
+        key = data.centre.tobytes(), data.may_round, data.slack
         if key not in self._forms:
             means, precisions = self.means - data.centre, 1 / self.variances
             log_weights = np.log(np.maximum(self.weights, np.finfo(np.float64).tiny))
             heights = log_weights - 0.5 * np.log(2 * np.pi * self.variances).sum(axis=1)
             constant = heights - heights.max() - 0.5 * (means**2 * precisions).sum(axis=1)
             double = np.column_stack([means * precisions, -0.5 * precisions, constant])
-            rounds = data.may_round and self.suits_single_precision(data.centre)
+            rounds = data.may_round and self.suits_single_precision(data)
             self._forms[key] = _Form(float(heights.max()), double, double.astype(np.float32) if rounds else None)
         return self._forms[key]
 
@@ -138,7 +141,7 @@ def _log_joint(form: _Form, data: Expansion, block: slice) -> tuple[Floats, Floa
     if form.single is not None:
         with np.errstate(over="ignore", invalid="ignore"):
             terms, joint, peak = with_coefficients(form.single)
-        if peak.min() > -0.5 * _FARTHEST_ROW:  # False too for NaN, from a row that overflowed.
+        if peak.min() > -0.5 * data.slack * _FARTHEST_ROW:  # False too for NaN, from a row that overflowed.
             return terms, joint, peak
     return with_coefficients(form.double)
 
@@ -148,6 +151,8 @@ def _weighted_sums(terms: Floats, shares: Floats) -> Floats:
     tiles, count, width = terms.shape
     by_tile = shares.reshape(-1, tiles, width).transpose(1, 2, 0)
     sums, at_once = np.empty((tiles, count, len(shares)), terms.dtype), max(_UNCOPIED_RESULTS // count, 8)
+    if len(shares) > _MOST_PIECES * at_once:
+        at_once = len(shares)
     for first in range(0, len(shares), at_once):
         some = slice(first, first + at_once)
         np.matmul(terms, by_tile[:, :, some], out=sums[:, :, some])

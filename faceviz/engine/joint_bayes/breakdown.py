@@ -15,6 +15,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.baselines import BASELINES
+from faceviz.engine.joint_bayes.crop import View
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.engine.joint_bayes.system import Encoding, System
 
@@ -105,14 +106,9 @@ class Breakdown:
 
     def _map(self, face: Encoding, pulls: Sequence[Floats]) -> Floats:
         """One face's shares by region. `pulls` are on each part's entries."""
-        by_view = {view: np.zeros(view.regions) for view in self.system.views}
-        for part, seen, pull in zip(self.system.parts, face.descriptions, pulls, strict=True):
-            shares = seen.entries * pull
-            from_left, (rows, columns) = shares * seen.left, part.view.regions
-            left, right = (
-                part.descriptor.by_region(half, rows, columns // 2) for half in (from_left, shares - from_left)
-            )
-            by_view[part.view] += np.hstack([left, right[:, ::-1]])
+        by_view: dict[View, Floats] = {}
+        for part, each, pull in zip(self.system.parts, face.descriptions, pulls, strict=True):
+            by_view[part.view] = by_view.get(part.view, 0) + each.seen.by_region(each.entries * pull)
         return np.sum([view.redrawn(cells, self.system.canvas, face.face) for view, cells in by_view.items()], axis=0)
 
 

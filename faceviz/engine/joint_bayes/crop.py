@@ -48,14 +48,14 @@ class View:
         return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
 
     def redrawn(self, shares: Floats, canvas: "View", face: Face) -> Floats:
-        """A map over this view's regions as one over those of a view that is levelled alike. It keeps its sum."""
+        """A map over this view as one with cells of the same size over a view levelled alike. It keeps its sum."""
         if canvas == self:
             return shares
-        transform = canvas.transform(face)
-        corners = (self.outline(face) @ transform[:, :2].T + transform[:, 2] + 0.5 - BORDER) / REGION
+        transform, cell = canvas.transform(face), self.height // len(shares)
+        corners = (self.outline(face) @ transform[:, :2].T + transform[:, 2] + 0.5 - BORDER) / cell
         down, across = (
-            _overlaps(np.linspace(corners[0, axis], corners[2, axis], count + 1), cells)
-            for axis, count, cells in zip((1, 0), self.regions, canvas.regions, strict=True)
+            _overlaps(np.linspace(corners[0, axis], corners[2, axis], count + 1), length // cell)
+            for axis, count, length in zip((1, 0), shares.shape, (canvas.height, canvas.width), strict=True)
         )
         return down @ shares @ across.T
 
@@ -101,6 +101,8 @@ FACE = Template(96, 112, 34.0, 48.0)
 CHEEK = Upright(96, 128, 56.0, 40.0)
 MIDLINE = Upright(96, 112, 34.0, 50.0, mouth_pull=0.25, nose_push=-0.5)
 CHEEK_AND_MIDLINE = replace(CHEEK, width=128)
+# Close on the features at any yaw, with no hair and little background.
+BROW_TO_CHIN = Upright(112, 128, 38.0, 60.0, mouth_pull=0.4, nose_push=0.0)
 
 
 def without_border(crop: Pixels) -> Pixels:

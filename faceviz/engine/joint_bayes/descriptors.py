@@ -7,6 +7,7 @@ which makes Euclidean geometry suit histograms.
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -34,12 +35,17 @@ class Descriptor:
     cell: int
     is_learned: bool = False
 
-    def describe(self, crop: Pixels, codebook: Floats) -> Floats:
-        return merged(self.halves(crop, codebook))
+    region: ClassVar = REGION
 
-    def halves(self, crop: Pixels, codebook: Floats) -> Floats:
-        """The histograms (2, D) of the left half and of the mirrored right half."""
-        return np.array([self.histograms(side, codebook, self.cell).ravel() for side in _sides(crop)])
+    def see(self, crop: Pixels, _yaw: float, codebook: Floats) -> "Halves":
+        halves = np.array([self.histograms(side, codebook, self.cell).ravel() for side in _sides(crop)])
+        both, (height, width) = halves.sum(axis=0), crop.shape
+        left = np.divide(halves[0], both, out=np.full(len(both), 0.5), where=both > 0).astype(np.float32)
+        shape = (height - 2 * BORDER) // REGION, (width - 2 * BORDER) // (2 * REGION)
+        return Halves(self, np.sqrt(both / 2, dtype=np.float32), left, shape)
+
+    def describe(self, crop: Pixels, codebook: Floats) -> Floats:
+        return self.see(crop, 0.0, codebook).vector
 
     def on_region_grid(self, coarse: bool = False) -> "Descriptor":
         """A copy whose cells are whole regions, so that maps can be added. Coarse cells forgive more of a turn."""
@@ -54,8 +60,21 @@ class Descriptor:
         return (values.reshape(cells[-1, -1] + 1, -1).sum(axis=1) / np.bincount(cells.ravel()))[cells]
 
 
-def merged(halves: Floats) -> Floats:
-    return np.sqrt((halves[0] + halves[1]) / 2, dtype=np.float32)
+@dataclass(frozen=True, eq=False)
+class Halves:
+    """A face's descriptor (D,). `left` is the fraction of each entry that came from the crop's left half, and the
+    rest came from its mirrored right. A half has `shape` regions."""
+
+    descriptor: Descriptor
+    vector: Floats
+    left: Floats
+    shape: tuple[int, int]
+
+    def by_region(self, shares: Floats) -> Floats:
+        """Each entry's share (D,), handed back to its two source regions (rows, columns)."""
+        from_left = shares * self.left
+        left, right = (self.descriptor.by_region(half, *self.shape) for half in (from_left, shares - from_left))
+        return np.hstack([left, right[:, ::-1]])
 
 
 def learn_codebook(crops: Sequence[Pixels], seed: int) -> Floats:
@@ -164,9 +183,9 @@ def _learned(side: Floats, codebook: Floats, cell: int) -> Floats:
     return _code_histograms(codes, len(codebook), cell)
 
 
-def _sift(side: Floats, _codebook: Floats, cell: int) -> Floats:
-    """Lowe's 4x4 bins of 8 gradient orientations, upright, on a grid of half-overlapping blocks."""
-    smooth = _blurred(side, 0.6)
+def orientation_channels(image: Floats) -> Floats:
+    """The gradient's magnitude (H, W, 8), shared between the two nearest of 8 orientations."""
+    smooth = _blurred(image, 0.6)
     magnitude, angle = cv2.cartToPolar(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
     position = angle.ravel() * (_ORIENTATIONS / (2 * np.pi))
     lower, pixel = position.astype(np.intp), np.arange(position.size)
@@ -174,9 +193,13 @@ def _sift(side: Floats, _codebook: Floats, cell: int) -> Floats:
     channels = np.zeros((position.size, _ORIENTATIONS), np.float32)
     channels[pixel, lower % _ORIENTATIONS] = magnitude.ravel() - upper_part
     channels[pixel, (lower + 1) % _ORIENTATIONS] = upper_part
+    return channels.reshape(*image.shape, _ORIENTATIONS)
 
+
+def _sift(side: Floats, _codebook: Floats, cell: int) -> Floats:
+    """Lowe's 4x4 bins of 8 gradient orientations, upright, on a grid of half-overlapping blocks."""
     height, width = side.shape
-    pooled = _tents(height, cell) @ channels.reshape(height, -1)
+    pooled = _tents(height, cell) @ orientation_channels(side).reshape(height, -1)
     bins = _tents(width, cell) @ pooled.reshape(-1, width, _ORIENTATIONS)
     blocks = _blocks(bins).reshape(-1, 128)
     blocks = np.minimum(blocks / np.maximum(np.linalg.norm(blocks, axis=1, keepdims=True), 1e-3), 0.2)

@@ -8,8 +8,10 @@ from msgspec import Meta
 
 from faceviz.engine.arrays import LARGEST_NUMBER, Arrays, finite
 from faceviz.engine.faces.face import Face, as_points
+from faceviz.engine.fisher.members import read_vocabulary, vocabulary_members
+from faceviz.engine.fisher.vocabulary import Vocabulary
 from faceviz.engine.joint_bayes.crop import FACE, VIEW_KINDS, View
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, Descriptor
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import SCORER_KINDS, Scorer
@@ -48,6 +50,8 @@ def system_members(system: System) -> tuple[Json, Arrays]:
             "ratios": part.model.ratios,
             "log_likelihoods": part.log_likelihoods,
         }
+        if isinstance(part.descriptor, Vocabulary) and all(part.view != each.view for each in system.parts[:number]):
+            members |= vocabulary_members(part.descriptor)
         arrays |= {f"parts/{number}/{name}": array for name, array in members.items()}
     for key, scorer in system.baselines.items():
         arrays |= {f"baselines/{key}/{name}": array.astype(np.float32) for name, array in vars(scorer).items()}
@@ -74,12 +78,16 @@ def system_members(system: System) -> tuple[Json, Arrays]:
 
 
 def read_system(key: str, entry: Json, arrays: Arrays) -> System:
-    stored = checked(entry, _SystemEntry)
+    stored, parts = checked(entry, _SystemEntry), list[Part]()
+    for number, part in enumerate(stored["parts"]):
+        parts.append(_part(part, f"parts/{number}", arrays, parts))
+    if len({part.descriptor.region for part in parts}) > 1:
+        raise ValueError("its parts' maps do not fit each other")
     return System(
         key,
         _view(stored["canvas"]),
         finite(arrays["codebook"], 2).astype(np.float32),
-        tuple(_part(part, f"parts/{number}", arrays) for number, part in enumerate(stored["parts"])),
+        tuple(parts),
         stored["bias"],
         {key: _scorer(kind, f"baselines/{key}", arrays) for key, kind in stored["baselines"].items()},
         PixelDecoder(
@@ -105,7 +113,7 @@ def _worth(arrays: Arrays) -> Discriminability:
     return Discriminability(yaws, cells, faces.astype(np.uint8))
 
 
-def _part(entry: _PartEntry, prefix: str, arrays: Arrays) -> Part:
+def _part(entry: _PartEntry, prefix: str, arrays: Arrays, earlier: list[Part]) -> Part:
     mean, steps, ratios, course = (
         finite(arrays[f"{prefix}/{name}"], 1) for name in ("mean", "steps", "ratios", "log_likelihoods")
     )
@@ -119,20 +127,28 @@ def _part(entry: _PartEntry, prefix: str, arrays: Arrays) -> Part:
         and ratios.min() >= 0
     ):
         raise ValueError("its Joint Bayesian arrays do not fit each other")
-    known = DESCRIPTORS[entry["descriptor"]]
-    descriptor = known.on_region_grid(coarse=entry["cell"] != known.on_region_grid().cell)
-    if descriptor.cell != entry["cell"]:
-        raise ValueError("a descriptor's cell is out of range")
     return Part(
         entry["title"],
         _view(entry["view"]),
-        descriptor,
+        _descriptor(entry, prefix, arrays, earlier),
         pose_means,
         Reduction.from_bytes(mean, integers, steps),
         JointModel(np.zeros(len(directions)), directions, ratios),
         entry["weight"],
         course,
     )
+
+
+def _descriptor(entry: _PartEntry, prefix: str, arrays: Arrays, earlier: list[Part]) -> Descriptor | Vocabulary:
+    if entry["descriptor"] == Vocabulary.key:
+        # The first part of a view holds the vocabulary of them all.
+        shared = (part.descriptor for part in earlier if part.view == _view(entry["view"]))
+        return next(shared, None) or read_vocabulary(prefix, arrays, entry["cell"])
+    known = DESCRIPTORS[entry["descriptor"]]
+    descriptor = known.on_region_grid(coarse=entry["cell"] != known.on_region_grid().cell)
+    if descriptor.cell != entry["cell"]:
+        raise ValueError("a descriptor's cell is out of range")
+    return descriptor
 
 
 def _scorer(kind: str, prefix: str, arrays: Arrays) -> Scorer:

@@ -1,5 +1,6 @@
 """PCA, whitening and length normalisation: from a descriptor to what the models see."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,27 +10,31 @@ from faceviz.engine.arrays import Bools, Floats
 
 _OVERSAMPLING = 100
 _POWER_STEPS = 3
+_GRAM_COLUMNS = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
+    """A file holds the matrix as integers up to `levels`. Fewer levels compress better."""
+
     mean: Floats
     matrix: Floats
+    levels: int = 127
 
     def apply(self, rows: Floats) -> Floats:
         """Unit rows (n, k) from descriptors (n, D)."""
-        reduced = (rows @ self.matrix - self.mean @ self.matrix).astype(np.float64)
-        return reduced / np.maximum(np.linalg.norm(reduced, axis=1, keepdims=True), 1e-12)
+        return _at_unit_length(rows @ self.matrix - self.mean @ self.matrix)
 
     def as_bytes(self) -> tuple[np.ndarray, Floats]:
         """The matrix as small integers (D, k) times a step for each column (k,)."""
-        steps = (np.abs(self.matrix).max(axis=0) / 127).astype(np.float32)
+        steps = (np.abs(self.matrix).max(axis=0) / self.levels).astype(np.float32)
         return np.rint(self.matrix / steps).astype(np.int8), steps
 
     @classmethod
     def from_bytes(cls, mean: Floats, integers: np.ndarray, steps: Floats) -> "Reduction":
         """The inverse of `as_bytes`, in double precision, so that the regions' shares add up to the score exactly."""
-        return cls(mean.astype(np.float64), integers * steps.astype(np.float64))
+        levels = min(max(int(integers.max()), -int(integers.min()), 1), cls.levels)
+        return cls(mean.astype(np.float64), integers * steps.astype(np.float64), levels)
 
     def rounded(self) -> "Reduction":
         """The reduction as a file holds it, so that a model is fitted to just what it will later be given."""
@@ -52,7 +57,12 @@ class Reducer:
             _ = self._whole
         return self
 
-    def fit(self, chosen: Bools, dimensions: int, seed: int) -> Reduction:
+    def reduced(self, chosen: Bools, dimensions: int) -> Floats:
+        """All the rows (n, k), by a PCA of the chosen ones."""
+        return self.fit(chosen, dimensions, seed=0).apply(self._rows)
+
+    def fit(self, chosen: Bools, dimensions: int, seed: int, whitening: float = 0.5) -> Reduction:
+        """Each axis is divided by its variance to the power `whitening`."""
         count, rows = int(chosen.sum()), self._rows
         mean = (chosen.astype(np.float32) @ rows) / np.float32(count)
         if 2 * count > len(rows) > rows.shape[1]:
@@ -67,14 +77,8 @@ class Reducer:
             def scatter_times(basis: Floats) -> Floats:
                 return centred.T @ (centred @ basis)
 
-        # Subspace iteration: scikit-learn's randomised PCA needs the rows themselves, and would redo the sum.
-        width = min(dimensions + _OVERSAMPLING, count - 1, rows.shape[1])
-        basis = np.random.default_rng(seed).standard_normal((rows.shape[1], width), np.float32)
-        for _ in range(_POWER_STEPS):
-            basis = _orthonormal(scatter_times(basis))
-        variances, rotation = np.linalg.eigh((basis.T @ scatter_times(basis)).astype(np.float64) / count)
-        kept = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:dimensions]
-        return Reduction(mean, basis @ (rotation[:, kept] / np.sqrt(variances[kept])).astype(np.float32))
+        variances, basis, rotation = _leading_axes(scatter_times, rows.shape[1], count, dimensions, seed)
+        return Reduction(mean, basis @ (rotation / variances**whitening).astype(np.float32))
 
     @cached_property
     def _centre(self) -> Floats:
@@ -84,6 +88,58 @@ class Reducer:
     def _whole(self) -> Floats:
         centred = self._rows - self._centre
         return centred.T @ centred
+
+
+@dataclass(frozen=True, eq=False)
+class GramReducer:
+    """PCA through the rows' products (n, n) with each other, for rows that are longer than they are many."""
+
+    gram: Floats
+    whitening: float
+
+    def reduced(self, chosen: Bools, dimensions: int) -> Floats:
+        """All the rows (n, k), by a PCA of the chosen ones."""
+
+        def centred(columns: Floats) -> Floats:
+            return (columns - columns[chosen].mean(axis=0)) * chosen[:, None]
+
+        variances, basis, rotation = _leading_axes(
+            lambda basis: centred(self.gram @ centred(basis)), len(chosen), int(chosen.sum()), dimensions, seed=0
+        )
+        along = self.gram @ centred(basis @ rotation.astype(np.float32))
+        return _at_unit_length((along - along[chosen].mean(axis=0)) / variances ** (0.5 + self.whitening))
+
+
+def gram_matrix(rows: Floats, on_fraction: Callable[[float], None]) -> Floats:
+    """The products (n, n) of the centred rows (n, D), which are widened to float32 a block of columns at a time."""
+    gram = np.zeros((len(rows), len(rows)), np.float32)
+    for start in range(0, rows.shape[1], _GRAM_COLUMNS):
+        on_fraction(start / rows.shape[1])
+        block = rows[:, start : start + _GRAM_COLUMNS].astype(np.float32)
+        block -= block.mean(axis=0)
+        gram += block @ block.T
+    return gram
+
+
+def _leading_axes(
+    scatter_times: Callable[[Floats], Floats], length: int, count: int, dimensions: int, seed: int
+) -> tuple[Floats, Floats, Floats]:
+    """The largest variances (k,) of `count` rows, and their axes as a basis (length, w) times a rotation (w, k).
+
+    It is subspace iteration: scikit-learn's randomised PCA needs the rows themselves, and would redo the sum.
+    """
+    width = min(dimensions + _OVERSAMPLING, count - 1, length)
+    basis = np.random.default_rng(seed).standard_normal((length, width), np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = _orthonormal(scatter_times(basis))
+    variances, rotation = np.linalg.eigh((basis.T @ scatter_times(basis)).astype(np.float64) / count)
+    kept = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:dimensions]
+    return variances[kept], basis, rotation[:, kept]
+
+
+def _at_unit_length(rows: Floats) -> Floats:
+    precise = rows.astype(np.float64)
+    return precise / np.maximum(np.linalg.norm(precise, axis=1, keepdims=True), 1e-12)
 
 
 def _orthonormal(columns: Floats) -> Floats:

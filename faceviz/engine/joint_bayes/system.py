@@ -8,15 +8,17 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face
+from faceviz.engine.fisher.vocabulary import Pull, Vocabulary
 from faceviz.engine.joint_bayes.crop import View
-from faceviz.engine.joint_bayes.descriptors import Descriptor, merged
+from faceviz.engine.joint_bayes.descriptors import Descriptor, Halves
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.scorers import Scorer
 from faceviz.engine.joint_bayes.sketches import PixelDecoder
 
 KEY, TITLE = "joint_bayes", "Joint Bayesian"
-CROSS_POSE, CROSS_POSE_TITLE = "cross_pose", "Cross-pose"
+CROSS_POSE, FISHER = "cross_pose", "fisher"
+TITLES = {KEY: TITLE, CROSS_POSE: "Cross-pose", FISHER: "Fisher vectors"}
 
 TURNS = (0.0, 45.0, 90.0)
 
@@ -35,12 +37,18 @@ class Part:
 
     title: str
     view: View
-    descriptor: Descriptor
+    descriptor: Descriptor | Vocabulary
     pose_means: Floats
     reduction: Reduction
     model: JointModel
     weight: float
     log_likelihoods: Floats
+
+    def describe(self, seen: Halves | Pull, yaw: float) -> "Description":
+        entries = seen.vector - turn_weights(yaw) @ self.pose_means - self.reduction.mean
+        reduced = (entries.astype(self.reduction.matrix.dtype) @ self.reduction.matrix).astype(float)
+        length = max(float(np.linalg.norm(reduced)), 1e-12)
+        return Description(entries / length, seen, reduced / length)
 
     def carry_back(self, pulls: Floats) -> Floats:
         """Linear functions of the directions (n, k), as ones of the descriptor's entries (n, D)."""
@@ -54,11 +62,11 @@ class Part:
 class Description:
     """What one part sees of a face. Its unit `row` (k,) is `entries` (D,) times the reduction's matrix.
 
-    `left` is the fraction of each entry that came from the crop's left half, and the rest from its mirrored right.
+    `seen` is the descriptor before pose and length were taken out, which knows where each entry came from.
     """
 
     entries: Floats
-    left: Floats
+    seen: Halves | Pull
     row: Floats
 
 
@@ -97,7 +105,12 @@ class System:
 
     @property
     def title(self) -> str:
-        return CROSS_POSE_TITLE if self.key == CROSS_POSE else TITLE
+        return TITLES[self.key]
+
+    @property
+    def region(self) -> int:
+        """The side, in pixels, of a cell of its maps."""
+        return self.parts[0].descriptor.region
 
     @cached_property
     def views(self) -> tuple[View, ...]:
@@ -131,15 +144,8 @@ class System:
 
     def encode(self, crops: Mapping[View, Pixels], face: Face) -> Encoding:
         """A face's encoding, from crops that are already cut. Its picture is the first view's."""
-        descriptions = tuple(self._describe(part, crops[part.view], face.yaw) for part in self.parts)
+        looks = {(part.view, part.descriptor) for part in self.parts}
+        seen = {(view, each): each.see(crops[view], face.yaw, self.codebook) for view, each in looks}
+        descriptions = tuple(part.describe(seen[part.view, part.descriptor], face.yaw) for part in self.parts)
         projected = [each.row @ part.model.directions for part, each in zip(self.parts, descriptions, strict=True)]
         return Encoding(face, crops[self.views[0]], descriptions, np.concatenate(projected))
-
-    def _describe(self, part: Part, crop: Pixels, yaw: float) -> Description:
-        halves = part.descriptor.halves(crop, self.codebook)
-        entries = merged(halves) - turn_weights(yaw) @ part.pose_means - part.reduction.mean
-        reduced = (entries.astype(part.reduction.matrix.dtype) @ part.reduction.matrix).astype(float)
-        length = max(float(np.linalg.norm(reduced)), 1e-12)
-        both = halves.sum(axis=0)
-        left = np.divide(halves[0], both, out=np.full(len(both), 0.5), where=both > 0)
-        return Description(entries / length, left.astype(np.float32), reduced / length)

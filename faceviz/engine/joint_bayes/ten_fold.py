@@ -16,7 +16,7 @@ from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.fusion import svm_weights
-from faceviz.engine.joint_bayes.reduction import Reducer
+from faceviz.engine.joint_bayes.reduction import GramReducer, Reducer
 from faceviz.engine.joint_bayes.scorers import Scorer
 from faceviz.pools.tasks import OnFraction, run_watched
 
@@ -68,16 +68,17 @@ def make_plan(labels: Ints, folds: Sequence[Fold], seed: int, people: int | None
 
 
 def score_plan(
-    plan: Plan, descriptors: Floats, dimensions: int, train: Trainer, on_fraction: OnFraction
+    plan: Plan, descriptors: Floats | GramReducer, dimensions: int, train: Trainer, on_fraction: OnFraction
 ) -> dict[str, Scores]:
     """Each set of training rows is one task, which scores all the pairs that may be scored from it."""
-    reducer, groups = Reducer(descriptors).shared(), dict[bytes, list[Scoring]]()
+    reducer = descriptors if isinstance(descriptors, GramReducer) else Reducer(descriptors).shared()
+    groups = dict[bytes, list[Scoring]]()
     for scoring in (*plan.tests, *plan.calibrations):
         groups.setdefault(scoring.training.tobytes(), []).append(scoring)
 
     def score(scorings: list[Scoring], report: OnFraction) -> list[dict[str, Floats]]:
         training = scorings[0].training
-        rows = reducer.fit(training, dimensions, seed=0).apply(descriptors)
+        rows = reducer.reduced(training, dimensions)
         report(0.5)
         scorers = train(rows[training], plan.labels[training])
         report(1.0)

@@ -1,33 +1,39 @@
 """Training a whole system from crops of known people."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Pairs, deal_folds, draw_pairs
+from faceviz.engine.fisher.vocabulary import Vocabulary, affordable_components, learn_vocabulary
 from faceviz.engine.joint_bayes.baselines import BASELINES
-from faceviz.engine.joint_bayes.crop import CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE, View
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
+from faceviz.engine.joint_bayes.crop import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE, View
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, Descriptor, learn_codebook
 from faceviz.engine.joint_bayes.fitting import EmRecipe, Fit, fit_joint_model
 from faceviz.engine.joint_bayes.fusion import calibrated_weights
 from faceviz.engine.joint_bayes.reduction import Reducer, Reduction
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.sizing import sized
 from faceviz.engine.joint_bayes.sketches import fit_pixel_decoder
-from faceviz.engine.joint_bayes.system import CROSS_POSE, KEY, TURNS, Part, System, turn_weights
+from faceviz.engine.joint_bayes.system import CROSS_POSE, FISHER, KEY, TURNS, Part, System, turn_weights
+from faceviz.pools.tasks import OnFraction
 
 _CODEBOOK_FACES, _SKETCH_FACES = 300, 8000
 _FEWEST_IN_A_CONDITION = 20
 _FEWEST_TO_SKETCH, _FRONTAL_SPREAD = 4, 20.0
 _FUSION_GROUPS, _FUSION_PAIRS = 6, 1000
+_FISHER_STRIDE = 4
 
 
 @dataclass(frozen=True)
 class SystemRecipe:
-    """A system's recipe, with a part for each descriptor of each view."""
+    """A system's recipe, with a part for each descriptor of each view.
+
+    With `components`, the one descriptor is a Fisher vector. `whitening` and `levels` are those of the reductions.
+    """
 
     descriptors: tuple[str, ...] = ("sift", "lbp", "le")
     dimensions: int = 300
@@ -35,9 +41,17 @@ class SystemRecipe:
     key: str = KEY
     views: Mapping[str, View] = field(default_factory=lambda: {"face": FACE})
     canvas: View = FACE
+    components: int = 0
+    whitening: float = 0.5
+    levels: int = Reduction.levels
 
     def across_poses(self) -> "SystemRecipe":
         return replace(self, key=CROSS_POSE, views={"cheek": CHEEK, "midline": MIDLINE}, canvas=CHEEK_AND_MIDLINE)
+
+    def of_fisher_vectors(self, components: int = 256) -> "SystemRecipe":
+        """Their small variances are mostly noise, so they are barely whitened, and the covariances are shrunk."""
+        views, em = {"head": CHEEK_AND_MIDLINE, "face": BROW_TO_CHIN}, replace(self.em, shrinkage=0.3)
+        return SystemRecipe((), self.dimensions, em, FISHER, views, CHEEK_AND_MIDLINE, components, 0.125, 31)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,77 +60,123 @@ class Faces:
 
     A condition is a collection or a pose. What sets the conditions' average faces apart is taken out of the
     descriptors, or two strangers from one studio would seem to share an identity.
+
+    The faces `apart` (n,) are a collection that would swamp the rest if pooled. They get a model of their own.
     """
 
     crops: Mapping[View, Pixels]
     labels: Ints
     yaws: Floats
     conditions: Ints
+    apart: Bools | None = None
 
 
 def train_system(
     faces: Faces,
     recipe: SystemRecipe,
     seed: int,
-    on_fraction: Callable[[float], None],
+    on_fraction: OnFraction,
     on_fit: Callable[[str, Floats], None] = lambda _title, _course: None,
 ) -> System:
     """Train every part and fuse them. `on_fit` gets each part's title and the course of its EM."""
-    labels, across_poses = faces.labels, recipe.key == CROSS_POSE
-    everyone, random = np.ones(len(labels), bool), np.random.default_rng(seed)
-    descriptors = [DESCRIPTORS[key].on_region_grid(coarse=across_poses) for key in recipe.descriptors]
+    labels, across_poses, random = faces.labels, recipe.key != KEY, np.random.default_rng(seed)
+    pooled = np.ones(len(labels), bool) if faces.apart is None else ~faces.apart
+    grids = [DESCRIPTORS[key].on_region_grid(coarse=across_poses) for key in recipe.descriptors]
     first_crops, codebook = faces.crops[next(iter(recipe.views.values()))], np.zeros((1, 1), np.float32)
-    if any(descriptor.is_learned for descriptor in descriptors):
+    if any(descriptor.is_learned for descriptor in grids):
         codebook = learn_codebook(list(first_crops[random.permutation(len(labels))[:_CODEBOOK_FACES]]), seed)
-    trials = _fusion_trials(labels, seed)
+    trials = _fusion_trials(labels, pooled, seed)
+    plan = [(name, view, grid) for name, view in recipe.views.items() for grid in grids or [None]]
 
-    def fit(reducer: Reducer, table: Floats, chosen: Bools) -> tuple[Reduction, Floats, Fit]:
-        dimensions, em = sized(labels[chosen], recipe.dimensions, recipe.em)
-        reduction = replace(reducer.fit(chosen, dimensions, seed), mean=table[chosen].mean(axis=0)).rounded()
-        rows = reduction.apply(table)
-        return (reduction, rows, fit_joint_model(Scatter.of(rows[chosen], labels[chosen]).about_origin(), em, seed))
+    def stage(number: int, start: float, end: float) -> OnFraction:
+        return lambda done: on_fraction((number + start + done * (end - start)) / (len(plan) + 1))
 
-    plan = list(itertools.product(recipe.views.items(), descriptors))
-    turns, steps = np.array([turn_weights(yaw) for yaw in faces.yaws], np.float32), len(plan) + 1
-    parts, all_rows, held_out_scores = [], [], []
-    for number, ((name, view), descriptor) in enumerate(plan):
+    fitted: list[_Fitted] = []
+    for number, (name, view, grid) in enumerate(plan):
         crops = faces.crops[view]
-        table = np.empty((len(crops), len(descriptor.describe(crops[0], codebook))), np.float32)
-        for row, crop in enumerate(crops):
-            on_fraction((number + 0.5 * row / len(crops)) / steps)
-            table[row] = descriptor.describe(crop, codebook)
+        descriptor = grid or _vocabulary(crops[pooled], faces.yaws[pooled], recipe, seed, stage(number, 0, 0.1))
+        table = _table(descriptor, crops, faces.yaws, codebook, stage(number, 0.1, 0.5))
+        turns = np.array([turn_weights(yaw) for yaw in faces.yaws], np.float32)
         pose_means = _pose_means(table, turns) if across_poses else np.zeros((len(TURNS), table.shape[1]), np.float32)
         table -= turns @ pose_means
-        reducer = Reducer(_without_conditions(table, faces.conditions))
-        scores: list[Floats] = [np.empty(0)]
-        for done, (group, pairs) in enumerate(trials):
-            on_fraction((number + 0.5 + 0.4 * done / len(trials)) / steps)
-            _, rows, without = fit(reducer, table, ~group)
-            scores.append(without.model.form.score_pairs(rows[pairs.first], rows[pairs.second]))
-        held_out_scores.append(np.concatenate(scores))
-        reduction, rows, found = fit(reducer, table, everyone)
+        fitter = _Fitter(table, Reducer(_without_conditions(table, faces.conditions)), labels, recipe, seed)
         title = f"{descriptor.title}, {name}" if len(recipe.views) > 1 else descriptor.title
-        parts.append(
-            Part(title, view, descriptor, pose_means, reduction, found.model, 1 / len(plan), found.log_likelihoods)
-        )
-        all_rows.append(rows)
-        on_fit(title, found.log_likelihoods)
+        sources = {title: pooled}
+        if faces.apart is not None and number == len(plan) - 1:
+            sources[f"{title}, second set"] = faces.apart
+        for step, (title, chosen) in enumerate(sources.items()):
+            report = stage(number, 0.5 + 0.5 * step / len(sources), 0.5 + 0.5 * (step + 1) / len(sources))
+            held_out, (reduction, rows, found) = fitter.held_out_scores(chosen, trials, report), fitter.fit(chosen)
+            course = found.log_likelihoods
+            part = Part(title, view, descriptor, pose_means, reduction, found.model, 1 / len(plan), course)
+            fitted.append(_Fitted(part, rows, held_out))
+            on_fit(title, course)
 
-    bias = 0.0
+    parts, bias = [each.part for each in fitted], 0.0
     if trials:
         same = np.concatenate([pairs.same for _, pairs in trials])
-        weights, bias = calibrated_weights(np.column_stack(held_out_scores), same)
+        weights, bias = calibrated_weights(np.column_stack([each.held_out for each in fitted]), same)
         parts = [replace(part, weight=float(weight)) for part, weight in zip(parts, weights, strict=True)]
     baselines = {}
     for done, (key, baseline) in enumerate(() if across_poses else BASELINES.items()):
-        on_fraction((len(parts) + done / len(BASELINES)) / steps)
-        baselines[key] = baseline.fit(all_rows[0], labels)
+        stage(len(plan), 0, 1)(done / len(BASELINES))
+        baselines[key] = baseline.fit(fitted[0].rows, labels)
     # Across poses the coordinates have no yaw left in them, so sketches are of frontal faces.
     is_frontal = np.abs(faces.yaws) <= np.sort(np.abs(faces.yaws))[:_FEWEST_TO_SKETCH][-1] + _FRONTAL_SPREAD
-    drawn = random.permutation(np.flatnonzero(is_frontal if across_poses else everyone))[:_SKETCH_FACES]
-    coordinates = np.hstack([part.model.form.project(rows[drawn]) for part, rows in zip(parts, all_rows, strict=True)])
+    drawn = random.permutation(np.flatnonzero(is_frontal | (not across_poses)))[:_SKETCH_FACES]
+    coordinates = np.hstack([each.part.model.form.project(each.rows[drawn]) for each in fitted])
     sketcher = fit_pixel_decoder(first_crops[drawn], coordinates, seed)
     return System(recipe.key, recipe.canvas, codebook, tuple(parts), bias, baselines, sketcher)
+
+
+class _Fitted(NamedTuple):
+    """A part, every face's reduced row (n, k), and its scores of the fusion's pairs when trained without them."""
+
+    part: Part
+    rows: Floats
+    held_out: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitter:
+    """Fits a reduction and a model to chosen rows of one table of descriptors (n, D)."""
+
+    table: Floats
+    reducer: Reducer
+    labels: Ints
+    recipe: SystemRecipe
+    seed: int
+
+    def fit(self, chosen: Bools) -> tuple[Reduction, Floats, Fit]:
+        labels, recipe = self.labels[chosen], self.recipe
+        dimensions, em = sized(labels, recipe.dimensions, recipe.em)
+        matrix = self.reducer.fit(chosen, dimensions, self.seed, recipe.whitening).matrix
+        reduction = Reduction(self.table[chosen].mean(axis=0), matrix, recipe.levels).rounded()
+        rows = reduction.apply(self.table)
+        return reduction, rows, fit_joint_model(Scatter.of(rows[chosen], labels).about_origin(), em, self.seed)
+
+    def held_out_scores(self, chosen: Bools, trials: list[tuple[Bools, Pairs]], on_fraction: OnFraction) -> Floats:
+        scores: list[Floats] = [np.empty(0)]
+        for done, (group, pairs) in enumerate(trials):
+            on_fraction(done / (len(trials) + 1))
+            _, rows, without = self.fit(chosen & ~group)
+            scores.append(without.model.form.score_pairs(rows[pairs.first], rows[pairs.second]))
+        return np.concatenate(scores)
+
+
+def _vocabulary(crops: Pixels, yaws: Floats, recipe: SystemRecipe, seed: int, on_fraction: OnFraction) -> Vocabulary:
+    components = affordable_components(len(crops), recipe.components)
+    return learn_vocabulary(list(crops), yaws, components, _FISHER_STRIDE, seed, on_fraction)
+
+
+def _table(
+    descriptor: Descriptor | Vocabulary, crops: Pixels, yaws: Floats, codebook: Floats, on_fraction: OnFraction
+) -> Floats:
+    table = np.empty((len(crops), len(descriptor.see(crops[0], yaws[0], codebook).vector)), np.float32)
+    for row, (crop, yaw) in enumerate(zip(crops, yaws, strict=True)):
+        on_fraction(row / len(crops))
+        table[row] = descriptor.see(crop, yaw, codebook).vector
+    return table
 
 
 def _pose_means(table: Floats, turns: Floats) -> Floats:
@@ -134,13 +194,13 @@ def _without_conditions(table: Floats, conditions: Ints) -> Floats:
     return table - table @ axes @ axes.T
 
 
-def _fusion_trials(labels: Ints, seed: int) -> list[tuple[Bools, Pairs]]:
+def _fusion_trials(labels: Ints, among: Bools, seed: int) -> list[tuple[Bools, Pairs]]:
     """Groups of people to leave out in turn, with pairs among them, until those suffice. Empty if people are few."""
-    repeated = np.bincount(labels)[labels] > 1
+    repeated = among & (np.bincount(labels, among)[labels] > 1)
     count = min(_FUSION_GROUPS, len(np.unique(labels[repeated])) // 2)
     trials: list[tuple[Bools, Pairs]] = []
     for group in deal_folds(labels, repeated, count, seed) if count > 2 else []:
-        trials.append((group, draw_pairs(labels, group, _FUSION_PAIRS, seed)))
+        trials.append((group, draw_pairs(labels, group & among, _FUSION_PAIRS, seed)))
         if sum(len(pairs.same) for _, pairs in trials) >= _FUSION_PAIRS:
             break
     return trials

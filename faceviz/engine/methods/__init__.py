@@ -5,7 +5,7 @@ from typing import Any
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.crops import CropKind, Crops, cut
 from faceviz.engine.faces.face import Face
-from faceviz.engine.methods.joint import CrossPose, JointBayes, SystemMethod
+from faceviz.engine.methods.joint import CrossPose, Fisher, JointBayes, SystemMethod
 from faceviz.engine.methods.method import Label, Method
 from faceviz.engine.methods.patch_rules import Preset, Published, Tuned
 
@@ -50,6 +50,6 @@ def systems() -> dict[str, SystemMethod]:
     return {key: method for key, method in METHODS.items() if isinstance(method, SystemMethod)}
 
 
-for _method in (Published(), Tuned(), JointBayes(), CrossPose()):
+for _method in (Published(), Tuned(), JointBayes(), CrossPose(), Fisher()):
     register(_method)
 DEFAULT_PRESET = Published.key

@@ -1,4 +1,4 @@
-"""Joint Bayesian systems as methods: the one for frontal faces, and the one across poses."""
+"""Joint Bayesian systems as methods: for frontal faces, across poses, and on Fisher vectors."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes import members, system
 from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
-from faceviz.engine.joint_bayes.crop import CHEEK, FACE, MIDLINE
+from faceviz.engine.joint_bayes.crop import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Encoding, System
 from faceviz.engine.methods.method import Cropped, Method, OnCurve, Plan, Style, Switch, TrainingSet
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
 
 _CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
+# In descriptors on a grid.
+_FISHER_COST = 5
 
 
 class SystemMethod(Method[System, Encoding]):
@@ -33,18 +35,21 @@ class SystemMethod(Method[System, Encoding]):
     note: ClassVar[str] = ""
     is_across_poses: ClassVar[bool] = False
 
+    def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
+        """This method's recipe, from the one for frontal faces."""
+        return recipe
+
     def plan(self, data: TrainingSet) -> Plan[System] | None:
         from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
 
         settings, table = data.settings, data.table
         if not (settings.descriptors and 2 <= len(np.unique(table.person)) < len(table.person)):
             return None
-        recipe = SystemRecipe(tuple(dict.fromkeys(settings.descriptors)), settings.dimensions)
-        recipe = recipe.across_poses() if self.is_across_poses else recipe
+        recipe = self.adapted(SystemRecipe(tuple(dict.fromkeys(settings.descriptors)), settings.dimensions))
         crops = {view: np.array([face.crops[view] for face in data.faces]) for view in recipe.views.values()}
         conditions = np.rint(np.abs(table.pose) / 45).astype(int) * (not self.is_across_poses)
         task = partial(_fit, Faces(crops, table.person, table.pose, conditions), recipe, settings.seed, data.on_curve)
-        return Plan([(task, len(data.faces) * len(recipe.descriptors) * len(crops))])
+        return Plan([(task, len(data.faces) * (len(recipe.descriptors) or _FISHER_COST) * len(crops))])
 
     def members(self, trained: System) -> tuple[Json, Arrays]:
         return members.system_members(trained)
@@ -99,11 +104,28 @@ class JointBayes(SystemMethod):
 
 
 class CrossPose(SystemMethod):
-    key, title, meaning = system.CROSS_POSE, system.CROSS_POSE_TITLE, "made for turned faces"
+    key, title, meaning = system.CROSS_POSE, system.TITLES[system.CROSS_POSE], "made for turned faces"
     style, cell_reach, is_across_poses = Style("gold", "*", (4, 1, 4, 1, 1, 1)), 0.08, True
     crops: ClassVar = {"cheek": CHEEK, "midline": MIDLINE}
     note = "is made for turned faces: it takes each pose's average face away, and looks at the head from hair to chin"
     switch = Switch("cross_pose", "The cross-pose model", "Joint Bayesian over all poses, with a mean for each")
+
+    def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
+        return recipe.across_poses()
+
+
+class Fisher(SystemMethod):
+    key, title, meaning = system.FISHER, system.TITLES[system.FISHER], "made for everyday photos"
+    style, cell_reach, is_across_poses = Style("teal", "8", (2.5, 1)), 0.02, True
+    crops: ClassVar = {"cheek_and_midline": CHEEK_AND_MIDLINE, "brow_to_chin": BROW_TO_CHIN}
+    note = (
+        "join the two papers: they say how a face's patches pull on each component of a world model. "
+        "Click a patch to see the patches of the other face that share its components"
+    )
+    switch = Switch("fisher", "Fisher vectors", "Joint Bayesian on how the patches pull on a world model")
+
+    def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
+        return recipe.of_fisher_vectors()
 
 
 def _fit(faces: "Faces", recipe: "SystemRecipe", seed: int, on_curve: OnCurve | None, report: OnFraction) -> System:

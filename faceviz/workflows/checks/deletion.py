@@ -11,7 +11,7 @@ from faceviz.engine.faces.alignment import align, crop_transform
 from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
+from faceviz.engine.joint_bayes.descriptors import BORDER
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.engine.model import Model
@@ -78,7 +78,7 @@ def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
 
     def joint_map(joint: JointScore) -> ProbeMap:
         system, breakdown = joint.system, joint.breakdown()
-        to_cells = _to_cells(system.canvas.transform(face), BORDER, REGION)
+        to_cells = _to_cells(system.canvas.transform(face), BORDER, system.region)
         return ProbeMap(
             breakdown.by_region[-1], to_cells, lambda grey: replace(breakdown, probe=system.look_at(grey, face)).score
         )

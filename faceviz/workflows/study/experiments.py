@@ -1,4 +1,4 @@
-"""The second paper's experiments: what is trained in each fold of listed pairs."""
+"""The second paper's experiments, and one with Fisher vectors: what is trained in each fold of listed pairs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,19 +9,21 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints, Pixels
 from faceviz.engine.evaluation.pairs import Fold
+from faceviz.engine.fisher.vocabulary import affordable_components, fisher_vectors, learn_vocabulary
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import VARIANTS, PairForm
+from faceviz.engine.joint_bayes.reduction import GramReducer, gram_matrix
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
 from faceviz.engine.joint_bayes.sizing import affordable_dimensions
-from faceviz.engine.joint_bayes.system import KEY, TITLE
+from faceviz.engine.joint_bayes.system import FISHER, KEY, TITLE, TITLES
 from faceviz.engine.joint_bayes.ten_fold import Plan, Scores, Trainer, fuse, make_plan, margins, score_plan
 from faceviz.engine.joint_bayes.vectors import standardised
 from faceviz.errors import InputError
-from faceviz.pools.tasks import run_tasks
+from faceviz.pools.tasks import run_tasks, run_watched
 from faceviz.progress import Progress
 from faceviz.storage.cache import cached, code_digest
 from faceviz.workflows.study.results import Item, Trained, content_digest
@@ -34,9 +36,13 @@ _EM = EmRecipe(iterations=20)
 # The second is what the paper used for its Table 2.
 _DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
 _CODEBOOK_FACES, _CROPS_PER_TASK = 300, 100
+_FISHER_COMPONENTS, _FISHER_STRIDE, _FISHER_DIMENSIONS, _FISHER_WHITENING = 512, 3, 600, 0.25
+# The two that share least with SIFT.
+_BESIDE_FISHER = ("lbp", "le")
 _PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
 _TITLES = {
-    KEY: TITLE,
+    **TITLES,
+    f"{FISHER}_fused": "Fisher vectors, LBP and the codebook",
     f"{KEY}_without_le": "four-descriptor fusion",
     **{f"{KEY}_{key}": f"{TITLE}, {descriptor.title}" for key, descriptor in DESCRIPTORS.items()},
     **{key: baseline.title for key, baseline in BASELINES.items()},
@@ -79,13 +85,19 @@ class Experiments:
             scores = self._score(plan, self._rows(""), partial(_with_baselines, KEY), _DIMENSIONS)
             yield plan, scores | {"cosine": cosine}
             return
-        parts = {
-            key: self._score(plan, self._rows(key), lambda *data: {KEY: _form(*data)}, _DIMENSIONS)[KEY]
-            for key in DESCRIPTORS
-        }
+        parts = {key: self._joint_bayes(plan, self._rows(key), _DIMENSIONS) for key in DESCRIPTORS}
         papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
         fused = {KEY: fuse(plan, list(parts.values())), f"{KEY}_without_le": fuse(plan, papers)}
         yield plan, fused | {f"{KEY}_{key}": part for key, part in parts.items()}
+
+    def fisher(self) -> _Steps:
+        """Fisher vectors alone, and fused with two other descriptors."""
+        if not self.items[0].crops:
+            raise InputError("experiment fisher: needs photos, and these are embeddings. Choose another experiment.")
+        plan = self._plan()
+        alone = self._joint_bayes(plan, GramReducer(self._fisher_gram(), _FISHER_WHITENING), _FISHER_DIMENSIONS)
+        others = [self._joint_bayes(plan, self._rows(key), _DIMENSIONS) for key in _BESIDE_FISHER]
+        yield plan, {FISHER: alone, f"{FISHER}_fused": fuse(plan, [alone, *others])}
 
     def initialisation(self) -> _Steps:
         """Table 1 has each start, for both kinds of EM."""
@@ -108,7 +120,12 @@ class Experiments:
     def _plan(self, people: int | None = None) -> Plan:
         return make_plan(self.labels, self.folds, self.settings.seed, people)
 
-    def _score(self, plan: Plan, rows: Floats, train: Trainer, most: int = _EXPERIMENT_DIMENSIONS) -> dict[str, Scores]:
+    def _joint_bayes(self, plan: Plan, rows: Floats | GramReducer, most: int) -> Scores:
+        return self._score(plan, rows, lambda *data: {KEY: _form(*data)}, most)[KEY]
+
+    def _score(
+        self, plan: Plan, rows: Floats | GramReducer, train: Trainer, most: int = _EXPERIMENT_DIMENSIONS
+    ) -> dict[str, Scores]:
         dimensions = min(affordable_dimensions(plan.labels[each.training], most) for each in plan.calibrations)
         return score_plan(plan, rows, dimensions, train, partial(self.progress, "Training the folds"))
 
@@ -127,14 +144,38 @@ class Experiments:
         code, content = code_digest("engine/joint_bayes/descriptors.py"), content_digest(self.items, with_crops=True)
         return cached(compute, key, code, codebook, content).astype(np.float32)
 
+    def _fisher_gram(self) -> Floats:
+        """The products of all the photos' Fisher vectors, which is all that PCA needs of them."""
+        crops, untested = [item.crops[HEAD] for item in self.items], self._untested()
+
+        def compute() -> Floats:
+            doing = partial(self.progress, "Computing Fisher vectors")
+            components = affordable_components(len(untested), _FISHER_COMPONENTS)
+            sample = [crops[row] for row in untested], np.zeros(len(untested)), components, _FISHER_STRIDE, 0
+            (vocabulary,) = run_watched([partial(learn_vocabulary, *sample)], [1.0], lambda _: doing(0.0))
+            starts = range(0, len(crops), _CROPS_PER_TASK)
+            tasks = [partial(fisher_vectors, vocabulary, crops[at : at + _CROPS_PER_TASK]) for at in starts]
+            rows = np.empty((len(crops), 2 * vocabulary.world.means.size), np.float16)
+            for at, block in zip(starts, run_tasks(tasks, doing), strict=True):
+                rows[at : at + len(block)] = block
+            return gram_matrix(rows, partial(self.progress, "Multiplying Fisher vectors"))
+
+        code = code_digest("engine/fisher", "engine/free_parts", "engine/joint_bayes/descriptors.py")
+        recipe = np.array([_FISHER_COMPONENTS, _FISHER_STRIDE])
+        return cached(compute, FISHER, code, recipe, untested, content_digest(self.items, with_crops=True))
+
     def _codebook(self, crops: list[Pixels]) -> Floats:
+        return learn_codebook([crops[row] for row in self._untested()[:_CODEBOOK_FACES]], 0)
+
+    def _untested(self) -> Ints:
+        """The rows, shuffled, of the people who are in no test pair."""
         paired = [self.labels[rows] for fold in self.folds for rows in (fold.pairs.first, fold.pairs.second)]
         rows = np.flatnonzero(~np.isin(self.labels, np.concatenate(paired)))
         if not len(rows):
             raise InputError(
                 "Everyone is in a test pair, so nobody is left to learn a codebook from. Add photos of other people."
             )
-        return learn_codebook([crops[row] for row in np.random.default_rng(0).permutation(rows)[:_CODEBOOK_FACES]], 0)
+        return np.random.default_rng(0).permutation(rows)
 
 
 def _describe(key: str, crops: list[Pixels], codebook: Floats) -> Floats:

@@ -33,6 +33,7 @@ Scores: TypeAlias = dict[str, Floats]
 
 _PAIRS_AT_ONCE = 8192
 _CODE = (
+    "engine/fisher",
     "engine/free_parts",
     "engine/joint_bayes",
     "engine/methods",

@@ -29,7 +29,7 @@ PROTOCOLS = {
     "paper": ProtocolEntry("The paper's 90/90/20, swapped", "90/90/20", "poses:Poses"),
     "pairs": ProtocolEntry("Listed pairs", "listed pairs", "listed_pairs:ListedPairs", ("experiment", "seed"), False),
 }
-EXPERIMENT_KEYS = ("fusion", "initialisation", "matrices", "baselines")
+EXPERIMENT_KEYS = ("fusion", "initialisation", "matrices", "baselines", "fisher")
 ORACLES = {
     "auto": "The set's spare photos, if it has any",
     "second": "Set a second photo aside at each pose",
@@ -50,7 +50,7 @@ RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True)
 class Settings:
-    """With no descriptors there is no Joint Bayesian or cross-pose. A probe meets at most `impostors` other people."""
+    """With no descriptors no Joint Bayesian system is trained. A probe meets at most `impostors` other people."""
 
     patch_size: int = 16
     overlap: float = 0.75
@@ -68,6 +68,7 @@ class Settings:
     impostors: int = 100
     seed: int = 0
     experiment: str = "fusion"
+    fisher: bool = True
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():

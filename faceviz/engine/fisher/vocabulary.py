@@ -1,0 +1,138 @@
+"""The world model of SIFT patches, and a face's Fisher vector under it.
+
+After Simonyan, Parkhi, Vedaldi and Zisserman (2013), Fisher Vector Faces in the Wild. γ is a component's
+responsibility for a patch, and z the patch in that component's standard deviations.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.fisher.dense_sift import BIN_SIDES, dense_sift, grid_shape, places
+from faceviz.engine.free_parts.expansion import Expansion
+from faceviz.engine.free_parts.fitting import em_steps, variance_floor
+from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.seeding import quick_start
+
+PATCH_DIMENSIONS, _FEWEST_COMPONENTS = 48, 4
+_PATCHES_PER_COMPONENT, _MOST_CROPS, _ITERATIONS, _FLOOR_FRACTION = 400, 1000, 15, 0.02
+# Responsibilities need fewer digits than a density does, so sharp components may stay in single precision.
+_SLACK = 20.0
+# A face that is turned less than this is pooled with its mirror image, half and half when frontal.
+_ONE_SIDED_FROM = 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """A patch is its root-SIFT less `mean` (128,), along `axes` (d, 128), with its x and y. `cell` is their stride."""
+
+    mean: Floats
+    axes: Floats
+    world: Mixture
+    cell: int
+
+    key: ClassVar = "fisher"
+    title: ClassVar = "Fisher vector"
+
+    @property
+    def region(self) -> int:
+        return self.cell
+
+    def see(self, crop: Pixels, yaw: float, _codebook: object = None) -> "Pull":
+        return Pull(self, crop, yaw)
+
+    def patches(self, crop: Pixels) -> Expansion:
+        rows = _rows(dense_sift(crop, self.cell), places(*grid_shape(crop, self.cell)), self.mean, self.axes)
+        return Expansion(rows, self.world.centre, may_round=True, slack=_SLACK)
+
+
+@dataclass(frozen=True, eq=False)
+class Pull:
+    """How one face pulls on the components. Faces are mirrored so that the nose points right."""
+
+    vocabulary: Vocabulary
+    crop: Pixels
+    yaw: float
+
+    @functools.cached_property
+    def vector(self) -> Floats:
+        """Per component, the sums of γ z and of γ (z² − 1) / √2; then the signed square root, at unit length."""
+        world = self.vocabulary.world
+        pulls = np.zeros((len(world.weights), 2, world.means.shape[1]))
+        for side, weight in _sides(self.yaw):
+            seen = world.statistics(self.vocabulary.patches(self.crop[:, ::side]))
+            shift, counts = seen.means - world.means, weight * seen.counts[:, None]
+            pulls[:, 0] += counts * shift / np.sqrt(world.variances)
+            pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
+        pulls = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
+        sizes = np.abs(pulls)
+        return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), pulls)
+
+    def by_region(self, shares: Floats) -> Floats:
+        """Each entry's share (D,), handed to the cells (rows, columns) by their part in its component."""
+        members = _memberships(self)
+        return members @ (shares.reshape(members.shape[-1], -1).sum(axis=1) / members.sum(axis=(0, 1)))
+
+    def kin_in(self, other: "Pull", row: int, column: int) -> Floats:
+        """How far, from 0 to 1, each cell (rows, columns) of the other face uses the components of this cell."""
+        return np.minimum(_memberships(other), _memberships(self)[row, column]).sum(axis=-1)
+
+
+def affordable_components(photos: int, wanted: int) -> int:
+    """The largest power of two, up to `wanted`, that leaves each component the patches of a photo or two."""
+    return int(np.clip(2 ** (photos * 2 // 3).bit_length() // 2, _FEWEST_COMPONENTS, wanted))
+
+
+def fisher_vectors(vocabulary: Vocabulary, crops: Sequence[Pixels]) -> Floats:
+    """The vectors (n, D) of frontal faces, in half precision."""
+    return np.array([vocabulary.see(crop, 0.0).vector for crop in crops], np.float16)
+
+
+def learn_vocabulary(
+    crops: Sequence[Pixels], yaws: Floats, components: int, cell: int, seed: int, on_fraction: Callable[[float], None]
+) -> Vocabulary:
+    """PCA and EM on a sample of the patches, so that no more than the sample is ever in memory."""
+    random = np.random.default_rng(seed)
+    photos = random.permutation(len(crops))[:_MOST_CROPS]
+    each, where = _PATCHES_PER_COMPONENT * components // len(photos) + 1, places(*grid_shape(crops[0], cell))
+    drawn = random.integers(where.shape[1], size=(len(photos), each))
+    facing_right = (crops[photo][:, :: -1 if yaws[photo] < 0 else 1] for photo in photos)
+    sample = np.hstack([dense_sift(crop, cell)[:, some] for crop, some in zip(facing_right, drawn, strict=True)])
+    mean = sample.mean(axis=1)
+    axes = np.linalg.eigh(np.cov(sample)).eigenvectors.T[::-1][:PATCH_DIMENSIONS].astype(np.float32)
+    rows = _rows(sample, where[:, drawn.ravel()], mean, axes)
+    floor = variance_floor(rows, _FLOOR_FRACTION)
+    world = quick_start(rows, components, floor, seed)
+    steps = em_steps(world, Expansion(rows, world.centre, may_round=True, slack=_SLACK), floor)
+    for done in range(_ITERATIONS):
+        on_fraction(done / _ITERATIONS)
+        world, _ = next(steps)
+    # As a file holds it, so that a saved model scores the same.
+    parts = np.maximum(world.weights, 1e-6), world.means, world.variances
+    return Vocabulary(mean, axes, Mixture(*(part.astype(np.float32).astype(float) for part in parts)), cell)
+
+
+def _rows(descriptors: Floats, where: Floats, mean: Floats, axes: Floats) -> Floats:
+    return np.vstack([axes @ descriptors - (axes @ mean)[:, None], where]).T
+
+
+def _sides(yaw: float) -> list[tuple[int, float]]:
+    """The steps along a row, 1 and −1 for the mirror image, with the weight of each."""
+    as_it_is = float(np.clip(0.5 + yaw / (2 * _ONE_SIDED_FROM), 0, 1))
+    return [(side, weight) for side, weight in ((1, as_it_is), (-1, 1 - as_it_is)) if weight]
+
+
+@functools.lru_cache(maxsize=4)
+def _memberships(pull: Pull) -> Floats:
+    """Each cell's mean responsibilities (rows, columns, K). They are too large to keep for every face."""
+    vocabulary = pull.vocabulary
+    shape = len(BIN_SIDES), *grid_shape(pull.crop, vocabulary.cell), -1
+    members = 0.0
+    for side, weight in _sides(pull.yaw):
+        by_size = vocabulary.world.responsibilities(vocabulary.patches(pull.crop[:, ::side])).reshape(shape)
+        members += by_size.sum(axis=0)[:, ::side] * (weight / len(by_size))
+    return np.asarray(members)
