@@ -112,14 +112,17 @@ def compare_aligned(
     is_unfair = oracle is not None and (is_leaky or not oracle.has_yaw_of(probe))
     references = {k: each for k, each in (band.references if band else {}).items() if not (is_unfair and is_oracle(k))}
     values, explanations = rule_scores(worlds, evidence, probe.patches, used), {}
+    withholds_same = any(each.is_doubtful for each in (*galleries, probe))
     # The default preset's keys are the rules' own, so it cannot stand beside another that has taken them.
     for key, trained in model.without(preset, DEFAULT_PRESET).trained.items():
         sides = [each.descriptions[key] for each in galleries], probe.descriptions[key]
         if explanation := METHODS[key].explain(trained, *sides, band):
+            if isinstance(explanation, JointScore):
+                explanation = replace(explanation, withholds_same=withholds_same)
             explanations[key], values[key] = explanation, explanation.method.score
         else:
             values |= METHODS[key].score_pair(trained, *sides)
-    scores = {key: MethodScore(value, references.get(key)) for key, value in values.items()}
+    scores = {key: MethodScore(value, references.get(key), withholds_same) for key, value in values.items()}
     found = client, probe.patches.pose, band, grid, evidence, used, scores, explanations, is_leaky
     comparison = Comparison(model, tuple(galleries), probe, oracle, *found)
     return replace(comparison, warnings=cautions(comparison))
@@ -139,6 +142,9 @@ def with_system_rescored(
 
     *enrolled, probed = map(moved, (*before.galleries, before.probe), (*galleries, probe))
     band = model.band(*(model.worlds.nearest_pose(each.face.yaw) for each in (enrolled[0], probed)))
-    joint = JointScore(system, [each.descriptions[key] for each in enrolled], probed.descriptions[key], band)
-    scores, explanations = before.scores | {key: joint.method}, before.explanations | {key: joint}
+    withholds_same = any(each.is_doubtful for each in (*enrolled, probed))
+    sides = [each.descriptions[key] for each in enrolled], probed.descriptions[key]
+    joint = JointScore(system, *sides, band, withholds_same)
+    scores = {name: replace(each, withholds_same=withholds_same) for name, each in before.scores.items()}
+    scores, explanations = scores | {key: joint.method}, before.explanations | {key: joint}
     return replace(before, galleries=tuple(enrolled), probe=probed, scores=scores, explanations=explanations)

@@ -70,10 +70,14 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class MethodScore:
-    """`reference` is None where the model has no trials that this score could be held against."""
+    """A score. `reference` is None where the model has no trials that it could be held against.
+
+    `withholds_same` is for a face unlike any in the reference, such as a covered one, where strangers score high too.
+    """
 
     score: float
     reference: Reference | None
+    withholds_same: bool = False
 
     @property
     def threshold(self) -> float | None:
@@ -81,7 +85,8 @@ class MethodScore:
 
     @property
     def verdict(self) -> Verdict | None:
-        return self.reference.verdict(self.score) if self.reference else None
+        verdict = self.reference.verdict(self.score) if self.reference else None
+        return "inconclusive" if verdict == "same" and self.withholds_same else verdict
 
     @property
     def leaning(self) -> Verdict | None:

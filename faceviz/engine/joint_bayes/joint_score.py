@@ -18,6 +18,7 @@ class JointScore:
     galleries: Sequence[Encoding]
     probe: Encoding
     band: Band | None
+    withholds_same: bool = False
     _breakdowns: dict[str, Breakdown] = field(default_factory=dict)
 
     def breakdown(self, variant: str = "both") -> Breakdown:
@@ -58,7 +59,8 @@ class JointScore:
         }
 
     def _judged(self, name: str, score: float) -> MethodScore:
-        return MethodScore(score, self.band.references.get(reference_key(self.system, name)) if self.band else None)
+        reference = self.band.references.get(reference_key(self.system, name)) if self.band else None
+        return MethodScore(score, reference, self.withholds_same)
 
 
 def baseline_title(key: str) -> str:
