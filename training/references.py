@@ -29,6 +29,7 @@ def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, 
         np.array([model.worlds.nearest_pose(sample.pose) for sample in samples]),
         np.array([sample.series for sample in samples]),
         np.zeros(len(samples), bool),
+        np.array([sample.pose for sample in samples]),
     )
     trial_pairs = TrialPairs.joined(
         draw_reference_trials(

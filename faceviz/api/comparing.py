@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class Score:
     """A method's raw score, its equal-error threshold, and `same`, `different`, `inconclusive` or None.
 
+    `log10_lr` is the calibrated likelihood ratio of one person against two, and is None where the verdict is.
+
     Only `joint_bayes` and `cross_pose` have the rest. `terms` and `by_direction` sum to the score. `by_region` is a map
     for each gallery photo and then the probe's, and sums to the score less its constant.
     """
@@ -28,6 +30,7 @@ class Score:
     score: float
     threshold: float | None
     verdict: str | None
+    log10_lr: float | None = None
     terms: dict[str, float] | None = field(default=None, compare=False)
     by_direction: Floats | None = field(default=None, compare=False, repr=False)
     by_region: Floats | None = field(default=None, compare=False, repr=False)
@@ -45,9 +48,14 @@ class FoundFace:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result:
-    """The five arrays are (25, 21) with the paper's patches: one value for each patch of the probe."""
+    """The five arrays are (25, 21) with the paper's patches: one value for each patch of the probe.
+
+    `verdict` and `log10_lr` are those of the method whose key is `decided_by`.
+    """
 
     verdict: str | None
+    decided_by: str | None = None
+    log10_lr: float | None = None
     scores: dict[str, Score]
     warnings: list[str]
     gallery: FoundFace
@@ -106,6 +114,8 @@ def compare(
     evidence, shape = comparison.evidence, comparison.grid.shape
     return Result(
         verdict=comparison.verdict,
+        decided_by=comparison.deciding_method,
+        log10_lr=comparison.log10_lr,
         scores={key: _score(comparison, key) for key in comparison.scores},
         warnings=list(comparison.warnings),
         gallery=_found(comparison.gallery),
@@ -121,7 +131,7 @@ def compare(
 
 def _score(comparison: Comparison, key: str) -> Score:
     method = comparison.scores[key]
-    score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict)
+    score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict, log10_lr=method.log10_lr)
     if key not in comparison.joints:
         return score
     parts = comparison.joints[key].breakdown()

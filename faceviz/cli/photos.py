@@ -125,15 +125,16 @@ def _protect_inputs(output: Path, model: str | None, *photos: Path | None) -> No
 def _print_comparison(comparison: "Comparison") -> None:
     from faceviz.workflows import story, wording
 
-    print(wording.headline(comparison), wording.reference_note(comparison), story.sentence(comparison), "", sep="\n")
+    sentences = wording.headline, wording.reference_note, wording.deciding_ratio, story.sentence
+    print(*filter(None, (sentence(comparison) for sentence in sentences)), "", sep="\n")
     for role, side in (("gallery", comparison.gallery), ("probe", comparison.probe)):
         rendered = ", rendered head" if side.rendered else ""
         print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")
-    print(f"\n{'method':16}{'score':>9}{'threshold':>11}{'reference EER':>15}  verdict")
+    print(f"\n{'method':16}{'score':>9}{'threshold':>11}{'reference EER':>15}{'log10 LR':>10}  verdict")
     for key, method in comparison.scores.items():
         threshold = "n/a" if method.threshold is None else f"{method.threshold:.3f}"
         rate = "n/a" if method.reference_eer is None else f"{method.reference_eer:.1%}"
-        print(
-            f"{comparison.method_label(key):16}{method.score:9.3f}{threshold:>11}{rate:>15}  {method.verdict or 'none'}"
-        )
+        ratio = "n/a" if method.log10_lr is None else f"{method.log10_lr:+z.2f}"
+        numbers = f"{method.score:9.3f}{threshold:>11}{rate:>15}{ratio:>10}"
+        print(f"{comparison.method_label(key):16}{numbers}  {method.verdict or 'none'}")
     print(f"\nverdict: {comparison.verdict or 'none'}")

@@ -70,5 +70,7 @@ class Model:
     def without_other_presets(self) -> "Model":
         return self.without(*(key for key in self.presets if key != self.preset))
 
-    def band(self, gallery_pose: float, probe_pose: float) -> Band | None:
-        return next((band for band in self.bands if band.holds(gallery_pose, probe_pose)), None)
+    def band(self, gallery_yaw: float, probe_yaw: float) -> Band | None:
+        """The references for faces at these yaws. The nearest world models' poses can be 15° off on each side."""
+        share_a_world = self.worlds.nearest_pose(gallery_yaw) == self.worlds.nearest_pose(probe_yaw)
+        return next((band for band in self.bands if band.holds(gallery_yaw, probe_yaw, share_a_world)), None)

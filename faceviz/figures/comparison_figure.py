@@ -22,9 +22,9 @@ from faceviz.workflows.subjects import AlignedFace
 
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.72, 0.23, 0.16
-_HEAD, _CAPTION, _COLOUR_BAR, _SCORE_ROW, _FOOT = 1.05, 0.4, 0.45, 0.5, 0.45
+_HEAD, _CAPTION, _COLOUR_BAR, _SCORE_ROW, _FOOT = 1.15, 0.4, 0.45, 0.5, 0.45
 _SCORE_COLUMNS, _STEPS_WIDTH = 2, 3.9
-_KEY = "Strips: impostors grey, genuine blue, the equal-error threshold dashed; over red, different; over blue, same."
+_KEY = "Strips: impostors grey, genuine blue, a likelihood ratio of 1 dashed; over red, different; over blue, same."
 
 
 def save_comparison_figure(path: Path, comparison: Comparison, **options: Any) -> None:
@@ -57,7 +57,8 @@ def comparison_figure(
     with print_figure((_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
         _write(figure, 0.2, story.headline(comparison, against), size=14, weight="bold")
         _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
-        _write(figure, 0.85, wording.reference_note(comparison), color=LIGHT.muted)
+        grounds = wording.reference_note(comparison), wording.deciding_ratio(comparison)
+        _write(figure, 0.8, "\n".join(grounds), color=LIGHT.muted)
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
         _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery)
         for row, (each, name) in enumerate(zip(probes, story.PROBE_NAMES if against else ["Probe"], strict=False)):
@@ -129,6 +130,8 @@ def _draw_scores(
         methods = [each.scores[key] for each in probes if key in each.scores]
         colour = mark_of(LIGHT, key, probes[0].scores).colour
         _write(figure, y, probes[0].method_label(key), left, color=colour, weight="bold")
+        if len(probes) == 1:
+            _write(figure, y + 1.85 * _LINE, wording.ratio_label(methods[0]), left, size=7, color=LIGHT.muted)
         for line, method in enumerate(methods, 1):
             words = f"{f'{line}: ' * (len(probes) > 1)}{wording.number(method.score)}  {wording.verdict_label(method)}"
             _write(figure, y + line * _LINE, words, left, size=7, color=LIGHT.verdict_colour(method.verdict))

@@ -48,7 +48,7 @@ def waterfall(breakdown: Breakdown, as_distance: bool) -> list[Step]:
     steps: list[Step] = []
     for key, change in (breakdown.distance_terms if as_distance else breakdown.terms).items():
         steps.append(Step(*_WORDS[key], steps[-1].end if steps else 0.0, change, sign_colour(change)))
-    meaning = "log-likelihood ratio" if breakdown.variant == "both" else "no likelihood ratio"
+    meaning = "raw, uncalibrated" if breakdown.variant == "both" else "no likelihood ratio"
     return [*steps, Step("Score", meaning, 0.0, breakdown.score, "text")]
 
 
@@ -72,9 +72,9 @@ def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
 
 def waterfall_key(pin: Pin) -> list[Area | Line]:
     key: list[Area | Line] = []
-    if pin.method.threshold is not None:
+    if reference := pin.method.reference:
         key += Area((), (), (), "impostor", "impostors"), Area((), (), (), "genuine", "genuine")
-        key.append(Line((), (), "muted", f"equal-error threshold {signed(pin.method.threshold)}", 1, dashed=True))
+        key.append(Line((), (), "muted", f"likelihood ratio 1 at {signed(reference.neutral_score)}", 1, dashed=True))
     if pin.spread:
         key.append(Line((), (), "text", f"±{number(pin.spread, 3 if pin.spread < 0.1 else 1)} landmark jitter", 1.1))
     return key

@@ -20,7 +20,7 @@ _ZONES, _HEAD, _ERROR_BAR = 0.09, 0.72, 0.3
 STRIP_KEY = (
     Area(0, 0, 0, "impostor", "impostors"),
     Area(0, 0, 0, "genuine", "genuine"),
-    Line((), (), "muted", "equal-error threshold", 1, dashed=True),
+    Line((), (), "muted", "likelihood ratio 1", 1, dashed=True),
 )
 
 
@@ -101,7 +101,7 @@ def reference_layers(reference: Reference, floor: float, shift: float = 0.0) -> 
         Area(x, base, base + 0.85 * curves.impostor, "impostor"),
         Area(x, base, base + 0.85 * curves.genuine, "genuine"),
         Boxes(ends[:-1], ends[1:], floor, base, ("different", "line", "same")),
-        Line([reference.threshold + shift] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
+        Line([reference.neutral_score + shift] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
     )
 
 

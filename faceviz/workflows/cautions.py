@@ -40,7 +40,9 @@ def _about_photos(comparison: Comparison) -> Iterator[str]:
 
 def _about_references(comparison: Comparison) -> Iterator[str]:
     scores = comparison.scores
-    if not any(method.verdict for method in scores.values()):
+    if comparison.band is None:
+        yield "No verdict: the model has no reference pairs this far apart in pose."
+    elif not any(method.verdict for method in scores.values()):
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
     references = {METHOD_NAMES[key]: method.reference for key, method in scores.items() if method.reference}
     if any(OWN_KIND in reference.by_kind for reference in references.values()):

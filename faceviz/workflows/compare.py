@@ -107,7 +107,7 @@ def compare_aligned(
 
     enrolled = [each.patches for each in galleries]
     client, evidence = pair_evidence(worlds, enrolled, probe.patches, oracle.patches if oracle else None)
-    band = model.band(client.pose, probe.patches.pose)
+    band = model.band(galleries[0].face.yaw, probe.face.yaw)
     is_leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
     is_unfair = oracle is not None and (is_leaky or not oracle.has_yaw_of(probe))
     references = {k: each for k, each in (band.references if band else {}).items() if not (is_unfair and is_oracle(k))}
@@ -141,7 +141,7 @@ def with_system_rescored(
         return replace(aligned, face=subject.face, descriptions={**aligned.descriptions, key: encoding})
 
     *enrolled, probed = map(moved, (*before.galleries, before.probe), (*galleries, probe))
-    band = model.band(*(model.worlds.nearest_pose(each.face.yaw) for each in (enrolled[0], probed)))
+    band = model.band(enrolled[0].face.yaw, probed.face.yaw)
     withholds_same = any(each.is_doubtful for each in (*enrolled, probed))
     sides = [each.descriptions[key] for each in enrolled], probed.descriptions[key]
     joint = JointScore(system, *sides, band, withholds_same)

@@ -50,17 +50,22 @@ class Comparison:
 
     @property
     def deciding_method(self) -> str | None:
-        """The method with the lowest reference EER. WIAM wins its tie with AM at equal poses."""
-        rates = {
-            key: score.reference.pooled.equal_error.rate
+        """The method with the lowest EER on its worst kind of photo. WIAM wins its tie with AM at equal poses."""
+        # A method that was not tried on every kind, as IGM often is not, must not win by missing the hard one.
+        ranks = {
+            key: (-len(score.reference.by_kind), score.reference.worst_eer, key != "wiam")
             for key, score in self.scores.items()
             if score.reference and score.reference.is_enough
         }
-        return min(rates, key=lambda key: (rates[key], key != "wiam"), default=None)
+        return min(ranks, key=ranks.__getitem__, default=None)
 
     @property
     def verdict(self) -> Verdict | None:
         return self.scores[self.deciding_method].verdict if self.deciding_method else None
+
+    @property
+    def log10_lr(self) -> float | None:
+        return self.scores[self.deciding_method].log10_lr if self.deciding_method else None
 
     @cached_property
     def steps(self) -> Steps:
@@ -99,5 +104,6 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         "scores": scores,
         "verdict": comparison.verdict,
         "decided_by": comparison.deciding_method,
+        "log10_lr": comparison.log10_lr,
         "warnings": list(comparison.warnings),
     }

@@ -35,6 +35,8 @@ class _Added(NamedTuple):
     verdict: str | None = None
     error: str | None = None
     warnings: str | None = None
+    decided_by: str | None = None
+    log10_lr: float | None = None
 
 
 def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
@@ -47,8 +49,8 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
 
     scorer, tally = _PairScorer(pairs, model), Tally()
     methods = [key for key, label in LABELS.items() if not label.needs_oracle]
-    new_columns = [*methods, "verdict", "error", "warnings"]
-    kept = [*_SIDES, *(name for name in table.columns if name not in (*_SIDES, *new_columns))]
+    new_columns = [*methods, *_Added._fields[1:]]
+    kept = _kept_columns(table.columns, new_columns)
 
     def added(row: Row) -> _Added:
         try:
@@ -56,7 +58,8 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
         except InputError as error:
             return _Added([None] * len(methods), error=str(error))
         scores = [comparison.scores[key].score if key in comparison.scores else None for key in methods]
-        return _Added(scores, comparison.verdict, warnings=" ".join(comparison.warnings))
+        warnings = " ".join(comparison.warnings)
+        return _Added(scores, comparison.verdict, None, warnings, comparison.deciding_method, comparison.log10_lr)
 
     # Lazy, so that an output that cannot be written is refused before the work.
     def rows() -> Iterator[list[object]]:
@@ -65,14 +68,27 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
             progress("Scoring pairs", len(results) / len(table.rows))
             results[number] = added(table.rows[number])
         for number, row in enumerate(table.rows):
-            scores, verdict, error, warnings = results[number]
-            tally.errors += [error] if error else []
-            tally.scored += not error
-            tally.warned += bool(warnings)
-            yield [*(row.cells[name] for name in kept), *scores, verdict, error, warnings]
+            result = results[number]
+            tally.errors += [result.error] if result.error else []
+            tally.scored += not result.error
+            tally.warned += bool(result.warnings)
+            yield [*(row.cells[name] for name in kept), *result.scores, *result[1:]]
 
-    write_table(output, [*kept, *new_columns], rows())
+    write_table(output, [*kept.values(), *new_columns], rows())
     return tally
+
+
+def _kept_columns(columns: Sequence[str], new_columns: Sequence[str]) -> dict[str, str]:
+    """The input's columns, with their names in the output. Only those that an earlier run wrote are replaced."""
+    stale = set(columns) & set(new_columns) if {"wiam", "verdict", "error", "warnings"} <= set(columns) else set()
+    if "decided_by" not in stale:
+        stale.discard("log10_lr")
+    kept: dict[str, str] = {}
+    for name in dict.fromkeys([*_SIDES, *(name for name in columns if name not in stale)]):
+        kept[name] = name
+        while kept[name] in new_columns or (kept[name] != name and kept[name] in columns):
+            kept[name] = f"input_{kept[name]}"
+    return kept
 
 
 def _working_order(rows: Sequence[Row]) -> list[int]:

@@ -1,5 +1,7 @@
 """A comparison in words, the same in the window, the terminal and the exported figure."""
 
+from dataclasses import replace
+
 from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Verdict
 from faceviz.engine.faces.face import JITTER
 from faceviz.engine.joint_bayes.joint_score import JointScore
@@ -7,6 +9,7 @@ from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.workflows.comparison import Comparison
 
 CAUTION = "For teaching and research. Not evidence about a person."
+_WHY_WITHHELD = "a face is covered or its points are impossible"
 VERDICT_LABELS: dict[Verdict | None, str] = {
     "same": "same",
     "different": "different",
@@ -49,16 +52,36 @@ def listed(words: list[str]) -> str:
 
 def verdict_label(method: MethodScore) -> str:
     """The verdict and, where it is open, its leaning."""
+    if method.is_withheld:
+        return "unsure, same withheld"
     return f"unsure, leans {method.leaning}" if method.verdict == "inconclusive" else VERDICT_LABELS[method.verdict]
 
 
 def says(method: MethodScore) -> str:
     """What follows the method's name in a sentence."""
+    if method.is_withheld:
+        return "is unsure, and withholds same"
     if method.verdict == "inconclusive":
         return f"is unsure, and leans {method.leaning}"
     return {"same": "says same person", "different": "says different people"}.get(
         method.verdict or "", "has no verdict"
     )
+
+
+def ratio_label(method: MethodScore) -> str:
+    return "" if method.log10_lr is None else f"log10 LR {signed(method.log10_lr, 2)}"
+
+
+def ratio_sentence(method: MethodScore) -> str:
+    """The calibrated likelihood ratio as odds, with whatever holds it back. It is empty where there is no verdict."""
+    if method.reference is None or (ratio := method.log10_lr) is None:
+        return ""
+    odds, side = 10 ** abs(ratio), "one person" if method.leaning == "same" else "two people"
+    size = "about 1" if odds < 1.05 else f"{float(f'{odds:.2g}'):,g} to 1 for {side}"
+    if method.is_withheld:
+        return f"The likelihood ratio is capped at {size} ({ratio_label(method)}), because {_WHY_WITHHELD}."
+    limit = ", the most that the reference pairs can support" * (ratio in method.reference.log10_lr_bounds)
+    return f"The calibrated likelihood ratio is {size} ({ratio_label(method)}){limit}."
 
 
 def standing(method: MethodScore) -> str:
@@ -75,16 +98,20 @@ def explain_score(method: MethodScore, spread: float | None = None) -> list[str]
     lines, reference = [], method.reference
     if reference:
         same, different, trials = number(reference.same_above), number(reference.different_below), reference.pooled
+        if reference.is_enough:
+            lines += [
+                ratio_sentence(method),
+                f"Same above {same} (blue bar), different below {different} (red bar).",
+            ]
         lines += [
-            f"Same above {same} (blue bar), different below {different} (red bar). This pair is {standing(method)}.",
-            f"The equal-error threshold (dashed) is {number(reference.threshold)}.",
-            f"The EER is {method.reference_eer:.1%}, on {len(trials.genuine):,} genuine "
+            f"The ratio is 1 at {number(reference.neutral_score)} (dashed). This pair is {standing(method)}.",
+            f"The EER is {error_rates(reference)}, from {len(trials.genuine):,} genuine "
             f"and {len(trials.impostor):,} impostor pairs.",
         ]
     if spread:
         size = number(spread, 3 if spread < 1 else 1)
         lines.append(f"Error bar: ±{size}, the standard deviation under landmark jitter of {JITTER:.0%} of the face.")
-        if reference and reference.verdict(method.score - spread) != reference.verdict(method.score + spread):
+        if len({replace(method, score=method.score + step).verdict for step in (-spread, spread)}) > 1:
             lines.append("The verdict changes within the bar, so check the points.")
     return lines
 
@@ -92,7 +119,7 @@ def explain_score(method: MethodScore, spread: float | None = None) -> list[str]
 def headline(comparison: Comparison) -> str:
     """What the deciding method, WIAM and GM make of the pair."""
     if comparison.deciding_method is None:
-        return "Scored, but too few reference pairs exist for a verdict."
+        return f"Scored, but with {_lack(comparison.band)}."
     by_verdict: dict[Verdict | None, list[str]] = {}
     for key in dict.fromkeys((comparison.deciding_method, "wiam", "gm")):
         by_verdict.setdefault(comparison.scores[key].verdict, []).append(comparison.method_label(key))
@@ -117,50 +144,60 @@ def reference_note(comparison: Comparison) -> str:
     return f"{capitalised(comparison.method_label(key))} is the most reliable method on {_record(band, reference)}"
 
 
+def deciding_ratio(comparison: Comparison) -> str:
+    """The deciding method's likelihood ratio, as a sentence that follows `reference_note`."""
+    return ratio_sentence(comparison.scores[key]) if (key := comparison.deciding_method) else ""
+
+
 def most_reliable(comparison: Comparison) -> str:
     """One line on the deciding method."""
     if (key := comparison.deciding_method) is None:
         return "The maps and raw scores still hold."
     method = comparison.scores[key]
     name = f"{comparison.method_label(key)} (EER {percent(method.reference_eer or 0)})"
-    return f"The most reliable method here, {name}, {says(method)}."
+    grounds = _WHY_WITHHELD if method.is_withheld else ratio_label(method)
+    return f"The most reliable method here, {name}, {says(method)}: {grounds}."
 
 
 def joint_headline(joint: JointScore, variant: str) -> str:
     method = joint.variant(variant)
     name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
-        return f"{name} scores {signed(method.score)}, with too few reference pairs for a verdict."
+        return f"{name} scores {signed(method.score)}, with {_lack(joint.band)}."
     return f"{name} {says(method)}."
 
 
 def joint_note(joint: JointScore, variant: str) -> str:
     """The score's note, in one short line. `joint_grounds` has the rest."""
     method = joint.variant(variant)
-    subject = "The log-likelihood ratio is" if variant == "both" else "This variant scores"
+    subject = "The raw score is" if variant == "both" else "This variant scores"
     note = ", ".join(filter(None, [f"{subject} {signed(method.score)}", standing(method)]))
     if method.verdict is None or method.reference_eer is None:
         return f"{note}."
-    return f"{note}. The EER at these poses is {percent(method.reference_eer)}."
+    if method.is_withheld:
+        return f"{note}, but {_WHY_WITHHELD}."
+    return f"{note}; calibrated, {ratio_label(method)}. The EER at these poses is {percent(method.reference_eer)}."
 
 
 def joint_grounds(joint: JointScore, variant: str) -> str:
     """What the score means, and what its verdict rests on."""
     method = joint.variant(variant)
     if variant == "both":
-        better, worse = ("One person explains", "two do") if method.score > 0 else ("Two people explain", "one does")
-        meaning = f"{better} these faces better than {worse}, by {number(abs(method.score), 1)} in log-likelihood."
+        meaning = "The raw score is the model's own log-likelihood ratio, uncalibrated, so its sign decides nothing."
     else:
-        meaning = "A variant's score is no likelihood ratio, and has a threshold of its own."
+        meaning = "A variant's score is no likelihood ratio until it is calibrated."
     if joint.band is None or method.reference is None or method.verdict is None:
         return meaning
-    return f"{meaning} The verdict rests on {_record(joint.band, method.reference)}"
+    return f"{meaning} {ratio_sentence(method)} The verdict rests on {_record(joint.band, method.reference)}"
+
+
+def _lack(band: Band | None) -> str:
+    return "too few reference pairs for a verdict" if band else "no reference pairs this far apart in pose"
 
 
 def _record(band: Band, reference: Reference) -> str:
-    count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
-    span = "–".join(f"{end:g}" for end in sorted({band.low, band.high}))
-    apart = f"{span}° apart" if band.high else "at equal poses"
+    count, (low, high) = len(reference.pooled.genuine) + len(reference.pooled.impostor), band.span
+    apart = f"{low:g}–{high:g}° apart" if high else "at equal poses"
     return f"{count:,} reference pairs {apart}. Its equal error rate (EER) is {error_rates(reference)}."
 
 

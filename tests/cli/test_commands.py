@@ -32,8 +32,10 @@ def test_compare_prints_the_apis_numbers_and_a_table_that_gives_them_again(facev
     assert run.status == 0
     assert list(printed["probe"]["points"]) == POINTS
     assert (printed["verdict"], printed["warnings"]) == (result.verdict, result.warnings)
+    assert printed["log10_lr"] == result.log10_lr == result.scores[result.decided_by].log10_lr
+    assert result.log10_lr > 0
     for key, method in result.scores.items():
-        for name in ("score", "threshold", "verdict"):
+        for name in ("score", "threshold", "verdict", "log10_lr"):
             assert printed["scores"][key][name] == getattr(method, name)
     joint = result.scores["joint_bayes"]
     assert printed["scores"]["joint_bayes"]["terms"] == joint.terms
@@ -59,6 +61,7 @@ def test_compare_in_words_labels_rendered_heads_and_warns_on_standard_error(face
     run = faceviz_command("compare", heads.front, heads.front)
     assert "rendered head" in run.out
     assert run.out.endswith("verdict: same\n")
+    assert "to 1 for one person (log10 LR +" in run.out
     assert "same photo" in run.err
 
 
@@ -153,6 +156,8 @@ def test_score_keeps_every_row_in_order(faceviz_command, heads, tmp_path):
     assert [(row["probe"], row["label"]) for row in rows] == [(probe, "007") for probe in probes]
     assert float(rows[0]["wiam"]) == faceviz.compare(heads.front, heads.turned).scores["wiam"].score
     assert (rows[4]["verdict"], rows[4]["error"]) == ("different", "")
+    assert float(rows[4]["log10_lr"]) < 0
+    assert rows[4]["decided_by"] == faceviz.compare(heads.front, heads.other).decided_by
     for row, cause in zip(rows[1:4], ("no face", "truncated", "line 5 has no probe"), strict=True):
         assert (row["gm"], row["verdict"]) == ("", "")
         assert cause in row["error"]

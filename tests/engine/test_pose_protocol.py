@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,6 +79,14 @@ def test_reference_trials_fall_in_the_bands_of_their_poses():
         people, trial_pairs, {"m": apart + people.pose[trial_pairs.gallery] / 100}, np.full(len(apart), "k")
     )
     for gallery, probe, pairs in ((0, 0, 12), (45, 45, 12), (0, 45, 24), (45, 0, 24)):
-        (trials,) = (band.references["m"].pooled for band in bands if band.holds(gallery, probe))
+        (trials,) = (band.references["m"].pooled for band in bands if band.holds(gallery, probe, gallery == probe))
         assert (len(trials.genuine), len(trials.impostor)) == (pairs, 4 * pairs)
         assert {*trials.genuine, *trials.impostor} == {abs(gallery - probe) + gallery / 100}
+
+
+def test_reference_trials_are_banded_by_their_yaws_and_not_by_their_world_models():
+    people = replace(photo_table(6, [(0, 0, 0), (60, 0, 0)]), yaw=np.tile([-2.0, 73.0], 6))
+    trial_pairs = draw_reference_trials(people, np.arange(12), 24, np.random.default_rng(0))
+    count = len(trial_pairs.probe)
+    bands = reference_bands(people, trial_pairs, {"m": np.zeros(count)}, np.full(count, "k"))
+    assert [band.span for band in bands] == [(69, 117)] * 2

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
 
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Trials
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,58 @@ def test_verdicts_start_where_five_percent_is_reached():
 def test_no_verdict_under_a_hundred_genuine_trials():
     assert Reference({"studio": trials(0, 3, 99)}).verdict(10) is None
     assert Reference({"studio": trials(0, 3, 100)}).verdict(10) == "same"
+
+
+def test_the_ratio_of_two_gaussians_is_the_true_one():
+    reference = Reference({"studio": trials(0, 2, 4000)})
+    for score in (-1, 1, 3):
+        assert reference.log10_lr(score) == pytest.approx((2 * score - 2) / np.log(10), abs=0.1)
+
+
+def test_plentiful_easy_studio_pairs_leave_the_ratio_honest_on_everyday_ones():
+    everyday = trials(0, 2, 300)
+
+    def cost(reference):
+        genuine, impostor = (np.array([reference.log10_lr(s) for s in each]) for each in vars(everyday).values())
+        return (np.log2(1 + 10**-genuine).mean() + np.log2(1 + 10**impostor).mean()) / 2
+
+    alone = Reference({"everyday": trials(0, 2, 300)})
+    mixed = Reference({"studio": trials(1.5, 5, 3000), "everyday": trials(0, 2, 300)})
+    assert cost(mixed) < cost(alone) + 0.02
+    assert cost(Reference({"everyday": mixed.pooled})) > cost(alone) + 0.3
+
+
+def test_the_ratio_is_bounded_by_the_number_of_reference_pairs():
+    reference = Reference({"studio": trials(0, 8, 1000), "everyday": trials(0, 8, 100)})
+    assert [10 ** reference.log10_lr(score) for score in (-1e9, 1e9)] == pytest.approx([1 / 101, 401])
+    assert Reference({"studio": trials(0, 8, 99)}).log10_lr(9) is None
+
+
+@pytest.mark.parametrize("withholds_same", [False, True])
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        {"studio": trials(0, 8)},
+        {"studio": trials(3, 8), "everyday": trials(0, 4)},
+        {"studio": trials(-4, 4, 2000), "everyday": trials(0, 0.5)},
+        {"worse than chance": trials(0, -2)},
+        {"constant": Trials(np.ones(100), np.ones(100))},
+    ],
+)
+def test_verdict_leaning_and_ratio_agree(kinds, withholds_same):
+    reference = Reference(kinds)
+    judged = [MethodScore(score, reference, withholds_same) for score in np.linspace(-12, 12, 400).tolist()]
+    ratios = [each.log10_lr for each in judged]
+    assert ratios == sorted(ratios)
+    assert ("same" in {each.verdict for each in judged}) != withholds_same
+    for each in judged:
+        assert each.verdict in ("inconclusive", each.leaning)
+        assert (each.log10_lr > 0) == (each.leaning == "same") or (each.is_withheld and each.log10_lr == 0)
+        if each.verdict == "inconclusive":
+            assert each.log10_lr <= reference.log10_lr(reference.same_above)
+
+
+def test_an_older_files_band_serves_the_yaws_between_its_poses():
+    band = Band(35, 65, {}, (0, 32))
+    assert [band.holds(0, yaw, False) for yaw in (32, 33, 68, 69)] == [False, True, True, False]
+    assert [Band(0, 0, {}).holds(60, yaw, True) for yaw in (70, 120)] == [True, False]

@@ -112,6 +112,17 @@ def test_the_method_with_the_lowest_reference_eer_decides(comparison, scores, ve
     assert (made.verdict, wording.headline(made)) == (verdict, headline)
 
 
+def test_the_deciding_method_is_the_best_on_its_worst_kind_of_photo(comparison):
+    def judged(**gaps):
+        lines = {"studio": np.linspace(-1, 1, 2000), "everyday": np.linspace(-1, 1, 100)}
+        return MethodScore(0.3, Reference({k: Trials(lines[k] + gap, lines[k] - gap) for k, gap in gaps.items()}))
+
+    scores = {"gm": judged(studio=1, everyday=0.3), "am": judged(studio=0.6, everyday=0.6), "igm": judged(studio=1)}
+    made = replace(comparison, scores=scores)
+    assert (made.deciding_method, made.log10_lr) == ("am", scores["am"].log10_lr)
+    assert scores["gm"].reference_eer == pytest.approx(0.35, abs=0.01)
+
+
 def test_the_inspector_reports_the_numbers_behind_the_maps(comparison):
     detail = inspect_patch(comparison, 200, "wiam")
     client, gallery_world, probe_world = np.exp(list(detail.log_densities.values()))

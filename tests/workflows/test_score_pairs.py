@@ -19,3 +19,14 @@ def test_all_pairs_among_more_photos_than_are_kept_reuse_faces_and_keep_their_or
     assert [(row["gallery"], row["probe"]) for row in rows] == pairs
     assert [row["wiam"] for row in rows] == [rows[0]["wiam"]] * 4 + [rows[4]["wiam"]] * 4
     assert rows[0]["wiam"] != rows[4]["wiam"]
+
+
+def test_a_users_columns_survive_and_scoring_the_output_again_adds_none(heads, tmp_path):
+    first, second, third = (tmp_path / f"{number}.csv" for number in range(3))
+    first.write_text(f"gallery,probe,log10_lr,input_log10_lr,verdict\n{heads.front},{heads.again},7,8,mine\n")
+    for source, output in ((first, second), (second, third)):
+        score_pairs.score_pairs(source, output, None, lambda *_: None)
+    (row,) = csv.DictReader(second.read_text("utf-8-sig").splitlines())
+    assert [row[f"input_{name}"] for name in ("input_log10_lr", "log10_lr", "verdict")] == ["7", "8", "mine"]
+    assert (row["verdict"], 0 < float(row["log10_lr"]) < 7) == ("same", True)
+    assert third.read_bytes() == second.read_bytes()

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from faceviz.engine.evaluation import bootstrap, held_out
 from faceviz.engine.evaluation.bootstrap import People
+from faceviz.engine.evaluation.calibration import fit_calibration
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
@@ -166,9 +167,10 @@ def test_no_person_is_on_two_sides_even_if_folds_share_impostors(has_folds):
 def test_the_fit_is_scikit_learns_with_equal_priors(apart):
     genuine = np.arange(550) < 50
     scores = np.random.default_rng(0).normal(size=550) + apart * genuine
-    model = LogisticRegression(tol=1e-9).fit(scores[:, None], genuine, np.where(genuine, 10, 1))
-    found = held_out.fit_logistic(scores[genuine], scores[~genuine])
-    assert found == pytest.approx((model.coef_[0, 0], model.intercept_[0]), rel=0.01)
+    line = fit_calibration([(np.sort(scores[genuine]), np.sort(scores[~genuine]))])
+    standard = (scores[:, None] - line.centre) / line.spread
+    model = LogisticRegression(tol=1e-9).fit(standard, genuine, np.where(genuine, 10, 1))
+    assert (line.slope, line.offset) == pytest.approx((model.coef_[0, 0], model.intercept_[0]), rel=0.01)
 
 
 def test_calibration_finds_the_true_likelihood_ratios():

@@ -8,7 +8,8 @@ from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.figures.comparison_figure import save_comparison_figure
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import wording
-from faceviz.workflows.compare import compare_photos
+from faceviz.workflows.compare import compare_photos, compare_subjects, with_system_rescored
+from faceviz.workflows.subjects import AlignedFace, find_subject
 
 
 @pytest.fixture
@@ -36,3 +37,57 @@ def test_a_figure_shows_a_name_that_is_not_unicode(comparison, tmp_path):
     text = (tmp_path / "pair.svg").read_text("utf-8")
     assert ElementTree.fromstring(text).tag.endswith("svg")
     assert text.count("caf?? é.jpg") == 2
+
+
+def test_a_raw_score_above_zero_is_not_said_to_favour_one_person(comparison):
+    joint = comparison.joints["joint_bayes"]
+    raw, line = joint.method.score, np.linspace(-1, 1, 200)
+    higher = Reference({"rendered": Trials(raw + 3 + line, raw + line)})
+    rejected = replace(joint, band=Band(0, 180, {"joint_bayes": higher}))
+    assert raw > 0
+    assert "says different people" in wording.joint_headline(rejected, "both")
+    assert "log10 LR −" in wording.joint_note(rejected, "both")
+    assert "for two people" in (grounds := wording.joint_grounds(rejected, "both"))
+    assert "one person" not in grounds.lower()
+
+
+def test_two_london_strangers_get_one_story(london, either_finder):
+    comparison = compare_photos(
+        *(read_photo(london.root / f"neutral_left_3quarter/{n}_02.jpg") for n in ("003", "006"))
+    )
+    assert comparison.log10_lr < 0
+    for joint in comparison.joints.values():
+        text = " ".join(say(joint, "both") for say in (wording.joint_headline, wording.joint_grounds)).lower()
+        assert ("one person" in text) == (joint.method.leaning == "same") == ("different" not in text)
+
+
+@pytest.mark.parametrize(
+    ("yaws", "span"), [((0, 75), "69–117°"), ((-7, 68), "69–117°"), ((-20.5, 51), "69–117°"), ((0, 68), "33–68°")]
+)
+def test_the_quoted_band_holds_the_pairs_yaws(heads, yaws, span):
+    photos = read_photo(heads.front), read_photo(heads.turned)
+    assert f"{span} apart" in wording.reference_note(compare_photos(*photos, gallery_yaw=yaws[0], probe_yaw=yaws[1]))
+
+
+def test_a_pair_outside_every_band_says_that_it_has_no_reference(heads):
+    comparison = compare_photos(read_photo(heads.front), read_photo(heads.turned), gallery_yaw=-100, probe_yaw=100)
+    assert (comparison.verdict, comparison.log10_lr) == (None, None)
+    joint = comparison.joints["joint_bayes"]
+    for text in (wording.headline(comparison), wording.joint_headline(joint, "both"), " ".join(comparison.warnings)):
+        assert "no reference pairs this far apart" in text
+
+
+@pytest.mark.parametrize("side", ["front", "again", "oracle"])
+def test_a_doubtful_face_is_never_called_same_and_the_text_says_why(heads, monkeypatch, side):
+    gallery, probe, extra = (find_subject(read_photo(path)) for path in (heads.front, heads.again, heads.oracle))
+    sure = compare_subjects(gallery, probe, also_gallery=[extra])
+    monkeypatch.setattr(AlignedFace, "is_doubtful", property(lambda face: face.name.endswith(f"{side}.png")))
+    doubted = compare_subjects(gallery, probe, also_gallery=[extra])
+    dragged = with_system_rescored(sure, sure.model.systems["joint_bayes"], [gallery, extra], probe)
+    for each in (doubted, dragged):
+        joint = each.joints["joint_bayes"]
+        assert "same" not in {score.verdict for score in (*each.scores.values(), *joint.variants.values())}
+        assert (sure.verdict, each.verdict) == ("same", "inconclusive")
+        assert 0 <= each.log10_lr < sure.log10_lr
+        for text in (wording.most_reliable(each), wording.deciding_ratio(each), wording.joint_note(joint, "both")):
+            assert "covered" in text

@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import isotonic_regression, minimize
-from scipy.special import expit
+from scipy.optimize import isotonic_regression
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.bootstrap import People
+from faceviz.engine.evaluation.calibration import fit_calibration
 from faceviz.engine.evaluation.roc import Roc
 
 # Each side's own scores, with those of the other sides.
 Splits = Sequence[tuple[Roc, Roc]]
 
-_PENALTY = 0.1
-_MOST_FITTED = 50_000
 _MOST_EDGES = 50_000
-# In standard deviations: a stand-in such as -1e30 for "no match" must not set the slope.
-_FARTHEST = 50.0
 
 
 def sides_by_people(people: People, genuine: Bools, fold: Ints | None, seed: int) -> Ints:
@@ -92,42 +88,10 @@ def min_cllr(roc: Roc) -> float:
     return abs(float(sum(share[share > 0] @ np.log2(belief[share > 0]) for share, belief in costs))) / 2
 
 
-def fit_logistic(genuine: Floats, impostor: Floats) -> tuple[float, float]:
-    """Slope and offset for scores of about unit spread, by minimising Cllr. scikit-learn takes longer to import.
-
-    Equal priors make the log odds a log likelihood ratio. A mild penalty keeps the slope finite if no scores overlap.
-    """
-    penalty = _PENALTY / min(len(genuine), len(impostor))
-
-    def cost_and_gradient(line: Floats) -> tuple[float, Floats]:
-        cost, gradient = penalty * line[0] ** 2 / 2, np.array([penalty * line[0], 0])
-        for sign, scores in ((-1, genuine), (1, impostor)):
-            against = sign * (line[0] * scores + line[1])
-            pull = sign * expit(against)
-            cost += np.logaddexp(0, against).mean()
-            gradient += (pull * scores).mean(), pull.mean()
-        return cost, gradient
-
-    slope, offset = minimize(cost_and_gradient, np.zeros(2), jac=True).x
-    return slope, offset
-
-
 def _log_ratios(own: Roc, others: Roc) -> Roc:
-    kinds = [_evenly(scores) for scores in (others.genuine, others.impostor)]
-    low, high = np.quantile(np.concatenate([np.quantile(k, [0.16, 0.84]) for k in kinds]), [0, 1])
-    centre, spread = low / 2 + high / 2, (high / 2 - low / 2) or 1.0
-
-    def standard(scores: Floats) -> Floats:
-        return (np.clip(scores, centre - _FARTHEST * spread, centre + _FARTHEST * spread) - centre) / spread
-
-    slope, offset = fit_logistic(standard(kinds[0]), standard(kinds[1]))
-    order = slice(None, None, -1 if slope < 0 else 1)
-    return Roc(standard(own.genuine[order]) * slope + offset, standard(own.impostor[order]) * slope + offset)
-
-
-def _evenly(ordered: Floats) -> Floats:
-    step = -(-len(ordered) // _MOST_FITTED)
-    return ordered[step // 2 :: step]
+    line = fit_calibration([(others.genuine, others.impostor)])
+    order = slice(None, None, -1 if line.slope < 0 else 1)
+    return Roc(line.log_ratios(own.genuine[order]), line.log_ratios(own.impostor[order]))
 
 
 def _pool(rocs: list[Roc]) -> Roc:

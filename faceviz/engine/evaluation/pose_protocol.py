@@ -14,12 +14,16 @@ _IMPOSTOR_FRACTION = 0.1
 
 @dataclass(frozen=True, eq=False)
 class PhotoTable:
-    """Columns (photos,). People are numbered from 0. A `spare` photo is never a probe."""
+    """Columns (photos,). People are numbered from 0. A `spare` photo is never a probe.
+
+    `yaw` is given where the faces keep a yaw of their own, and `pose` is only that of their world model.
+    """
 
     person: Ints
     pose: Floats
     series: Ints
     spare: Bools
+    yaw: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

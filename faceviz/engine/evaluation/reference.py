@@ -1,5 +1,7 @@
-"""Reference scores from people outside training, and the verdicts that follow from them."""
+"""Reference scores from people outside training, and the ratios and verdicts that follow from them."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.calibration import fit_calibration
 from faceviz.engine.evaluation.metrics import EqualError, equal_error
 
 Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
@@ -16,6 +19,14 @@ FEWEST_GENUINE_TRIALS = 100
 VERDICT_ERROR_RATE = 0.05
 # The kind of photo in the references of a model that the user trained.
 OWN_KIND = "held-out"
+# Users bring this kind. Studio pairs score higher, so a line that follows them is overconfident on everyday ones.
+EVERYDAY_KIND, _EVERYDAY_WEIGHT = "everyday", 9.0
+# For a method that is no better than chance: its ratios stay near 1, and still rise with its score.
+_LEAST_SLOPE = 1e-3
+
+# Whole degrees, ends included. The first is for faces that share a world model, because only there WIAM is AM.
+YAW_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 180.0), (181.0, 360.0))
+GALLERY_TURNS = ((0.0, 32.0), (33.0, 180.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +41,10 @@ class Trials:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """One method's trials in one band of pose difference, by kind of photo, such as studio or everyday."""
+    """One method's trials in one band of pose difference, by kind of photo, such as studio or everyday.
+
+    Nobody tells us which kind a user brings, so every bound holds for each kind, and the EER is the worst kind's.
+    """
 
     by_kind: Mapping[str, Trials]
 
@@ -44,16 +58,40 @@ class Reference:
         return self.pooled.equal_error.threshold
 
     @property
+    def worst_eer(self) -> float:
+        return max(trials.equal_error.rate for trials in self.by_kind.values())
+
+    @property
     def is_enough(self) -> bool:
         return len(self.pooled.genuine) >= FEWEST_GENUINE_TRIALS
 
+    @property
+    def neutral_score(self) -> float:
+        """The score whose calibrated likelihood ratio is 1."""
+        return self._line[0]
+
+    @cached_property
+    def log10_lr_bounds(self) -> tuple[float, float]:
+        """The ratio's bounds. Among n pairs, nothing can be shown to be rarer than one in n + 1."""
+        kinds = self.by_kind.values()
+        genuine, impostor = min(len(t.genuine) for t in kinds), min(len(t.impostor) for t in kinds)
+        return -math.log10(genuine + 1), math.log10(impostor + 1)
+
     @cached_property
     def same_above(self) -> float:
-        return max(self.threshold, *(_rarely_exceeded(trials.impostor) for trials in self._binding))
+        rare = (_rarely_exceeded(trials.impostor) for trials in self.by_kind.values())
+        return max(self.threshold, self.neutral_score, *rare)
 
     @cached_property
     def different_below(self) -> float:
-        return min(self.threshold, *(-_rarely_exceeded(-trials.genuine) for trials in self._binding))
+        rare = (-_rarely_exceeded(-trials.genuine) for trials in self.by_kind.values())
+        return min(self.threshold, self.neutral_score, *rare)
+
+    def log10_lr(self, score: float) -> float | None:
+        if not self.is_enough:
+            return None
+        (neutral, slope), (least, most) = self._line, self.log10_lr_bounds
+        return float(min(max(slope * (score - neutral), least), most))
 
     def verdict(self, score: float) -> Verdict | None:
         if not self.is_enough:
@@ -62,17 +100,22 @@ class Reference:
             return "same"
         return "different" if score < self.different_below else "inconclusive"
 
-    @property
-    def _binding(self) -> list[Trials]:
-        """Nobody tells us which kind of photo a user brings, so the error rate must hold for each."""
-        return [self.pooled, *(t for t in self.by_kind.values() if len(t.genuine) >= FEWEST_GENUINE_TRIALS)]
+    @cached_property
+    def _line(self) -> tuple[float, float]:
+        """The neutral score, and what a unit of score adds to the log10 likelihood ratio."""
+        weights = np.array([_EVERYDAY_WEIGHT if kind == EVERYDAY_KIND else 1.0 for kind in self.by_kind])
+        groups = [(np.sort(trials.genuine), np.sort(trials.impostor)) for trials in self.by_kind.values()]
+        line = fit_calibration(groups, (weights / weights.sum()).tolist())
+        neutral = line.centre - line.spread * line.offset / line.slope if line.slope > _LEAST_SLOPE else self.threshold
+        return neutral, max(line.slope, _LEAST_SLOPE) / line.spread / math.log(10)
 
 
 @dataclass(frozen=True, eq=False)
 class MethodScore:
-    """A score. `reference` is None where the model has no trials that it could be held against.
+    """A score, and all that is said of it. `reference` is None where the model has no trials to hold it against.
 
     `withholds_same` is for a face unlike any in the reference, such as a covered one, where strangers score high too.
+    The pair is then judged as if it scored no higher than an inconclusive one can.
     """
 
     score: float
@@ -84,16 +127,25 @@ class MethodScore:
         return self.reference.threshold if self.reference else None
 
     @property
+    def is_withheld(self) -> bool:
+        """Whether the score alone would have been called `same`."""
+        return self.withholds_same and self.reference is not None and self.reference.verdict(self.score) == "same"
+
+    @property
     def verdict(self) -> Verdict | None:
-        verdict = self.reference.verdict(self.score) if self.reference else None
-        return "inconclusive" if verdict == "same" and self.withholds_same else verdict
+        return self.reference.verdict(self._judged_score) if self.reference else None
+
+    @property
+    def log10_lr(self) -> float | None:
+        """The calibrated likelihood ratio of one person against two, or None where there is no verdict."""
+        return self.reference.log10_lr(self._judged_score) if self.reference else None
 
     @property
     def leaning(self) -> Verdict | None:
-        """The side of the equal-error threshold that the score lies on."""
-        if self.verdict is None or self.threshold is None:
+        """The side that the likelihood ratio favours."""
+        if self.reference is None or self.verdict is None:
             return None
-        return "same" if self.score > self.threshold else "different"
+        return "same" if self.score > self.reference.neutral_score else "different"
 
     @cached_property
     def impostors_below(self) -> float | None:
@@ -102,17 +154,21 @@ class MethodScore:
 
     @property
     def reference_eer(self) -> float | None:
-        return self.reference.pooled.equal_error.rate if self.reference else None
+        return self.reference.worst_eer if self.reference else None
 
     def as_json(self) -> dict[str, float | str | None]:
-        return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer")}
+        return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer", "log10_lr")}
+
+    @property
+    def _judged_score(self) -> float:
+        return self.reference.same_above if self.reference and self.is_withheld else self.score
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """References by method, for pairs whose model poses are `low` to `high` degrees apart, ends included.
+    """References by method, for pairs whose yaws differ by any of the `YAW_DIFFERENCES` from `low`'s to `high`'s.
 
-    `gallery_turn` is the range of the gallery's pose without its sign. At one pose difference, a frontal
+    `gallery_turn` is the range of the gallery's yaw without its sign. At one difference, a frontal
     gallery scores higher than a turned one, impostors too, so the two cannot share thresholds.
     """
 
@@ -121,9 +177,28 @@ class Band:
     references: Mapping[str, Reference]
     gallery_turn: tuple[float, float] = (0.0, 180.0)
 
-    def holds(self, gallery_pose: float, probe_pose: float) -> bool:
-        least, most = self.gallery_turn
-        return self.low <= abs(gallery_pose - probe_pose) <= self.high and least <= abs(gallery_pose) <= most
+    @property
+    def span(self) -> tuple[float, float]:
+        """The differences that it serves. Older files give only those between the model's own poses, with gaps."""
+        return _range_of(self.low)[0], _range_of(self.high)[1]
+
+    def holds(self, gallery_yaw: float, probe_yaw: float, share_a_world: bool) -> bool:
+        apart, turn = band_coordinates(np.array(gallery_yaw), np.array(probe_yaw), np.array(share_a_world))
+        (low, high), (least, most) = self.span, self.gallery_turn
+        return bool(low <= apart <= high and least <= turn <= most)
+
+
+def band_coordinates(
+    gallery_yaws: Floats, probe_yaws: Floats, share_a_world: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's place among `YAW_DIFFERENCES` and `GALLERY_TURNS`, for drawing references and for finding them."""
+    apart = np.maximum(np.rint(np.abs(gallery_yaws - probe_yaws)), 1)
+    # Beyond a model's last pose, faces share a world however far apart they are.
+    return np.where(share_a_world & (apart <= YAW_DIFFERENCES[1][1]), 0, apart), np.rint(np.abs(gallery_yaws))
+
+
+def _range_of(difference: float) -> tuple[float, float]:
+    return YAW_DIFFERENCES[bisect_left([high for _, high in YAW_DIFFERENCES[:-1]], difference)]
 
 
 def _rarely_exceeded(scores: Floats) -> float:

@@ -7,11 +7,16 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
-from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.evaluation.reference import (
+    GALLERY_TURNS,
+    YAW_DIFFERENCES,
+    Band,
+    Reference,
+    Trials,
+    band_coordinates,
+)
 
-# Equal poses stand alone, because only there WIAM is AM.
-_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 360.0))
-_GALLERY_TURNS = ((0.0, 32.0), (33.0, 180.0))
+_BANDS = tuple(itertools.product(YAW_DIFFERENCES, GALLERY_TURNS))
 IMPOSTORS_PER_GENUINE = 4
 _PHOTOS_PER_PERSON = 60
 
@@ -30,7 +35,7 @@ def draw_reference_trials(
         own = random.permutation(photos[photo_table.person[photos] == person])[:_PHOTOS_PER_PERSON]
         firsts, seconds = np.repeat(own, len(own)), np.tile(own, len(own))
         apart = photo_table.series[firsts] != photo_table.series[seconds] if across_series_only else firsts != seconds
-        for inside in _band_members(photo_table.pose[firsts], photo_table.pose[seconds]):
+        for inside in _band_members(photo_table, firsts, seconds):
             for pair in random.permutation(np.flatnonzero(inside & apart))[:pairs_per_person]:
                 gallery, probe = firsts[pair], seconds[pair]
                 others = by_pose[photo_table.pose[probe]]
@@ -50,17 +55,10 @@ def reference_bands(
     kinds: np.ndarray,
     fewest_of_a_kind: int = 1,
 ) -> tuple[Band, ...]:
-    """`kinds` (trials,) names each trial's kind of photo. A band's ends are those that the table's poses allow."""
-    gallery_poses, probe_poses = photo_table.pose[trial_pairs.gallery], photo_table.pose[trial_pairs.probe]
-    genuine, poses = (
-        photo_table.person[trial_pairs.gallery] == photo_table.person[trial_pairs.probe],
-        np.union1d(photo_table.pose, -photo_table.pose),
-    )
-    every_pair = np.repeat(poses, len(poses)), np.tile(poses, len(poses))
-    differences = [np.abs(np.subtract(*every_pair))[inside] for inside in _band_members(*every_pair)]
-    turns = [turn for _, turn in itertools.product(_DIFFERENCES, _GALLERY_TURNS)]
-    bands = []
-    for inside, apart, turn in zip(_band_members(gallery_poses, probe_poses), differences, turns, strict=True):
+    """Sort the scores into bands. `kinds` (trials,) names each trial's kind of photo."""
+    genuine = photo_table.person[trial_pairs.gallery] == photo_table.person[trial_pairs.probe]
+    members, bands = _band_members(photo_table, trial_pairs.gallery, trial_pairs.probe), []
+    for inside, (apart, turn) in zip(members, _BANDS, strict=True):
         references = {}
         for method, values in scores.items():
             masks = {str(kind): inside & (kinds == kind) & ~np.isnan(values) for kind in dict.fromkeys(kinds[inside])}
@@ -70,11 +68,13 @@ def reference_bands(
             if kept:
                 references[method] = Reference(kept)
         if references:
-            bands.append(Band(float(apart.min()), float(apart.max()), references, turn))
+            bands.append(Band(*apart, references, turn))
     return tuple(bands)
 
 
-def _band_members(gallery_poses: Floats, probe_poses: Floats) -> Iterator[Bools]:
-    apart, turn = np.ceil(np.abs(gallery_poses - probe_poses)), np.ceil(np.abs(gallery_poses))
-    for (low, high), (least, most) in itertools.product(_DIFFERENCES, _GALLERY_TURNS):
+def _band_members(photo_table: PhotoTable, galleries: Ints, probes: Ints) -> Iterator[Bools]:
+    """For each of `_BANDS`, which of the pairs of photos lie in it."""
+    poses, yaws = photo_table.pose, photo_table.pose if photo_table.yaw is None else photo_table.yaw
+    apart, turn = band_coordinates(yaws[galleries], yaws[probes], poses[galleries] == poses[probes])
+    for (low, high), (least, most) in _BANDS:
         yield (low <= apart) & (apart <= high) & (least <= turn) & (turn <= most)

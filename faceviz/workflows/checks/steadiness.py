@@ -1,7 +1,7 @@
 """How far scores and verdicts move when the five points are jittered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def wobble(method: MethodScore, jittered: Floats) -> JitterEffect | None:
     if reference is None or not reference.is_enough:
         return None
     gap = float(reference.pooled.genuine.mean() - reference.pooled.impostor.mean())
-    moves = [{method.verdict, reference.verdict(score)} for score in jittered]
+    moves = [{method.verdict, replace(method, score=score).verdict} for score in jittered]
     changed, flipped = np.mean([(len(move) > 1, move == {"same", "different"}) for move in moves], axis=0).tolist()
     return JitterEffect(float(np.std(jittered, ddof=1)), gap, changed, flipped) if gap > 0 else None
 

@@ -17,7 +17,7 @@ arithmetic mean, which forgives those. WIAM, the world intersection arithmetic m
 it. Brown ones lower it. The cells add up to WIAM − AM exactly.</p>
 <p><b>The strips.</b> The marker is this pair, over the scores of reference pairs as far apart in pose. Over the blue
 bar the verdict is <i>same</i>, and over the red bar <i>different</i>; at most 5% of the other sort of pair land there.
-Between them it leans to its side of the equal-error threshold. Impostors' scores rise from GM to WIAM too, so two
+Between them it leans to the side that its likelihood ratio favours. Impostors' scores rise from GM to WIAM too, so two
 rules' raw scores cannot be compared.</p>
 <p><b>Details</b> adds the other rules. {_OTHER_RULES}
 An error bar is one standard deviation under landmark jitter. On rendered heads, <i>Visibility</i> shows how well

@@ -79,7 +79,10 @@ class ComparePage(PairPage):
         """The headline and its note, which names only a method that has a row."""
         against, rows = self.controller.against, method_rows(comparison)
         shown = replace(comparison, scores={key: each for key, each in comparison.scores.items() if key in rows})
-        note, more = wording.most_reliable(shown), wording.reference_note(shown)
+        note, more = (
+            wording.most_reliable(shown),
+            f"{wording.reference_note(shown)} {wording.deciding_ratio(shown)}".strip(),
+        )
         if comparison.deciding_method != shown.deciding_method:
             more += " The other preset has a lower EER."
         return Words(story.headline(comparison, against), f"{note.rstrip('.')} (probe 1)." if against else note, more)

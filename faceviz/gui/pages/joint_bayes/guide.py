@@ -7,7 +7,8 @@ _OTHER_SYSTEMS = "".join(f"<p><b>{each.title}</b> {each.note}.</p>" for each in 
 GUIDE = f"""
 <p>Joint Bayesian (Chen et al., <i>Bayesian Face Revisited</i>) takes a face to be an <b>identity</b> plus a
 <b>variation</b> that belongs to this photo alone. Its score is a log-likelihood ratio: how much better one shared
-identity explains both faces than two separate ones.</p>
+identity explains both faces than two separate ones. That raw ratio is overconfident, so the verdict follows
+<i>log10 LR</i>, the ratio as calibrated on reference pairs.</p>
 <p><b>By term.</b> <i>a</i> is the gallery and <i>b</i> the probe, each less the average face. The matrix <i>A</i>
 weighs each face alone, so each pays for being unusual. The matrix <i>G</i> weighs one against the other, and pays back
 where they are unusual in the same way. The constant is the same for every pair. The sum ends over the scores of
