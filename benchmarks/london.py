@@ -15,15 +15,18 @@ import typer
 from benchmarks.timing import quiet
 from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.results import FaceSet
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.summary import summarise
 
 SEEDS = (0, 1, 2)
 
 
-def mean_error_rates(london: Path, settings: Settings, seeds: Sequence[int] = SEEDS) -> dict[tuple[str, float], float]:
+def mean_error_rates(
+    london: Path, settings: Settings, seeds: Sequence[int] = SEEDS, faces: FaceSet | None = None
+) -> dict[tuple[str, float], float]:
     """By (method, yaw without its sign)."""
-    faces, rates = prepare_faces(Study(london), quiet), defaultdict(list)
+    faces, rates = faces or prepare_faces(Study(london), quiet), defaultdict(list)
     for seed in seeds:
         evaluation = evaluate(Study(london, settings=replace(settings, seed=seed)), faces, quiet)
         for row in summarise(evaluation, quiet).rows:
@@ -39,7 +42,10 @@ def main(
     option: Annotated[str | None, typer.Option("--with", help="t_norm or weighted_adaptation")] = None,
 ) -> None:
     switched: dict[str, Any] = {option: True, "descriptors": ()} if option else {}
-    rates = mean_error_rates(data / "london", Settings(**switched), range(first_seed, first_seed + splits))
+    print_rates(mean_error_rates(data / "london", Settings(**switched), range(first_seed, first_seed + splits)))
+
+
+def print_rates(rates: dict[tuple[str, float], float]) -> None:
     for yaw in sorted({yaw for _, yaw in rates}):
         print(f"{yaw:g}°", *(f"{key} {100 * rate:.1f}" for (key, at), rate in rates.items() if at == yaw), sep=" | ")
 

@@ -1,8 +1,8 @@
 """The published error rates, held as floors."""
 
+from benchmarks.everyday import DECIDING, Photos, cfp_pairs, compare_all, lfw_pairs, preparer
 from benchmarks.london import mean_error_rates
-from benchmarks.verdicts import lfw_verdicts
-from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.evaluation.held_out import cllr
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_yunet
 from faceviz.workflows.study.settings import Settings
@@ -21,18 +21,27 @@ def test_the_methods_reach_their_figures_on_london(shared_data, yunet_path, monk
 
 
 def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yunet_path):
-    genuine, impostor = lfw_verdicts(shared_data / "lfw", load_yunet(yunet_path), every=4)
-    for method in ("overall", "wiam"):
-        assert impostor.fraction(method, "same") <= 0.08
-        assert genuine.fraction(method, "same") >= 0.15
+    outcomes = compare_all(lfw_pairs(shared_data)[::4], preparer(load_yunet(yunet_path), Photos.LFW))
+    for method in (DECIDING, "wiam"):
+        assert outcomes.called(method, "same", genuine=False)[0] <= 0.08
+        assert outcomes.called(method, "same", genuine=True)[0] >= 0.15
+    assert cllr(outcomes.log_ratios(DECIDING)) <= 0.45
 
 
 def test_joint_bayesian_holds_up_on_tight_enlarged_and_sharpened_photos(shared_data, yunet_path):
-    genuine, impostor = lfw_verdicts(shared_data / "lfw", load_yunet(yunet_path), every=3, altered=True)
-    assert equal_error(genuine.scores["joint_bayes"], impostor.scores["joint_bayes"]).rate <= 0.145
-    for method in ("overall", "joint_bayes"):
-        assert genuine.fraction(method, "same") >= 0.5
-        assert impostor.fraction(method, "same") <= 0.1
+    outcomes = compare_all(lfw_pairs(shared_data)[::3], preparer(load_yunet(yunet_path), Photos.LFW_ALTERED))
+    assert outcomes.equal_error_rates("joint_bayes")[0] <= 0.145
+    for method in (DECIDING, "joint_bayes"):
+        assert outcomes.called(method, "same", genuine=True)[0] >= 0.5
+        assert outcomes.called(method, "same", genuine=False)[0] <= 0.1
+
+
+def test_the_everyday_pairs_have_nobody_whom_the_model_met_in_cfp(shared_data):
+    met = {shot.person for part in public_sets.cfp_split(public_sets.cfp(shared_data / "cfp"))[:2] for shot in part}
+    rows = (line.split(",") for line in (shared_data / "cfp-also-in-lfw.csv").read_text().split())
+    met |= {name for number, name in rows if number in met}
+    assert met & set((shared_data / "lfw" / "pairsDevTest.txt").read_text().split())
+    assert not met & {shot.person for pair in lfw_pairs(shared_data) + cfp_pairs(shared_data, 90, 2) for shot in pair}
 
 
 def test_the_people_that_are_measured_were_neither_trained_nor_calibrated_on(shared_data):
