@@ -176,7 +176,7 @@ def joint_note(joint: JointScore, variant: str) -> str:
         return f"{note}."
     if method.is_withheld:
         return f"{note}, but {_WHY_WITHHELD}."
-    return f"{note}; calibrated, {ratio_label(method)}. The EER at these poses is {percent(method.reference_eer)}."
+    return f"{note}; calibrated, {ratio_label(method)}. The EER here is {percent(method.reference_eer)}."
 
 
 def joint_grounds(joint: JointScore, variant: str) -> str:
