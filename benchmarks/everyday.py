@@ -33,7 +33,6 @@ from faceviz.storage.finders import load_builtin_finder, load_yunet
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.storage.public_sets import Shot
-from faceviz.storage.tables import read_table
 from faceviz.workflows.compare import compare_aligned
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 from training.alterations import cut_tight
@@ -113,8 +112,7 @@ def lfw_pairs(data: Path) -> list[Pair]:
     """The development test pairs, less those with someone whom the model met in CFP."""
     training, calibration, _ = public_sets.cfp_split(public_sets.cfp(data / "cfp"))
     met = {shot.person for shot in (*training, *calibration)}
-    in_both = read_table(data / "cfp-also-in-lfw.csv", ("cfp", "lfw")).rows
-    left_out = {row.cells["lfw"] for row in in_both if row.cells["cfp"] in met}
+    left_out = {name for person, name in public_sets.cfp_names_in_lfw(data).items() if person in met}
 
     def shot(person: str, number: str) -> Shot:
         return Shot(data / "lfw" / person / f"{person}_{int(number):04d}.jpg", person, None, int(number))

@@ -16,31 +16,31 @@ from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, wi
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
-from faceviz.engine.methods import METHOD_NAMES, METHODS
+from faceviz.engine.methods import DEFAULT_PRESET, METHOD_NAMES, METHODS
+from faceviz.engine.methods.patch_rules import Tuned
 from faceviz.engine.model import Model
 from faceviz.pools.threads import thread_pool
-from faceviz.storage import public_sets
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
 from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint
+from training.people import splits
 from training.pose_worlds import POSES, train_worlds
 from training.references import Source, with_references
-from training.samples import Sample, at_most, reference_samples, rendered_samples, training_samples
+from training.samples import Sample, plain_samples, reference_samples, rendered_samples, training_samples
 
 SEED = 0
-PHOTO_SHARES = {"london": 0.4, "pointing04": 0.2, "lfw": 0.4}
+PHOTO_SHARES = {"london": 0.35, "pointing04": 0.15, "lfw": 0.2, "cfp": 0.3}
 PHOTO_SOURCES = {
     "london": Source("studio", 24),
     # Within a series, clothes, light and camera are the same from one photo to the next.
     "pointing04": Source("studio", 24, across_series_only=True),
     "lfw": Source("everyday", 6),
+    "cfp": Source("everyday", 30, minor_share=0.3),
 }
 # Far from the small seeds that users and the examples render with.
 RENDERED_TRAINING_SEED, RENDERED_REFERENCE_SEED = 900_001, 900_002
-_RENDERED_DIMENSIONS, _CROSS_POSE_DIMENSIONS = 100, 200
+_RENDERED_DIMENSIONS, _RENDERED_COMPONENTS, _CROSS_POSE_DIMENSIONS, _FISHER_DIMENSIONS = 100, 64, 200, 350
 _STUDIO_COPIES, _TIGHT_REFERENCES = 2, 0.5
-# Joint Bayesian cannot spare the much photographed, and people with one photo give no genuine pair.
-_LFW_REFERENCE_PHOTOS, _LFW_MOST_PHOTOS = range(2, 7), 30
 
 app = typer.Typer(add_completion=False)
 
@@ -48,19 +48,22 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def photos(data: Path, yunet: Path) -> None:
     random = np.random.default_rng(SEED)
-    everyday = public_sets.lfw(data / "lfw", "peopleDevTrain.txt")
-    splits = {
-        "london": public_sets.hold_out(public_sets.london(data / "london")),
-        "pointing04": public_sets.hold_out(public_sets.pointing04(data / "pointing04")),
-        "lfw": lfw_split(everyday),
-    }
     training, held_out = list[Sample](), list[Sample]()
-    for name, (trained_on, others) in splits.items():
-        is_studio = PHOTO_SOURCES[name].kind == "studio"
-        training += training_samples(name, trained_on, yunet, _STUDIO_COPIES * is_studio, random)
-        held_out += reference_samples(name, others, yunet, 0 if is_studio else _TIGHT_REFERENCES, random)
-    recipes = SystemRecipe(), SystemRecipe(dimensions=_CROSS_POSE_DIMENSIONS).across_poses()
-    _build("photos", training, held_out, PHOTO_SHARES, PHOTO_SOURCES, recipes)
+    for name, (trained_on, others) in splits(data).items():
+        copies = _STUDIO_COPIES * (PHOTO_SOURCES[name].kind == "studio")
+        altered = training_samples(name, trained_on, yunet, copies, random)
+        training += plain_samples(name, trained_on, yunet) if name == "cfp" else altered
+        held_out += reference_samples(name, others, yunet, _TIGHT_REFERENCES * (name == "lfw"), random)
+    photos_of = Counter(each.person for each in training if each.source == "lfw")
+    others = [each for each in training if each.source != "lfw"]
+    repeated = [each for each in training if each.source == "lfw" and photos_of[each.person] > 1 and each.series < 10]
+    # LFW's thousands of frontal faces would swamp the turned ones, so they are pooled with CFP in no system.
+    systems = [
+        (SystemRecipe(dimensions=_FISHER_DIMENSIONS).of_fisher_vectors(), others, repeated),
+        (SystemRecipe(), [each for each in training if each.source != "cfp"], []),
+        (SystemRecipe(dimensions=_CROSS_POSE_DIMENSIONS).across_poses(), others, []),
+    ]
+    _build("photos", training, held_out, PHOTO_SHARES, PHOTO_SOURCES, systems)
 
 
 @app.command()
@@ -69,14 +72,8 @@ def rendered() -> None:
     held_out = rendered_samples(50, RENDERED_REFERENCE_SEED, list(POSES) * 2)
     sources = {"rendered": Source("rendered", 20)}
     recipe = SystemRecipe(dimensions=_RENDERED_DIMENSIONS)
-    _build("rendered", training, held_out, {"rendered": 1.0}, sources, (recipe, recipe.across_poses()))
-
-
-def lfw_split(shots: list[public_sets.Shot]) -> tuple[list[public_sets.Shot], list[public_sets.Shot]]:
-    """(training, reference), which share nobody."""
-    counts = Counter(shot.person for shot in public_sets.hold_out(shots)[1])
-    training = [shot for shot in shots if counts[shot.person] not in _LFW_REFERENCE_PHOTOS]
-    return at_most(_LFW_MOST_PHOTOS, training), [shot for shot in shots if counts[shot.person] in _LFW_REFERENCE_PHOTOS]
+    recipes = recipe, recipe.across_poses(), recipe.of_fisher_vectors(_RENDERED_COMPONENTS)
+    _build("rendered", training, held_out, {"rendered": 1.0}, sources, [(each, training, []) for each in recipes])
 
 
 def _build(
@@ -85,14 +82,15 @@ def _build(
     held_out: list[Sample],
     shares: dict[str, float],
     sources: dict[str, Source],
-    recipes: tuple[SystemRecipe, SystemRecipe],
+    systems: list[tuple[SystemRecipe, list[Sample], list[Sample]]],
 ) -> None:
+    """Each of the `systems` is a recipe, the samples that it pools, and those that it keeps apart."""
     originals = [sample for sample in training if Recipe().crop in sample.crops]
     one_each = [sample for sample in originals if sample.source != "lfw" or sample.series == 0]
     with thread_pool("training", 4) as pool:
-        systems = pool.map(partial(_train_system, training), recipes)
+        running = {each[0].key: pool.submit(_train_system, *each) for each in systems}
         presets = pool.map(partial(train_worlds, one_each, shares), (Recipe(), tuned_recipe(Recipe())), (SEED, SEED))
-        (joint, cross_pose), (worlds, tuned) = systems, presets
+        (worlds, tuned), by_key = presets, {key: task.result() for key, task in running.items()}
     marks = {
         mark
         for each in originals
@@ -100,13 +98,8 @@ def _build(
         for mark in (photo_fingerprint(each.digest), person_fingerprint(each.person))
     }
     tuned = with_cohort(tuned, _cohort(one_each, shares))
-    model = Model(
-        name,
-        name == "rendered",
-        dict(zip(METHODS, (worlds, tuned, joint, cross_pose), strict=True)),
-        (),
-        frozenset(marks),
-    )
+    trained = {DEFAULT_PRESET: worlds, Tuned.key: tuned, **by_key}
+    model = Model(name, name == "rendered", {key: trained[key] for key in METHODS}, (), frozenset(marks))
     model = with_references(model, held_out, sources, SEED)
     provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
     save_model(resource("models", f"{name}.npz"), model, provenance)
@@ -114,10 +107,11 @@ def _build(
     _print_reference_table(model)
 
 
-def _train_system(training: list[Sample], recipe: SystemRecipe) -> System:
+def _train_system(recipe: SystemRecipe, pooled: list[Sample], apart: list[Sample]) -> System:
     views = recipe.views.values()
-    samples = [sample for sample in training if all(view in sample.crops for view in views)]
-    people = [f"{sample.source}/{sample.person}" for sample in samples]
+    samples = [sample for sample in pooled if all(view in sample.crops for view in views)] + apart
+    # The numbered sets' people differ, and a named person is the same in every set.
+    people = [f"{each.source}/{each.person}" if each.person.isdigit() else each.person for each in samples]
     # Copies have no digest, and are a condition of their own.
     conditions = [
         sample.source + ("" if sample.source == "lfw" else f"{round(abs(sample.pose) / 45)}{not sample.digest}")
@@ -125,7 +119,8 @@ def _train_system(training: list[Sample], recipe: SystemRecipe) -> System:
     ]
     labels, taken = (np.unique(names, return_inverse=True)[1] for names in (people, conditions))
     crops = {view: np.array([sample.crops[view] for sample in samples]) for view in views}
-    faces = Faces(crops, labels, np.array([sample.pose for sample in samples]), taken)
+    is_apart = np.arange(len(samples)) >= len(samples) - len(apart)
+    faces = Faces(crops, labels, np.array([sample.pose for sample in samples]), taken, is_apart if apart else None)
     return train_system(faces, recipe, SEED, lambda _: None)
 
 

@@ -16,9 +16,12 @@ _FEWEST_OF_A_KIND = 60
 
 @dataclass(frozen=True)
 class Source:
+    """Only the `minor_share` of its trials are scored by the variants and baselines, which keeps the file small."""
+
     kind: str
     pairs_per_person: int
     across_series_only: bool = False
+    minor_share: float = 1.0
 
 
 def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, Source], seed: int) -> Model:
@@ -37,7 +40,9 @@ def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, 
         )
         for name, each in sources.items()
     )
-    scores = score_trials(model, samples, trial_pairs, np.arange(len(trial_pairs.probe)), lambda _: None)
+    minor_shares = np.array([sources[name].minor_share for name in names])[trial_pairs.probe]
+    in_full = np.flatnonzero(random.random(len(minor_shares)) < minor_shares)
+    scores = score_trials(model, samples, trial_pairs, in_full, lambda _: None)
     kinds = np.array([sources[name].kind for name in names])[trial_pairs.probe]
     model = replace(model, bands=reference_bands(photo_table, trial_pairs, scores, kinds, _FEWEST_OF_A_KIND))
     # Only the first source has both many people and every yaw.

@@ -44,7 +44,7 @@ class Sample:
 
 
 def named_subject(shot: Shot, finder: FaceFinder) -> Subject:
-    """In all three sets the named person is the face nearest the centre."""
+    """In every set the named person is the face nearest the centre."""
     subject = find_subject(read_photo(shot.path), finder)
     return replace(subject, face=subject.central_face)
 
@@ -75,6 +75,12 @@ def training_samples(
             yield Sample(
                 source, shot.person, shot.series, face, {v: altered_crop(*moved, v, random) for v in (CHEEK, MIDLINE)}
             )
+
+
+def plain_samples(source: str, shots: Sequence[Shot], yunet: Path) -> Iterator[Sample]:
+    """For a set that is varied enough as it is."""
+    for shot, grey, face in found_faces(shots, yunet):
+        yield Sample(source, shot.person, shot.series, face, cut_all(grey, face), file_digest(shot.path))
 
 
 def reference_samples(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faceviz.errors import InputError
+from faceviz.storage.tables import read_table
 
 LONDON_VIEWS = {
     "left_profile": -90.0,
@@ -75,6 +76,11 @@ def cfp_split(shots: Sequence[Shot]) -> tuple[list[Shot], list[Shot], list[Shot]
     roles = {person: {2: 1, 5: 2}.get(n % 7, 0) for n, person in enumerate(sorted({shot.person for shot in shots}))}
     training, calibration, test = ([shot for shot in shots if roles[shot.person] == role] for role in range(3))
     return training, calibration, test
+
+
+def cfp_names_in_lfw(data: Path) -> dict[str, str]:
+    """The LFW name of each CFP person who is in both, from the list beside the two sets."""
+    return {row.cells["cfp"]: row.cells["lfw"] for row in read_table(data / "cfp-also-in-lfw.csv", ("cfp", "lfw")).rows}
 
 
 def hold_out(shots: Iterable[Shot]) -> tuple[list[Shot], list[Shot]]:
