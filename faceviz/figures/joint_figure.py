@@ -44,11 +44,11 @@ def save_joint_figure(
         figure.suptitle(wording.joint_headline(joint, variant), x=0.01, ha="left", size=14, weight="bold")
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", size=7.5, color=LIGHT.muted)
         panels = figure.subplot_mosaic(_PANELS, width_ratios=(1, 1, 1.25, 1.3), height_ratios=(24, 1))  # type: ignore[arg-type]
-        maps = joint_views.region_maps(breakdown)
+        maps, grid = joint_views.region_maps(breakdown), joint_views.cell_grid(joint.system)
         sides = ("gallery", joint.galleries[0], comparison.gallery), ("probe", joint.probe, comparison.probe)
         for (role, face, side), cells in zip(sides, maps, strict=True):
             title = f"{cells.title} {cells.subtitle}{' (rendered)' * side.rendered}"
-            draw_chart(panels[role], replace(joint_views.region_chart(face, cells, Look(opacity)), title=title))
+            draw_chart(panels[role], replace(joint_views.region_chart(face, cells, grid, Look(opacity)), title=title))
         draw_chart(panels["scale"], maps[0].colour_bar())
         low, *_, high = panels["scale"].get_xticklabels()
         low.set_horizontalalignment("left")

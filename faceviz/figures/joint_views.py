@@ -8,7 +8,6 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.crop import without_border
-from faceviz.engine.joint_bayes.descriptors import REGION
 from faceviz.engine.joint_bayes.system import Discriminability, Encoding, System
 from faceviz.engine.methods import systems
 from faceviz.figures.charts import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
@@ -20,20 +19,24 @@ from faceviz.figures.patch_maps import (
     ink,
     patch_cells,
     posterior_colours,
+    weight_colours,
 )
 from faceviz.workflows.wording import degrees, signed
 
 # In multiples of a pose's average cell, since the total falls several times over from frontal to profile.
 _POSE_REACH = 4
 _FACE_GAP = 3
+# A patch that shares less than this of its components is left bare.
+_LEAST_KIN = 0.05
 
 
 def face_crop(face: Encoding) -> Floats:
     return without_border(face.crop).astype(np.float32)
 
 
-def cell_grid(shape: tuple[int, ...]) -> PatchGrid:
-    return PatchGrid(shape[0], shape[1], REGION, REGION)
+def cell_grid(system: System) -> PatchGrid:
+    side = system.region
+    return PatchGrid(system.canvas.height // side, system.canvas.width // side, side, side)
 
 
 def region_maps(breakdown: Breakdown) -> list[PatchMap]:
@@ -44,10 +47,25 @@ def region_maps(breakdown: Breakdown) -> list[PatchMap]:
     return [_signed_map(first, galleries[0], reach), _signed_map("Probe b", probe, reach)]
 
 
-def region_chart(face: Encoding, cells: PatchMap, look: Look, rendered: bool = False) -> Chart:
+def kin_map(system: System, face: Encoding, patch: int, other: Encoding) -> PatchMap:
+    """The patches of the other face that share the components of this face's patch."""
+    shared = system.kin(face, *divmod(patch, cell_grid(system).columns), other).ravel()
+    count = np.count_nonzero(shared >= _LEAST_KIN)
+    return PatchMap(
+        "Alike",
+        f"{count or 'no'} patch{'es' * (count != 1)}",
+        np.where(shared >= _LEAST_KIN, shared, np.nan),
+        weight_colours(),
+        ("0", "½", "1"),
+        ("shares no component", "shares all"),
+        lambda cell: f"shares {shared[cell]:.0%}",
+    )
+
+
+def region_chart(face: Encoding, cells: PatchMap, grid: PatchGrid, look: Look, rendered: bool = False) -> Chart:
     picture, lines = _face_layers(face, look.opacity)
     height, width = picture.pixels.shape
-    over = patch_cells(cells, cell_grid((height // REGION, width // REGION)), opacity=look.opacity), lines
+    over = patch_cells(cells, grid, opacity=look.opacity), lines
     return picture_chart(width, height, picture, *(() if look.hidden else over), rendered=rendered)
 
 
@@ -60,16 +78,17 @@ def region_sum(breakdown: Breakdown) -> str:
     )
 
 
-def pose_charts(worth: Discriminability, probe_yaw: float) -> list[Chart]:
-    """A chart per pose of the average gallery and probe under their discriminability. The nearest pose is outlined."""
+def pose_charts(worth: Discriminability, side: int, probe_yaw: float) -> list[Chart]:
+    """A chart per pose of the average gallery and probe under cells `side` pixels wide. The nearest is outlined."""
     (height, width), charts = worth.faces.shape[-2:], []
     # The map's canvas may be wider than the average face.
-    spare, nearest = (worth.cells.shape[-1] - width // REGION) // 2, abs(worth.yaws - abs(probe_yaw)).argmin()
+    spare, nearest = (worth.cells.shape[-1] - width // side) // 2, abs(worth.yaws - abs(probe_yaw)).argmin()
     for number, (yaw, faces, both) in enumerate(zip(worth.yaws, worth.faces, worth.cells, strict=True)):
         layers: list[Layer] = []
         for left, face, cells in zip((0, width + _FACE_GAP), faces.astype(np.float32), both, strict=True):
             shown, box = cells[:, spare : cells.shape[1] - spare], (left, 0, left + width, height)
-            over = patch_cells(_signed_map("", shown, _POSE_REACH * abs(both).mean() + 1e-12), cell_grid(shown.shape))
+            grid = PatchGrid(len(shown), shown.shape[1], side, side)
+            over = patch_cells(_signed_map("", shown, _POSE_REACH * abs(both).mean() + 1e-12), grid)
             layers += Image(display_grey(face), box), Image(over.pixels, box, smooth=False)
             layers.append(Image(ink(face, DEFAULT_OPACITY), box))
         if number == nearest:
@@ -112,7 +131,7 @@ def _signed_map(title: str, shares: Floats, reach: float) -> PatchMap:
         posterior_colours(),
         (f"−{reach:g}", "0", f"+{reach:g}"),
         ("lowers", "raises"),
-        lambda cell: f"cell {signed(shares.item(cell), 3)}",
+        lambda cell: f"cell {signed(shares.item(cell), 3 if reach > 0.05 else 4)}",
     )
 
 

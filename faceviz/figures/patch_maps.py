@@ -93,7 +93,7 @@ def delta_map(comparison: Comparison) -> PatchMap:
         "Pose weight δ",
         "Could it occur in both poses?",
         comparison.evidence.delta,
-        _colour_table("viridis"),
+        weight_colours(),
         ("0", "0.5", "1"),
         ("this pose", "both"),
         lambda patch: f"δ = {comparison.evidence.delta[patch]:.3f}",
@@ -131,7 +131,7 @@ def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
         "True visibility",
         waiting if visibility is None else _agreement(comparison.evidence.delta, visibility),
         levels,
-        _colour_table("viridis"),
+        weight_colours(),
         ("0", "0.5", "1"),
         ("hidden", "seen"),
         lambda patch: f"visibility {levels[patch]:.2f}" if np.isfinite(levels[patch]) else "not on the head",
@@ -166,6 +166,10 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
 
 def posterior_colours() -> Pixels:
     return _colour_table("CET-D1")[::-1]
+
+
+def weight_colours() -> Pixels:
+    return _colour_table("viridis")
 
 
 def coloured(levels: Floats, colours: Pixels) -> Pixels:

@@ -21,7 +21,7 @@ from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
-VERSION = 1
+VERSION = 2
 
 _Angle: TypeAlias = Annotated[float, Meta(ge=0, le=360)]
 

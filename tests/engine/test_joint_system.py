@@ -94,7 +94,7 @@ def test_a_descriptors_entries_are_mapped_to_where_they_look(system, descriptor)
     changed = crop.copy()
     top, left = BORDER + 3 * REGION, BORDER + REGION
     changed[top : top + REGION, left : left + REGION] = np.random.default_rng(0).integers(256, size=(REGION, REGION))
-    before, after = (descriptor.halves(each, system.codebook)[0] for each in (crop, changed))
+    before, after = (descriptor.describe(each, system.codebook) ** 2 for each in (crop, changed))
     moved = descriptor.by_region((after - before) ** 2, 4, 3)
     assert moved[2:].sum() > 5 * moved[:2].sum()
 

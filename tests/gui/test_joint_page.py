@@ -271,3 +271,26 @@ def test_during_a_drag_only_the_maps_and_the_waterfall_follow(page, user):
     assert seen[-1] == (before | {"joint_bayes": close}, close, bars) and before["joint_bayes"] != close
     assert page.components.bars.chart is not bars and page.maps.views[0].chart.layers[0] is face
     assert not page.split.probe.views and not page.baselines.rows
+
+
+def test_a_click_on_a_fisher_patch_shows_its_like_on_the_other_face(user, page, qtbot):
+    gallery, probe = page.maps.views
+    qtbot.mouseClick(gallery.viewport(), Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 5, 4).toPoint())
+    assert page.state.source is None
+    page.commands.systems["fisher"].trigger()
+    user.wait()
+    assert gallery.grid.shape == (32, 32)
+    before = user.pixels(probe)
+    qtbot.mouseClick(gallery.viewport(), Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 14, 11).toPoint())
+    user.wait()
+    joint, levels = page.state.joint, page.maps.cells[1].levels
+    shared = joint.system.kin(joint.galleries[0], 14, 11, joint.probe).ravel()
+    assert 0 < np.isfinite(levels).sum() < 200
+    assert levels[np.isfinite(levels)] == pytest.approx(shared[shared >= 0.05])
+    assert not np.array_equal(user.pixels(probe), before)
+    qtbot.keyClick(gallery, Qt.Key.Key_Right)
+    assert page.state.source == (0, 14 * 32 + 12)
+    qtbot.keyClick(gallery, Qt.Key.Key_Escape)
+    user.wait()
+    assert page.state.source is None
+    assert np.array_equal(user.pixels(probe), before)

@@ -52,11 +52,15 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class Pull:
-    """How one face pulls on the components. Faces are mirrored so that the nose points right."""
+    """How one face pulls on the components. Faces are mirrored so that the nose points right.
+
+    `weights` (rows, columns) say how far each patch counts, if not all alike.
+    """
 
     vocabulary: Vocabulary
     crop: Pixels
     yaw: float
+    weights: Floats | None = None
 
     @functools.cached_property
     def vector(self) -> Floats:
@@ -64,7 +68,8 @@ class Pull:
         world = self.vocabulary.world
         pulls = np.zeros((len(world.weights), 2, world.means.shape[1]))
         for side, weight in _sides(self.yaw):
-            seen = world.statistics(self.vocabulary.patches(self.crop[:, ::side]))
+            counted = None if self.weights is None else np.tile(self.weights[:, ::side].ravel(), len(BIN_SIDES))
+            seen = world.statistics(self.vocabulary.patches(self.crop[:, ::side]), counted)
             shift, counts = seen.means - world.means, weight * seen.counts[:, None]
             pulls[:, 0] += counts * shift / np.sqrt(world.variances)
             pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)

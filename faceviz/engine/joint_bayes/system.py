@@ -138,6 +138,17 @@ class System:
         single = [replace(part.reduction, matrix=part.reduction.matrix.astype(np.float32)) for part in self.parts]
         return replace(self, parts=tuple(replace(p, reduction=r) for p, r in zip(self.parts, single, strict=True)))
 
+    @property
+    def has_components(self) -> bool:
+        """Whether its patches belong to a world model's components, so that `kin` can link two faces."""
+        return isinstance(self.parts[0].descriptor, Vocabulary) and self.parts[0].view == self.canvas
+
+    def kin(self, face: Encoding, row: int, column: int, other: Encoding) -> Floats:
+        """How far, from 0 to 1, each cell (rows, columns) of the other face uses the components of this one's cell."""
+        own, theirs = (each.descriptions[0].seen for each in (face, other))
+        assert isinstance(own, Pull) and isinstance(theirs, Pull)
+        return own.kin_in(theirs, row, column)
+
     def look_at(self, grey: Pixels, face: Face) -> Encoding:
         crops = {view: view.crop(grey, face) for view in {*self.views, self.canvas}}
         return replace(self.encode(crops, face), crop=crops[self.canvas])

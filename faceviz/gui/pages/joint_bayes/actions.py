@@ -13,7 +13,7 @@ from faceviz.gui.pages.joint_bayes.state import TABS, JointState
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import wording
 
-_SYSTEM_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+W")
+_SYSTEM_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+Shift+F")
 
 
 class JointActions:

@@ -24,4 +24,5 @@ class Discriminability(JointPanel):
     def show_score(self, joint: JointScore) -> None:
         self.heading.show_words(self.accessibleName(), _MEANING)
         self.colour_bar.show_chart(pose_colour_bar())
-        self.poses.show_charts(pose_charts(joint.system.worth, joint.probe.face.yaw) if joint.system.worth else ())
+        system = joint.system
+        self.poses.show_charts(pose_charts(system.worth, system.region, joint.probe.face.yaw) if system.worth else ())

@@ -106,8 +106,9 @@ class JointBayesPage(PairPage):
         self._arrange()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.cell:
+        if event.key() == Qt.Key.Key_Escape and (self.cell or self.state.source):
             self.pick_cell(None)
+            self.state.choose_source(None)
         else:
             super().keyPressEvent(event)
 

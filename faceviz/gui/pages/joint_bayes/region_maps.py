@@ -16,6 +16,11 @@ from faceviz.gui.widgets.heading import Heading
 
 _GAP = 8
 _BRIEF_SUM = "The cells add up to the score, up to a constant."
+_INVITATION = "Click a patch to see its like on the other face."
+_KIN = (
+    "The coloured patches belong to the same components of the world model as the chosen one, "
+    "so the score sets them against it. Esc brings the map back."
+)
 
 
 class RegionMaps(JointPanel):
@@ -30,7 +35,8 @@ class RegionMaps(JointPanel):
         self._pointed_side = 1
         for side, view in enumerate(self.views):
             view.hovered.connect(lambda patch, side=side: self._pick(side, patch))
-            view.stepped.connect(lambda _start, patch, _extends, side=side: self._pick(side, patch))
+            view.clicked.connect(lambda patch, side=side: state.choose_source((side, patch)))
+            view.stepped.connect(lambda _start, patch, _extends, side=side: self._step(side, patch))
         for heading in (self.heading, *self.captions):
             heading.set_subtitle_visible(False)
         self.colour_bar.setToolTip(
@@ -40,23 +46,27 @@ class RegionMaps(JointPanel):
         self._faces = beside(*((face, 1) for face in faces), gap=_GAP)
         self.lay_out(above((QWidget(), 0), (self._faces, 1), (self.colour_bar, 0), (QWidget(), 0), (self.sentence, 0)))
         state.cell_changed.connect(self._show_cell)
+        state.source_changed.connect(self.follow)
 
     def shows(self) -> object:
-        return super().shows(), self._look, self.state.display.details
+        return super().shows(), self._look, self.state.display.details, self.state.source
 
     def show_score(self, joint: JointScore) -> None:
         breakdown, comparison = self.state.breakdown(joint), self.controller.comparison
-        grid, self.cells = joint_views.cell_grid(joint.system.canvas.regions), joint_views.region_maps(breakdown)
+        grid, self.cells = joint_views.cell_grid(joint.system), joint_views.region_maps(breakdown)
         rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
-        for side, face in enumerate((joint.galleries[0], joint.probe)):
-            self.views[side].show_face(
-                joint_views.region_chart(face, self.cells[side], self._look, rendered[side]), grid
-            )
+        faces, source = (joint.galleries[0], joint.probe), self.state.source
+        if source:
+            side, patch = source
+            self.cells[1 - side] = joint_views.kin_map(joint.system, faces[side], patch, faces[1 - side])
+        for view, face, cells, is_rendered in zip(self.views, faces, self.cells, rendered, strict=True):
+            view.show_face(joint_views.region_chart(face, cells, grid, self._look, is_rendered), grid)
         details = self.state.display.details
         self.heading.show_words(self.accessibleName(), _BRIEF_SUM)
         self.heading.set_subtitle_visible(details and not self.theme.hides_settings)
         self.sentence.setVisible(not details)
-        self.sentence.show_words(joint_views.region_sum(breakdown))
+        invitation = f" {_INVITATION}" * (joint.system.has_components and not self.theme.hides_settings)
+        self.sentence.show_words(_KIN if source else joint_views.region_sum(breakdown) + invitation)
         self._show_cell()
         self._fit()
 
@@ -76,14 +86,21 @@ class RegionMaps(JointPanel):
         self._pointed_side = side
         self.state.pick_cell(None if patch is None else divmod(patch, self.views[side].grid.columns))
 
+    def _step(self, side: int, patch: int) -> None:
+        """The arrows choose each patch that they reach, as a click does."""
+        self._pick(side, patch)
+        if self.state.source != (side, patch):
+            self.state.choose_source((side, patch))
+
     def _show_cell(self) -> None:
         """Outline the picked cell without redrawing the maps. One from another system's grid may not exist here."""
         if not self.cells:
             return
         grid, (row, column) = self.views[0].grid, self.state.cell or (-1, -1)
         patch = row * grid.columns + column if 0 <= row < grid.rows and 0 <= column < grid.columns else None
-        for view, caption, cells in zip(self.views, self.captions, self.cells, strict=True):
-            view.outline(patch)
+        chosen_side, chosen = self.state.source or (None, None)
+        for side, (view, caption, cells) in enumerate(zip(self.views, self.captions, self.cells, strict=True)):
+            view.outline(patch, chosen if side == chosen_side else None)
             caption.show_words(f"{cells.title}:  {cells.reading(patch)}")
-        pointed = self.cells[self._pointed_side]
+        pointed = self.cells[self._pointed_side if chosen_side is None else 1 - chosen_side]
         self.colour_bar.show_scale(pointed.colour_bar(), math.nan if patch is None else pointed.levels[patch])

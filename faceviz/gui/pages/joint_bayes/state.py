@@ -36,15 +36,20 @@ class View:
 
 
 class JointState(QObject):
-    """The page's choices. `cell` is the (row, column) that is picked out on both faces."""
+    """The page's choices. `cell` is the (row, column) that is picked out on both faces.
+
+    `source` is the side and the patch whose like are shown on the other face, for the system that it was chosen in.
+    """
 
     view_changed = Signal()
     cell_changed = Signal()
+    source_changed = Signal()
 
     def __init__(self, controller: PairController, display: Display) -> None:
         super().__init__(controller)
         self.controller, self.display, self.view = controller, display, View()
         self.cell: Cell | None = None
+        self._source: tuple[str, int, int] | None = None
         display.changed.connect(self.view_changed)
         controller.pair_replaced.connect(self._forget_selection)
         controller.method_wanted.connect(lambda _: self.set_view(variant=View.variant))
@@ -89,6 +94,21 @@ class JointState(QObject):
             self.cell = cell
             self.cell_changed.emit()
 
+    @property
+    def source(self) -> tuple[int, int] | None:
+        joint = self.joint
+        return self._source[1:] if self._source and joint and self._source[0] == joint.system.key else None
+
+    def choose_source(self, source: tuple[int, int] | None) -> None:
+        """Choose a patch. The one that is chosen already is let go."""
+        joint = self.joint
+        is_new = source and source != self.source
+        self._source = (
+            (joint.system.key, *source) if source and is_new and joint and joint.system.has_components else None
+        )
+        self.source_changed.emit()
+
     def _forget_selection(self) -> None:
+        self.choose_source(None)
         self.pick_cell(None)
         self.set_view(rank=None)
