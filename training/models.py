@@ -49,11 +49,11 @@ app = typer.Typer(add_completion=False)
 def photos(data: Path, yunet: Path) -> None:
     random = np.random.default_rng(SEED)
     training, held_out = list[Sample](), list[Sample]()
-    for name, (trained_on, others) in splits(data).items():
+    for name, (trained_on, references) in splits(data).items():
         copies = _STUDIO_COPIES * (PHOTO_SOURCES[name].kind == "studio")
         altered = training_samples(name, trained_on, yunet, copies, random)
         training += plain_samples(name, trained_on, yunet) if name == "cfp" else altered
-        held_out += reference_samples(name, others, yunet, _TIGHT_REFERENCES * (name == "lfw"), random)
+        held_out += reference_samples(name, references, yunet, _TIGHT_REFERENCES * (name == "lfw"), random)
     photos_of = Counter(each.person for each in training if each.source == "lfw")
     others = [each for each in training if each.source != "lfw"]
     repeated = [each for each in training if each.source == "lfw" and photos_of[each.person] > 1 and each.series < 10]

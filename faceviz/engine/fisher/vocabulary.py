@@ -73,9 +73,9 @@ class Pull:
             shift, counts = seen.means - world.means, weight * seen.counts[:, None]
             pulls[:, 0] += counts * shift / np.sqrt(world.variances)
             pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
-        pulls = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
-        sizes = np.abs(pulls)
-        return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), pulls)
+        entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
+        sizes = np.abs(entries)
+        return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
 
     def by_region(self, shares: Floats) -> Floats:
         """Each entry's share (D,), handed to the cells (rows, columns) by their part in its component."""

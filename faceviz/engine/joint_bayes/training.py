@@ -1,6 +1,6 @@
 """Training a whole system from crops of known people."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -86,7 +86,8 @@ def train_system(
     if any(descriptor.is_learned for descriptor in grids):
         codebook = learn_codebook(list(first_crops[random.permutation(len(labels))[:_CODEBOOK_FACES]]), seed)
     trials = _fusion_trials(labels, pooled, seed)
-    plan = [(name, view, grid) for name, view in recipe.views.items() for grid in grids or [None]]
+    kinds: Sequence[Descriptor | None] = [None] if recipe.components else grids
+    plan = [(name, view, grid) for name, view in recipe.views.items() for grid in kinds]
 
     def stage(number: int, start: float, end: float) -> OnFraction:
         return lambda done: on_fraction((number + start + done * (end - start)) / (len(plan) + 1))
