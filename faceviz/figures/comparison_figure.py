@@ -22,7 +22,7 @@ from faceviz.workflows.subjects import AlignedFace
 
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.72, 0.23, 0.16
-_HEAD, _CAPTION, _COLOUR_BAR, _SCORE_ROW, _FOOT = 1.15, 0.4, 0.45, 0.5, 0.45
+_HEAD, _CAPTION, _COLOUR_BAR, _SCORE_ROW, _FOOT = 1.2, 0.4, 0.45, 0.5, 0.45
 _SCORE_COLUMNS, _STEPS_WIDTH = 2, 3.9
 _KEY = "Strips: impostors grey, genuine blue, a likelihood ratio of 1 dashed; over red, different; over blue, same."
 
@@ -58,7 +58,7 @@ def comparison_figure(
         _write(figure, 0.2, story.headline(comparison, against), size=14, weight="bold")
         _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
         grounds = wording.reference_note(comparison), wording.deciding_ratio(comparison)
-        _write(figure, 0.8, "\n".join(grounds), color=LIGHT.muted)
+        _write(figure, 0.85, "\n".join(grounds), color=LIGHT.muted)
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
         _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery)
         for row, (each, name) in enumerate(zip(probes, story.PROBE_NAMES if against else ["Probe"], strict=False)):
