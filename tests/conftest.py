@@ -1,3 +1,4 @@
+import hashlib
 import os
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,6 +8,8 @@ from hypothesis import settings
 from PIL import Image
 
 from faceviz.cli import main
+from faceviz.engine.faces.finding.builtin import BuiltinFinder
+from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.faces.heads import render_head
 from faceviz.storage.photos import write_rendered
 from tests.fake_host import FakeHost
@@ -18,6 +21,7 @@ settings.load_profile("seeded")
 SHARED = Path(os.environ.get("FACEVIZ_TEST_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 # They start first, or one core would finish them alone.
 _LONG_FILES = ("test_accuracy.py", "test_random_user.py", "test_study.py")
+_OF_THE_FINDERS = ("test_finding.py", "test_finders.py")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -52,6 +56,29 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FACEVIZ_HOME", str(folder))
     monkeypatch.delenv("FACEVIZ_DETECTOR", raising=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def _found_faces():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def _each_picture_is_searched_once(request, monkeypatch, _found_faces):
+    """Hundreds of tests open the same few heads, and finding them anew took a third of the window's tests' time."""
+
+    def remembering(find):
+        def remembered(finder, image):
+            key = finder, image.shape, hashlib.sha256(image.tobytes()).digest()
+            if key not in _found_faces:
+                _found_faces[key] = find(finder, image)
+            return list(_found_faces[key])
+
+        return remembered
+
+    if request.path.name not in _OF_THE_FINDERS:
+        for kind in (BuiltinFinder, YuNetFinder):
+            monkeypatch.setattr(kind, "find", remembering(kind.find))
 
 
 @pytest.fixture(scope="session")

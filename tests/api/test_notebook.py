@@ -13,6 +13,8 @@ def test_the_example_runs_and_shows_its_results(tmp_path, monkeypatch):
     assert not any(cell.outputs for cell in cells)
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    # Starting workers for six people costs more than they save.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [output.data for cell in cells for output in cell.outputs if output.output_type == "execute_result"]
     assert "image/png" in shown[0]

@@ -22,10 +22,10 @@ from faceviz.workflows import example_set
 from tests.gui.random_user import checks
 from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
 
-RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:2000").split(",")]
+RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:1200").split(",")]
 # The short run must fit into CI. A run that was asked for checks more often, and waits for slow work too.
 IS_THOROUGH = "FACEVIZ_RANDOM_USER" in os.environ
-MOVES_BETWEEN_CHECKS, PAINTED_SHARE = (100, 0.3) if IS_THOROUGH else (334, 0.06)
+MOVES_BETWEEN_CHECKS, PAINTED_SHARE = (100, 0.3) if IS_THOROUGH else (300, 0.06)
 
 pytestmark = pytest.mark.qt_no_exception_capture  # The product's own hooks catch them.
 

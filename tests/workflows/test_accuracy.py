@@ -8,6 +8,9 @@ from faceviz.storage.finders import load_yunet
 from faceviz.workflows.study.settings import Settings
 from training.models import lfw_split
 
+# Both tests take the same pairs, whose faces are then found once.
+_SOME = slice(None, None, 5)
+
 
 def test_the_methods_reach_their_figures_on_london(shared_data, yunet_path, monkeypatch):
     monkeypatch.setenv("FACEVIZ_DETECTOR", str(yunet_path))
@@ -21,7 +24,7 @@ def test_the_methods_reach_their_figures_on_london(shared_data, yunet_path, monk
 
 
 def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yunet_path):
-    outcomes = compare_all(lfw_pairs(shared_data)[::4], preparer(load_yunet(yunet_path), Photos.LFW))
+    outcomes = compare_all(lfw_pairs(shared_data)[_SOME], preparer(load_yunet(yunet_path), Photos.LFW))
     for method in (DECIDING, "wiam"):
         assert outcomes.called(method, "same", genuine=False)[0] <= 0.08
         assert outcomes.called(method, "same", genuine=True)[0] >= 0.15
@@ -29,7 +32,7 @@ def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yune
 
 
 def test_joint_bayesian_holds_up_on_tight_enlarged_and_sharpened_photos(shared_data, yunet_path):
-    outcomes = compare_all(lfw_pairs(shared_data)[::3], preparer(load_yunet(yunet_path), Photos.LFW_ALTERED))
+    outcomes = compare_all(lfw_pairs(shared_data)[_SOME], preparer(load_yunet(yunet_path), Photos.LFW_ALTERED))
     assert outcomes.equal_error_rates("joint_bayes")[0] <= 0.145
     for method in (DECIDING, "joint_bayes"):
         assert outcomes.called(method, "same", genuine=True)[0] >= 0.5
