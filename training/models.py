@@ -39,7 +39,7 @@ PHOTO_SOURCES = {
 }
 # Far from the small seeds that users and the examples render with.
 RENDERED_TRAINING_SEED, RENDERED_REFERENCE_SEED = 900_001, 900_002
-_RENDERED_DIMENSIONS, _RENDERED_COMPONENTS, _CROSS_POSE_DIMENSIONS, _FISHER_DIMENSIONS = 100, 64, 200, 350
+_RENDERED_DIMENSIONS, _RENDERED_COMPONENTS, _CROSS_POSE_DIMENSIONS = 100, 64, 200
 _STUDIO_COPIES, _TIGHT_REFERENCES = 2, 0.5
 
 app = typer.Typer(add_completion=False)
@@ -59,7 +59,7 @@ def photos(data: Path, yunet: Path) -> None:
     repeated = [each for each in training if each.source == "lfw" and photos_of[each.person] > 1 and each.series < 10]
     # LFW's thousands of frontal faces would swamp the turned ones, so they are pooled with CFP in no system.
     systems = [
-        (SystemRecipe(dimensions=_FISHER_DIMENSIONS).of_fisher_vectors(), others, repeated),
+        (SystemRecipe().of_fisher_vectors(), others, repeated),
         (SystemRecipe(), [each for each in training if each.source != "cfp"], []),
         (SystemRecipe(dimensions=_CROSS_POSE_DIMENSIONS).across_poses(), others, []),
     ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.fisher.dense_sift import dense_sift
+from faceviz.engine.fisher.dense_sift import dense_sift, places
 from faceviz.engine.fisher.vocabulary import Pull, affordable_components
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.members import read_system, system_members, try_out
@@ -48,7 +48,7 @@ def test_sift_counts_an_edge_in_the_bins_and_the_orientation_where_it_lies():
 
 
 def test_the_vector_is_the_naive_formula(vocabulary, crops):
-    rows, world = vocabulary.patches(crops[0]).rows.astype(float), vocabulary.world
+    rows, world = vocabulary.patches(dense_sift(crops[0], 4), places(8, 12)).rows.astype(float), vocabulary.world
     z = (rows[:, None] - world.means) / np.sqrt(world.variances)
     logs = np.log(world.weights) - 0.5 * (z**2 + np.log(world.variances)).sum(axis=2)
     gamma = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))[..., None]
@@ -81,6 +81,15 @@ def test_the_patches_of_all_the_faces_add_up_to_the_score(system, crops, yaw, is
     parts = Breakdown(system, [encoded(system, crop) for crop in crops[:2]], probe)
     assert parts.by_region.shape == (3, 8, 12)
     assert parts.by_region.sum() + parts.terms["constant"] == pytest.approx(parts.score, abs=1e-8)
+
+
+def test_single_precision_gives_the_same_cells(system, crops):
+    exact, single = (
+        Breakdown(each, [encoded(each, crops[0])], encoded(each, crops[1], 40))
+        for each in (system, system.in_single_precision)
+    )
+    assert single.by_region == pytest.approx(exact.by_region, abs=1e-5)
+    assert single.by_region.sum() + single.terms["constant"] == pytest.approx(single.score, abs=1e-8)
 
 
 def test_the_map_is_high_where_the_faces_agree(system, crops):

@@ -33,6 +33,12 @@ def dense_sift(crop: Pixels, stride: int) -> Floats:
     return np.sqrt(flat, out=flat)
 
 
+def mirrored(entries: Floats) -> Floats:
+    """The entries (..., LENGTH) in the order that the patch's mirror image would have them."""
+    by_bin = entries.reshape(*entries.shape[:-1], 8, 4, 4)
+    return by_bin[..., (4 - np.arange(8)) % 8, :, ::-1].reshape(entries.shape)
+
+
 @functools.cache
 def places(rows: int, columns: int) -> Floats:
     """Each patch's x and y (2, sizes × rows × columns), from −0.5 to 0.5."""

@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.fisher.dense_sift import BIN_SIDES, dense_sift, grid_shape, places
+from faceviz.engine.fisher.dense_sift import BIN_SIDES, dense_sift, grid_shape, mirrored, places
 from faceviz.engine.free_parts.expansion import Expansion
 from faceviz.engine.free_parts.fitting import em_steps, variance_floor
 from faceviz.engine.free_parts.mixture import Mixture
@@ -45,8 +45,10 @@ class Vocabulary:
     def see(self, crop: Pixels, yaw: float, _codebook: object = None) -> "Pull":
         return Pull(self, crop, yaw)
 
-    def patches(self, crop: Pixels) -> Expansion:
-        rows = _rows(dense_sift(crop, self.cell), places(*grid_shape(crop, self.cell)), self.mean, self.axes)
+    def patches(self, descriptors: Floats, where: Floats, side: int = 1) -> Expansion:
+        """The patches of a crop or, with a `side` of −1, their mirror images, which need no SIFT of their own."""
+        mean, axes = (self.mean, self.axes) if side > 0 else (mirrored(self.mean), mirrored(self.axes))
+        rows = _rows(descriptors, where * np.array([[side], [1]], np.float32), mean, axes)
         return Expansion(rows, self.world.centre, may_round=True, slack=_SLACK)
 
 
@@ -65,26 +67,16 @@ class Pull:
     @functools.cached_property
     def vector(self) -> Floats:
         """Per component, the sums of γ z and of γ (z² − 1) / √2; then the signed square root, at unit length."""
-        world = self.vocabulary.world
-        pulls = np.zeros((len(world.weights), 2, world.means.shape[1]))
-        for side, weight in _sides(self.yaw):
-            counted = None if self.weights is None else np.tile(self.weights[:, ::side].ravel(), len(BIN_SIDES))
-            seen = world.statistics(self.vocabulary.patches(self.crop[:, ::side]), counted)
-            shift, counts = seen.means - world.means, weight * seen.counts[:, None]
-            pulls[:, 0] += counts * shift / np.sqrt(world.variances)
-            pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
-        entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
-        sizes = np.abs(entries)
-        return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
+        return _encoded(self)[0]
 
     def by_region(self, shares: Floats) -> Floats:
         """Each entry's share (D,), handed to the cells (rows, columns) by their part in its component."""
-        members = _memberships(self)
-        return members @ (shares.reshape(members.shape[-1], -1).sum(axis=1) / members.sum(axis=(0, 1)))
+        members = _encoded(self)[1].astype(float)
+        return np.tensordot(shares.reshape(len(members), -1).sum(axis=1) / members.sum(axis=(1, 2)), members, 1)
 
     def kin_in(self, other: "Pull", row: int, column: int) -> Floats:
         """How far, from 0 to 1, each cell (rows, columns) of the other face uses the components of this cell."""
-        return np.minimum(_memberships(other), _memberships(self)[row, column]).sum(axis=-1)
+        return np.minimum(_encoded(other)[1], _encoded(self)[1][:, row, column, None, None]).sum(axis=0)
 
 
 def affordable_components(photos: int, wanted: int) -> int:
@@ -126,18 +118,26 @@ def _rows(descriptors: Floats, where: Floats, mean: Floats, axes: Floats) -> Flo
 
 
 def _sides(yaw: float) -> list[tuple[int, float]]:
-    """The steps along a row, 1 and −1 for the mirror image, with the weight of each."""
+    """The sides, 1 for the face and −1 for its mirror image, with the weight of each."""
     as_it_is = float(np.clip(0.5 + yaw / (2 * _ONE_SIDED_FROM), 0, 1))
     return [(side, weight) for side, weight in ((1, as_it_is), (-1, 1 - as_it_is)) if weight]
 
 
-@functools.lru_cache(maxsize=4)
-def _memberships(pull: Pull) -> Floats:
-    """Each cell's mean responsibilities (rows, columns, K). They are too large to keep for every face."""
-    vocabulary = pull.vocabulary
-    shape = len(BIN_SIDES), *grid_shape(pull.crop, vocabulary.cell), -1
-    members = 0.0
+@functools.lru_cache(maxsize=8)
+def _encoded(pull: Pull) -> tuple[Floats, Floats]:
+    """The vector, and each cell's mean responsibilities (K, rows, columns), which are too large for a face to keep."""
+    vocabulary, world = pull.vocabulary, pull.vocabulary.world
+    shape = grid_shape(pull.crop, vocabulary.cell)
+    descriptors, where = dense_sift(pull.crop, vocabulary.cell), places(*shape)
+    counted = np.tile((np.ones(shape) if pull.weights is None else pull.weights).ravel(), len(BIN_SIDES))
+    pulls = np.zeros((len(world.weights), 2, world.means.shape[1]))
+    members = np.zeros((len(world.weights), len(counted)), np.float32)
     for side, weight in _sides(pull.yaw):
-        by_size = vocabulary.world.responsibilities(vocabulary.patches(pull.crop[:, ::side])).reshape(shape)
-        members += by_size.sum(axis=0)[:, ::side] * (weight / len(by_size))
-    return np.asarray(members)
+        seen = world.statistics(vocabulary.patches(descriptors, where, side), weight * counted, members)
+        shift, counts = seen.means - world.means, seen.counts[:, None]
+        pulls[:, 0] += counts * shift / np.sqrt(world.variances)
+        pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
+    entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
+    sizes = np.abs(entries)
+    vector = np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
+    return vector, members.reshape(-1, len(BIN_SIDES), *shape).mean(axis=1)

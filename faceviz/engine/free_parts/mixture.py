@@ -74,13 +74,20 @@ class Mixture:
         _over_blocks(self._form(data), data, lambda block: np.divide(block.joint, block.total, result[block.rows].T))
         return result
 
-    def statistics(self, rows: Floats | Expansion, row_weights: Floats | None = None) -> Statistics:
-        """The E-step. Sums across tiles are always float64, and always in the rows' order."""
+    def statistics(
+        self, rows: Floats | Expansion, row_weights: Floats | None = None, tally: Floats | None = None
+    ) -> Statistics:
+        """The E-step. Sums across tiles are always float64, and always in the rows' order.
+
+        The weighted responsibilities are added to `tally` (K, n), if one is given.
+        """
         data = self.expansion(rows)
 
         def summed(block: _Block) -> Floats:
             at, terms, joint, total = block
             joint *= (1 if row_weights is None else row_weights[at].astype(joint.dtype)) / total
+            if tally is not None:
+                tally[:, at] += joint
             return _weighted_sums(terms, joint)
 
         log_density, by_block = _over_blocks(self._form(data), data, summed)

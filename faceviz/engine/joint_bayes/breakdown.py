@@ -98,17 +98,22 @@ class Breakdown:
         (a, b), factors = self.coordinates, self.coefficients
         on_gallery = 0.5 * (factors.gallery * a - factors.cross * b) / len(self.galleries)
         on_probe = 0.5 * (factors.probe * b - factors.cross * a)
-        pulls, owners = np.array([on_gallery, on_probe]), self.system.owners
-        # Both at once, since reading each part's large matrix is most of the time.
-        carried = [part.carry_back(pulls[:, owners == number]) for number, part in enumerate(self.system.parts)]
-        gallery, probe = zip(*carried, strict=True)
-        return np.array([*(self._map(face, gallery) for face in self.galleries), self._map(self.probe, probe)])
+        pulls, parts = np.array([on_gallery, on_probe]), self.system.parts
+        on_rows = [pulls[:, self.system.owners == n] @ part.model.directions.T for n, part in enumerate(parts)]
+        # Both sides at once, since reading each part's large matrix is most of the time.
+        on_entries = [part.carry_back(each) for part, each in zip(parts, on_rows, strict=True)]
+        sides = [*((face, 0) for face in self.galleries), (self.probe, 1)]
+        return np.array([self._map(face, side, on_rows, on_entries) for face, side in sides])
 
-    def _map(self, face: Encoding, pulls: Sequence[Floats]) -> Floats:
-        """One face's shares by region. `pulls` are on each part's entries."""
+    def _map(self, face: Encoding, side: int, on_rows: Sequence[Floats], on_entries: Sequence[Floats]) -> Floats:
+        """One face's shares by region, from both sides' pulls on each part's row (2, k) and entries (2, D)."""
         by_view: dict[View, Floats] = {}
-        for part, each, pull in zip(self.system.parts, face.descriptions, pulls, strict=True):
-            by_view[part.view] = by_view.get(part.view, 0) + each.seen.by_region(each.entries * pull)
+        for part, each, on_row, pulls in zip(self.system.parts, face.descriptions, on_rows, on_entries, strict=True):
+            shares = each.entries * pulls[side]
+            if pulls.dtype == np.float32:
+                # Its rounding, a few millionths of the score, is spread evenly.
+                shares += (on_row[side] @ each.row - shares.sum()) / len(shares)
+            by_view[part.view] = by_view.get(part.view, 0) + each.seen.by_region(shares)
         return np.sum([view.redrawn(cells, self.system.canvas, face.face) for view, cells in by_view.items()], axis=0)
 
 

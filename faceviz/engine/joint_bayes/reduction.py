@@ -11,6 +11,7 @@ from faceviz.engine.arrays import Bools, Floats
 _OVERSAMPLING = 100
 _POWER_STEPS = 3
 _GRAM_COLUMNS = 4096
+_LARGE_MATRIX = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Reduction:
 
     def apply(self, rows: Floats) -> Floats:
         """Unit rows (n, k) from descriptors (n, D)."""
-        return _at_unit_length(rows @ self.matrix - self.mean @ self.matrix)
+        return _at_unit_length(rows @ self.matrix - self.mean.astype(self.matrix.dtype) @ self.matrix)
 
     def as_bytes(self) -> tuple[np.ndarray, Floats]:
         """The matrix as small integers (D, k) times a step for each column (k,)."""
@@ -32,9 +33,10 @@ class Reduction:
 
     @classmethod
     def from_bytes(cls, mean: Floats, integers: np.ndarray, steps: Floats) -> "Reduction":
-        """The inverse of `as_bytes`, in double precision, so that the regions' shares add up to the score exactly."""
+        """The inverse of `as_bytes`. A large matrix is in single precision, since reading it takes most of the time."""
+        precision = np.float32 if integers.size > _LARGE_MATRIX else np.float64
         levels = min(max(int(integers.max()), -int(integers.min()), 1), cls.levels)
-        return cls(mean.astype(np.float64), integers * steps.astype(np.float64), levels)
+        return cls(mean.astype(np.float64), integers * steps.astype(precision), levels)
 
     def rounded(self) -> "Reduction":
         """The reduction as a file holds it, so that a model is fitted to just what it will later be given."""

@@ -51,9 +51,9 @@ class Part:
         return Description(entries / length, seen, reduced / length)
 
     def carry_back(self, pulls: Floats) -> Floats:
-        """Linear functions of the directions (n, k), as ones of the descriptor's entries (n, D)."""
+        """Linear functions of the reduced row (n, k), as ones of the descriptor's entries (n, D)."""
         matrix = self.reduction.matrix
-        on_rows = (pulls @ self.model.directions.T).astype(matrix.dtype)
+        on_rows = pulls.astype(matrix.dtype)
         # In pieces that OpenBLAS multiplies without copying them, which halves the time.
         return np.hstack([on_rows @ matrix[start : start + 256].T for start in range(0, len(matrix), 256)])
 
@@ -135,7 +135,7 @@ class System:
     @cached_property
     def in_single_precision(self) -> "System":
         """A copy with float32 reductions, which follows a drag twice as fast and scores the same to about 1e-5."""
-        single = [replace(part.reduction, matrix=part.reduction.matrix.astype(np.float32)) for part in self.parts]
+        single = [replace(p.reduction, matrix=p.reduction.matrix.astype(np.float32, copy=False)) for p in self.parts]
         return replace(self, parts=tuple(replace(p, reduction=r) for p, r in zip(self.parts, single, strict=True)))
 
     @property

@@ -51,7 +51,7 @@ class SystemRecipe:
     def of_fisher_vectors(self, components: int = 256) -> "SystemRecipe":
         """Their small variances are mostly noise, so they are barely whitened, and the covariances are shrunk."""
         views, em = {"head": CHEEK_AND_MIDLINE, "face": BROW_TO_CHIN}, replace(self.em, shrinkage=0.3)
-        return SystemRecipe((), self.dimensions, em, FISHER, views, CHEEK_AND_MIDLINE, components, 0.125, 31)
+        return SystemRecipe((), self.dimensions, em, FISHER, views, CHEEK_AND_MIDLINE, components, 0.125, 15)
 
 
 @dataclass(frozen=True, eq=False)
