@@ -50,7 +50,7 @@ def region_maps(breakdown: Breakdown) -> list[PatchMap]:
 def kin_map(system: System, face: Encoding, patch: int, other: Encoding) -> PatchMap:
     """The patches of the other face that share the components of this face's patch."""
     shared = system.kin(face, *divmod(patch, cell_grid(system).columns), other).ravel()
-    count = np.count_nonzero(shared >= _LEAST_KIN)
+    count = int(np.count_nonzero(shared >= _LEAST_KIN))
     return PatchMap(
         "Alike",
         f"{count or 'no'} patch{'es' * (count != 1)}",

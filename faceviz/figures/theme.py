@@ -97,7 +97,7 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK, PROJECTOR)}
 # Mid tones, which read on light and on dark. The counts share no factor, so that marks repeat late.
 _SPARES = (
     ("#159AA8", "#D6456F", "#6F9A1E", "#8A8F9C", "#A8643C", "#6A7BE8", "#B8860B"),
-    "h<>oD",
+    "<>hoD",
     ((4, 1.3), (3, 3), (1, 3), (9, 2)),
 )
 

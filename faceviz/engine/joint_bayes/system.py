@@ -18,7 +18,7 @@ from faceviz.engine.joint_bayes.sketches import PixelDecoder
 
 KEY, TITLE = "joint_bayes", "Joint Bayesian"
 CROSS_POSE, FISHER = "cross_pose", "fisher"
-TITLES = {KEY: TITLE, CROSS_POSE: "Cross-pose", FISHER: "Fisher vectors"}
+TITLES = {KEY: TITLE, CROSS_POSE: "Cross-pose", FISHER: "Fisher vector"}
 
 TURNS = (0.0, 45.0, 90.0)
 

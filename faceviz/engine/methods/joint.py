@@ -116,10 +116,10 @@ class CrossPose(SystemMethod):
 
 class Fisher(SystemMethod):
     key, title, meaning = system.FISHER, system.TITLES[system.FISHER], "made for everyday photos"
-    style, cell_reach, is_across_poses = Style("teal", "8", (2.5, 1)), 0.02, True
+    style, cell_reach, is_across_poses = Style("teal", "h", (7, 1, 3, 1)), 0.03, True
     crops: ClassVar = {"cheek_and_midline": CHEEK_AND_MIDLINE, "brow_to_chin": BROW_TO_CHIN}
     note = (
-        "join the two papers: they say how a face's patches pull on each component of a world model. "
+        "joins the two papers: it says how a face's patches pull on each component of a world model. "
         "Click a patch to see the patches of the other face that share its components"
     )
     switch = Switch("fisher", "Fisher vectors", "Joint Bayesian on how the patches pull on a world model")

@@ -19,7 +19,7 @@ _BRIEF_SUM = "The cells add up to the score, up to a constant."
 _INVITATION = "Click a patch to see its like on the other face."
 _KIN = (
     "The coloured patches belong to the same components of the world model as the chosen one, "
-    "so the score sets them against it. Esc brings the map back."
+    "by their look and their place. Esc brings the map back."
 )
 
 
