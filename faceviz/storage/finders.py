@@ -1,4 +1,4 @@
-"""Loading the face finders, and choosing between them."""
+"""Loading the face finders and the inspector, and choosing between the finders."""
 
 import os
 from collections.abc import Mapping
@@ -17,6 +17,7 @@ from faceviz.engine.faces.finding.cascades import Cascades
 from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
+from faceviz.engine.faces.inspector import Inspector
 from faceviz.engine.schemas import Json
 from faceviz.errors import InputError
 from faceviz.storage import locations
@@ -24,6 +25,7 @@ from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
 
 FORMAT, VERSION = "faceviz-finder", 1
+INSPECTOR_FORMAT, INSPECTOR_VERSION = "faceviz-inspector", 1
 _LARGEST_DETECTOR_BYTES = 16 * 2**20
 _DETECTOR_REMEDY = (
     "Download it with `faceviz data get detector`, or set FACEVIZ_DETECTOR to a YuNet file or to `builtin`."
@@ -64,6 +66,21 @@ def load_builtin_finder() -> FaceFinder:
 @cache
 def load_yaw_estimator() -> YawEstimator:
     return YawEstimator(_shipped("yaw"))
+
+
+@cache
+def load_inspector() -> Inspector:
+    arrays = read_arrays(inspector_path(), INSPECTOR_FORMAT, INSPECTOR_VERSION)[1]
+    return Inspector([arrays[name].astype(np.float32) for name in sorted(arrays)])
+
+
+def inspector_path() -> Path:
+    return locations.resource("models", "inspector.npz")
+
+
+def write_inspector(path: Path, inspector: Inspector, manifest: Json) -> None:
+    arrays = {f"layer.{number:02d}": layer.astype(np.float16) for number, layer in enumerate(inspector.layers)}
+    write_arrays(path, INSPECTOR_FORMAT, INSPECTOR_VERSION, manifest, arrays)
 
 
 def read_yunet(path: Path) -> YuNet:

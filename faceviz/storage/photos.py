@@ -34,6 +34,11 @@ class Photo:
     def grey(self) -> Pixels:
         return to_grey(self.pixels)
 
+    @property
+    def is_as_rendered(self) -> bool:
+        """Whether the pixels are those that the renderer made, and so show one upright, bare face."""
+        return self.exact_face is not None or self.scene is not None
+
     def to_reduced(self, face: Face) -> Face:
         return _rescaled(face, np.divide(self.pixels.shape[1::-1], self.size))
 

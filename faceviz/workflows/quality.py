@@ -11,10 +11,9 @@ _TINY_BELOW_SCALE = 0.5
 # Of the highlights, which depend less on skin tone than the mean does.
 _DARK_BELOW_LEVEL = 75.0
 _BLURRED_BELOW_DETAIL = 0.30
-# The mouth lies this many times as far from the eyes as the nose tip lies below them.
-_MOUTH_DROPS = (1.1, 4.0)
 _MOSTLY_INSIDE = 0.75
 _SAME_PHOTO_CORRELATION = 0.995
+_LIES = {90: "lies on its side, 90° clockwise", 180: "is upside down", 270: "lies on its side, 90° anticlockwise"}
 
 
 def quality_faults(crop: Floats, face: Face, recipe: CropRecipe, photo_size: tuple[int, int]) -> list[str]:
@@ -22,8 +21,8 @@ def quality_faults(crop: Floats, face: Face, recipe: CropRecipe, photo_size: tup
     faults = []
     outline = crop_outline(face, recipe)
     width = float(np.linalg.norm(outline[1] - outline[0]))
-    if not _MOUTH_DROPS[0] < face.size * recipe.width / width / recipe.nose_drop < _MOUTH_DROPS[1]:
-        faults.append("has five points that are not laid out like a face")
+    if face.turn:
+        faults.append(f"{_LIES[face.turn]}, and was turned upright")
     if width < _TINY_BELOW_SCALE * crop.shape[1]:
         faults.append(f"has a tiny face, {width:.0f} pixels wide where the crop has {crop.shape[1]}")
     elif fine_detail(crop) < _BLURRED_BELOW_DETAIL:

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.face import Face, rotation
 from faceviz.errors import InputError
 
 _THREE_QUARTER = 45.0
@@ -47,8 +47,10 @@ def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
     """The similarity (2, 3) that takes photo pixels to crop pixels."""
     points = face.array
     eyes, nose, mouth = points[:2].mean(axis=0), points[2], points[3:].mean(axis=0)
-    roll = _roll(points[1] - points[0], mouth - eyes, abs(face.yaw))
-    along = np.array([np.cos(roll), np.sin(roll)])
+    # A profile is not levelled, so the photo's turn is undone first.
+    to_file = rotation(face.turn)
+    roll = _roll((points[1] - points[0]) @ to_file, (mouth - eyes) @ to_file, abs(face.yaw))
+    along = to_file @ (np.cos(roll), np.sin(roll))
     down = np.array([-along[1], along[0]])
 
     drop = (nose - eyes) @ down

@@ -2,11 +2,13 @@
 
 Points are (x, y) pixels with whole numbers at pixel centres. Left means the image's left.
 Yaw is in degrees, positive when the nose points to the image's right.
+In a photo that lies on its side or upside down the points are still the file's, but left and right are the upright
+picture's.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol, TypeAlias
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, NamedTuple, Protocol, TypeAlias
 
 import cv2
 import numpy as np
@@ -14,7 +16,7 @@ from msgspec import Meta
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.schemas import MOST_PIXELS_ACROSS
+from faceviz.engine.schemas import MOST_PIXELS_ACROSS, OPTIONAL
 
 # How far off a finder's points are taken to be: each coordinate's standard deviation, as a fraction of the face's size.
 JITTER = 0.02
@@ -26,6 +28,9 @@ Coordinate: TypeAlias = Annotated[float, Meta(ge=-MOST_PIXELS_ACROSS, le=MOST_PI
 Points: TypeAlias = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Meta(min_length=5, max_length=5)]
 Yaw: TypeAlias = Annotated[float, Meta(ge=-180, le=180)]
 FinderName: TypeAlias = Literal["yunet", "builtin", "given"]
+# The degrees clockwise by which a photo lies turned from upright.
+Turn: TypeAlias = Literal[0, 90, 180, 270]
+TURNS: tuple[Turn, ...] = (0, 90, 180, 270)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Face:
     points: Points
     yaw: Yaw
     finder: FinderName
+    turn: Turn = field(default=0, metadata=OPTIONAL)
 
     @property
     def array(self) -> Floats:
@@ -46,13 +52,30 @@ class Face:
         return float(np.linalg.norm(points[3:].mean(axis=0) - points[:2].mean(axis=0)))
 
 
+class Findings(NamedTuple):
+    """`near_misses` are the best of what a finder rejected. There are none if it found a face."""
+
+    faces: list[Face]
+    near_misses: list[Face]
+
+
 class FaceFinder(Protocol):
+    def search(self, image: Pixels) -> Findings:
+        """Search an RGB (H, W, 3) or grey (H, W) image as it lies."""
+
     def find(self, image: Pixels) -> list[Face]:
-        """Every face in an RGB (H, W, 3) or grey (H, W) image, largest first."""
+        """Every face in the image as it lies, largest first."""
+        return self.search(image).faces
 
 
 def as_points(array: ArrayLike) -> Points:
     return tuple((float(x), float(y)) for x, y in np.asarray(array).reshape(len(POINT_NAMES), 2))
+
+
+def rotation(turn: Turn) -> Floats:
+    """The exact matrix (2, 2) that takes directions in the upright picture to those in the file."""
+    cos, sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[turn // 90]
+    return np.array([[cos, -sin], [sin, cos]], float)
 
 
 def nearest_pose(poses: Iterable[float], yaw: float) -> float:

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.crops import CropKind, Crops, cut
-from faceviz.engine.faces.face import Face, FinderName, Points, as_points, nearest_pose
+from faceviz.engine.faces.face import TURNS, Face, FinderName, Points, as_points, nearest_pose
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.methods import CROP_KINDS
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
+from faceviz.workflows.doubts import doubts_about
 from faceviz.workflows.subjects import Subject, find_subject
 
 _FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
@@ -21,6 +22,7 @@ _HEAD_KINDS: dict[str, CropKind] = {"head": HEAD}
 # LFW comes roughly aligned, with the named person at the centre.
 _LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 _FACE_FIELDS = [("faces", np.int32), ("finder", np.int8), ("rendered", bool), ("estimate", float), ("pose", float)]
+_DOUBT_FIELDS = [("turn", np.int16), ("covered", bool), ("impossible", bool)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray |
 
 
 def face_of(record: np.ndarray, pose: float) -> Face:
-    return Face(as_points(record["points"]), pose, _FINDERS[int(record["finder"])])
+    return Face(as_points(record["points"]), pose, _FINDERS[int(record["finder"])], TURNS[int(record["turn"]) // 90])
 
 
 def crops_of(record: np.ndarray) -> Crops:
@@ -83,6 +85,8 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
     record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array
     for name, kind in kinds.items():
         record[name] = cut(kind, photo.grey, reduced)
+    doubts = doubts_about(photo, replace(face, yaw=pose))
+    record["turn"], record["covered"], record["impossible"] = face.turn, bool(doubts.cover), bool(doubts.point_fault)
     return record
 
 
@@ -91,7 +95,7 @@ def _record_type(*kinds: tuple[str, CropKind]) -> np.dtype:
     face = Face(as_points(HEAD.points), 0.0, "given")
     blanks = {name: cut(kind, np.zeros((1, 1), np.uint8), face) for name, kind in kinds}
     crops = [(name, crop.dtype, crop.shape) for name, crop in blanks.items()]
-    return np.dtype([*_FACE_FIELDS, ("points", float, (5, 2)), *crops])
+    return np.dtype([*_FACE_FIELDS, *_DOUBT_FIELDS, ("points", float, (5, 2)), *crops])
 
 
 def _check_inside(points: Points, size: tuple[int, int]) -> None:

@@ -24,6 +24,7 @@ class Item:
 
     `face` has that pose as its yaw. `crops` are all that the methods look at, and `crop` is the paper's.
     A row of embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
+    One that is `covered`, or has `impossible_points`, is used, since leaving out hard photos would flatter the figures.
     """
 
     entry: Entry
@@ -36,6 +37,8 @@ class Item:
     rendered: bool = False
     correction: Correction | None = None
     fault: str = ""
+    covered: bool = False
+    impossible_points: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.face import Face, as_points, to_grey
+from faceviz.engine.faces.face import FaceFinder, Findings, to_grey
 from faceviz.engine.faces.finding.cascades import Cascades
 from faceviz.engine.faces.finding.frames import frame_of, mirrored, to_frame, to_photo, unit_of
-from faceviz.engine.faces.finding.search import SMALLEST_PHOTO, distinct_faces, same_place
+from faceviz.engine.faces.finding.search import MOST_NEAR_MISSES, SMALLEST_PHOTO, findings, same_place
 from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 
@@ -17,27 +17,24 @@ _MOST_PROPOSALS = 3000
 _TRIES_PER_PLACE = 3
 _SMALLEST_UNIT = 5.5
 # Log odds that a candidate needs after each stage.
-_SCREEN_ODDS, _ROUGH_ODDS, _FACE_ODDS = -2.0, -1.0, 7.0
+_SCREEN_ODDS, _ROUGH_ODDS, _NEAR_MISS_ODDS, _FACE_ODDS = -2.0, -1.0, -4.0, 7.0
 # A doubtful face must not outrank a sure one by being larger.
 _SURE_ODDS, _RIVAL_ODDS = 16.0, 11.0
 
 
-class BuiltinFinder:
+class BuiltinFinder(FaceFinder):
     def __init__(self, cascades: Cascades, networks: Mapping[str, Network], yaw: YawEstimator) -> None:
         self._cascades, self._networks, self._yaw = cascades, networks, yaw
 
-    def find(self, image: Pixels) -> list[Face]:
+    def search(self, image: Pixels) -> Findings:
         grey = np.ascontiguousarray(to_grey(image))
         if min(grey.shape) < SMALLEST_PHOTO:
-            return []
+            return Findings([], [])
         found = self.locate(grey)
         needed = _RIVAL_ODDS if found and found[0][0] >= _SURE_ODDS else _FACE_ODDS
-        faces = (
-            (Face(as_points(points), self._yaw.estimate(grey, points), "builtin"), frame_of(points))
-            for odds, points in found
-            if odds >= needed
-        )
-        return distinct_faces(faces, grey.shape)
+        accepted = (points for odds, points in found if odds >= needed)
+        missed = [points for odds, points in found[:MOST_NEAR_MISSES] if odds >= _NEAR_MISS_ODDS]
+        return findings(grey, accepted, lambda: missed, self._yaw, "builtin")
 
     def locate(self, grey: Pixels) -> list[tuple[float, Floats]]:
         """The verifier's log odds and the points (5, 2) of every candidate that reached it, best first."""

@@ -30,6 +30,11 @@ def unit_of(frame: Floats) -> float:
     return float(np.hypot(*frame[:, 0]))
 
 
+def roll_of(frame: Floats) -> float:
+    """The frame's roll in radians, clockwise."""
+    return float(np.arctan2(frame[1, 0], frame[0, 0]))
+
+
 def to_photo(frame: Floats, points: Floats) -> Floats:
     return points @ frame[:, :2].T + frame[:, 2]
 

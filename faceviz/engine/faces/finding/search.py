@@ -1,6 +1,6 @@
 """Before and after detecting: pad and rescale the photo, then sort out the candidates."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -8,11 +8,13 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.alignment import CropRecipe, crop_transform
-from faceviz.engine.faces.face import Face
-from faceviz.engine.faces.finding.frames import unit_of
+from faceviz.engine.faces.face import Face, FinderName, Findings, as_points
+from faceviz.engine.faces.finding.frames import frame_of, unit_of
+from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.errors import InputError
 
 SMALLEST_PHOTO = 12
+MOST_NEAR_MISSES = 4
 _GREATEST_GAIN = 12.0
 
 
@@ -46,6 +48,19 @@ def stretched(grey: Pixels) -> Pixels:
 def same_place(frame: Floats, other: Floats) -> bool:
     """Whether two frames are too close to belong to two faces."""
     return bool(np.hypot(*(frame[:, 2] - other[:, 2])) < max(unit_of(frame), unit_of(other)))
+
+
+def findings(
+    grey: Pixels, found: Iterable[Floats], rejected: Callable[[], Iterable[Floats]], yaw: YawEstimator, name: FinderName
+) -> Findings:
+    """The findings for points (5, 2) that come best first. The `rejected` ones are asked for if there is no face."""
+
+    def placed(points: Floats) -> tuple[Face, Floats]:
+        return Face(as_points(points), yaw.estimate(grey, points), name), frame_of(points)
+
+    if faces := distinct_faces(map(placed, found), grey.shape):
+        return Findings(faces, [])
+    return Findings([], [face for points in rejected() for face in distinct_faces([placed(points)], grey.shape)])
 
 
 def distinct_faces(best_first: Iterable[tuple[Face, Floats]], shape: tuple[int, ...]) -> list[Face]:

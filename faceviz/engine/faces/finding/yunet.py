@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.face import Face, as_points, to_grey
+from faceviz.engine.faces.face import FaceFinder, Findings, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, mirrored, to_photo, view
 from faceviz.engine.faces.finding.search import (
+    MOST_NEAR_MISSES,
     SMALLEST_PHOTO,
     Canvas,
     canvas_of,
-    distinct_faces,
+    findings,
     same_place,
     stretched,
 )
@@ -41,15 +42,27 @@ class YuNet:
         """The score and points (5, 2) of each face, best first."""
         return self._search(grey, _canvases(grey)) or self._search(grey, _profile_canvases(grey))
 
-    def _search(self, grey: Pixels, canvases: Iterable[Canvas]) -> list[tuple[float, Floats]]:
+    def near_misses(self, grey: Pixels) -> list[Floats]:
+        """The points (5, 2) of the best candidates that fill much of the photo, however little they convince."""
+        missed = []
+        for points in self._candidates([next(_canvases(grey)), *_profile_canvases(grey)])[:MOST_NEAR_MISSES]:
+            looks = self._look(self._far, grey, points, _FAR_LOOK) + self._look(self._near, grey, points, _NEAR_LOOK)
+            if looks:
+                missed.append(_mean(looks)[1])
+        return missed
+
+    def _candidates(self, canvases: Iterable[Canvas]) -> list[Floats]:
         candidates = [
             (score, canvas.to_photo(points))
             for canvas in canvases
             for score, points in self._detect(self._searcher, canvas.pixels)
         ]
+        return [points for _, points in sorted(candidates, key=lambda candidate: -candidate[0])]
+
+    def _search(self, grey: Pixels, canvases: Iterable[Canvas]) -> list[tuple[float, Floats]]:
         found: list[tuple[float, Floats]] = []
         taken: list[Floats] = []
-        for _, points in sorted(candidates, key=lambda candidate: -candidate[0]):
+        for points in self._candidates(canvases):
             frame = frame_of(points)
             if not any(same_place(frame, other) for other in taken) and (face := self._refine(grey, points)):
                 found.append(face)
@@ -102,19 +115,16 @@ class YuNet:
         return [(float(row[14]), row[4:14].reshape(5, 2) - 0.5) for row in rows.astype(np.float64)]
 
 
-class YuNetFinder:
+class YuNetFinder(FaceFinder):
     def __init__(self, yunet: YuNet, yaw: YawEstimator) -> None:
         self.yunet, self._yaw = yunet, yaw
 
-    def find(self, image: Pixels) -> list[Face]:
+    def search(self, image: Pixels) -> Findings:
         grey = np.ascontiguousarray(to_grey(image))
         if min(grey.shape) < SMALLEST_PHOTO:
-            return []
-        faces = (
-            (Face(as_points(points), self._yaw.estimate(grey, points), "yunet"), frame_of(points))
-            for _, points in self.yunet.locate(grey)
-        )
-        return distinct_faces(faces, grey.shape)
+            return Findings([], [])
+        found = (points for _, points in self.yunet.locate(grey))
+        return findings(grey, found, lambda: self.yunet.near_misses(grey), self._yaw, "yunet")
 
 
 def _mean(looks: list[tuple[float, Floats]]) -> tuple[float, Floats]:

@@ -1,0 +1,59 @@
+"""A small convolutional network that says whether a face lies at five points, and what covers it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.alignment import standardise
+from faceviz.engine.faces.finding.frames import frame_of, view
+
+SIDE, PIXELS_PER_UNIT, MAP_SIDE = 64, 23.0, 16
+# Each 3x3 convolution's channels and stride. The maps are read from the last but one.
+CONVOLUTIONS = ((16, 2), (32, 2), (48, 2), (48, 1), (48, 1), (64, 2))
+PARTS = ("eyes", "mouth")
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """Log odds that a face lies at the points, that each of `PARTS` is covered, and that each cell is.
+
+    `cell_odds` (parts, MAP_SIDE, MAP_SIDE) span the view, which is SIDE / PIXELS_PER_UNIT face units wide.
+    """
+
+    face_odds: float
+    part_odds: Floats
+    cell_odds: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Inspector:
+    """`layers` are the convolutions, then the maps, the hidden layer and the odds. Each one's last row is its bias."""
+
+    layers: Sequence[Floats]
+
+    def inspect(self, grey: Pixels, points: Floats) -> Inspection:
+        """The mean of the network's answers for the face at the points (5, 2) and for its mirror image."""
+        face = standardise(view(grey, frame_of(points), SIDE, PIXELS_PER_UNIT))
+        odds, cells = self.predict(np.array([face, face[:, ::-1]]))
+        mean = odds.mean(axis=0)
+        return Inspection(float(mean[0]), mean[1:], (cells[0] + cells[1, ..., ::-1]) / 2)
+
+    def predict(self, views: Floats) -> tuple[Floats, Floats]:
+        """Log odds (N, 1 + parts) and (N, parts, MAP_SIDE, MAP_SIDE), for standardised views (N, SIDE, SIDE)."""
+        *convolutions, to_cells, to_hidden, to_odds = self.layers
+        active = [views[..., None]]
+        for layer, (_, stride) in zip(convolutions, CONVOLUTIONS, strict=True):
+            padded = np.pad(active[-1], ((0, 0), (1, 1), (1, 1), (0, 0)))
+            windows = sliding_window_view(padded, (3, 3), (1, 2))[:, ::stride, ::stride].transpose(0, 1, 2, 4, 5, 3)
+            active.append(np.maximum(_affine(windows.reshape(*windows.shape[:3], -1), layer), 0))
+        hidden = np.maximum(_affine(active[-1].reshape(len(views), -1), to_hidden), 0)
+        # Each place gives 2x2 cells.
+        cells = _affine(active[-2], to_cells).reshape(*active[-2].shape[:3], len(PARTS), 2, 2)
+        return _affine(hidden, to_odds), cells.transpose(0, 3, 1, 4, 2, 5).reshape(-1, len(PARTS), MAP_SIDE, MAP_SIDE)
+
+
+def _affine(inputs: Floats, layer: Floats) -> Floats:
+    return (inputs.reshape(-1, inputs.shape[-1]) @ layer[:-1] + layer[-1]).reshape(*inputs.shape[:-1], -1)
