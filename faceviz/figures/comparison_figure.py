@@ -8,8 +8,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.figures import patch_maps
 from faceviz.figures.charts import photo
+from faceviz.figures.hatching import crop_hatching
 from faceviz.figures.print_charts import draw_chart
 from faceviz.figures.saving import PrintFigure, print_figure, save_figure
 from faceviz.figures.score_curves import method_strip
@@ -44,6 +46,7 @@ def comparison_figure(
 ) -> PrintFigure:
     """The `fourth_map` is "averaging", the `rule`'s "share", or the "truth". `spreads` are error bars."""
     probes = [each for each in (comparison, against) if each]
+    recipe = comparison.model.worlds.recipe.crop
     maps = [_maps(each, fourth_map, rule, as_log_odds) for each in probes]
     notes = dict.fromkeys(
         [*(each.note for row in maps for each in row), *(w for each in probes for w in each.warnings)]
@@ -59,10 +62,10 @@ def comparison_figure(
         _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
         _write(figure, 0.85, wording.reference_note(comparison), color=LIGHT.muted)
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
-        _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery)
+        _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery, recipe)
         for row, (each, name) in enumerate(zip(probes, story.PROBE_NAMES if against else ["Probe"], strict=False)):
             top = _HEAD + _CAPTION + row * (_CAPTION + panel)
-            _draw_side(_axes(figure, lefts[1], top, _PANEL, panel), name, each.probe)
+            _draw_side(_axes(figure, lefts[1], top, _PANEL, panel), name, each.probe, recipe)
             for left, patch_map in zip(lefts[2:], maps[row], strict=True):
                 axes = _axes(figure, left, top, _PANEL, panel)
                 draw_chart(axes, patch_maps.face_chart(each, patch_map, look))
@@ -106,8 +109,8 @@ def _caption(axes: Axes, title: str, subtitle: str) -> None:
         axes.annotate(text, (0, 1), (0, rise), xycoords="axes fraction", textcoords="offset points", **style)
 
 
-def _draw_side(axes: Axes, role: str, side: AlignedFace) -> None:
-    draw_chart(axes, photo("", patch_maps.display_grey(side.crop)))
+def _draw_side(axes: Axes, role: str, side: AlignedFace, recipe: CropRecipe) -> None:
+    draw_chart(axes, photo("", patch_maps.display_grey(side.crop), *crop_hatching(side, recipe)))
     name = wording.printable(wording.file_name(side.name))
     title = f"{role} {wording.degrees(side.face.yaw)}{', rendered' if side.rendered else ''}"
     _caption(axes, title, name if len(name) <= 26 else f"…{name[-25:]}")

@@ -15,6 +15,7 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import DEFAULT_PRESET
 from faceviz.figures.charts import Chart, Image, colour_bar, picture_chart
+from faceviz.figures.hatching import crop_hatching
 from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace
@@ -204,7 +205,8 @@ def face_chart(comparison: Comparison, patch_map: PatchMap, look: Look, selected
         others = used & ~grid.mask(selected) & np.isfinite(patch_map.levels)
         cells.pixels.reshape(-1, 4)[others, 3] = round(255 * _UNSELECTED_OPACITY)
     face, lines = _face_and_lines(comparison.probe, look.opacity)
-    layers = [face] if look.hidden else [face, cells, lines]
+    hatched = crop_hatching(comparison.probe, comparison.model.worlds.recipe.crop)
+    layers = [face] if look.hidden else [face, cells, lines, *hatched]
     banner = "" if look.hidden else patch_map.note
     return picture_chart(crop.shape[1], crop.shape[0], *layers, rendered=comparison.probe.rendered, banner=banner)
 

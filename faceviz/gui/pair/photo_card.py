@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import CropRecipe, crop_outline
+from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.face import Face
 from faceviz.figures.joint_views import face_crop
 from faceviz.figures.patch_maps import display_grey
@@ -80,7 +81,7 @@ class PhotoCard(Panel):
         # A hidden card keeps this, and must not keep a whole model alive.
         model = controller.comparison and weakref.ref(controller.comparison.model)
         controls = self._has_controls, bool(pair.also_gallery), bool(pair.against)
-        return pair.subject(self.slot), model, controller.joint_method, self._is_loading, controls
+        return pair.subject(self.slot), model, controller.joint_method, self._is_loading, controls, self._cover
 
     def refresh(self) -> None:
         subject, comparison = self.controller.pair.subject(self.slot), self.controller.comparison
@@ -97,7 +98,7 @@ class PhotoCard(Panel):
         self._crop.setFixedSize(round(self.px(32)), round(self.px(38)))
         if self._strip:
             self._strip.setVisible(has_controls or bool(self.controller.pair.also_gallery))
-        self.view.show_subject(subject, self._outline)
+        self.view.show_subject(subject, self._outline, self._cover)
         self.pose.setEnabled(face is not None)
         tip = "The yaw that the methods assume. It does not turn the head" if face else "There is no face yet"
         if face and comparison:
@@ -105,6 +106,12 @@ class PhotoCard(Panel):
         self.pose.setToolTip(tip)
         with QSignalBlocker(self.pose):
             self.pose.setValue(round(face.yaw) if face else 0)
+
+    @property
+    def _cover(self) -> Cover | None:
+        subject, aligned = self.controller.pair.subject(self.slot), self.aligned
+        # The comparison lags behind a new photo.
+        return aligned.cover if subject and aligned and aligned.name == subject.photo.name else None
 
     @property
     def _is_loading(self) -> bool:

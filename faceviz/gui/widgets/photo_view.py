@@ -8,9 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.face import Face, as_points
+from faceviz.engine.faces.cover import Cover
+from faceviz.engine.faces.face import Face, Turn, as_points
+from faceviz.engine.faces.turns import to_file, to_upright, upright_pixels, upright_size
 from faceviz.errors import InputError
 from faceviz.figures.charts import Axis, Chart, Dots, Image, Line
+from faceviz.figures.hatching import hatch_line, hatching
 from faceviz.gui.charts.view import Pointer
 from faceviz.gui.charts.zoom import ZoomView
 from faceviz.gui.widgets.canvas import ARROWS
@@ -29,7 +32,10 @@ _FRAMED_WIDTH = 3.0
 
 
 class PhotoView(ZoomView):
-    """A photo's view. Keys 1 to 5 choose a point, and the arrows nudge it."""
+    """A photo's view. Keys 1 to 5 choose a point, and the arrows nudge it.
+
+    The chart shows the photo upright. The faces that come in and the points that go out are in the file's pixels.
+    """
 
     drag_start = 0.0
     points_edited = Signal(object, object)  # The points, and the gesture that they belong to.
@@ -43,6 +49,8 @@ class PhotoView(ZoomView):
         self._subject: Subject | None = None
         self._outline_of: Callable[[Face], Floats] = lambda face: face.array[:0]
         self._picture: Image | None = None
+        self._turn: Turn = 0
+        self._cover: Cover | None = None
         self._points = Dots(())
         self._placed: list[Floats] | None = None
         self._active_point: int | None = None
@@ -50,18 +58,21 @@ class PhotoView(ZoomView):
         self._gesture = object()
         self._show()
 
-    def show_subject(self, subject: Subject | None, outline_of: Callable[[Face], Floats]) -> None:
+    def show_subject(
+        self, subject: Subject | None, outline_of: Callable[[Face], Floats], cover: Cover | None = None
+    ) -> None:
         """Show the photo and its faces. `outline_of` gives the corners of a face's crop."""
         before, self._subject, self._outline_of = self._subject, subject, outline_of
+        self._cover, turn = cover, subject.face.turn if subject and subject.face else 0
         if subject is None:
             self._placed = self._dragged_from = self._picture = None
         elif before is None or before.photo is not subject.photo or (before.face is None) != (subject.face is None):
             self._placed, self._dragged_from = [] if subject.face is None else None, None
-            width, height = subject.photo.size
-            self._picture = Image(subject.photo.pixels, (-0.5, -0.5, width - 0.5, height - 0.5))
-            self._frame(subject.face if len(subject.found) <= 1 else None)
+            self._take_picture(subject, turn)
+        elif turn != self._turn and self._dragged_from is None:
+            self._take_picture(subject, turn)
         elif subject.face and before.face != subject.face and self._dragged_from is None:
-            (left, top), (right, bottom) = np.sort(subject.face.array, axis=0)[[0, -1]]
+            (left, top), (right, bottom) = np.sort(self._shown(subject.face.array), axis=0)[[0, -1]]
             if not self.box.viewRect().intersects(QRectF(left, top, right - left, bottom - top)):
                 self._frame(subject.face)
         self._show()
@@ -77,19 +88,19 @@ class PhotoView(ZoomView):
             self._show()
 
     def to_view(self, point: Floats) -> QPointF:
-        return self.to_widget(*point)
+        return self.to_widget(*self._shown(point))
 
     @property
     def zoom_anchor(self) -> QPointF:
         face, point = self._face, self._active_point
-        return QPointF(*face.array[point]) if face and point is not None else super().zoom_anchor
+        return QPointF(*self._shown(face.array[point])) if face and point is not None else super().zoom_anchor
 
     def on_press(self, pointer: Pointer) -> None:
         self._gesture = object()
         if self._placed is not None:
             self._place(np.array([pointer.x, pointer.y]))
         elif self._face and (hit := self.dot_at(pointer, self._points)):
-            self._active_point, self._dragged_from = hit[1], self._face.array[hit[1]]
+            self._active_point, self._dragged_from = hit[1], self._shown(self._face.array[hit[1]])
         elif face := self._other_face_at(pointer):
             self.face_picked.emit(face)
             self._frame(face)
@@ -135,7 +146,7 @@ class PhotoView(ZoomView):
             self._active_point, self._dragged_from, self._gesture = int(event.text()) - 1, None, object()
         elif face and event.key() in ARROWS and self._active_point is not None and not self.asks_to_pan(event):
             pixel = self.box.viewRect().width() / self.box.width()
-            self._move_point(face.array[self._active_point] + pixel * np.array(ARROWS[event.key()]))
+            self._move_point(self._shown(face.array[self._active_point]) + pixel * np.array(ARROWS[event.key()]))
         else:
             super().keyPressEvent(event)
         self._show()
@@ -153,6 +164,18 @@ class PhotoView(ZoomView):
     def _face(self) -> Face | None:
         return self._subject.face if self._subject else None
 
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self._subject.photo.size if self._subject else (1, 1)
+
+    def _shown(self, points: Floats) -> Floats:
+        return to_upright(np.asarray(points), self._turn, self._size)
+
+    def _take_picture(self, subject: Subject, turn: Turn) -> None:
+        self._turn, (width, height) = turn, upright_size(self._size, turn)
+        self._picture = Image(upright_pixels(subject.photo.pixels, turn), (-0.5, -0.5, width - 0.5, height - 0.5))
+        self._frame(subject.face if len(subject.found) <= 1 else None)
+
     def _show(self) -> None:
         subject, picture, placed = self._subject, self._picture, self._placed
         if subject is None or picture is None:
@@ -164,14 +187,16 @@ class PhotoView(ZoomView):
         if placed is not None:
             lead = "No face found. " if subject.face is None and not placed else ""
             banner = f"{lead}Click {_PROMPTS[len(placed)]} ({len(placed) + 1} of 5)."
-        points = subject.face.array if subject.face and placed is None else placed or []
+        points = self._shown(subject.face.array) if subject.face and placed is None else placed or []
         active = self._active_point if self.hasFocus() else None
         colours = ["#FFFFFF" if number == active else _POINT_COLOUR for number in range(len(points))]
         self._points = Dots(points, colours, radius=3.2 / self.theme.scale**0.5, edge="#BE000000")
         rings = (np.vstack([corners, corners[:1]]).T for corners in outlines)
         lines = (Line(x, y, "#FFFFFF", width=1.2, dashed=bool(n), halo=True) for n, (x, y) in enumerate(rings))
         left, top, right, bottom = picture.box
-        layers = picture, *lines, self._points
+        cover, face = self._cover, subject.face
+        hatched = [hatch_line(self._shown(hatching(cover, face)))] if cover and face and placed is None else []
+        layers = picture, *hatched, *lines, self._points
         rendered = subject.photo.rendered
         self.show_chart(Chart("", Axis(left, right), Axis(bottom, top), layers, True, True, rendered, banner))
 
@@ -179,16 +204,16 @@ class PhotoView(ZoomView):
         """Zoom to the face, or without one to the whole photo."""
         window = None
         if face and self._subject:
-            (x, y), side = face.array.mean(axis=0), max(_FRAMED_WIDTH * face.size, 16)
+            (x, y), side = self._shown(face.array).mean(axis=0), max(_FRAMED_WIDTH * face.size, 16)
             # The points of a turned face lie towards the side that it looks to.
             x -= 0.55 * face.size * np.sin(np.radians(face.yaw))
-            photo = QRectF(-0.5, -0.5, *self._subject.photo.size)
+            photo = QRectF(-0.5, -0.5, *upright_size(self._size, self._turn))
             window = QRectF(x - side / 2, y - 0.58 * side, side, side).intersected(photo) or None
         self.zoom.look_at(window)
 
     def _outline(self, face: Face) -> Floats:
         try:
-            return self._outline_of(face)
+            return self._shown(self._outline_of(face))
         except InputError:  # The page says what is wrong with the points.
             return face.array[:0]
 
@@ -208,12 +233,12 @@ class PhotoView(ZoomView):
     def _move_point(self, target: Floats) -> None:
         if self._subject and self._subject.face:
             points = self._subject.face.array
-            points[self._active_point] = np.clip(target, 0, np.subtract(self._subject.photo.size, 1))
+            points[self._active_point] = np.clip(to_file(target, self._turn, self._size), 0, np.subtract(self._size, 1))
             self.points_edited.emit(as_points(points), self._gesture)
 
     def _place(self, point: Floats) -> None:
         self._placed = placed = [*(self._placed or []), point]
         if len(placed) == len(_PROMPTS):
             self._placed = None if self._face else []
-            self.points_edited.emit(as_points(placed), None)
+            self.points_edited.emit(as_points(to_file(np.array(placed), self._turn, self._size)), None)
             self.edit_ended.emit()

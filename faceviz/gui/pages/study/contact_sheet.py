@@ -23,7 +23,14 @@ def mark_of(item: Item) -> str:
     """Why a photo needs a look, in a word or two."""
     if item.correction and item.correction.left_out:
         return "left out"
-    return "not used" if item.fault else "corrected" if item.correction else ""
+    marks = {
+        "not used": item.fault,
+        "bad points": item.impossible_points,
+        "corrected": item.correction,
+        "covered": item.covered,
+        "turned": item.face and item.face.turn,
+    }
+    return next((mark for mark, applies in marks.items() if applies), "")
 
 
 class Crops(QAbstractListModel):

@@ -17,6 +17,7 @@ from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.workflows.study.results import FaceSet, Item
 
 _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
+_MARKED = "Photos that are not used, have impossible points, are covered or turned, or that you corrected"
 _NO_PATCHES = (
     "Patch views are off: embeddings hold no pixels, so there are no crops to show or correct.\n"
     "Joint Bayesian and the baselines work on the vectors as they are."
@@ -97,7 +98,7 @@ class DataStep(QWidget):
         counts = {"all": len(chosen), "marked": len(marked), "skipped": len(faces.skipped) if faces else 0}
         for key, choice in self.lists.items():
             choice.setText(f"{_LISTS[key]} ({counts[key]:,})")
-            choice.setToolTip("Photos that are not used, or that you corrected" if key == "marked" else "")
+            choice.setToolTip(_MARKED if key == "marked" else "")
         key = next(key for key, choice in self.lists.items() if choice.isChecked())
         enable(self.everyone, bool(cells), "Select people or poses in the table to narrow the sheet")
         self._count.setText("the table's selection" if cells and key != "skipped" else "")

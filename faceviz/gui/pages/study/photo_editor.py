@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, Points
+from faceviz.engine.faces.turns import turn_of
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.page import PageContext
@@ -99,7 +100,7 @@ class PhotoEditor(QWidget):
         if item and subject:
             # Stored points show at once, before the set has been cropped again.
             points = self._moved or correction.points
-            face = Face(points, pose if math.isfinite(pose) else 0, "given") if points else item.face
+            face = Face(points, pose if math.isfinite(pose) else 0, "given", turn_of(points)) if points else item.face
             self.subject = subject = replace(subject, face=face)
         self.view.show_subject(subject, lambda face: crop_outline(face, CropRecipe()))
         self._title.setText(f"{item.entry.person}  {pose_words(pose)}" if item else "Correct a photo")
@@ -131,6 +132,10 @@ class PhotoEditor(QWidget):
             return "This photo is left out. Press Leave out again to take it back."
         if self.item and self.item.fault:
             return f"Not used: {self.item.fault}"
+        if self.item and self.item.impossible_points:
+            return "These points cannot be right, so the crop is wrong. Drag them, or leave the photo out."
+        if self.item and self.item.covered:
+            return "This face is covered, as by sunglasses or a mask. It is used unless you leave it out."
         return "Drag a point to move it. faceviz keeps the correction; your file stays as it is."
 
     def _move_points(self, points: Points) -> None:
