@@ -92,10 +92,6 @@ class AlignedFace:
     def features(self) -> Floats:
         return self.patches.features
 
-    @property
-    def is_doubtful(self) -> bool:
-        return False
-
     def in_preset(self, key: str) -> "AlignedFace":
         return self if key == self.preset else replace(self, preset=key)
 
