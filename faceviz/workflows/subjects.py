@@ -112,7 +112,7 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
     photo, face = subject.photo, subject.face
     if face is None:
         raise NoFaceError(
-            f"{photo.name}: no face was found. Use a photo that shows the face larger, "
+            f"{photo.name}: no face was found. Use a photo that shows the face larger and bare, "
             "or open it in the window and click the five points."
         )
     reduced = photo.to_reduced(face)

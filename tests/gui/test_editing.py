@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QMenu, QToolButton
 
 import faceviz
+from benchmarks.doubtful_photos import in_sunglasses
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.pair import scoring
 from faceviz.storage.photos import read_photo
@@ -228,3 +229,20 @@ def test_every_button_is_in_a_menu_and_a_disabled_one_says_why(user):
     assert user.commands.undo.toolTip() == "There is nothing to undo"
     keys = [key.toString() for action in in_menus for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
+
+
+def test_a_turned_photo_shows_upright_with_its_cover_hatched_and_is_edited_in_the_files_pixels(user, heads, tmp_path):
+    photo = read_photo(heads.front)
+    Image.fromarray(np.rot90(in_sunglasses(photo.pixels, photo.exact_face), -1)).save(tmp_path / "lying.png")
+    user.open(heads.again, tmp_path / "lying.png")
+    assert "eyes covered" in user.notices()
+    view, before = user.page.cards["probe"].view, user.controller.pair.probe.face.array
+    left_eye, right_eye, nose = map(view.to_view, before[:3])
+    assert left_eye.x() < nose.x() < right_eye.x()
+    lens = user.pixels(view)[round(left_eye.y()) - 5 : round(left_eye.y()) + 5, round(left_eye.x()) - 12 :][:, :7]
+    assert np.median(lens) < 60 < 120 < lens.max()
+
+    user.drag(view, nose, nose + QPointF(0, 6))
+    face = user.controller.pair.probe.face
+    across, down = face.array[2] - before[2]
+    assert (face.turn, across < -1, down) == (90, True, pytest.approx(0))

@@ -9,7 +9,7 @@ from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.faces.inspector import MAP_SIDE, PARTS, PIXELS_PER_UNIT, SIDE, Inspection
 
 # The log odds at which each of `PARTS` counts as covered.
-_COVERED_ODDS = (-1.0, 0.0)
+_COVERED_ODDS = (-1.0, -1.5)
 # Where no cell is more likely covered than not, those within these log odds of the likeliest are shown.
 _CELL_MARGIN = 1.5
 REACH = SIDE / PIXELS_PER_UNIT / 2

@@ -67,6 +67,10 @@ class FaceFinder(Protocol):
         """Every face in the image as it lies, largest first."""
         return self.search(image).faces
 
+    def guess(self, image: Pixels) -> list[Face]:
+        """Rough points wherever a face may lie that is too covered to be searched out."""
+        return []
+
 
 def as_points(array: ArrayLike) -> Points:
     return tuple((float(x), float(y)) for x, y in np.asarray(array).reshape(len(POINT_NAMES), 2))

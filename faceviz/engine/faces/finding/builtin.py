@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.face import FaceFinder, Findings, to_grey
+from faceviz.engine.faces.face import Face, FaceFinder, Findings, as_points, to_grey
 from faceviz.engine.faces.finding.cascades import Cascades
 from faceviz.engine.faces.finding.frames import frame_of, mirrored, to_frame, to_photo, unit_of
 from faceviz.engine.faces.finding.search import MOST_NEAR_MISSES, SMALLEST_PHOTO, findings, same_place
@@ -14,6 +14,8 @@ from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 
 _MOST_PROPOSALS = 3000
+_MOST_GUESSES = 24
+_AVERAGE_FACE = np.array([[-0.476, -0.5], [0.476, -0.5], [0, 0.046], [-0.397, 0.5], [0.397, 0.5]])
 _TRIES_PER_PLACE = 3
 _SMALLEST_UNIT = 5.5
 # Log odds that a candidate needs after each stage.
@@ -35,6 +37,11 @@ class BuiltinFinder(FaceFinder):
         accepted = (points for odds, points in found if odds >= needed)
         missed = [points for odds, points in found[:MOST_NEAR_MISSES] if odds >= _NEAR_MISS_ODDS]
         return findings(grey, accepted, lambda: missed, self._yaw, "builtin")
+
+    def guess(self, image: Pixels) -> list[Face]:
+        """An average frontal face at each likely proposal: the cascades see past a mask, and the networks do not."""
+        frames = self._cascades.propose(np.ascontiguousarray(to_grey(image)))[:_MOST_GUESSES]
+        return [Face(as_points(to_photo(frame, _AVERAGE_FACE)), 0.0, "builtin") for frame in frames]
 
     def locate(self, grey: Pixels) -> list[tuple[float, Floats]]:
         """The verifier's log odds and the points (5, 2) of every candidate that reached it, best first."""

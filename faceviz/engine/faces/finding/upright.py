@@ -10,11 +10,14 @@ import numpy as np
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import TURNS, Face, FaceFinder, Turn, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, roll_of
+from faceviz.engine.faces.finding.search import SMALLEST_PHOTO
 from faceviz.engine.faces.inspector import Inspector
 from faceviz.engine.faces.turns import face_in_file, nearest_turn, upright_pixels
 
-# The log odds that end the search, that a turn needs in all and over the photo as it lies, and that a near miss needs.
-_SURE, _LEAST_TO_TURN, _MARGIN_TO_TURN, _NEAR_MISS = 3.0, 1.0, 2.0, 3.0
+# The log odds that end the search, and that a turn needs: in all, and over the photo as it lies.
+_SURE, _LEAST_TO_TURN, _MARGIN_TO_TURN = 6.0, 2.0, 2.0
+# A near miss loses these log odds, and counts only if it is large: small ones are mostly ears and hair.
+_NEAR_MISS_COST, _SMALLEST_NEAR_MISS = 4.5, 0.2
 # The inspector sees every face levelled, so a lean of these degrees costs these log odds.
 _LEANS, _LEAN_COSTS = (30.0, 45.0, 60.0, 90.0), (0.0, 4.0, 15.0, 30.0)
 _FACES_INSPECTED = 4
@@ -42,16 +45,29 @@ def find_upright(image: Pixels, finder: FaceFinder, inspector: Inspector) -> lis
         attempt = _attempt(grey, turn, finder, inspector)
         if attempt.odds > max(best.odds, _LEAST_TO_TURN, as_it_lies.odds + _MARGIN_TO_TURN):
             best = attempt
+    if not best.faces:
+        return _covered_face(grey, finder, inspector)
     return [face_in_file(face, best.turn, (grey.shape[1], grey.shape[0])) for face in best.faces]
+
+
+def _covered_face(grey: Pixels, finder: FaceFinder, inspector: Inspector) -> list[Face]:
+    """The best guess that is surely a covered face. Its points are too rough for a bare one, which gets no warning."""
+    guesses = finder.guess(grey) if min(grey.shape) >= SMALLEST_PHOTO else []
+    seen = ((face, inspector.inspect(grey, face.array)) for face in guesses)
+    covered = {face: each.face_odds for face, each in seen if min(each.face_odds, each.part_odds.max()) >= _SURE}
+    return [max(covered, key=covered.__getitem__)] if covered else []
 
 
 def _attempt(grey: Pixels, turn: Turn, finder: FaceFinder, inspector: Inspector) -> _Attempt:
     upright = upright_pixels(grey, turn)
     faces, near_misses = finder.search(upright)
+    large = [face for face in near_misses if face.size >= _SMALLEST_NEAR_MISS * min(grey.shape)]
     judged = []
-    for face in faces[:_FACES_INSPECTED] or near_misses:
+    for face in faces[:_FACES_INSPECTED] or large:
         roll = roll_of(frame_of(face.array))
-        cost = float(np.interp(abs(np.degrees(roll)), _LEANS, _LEAN_COSTS))
+        cost = float(np.interp(abs(np.degrees(roll)), _LEANS, _LEAN_COSTS)) + (0 if faces else _NEAR_MISS_COST)
         judged.append(_Attempt(turn, faces or [face], inspector.inspect(upright, face.array).face_odds - cost, roll))
-    believed = (attempt for attempt in judged if faces or attempt.odds >= _NEAR_MISS)
+    # Three more turns are three more chances for a false face.
+    needed = _NEAR_MISS_COST if turn else 0
+    believed = (attempt for attempt in judged if faces or attempt.odds > needed)
     return max(believed, key=lambda attempt: attempt.odds, default=_Attempt(turn, []))
