@@ -121,7 +121,7 @@ def main(data: Path, yunet: Path, sunglasses: Path | None = None) -> None:
             real = [named_subject(Shot(data / "lfw" / photo, "", None), finder) for photo in listed]
             _print(name, "Real sunglasses", *_covered_row(real, len(real)))
         # The drawings follow YuNet's points on the bare face.
-        shots = (*sets["CFP frontal"][:: 9 * every], *sets["CFP profile"][:: 18 * every])
+        shots = sets["CFP frontal"][:: 9 * every] + sets["CFP profile"][:: 18 * every]
         bare = [named_subject(shot, finders["YuNet"][0]) for shot in shots]
         for title, draw in OCCLUDERS.items():
             drawn = [_found_in(draw(each.photo.pixels, each.face), finder) for each in bare if each.face]

@@ -59,8 +59,8 @@ def portraits(data: Path, yunet: YuNet, left_out: Collection[str]) -> Iterator[P
             if np.isfinite(points).all():
                 yield Portrait(source, shot.path.relative_to(data).as_posix(), read_grey(shot.path), points)
     for person in range(_RENDERED_PEOPLE):
-        for shot, yaw in enumerate((0, 30 + person, 60 + 2 * person)):
-            head = render_head(person, yaw, seed=_RENDERED_SEED, shot=shot, size=192)
+        for take, yaw in enumerate((0, 30 + person, 60 + 2 * person)):
+            head = render_head(person, yaw, seed=_RENDERED_SEED, shot=take, size=192)
             yield Portrait("rendered", f"{person} {yaw}", to_grey(head.image), head.face.array)
 
 

@@ -24,7 +24,7 @@ def hatching(cover: Cover, face: Face) -> Floats:
 
 
 def hatch_line(strokes: Floats) -> Line:
-    return Line(*strokes.T, "#FFFFFF", width=1.0, halo=True)
+    return Line(strokes[:, 0], strokes[:, 1], "#FFFFFF", width=1.0, halo=True)
 
 
 def crop_hatching(aligned: AlignedFace, recipe: CropRecipe) -> list[Line]:

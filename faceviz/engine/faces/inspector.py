@@ -36,7 +36,7 @@ class Inspector:
 
     def inspect(self, grey: Pixels, points: Floats) -> Inspection:
         """The mean of the network's answers for the face at the points (5, 2) and for its mirror image."""
-        face = standardise(view(grey, frame_of(points), SIDE, PIXELS_PER_UNIT))
+        face = standardise(view(grey, frame_of(points), SIDE, PIXELS_PER_UNIT).astype(np.float32))
         odds, cells = self.predict(np.array([face, face[:, ::-1]]))
         mean = odds.mean(axis=0)
         return Inspection(float(mean[0]), mean[1:], (cells[0] + cells[1, ..., ::-1]) / 2)
