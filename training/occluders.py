@@ -99,7 +99,7 @@ class Canvas:
 
     def _blotches(self, across: int, most: float) -> Floats:
         strength, noise = self._random.uniform(0, most), self._random.normal(size=(across, across))
-        return np.asarray(strength * cv2.resize(noise, self.image.shape[::-1], interpolation=cv2.INTER_CUBIC), float)
+        return strength * np.asarray(cv2.resize(noise, self.image.shape[::-1], interpolation=cv2.INTER_CUBIC))
 
     def _paint(self, where: Floats, tone: Floats | float) -> None:
         self.image = np.clip(self.image + where * (tone - self.image), 0, 1).astype(np.float32)
