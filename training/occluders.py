@@ -108,12 +108,12 @@ class Canvas:
         ink = np.zeros(self.image.shape, np.uint8)
         for outline in self._in_pixels(outlines):
             cv2.fillPoly(ink, [outline], 255, cv2.LINE_AA, 3)
-        return ink / np.float32(255)
+        return ink.astype(np.float32) / 255
 
     def _stroked(self, lines: list[Floats], width: float) -> Floats:
         ink, thickness = np.zeros(self.image.shape, np.uint8), max(round(width * unit_of(self._frame)), 1)
         cv2.polylines(ink, self._in_pixels(lines), False, 255, thickness, cv2.LINE_AA, 3)
-        return ink / np.float32(255)
+        return ink.astype(np.float32) / 255
 
     def _in_pixels(self, lines: list[Floats]) -> list[np.ndarray]:
         """The lines in eighths of a pixel, as OpenCV takes them."""
@@ -121,4 +121,4 @@ class Canvas:
 
 
 def _hull(points: Floats) -> Floats:
-    return np.asarray(cv2.convexHull(points.astype(np.float32)))[:, 0]
+    return np.asarray(cv2.convexHull(points.astype(np.float32)), float)[:, 0]
