@@ -3,29 +3,26 @@
 FACEVIZ_DETECTOR=YUNET_FILE python -m benchmarks.groups DATA_DIR [--turn 0|45|90] [--seed N]
 
 Scores come from the pose protocol's own folds, so all 102 people count. Impostors are pairs within the group. Each
-method has one threshold for all groups: its equal-error threshold over everyone. The `covered` warning is the built-in
-model's, on all ten photos of each person, two thirds of whom it was trained on.
+method has one threshold for all groups: its equal-error threshold over everyone. The `covered` warning is counted on
+all ten photos of each person, two thirds of whom the face inspector was trained on.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import typer
 
+from benchmarks.doubtful import covered_flags
 from benchmarks.rates import equal_error_rates, people_of, shares, with_interval
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.methods import METHOD_NAMES
-from faceviz.errors import InputError
 from faceviz.storage import public_sets
-from faceviz.storage.models import load_model
-from faceviz.storage.photos import read_photo
+from faceviz.storage.finders import load_finder
 from faceviz.storage.tables import read_table
 from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.subjects import align_subject, find_subject
 
 _AGES = {"under 25": range(25), "25 to 29": range(25, 30), "30 and over": range(30, 200)}
 _FEWEST_PEOPLE = 5
@@ -41,16 +38,6 @@ def groups_of(labels: Path) -> dict[str, list[str]]:
     for name, ages in _AGES.items():
         groups[f"Age: {name}"] = [row["face_id"] for row in rows if int(row["face_age"] or -1) in ages]
     return {name: people for name, people in groups.items() if len(people) >= _FEWEST_PEOPLE}
-
-
-def _covered(shots: Sequence[public_sets.Shot]) -> Iterator[tuple[str, bool]]:
-    """For each photo with a face, its person and whether it gets the warning."""
-    for shot in shots:
-        try:
-            faults = align_subject(find_subject(read_photo(shot.path)), load_model("photos")).faults
-        except InputError:
-            continue
-        yield shot.person, any("covered" in fault for fault in faults)
 
 
 def _share(happened: Bools, claimed: np.ndarray, real: np.ndarray) -> str:
@@ -78,7 +65,8 @@ def main(data: Path, turn: float = 45.0, seed: int = 0) -> None:
     claimed, real, at_turn = names[trials.claimed], names[trials.real], np.abs(np.asarray(trials.yaw)) == turn
     if not at_turn.any():
         raise typer.BadParameter("London's turns are 0, 45 and 90.", param_hint="--turn")
-    owners, is_covered = map(np.array, zip(*_covered(public_sets.london(data / "london")), strict=True))
+    shots = public_sets.london(data / "london")
+    owners, is_covered = np.array([shot.person for shot in shots]), np.array(covered_flags(shots, load_finder()), bool)
     print(
         f"Frontal galleries against probes at {turn:g}°. In percent, with 95% intervals over people.\n\n"
         "| Method | Group | People | EER | False rejects | False accepts within the group | Photos called covered |\n"

@@ -96,7 +96,9 @@ def _find(shots: Sequence[Shot], yunet: Path) -> Floats:
     """The yaw and the points (shots, 11), or NaN."""
 
     def find(shot: Shot) -> Floats:
-        face = named_subject(shot, load_yunet(yunet)).face
+        # Only the faces that YuNet itself is sure of, as the photo lies.
+        photo = read_photo(shot.path)
+        face = Subject(photo, tuple(map(photo.from_reduced, load_yunet(yunet).find(photo.grey))), None).central_face
         return np.append(face.yaw, face.array) if face else np.full(11, np.nan)
 
     detector = file_digest(yunet)
