@@ -120,6 +120,8 @@ def _results(tasks: Sequence[Callable[[], Result]]) -> Iterator[Iterator[Result]
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
     from threadpoolctl import threadpool_limits
 
+    # joblib replaces a worker that has grown, as by loading a large model, and loses no task. It warns from its thread.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     workers = _workers.get() or _Workers()
     local_backend = "loky" if len(tasks) >= _FEWEST_WORTH_SPREADING else "sequential"
     backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)

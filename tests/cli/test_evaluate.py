@@ -102,7 +102,7 @@ def test_the_papers_experiments(faceviz_command, lfw_like, tmp_path, experiment,
 def test_the_fisher_experiment_tells_people_apart_and_needs_photos(faceviz_command, lfw_like, tmp_path):
     run = faceviz_command("evaluate", "pairs", lfw_like, "--experiment", "fisher", "--json")
     accuracies = {row["method"]: row["accuracy"] for row in json.loads(run.out)["results"]}
-    assert list(accuracies) == ["fisher", "fisher_fused"]
+    assert list(accuracies) == ["fisher"]
     assert min(accuracies.values()) > 0.8
     np.savez(tmp_path / "set.npz", embeddings=np.random.default_rng(0).random((90, 8)), labels=np.arange(90) // 3)
     refused = faceviz_command("evaluate", "pairs", tmp_path / "set.npz", "--experiment", "fisher")

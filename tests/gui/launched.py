@@ -33,7 +33,9 @@ def main():
     def showing(window):
         show(window)
         if window.page_key == "study":
-            small = Settings(components=4, overlap=0.5, descriptors=("lbp",), cross_pose=False, tuned=False)
+            small = Settings(
+                components=4, overlap=0.5, descriptors=("lbp",), cross_pose=False, tuned=False, fisher=False
+            )
             window.study.open(Study(Path(os.environ["LAUNCHED_SET"]), settings=small))
         hand = QTimer(window, interval=10)
         hand.timeout.connect(lambda: act(window))

@@ -105,7 +105,7 @@ def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
     assert user.page.cards["oracle"].isVisible()
     user.controller.open_file("oracle", heads.oracle)
     user.wait()
-    assert list(user.scores()) == [*RULES, "wiam_tuned", "joint_bayes", "cross_pose"]
+    assert list(user.scores()) == [*RULES, "wiam_tuned", "joint_bayes", "cross_pose", "fisher"]
     assert user.page.compare.rule == "igm"
     user.do(user.page.commands.leak)
     assert "leaky" in user.page.notices.toPlainText()
@@ -213,7 +213,7 @@ def test_during_a_drag_the_maps_lead_and_then_every_method_catches_up(user):
     nose = view.to_view(controller.pair.probe.face.array[2])
     user.drag(view, nose, nose + QPointF(3, 4))
     ((midway, lagging, dimmed),) = seen
-    assert lagging == {"wiam_tuned", "joint_bayes", "cross_pose"}
+    assert lagging == {"wiam_tuned", "joint_bayes", "cross_pose", "fisher"}
     assert {key for key in before if midway[key] == before[key]} == lagging
     assert ink(dimmed) < 0.6 * ink(bright)
     fresh = compare_subjects(controller.pair.gallery, controller.pair.probe)

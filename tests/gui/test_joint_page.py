@@ -275,13 +275,13 @@ def test_during_a_drag_only_the_maps_and_the_waterfall_follow(page, user):
 
 def test_a_click_on_a_fisher_patch_shows_its_like_on_the_other_face(user, page, qtbot):
     gallery, probe = page.maps.views
-    qtbot.mouseClick(gallery.viewport(), Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 5, 4).toPoint())
+    qtbot.mouseClick(gallery, Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 5, 4).toPoint())
     assert page.state.source is None
     page.commands.systems["fisher"].trigger()
     user.wait()
     assert gallery.grid.shape == (32, 32)
     before = user.pixels(probe)
-    qtbot.mouseClick(gallery.viewport(), Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 14, 11).toPoint())
+    qtbot.mouseClick(gallery, Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 14, 11).toPoint())
     user.wait()
     joint, levels = page.state.joint, page.maps.cells[1].levels
     shared = joint.system.kin(joint.galleries[0], 14, 11, joint.probe).ravel()

@@ -108,7 +108,7 @@ def test_the_scatter_draws_its_dots_and_brushes_them(user):
 
 def test_each_rules_marker_stands_at_its_score(user):
     user.show_details()
-    for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose"):
+    for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose", "fisher"):
         strip, method = user.page.scores.rows[key].strip, user.controller.comparison.scores[key]
         column = np.median(np.nonzero((user.pixels(strip) == rgb(strip.theme.colour(key))).all(axis=2))[1])
         axis = strip.chart.x

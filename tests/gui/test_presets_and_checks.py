@@ -35,7 +35,7 @@ def test_the_switch_changes_the_rules_and_is_undone_with_its_masked_patches(user
     )
     assert controller.comparison.used.all()
     assert user.page.answer.words().headline.startswith("Tuned WIAM")
-    assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose"]
+    assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose", "fisher"]
     user.do(user.commands.undo)
     assert commands.presets["free_parts"].isChecked()
     assert np.flatnonzero(~controller.comparison.used).tolist() == [3, 4]

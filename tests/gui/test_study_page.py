@@ -22,7 +22,7 @@ from faceviz.storage.tables import write_table
 from faceviz.workflows import example_set
 from faceviz.workflows.study.settings import Settings, Study
 
-SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",))
+SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",), fisher=False)
 
 
 def write_set(folder, heads):

@@ -65,7 +65,7 @@ def test_a_hidden_cell_is_where_the_map_draws_it_and_scores_are_the_comparisons(
     gallery, probe = pairs[0]
     comparison, grey = compare_subjects(gallery, probe), probe.photo.grey
     maps = deletion.probe_maps(comparison, probe.face)
-    assert list(maps) == ["wiam", "joint_bayes", "cross_pose"]
+    assert list(maps) == ["wiam", "joint_bayes", "cross_pose", "fisher"]
     for method, shown in maps.items():
         assert shown.score(grey) == pytest.approx(comparison.scores[method].score)
         chosen = np.zeros(shown.cells.shape, bool)

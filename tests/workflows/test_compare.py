@@ -32,7 +32,7 @@ def test_paths_and_arrays_give_the_same_result(heads):
     arrays = (read_photo(path).pixels for path in (heads.front, heads.again))
     assert faceviz.compare(*arrays, model="rendered").scores == from_paths.scores
     assert from_paths.posterior.shape == from_paths.delta.shape == (25, 21)
-    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm", "wiam_tuned", "joint_bayes", "cross_pose"]
+    assert list(from_paths.scores) == ["gm", "am", "wiam", "wugm", "wiam_tuned", "joint_bayes", "cross_pose", "fisher"]
 
 
 def test_a_person_outscores_another(heads):

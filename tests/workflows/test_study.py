@@ -29,8 +29,8 @@ from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.train import train_model
 from faceviz.workflows.study.trial import trial_subjects
 
-QUICK = Settings(components=4, overlap=0.5, descriptors=("lbp",))
-FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "lbp")
+QUICK = Settings(components=4, overlap=0.5, descriptors=("lbp",), fisher=False)
+FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "lbp", "--no-fisher")
 VIEWS = {"ba010": 0, "bj010": 0, "bc040": 40, "bh040": -40}
 
 
@@ -64,7 +64,9 @@ def assert_same_scores(first, second):
         np.testing.assert_array_equal(scores, second.trials.scores[key])
 
 
-@pytest.mark.parametrize("options", [{}, {"t_norm": True, "weighted_adaptation": True, "oracle": "leaky"}])
+@pytest.mark.parametrize(
+    "options", [{"fisher": True}, {"t_norm": True, "weighted_adaptation": True, "oracle": "leaky"}]
+)
 def test_a_trial_opens_with_its_folds_model_and_the_same_scores(manifest, options):
     evaluation = evaluated(manifest, replace(QUICK, **options))
     trials = evaluation.trials

@@ -24,7 +24,7 @@ class Reduction:
 
     def apply(self, rows: Floats) -> Floats:
         """Unit rows (n, k) from descriptors (n, D)."""
-        return _at_unit_length(rows @ self.matrix - self.mean.astype(self.matrix.dtype) @ self.matrix)
+        return at_unit_length(rows @ self.matrix - self.mean.astype(self.matrix.dtype) @ self.matrix)
 
     def as_bytes(self) -> tuple[np.ndarray, Floats]:
         """The matrix as small integers (D, k) times a step for each column (k,)."""
@@ -109,7 +109,7 @@ class GramReducer:
             lambda basis: centred(self.gram @ centred(basis)), len(chosen), int(chosen.sum()), dimensions, seed=0
         )
         along = self.gram @ centred(basis @ rotation.astype(np.float32))
-        return _at_unit_length((along - along[chosen].mean(axis=0)) / variances ** (0.5 + self.whitening))
+        return at_unit_length((along - along[chosen].mean(axis=0)) / variances ** (0.5 + self.whitening))
 
 
 def gram_matrix(rows: Floats, on_fraction: Callable[[float], None]) -> Floats:
@@ -139,7 +139,7 @@ def _leading_axes(
     return variances[kept], basis, rotation[:, kept]
 
 
-def _at_unit_length(rows: Floats) -> Floats:
+def at_unit_length(rows: Floats) -> Floats:
     precise = rows.astype(np.float64)
     return precise / np.maximum(np.linalg.norm(precise, axis=1, keepdims=True), 1e-12)
 

@@ -15,7 +15,7 @@ from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS, learn_codebook
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import VARIANTS, PairForm
-from faceviz.engine.joint_bayes.reduction import GramReducer, gram_matrix
+from faceviz.engine.joint_bayes.reduction import GramReducer, at_unit_length, gram_matrix
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
 from faceviz.engine.joint_bayes.sizing import affordable_dimensions
@@ -36,13 +36,11 @@ _EM = EmRecipe(iterations=20)
 # The second is what the paper used for its Table 2.
 _DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
 _CODEBOOK_FACES, _CROPS_PER_TASK = 300, 100
-_FISHER_COMPONENTS, _FISHER_STRIDE, _FISHER_DIMENSIONS, _FISHER_WHITENING = 512, 3, 600, 0.25
-# The two that share least with SIFT.
-_BESIDE_FISHER = ("lbp", "le")
+_FISHER_COMPONENTS, _FISHER_STRIDE, _FISHER_WHITENING = 512, 3, 0.25
+_FISHER_SIZES = (200, 350, 600)
 _PEOPLE_FRACTIONS = (0.125, 0.25, 0.5)
 _TITLES = {
     **TITLES,
-    f"{FISHER}_fused": "Fisher vectors, LBP and the codebook",
     f"{KEY}_without_le": "four-descriptor fusion",
     **{f"{KEY}_{key}": f"{TITLE}, {descriptor.title}" for key, descriptor in DESCRIPTORS.items()},
     **{key: baseline.title for key, baseline in BASELINES.items()},
@@ -85,19 +83,21 @@ class Experiments:
             scores = self._score(plan, self._rows(""), partial(_with_baselines, KEY), _DIMENSIONS)
             yield plan, scores | {"cosine": cosine}
             return
-        parts = {key: self._joint_bayes(plan, self._rows(key), _DIMENSIONS) for key in DESCRIPTORS}
+        parts = {
+            key: self._score(plan, self._rows(key), lambda *data: {KEY: _form(*data)}, _DIMENSIONS)[KEY]
+            for key in DESCRIPTORS
+        }
         papers = [part for key, part in parts.items() if not DESCRIPTORS[key].is_learned]
         fused = {KEY: fuse(plan, list(parts.values())), f"{KEY}_without_le": fuse(plan, papers)}
         yield plan, fused | {f"{KEY}_{key}": part for key, part in parts.items()}
 
     def fisher(self) -> _Steps:
-        """Fisher vectors alone, and fused with two other descriptors."""
+        """Fisher vectors alone. Fusing them with the weaker descriptors does not help."""
         if not self.items[0].crops:
             raise InputError("experiment fisher: needs photos, and these are embeddings. Choose another experiment.")
         plan = self._plan()
-        alone = self._joint_bayes(plan, GramReducer(self._fisher_gram(), _FISHER_WHITENING), _FISHER_DIMENSIONS)
-        others = [self._joint_bayes(plan, self._rows(key), _DIMENSIONS) for key in _BESIDE_FISHER]
-        yield plan, {FISHER: alone, f"{FISHER}_fused": fuse(plan, [alone, *others])}
+        vectors = GramReducer(self._fisher_gram(), _FISHER_WHITENING)
+        yield plan, self._score(plan, vectors, _at_each_size, _FISHER_SIZES[-1])
 
     def initialisation(self) -> _Steps:
         """Table 1 has each start, for both kinds of EM."""
@@ -119,9 +119,6 @@ class Experiments:
 
     def _plan(self, people: int | None = None) -> Plan:
         return make_plan(self.labels, self.folds, self.settings.seed, people)
-
-    def _joint_bayes(self, plan: Plan, rows: Floats | GramReducer, most: int) -> Scores:
-        return self._score(plan, rows, lambda *data: {KEY: _form(*data)}, most)[KEY]
 
     def _score(
         self, plan: Plan, rows: Floats | GramReducer, train: Trainer, most: int = _EXPERIMENT_DIMENSIONS
@@ -184,6 +181,21 @@ def _describe(key: str, crops: list[Pixels], codebook: Floats) -> Floats:
 
 def _form(rows: Floats, labels: Ints) -> PairForm:
     return fit_joint_model(Scatter.of(rows, labels), _EM, seed=0).model.form
+
+
+@dataclass(frozen=True)
+class _NestedModels:
+    """The sum of the scores of models that each see only so many of the leading dimensions."""
+
+    forms: dict[int, PairForm]
+
+    def score_pairs(self, first: Floats, second: Floats) -> Floats:
+        sides = {size: [at_unit_length(rows[:, :size]) for rows in (first, second)] for size in self.forms}
+        return np.sum([form.score_pairs(*sides[size]) for size, form in self.forms.items()], axis=0)
+
+
+def _at_each_size(rows: Floats, labels: Ints) -> dict[str, Scorer]:
+    return {FISHER: _NestedModels({size: _form(at_unit_length(rows[:, :size]), labels) for size in _FISHER_SIZES})}
 
 
 def _with_baselines(key: str, rows: Floats, labels: Ints) -> dict[str, Scorer]:

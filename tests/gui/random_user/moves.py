@@ -18,7 +18,7 @@ from faceviz.workflows.study.settings import Settings
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 
-SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",), cross_pose=False, tuned=False)
+SMALL = Settings(components=4, overlap=0.5, descriptors=("lbp",), cross_pose=False, tuned=False, fisher=False)
 _NAMED_KEYS = "Left Right Up Down Left Right Up Down Tab Backtab Space Return Escape Delete Backspace Home End PageUp"
 _VIEW_KEYS = ("Plus", "Minus", "BracketLeft", "BracketRight", "F4")
 _KEYS = [

@@ -62,7 +62,8 @@ class RegionMaps(JointPanel):
         for view, face, cells, is_rendered in zip(self.views, faces, self.cells, rendered, strict=True):
             view.show_face(joint_views.region_chart(face, cells, grid, self._look, is_rendered), grid)
         details = self.state.display.details
-        self.heading.show_words(self.accessibleName(), _BRIEF_SUM)
+        # On a projector the systems' tabs need the title's room.
+        self.heading.show_words("" if self.theme.hides_settings else self.accessibleName(), _BRIEF_SUM)
         self.heading.set_subtitle_visible(details and not self.theme.hides_settings)
         self.sentence.setVisible(not details)
         invitation = f" {_INVITATION}" * (joint.system.has_components and not self.theme.hides_settings)
