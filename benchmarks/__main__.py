@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import estimators, scaling, turning, window
+from benchmarks import estimators, pair, scaling, turning, window
 from benchmarks.timing import Row
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "densities": estimators.log_densities,
     "joint-bayes": estimators.joint_fit,
     "all-pairs": estimators.all_pairs,
+    "pair": pair.measure,
     "window": window.measure,
     "turning": lambda _: turning.measure(),
     "scaling": lambda _: scaling.measure(),

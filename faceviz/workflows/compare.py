@@ -13,6 +13,7 @@ from faceviz.engine.methods import DEFAULT_PRESET, METHODS, is_oracle
 from faceviz.engine.methods.patch_rules import Tuned, pair_evidence, rule_scores
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
+from faceviz.pools.threads import allowed_cores
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo
 from faceviz.workflows.cautions import cautions
@@ -43,13 +44,13 @@ def compare_photos(
     oracle: Photo | None = None,
     also_gallery: Sequence[Photo] = (),
 ) -> Comparison:
-    return compare_subjects(
-        find_subject(gallery).with_yaw(gallery_yaw),
-        find_subject(probe).with_yaw(probe_yaw),
-        model=model,
-        oracle=find_subject(oracle) if oracle else None,
-        also_gallery=[find_subject(photo) for photo in also_gallery],
-    )
+    subjects = [find_subject(gallery).with_yaw(gallery_yaw), find_subject(probe).with_yaw(probe_yaw)]
+    subjects += [find_subject(photo) for photo in (*also_gallery, oracle) if photo]
+    chosen = choose_model(model, gallery.rendered and probe.rendered)
+    with allowed_cores() as side_by_side:
+        first, probed, *rest = side_by_side(lambda subject: align_subject(subject, chosen), subjects)
+    second = rest.pop() if oracle else None
+    return compare_aligned(chosen, [first, *rest], probed, second)
 
 
 def compare_subjects(

@@ -64,7 +64,7 @@ class Pull:
     yaw: float
     weights: Floats | None = None
 
-    @functools.cached_property
+    @property
     def vector(self) -> Floats:
         """Per component, the sums of γ z and of γ (z² − 1) / √2; then the signed square root, at unit length."""
         return _encoded(self)[0]
