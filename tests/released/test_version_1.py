@@ -56,3 +56,8 @@ def test_a_model_still_knows_what_it_was_trained_on(folder):
     study = Study(folder / "embeddings.csv", model=str(folder / "embeddings-model.npz"))
     with pytest.raises(InputError, match="was trained on 24 of this set's"):
         evaluate_poses(study, prepare_faces(study, quiet), quiet)
+
+
+def test_answers_from_stored_scores_outlast_the_built_in_model(faceviz_command):
+    key = faceviz_command("lesson", "answers", Path(__file__).parent / "version_1" / "scores.lesson", "--json")
+    assert [each["answer"] for each in json.loads(key.out)] == pytest.approx([122.270637, 1.648268])

@@ -3,13 +3,17 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
 import faceviz
+from faceviz.engine.evaluation.reference import Reference
+from faceviz.storage.models import load_model
 from faceviz.storage.photos import photo_from_array, read_photo
+from faceviz.workflows.compare import compare_photos
 from faceviz.workflows.subjects import find_subject
 
 pytestmark = pytest.mark.usefixtures("either_finder")
@@ -110,5 +114,10 @@ def test_a_yaw_outside_the_range_is_scored_with_a_warning(london):
 
 
 def test_a_studio_only_reference_is_said_to_be_one(london):
-    result = faceviz.compare(london.front, london.turned, gallery_yaw=-90, probe_yaw=90)
+    model = load_model("photos")
+    band = model.band(0, 45)
+    references = {key: Reference({"studio": each.by_kind["studio"]}) for key, each in band.references.items()}
+    photos = read_photo(london.front), read_photo(london.turned)
+    assert "studio photos alone" not in " ".join(compare_photos(*photos).warnings)
+    result = compare_photos(*photos, model=replace(model, bands=(replace(band, references=references),)))
     assert "studio photos alone" in " ".join(result.warnings)

@@ -11,11 +11,12 @@ from faceviz.engine.evaluation.reference import Reference, Trials
 from faceviz.figures.charts import Area, Axis, Chart, Layer, Line
 from faceviz.learn.faces import rules_model
 from faceviz.learn.pictures import Grip, Handle
+from faceviz.storage.locations import resource
 
 if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Roc
 
-CREDIT = "Stored scores of the built-in model, on people that it was not trained on."
+CREDIT = "Stored scores of a model, on people that it was not trained on."
 # A histogram is drawn with its highest bin at 1, and knobs and notes have the room above.
 TOP, KNOB_HEIGHT = 1.3, 1.15
 
@@ -27,6 +28,13 @@ def stored_reference(method: str, probe_pose: float, rendered: bool = False) -> 
     band = rules_model(rendered).band(0, probe_pose)
     assert band
     return band.references[method]
+
+
+@functools.cache
+def fixed_trials(method: str, probe_pose: int, kind: str) -> Trials:
+    """Scores on real photos that no retraining changes, since the answers in teachers' lessons rest on them."""
+    with np.load(resource("examples", "scores.npz")) as scores:
+        return Trials(*(scores[f"{method}/{probe_pose}/{kind}/{side}"] for side in ("genuine", "impostor")))
 
 
 @functools.lru_cache(maxsize=32)

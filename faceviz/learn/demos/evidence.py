@@ -7,7 +7,7 @@ import numpy as np
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.distributions import CREDIT, cut, distributions, roc_of, stored_reference
+from faceviz.learn.demos.distributions import CREDIT, cut, distributions, fixed_trials, roc_of
 from faceviz.learn.pictures import Column, Grip, Row
 
 _SCORES = {"wiam": Axis(-1.3, -0.2), "joint_bayes": Axis(-14, 22)}
@@ -18,7 +18,7 @@ _GRID_SIDE = 220
 
 
 def _studio_everyday(setting: Setting, position: float, method: str) -> Outcome:
-    scores, by_kind = _SCORES[method], stored_reference(method, 0).by_kind
+    scores, by_kind = _SCORES[method], {kind: fixed_trials(method, 0, kind) for kind in _PHOTO_KINDS}
     grip = Grip("position", scores.low, (scores.high - scores.low) / 100)
     threshold = grip.origin + grip.scale * position
     numbers = {"threshold": threshold}
@@ -53,7 +53,7 @@ def _matches(false_matches: int, seed: int) -> Chart:
 
 
 def _search(setting: Setting, people: float, limit: float) -> Outcome:
-    roc = roc_of(stored_reference("joint_bayes", 0).by_kind["everyday"])
+    roc = roc_of(fixed_trials("joint_bayes", 0, "everyday"))
     threshold = roc.threshold_at_far(limit / 100)
     assert threshold is not None
     rates = roc.rates_at(threshold)

@@ -7,7 +7,7 @@ import numpy as np
 from faceviz.engine.evaluation.reference import Trials
 from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, Note
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
-from faceviz.learn.demos.distributions import CREDIT, cut, distributions, roc_of, stored_reference
+from faceviz.learn.demos.distributions import CREDIT, cut, distributions, fixed_trials, roc_of
 from faceviz.learn.pictures import Column, Grip, Handle, Row, Table
 
 _Cells = list[tuple[str | tuple[str, str], ...]]
@@ -20,7 +20,7 @@ _PRICES = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10)
 
 
 def _trials(probe: str) -> Trials:
-    return stored_reference("wiam", _PROBE_POSES[probe]).by_kind["studio"]
+    return fixed_trials("wiam", _PROBE_POSES[probe], "studio")
 
 
 def _det(trials: Trials, far: float, frr: float) -> Chart:

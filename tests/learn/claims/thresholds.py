@@ -3,11 +3,11 @@ import pytest
 from scipy.stats import norm
 
 from faceviz.figures.charts import Dots
-from faceviz.learn.faces import rules_model
+from faceviz.learn.demos.distributions import fixed_trials
 
 
 def stored():
-    return rules_model(False).band(0, 40).references["wiam"].by_kind["studio"]
+    return fixed_trials("wiam", 40, "studio")
 
 
 def one_line_two_errors(play):

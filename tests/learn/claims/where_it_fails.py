@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from faceviz.learn.faces import compare_by_rules, rules_model
+from faceviz.learn.demos.distributions import fixed_trials
+from faceviz.learn.faces import compare_by_rules
 
 
 def when_wiam_is_worse(play):
@@ -32,7 +33,7 @@ def a_shared_flaw_looks_like_a_match(play):
 
 def out_of_the_studio(play):
     strict, lax = play.numbers, play.move(position=42)
-    everyday = rules_model(False).band(0, 0).references["wiam"].by_kind["everyday"]
+    everyday = fixed_trials("wiam", 0, "everyday")
     assert strict.everyday_frr == pytest.approx(100 * np.mean(everyday.genuine < strict.threshold))
     assert max(strict.studio_far, strict.studio_frr) < 5 < 70 < strict.everyday_frr
     assert lax.everyday_far == pytest.approx(lax.everyday_frr, abs=3)
