@@ -49,6 +49,22 @@ def test_a_folder_per_person_gives_a_reason_for_every_other_file(read, tmp_path)
     }
 
 
+def test_the_top_folder_is_the_person_where_the_folders_below_repeat(read):
+    data_set = read(*(f"set/{who}/{view}/01.jpg" for who in "ab" for view in ("frontal", "profile")), "set/b/2.jpg")
+    assert (shots(data_set), data_set.skipped) == ([("a", None, 0)] * 2 + [("b", None, 0)] * 3, ())
+
+
+def test_subfolders_that_are_sessions_give_the_series(read):
+    data_set = read(*(f"{who}/session{n}/1.jpg" for who in "ab" for n in (10, 2, 3)))
+    assert [entry.series for entry in data_set.entries] == [2, 0, 1] * 2
+
+
+@pytest.mark.parametrize("tops", [("cam1", "cam2"), ("train", "test", "val")])
+def test_people_who_repeat_under_other_folders_are_not_taken_for_views(read, tops):
+    with pytest.raises(InputError, match="manifest"):
+        read(*(f"{top}/{who}/1.jpg" for top in tops for who in "abc"))
+
+
 def test_wrapping_folders_are_passed_through_and_names_survive_a_move(read, tmp_path):
     assert [entry.person for entry in read("zip/set/a/1.jpg", "zip/set/b/1.jpg").entries] == ["a", "b"]
     before = read_data_set(tmp_path / "zip")
