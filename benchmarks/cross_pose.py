@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks.rates import equal_error_rates, people_of, with_interval
+from benchmarks.rates import equal_error_rates, with_interval
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.evaluation.bootstrap import People
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
@@ -33,7 +34,7 @@ def main(data: Path) -> None:
 
 def _print_rates(scores: dict[str, Floats], claimed: Ints, real: Ints, yaws: Floats) -> None:
     """The EER as the mean over the yaws, with 95% intervals from resampling the people."""
-    people, genuine, rates = people_of(claimed, real), claimed == real, {}
+    people, genuine, rates = People.of(claimed, real), claimed == real, {}
     for key in (key for key in METHOD_NAMES if key in scores and np.isfinite(scores[key]).all()):
         at_yaws = (
             equal_error_rates(scores[key][at], genuine[at], people[at]) for at in yaws == np.unique(yaws)[:, None]

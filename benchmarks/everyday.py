@@ -19,9 +19,9 @@ import numpy as np
 import typer
 from PIL import Image, ImageFilter
 
-from benchmarks.rates import equal_error_rates, people_of, shares, with_interval
+from benchmarks.rates import equal_error_rates, with_interval
 from faceviz.engine.arrays import Bools, Floats
-from faceviz.engine.evaluation.bootstrap import People
+from faceviz.engine.evaluation.bootstrap import Estimate, People, share
 from faceviz.engine.evaluation.held_out import cllr, min_cllr
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.evaluation.roc import Roc
@@ -78,10 +78,10 @@ class Outcomes:
         scores = np.where(np.isnan(found), np.where(self.genuine, -_FAR_OUT, _FAR_OUT), found)
         return equal_error_rates(scores, self.genuine, self.people)
 
-    def called(self, key: str, verdict: str, genuine: bool) -> Floats:
-        """The share of the genuine pairs, or of the impostors, that get the verdict, and its resamples."""
+    def called(self, key: str, verdict: str, genuine: bool) -> Estimate:
+        """The share of the genuine pairs, or of the impostors, that get the verdict."""
         got = np.array([key in each and each[key].verdict == verdict for each in self.scores])
-        return shares(got[self.genuine == genuine], self.people[self.genuine == genuine])
+        return share(got[self.genuine == genuine], self.people[self.genuine == genuine], seed=0)
 
     def log_ratios(self, key: str) -> Roc:
         """The natural log likelihood ratios. A pair without one counts as a ratio of 1, which costs a whole bit."""
@@ -146,7 +146,7 @@ def compare_all(pairs: Sequence[Pair], prepare: Preparer) -> Outcomes:
         found, key = (comparison.scores, comparison.deciding_method) if comparison else ({}, None)
         scores.append(found | {DECIDING: found[key]} if key else found)
         decided_by.append(key)
-    return Outcomes(people_of(*np.array([[shot.person for shot in pair] for pair in pairs]).T), scores, decided_by)
+    return Outcomes(People.of(*np.array([[shot.person for shot in pair] for pair in pairs]).T), scores, decided_by)
 
 
 def _altered(subject: Subject, finder: FaceFinder, seed: int) -> Subject:

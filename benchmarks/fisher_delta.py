@@ -12,8 +12,9 @@ import cv2
 import numpy as np
 import typer
 
-from benchmarks.rates import equal_error_rates, people_of, with_interval
+from benchmarks.rates import equal_error_rates, with_interval
 from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.bootstrap import People
 from faceviz.engine.faces.alignment import crop_transform
 from faceviz.engine.fisher.vocabulary import Pull, learn_vocabulary
 from faceviz.engine.free_parts.patches import PatchGrid, patch_features
@@ -66,7 +67,7 @@ def main(data: Path, yunet: Path) -> None:
         rows = GramReducer(gram_matrix(vectors, lambda _: None), recipe.whitening).reduced(trains, recipe.dimensions)
         form = fit_joint_model(Scatter.of(rows[trains], names[trains]), recipe.em, 0).model.form
         scores = form.score_matrix(rows[galleries], rows[probes]).ravel()
-        rates[title] = equal_error_rates(scores, claimed == real, people_of(claimed, real))
+        rates[title] = equal_error_rates(scores, claimed == real, People.of(claimed, real))
         print(f"EER, {title}: {with_interval(rates[title])}", flush=True)
     plain, weighted = rates.values()
     print(f"δ adds: {with_interval(weighted - plain, least=-1.0)}")

@@ -12,18 +12,30 @@ if TYPE_CHECKING:
     from faceviz.api.comparing import compare
     from faceviz.api.evaluating import evaluate
     from faceviz.api.models import load_model
+    from faceviz.api.searching import search
     from faceviz.api.training import train
     from faceviz.engine.free_parts.estimator import DiagonalGMM
     from faceviz.engine.joint_bayes.estimator import JointBayesian
 
 __version__ = "0.1.0"
-__all__ = ["DiagonalGMM", "InputError", "JointBayesian", "NoFaceError", "compare", "evaluate", "load_model", "train"]
+__all__ = [
+    "DiagonalGMM",
+    "InputError",
+    "JointBayesian",
+    "NoFaceError",
+    "compare",
+    "evaluate",
+    "load_model",
+    "search",
+    "train",
+]
 
 # Loaded on first use, so that importing faceviz, and with it `--help`, stays quick.
 _LAZY = {
     "compare": "faceviz.api.comparing",
     "evaluate": "faceviz.api.evaluating",
     "load_model": "faceviz.api.models",
+    "search": "faceviz.api.searching",
     "train": "faceviz.api.training",
     "DiagonalGMM": "faceviz.engine.free_parts.estimator",
     "JointBayesian": "faceviz.engine.joint_bayes.estimator",

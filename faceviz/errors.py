@@ -5,6 +5,10 @@ class InputError(ValueError):
     """Something the user can mend. The message names the input, the cause and the remedy."""
 
 
+class NoPeopleError(InputError):
+    """A folder has photos, but nothing says who is shown."""
+
+
 class NoFaceError(InputError):
     """A photo was read, but no face was found in it."""
 

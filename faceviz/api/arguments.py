@@ -34,7 +34,7 @@ def check_jobs(jobs: object) -> None:
 
 
 def as_settings(given: Mapping[str, Any], function: str, without: Collection[str] = ()) -> "Settings":
-    from faceviz.workflows.study.settings import Settings
+    from faceviz.workflows.study.settings import Settings, numbers_in
 
     defaults = {name: value for name, value in vars(Settings()).items() if name not in without}
     # A sweep over np.arange gives NumPy's numbers.
@@ -49,6 +49,9 @@ def as_settings(given: Mapping[str, Any], function: str, without: Collection[str
             values[name] = float(value)
     if "descriptors" in values:
         values["descriptors"] = _descriptors(values["descriptors"])
+    if "bands" in values:
+        bands = values["bands"]
+        values["bands"] = numbers_in(bands if isinstance(bands, str) else ",".join(map(str, np.ravel(bands))), "bands")
     return Settings(**values)
 
 

@@ -41,7 +41,9 @@ def study_html(evaluation: Evaluation, summary: Summary) -> str:
         else:
             draw_eer(figure, summary, names)
     picture = base64.b64encode(figure._repr_png_()).decode()
-    lines = ([yaw_name(yaw), *(_eer(summary.row(key, yaw)) for key in names)] for yaw in summary.yaws)
+    lines = (
+        [yaw_name(yaw, summary.either_side), *(_eer(summary.row(key, yaw)) for key in names)] for yaw in summary.yaws
+    )
     caption = f"Equal error rate, with its 95% interval. {evaluation.protocol}"
     return f'<img alt="Error rates" width="{_PLOT_PIXELS}" src="data:image/png;base64,{picture}">' + html_table(
         caption, ["Probe yaw", *names.values()], lines

@@ -28,6 +28,11 @@ class StudyResult:
         return [row.as_json() for row in self._summary.rows]
 
     @property
+    def groups(self) -> list[dict[str, Any]]:
+        """With `group_by`, a row for each method, yaw and group, as under `groups` in the command's JSON."""
+        return [row.as_json() for row in self._summary.groups]
+
+    @property
     def trials(self) -> dict[str, NDArray[Any]]:
         """The columns (trials,) say who met whom, and then give each method's scores under its key."""
         table, faces = self._evaluation.trials, self._evaluation.faces

@@ -11,10 +11,10 @@ from faceviz.api.notices import warn_caller
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.study.prepare import prepare_faces
-from faceviz.workflows.study.settings import Study
+from faceviz.workflows.study.settings import GROUPING, Study
 from faceviz.workflows.study.train import train_model
 
-_FOR_EVALUATION_ALONE = ("protocol", "experiment", "oracle", "impostors")
+_FOR_EVALUATION_ALONE = ("protocol", "experiment", "oracle", "impostors", *GROUPING)
 
 
 def train(

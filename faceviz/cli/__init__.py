@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import check, data, evaluate, lesson, photos, shortcut, study, window
+from faceviz.cli import check, data, evaluate, lesson, photos, search, shortcut, study, window
 from faceviz.console import stand_in_for_the_console
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("open")(window.open_window)
 app.command()(photos.compare)
+app.command()(search.search)
 app.command()(photos.detect)
 app.command()(photos.score)
 app.command()(study.train)

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Summary
 
 
-def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False) -> None:
+def show_evaluation(
+    evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False
+) -> "Summary":
     """A score file's one row has a form of its own."""
     from faceviz.workflows.study.summary import summarise
 
@@ -24,7 +26,7 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
     is_scores = evaluation.study.is_scores
     if as_json:
         print_json(
-            (_scores_json if is_scores else _rows_json)(evaluation, summary)
+            (_scores_json if is_scores else rows_json)(evaluation, summary)
             | {"protocol": evaluation.protocol, "resampled": summary.resampled}
             | {"notes": summary.notes, "warnings": evaluation.warnings}
         )
@@ -39,12 +41,14 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
         with progress_bar() as progress:
             page = write_report(report, evaluation, summary, progress, with_faces)
         tell(f"Wrote the report: {page}")
+    return summary
 
 
-def _rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
+def rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
     return {
         "results": [row.as_json() for row in summary.rows],
         "differences": [difference._asdict() for difference in summary.differences],
+        "groups": [row.as_json() for row in summary.groups],
         "skipped": [skipped._asdict() for skipped in evaluation.faces.skipped] if evaluation.faces else [],
     }
 
@@ -70,10 +74,27 @@ def _print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
 
 
 def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import measures, yaw_name
+    from faceviz.figures.report_tables import GROUP_HEADINGS, group_cells, measures, yaw_name
 
-    shown = ["Yaw", "EER", "95% interval", "AUC", "FRR at 1% FAR", "HTER", "Cllr", "Genuine", "Impostor", "Failed"]
+    shown = [
+        "Yaw",
+        "EER",
+        "95% interval",
+        "AUC",
+        "FRR at 1% FAR",
+        "Rank 1",
+        "HTER",
+        "Cllr",
+        "Genuine",
+        "Impostor",
+        "Failed",
+    ]
     if evaluation.trained:
         shown = ["People", "Accuracy", "± s.e.", "EER", "95% interval", "AUC", "FRR at 1% FAR"]
-    rows = [{"Method": row.method, "Yaw": yaw_name(row.yaw)} | measures(row) for row in summary.rows]
-    print_table([["Method", *shown], *([row[name] for name in ("Method", *shown)] for row in rows)])
+    rows = [{"Method": row.method, "Yaw": yaw_name(row.yaw, row.either_side)} | measures(row) for row in summary.rows]
+    shown = [name for name in ("Method", *shown) if name in rows[0]]
+    print_table([shown, *([row[name] for name in shown] for row in rows)])
+    if groups := sorted(summary.groups, key=lambda row: (summary.methods.index(row.method), row.yaw or 0)):
+        lines = ([row.method, yaw_name(row.yaw, summary.either_side), *group_cells(row)] for row in groups)
+        print()
+        print_table([["Method", "Yaw", *GROUP_HEADINGS], *lines])

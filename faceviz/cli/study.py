@@ -10,6 +10,7 @@ import typer
 
 from faceviz.cli.own_rules import RuleOption, load_rules, scored_by
 from faceviz.cli.reporting import show_evaluation
+from faceviz.cli.runs import FigureOrder, run_sweep, show_sweep
 from faceviz.cli.terminal import JsonFlag, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 def _setting(help_text: str, metavar: str | None = "N") -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Recipe", show_default=False)
+
+
+def _of_figure(help_text: str, metavar: str) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Figure for a paper")
 
 
 DataSetArgument = Annotated[Path, typer.Argument(help="A folder of faces, a manifest, or a file of embeddings.")]
@@ -104,6 +109,15 @@ def pose(
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="M", help="Evaluate this model, and train none.")] = None,
     rule: RuleOption = None,
+    pool_sides: Annotated[bool | None, typer.Option("--pool-sides", help="Join left and right.")] = None,
+    bands: Annotated[str | None, typer.Option(metavar="0,45,90", help="Count each probe at the nearest yaw.")] = None,
+    group_by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Also give errors by this column.")] = None,
+    sweep: Annotated[
+        str | None, typer.Option(metavar="relevance=4,16", help="A run for each value of one setting.")
+    ] = None,
+    figure: Annotated[Path | None, _of_figure("Write EER against yaw, with its numbers beside it.", "OUT.pdf")] = None,
+    width: Annotated[str, _of_figure("Of column, page and slide.", "W")] = "column",
+    methods: Annotated[str | None, _of_figure("Those to draw. Default: all, or one in a sweep.", "A,B")] = None,
     seed: Seed = None,
     as_json: JsonFlag = False,
     report: Report = None,
@@ -127,8 +141,15 @@ def pose(
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
-    rules = load_rules(rule or [])
-    show_evaluation(scored_by(rules, run(study, jobs, scheduler), jobs, scheduler), as_json, report, with_faces)
+    rules, order = load_rules(rule or []), figure and FigureOrder.checked(figure, width, methods)
+    if sweep:
+        runs = run_sweep(study, sweep, rules, jobs, scheduler)
+        show_sweep(runs, as_json, report, with_faces)
+    else:
+        evaluation = scored_by(rules, run(study, jobs, scheduler), jobs, scheduler)
+        runs = [(evaluation, show_evaluation(evaluation, as_json, report, with_faces))]
+    if order:
+        order.write(runs)
 
 
 def recipe(
@@ -162,10 +183,12 @@ def run(
 
 def _settings(context: typer.Context) -> "Settings":
     """The settings come from the options that were given and that bear a setting's name."""
-    from faceviz.workflows.study.settings import Settings
+    from faceviz.workflows.study.settings import Settings, numbers_in
 
     given = {name: value for name, value in context.params.items() if name in vars(Settings()) and value is not None}
     if "descriptors" in given:
         keys = given["descriptors"].lower().replace(",", " ").split()
         given["descriptors"] = () if keys == ["none"] else tuple(keys)
+    if "bands" in given:
+        given["bands"] = numbers_in(given["bands"], "--bands")
     return Settings(**given)

@@ -1,12 +1,14 @@
-"""A summary's figures, one journal column wide. Each method has its own marker and dashes, so they read in grey.
+"""A summary's figures. Each method has its own marker and dashes, so they read in grey.
 
 Margins are set in inches, because matplotlib's layout engines would double the time that a report takes.
+Sizes are those of a journal's page, and a slide multiplies them all by its larger font.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -17,14 +19,14 @@ from matplotlib.ticker import MaxNLocator
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.roc import Roc, deviates
-from faceviz.figures.report_tables import percent, yaw_name
+from faceviz.figures.report_tables import percent, rank_ticks, yaw_name
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows.study.summary import Row, Summary
 
-COLUMN = 3.4
+COLUMN, POINTS = 3.4, 8
 
 _LEFT, _RIGHT, _BOTTOM, _LEGEND_ROW = 0.52, 0.14, 0.42, 0.16
-_SMALL_POINTS = 7
+_SMALL_POINTS, _LEAST_HEIGHT = 7, 1.2
 _LABEL_GAP, _OVERHANG = 0.06, 0.07
 _HANDLE, _HANDLE_GAP, _COLUMN_GAP = 3.0, 0.4, 0.9  # In units of the legend's font size.
 _MARKER_SIZES = {"s": 3.0, "D": 3.0, "*": 5.2}
@@ -43,14 +45,14 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
         rows = [summary.row(method, yaw) for yaw in summary.yaws]
         eer, low, high = 100 * np.array([(row.eer, row.low, row.high) for row in rows], float).T
         at = yaws + step * (place - (len(names) - 1) / 2)
-        axes.vlines(at, low, high, styles[method]["color"], linewidth=0.6, alpha=0.6)
+        axes.vlines(at, low, high, styles[method]["color"], linewidth=_scaled(0.6), alpha=0.6)
         thin = np.array([row.is_thin for row in rows])
         axes.plot(at[~thin], eer[~thin], **styles[method], clip_on=False, zorder=3)
         if thin.any():
             (lone,) = axes.plot(at[thin], eer[thin], **styles[method], alpha=0.35, clip_on=False)
             lone.set_linestyle("none")
     axes.set(xlim=(yaws[0] - 0.4 * room, yaws[-1] + 0.4 * room), ylim=(0, max(axes.get_ylim()[1], 0.1)))
-    _label_apart(axes, {yaw: yaw_name(yaw) for yaw in sorted(yaws, key=abs)})
+    _label_apart(axes, {yaw: yaw_name(yaw, summary.either_side) for yaw in sorted(yaws, key=abs)})
     axes.set_xticks(yaws, minor=True)
     axes.set(xlabel="Probe yaw", ylabel="Equal error rate (%)")
     axes.grid(False, axis="x")
@@ -69,14 +71,15 @@ def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     styles = _styles(names)
     across = _det_axis(axes.xaxis, max(len(roc.impostor) for roc in rocs.values()))
     up = _det_axis(axes.yaxis, max(len(roc.genuine) for roc in rocs.values()))
-    axes.plot(across, across, color=LIGHT.line, linewidth=0.6, zorder=1)
+    axes.plot(across, across, color=LIGHT.line, linewidth=_scaled(0.6), zorder=1)
     for place, (method, roc) in enumerate(rocs.items()):
         far, frr = _path(roc)
         axes.plot(deviates(far), deviates(frr), **styles[method], markevery=_marked(place, len(rocs)))
     axes.set(xlim=across, ylim=up, xlabel="False accept rate (%)", ylabel="False reject rate (%)")
     _name_pose(axes, rows, 0.94)
     if perfect := [_shortened(names[method], 30) for method, roc in rocs.items() if roc.equal_error.rate == 0]:
-        axes.text(0.04, 0.04, "\n".join(["No errors, so no curve:", *perfect]), transform=axes.transAxes, fontsize=7)
+        words = "\n".join(["No errors, so no curve:", *perfect])
+        axes.text(0.04, 0.04, words, transform=axes.transAxes, fontsize=_scaled(_SMALL_POINTS))
 
 
 def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
@@ -90,6 +93,18 @@ def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     axes.set_xticks(ticks, [np.format_float_positional(10 ** (tick + 2), 8, trim="-") for tick in ticks])
     axes.set(xlim=(np.log10(least), 0), ylim=(0, 102))
     axes.set(xlabel="False accept rate (%)", ylabel="True accept rate (%)")
+    _name_pose(axes, rows, 0.04)
+
+
+def draw_cmc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+    axes, styles = _single(figure, names, height=2.1), _styles(names)
+    curves = {row.method: row.cmc.rates for row in rows if row.cmc}
+    for place, (method, rates) in enumerate(curves.items()):
+        ranks = np.log10(np.arange(len(rates)) + 1)
+        axes.plot(ranks, 100 * rates, **styles[method], markevery=_marked(place, len(curves)), clip_on=False)
+    size = max(map(len, curves.values()))
+    axes.set_xticks(np.log10(rank_ticks(size)), map(str, rank_ticks(size)))
+    axes.set(xlim=(0, np.log10(size)), ylim=(0, 102), xlabel=f"Rank among {size} people", ylabel="Identified (%)")
     _name_pose(axes, rows, 0.04)
 
 
@@ -133,16 +148,24 @@ def draw_tippett(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     _legend(figure, handles, ["Genuine", "Impostor"], 2)
 
 
+def _scaled(size: float) -> float:
+    return size * float(rcParams["font.size"]) / POINTS
+
+
+def _width(figure: Figure) -> float:
+    return figure.get_figwidth() / _scaled(1)
+
+
 def _styles(names: Names) -> dict[str, dict[str, Any]]:
     marks = {key: mark_of(LIGHT, key, names) for key in names}
     return {
         key: {
             "color": mark.colour,
             "linestyle": (0, mark.dashes) if mark.dashes and len(names) > 1 else "-",
-            "linewidth": 0.95,
+            "linewidth": _scaled(0.95),
             "marker": mark.marker,
-            "markersize": _MARKER_SIZES.get(mark.marker, 3.7),
-            "markeredgewidth": 0.7 if mark.hollow else 0.4,
+            "markersize": _scaled(_MARKER_SIZES.get(mark.marker, 3.7)),
+            "markeredgewidth": _scaled(0.7 if mark.hollow else 0.4),
             "markerfacecolor": "white" if mark.hollow else mark.colour,
         }
         for key, mark in marks.items()
@@ -154,13 +177,15 @@ def _rocs(rows: Sequence[Row]) -> dict[str, Roc]:
 
 
 def _single(figure: Figure, names: Names, height: float) -> Axes:
-    """One plot, under a legend of the methods."""
-    labels = [_shortened(name, 44) for name in names.values()]
-    columns = next((count for count in (4, 3, 2) if _legend_width(labels, count) <= COLUMN - 0.1), 1)
-    total = _BOTTOM + height + 0.12 + _LEGEND_ROW * -(-len(names) // columns)
-    figure.set_size_inches(COLUMN, total)
-    axes = _add_axes(figure, _LEFT, _BOTTOM, COLUMN - _LEFT - _RIGHT, height)
-    axes.grid(color="#E6E8EC", linewidth=0.4)
+    """One plot, under a legend of the methods. A figure wider than a column keeps the height that it came with."""
+    labels, width = [_shortened(name, 44) for name in names.values()], _width(figure)
+    columns = next((count for count in range(9, 1, -1) if _legend_width(labels, count) <= width - 0.1), 1)
+    margins = _BOTTOM + 0.12 + _LEGEND_ROW * -(-len(names) // columns)
+    if width > COLUMN:
+        height = max(figure.get_figheight() / _scaled(1) - margins, _LEAST_HEIGHT)
+    figure.set_figheight(_scaled(margins + height))
+    axes = _add_axes(figure, _LEFT, _BOTTOM, width - _LEFT - _RIGHT, height)
+    axes.grid(color="#E6E8EC", linewidth=_scaled(0.4))
     axes.set_axisbelow(True)
     _legend(figure, [Line2D([], [], **style) for style in _styles(names).values()], labels, columns)
     return axes
@@ -175,7 +200,7 @@ def _panels(
     width, height = (COLUMN - left - _RIGHT - gap * (columns - 1)) / columns, 0.62 if lines > 1 else 1.5
     total = 0.42 + lines * (height + 0.42)
     figure.set_size_inches(COLUMN, total)
-    pose = "" if rows[0].yaw is None else f", probe at {yaw_name(rows[0].yaw)}"
+    pose = "" if rows[0].yaw is None else f", probe at {yaw_name(rows[0].yaw, rows[0].either_side)}"
     figure.text((COLUMN + left - _RIGHT) / 2 / COLUMN, 0.07 / total, across + pose, ha="center")
     figure.text(0.06 / COLUMN, 0.5, up, rotation=90, va="center")
     for place, row in enumerate(rows):
@@ -187,10 +212,10 @@ def _panels(
 
 
 def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
-    total = figure.get_figheight()
-    axes = figure.add_axes((left / COLUMN, bottom / total, width / COLUMN, height / total))
-    axes.tick_params(labelsize=_SMALL_POINTS, length=2.5, width=0.6, pad=2)
-    axes.spines[:].set_linewidth(0.6)
+    across, total = figure.get_size_inches() / _scaled(1)
+    axes = figure.add_axes((left / across, bottom / total, width / across, height / total))
+    axes.tick_params(labelsize=_scaled(_SMALL_POINTS), length=_scaled(2.5), width=_scaled(0.6), pad=_scaled(2))
+    axes.spines[:].set_linewidth(_scaled(0.6))
     # Fixed places spare matplotlib from measuring every tick.
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
     axes.yaxis.set_label_coords(-0.34 / width, 0.5)
@@ -208,7 +233,7 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
         bbox_to_anchor=(0.5, 1),
         ncols=columns,
         frameon=False,
-        fontsize=_SMALL_POINTS,
+        fontsize=_scaled(_SMALL_POINTS),
         handlelength=_HANDLE if isinstance(handles[0], Line2D) else 1.6,
         handletextpad=_HANDLE_GAP,
         columnspacing=_COLUMN_GAP,
@@ -230,7 +255,7 @@ def _text_width(text: str) -> float:
 
 def _label_apart(axes: Axes, labels: Mapping[float, str]) -> None:
     """Ticks the x axis, leaving out a label that would touch an earlier one or reach into the next panel."""
-    (low, high), width = axes.get_xlim(), axes.get_position().width * COLUMN
+    (low, high), width = axes.get_xlim(), axes.bbox.width / axes.figure.dpi / _scaled(1)
     kept: dict[float, tuple[float, float]] = {}
     for value, label in labels.items():
         middle, half = width * (value - low) / (high - low), _text_width(label) / 2
@@ -274,8 +299,17 @@ def _marked(place: int, curves: int) -> tuple[float, float]:
 
 def _name_pose(axes: Axes, rows: Sequence[Row], height: float) -> None:
     if rows[0].yaw is not None:
-        pose, backing = f"Probe at {yaw_name(rows[0].yaw)}", {"color": "white", "pad": 1}
-        axes.text(0.98, height, pose, transform=axes.transAxes, fontsize=7, ha="right", bbox=backing, zorder=1.9)
+        pose, backing = f"Probe at {yaw_name(rows[0].yaw, rows[0].either_side)}", {"color": "white", "pad": 1}
+        axes.text(
+            0.98,
+            height,
+            pose,
+            transform=axes.transAxes,
+            fontsize=_scaled(_SMALL_POINTS),
+            ha="right",
+            bbox=backing,
+            zorder=1.9,
+        )
 
 
 def _shortened(name: str, most: int) -> str:

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.joint_bayes.breakdown import Breakdown
-from faceviz.engine.joint_bayes.system import System
+from faceviz.engine.joint_bayes.model import JointModel
+from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.figures.charts import Area, Axis, Boxes, Chart, Dots, Layer, Line, ellipse
 from faceviz.figures.joint_terms import sign_colour
 from faceviz.workflows.wording import signed
@@ -24,32 +24,32 @@ _HALF_BAR = 0.34
 
 
 @functools.lru_cache(maxsize=4)
-def direction_order(system: System) -> Ints:
+def direction_order(model: JointModel) -> Ints:
     """All parts' directions, by rank."""
-    return np.argsort(-system.joined.ratios, kind="stable")
+    return np.argsort(-model.ratios, kind="stable")
 
 
-def telling_rank(breakdown: Breakdown) -> int:
+def telling_rank(breakdown: Terms) -> int:
     """The rank, among the first components, of the one that pushes hardest the way that the score goes."""
-    return int((breakdown.by_direction[direction_order(breakdown.system)[:SHOWN]] * np.sign(breakdown.score)).argmax())
+    return int((breakdown.by_direction[direction_order(breakdown.model)[:SHOWN]] * np.sign(breakdown.score)).argmax())
 
 
-def ranks_around(system: System, rank: int) -> range:
+def ranks_around(model: JointModel, rank: int) -> range:
     first = rank // SHOWN * SHOWN
-    return range(first, min(first + SHOWN, len(system.owners)))
+    return range(first, min(first + SHOWN, len(model.ratios)))
 
 
-def component_sum(breakdown: Breakdown, ranks: range) -> str:
-    order = direction_order(breakdown.system)
+def component_sum(breakdown: Terms, ranks: range) -> str:
+    order = direction_order(breakdown.model)
     here, others = breakdown.by_direction[order[ranks]].sum(), len(order) - len(ranks)
     rest = f", the other {others} add {signed(breakdown.score - here)}" if others else ""
     return f"Components {ranks.start + 1}–{ranks.stop} add {signed(here)}{rest}"
 
 
-def component_bars(breakdown: Breakdown, ranks: range, colour: str, chosen: int | None = None) -> Chart:
+def component_bars(breakdown: Terms, ranks: range, colour: str, chosen: int | None = None) -> Chart:
     """Each component's share, over a band of its two variances. The bar of rank r stands at r + 1."""
-    order = direction_order(breakdown.system)
-    shares, ratios = breakdown.by_direction[order], breakdown.system.joined.ratios[order]
+    order = direction_order(breakdown.model)
+    shares, ratios = breakdown.by_direction[order], breakdown.model.ratios[order]
     low, high = min(shares.min(), -0.1), max(shares.max(), 0.1)
     floor, unit = low - 0.42 * (high - low), 0.34 * (high - low) / (1 + ratios[0])
     x, top = np.add(ranks, 1), high + 0.04 * (high - low)
@@ -70,14 +70,14 @@ def pair_covariance(ratio: float, gallery_photos: int, same: bool) -> Floats:
     return np.array([[ratio + 1 / gallery_photos, ratio * same], [ratio * same, ratio + 1]])
 
 
-def component_plane(breakdown: Breakdown, direction: int) -> Chart:
-    ratio = float(breakdown.system.joined.ratios[direction])
+def component_plane(breakdown: Terms, direction: int) -> Chart:
+    ratio = float(breakdown.model.ratios[direction])
     a, b = (float(side[direction]) for side in breakdown.coordinates)
     reach = max(2.3 * np.sqrt(1 + ratio), 1.15 * abs(a), 1.15 * abs(b))
     layers: list[Layer] = []
     for same, colour in ((False, "impostor"), (True, "genuine")):
         for deviations in _DEVIATIONS:
-            x, y = ellipse((0, 0), pair_covariance(ratio, len(breakdown.galleries), same), deviations)
+            x, y = ellipse((0, 0), pair_covariance(ratio, breakdown.photos, same), deviations)
             layers += Area(x, y[0], y, colour, opacity=0.22), Line(x, y, colour, width=1)
     layers.append(Line((-reach, a, a), (b, b, -reach), "text", width=0.8, dashed=True))
     layers.append(Dots([(a, b)], "text", radius=5, edge="card"))

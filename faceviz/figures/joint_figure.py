@@ -31,7 +31,7 @@ def save_joint_figure(
 ) -> None:
     breakdown, key = joint.breakdown(variant), joint.system.key
     pin = Pin(joint.variant(variant), mark_of(LIGHT, key, [key]))
-    ranks = joint_components.ranks_around(joint.system, 0)
+    ranks = joint_components.ranks_around(joint.system.joined, 0)
     notes = [
         joint_terms.SYMBOLS,
         f"{joint_views.region_sum(breakdown)} {joint_components.component_sum(breakdown, ranks)}.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faceviz.engine.joint_bayes.breakdown import Breakdown
+from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.figures.charts import Area, Axis, Chart, Layer, Line, Note
 from faceviz.figures.score_curves import Pin, pin_layers, reference_layers, score_curves
 from faceviz.workflows.wording import number, signed
@@ -43,7 +43,7 @@ def sign_colour(value: float) -> str:
     return "same" if value > 0 else "different" if value < 0 else "muted"
 
 
-def waterfall(breakdown: Breakdown, as_distance: bool) -> list[Step]:
+def waterfall(breakdown: Terms, as_distance: bool) -> list[Step]:
     """The terms, and then their total."""
     steps: list[Step] = []
     for key, change in (breakdown.distance_terms if as_distance else breakdown.terms).items():

@@ -47,8 +47,8 @@ def write_report(
         for kind, yaw, draw in _drawings(summary, names)
     }
     score_files = list(_score_files(folder / "scores", evaluation, summary))
-    results, differences, latex, recipe_file, page = tables = [
-        folder / name for name in ("results.csv", "differences.csv", "table.tex", "recipe.json", PAGE)
+    results, differences, groups_file, latex, recipe_file, page = tables = [
+        folder / name for name in ("results.csv", "differences.csv", "groups.csv", "table.tex", "recipe.json", PAGE)
     ]
     figures = [path.with_suffix(suffix) for path, _ in drawings.values() for suffix in (".pdf", ".svg")]
     inputs = _inputs(evaluation)
@@ -63,6 +63,8 @@ def write_report(
         export_scores(path, evaluation, method, chosen, partial(_scores_progress, progress, done, len(score_files)))
     rows = [row.as_json() for row in summary.rows]
     write_table(results, list(rows[0]), [list(row.values()) for row in rows])
+    if groups := [row.as_json() for row in summary.groups]:
+        write_table(groups_file, list(groups[0]), [list(row.values()) for row in groups])
     write_table(differences, Difference._fields, summary.differences)
     _write(latex, latex_table(summary, names, evaluation.protocol).encode(errors="replace"))
     write_recipe(recipe_file, recipe)
@@ -82,6 +84,7 @@ def _drawings(summary: Summary, names: dict[str, str]) -> Iterator[tuple[str, fl
         for kind, draw, drawn in (
             ("det", error_curves.draw_det, rows),
             ("roc", error_curves.draw_roc, rows),
+            ("cmc", error_curves.draw_cmc, [row for row in rows if row.cmc]),
             ("histograms", error_curves.draw_histograms, rows),
             ("tippett", error_curves.draw_tippett, [row for row in rows if row.tippett]),
         ):

@@ -2,7 +2,9 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+
+import numpy as np
 
 from faceviz.figures.report_tables import percent, span, yaw_name
 from faceviz.workflows.study.summary import Summary
@@ -20,33 +22,46 @@ _LATEX = {
     "°": r"$^\circ$",
     "−": "$-$",
     "–": "--",
+    "±": r"$\pm$",
 }
+_MOST_YAWS, _LONGEST_NAME = 5, 18
 
 
 def latex_table(summary: Summary, names: Mapping[str, str], protocol: str) -> str:
-    """A column for each method, since yaws may be many. It needs the booktabs package."""
-    environment = "table*" if len(names) > 2 else "table"
-    is_crowded = len(names) > 5  # Then each interval goes under its rate, so that the table fits across a page.
+    """A row for each method. So that each fits a page of the article class, many yaws make several tables."""
     caption = f"Equal error rate (%), with its 95% interval from resampling {summary.resampled}. {protocol}"
+    blocks = np.array_split(np.array(summary.yaws, object), -(-len(summary.yaws) // _MOST_YAWS))
     lines = [
-        r"% Needs \usepackage{booktabs}. A name in another script than Latin also needs LuaLaTeX and a font for it.",
-        rf"\begin{{{environment}}}",
-        r"\centering" + r"\small\setlength{\tabcolsep}{4pt}" * is_crowded,
-        rf"\caption{{{_latex(caption)}}}",
-        rf"\begin{{tabular}}{{r{'c' * len(names)}}}",
-        r"\toprule",
-        " & ".join(["Probe yaw", *map(_latex, names.values())]) + r" \\",
-        r"\midrule",
+        r"% Needs \usepackage{booktabs}. A name in another script than Latin also needs LuaLaTeX and a font for it."
     ]
-    for yaw in summary.yaws:
-        rows = [summary.row(method, yaw) for method in names]
+    for number, yaws in enumerate(blocks):
+        lines += _table(summary, names, yaws.tolist(), "Equal error rate (%), continued." if number else caption)
+    return "\n".join([*lines, ""])
+
+
+def _table(summary: Summary, names: Mapping[str, str], yaws: list[float | None], caption: str) -> Iterator[str]:
+    is_crowded = len(yaws) > 2  # Then each interval goes under its rate.
+    environment = "table*" if len(yaws) > 1 else "table"
+    yield rf"\begin{{{environment}}}"
+    yield r"\centering\small\setlength{\tabcolsep}{4pt}"
+    yield rf"\caption{{{_latex(caption)}}}"
+    yield rf"\begin{{tabular}}{{l{'c' * len(yaws)}}}"
+    yield r"\toprule"
+    yield " & ".join(["Method", *(_latex(yaw_name(yaw, summary.either_side)) for yaw in yaws)]) + r" \\"
+    yield r"\midrule"
+    for method, name in names.items():
+        rows = [summary.row(method, yaw) for yaw in yaws]
         rates = [_latex(percent(row.eer, "")) for row in rows]
         spans = ["" if row.low is None else rf" {{\scriptsize ({_latex(span(row.low, row.high))})}}" for row in rows]
-        cells = rates if is_crowded else map(operator.add, rates, spans)
-        lines.append(" & ".join([_latex(yaw_name(yaw)), *cells]) + r" \\")
+        title = _latex(name) if len(name) <= _LONGEST_NAME else rf"\parbox[t]{{8em}}{{\raggedright {_breakable(name)}}}"
+        yield " & ".join([title, *(rates if is_crowded else map(operator.add, rates, spans))]) + r" \\"
         if is_crowded and any(spans):
-            lines.append(" &".join(["", *spans]) + r" \\ \addlinespace")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", rf"\end{{{environment}}}", ""])
+            yield " &".join(["", *spans]) + r" \\ \addlinespace[2pt]"
+    yield from (r"\bottomrule", r"\end{tabular}", rf"\end{{{environment}}}")
+
+
+def _breakable(name: str) -> str:
+    return _latex(name).replace(r"\_", r"\_\allowbreak{}")
 
 
 def _latex(text: str) -> str:

@@ -9,7 +9,17 @@ from html import escape
 import numpy as np
 from PIL import Image
 
-from faceviz.figures.report_tables import MISSING, measures, method_names, percent, signed, span, yaw_name
+from faceviz.figures.report_tables import (
+    GROUP_HEADINGS,
+    MISSING,
+    group_cells,
+    measures,
+    method_names,
+    percent,
+    signed,
+    span,
+    yaw_name,
+)
 from faceviz.figures.theme import LIGHT
 from faceviz.workflows.study.errors import worst_trials
 from faceviz.workflows.study.recipes import StudyRecipe, not_rerun
@@ -26,6 +36,7 @@ _CAPTIONS = {
     "people": "Accuracy against the number of training people.",
     "det": "DET: the two errors at every threshold. The diagonal marks the EER.",
     "roc": "ROC, with the false accept rate on a log scale.",
+    "cmc": "CMC: how often the probe's own person is among the best so many of the galleries that it met.",
     "histograms": "Scores of genuine and impostor trials.",
     "tippett": "Tippett plot of the calibrated likelihood ratios.",
 }
@@ -72,7 +83,10 @@ def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) ->
         yield _table(["Measure", *names.values()], ([name, *(each[name] for each in columns)] for name in columns[0]))
         return
     yield "<h2>Equal error rate</h2>" + _figure("eer", pictures["eer", None])
-    lines = ([yaw_name(yaw), *(_eer_cell(summary.row(method, yaw)) for method in names)] for yaw in summary.yaws)
+    lines = (
+        [yaw_name(yaw, summary.either_side), *(_eer_cell(summary.row(method, yaw)) for method in names)]
+        for yaw in summary.yaws
+    )
     yield _table(["Probe yaw", *names.values()], lines)
 
 
@@ -97,7 +111,7 @@ def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
         [escape(f"{names[b]} − {names[a]}"), *(cell(summary.difference(a, b, yaw)) for yaw in summary.yaws)]
         for a, b in pairs
     )
-    yield _table(["EER, in points", *map(yaw_name, summary.yaws)], lines)
+    yield _table(["EER, in points", *(yaw_name(yaw, summary.either_side) for yaw in summary.yaws)], lines)
     yield (
         '<p class="note">Both methods meet the same trials and resamples. Bold marks a 95% interval that leaves out 0, '
         "with no correction for the number of comparisons.</p>"
@@ -105,12 +119,15 @@ def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
 
 
 def _pose(summary: Summary, names: Mapping[str, str], pictures: Pictures, yaw: float | None) -> Iterator[str]:
-    yield "<h2>Curves</h2>" if yaw is None else f"<h2>Probe at {yaw_name(yaw)}</h2>"
+    yield "<h2>Curves</h2>" if yaw is None else f"<h2>Probe at {yaw_name(yaw, summary.either_side)}</h2>"
     if yaw is not None:
         rows = {method: measures(summary.row(method, yaw)) for method in names}
         headings = [name for name in rows[summary.methods[0]] if any(row[name] != MISSING for row in rows.values())]
         lines = ([escape(names[method]), *(row[name] for name in headings)] for method, row in rows.items())
         yield _table(["Method", *headings], lines)
+    if groups := [row for row in summary.groups if row.yaw == yaw]:
+        groups.sort(key=lambda row: summary.methods.index(row.method))
+        yield _table(["Method", *GROUP_HEADINGS], ([*map(escape, [names[r.method], *group_cells(r)])] for r in groups))
     yield from (_figure(kind, svg) for (kind, at), svg in pictures.items() if at == yaw)
 
 
@@ -162,7 +179,9 @@ def _recipe(recipe: StudyRecipe) -> Iterator[str]:
     yield "<h2>Make it again</h2><p><code>faceviz evaluate recipe recipe.json --report DIR</code></p>"
     yield from (f'<p class="warning">{escape(sentence)}</p>' for sentence in not_rerun(recipe))
     for heading, values in facts.items():
-        said = (f"{name} {'+'.join(v) or 'none' if isinstance(v, tuple) else v}" for name, v in values.items())
+        said = (
+            f"{name} {'+'.join(map(str, v)) or 'none' if isinstance(v, tuple) else v}" for name, v in values.items()
+        )
         if values:
             yield f'<p class="note"><b>{heading}:</b> {escape(", ".join(said))}</p>'
 

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from faceviz.workflows.wording import degrees, printable
 
 if TYPE_CHECKING:
+    from faceviz.engine.evaluation.bootstrap import Estimate
+    from faceviz.workflows.study.groups import GroupRow
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Difference, Estimate, Row, Summary
+    from faceviz.workflows.study.summary import Difference, Row, Summary
 
 MISSING = "–"
 DIFFERENCE_HEADINGS = ("Probe yaw", "EER, in points", "95% interval")
+GROUP_HEADINGS = ("Group", "People", "EER", "False rejects", "False accepts")
 
 
 def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
@@ -21,10 +24,16 @@ def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
     return {key: printable(evaluation.method_names.get(key, key)) for key in summary.methods if key not in fewer}
 
 
-def yaw_name(yaw: float | None) -> str:
+def yaw_name(yaw: float | None, either_side: bool = False) -> str:
     if yaw is None:
         return "All"
-    return degrees(yaw) if yaw == round(yaw) else f"{yaw:+g}°".replace("-", "−")
+    name = degrees(yaw) if yaw == round(yaw) else f"{yaw:+g}°".replace("-", "−")
+    return name.replace("+", "±") if either_side else name
+
+
+def rank_ticks(size: int) -> list[int]:
+    """Round ranks for a logarithmic axis that reaches the gallery's size."""
+    return [step * 10**power for power in range(7) for step in (1, 2, 5) if step * 10**power <= size]
 
 
 def percent(rate: float | None, unit: str = "%") -> str:
@@ -50,6 +59,16 @@ def signed(rate: float | None) -> str:
     return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−") if rate else "0"
 
 
+def with_interval(found: Estimate | None) -> str:
+    bounds = f" ({span(found.low, found.high)})" if found and found.low is not None else ""
+    return percent(found.value if found else None) + bounds
+
+
+def group_cells(row: GroupRow) -> list[str]:
+    """The cells under GROUP_HEADINGS."""
+    return [printable(row.group), str(row.people), *map(with_interval, (row.eer, row.frr, row.far))]
+
+
 def difference_cells(found: Difference) -> list[str]:
     interval = MISSING if found.low is None else f"{signed(found.low)} to {signed(found.high)}"
     return [yaw_name(found.yaw), signed(found.difference), interval]
@@ -62,8 +81,7 @@ def measures(row: Row, intervals: bool = False) -> dict[str, str]:
         return MISSING if value is None else f"{value:.{places}f}"
 
     def rate(found: Estimate | None) -> str:
-        bounds = f" ({span(found.low, found.high)})" if intervals and found and found.low is not None else ""
-        return percent(found.value if found else None) + bounds
+        return with_interval(found) if intervals else percent(found.value if found else None)
 
     auc = decimal(row.auc.value if row.auc else None, 4)
     if intervals and row.auc and row.auc.low is not None:
@@ -79,6 +97,7 @@ def measures(row: Row, intervals: bool = False) -> dict[str, str]:
         "Threshold": MISSING if row.threshold is None else f"{row.threshold:.4g}".replace("-", "−"),
         "AUC": auc,
         **{f"FRR at {far * 100:g}% FAR": rate(frr) for far, frr in row.frr_at_far.items()},
+        **({} if row.yaw is None else {"Rank 1": rate(row.cmc and row.cmc.rank1)}),
         "HTER": percent(row.hter),
         "Cllr": decimal(row.cllr),
         "min Cllr": decimal(row.min_cllr),

@@ -53,9 +53,13 @@ def saved_figure(
         save_figure(path, figure)
 
 
-def save_figure(path: Path, figure: Figure) -> None:
+def require_figure_name(path: Path) -> None:
     if path.suffix.lower() not in (".pdf", ".svg", ".png"):
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
+
+
+def save_figure(path: Path, figure: Figure) -> None:
+    require_figure_name(path)
     with _print_style(), replacing(path) as temporary:
         figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
 

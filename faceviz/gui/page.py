@@ -13,6 +13,7 @@ from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.actions import PairActions
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.transfers import Writer
+from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.card import Enlargement
 
@@ -29,6 +30,7 @@ class PageContext:
     pair: PairController
     pair_actions: PairActions
     study: StudyController
+    search: SearchController
     announce: Callable[[str], object]
     show_page: Callable[[str], object]
     is_presenting: Callable[[], bool]
@@ -82,6 +84,10 @@ class Page(QWidget):
     def figure_writer(self) -> Writer | None:
         """A writer of the page's figure as it now looks, if any. It runs on a worker thread, so reads no widget."""
         return None
+
+    def ask_for_figure(self) -> Writer | None:
+        """The writer, after any questions that the page has about its figure."""
+        return self.figure_writer()
 
     def view_state(self) -> dict[str, Any]:
         """How the page shows its content, as JSON for a workspace."""

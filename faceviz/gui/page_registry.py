@@ -15,6 +15,7 @@ class PageEntry:
 PAGES = {
     "compare": PageEntry("Compare", "faceviz.gui.pages.compare.page:ComparePage", "comparison"),
     "joint-bayes": PageEntry("Joint Bayesian", "faceviz.gui.pages.joint_bayes.page:JointBayesPage", "joint-bayes"),
+    "search": PageEntry("Search", "faceviz.gui.pages.search.page:SearchPage", "search"),
     "study": PageEntry("Study", "faceviz.gui.pages.study.page:StudyPage", "study"),
     "learn": PageEntry("Learn", "faceviz.gui.pages.learn.page:LearnPage", "lesson"),
 }

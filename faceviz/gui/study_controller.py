@@ -1,8 +1,8 @@
 """The study and the long jobs that follow from it. It needs no screen, and loads the workflows only when they run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -11,9 +11,13 @@ from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.progress import Progress
 from faceviz.storage.corrections import Correction, read_correction, write_correction
+from faceviz.storage.data_sets.cells import plain_name
 from faceviz.storage.library import library_path
 from faceviz.workflows.example_set import example_set
+from faceviz.workflows.study.grouping import columns_of
 from faceviz.workflows.study.results import Evaluation, FaceSet
+from faceviz.workflows.study.run_list import RunList
+from faceviz.workflows.study.runs import Run, corrections_of, method_changed_by
 from faceviz.workflows.study.settings import Settings, Study
 
 if TYPE_CHECKING:
@@ -48,6 +52,7 @@ class StudyController(QObject):
         self.faces: FaceSet | None = None
         self.evaluation: Evaluation | None = None
         self.summary: Summary | None = None
+        self.runs = RunList()
         self.training: tuple[str, Training] | None = None  # The latest model's name, and what it learned from.
         self.curves: dict[str, tuple[float, ...]] = {}
         self.task = self.error = ""
@@ -57,6 +62,11 @@ class StudyController(QObject):
         self.redo_steps: list[tuple[str, Correction]] = []
         self._model_replaced = self._corrected_since = self._owes_corrections = False
         self._curve_grew.connect(self._take_curve, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def shown(self) -> "tuple[Evaluation, Summary] | None":
+        """The results on show: the overlay of several runs, or else the one evaluation."""
+        return self.runs.overlay or ((self.evaluation, self.summary) if self.evaluation and self.summary else None)
 
     @property
     def is_stale(self) -> bool:
@@ -75,8 +85,8 @@ class StudyController(QObject):
             return _LONG_TASKS[self.task]
         return "A report is being written" if quitting and self.jobs.is_running(REPORT_CHANNEL) else ""
 
-    def open(self, study: Study, then_evaluate: bool = False) -> None:
-        """What is open stays, unless the new source can be read."""
+    def open(self, study: Study, then_evaluate: bool = False, runs: RunList | None = None) -> None:
+        """What is open stays, unless the new source can be read. `runs` replace the list, and say which show."""
 
         def read(progress: Progress) -> FaceSet:
             from faceviz.workflows.study.prepare import prepare_faces
@@ -85,15 +95,18 @@ class StudyController(QObject):
 
         def take(faces: FaceSet | None) -> None:
             self.study, self.faces, self.evaluation, self.summary = study, faces, None, None
+            self.runs = (runs or replace(self.runs, shown=())).without_results()
             self._forget_steps()
+            if faces and plain_name(study.settings.group_by) not in columns_of(faces):
+                self.study = replace(study, settings=replace(study.settings, group_by=""))
             if then_evaluate and faces:
-                self.evaluate()
+                self.show_runs(self.runs) if self.runs.shows_data_of(study) else self.evaluate()
 
         if study.source is None:
             take(None)
             self.cancel()
         elif study.is_scores:
-            self._evaluate(study, None)
+            self._read_scores(study)
         else:
             self._run("open", read, take)
 
@@ -160,8 +173,52 @@ class StudyController(QObject):
         self._run("train", work, take)
 
     def evaluate(self) -> None:
-        if self.study.source:
-            self._evaluate(self.study, self.faces)
+        if self.study.is_scores:
+            self._read_scores(self.study)
+        elif self.faces:
+            self.show_runs(self.runs.with_run(Run(self.study, corrections_of(self.faces))))
+
+    def sweep(self, studies: Sequence[Study], setting: str) -> None:
+        """Evaluate each, and overlay them by a method that the setting changes."""
+        if faces := self.faces:
+            runs = self.runs.with_overlay_of([Run(each, corrections_of(faces)) for each in studies])
+            self.show_runs(replace(runs, method=method_changed_by(setting)), adopt=True)
+
+    def choose_run(self, number: int) -> None:
+        """Show a run and take up its settings. Its data set is opened if it is not open."""
+        run, runs = self.runs.runs[number], self.runs.led_by(number)
+        if run.shares_data_with(self.study) and self.faces:
+            self.show_runs(runs, adopt=True)
+        else:
+            self.open(run.study, then_evaluate=True, runs=runs)
+
+    def show_runs(self, wanted: RunList, adopt: bool = False) -> None:
+        """Evaluate whatever the list shows and lacks. With `adopt`, the settings become its leading run's."""
+        faces, grouping = self.faces, self.study.settings
+
+        def take(runs: RunList) -> None:
+            self.runs, run = runs, runs.runs[runs.shown[0]]
+            self._model_replaced &= run.results is not None and run.results[0] is self.evaluation
+            self.evaluation, self.summary = run.results or (None, None)
+            self._corrected_since = faces is not None and run.corrections != corrections_of(faces)
+            self.study = run.study if adopt else self.study
+
+        self._run("evaluate", lambda progress: wanted.settled(faces, grouping, progress), take)
+
+    def rename_run(self, name: str) -> None:
+        self.runs = self.runs.renamed(name)
+        self.show_runs(self.runs) if self.runs.overlay else self.changed.emit()
+
+    def delete_run(self) -> None:
+        """Delete the leading run. Another of this data set takes its place, if there is one."""
+        self.runs, self.evaluation, self.summary = self.runs.without_leader(), None, None
+        self.show_runs(self.runs, adopt=True) if self.runs.shown else self.changed.emit()
+
+    def regroup(self, **changes: Any) -> None:
+        """Change the `GROUPING` settings, which need no new scores."""
+        self.set_settings(replace(self.study.settings, **changes))
+        if self.evaluation and self.runs.shown:
+            self.show_runs(self.runs)
 
     def cancel(self) -> None:
         self.jobs.cancel(_CHANNEL)
@@ -206,20 +263,19 @@ class StudyController(QObject):
         self.undo_steps, self.redo_steps, self.curves, self.training = [], [], {}, None
         self._owes_corrections = False
 
-    def _evaluate(self, study: Study, faces: FaceSet | None) -> None:
+    def _read_scores(self, study: Study) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:
             from faceviz.workflows.study.evaluate import evaluate
             from faceviz.workflows.study.summary import summarise
 
-            evaluation = evaluate(study, faces, progress)
+            evaluation = evaluate(study, None, progress)
             return evaluation, summarise(evaluation, progress)
 
         def take(done: tuple[Evaluation, "Summary"]) -> None:
             self.evaluation, self.summary = done
             self._model_replaced = self._corrected_since = False
-            if study.is_scores:
-                self.study, self.faces = study, None
-                self._forget_steps()
+            self.study, self.faces, self.runs = study, None, replace(self.runs, shown=()).without_results()
+            self._forget_steps()
 
         self._run("evaluate", work, take)
 

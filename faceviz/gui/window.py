@@ -27,6 +27,7 @@ from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.presentation import Presentation
+from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.workspace.actions import WorkspaceActions
@@ -69,12 +70,14 @@ class MainWindow(QMainWindow):
             lambda: self._pair_page.paste_target() if self._pair_page else "probe",
         )
         self.study = StudyController(self.jobs)
+        self.search = SearchController(self.controller)
         self.presentation = Presentation(self, lambda: self._theme_name, self.choose_theme)
         self.context = PageContext(
             self.jobs,
             self.controller,
             self.commands,
             self.study,
+            self.search,
             self.footer.announce,
             self.show_page,
             lambda: self.presentation.is_on,
@@ -84,7 +87,7 @@ class MainWindow(QMainWindow):
         self._unbuilt_views: dict[str, dict[str, Any]] = {}
         self._stack = QStackedWidget()
         self.model_menu = ModelMenu(self, self.context)
-        self.workspace = WorkspaceController(self.controller, self.study, self)
+        self.workspace = WorkspaceController(self.controller, self.study, self.search, self)
         self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce)
 
         self.page_choices = {
@@ -124,6 +127,7 @@ class MainWindow(QMainWindow):
         self._follow_page()
         self.controller.changed.connect(self._follow_page)
         self.study.changed.connect(self._follow_page)
+        self.study.trained.connect(self.search.follow_training)
         self.presentation.changed.connect(self._refresh_header)
         self.downloads.changed.connect(self._refresh_header)
         self.controller.page_wanted.connect(self.show_page)
@@ -245,7 +249,7 @@ class MainWindow(QMainWindow):
         enable(self.guide, bool(self.page.guide), "This page has no guide")
 
     def _export_figure(self) -> None:
-        if write := self.page.figure_writer():
+        if write := self.page.ask_for_figure():
             self.commands.transfers.export_figure(PAGES[self.page_key].figure_name, write)
 
     def _toggle_full_screen(self) -> None:

@@ -1,6 +1,7 @@
 """Model files for embeddings. They share the container and the format's name with models for photos."""
 
 import os
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,15 @@ def save_vector_model(path: Path, vectors: VectorModel, provenance: dict[str, An
         "provenance": provenance,
     }
     write_arrays(path, FORMAT, VERSION, manifest, dict(zip(_DIMENSIONS, members, strict=True)))
+
+
+def is_for_embeddings(name_or_path: str) -> bool:
+    """Only the members' names are read. A file that cannot be read is no such model."""
+    try:
+        with zipfile.ZipFile(model_path(name_or_path)) as archive:
+            return "ratios.npy" in archive.namelist()
+    except (InputError, OSError, zipfile.BadZipFile):
+        return False
 
 
 def load_vector_model(name_or_path: str | os.PathLike[str]) -> VectorModel:

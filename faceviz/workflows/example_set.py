@@ -1,25 +1,44 @@
-"""The rendered data set that the Study page offers, made on first use and kept in the cache."""
+"""The rendered sets that the Study and Search pages offer, made on first use and kept in the cache."""
 
 import shutil
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import locations
+from faceviz.storage.photos import write_rendered
 
 EXAMPLE_PEOPLE = 24
 
 
 def example_set(progress: Progress) -> Path:
-    """The set's folder. It takes its name only when whole, so that a cancel leaves no half set to be opened."""
     from faceviz.workflows.render_set import render_set
 
-    folder = locations.cache_folder() / "examples" / f"{EXAMPLE_PEOPLE} rendered people"
-    if not (folder / "manifest.csv").exists():
+    return _made_once(f"{EXAMPLE_PEOPLE} rendered people", lambda draft: render_set(draft, EXAMPLE_PEOPLE, 0, progress))
+
+
+def example_gallery(progress: Progress) -> Path:
+    """A frontal photo of each person. They include the people of the first example pairs."""
+    from faceviz.engine.faces.heads import render_head
+
+    def render(draft: Path) -> None:
+        for person in range(EXAMPLE_PEOPLE):
+            progress("Rendering heads", person / EXAMPLE_PEOPLE)
+            head = render_head(person, 0.0)
+            write_rendered(draft / f"head {person + 1}.png", head.image, head.face, head.scene)
+
+    return _made_once(f"{EXAMPLE_PEOPLE} rendered heads", render)
+
+
+def _made_once(name: str, make: Callable[[Path], object]) -> Path:
+    """The folder takes its name only when whole, so that a cancel leaves no half set to be opened."""
+    folder = locations.cache_folder() / "examples" / name
+    if len(list(folder.glob("*"))) < EXAMPLE_PEOPLE:
         draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
         try:
-            render_set(draft, EXAMPLE_PEOPLE, 0, progress)
+            make(draft)
             shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
         except OSError as error:

@@ -18,11 +18,15 @@ from faceviz.storage.workspaces.contents import (
     Link,
     SavedModel,
     SavedPair,
+    SavedRun,
+    SavedRuns,
     SavedStudy,
     SavedSubject,
     Workspace,
 )
 from faceviz.storage.workspaces.files import read_workspace, write_workspace
+from faceviz.workflows.study.run_list import RunList
+from faceviz.workflows.study.runs import Run
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.subjects import Subject, find_subject
 from faceviz.workflows.wording import file_name
@@ -107,6 +111,16 @@ def restored_study(saved: SavedStudy) -> Study:
         model=restored_model(saved.model),
         settings=Settings.from_json(saved.settings),
     )
+
+
+def saved_runs(kept: RunList, copies: Mapping[str, SavedModel]) -> SavedRuns:
+    studies = (saved_study(run.study, saved_model(run.study.model, copies), True, run.corrections) for run in kept.runs)
+    return SavedRuns(tuple(map(SavedRun, (run.name for run in kept.runs), studies)), kept.shown, kept.method)
+
+
+def restored_runs(saved: SavedRuns) -> RunList:
+    runs = (Run(restored_study(run.study), run.study.corrections, run.name) for run in saved.runs)
+    return RunList(tuple(runs), tuple(dict.fromkeys(saved.shown)), saved.method)
 
 
 def restore_corrections(corrections: Mapping[str, Correction]) -> None:

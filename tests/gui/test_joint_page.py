@@ -123,12 +123,12 @@ def test_choosing_a_component_puts_the_pair_in_its_plane(page, user, qtbot):
     user.do(page.commands.tabs["directions"])
     joint, bars, plane = page.state.joint, page.components.bars, page.components.plane
     user.drag(bars, bars.to_widget(6, 0))
-    direction = joint_components.direction_order(joint.system)[5]
+    direction = joint_components.direction_order(joint.system.joined)[5]
     assert (
         user.colour_at(plane, plane.to_widget(*(side[direction] for side in joint.breakdown().coordinates))).max() < 60
     )
     qtbot.keyClick(bars, Qt.Key.Key_PageDown)
-    assert page.state.rank(joint) == 5 + joint_components.SHOWN
+    assert page.state.rank(joint.breakdown()) == 5 + joint_components.SHOWN
     assert bars.chart.x.low == joint_components.SHOWN + 0.5
 
 

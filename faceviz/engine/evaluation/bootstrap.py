@@ -7,6 +7,7 @@ trial as the product for its two people. Scores are binned first, so a resample'
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -17,8 +18,22 @@ from faceviz.engine.evaluation.roc import Roc, bins_of
 RESAMPLES = 1000
 # Of each kind. Beyond this, people are resampled over a sample of the trials, which can only widen an interval.
 MOST_TRIALS = 100_000
+# Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
+FEWEST_GENUINE = 5
 _MOST_EDGES = 400
 _BLOCK = 1024
+
+
+class Estimate(NamedTuple):
+    """A value has its 95% interval, unless the people are too few for one."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    @staticmethod
+    def columns(name: str, estimate: "Estimate | None") -> dict[str, float | None]:
+        return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +43,12 @@ class People:
     claimed: Ints
     real: Ints
     count: int
+
+    @classmethod
+    def of(cls, claimed: np.ndarray, real: np.ndarray) -> "People":
+        """Those who occur in the trials, whether they are given by name or by number."""
+        present, numbers = np.unique([claimed, real], return_inverse=True)
+        return cls(numbers[0], numbers[1], len(present))
 
     def __getitem__(self, rows: Bools | Ints | slice) -> "People":
         return People(self.claimed[rows], self.real[rows], self.count)
@@ -66,8 +87,7 @@ def resample(
     kept: Ints | slice = slice(None)
     if people and is_thinned(int(genuine.sum()), int((~genuine).sum())):
         kept = _sample(genuine, seed)
-        present, numbers = np.unique([people.claimed[kept], people.real[kept]], return_inverse=True)
-        people = People(numbers[0], numbers[1], len(present))
+        people = People.of(people.claimed[kept], people.real[kept])
     bins = [bins_of(scores[kept], marks) for (scores, _), marks in zip(methods, edges, strict=True)]
     random = np.random.default_rng(seed)
     counts = []
@@ -77,6 +97,19 @@ def resample(
             _over_people(chosen, sizes, people[kind], seed) if people else _over_trials(chosen, sizes, random)
         )
     return [Resamples(1 - _shares_below(i), _shares_below(g)) for g, i in zip(*counts, strict=True)]
+
+
+def share(happened: Bools, people: People, seed: int) -> Estimate:
+    """The share of the trials in which something happened.
+
+    Every resample of none is none. There the bound is the exact binomial one, with a person as one trial.
+    """
+    value, reach = float(happened.mean()), 1 - 0.025 ** (1 / people.count)
+    if value in (0, 1):
+        return Estimate(value, max(value - reach, 0.0), min(value + reach, 1.0))
+    (counts,) = _over_people([happened.astype(int)], [2], people, seed)
+    with np.errstate(invalid="ignore"):
+        return Estimate(value, *interval(value, counts[1] / counts.sum(axis=0)))
 
 
 def is_thinned(genuine: int, impostor: int) -> bool:

@@ -38,6 +38,15 @@ class Trials:
     def equal_error(self) -> EqualError:
         return equal_error(self.genuine, self.impostor)
 
+    def share_reaching(self, score: float) -> float:
+        """The share of impostors at or above the score. A search needs rates too small to count, so the top
+        VERDICT_ERROR_RATE is continued as an exponential, which falls more slowly than a Gaussian."""
+        start = _rarely_exceeded(self.impostor)
+        if score <= start:
+            return float(np.mean(self.impostor >= score))
+        excess = self.impostor[self.impostor > start] - start
+        return VERDICT_ERROR_RATE * math.exp((start - score) / excess.mean()) if len(excess) else 0.0
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -99,6 +108,10 @@ class Reference:
         if score > self.same_above:
             return "same"
         return "different" if score < self.different_below else "inconclusive"
+
+    def false_accept_rate(self, score: float) -> float:
+        """The share of impostors that reach the score, in the worst kind of photo."""
+        return max(trials.share_reaching(score) for trials in self.by_kind.values())
 
     @cached_property
     def _line(self) -> tuple[float, float]:

@@ -1,15 +1,7 @@
-"""One Joint Bayesian score, taken apart in three exact ways: by term, by direction and by region of the face.
-
-With n gallery photos, `a` is their mean along the directions and `b` the probe. The exact ratio for a set keeps the
-form of a pair's, with another A for each side. With c(m) = λ / (1 + mλ):
-
-    A_gallery = n² (c(n+1) − c(n))        A_probe = c(n+1) − c(1)        G = −n c(n+1)
-"""
+"""A system's score, taken apart by region of the face too."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,79 +10,17 @@ from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.crop import View
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.engine.joint_bayes.system import Encoding, System
+from faceviz.engine.joint_bayes.terms import Terms
 
 # Joint Bayesian on what the baselines see.
 FIRST_PART = "first_part"
 
 
-class Coefficients(NamedTuple):
-    """The score's coefficients per direction, each with its part's weight."""
-
-    gallery: Floats
-    probe: Floats
-    cross: Floats
-    constant: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Breakdown:
-    """A score in parts. A variant other than `both` has no form for sets, and takes the gallery's mean as one face."""
-
-    system: System
-    galleries: Sequence[Encoding]
-    probe: Encoding
-    variant: str = "both"
-
-    @cached_property
-    def coordinates(self) -> tuple[Floats, Floats]:
-        return np.mean([face.coordinates for face in self.galleries], axis=0), self.probe.coordinates
-
-    @cached_property
-    def coefficients(self) -> Coefficients:
-        model, weights, count = self.system.joined, self.system.weights, len(self.galleries)
-        if self.variant != "both":
-            form = model.form.variants()[self.variant].weighted(weights)
-            return Coefficients(form.own, form.own, form.cross, form.constant)
-        ratios = model.ratios
-        one, own, together = (1 + photos * ratios for photos in (1, count, count + 1))
-        cross = -weights * count * ratios / together
-        constant = weights * 0.5 * np.log(one * own / together)
-        return Coefficients(cross * count * ratios / own, cross * ratios / one, cross, constant)
-
-    @cached_property
-    def terms(self) -> dict[str, float]:
-        """The score's terms by Eq. 4."""
-        (a, b), factors = self.coordinates, self.coefficients
-        return {
-            "gallery": float(0.5 * factors.gallery @ (a * a)),
-            "probe": float(0.5 * factors.probe @ (b * b)),
-            "cross": float(-factors.cross @ (a * b)),
-            "constant": float(factors.constant.sum() + self.system.bias),
-        }
-
-    @cached_property
-    def distance_terms(self) -> dict[str, float]:
-        """Eq. 10's terms: a Mahalanobis distance, and what Joint Bayesian adds. Each side is scaled by its own A."""
-        (a, b), factors = self.coordinates, self.coefficients
-        gaps = np.sqrt(-factors.gallery) * a - np.sqrt(-factors.probe) * b
-        agreement = (-np.sqrt(factors.gallery * factors.probe) - factors.cross) @ (a * b)
-        return {
-            "distance": float(-0.5 * gaps @ gaps),
-            "agreement": float(agreement),
-            "constant": self.terms["constant"],
-        }
-
-    @property
-    def score(self) -> float:
-        return sum(self.terms.values())
-
-    @cached_property
-    def by_direction(self) -> Floats:
-        """Each direction's share of the score. The fusion's bias is spread in proportion to their own constants."""
-        (a, b), factors = self.coordinates, self.coefficients
-        sizes = np.abs(factors.constant) + 1e-300
-        constants = factors.constant + self.system.bias * sizes / sizes.sum()
-        return 0.5 * (factors.gallery * a * a + factors.probe * b * b) - factors.cross * a * b + constants
+class Breakdown(Terms):
+    def __init__(self, system: System, galleries: Sequence[Encoding], probe: Encoding, variant: str = "both") -> None:
+        coordinates = np.mean([face.coordinates for face in galleries], axis=0), probe.coordinates
+        super().__init__(system.joined, coordinates, len(galleries), system.weights, system.bias, variant)
+        self.system, self.galleries, self.probe = system, galleries, probe
 
     @cached_property
     def by_region(self) -> Floats:

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
 
@@ -110,14 +111,8 @@ class JointBayesian(BaseEstimator):
             if len(rows) != 1:
                 raise InputError(f"{name} has {len(rows)} rows, and explain takes one pair. Give one row of each.")
         form = self._model.form
-        gallery, probe = form.project(first)[0], form.project(second)[0]
-        terms = {
-            "gallery": float(0.5 * form.own @ gallery**2),
-            "probe": float(0.5 * form.own @ probe**2),
-            "cross": float(-form.cross @ (gallery * probe)),
-            "constant": float(form.constant.sum()),
-        }
-        return Explanation(score=sum(terms.values()), terms=terms, by_direction=form.shares(gallery, probe))
+        parts = Terms(self._model, (form.project(first)[0], form.project(second)[0]))
+        return Explanation(score=parts.score, terms=parts.terms, by_direction=parts.by_direction)
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -75,7 +75,7 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
     if recipe.shrinkage:
         # In the rows' own units. Whitened, a sphere can be too thin to invert.
         into, back = axes, axes.T
-        between, within = (_shrunk(stretch @ each @ stretch.T, recipe.shrinkage) for each in (between, within))
+        between, within = (shrunk(stretch @ each @ stretch.T, recipe.shrinkage) for each in (between, within))
         ratios, directions = diagonalise(between, within)
     return Fit(
         JointModel(scatter.mean, into @ directions, ratios),
@@ -146,6 +146,6 @@ def _orthonormal_axes(back: Floats) -> tuple[Floats, Floats]:
     return axes[np.argsort(order)], triangle
 
 
-def _shrunk(covariance: Floats, amount: float) -> Floats:
+def shrunk(covariance: Floats, amount: float) -> Floats:
     """The covariance, shrunk towards a sphere of the same mean variance."""
     return (1 - amount) * covariance + amount * covariance.diagonal().mean() * np.eye(len(covariance))

@@ -22,7 +22,9 @@ class JointScore:
     _breakdowns: dict[str, Breakdown] = field(default_factory=dict)
 
     def breakdown(self, variant: str = "both") -> Breakdown:
-        return self._breakdowns.setdefault(variant, Breakdown(self.system, self.galleries, self.probe, variant))
+        if variant not in self._breakdowns:
+            self._breakdowns[variant] = Breakdown(self.system, self.galleries, self.probe, variant)
+        return self._breakdowns[variant]
 
     @property
     def method(self) -> MethodScore:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -17,11 +17,16 @@ from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
 from faceviz.engine.joint_bayes.fusion import svm_weights
 from faceviz.engine.joint_bayes.reduction import GramReducer, Reducer
-from faceviz.engine.joint_bayes.scorers import Scorer
 from faceviz.pools.tasks import OnFraction, run_watched
 
 # Trains on rows (n, d) and their people, and gives scorers by method key.
-Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, Scorer]]
+
+
+class PairScorer(Protocol):
+    def score_pairs(self, first: Floats, second: Floats) -> Floats: ...
+
+
+Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, PairScorer]]
 
 _CALIBRATION_PAIRS = 3000
 

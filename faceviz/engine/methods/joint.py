@@ -34,6 +34,7 @@ class SystemMethod(Method[System, Encoding]):
     cell_reach: ClassVar[float]
     note: ClassVar[str] = ""
     is_across_poses: ClassVar[bool] = False
+    trains_on = ("descriptors", "dimensions", "seed")
 
     def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
         """This method's recipe, from the one for frontal faces."""
@@ -68,6 +69,16 @@ class SystemMethod(Method[System, Encoding]):
 
     def score_pair(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
         return {self.key: JointScore(trained, galleries, probe, None).method.score}
+
+    def template(self, trained: System, description: Encoding) -> Floats:
+        return description.coordinates
+
+    def score_templates(
+        self, trained: System, templates: Floats, probe: Encoding, on_fraction: OnFraction
+    ) -> dict[str, Floats]:
+        form, b = trained.joined.form.weighted(trained.weights), probe.coordinates
+        own = np.einsum("nk,nk,k->n", templates, templates, form.own) + form.own @ b**2
+        return {self.key: own / 2 - templates @ (form.cross * b) + form.constant.sum() + trained.bias}
 
     def explain(self, trained: System, galleries: Sequence[Encoding], probe: Encoding, band: Band | None) -> JointScore:
         return JointScore(trained, galleries, probe, band)

@@ -100,6 +100,10 @@ class Method(Generic[Trained, Description]):
     # The crops that it needs of each photo of a study, by a name of their own.
     crops: ClassVar[Mapping[str, CropKind]] = {"published": CropRecipe()}
     switch: ClassVar[Switch | None] = None
+    # The settings that training reads, or None for any. A study trains it again only when one of them changes.
+    trains_on: ClassVar[tuple[str, ...] | None] = None
+    # The settings that `with_settings` applies afterwards.
+    scores_on: ClassVar[tuple[str, ...]] = ()
 
     @property
     def labels(self) -> Sequence[Label]:
@@ -131,6 +135,10 @@ class Method(Generic[Trained, Description]):
         """The training tasks. None leaves the method out of a model, as when the set is too small for it."""
         return Plan([(partial(self.train, data), len(data.faces))])
 
+    def with_settings(self, trained: Trained, data: TrainingSet) -> Trained:
+        """The method as if it had been trained with the data's values of `scores_on`."""
+        return trained
+
     def crop_kinds(self, trained: Trained) -> Sequence[CropKind]:
         return list(self.crops.values())
 
@@ -140,6 +148,16 @@ class Method(Generic[Trained, Description]):
     def score_pair(self, trained: Trained, galleries: Sequence[Description], probe: Description) -> dict[str, float]:
         """The scores by label, of one probe against all the photos of one person."""
         return {self.key: float(self.score_matrix(trained, galleries, [probe]).mean())}
+
+    def template(self, trained: Trained, description: Description) -> Floats:
+        """What a search keeps of a gallery photo. Its shape is the same for every photo."""
+        return np.asarray(description)
+
+    def score_templates(
+        self, trained: Trained, templates: Any, probe: Description, on_fraction: OnFraction
+    ) -> dict[str, Floats]:
+        """The scores (galleries,) by label that `score_pair` gives, from the stacked templates."""
+        return {self.key: self.score_matrix(trained, list(templates), [probe])[:, 0]}
 
     def explain(
         self, trained: Trained, galleries: Sequence[Description], probe: Description, band: Band | None

@@ -36,6 +36,8 @@ from faceviz.pools.tasks import OnFraction
 # Crops, and their poses.
 _Sample: TypeAlias = tuple[list[Floats], Floats]
 
+_WORLD_SETTINGS = ("patch_size", "overlap", "coefficients", "components", "seed")
+_TEMPLATES_AT_ONCE = 256
 _STYLES = {
     "gm": Style("blue", "o", (1, 1.3)),
     "am": Style("green", "s", (2.5, 1.3), hollow=True),
@@ -88,6 +90,12 @@ class Preset(Method[Worlds, Patches]):
 
     suffix: ClassVar[str] = ""
     prefix: ClassVar[str] = ""
+    scores_on = ("relevance",)
+
+    def with_settings(self, trained: Worlds, data: TrainingSet) -> Worlds:
+        adaptation = replace(trained.recipe.adaptation, relevance=float(data.settings.relevance))
+        worlds = replace(trained, recipe=replace(trained.recipe, adaptation=adaptation))
+        return _t_normalised(worlds, _cohort(data, worlds.recipe)) if trained.cohort else worlds
 
     def members(self, trained: Worlds) -> tuple[Json, Arrays]:
         return worlds_members(trained)
@@ -106,6 +114,37 @@ class Preset(Method[Worlds, Patches]):
         scores = rule_scores(trained, pair_evidence(trained, galleries, probe)[1], probe)
         return {label.key: scores[label.rule] for label in self.labels if label.rule in scores}
 
+    def template(self, trained: Worlds, description: Patches) -> Floats:
+        """The client (1, K, 2 + 2d), in rows of its pose, weight, means and variances.
+
+        Under weighted adaptation there is a client for each of the probe's poses.
+        """
+        towards = list(trained.by_pose) if trained.recipe.adaptation.weighted else [None]
+        clients = (trained.enrol(description.features, description.pose, pose).mixture for pose in towards)
+        rows = np.array([np.column_stack([each.weights, each.means, each.variances]) for each in clients])
+        return np.insert(rows, 0, description.pose, axis=2)
+
+    def score_templates(
+        self, trained: Worlds, templates: Floats, probe: Patches, on_fraction: OnFraction
+    ) -> dict[str, Floats]:
+        clients = templates[:, list(trained.by_pose).index(probe.pose) if trained.recipe.adaptation.weighted else 0]
+        worlds = {pose: world.log_density(probe.features) for pose, world in trained.by_pose.items()}
+        rows = trained.by_pose[probe.pose].expansion(probe.features).keeping()
+        scores = {label.rule: np.empty(len(clients)) for label in self.labels if not label.needs_oracle}
+        for start in range(0, len(clients), _TEMPLATES_AT_ONCE):
+            on_fraction(start / len(clients))
+            block = clients[start : start + _TEMPLATES_AT_ONCE]
+            mixtures = (Mixture(each[:, 1], *np.hsplit(each[:, 2:], 2)) for each in block)
+            log_client = np.array([mixture.log_density(rows) for mixture in mixtures])
+            evidence = PatchEvidence(log_client, np.array([worlds[at] for at in block[:, 0, 0]]), worlds[probe.pose])
+            for rule, values in scores.items():
+                values[start : start + len(block)] = RULES[rule].score(evidence)
+        cohort = trained.cohort_scores(probe.features, probe.pose)
+        return {
+            rule + self.suffix: t_normalised(values, cohort[rule]) if cohort else values
+            for rule, values in scores.items()
+        }
+
     def score_trials(
         self, trained: Worlds, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
     ) -> dict[str, Floats]:
@@ -118,6 +157,7 @@ class Preset(Method[Worlds, Patches]):
 
 class Published(Preset):
     key, title, meaning = "free_parts", "As published", "The five rules by the paper's own recipe"
+    trains_on = (*_WORLD_SETTINGS, "weighted_adaptation", "t_norm")
 
     @property
     def labels(self) -> Sequence[Label]:
@@ -146,6 +186,7 @@ class Tuned(Preset):
     meaning = "A wider crop, a mirrored gallery, world models adapted from a common one, and T-norm"
     crops: ClassVar = {"tuned": TUNED_CROP}
     switch = Switch("tuned", "The tuned preset", meaning)
+    trains_on = _WORLD_SETTINGS
 
     @property
     def labels(self) -> Sequence[Label]:

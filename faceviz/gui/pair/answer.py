@@ -29,9 +29,11 @@ class Words(NamedTuple):
 class Answer(Panel):
     fills_card = False
 
-    def __init__(self, controller: PairController, word: Callable[[Comparison], Words]) -> None:
+    def __init__(
+        self, controller: PairController, word: Callable[[Comparison], Words], instead: Callable[[], Words | None]
+    ) -> None:
         super().__init__(controller, "Answer")
-        self._word, self._words = word, Words("")
+        self._word, self._instead, self._words = word, instead, Words("")
         self._worded: object = None
 
     def shows(self) -> object:
@@ -51,8 +53,7 @@ class Answer(Panel):
 
     def words(self) -> Words:
         controller, pair = self.controller, self.controller.pair
-        if comparison := controller.comparison:
-            words = self._word(comparison)
+        if words := self._instead() or (controller.comparison and self._word(controller.comparison)):
             both = f"{pair.truth} {words.note}".strip()
             return words._replace(note=both if len(both) <= _LONGEST_NOTE else pair.truth)
         for role, subject in (("gallery", pair.gallery), ("probe", pair.probe)):

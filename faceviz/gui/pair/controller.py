@@ -117,23 +117,22 @@ class PairController(Scorer):
     def show_example(self, chosen: Example) -> None:
         self._load_pair(lambda: Pair(chosen.gallery, chosen.probe, example=chosen))
 
-    def open_trial(self, load: Callable[[], "TrialSubjects"], method: str) -> None:
-        """Open a trial with the model that scored it, on the page and in the preset that explain `method`."""
+    def open_trial(self, load: Callable[[], "TrialSubjects"], outcome: str = "") -> None:
+        """Open a trial with the model that scored it. `outcome` says how it fared in the study."""
 
-        def take(subjects: "TrialSubjects") -> None:
+        def explained() -> tuple[Pair, str]:
+            subjects = load()
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
-            trial = Trial(bool(subjects.genuine), subjects.model, is_folds_model)
-            label = label_of(method)
-            rule, preset = (label.rule, label.method) if label and label.rule else ("", self.pair.preset)
-            pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, model=self.pair.model, trial=trial)
-            self._edit(replace(pair, preset=preset))
-            if method in systems():
-                self.choose_joint_method(method)
-            self.page_wanted.emit("joint-bayes" if method in systems() else "compare")
-            self.method_wanted.emit(rule or method)
+            trial = Trial(subjects.genuine, subjects.model, is_folds_model, outcome)
+            pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, trial=trial, embeddings=subjects.embeddings)
+            return pair, subjects.method
 
-        self.jobs.cancel(*_LOADING, *self._additions)
-        self.jobs.submit("pair", lambda _: load(), take, self.report)
+        self._open_explained(explained)
+
+    def open_match(self, load: Callable[[], Subject], method: str) -> None:
+        """Set a photo that a search found against the probe, with nothing else that would change its score."""
+        probe, trial = self.pair.probe, self.pair.as_own().trial
+        self._open_explained(lambda: (Pair(load(), probe, trial=trial), method))
 
     def find_faces_again(self) -> None:
         """Find the faces with a better finder that has arrived. Those that the user edited are left alone."""
@@ -272,6 +271,22 @@ class PairController(Scorer):
         self._additions = [*filter(self.jobs.is_running, self._additions), f"addition {uuid.uuid4()}"]
         self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
 
+    def _open_explained(self, load: Callable[[], tuple[Pair, str]]) -> None:
+        """Open a pair on the page, and in the preset, that explain the method which comes with it."""
+
+        def take(loaded: tuple[Pair, str]) -> None:
+            pair, method = loaded
+            label = label_of(method)
+            rule, preset = (label.rule, label.method) if label and label.rule else ("", self.pair.preset)
+            self._edit(replace(pair, model=self.pair.model, preset=preset))
+            if method in systems():
+                self.choose_joint_method(method)
+            self.page_wanted.emit("joint-bayes" if method in systems() else "compare")
+            self.method_wanted.emit(rule or method)
+
+        self.jobs.cancel(*_LOADING, *self._additions)
+        self.jobs.submit("pair", lambda _: load(), take, self.report)
+
     def _load_pair(self, load: Callable[[], Pair]) -> None:
         def take(pair: Pair) -> None:
             self._edit(
@@ -303,8 +318,8 @@ def _find(read: Callable[[], Photo]) -> Subject:
     return find_subject(read())
 
 
-def _photos(pair: Pair) -> list[Photo | None]:
-    return [subject.photo if subject else None for subject in (pair.gallery, pair.probe, pair.against)]
+def _photos(pair: Pair) -> list[object]:
+    return [pair.embeddings, *(subject and subject.photo for subject in (pair.gallery, pair.probe, pair.against))]
 
 
 def _is_as_found(subject: Subject) -> bool:

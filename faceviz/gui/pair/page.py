@@ -33,7 +33,7 @@ class PairPage(Page):
         controller, pair_actions = context.pair, context.pair_actions
         self.controller, self.transfers = controller, pair_actions.transfers
         self.display = Display(self)
-        self.answer, self.notices = answer.Answer(controller, self.answer_words), NoticeBoard()
+        self.answer, self.notices = answer.Answer(controller, self.answer_words, self.other_words), NoticeBoard()
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
         self.strip = GalleryStrip(controller, pair_actions.strip)
         self.cards: dict[Slot, PhotoCard] = {
@@ -74,6 +74,10 @@ class PairPage(Page):
 
     def answer_words(self, comparison: Comparison) -> answer.Words:
         raise NotImplementedError
+
+    def other_words(self) -> answer.Words | None:
+        """The answer, if the page shows something else than the photos' comparison."""
+        return None
 
     def warnings(self) -> list[str]:
         comparison = self.controller.comparison
@@ -154,10 +158,18 @@ class PairPage(Page):
 
 
 def _facts(pair: Pair) -> list[str]:
-    if pair.trial is None:
+    if (trial := pair.trial) is None:
         return []
-    if pair.trial.is_folds_model:
-        return ["A trial of the study. The model is this fold's, which has never seen these people."]
-    if pair.trial.model:
-        return ["A trial of the study. The model is the one that the study evaluated."]
-    return ["A trial of the study. The model is your choice, so the score may differ from the study's."]
+    if trial.genuine is None:
+        return [
+            "The model is still that of the study's trial, and may have met these people. The Model menu changes it."
+        ]
+    if pair.embeddings:
+        model = "Its score comes from the embeddings alone, and the Joint Bayesian page takes it apart."
+    elif trial.is_folds_model:
+        model = "The model is this fold's, which has never seen these people."
+    elif trial.model:
+        model = "The model is the one that the study evaluated."
+    else:
+        model = "The model is your choice, so the score may differ from the study's."
+    return [f"{trial.outcome or 'A trial of the study.'} {model}"]

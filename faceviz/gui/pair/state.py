@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from faceviz.engine.methods import DEFAULT_PRESET
 from faceviz.storage.photos import Photo
 from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
+
+if TYPE_CHECKING:
+    from faceviz.workflows.embedding_pair import EmbeddingPair
 
 Slot: TypeAlias = Literal["gallery", "probe", "against", "oracle"]
 # Where a dropped or pasted photo goes: into a slot, or beside the gallery's other photos.
@@ -24,11 +27,15 @@ SLOT_NAMES: dict[Slot, str] = {
 
 @dataclass(frozen=True)
 class Trial:
-    """What is known of a pair from a study. `model` gave the study's score, and holds until the user picks another."""
+    """What is known of a pair from a study. `model` gave the study's score, and holds until the user picks another.
 
-    genuine: bool
+    Once a photo is replaced, only the model is left, and `genuine` is None.
+    """
+
+    genuine: bool | None
     model: str | None = None
     is_folds_model: bool = False
+    outcome: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,7 @@ class Pair:
     until one of them is replaced or the user adds another. `model` is the user's choice, which outlasts a trial.
     `cautions` are about photos that have changed since their workspace was saved. `preset` is that of the rules,
     which a model may lack. `against` is a second probe, and an example knows whether that one is genuine.
+    `embeddings` take the photos' place on the Joint Bayesian page.
     """
 
     gallery: Subject | None = None
@@ -64,6 +72,7 @@ class Pair:
     preset: str = DEFAULT_PRESET
     against: Subject | None = None
     against_is_genuine: bool | None = None
+    embeddings: "EmbeddingPair | None" = None
 
     @property
     def model_in_use(self) -> str | None:
@@ -80,7 +89,7 @@ class Pair:
     @property
     def truth(self) -> str:
         """What is known of an example or a trial."""
-        if (known := self.trial or self.example) is None:
+        if (known := self.trial or self.example) is None or known.genuine is None:
             return ""
         if self.against_is_genuine is None:
             return f"In truth: {'one person' if known.genuine else 'two different people'}."
@@ -146,14 +155,21 @@ class Pair:
             if each.slot in SIDES and each.place == 0 and self.subject(each.slot) is None
         )
         bare = replace(self, oracle=None, painted_out=frozenset(), also_gallery=(), absent=absent)
-        return replace(bare, gallery=self.probe, probe=self.gallery, against_is_genuine=None)
+        embeddings = self.embeddings and self.embeddings.swapped()
+        return replace(bare, gallery=self.probe, probe=self.gallery, against_is_genuine=None, embeddings=embeddings)
 
     def as_own(self) -> "Pair":
         """The pair without its known truth, for when it holds a photo of the user's own."""
-        return replace(self, example=None, trial=None, against_is_genuine=None)
+        kept = replace(self.trial, genuine=None, outcome="") if self.trial and self.trial.model else None
+        return replace(self, example=None, trial=kept, against_is_genuine=None, embeddings=None)
 
     def with_model(self, model: str | None) -> "Pair":
-        return replace(self, model=model, trial=self.trial and Trial(self.trial.genuine))
+        known = self.trial and self.trial.genuine is not None
+        return replace(
+            self,
+            model=model,
+            trial=replace(self.trial, model=None, is_folds_model=False) if self.trial and known else None,
+        )
 
     def _forgetting(self, *slots: Slot) -> "Pair":
         return replace(self, absent=tuple(each for each in self.absent if each.slot not in slots))

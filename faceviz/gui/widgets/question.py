@@ -1,9 +1,15 @@
 """A question that must be answered before anything else happens."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 Role = QMessageBox.ButtonRole
+
+
+def ask_for_text(parent: QWidget, question: str, text: str) -> str | None:
+    """Ask for one line. The question may be read as rich text, so it must hold none of the user's words."""
+    typed, accepted = QInputDialog.getText(parent, "faceviz", question, text=text)
+    return typed.strip() if accepted else None
 
 
 def ask(parent: QWidget, question: str, detail: str, answers: dict[str, Role]) -> str:

@@ -11,14 +11,24 @@ from faceviz.engine.methods import systems
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import Pair
+from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.workspace.saved_pair import restored_pair, saved_pair
 from faceviz.storage.corrections import Correction
 from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, Workspace
 from faceviz.storage.workspaces.recent import remember_workspace
+from faceviz.workflows.study.run_list import RunList
 from faceviz.workflows.study.settings import Study
-from faceviz.workflows.workspace import restore_corrections, restored_study, save_workspace, saved_model, saved_study
+from faceviz.workflows.workspace import (
+    restore_corrections,
+    restored_runs,
+    restored_study,
+    save_workspace,
+    saved_model,
+    saved_runs,
+    saved_study,
+)
 from faceviz.workflows.workspace_locating import missing_links
 
 CHANNEL = "workspace"
@@ -39,14 +49,15 @@ class Pages(Protocol):
 class WorkspaceController(QObject):
     changed = Signal()
 
-    def __init__(self, pair: PairController, study: StudyController, pages: Pages) -> None:
+    def __init__(self, pair: PairController, study: StudyController, search: SearchController, pages: Pages) -> None:
         super().__init__(pair.jobs)
-        self.pair, self.study, self._pages = pair, study, pages
+        self.pair, self.study, self.search, self._pages = pair, study, search, pages
         self._awaited: Study | None = None
         self._awaited_view: dict[str, Any] | None = None
         self._forget()
         pair.changed.connect(self.changed)
         study.changed.connect(self._follow_study)
+        search.changed.connect(self.changed)
         pair.jobs.busy_changed.connect(self._restore_study_view)
 
     @property
@@ -62,12 +73,14 @@ class WorkspaceController(QObject):
             or self._study != self._saved_study
             or (self.study.evaluation is not None and not self._saved_evaluated)
             or self._corrections != self._saved_corrections
+            or self.study.runs.contents != self._saved_runs.contents
+            or self.search.source != self._saved_gallery
         )
 
     def start_anew(self) -> None:
         self.pair.jobs.cancel(CHANNEL)
         self._forget()
-        self._take(Pair(), Study(), SavedPair.joint_method)
+        self._take(Pair(), Study(), SavedPair.joint_method, RunList(), None)
         self._pages.restore_views(self._pages.page_key, {})
         self.pair.open_example(genuine=True, first=True)
 
@@ -80,6 +93,8 @@ class WorkspaceController(QObject):
             saved_study(study, saved_model(study.model, self._model_copies), evaluated, self._corrections),
             self._pages.page_key,
             self._pages.view_states() | ({_STUDY_PAGE: self._awaited_view} if self._awaited_view else {}),
+            saved_runs(self.study.runs, self._model_copies),
+            Link("data set", self.search.source) if self.search.source else None,
         )
 
     def save(self, path: Path) -> None:
@@ -101,7 +116,8 @@ class WorkspaceController(QObject):
         def take(restored: tuple[Pair, Study, list[Link], list[str]]) -> None:
             pair, study, missing, troubles = restored
             self._forget()
-            self._take(pair, study, workspace.pair.joint_method)
+            gallery = workspace.gallery.path if workspace.gallery else None
+            self._take(pair, study, workspace.pair.joint_method, restored_runs(workspace.runs), gallery)
             self._mark_saved(path, workspace, pair, study)
             self._was_relocated, self._awaited = was_relocated, study if study.source else None
             self.lacks_files = bool(missing)
@@ -109,7 +125,7 @@ class WorkspaceController(QObject):
                 remedy = "Choose Locate missing files in the File menu."
                 self.study.report(InputError(f"{lacking[0].path}: this {lacking[0].kind} is missing. {remedy}"))
             elif study.source:
-                self.study.open(study, then_evaluate=workspace.study.evaluated)
+                self.study.open(study, then_evaluate=workspace.study.evaluated, runs=self.study.runs)
             self._pages.restore_views(workspace.page, workspace.views)
             self._awaited_view = workspace.views.get(_STUDY_PAGE) if study.source else None
             if troubles:
@@ -123,11 +139,12 @@ class WorkspaceController(QObject):
         live = self.study.study
         return replace(self._awaited, settings=live.settings, model=live.model) if self._awaited else live
 
-    def _take(self, pair: Pair, study: Study, joint_method: str) -> None:
+    def _take(self, pair: Pair, study: Study, joint_method: str, runs: RunList, gallery: Path | None) -> None:
         self.pair.start_from(pair)
         self.pair.choose_joint_method(joint_method if joint_method in systems() else SavedPair.joint_method)
         self.study.error = ""
-        self.study.open(Study(model=study.model, settings=study.settings))
+        self.study.open(Study(model=study.model, settings=study.settings), runs=runs)
+        self.search.start_from(gallery)
 
     def _forget(self) -> None:
         self.path: Path | None = None
@@ -135,6 +152,8 @@ class WorkspaceController(QObject):
         self._awaited = self._awaited_view = None
         self._saved_pair, self._saved_study = Pair(), Study()
         self._saved_evaluated = self._was_relocated = False
+        self._saved_runs = RunList()
+        self._saved_gallery: Path | None = None
         self._saved_corrections: Mapping[str, Correction] = {}
         self._corrections: Mapping[str, Correction] = {}
         self._model_copies: dict[str, SavedModel] = {}
@@ -142,10 +161,13 @@ class WorkspaceController(QObject):
     def _mark_saved(self, path: Path, workspace: Workspace, pair: Pair, study: Study) -> None:
         self.path, self._saved_pair, self._saved_study, self._was_relocated = path.absolute(), pair, study, False
         self._saved_evaluated = workspace.study.evaluated
+        self._saved_runs, self._saved_gallery = self.study.runs.without_results(), self.search.source
         self._corrections = self._saved_corrections = workspace.study.corrections
         models = [(pair.model, workspace.pair.model), (study.model, workspace.study.model)]
         if pair.trial and workspace.pair.origin:
             models.append((pair.trial.model, workspace.pair.origin.model))
+        if pair.embeddings and workspace.pair.embeddings:
+            models.append((pair.embeddings.model, workspace.pair.embeddings.model))
         self._model_copies |= {choice: copy for choice, copy in models if choice}
         remember_workspace(path)
 

@@ -1,5 +1,6 @@
 """The window's pair as a workspace keeps it, and back."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,16 @@ from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair, Slot, Trial, UnreadPhoto
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, unembed
-from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedModel, SavedPair, SavedSubject
+from faceviz.storage.workspaces.contents import (
+    Embedded,
+    Link,
+    Origin,
+    SavedEmbeddings,
+    SavedModel,
+    SavedPair,
+    SavedSubject,
+)
+from faceviz.workflows.embedding_pair import EmbeddingPair
 from faceviz.workflows.examples import Example
 from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import (
@@ -31,7 +41,9 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
 
     origin = None
     if trial := pair.trial:
-        origin = Origin(True, trial.genuine, "", saved_model(trial.model or None, copies), trial.is_folds_model)
+        origin = Origin(
+            True, trial.genuine, "", saved_model(trial.model or None, copies), trial.is_folds_model, trial.outcome
+        )
     elif pair.example:
         origin = Origin(False, pair.example.genuine, pair.example.credit)
     return SavedPair(
@@ -44,6 +56,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
         saved_preset(pair.preset),
         against=next(iter(subjects("against", pair.against)), None),
         against_is_genuine=pair.against_is_genuine,
+        embeddings=_saved_embeddings(pair.embeddings, copies) if pair.embeddings else None,
     )
 
 
@@ -86,11 +99,22 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
         against=against,
         against_is_genuine=saved.against_is_genuine if against else None,
     )
+    if kept := saved.embeddings:
+        with contextlib.suppress(InputError):  # A model that is missing is told of with the other missing files.
+            model = restored_model(kept.model) or ""
+            pair = replace(pair, embeddings=EmbeddingPair.scored(kept.names, kept.vectors, model))
     if (origin := saved.origin) is None:
         return pair
     if origin.is_trial:
-        return replace(pair, trial=Trial(origin.genuine, restored_model(origin.model), origin.is_folds_model))
-    return replace(pair, example=Example(pair.gallery, probe, None, {}, origin.genuine, origin.credit))
+        return replace(
+            pair, trial=Trial(origin.genuine, restored_model(origin.model), origin.is_folds_model, origin.outcome)
+        )
+    return replace(pair, example=Example(pair.gallery, probe, None, {}, bool(origin.genuine), origin.credit))
+
+
+def _saved_embeddings(pair: EmbeddingPair, copies: Mapping[str, SavedModel]) -> SavedEmbeddings:
+    first, second = pair.vectors.tolist()
+    return SavedEmbeddings(pair.names, (first, second), saved_model(pair.model, copies))
 
 
 def _read(path: Path) -> Photo:

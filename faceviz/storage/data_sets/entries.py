@@ -19,7 +19,8 @@ class Entry:
 
     `name` is unique in its set, and stays the same when the set is moved. `yaw` and `points` are None unless the set
     gives them. `series` numbers a person's sittings from 0, and the gallery comes from the earliest. A `spare` photo
-    is never a probe: it can be the gallery, or IGM's second photo.
+    is never a probe: it can be the gallery, or IGM's second photo. `columns` are a table's other cells, by their
+    column's name.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Entry:
     series: int = 0
     spare: bool = False
     points: Points | None = None
+    columns: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,6 +43,8 @@ def read_manifest(path: Path) -> DataSet:
         except ValueError as error:
             skipped.append(Skipped(name, f"line {row.line} of {path.name}: {error}"))
             continue
+        others = {name: cell for name, cell in row.cells.items() if name not in (*REQUIRED, "yaw", *POINT_COLUMNS)}
+        entry = replace(entry, columns=tuple(others.items()))
         first, first_row = listed.setdefault(name, (entry, row))
         if (first.person, first.yaw) != (entry.person, entry.yaw):
             raise InputError(
@@ -111,5 +113,5 @@ def _column_warnings(path: Path, columns: list[str]) -> list[str]:
     if 0 < len(lacking) < len(POINT_COLUMNS):
         warnings.append(f"{path.name} lacks the columns {some(lacking, 10)}, so the finder places all five points.")
     if unknown := [column for column in columns if column not in REQUIRED + _OPTIONAL]:
-        warnings.append(f"These columns of {path.name} are not used: {some(unknown)}.")
+        warnings.append(f"These columns of {path.name} are not used, unless you group by one: {some(unknown)}.")
     return warnings

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from faceviz.errors import InputError
+from faceviz.errors import InputError, NoPeopleError
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import some
 from faceviz.storage.data_sets.embeddings import read_embeddings
@@ -68,7 +68,8 @@ def _read_folder(root: Path) -> DataSet:
     elif by_person := read_person_folders(listing):
         data_set, others = by_person, listing.others
     elif listing.photos:
-        raise _unrecognised(root, f"neither folders nor names such as {listing.photos[0].name} say who is shown")
+        cause = f"neither folders nor names such as {listing.photos[0].name} say who is shown"
+        raise NoPeopleError(*_unrecognised(root, cause).args)
     else:
         files = f", only {some([file.name for file in listing.others], 3)}" if listing.others else ""
         raise _unrecognised(root, f"holds no photos{files}")

@@ -60,10 +60,18 @@ class Origin:
     """A pair comes from an example, which has a `credit`, or from a trial, which may have a `model`."""
 
     is_trial: bool
-    genuine: bool
+    genuine: bool | None
     credit: str = ""
     model: SavedModel = None
     is_folds_model: bool = False
+    outcome: str = field(default="", metadata=OPTIONAL)
+
+
+@dataclass(frozen=True)
+class SavedEmbeddings:
+    names: tuple[str, str]
+    vectors: tuple[list[float], list[float]]
+    model: SavedModel
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,7 @@ class SavedPair:
     joint_method: str = field(default=system.KEY, metadata=OPTIONAL)
     against: SavedSubject | None = field(default=None, metadata=OPTIONAL)
     against_is_genuine: bool | None = field(default=None, metadata=OPTIONAL)
+    embeddings: SavedEmbeddings | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -94,13 +103,30 @@ class SavedStudy:
 
 
 @dataclass(frozen=True)
+class SavedRun:
+    name: str
+    study: SavedStudy
+
+
+@dataclass(frozen=True)
+class SavedRuns:
+    """`shown` numbers the run that shows, and then those that are overlaid on it by `method`."""
+
+    runs: tuple[SavedRun, ...] = ()
+    shown: tuple[int, ...] = ()
+    method: str = ""
+
+
+@dataclass(frozen=True)
 class Workspace:
-    """`page` is the key of the one that shows, and `views` has each page's own state by its key."""
+    """`page` is the key of the one that shows, and `views` has each page's own state. `gallery` is the search's."""
 
     pair: SavedPair
     study: SavedStudy
     page: str
     views: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    runs: SavedRuns = field(default=SavedRuns(), metadata=OPTIONAL)
+    gallery: SavedFile = field(default=None, metadata=OPTIONAL)
 
     def relinked(self, change: Callable[[Link], Link]) -> "Workspace":
         return self.mapped(lambda value, _: change(value) if isinstance(value, Link) else value)
@@ -111,7 +137,11 @@ class Workspace:
         def subject(saved: Any) -> Any:
             return saved and replace(saved, photo=change(saved.photo, "photo"))
 
-        pair, study = self.pair, self.study
+        def of_study(study: SavedStudy) -> SavedStudy:
+            source, companion = change(study.source, "data set"), change(study.companion, "companion file")
+            return replace(study, source=source, companion=companion, model=change(study.model, "model"))
+
+        pair = self.pair
         pair = replace(
             pair,
             galleries=tuple(map(subject, pair.galleries)),
@@ -120,10 +150,11 @@ class Workspace:
             against=subject(pair.against),
             model=change(pair.model, "model"),
             origin=pair.origin and replace(pair.origin, model=change(pair.origin.model, "model")),
+            embeddings=pair.embeddings and replace(pair.embeddings, model=change(pair.embeddings.model, "model")),
         )
-        source, companion = change(study.source, "data set"), change(study.companion, "companion file")
-        study = replace(study, source=source, companion=companion, model=change(study.model, "model"))
-        return replace(self, pair=pair, study=study)
+        study = of_study(self.study)
+        runs = replace(self.runs, runs=tuple(replace(run, study=of_study(run.study)) for run in self.runs.runs))
+        return replace(self, pair=pair, study=study, runs=runs, gallery=change(self.gallery, "data set"))
 
     @property
     def links(self) -> list[Link]:

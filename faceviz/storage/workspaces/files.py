@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -42,7 +43,7 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
     study["is_scores"] = bool(source and source.kind == "score file")
     pair["painted_out"].sort()
     # What is long comes last, so that a person can read the file.
-    _move_last(content, "study", "pair")
+    _move_last(content, "study", "runs", "pair")
     _move_last(study, "companion", "distances", "model", "settings", "evaluated", "corrections")
     _move_last(pair, "painted_out", "tuned", "joint_method")
     _move_last(pair, "galleries", "probe", "oracle", "against", "against_is_genuine")
@@ -56,10 +57,14 @@ def read_workspace(path: Path, check_settings: Callable[[Json], object]) -> Work
 
     def parse(content: Json) -> Workspace:
         workspace, is_scores = checked(content, Workspace), checked(content["study"]["is_scores"], bool)
-        check_settings(workspace.study.settings)
-        return workspace.mapped(
-            lambda entry, kind: _link(entry, "score file" if is_scores and kind == "data set" else kind, path)
-        )
+        for each in (workspace.study, *(run.study for run in workspace.runs.runs)):
+            check_settings(each.settings)
+        if not {*workspace.runs.shown} <= {*range(len(workspace.runs.runs))}:
+            raise ValueError("it shows a run that it does not have")
+        workspace = workspace.mapped(lambda entry, kind: _link(entry, kind, path))
+        if is_scores and (source := workspace.study.source):
+            return replace(workspace, study=replace(workspace.study, source=replace(source, kind="score file")))
+        return workspace
 
     workspace = read_json(path, FORMAT, VERSION, parse)
     _check_embedded(path, workspace.pair)

@@ -11,6 +11,7 @@ from faceviz.engine.faces.alignment import align, crop_transform
 from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.descriptors import BORDER
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.methods import METHOD_NAMES
@@ -80,7 +81,9 @@ def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
         system, breakdown = joint.system, joint.breakdown()
         to_cells = _to_cells(system.canvas.transform(face), BORDER, system.region)
         return ProbeMap(
-            breakdown.by_region[-1], to_cells, lambda grey: replace(breakdown, probe=system.look_at(grey, face)).score
+            breakdown.by_region[-1],
+            to_cells,
+            lambda grey: Breakdown(system, joint.galleries, system.look_at(grey, face)).score,
         )
 
     to_patches = _to_cells(crop_transform(face, worlds.recipe.crop), grid.margin, grid.stride)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.crops import CropKind, Crops, cut
-from faceviz.engine.faces.face import TURNS, Face, FinderName, Points, as_points, nearest_pose
+from faceviz.engine.faces.face import Face, Points, as_points, nearest_pose
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.methods import CROP_KINDS
@@ -15,14 +15,13 @@ from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.doubts import doubts_about
+from faceviz.workflows.face_records import FACE_FIELDS, store_face
 from faceviz.workflows.subjects import Subject, find_subject
 
-_FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
 _HEAD_KINDS: dict[str, CropKind] = {"head": HEAD}
 # LFW comes roughly aligned, with the named person at the centre.
 _LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
-_FACE_FIELDS = [("faces", np.int32), ("finder", np.int8), ("rendered", bool), ("estimate", float), ("pose", float)]
-_DOUBT_FIELDS = [("turn", np.int16), ("covered", bool), ("impossible", bool)]
+_FIELDS = [("rendered", bool), ("pose", float), ("covered", bool), ("impossible", bool)]
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,6 @@ def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray |
     return made
 
 
-def face_of(record: np.ndarray, pose: float) -> Face:
-    return Face(as_points(record["points"]), pose, _FINDERS[int(record["finder"])], TURNS[int(record["turn"]) // 90])
-
-
 def crops_of(record: np.ndarray) -> Crops:
     kinds = _HEAD_KINDS if "head" in (record.dtype.names or ()) else CROP_KINDS
     return {kind: record[name] for name, kind in kinds.items()}
@@ -81,12 +76,11 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
         return record
     pose = nearest_pose(order.poses, face.yaw if order.yaw is None else order.yaw)
     reduced = photo.to_reduced(replace(face, yaw=pose))
-    record["faces"], record["finder"] = max(len(subject.found), 1), _FINDERS.index(face.finder)
-    record["estimate"], record["pose"], record["points"] = face.yaw, pose, face.array
+    store_face(record, face, len(subject.found))
     for name, kind in kinds.items():
         record[name] = cut(kind, photo.grey, reduced)
     doubts = doubts_about(photo, replace(face, yaw=pose))
-    record["turn"], record["covered"], record["impossible"] = face.turn, bool(doubts.cover), bool(doubts.point_fault)
+    record["pose"], record["covered"], record["impossible"] = pose, bool(doubts.cover), bool(doubts.point_fault)
     return record
 
 
@@ -95,7 +89,7 @@ def _record_type(*kinds: tuple[str, CropKind]) -> np.dtype:
     face = Face(as_points(HEAD.points), 0.0, "given")
     blanks = {name: cut(kind, np.zeros((1, 1), np.uint8), face) for name, kind in kinds}
     crops = [(name, crop.dtype, crop.shape) for name, crop in blanks.items()]
-    return np.dtype([*_FACE_FIELDS, *_DOUBT_FIELDS, ("points", float, (5, 2)), *crops])
+    return np.dtype([*FACE_FIELDS, *_FIELDS, *crops])
 
 
 def _check_inside(points: Points, size: tuple[int, int]) -> None:

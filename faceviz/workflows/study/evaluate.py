@@ -1,11 +1,15 @@
 """The runner: from any study, through its protocol, to one table of scored trials."""
 
 import pkgutil
+from collections.abc import Iterator
 
+from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.joint_bayes.system import KEY, TITLE
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
+from faceviz.workflows.study.grouping import regrouped
 from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import Evaluation, FaceSet, content_digest
 from faceviz.workflows.study.settings import Study
@@ -17,7 +21,7 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
     trials = TrialTable.of_folds(list(protocol.folds(faces, progress)))
     titles, faces = {**METHOD_NAMES, **protocol.titles}, protocol.faces
     digests = {"data": content_digest(faces.usable)} if faces else {}
-    return Evaluation(
+    evaluation = Evaluation(
         study,
         trials,
         {key: titles.get(key, key) for key in trials.scores},
@@ -26,10 +30,21 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
         faces,
         protocol.fold_models,
         protocol.description,
-        (*(faces.warnings if faces else ()), *protocol.warnings),
+        (*(faces.warnings if faces else ()), *protocol.warnings, *_when_cosine_wins(trials)),
         digests | {name: file_digest(path) for name, path in protocol.files.items()},
         protocol.trained,
     )
+    return regrouped(evaluation, study.settings)
+
+
+def _when_cosine_wins(trials: TrialTable) -> Iterator[str]:
+    rocs = [Roc.of(trials.scores[key], trials.genuine) for key in ("cosine", KEY) if key in trials.scores]
+    rates = [roc.equal_error.rate for roc in rocs if roc]
+    if len(rates) == 2 and round(rates[0], 3) < round(rates[1], 3):
+        yield (
+            f"Cosine wins here: over all trials its EER is {rates[0]:.1%}, and {TITLE}'s is {rates[1]:.1%}. "
+            "Use plain cosine, or train on more people."
+        )
 
 
 evaluate_poses = evaluate  # The released tests call it by this name.

@@ -194,7 +194,7 @@ class _NestedModels:
         return np.sum([form.score_pairs(*sides[size]) for size, form in self.forms.items()], axis=0)
 
 
-def _at_each_size(rows: Floats, labels: Ints) -> dict[str, Scorer]:
+def _at_each_size(rows: Floats, labels: Ints) -> dict[str, _NestedModels]:
     return {FISHER: _NestedModels({size: _form(at_unit_length(rows[:, :size]), labels) for size in _FISHER_SIZES})}
 
 

@@ -63,21 +63,29 @@ def fit_models(
 ) -> list[Model]:
     """A model of each name, with no reference scores yet. A method that a group is too small for is left out."""
     on_curve = None if is_on_cluster() else on_curve
-    wanted = {key: each for key, each in METHODS.items() if not each.switch or getattr(settings, each.switch.setting)}
     sets = {
         name: TrainingSet(items, photo_table_of(items)[0], poses, settings, on_curve) for name, items in groups.items()
     }
-    plans = {(name, key): plan for name in sets for key, method in wanted.items() if (plan := method.plan(sets[name]))}
-    longest_first = sorted((task for plan in plans.values() for task in plan.tasks), key=lambda task: -task[1])
-    tasks, costs = zip(*longest_first, strict=True)
-    made = dict(zip(tasks, run_watched(tasks, costs, on_fraction), strict=True))
-    trained: dict[str, dict[str, Any]] = {name: {} for name in groups}
-    for (name, key), plan in plans.items():
-        trained[name][key] = plan.finish([made[task] for task, _ in plan.tasks])
-    return [
-        Model(name, all(item.rendered for item in items), trained[name], trained_on=_fingerprints(items))
-        for name, items in groups.items()
-    ]
+    keys = wanted_methods(settings)
+    made = iter(fit_methods([(key, data) for data in sets.values() for key in keys], on_fraction))
+    return [model_of(name, items, {key: next(made) for key in keys}) for name, items in groups.items()]
+
+
+def wanted_methods(settings: Settings) -> list[str]:
+    return [key for key, each in METHODS.items() if not each.switch or getattr(settings, each.switch.setting)]
+
+
+def fit_methods(orders: Sequence[tuple[str, TrainingSet]], on_fraction: OnFraction) -> list[Any]:
+    """Each method trained on its set, side by side, or None where the set is too small for it."""
+    plans = [METHODS[key].plan(data) for key, data in orders]
+    costs = dict(sorted((task for plan in plans if plan for task in plan.tasks), key=lambda task: -task[1]))
+    made = dict(zip(costs, run_watched(list(costs), list(costs.values()), on_fraction) if costs else (), strict=True))
+    return [plan and plan.finish([made[task] for task, _ in plan.tasks]) for plan in plans]
+
+
+def model_of(name: str, items: Sequence[Item], trained: dict[str, Any]) -> Model:
+    present = {key: each for key, each in trained.items() if each is not None}
+    return Model(name, all(item.rendered for item in items), present, trained_on=_fingerprints(items))
 
 
 def fit_vectors(items: Sequence[Item], settings: Settings) -> VectorModel:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -23,8 +23,9 @@ from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.models import load_model, model_path, save_model
-from faceviz.storage.vector_models import load_vector_model
-from faceviz.workflows.study.fitting import can_learn_variation, fit_models, fit_vectors, items_of
+from faceviz.storage.vector_models import load_vector_model, save_vector_model
+from faceviz.workflows.study.fitting import can_learn_variation, fit_vectors, items_of
+from faceviz.workflows.study.fold_methods import FoldMethods
 from faceviz.workflows.study.results import Item, content_digest
 from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
@@ -38,7 +39,7 @@ _CODE = (
     "engine/joint_bayes",
     "engine/methods",
     "engine/evaluation/reference_trials.py",
-    *(f"workflows/study/{name}.py" for name in ("fitting", "folds", "scoring")),
+    *(f"workflows/study/{name}.py" for name in ("fitting", "fold_methods", "folds", "scoring")),
     "storage/models.py",
 )
 
@@ -53,30 +54,20 @@ class Folds:
         self, splits: Sequence[Split], trial_pairs: Sequence[TrialPairs], given: str | None, progress: Progress
     ) -> tuple[list[Scores], tuple[str, ...]]:
         """Returns each fold's scores, and its model if a trial can be opened with it: `given`, or one trained here."""
-        start = 0.55 if self.items[0].crops and not given else 0.0
-        edges = np.linspace(start, 1, len(splits) + 1).tolist()
-        stages = [stage(progress, "Scoring the trials", *ends) for ends in itertools.pairwise(edges)]
-        if not self.items[0].crops:
-            return list(map(functools.partial(self._vector_scores, given), splits, trial_pairs, stages)), ()
-        if given:
-            return [self._given_scores(model_path(given), trial_pairs[0], stages[0])], (given,)
-        paths = self._trained([split.world for split in splits], progress)
-        scored = list(map(self._own_scores, paths, trial_pairs, stages))
-        return [scores for scores, _ in scored], tuple(str(path) for _, path in scored)
-
-    def _trained(self, worlds: Sequence[Ints], progress: Progress) -> list[Path]:
-        """A model file for each group of world people. Scores come from the file, so that a reopened trial agrees."""
-        paths = [cache.entry_path(*self._key, people, suffix=".npz") for people in worlds]
-        missing = [fold for fold, path in enumerate(paths) if not _is_whole(path)]
-        groups: dict[str, Sequence[Item]] = {
-            f"fold {fold + 1}": items_of(self.items, self.photo_table, worlds[fold]) for fold in missing
-        }
-        poses, on_fraction = np.unique(self.photo_table.pose).tolist(), stage(progress, "Training the folds", 0.0, 0.55)
-        for fold, model in zip(
-            missing, fit_models(groups, poses, self.settings, on_fraction) if groups else [], strict=True
-        ):
-            paths[fold] = _saved(paths[fold], model)
-        return paths
+        if given and self.items[0].crops:
+            on_fraction = stage(progress, "Scoring the trials", 0, 1)
+            return [self._given_scores(model_path(given), trial_pairs[0], on_fraction)], (given,)
+        stages = [
+            stage(progress, "Scoring the trials", *ends)
+            for ends in itertools.pairwise(np.linspace(0.55 * bool(self.items[0].crops), 1, len(splits) + 1).tolist())
+        ]
+        if self.items[0].crops:
+            methods = FoldMethods(self.items, self.photo_table, self.settings, self._key)
+            models = methods.models([split.world for split in splits], stage(progress, "Training the folds", 0, 0.55))
+            scored = list(map(functools.partial(self._own_scores, methods), splits, models, trial_pairs, stages))
+        else:
+            scored = list(map(functools.partial(self._vector_scores, given), splits, trial_pairs, stages))
+        return [scores for scores, _ in scored], tuple(model for _, model in scored)
 
     def _given_scores(self, path: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
         """The model was trained elsewhere."""
@@ -86,28 +77,32 @@ class Folds:
             cache.write_entry(entry, table)
         return dict(zip(METHOD_NAMES, table, strict=True))
 
-    def _own_scores(self, trained: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> tuple[Scores, Path]:
-        """The scores come with a copy of the fold's model that has them as its reference."""
-        is_leaky = self.settings.oracle == "leaky"
-        entry = cache.entry_path(*self._key, trained.name, str(is_leaky), *vars(trial_pairs).values())
-        path, table = entry.with_suffix(".npz"), cache.read_entry(entry)
-        if table is None or not _is_whole(path):
-            model, sample = load_model(trained), self._reference_sample(trial_pairs)
-            scores = score_trials(model, self.items, trial_pairs, sample, on_fraction)
+    def _own_scores(
+        self, methods: FoldMethods, split: Split, model: Model, pairs: TrialPairs, on_fraction: OnFraction
+    ) -> tuple[Scores, str]:
+        """The scores come with a file of the fold's model that has them as its reference."""
+        is_leaky, sample = self.settings.oracle == "leaky", self._reference_sample(pairs)
+        scores = methods.scores(model, split.world, pairs, sample, on_fraction)
+        recipe = repr(self.settings.for_training), model.name, str(is_leaky)
+        path = cache.entry_path(*self._key, *recipe, split.world, *vars(pairs).values(), suffix=".npz")
+        if not _is_whole(path):
             sampled = {key: values[sample] for key, values in scores.items() if not (is_leaky and key == "igm")}
-            bands = reference_bands(self.photo_table, trial_pairs.part(sample), sampled, np.full(len(sample), OWN_KIND))
-            path, table = _saved(path, replace(model, bands=bands)), _table(scores)
-            cache.write_entry(entry, table)
-        return dict(zip(METHOD_NAMES, table, strict=True)), path
+            bands = reference_bands(self.photo_table, pairs.part(sample), sampled, np.full(len(sample), OWN_KIND))
+            path = _saved(path, lambda file: save_model(file, replace(model, bands=bands), {}))
+        return dict(zip(METHOD_NAMES, _table(scores), strict=True)), str(path)
 
-    def _vector_scores(self, given: str | None, split: Split, pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
+    def _vector_scores(
+        self, given: str | None, split: Split, pairs: TrialPairs, on_fraction: OnFraction
+    ) -> tuple[Scores, str]:
         from threadpoolctl import threadpool_limits
 
         rows = np.array([item.vector for item in self.items], np.float64)
-        world = items_of(self.items, self.photo_table, split.world)
-        model = load_vector_model(given) if given else None
-        if model is None and can_learn_variation(world):
-            model = fit_vectors(world, self.settings)
+        world, name = items_of(self.items, self.photo_table, split.world), given or ""
+        if not given and can_learn_variation(world):
+            fitted = fit_vectors(world, self.settings)
+            path = cache.entry_path(*self._key, repr(self.settings.for_training), split.world, suffix=".npz")
+            name = str(_saved(path, lambda file: save_vector_model(file, fitted, {})))
+        model = load_vector_model(name) if name else None
         scores: Scores = {key: np.full(len(pairs.probe), np.nan) for key in (KEY, "cosine")}
         with threadpool_limits(1):
             reduced = model.reduction.apply(rows) if model else rows
@@ -118,12 +113,12 @@ class Folds:
                 scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
                 if model:
                     scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
-        return scores
+        return scores, name
 
     @functools.cached_property
     def _key(self) -> tuple[str, ...]:
         content = content_digest(self.items, with_crops=True)
-        return cache.code_digest(*_CODE), content, repr(self.settings.for_training), *METHOD_NAMES
+        return cache.code_digest(*_CODE), content, *METHOD_NAMES
 
     def _reference_sample(self, trial_pairs: TrialPairs) -> Ints:
         genuine = self.photo_table.person[trial_pairs.gallery] == self.photo_table.person[trial_pairs.probe]
@@ -137,12 +132,12 @@ def _table(scores: Scores) -> Floats:
     return np.array([scores.get(key, lacking) for key in METHOD_NAMES])
 
 
-def _saved(path: Path, model: Model) -> Path:
+def _saved(path: Path, save: Callable[[Path], None]) -> Path:
     try:
-        save_model(path, model, {})
+        save(path)
     except InputError:
         path = Path(_stand_in_for_the_cache().name, path.name)
-        save_model(path, model, {})
+        save(path)
     return path
 
 

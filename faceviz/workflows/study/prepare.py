@@ -17,8 +17,9 @@ from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.finders import chosen_detector, finder_from, inspector_path
-from faceviz.workflows.study.cropping import Order, crop_photos, crops_of, face_of
+from faceviz.storage.finders import chosen_detector
+from faceviz.workflows.face_records import face_of, finder_name, finding_digest
+from faceviz.workflows.study.cropping import Order, crop_photos, crops_of
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
 
@@ -92,15 +93,14 @@ def _prepared(
     items = [replace(item, correction=correction_of(item.digest)) if item.digest else item for item in items]
     if data.embeddings is None:
         detector = chosen_detector()
-        finder_from(detector)
-        finder = f"yunet {cache.file_digest(detector)[:12]}" if detector else "builtin"
+        finder = finder_name(detector)
         orders = [_order(item, poses, data, **cropping) for item in items]
         records = _records(orders, items, detector, finder, known, progress)
         flips = _flips(items, records) if data.sign_from_faces else set()
         items = [_cropped(item, record, flips) for item, record in zip(items, records, strict=True)]
         warnings += _warnings(data, items, records)
     else:
-        items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0)) for item in items]
+        items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0), yaw=_yaw(item) or 0.0) for item in items]
     items = items if keeps_repeats else list(_without_repeats(items))
     faults = [Skipped(item.entry.name, item.fault) for item in items if item.fault]
     corrected = sum(item.correction is not None for item in items)
@@ -130,15 +130,13 @@ def _records(
     progress: Progress,
 ) -> list[np.ndarray | str]:
     """Records come from `known`, the cache or the workers. Each is stored at once, so that a cancel loses little."""
-    code = cache.code_digest(
-        "engine/faces",
+    code = finding_digest() + cache.code_digest(
         "engine/crops.py",
         "engine/methods",
         "engine/free_parts/tuned.py",
         "engine/joint_bayes/crop.py",
-        "workflows/doubts.py",
         "workflows/study/cropping.py",
-    ) + cache.file_digest(inspector_path())
+    )
     records: list[np.ndarray | str] = [item.fault for item in items]
     missing: list[tuple[int, Order, Path]] = []
     for number, (item, order) in enumerate(zip(items, orders, strict=True)):
@@ -181,6 +179,7 @@ def _cropped(item: Item, record: np.ndarray | str, flips: set[float | None]) -> 
     return replace(
         item,
         pose=pose,
+        yaw=float(record["estimate"]) if (given := _yaw(item)) is None else side * given,
         face=face_of(record, pose),
         crop=record["head"][_FACE_IN_HEAD] if HEAD in crops else record["published"],
         crops=crops,

@@ -39,6 +39,7 @@ class Item:
     fault: str = ""
     covered: bool = False
     impossible_points: bool = False
+    yaw: float = 0.0  # Before binning.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,23 @@ class Trained(NamedTuple):
     people: int
 
 
+class Groups(NamedTuple):
+    """Each trial's number (trials,) among the `names`, or -1. Groups `of_people` keep their impostors within."""
+
+    column: str
+    names: tuple[str, ...]
+    of_trial: Ints
+    of_people: bool
+
+
+class Origin(NamedTuple):
+    """Where an overlaid score came from. `rows` (trials,) are the trials' numbers there, or -1."""
+
+    evaluation: "Evaluation"
+    method: str
+    rows: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """`people` names the trials' person numbers, and `faces.items` their photo numbers. A score file has no faces.
@@ -99,6 +117,8 @@ class Evaluation:
     digests: Mapping[str, str] = field(default_factory=dict)
     trained: Mapping[str, Trained] = field(default_factory=dict)
     own_rules: tuple[str, ...] = ()  # The keys of the scores that came from the user's code.
+    groups: Groups | None = None
+    origins: Mapping[str, Origin] = field(default_factory=dict)
 
 
 def content_digest(items: Sequence[Item], with_crops: bool = False) -> str:

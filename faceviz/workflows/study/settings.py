@@ -1,5 +1,6 @@
 """All that the user chooses in a study, as frozen values that a workspace or a recipe can hold."""
 
+import re
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,6 +36,7 @@ ORACLES = {
     "second": "Set a second photo aside at each pose",
     "leaky": "The genuine probe itself (leaky)",
 }
+GROUPING = ("pool_sides", "bands", "group_by")
 # The least and the most of each number.
 RANGES: dict[str, tuple[float, float]] = {
     "patch_size": (4, 48),
@@ -50,7 +52,10 @@ RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True)
 class Settings:
-    """With no descriptors no Joint Bayesian system is trained. A probe meets at most `impostors` other people."""
+    """With no descriptors no Joint Bayesian system is trained. A probe meets at most `impostors` other people.
+
+    The `GROUPING` settings only sort the scored trials: each probe goes to the nearest of any `bands`.
+    """
 
     patch_size: int = 16
     overlap: float = 0.75
@@ -69,6 +74,9 @@ class Settings:
     seed: int = 0
     experiment: str = "fusion"
     fisher: bool = True
+    pool_sides: bool = False
+    bands: tuple[float, ...] = ()
+    group_by: str = ""
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
@@ -81,6 +89,10 @@ class Settings:
                 f"coefficients {self.coefficients}: a patch of size {self.patch_size} has only {self.patch_size**2}. "
                 "Keep fewer, or use larger patches."
             )
+        if not all(isinstance(band, int | float) and 0 <= band <= 180 for band in self.bands):
+            raise InputError(f"bands {', '.join(map(str, self.bands))}: give yaws from 0 to 180, such as 0,45,90.")
+        if not isinstance(self.group_by, str):
+            raise InputError(f"group by {self.group_by}: give the name of a column.")
         choices = [("protocol", self.protocol, list(PROTOCOLS)), ("oracle", self.oracle, list(ORACLES))]
         choices.append(("experiment", self.experiment, list(EXPERIMENT_KEYS)))
         for name, chosen, known in choices + [("descriptor", key, list(DESCRIPTORS)) for key in self.descriptors]:
@@ -98,7 +110,11 @@ class Settings:
     @property
     def for_training(self) -> "Settings":
         """The settings that only choose people or trials are put back to their defaults."""
-        return replace(self, protocol=Settings.protocol, oracle=Settings.oracle, impostors=Settings.impostors)
+        return self.taking(Settings(), "protocol", "oracle", "impostors", *GROUPING)
+
+    def taking(self, other: "Settings", *names: str) -> "Settings":
+        """These settings, with the named ones as the other has them."""
+        return replace(self, **{name: getattr(other, name) for name in names})
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -106,6 +122,15 @@ class Settings:
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Settings":
         return checked_settings(entry, cls)
+
+
+def numbers_in(text: str, name: str) -> tuple[float, ...]:
+    """A typed list such as "4, 8, 16". Whole numbers come as integers."""
+    try:
+        values = [float(word) for word in re.split(r"[,;\s°]+", text) if word]
+    except ValueError as error:
+        raise InputError(f"{name} {text}: give numbers with commas between them, such as 0,45,90.") from error
+    return tuple(dict.fromkeys(int(value) if value.is_integer() else value for value in values))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ A score file and listed pairs have no yaw, and their rows have the yaw None. Rat
 """
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,24 +12,17 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation import bootstrap, held_out
-from faceviz.engine.evaluation.bootstrap import People, interval
+from faceviz.engine.evaluation.bootstrap import FEWEST_GENUINE, Estimate, People, interval
+from faceviz.engine.evaluation.cmc import Cmc, cmc_of
 from faceviz.engine.evaluation.roc import Curve, Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.methods import LEAKY_IGM
 from faceviz.progress import Progress
+from faceviz.workflows.study.grouping import grouping_notes
+from faceviz.workflows.study.groups import GroupRow, measure_groups
 from faceviz.workflows.study.results import Evaluation, Trained
 
 FARS = (0.1, 0.01, 0.001, 0.0001)
-# Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
-FEWEST_GENUINE = 5
-
-
-class Estimate(NamedTuple):
-    """A value has its 95% interval, unless the people are too few for one."""
-
-    value: float
-    low: float | None
-    high: float | None
 
 
 class Tippett(NamedTuple):
@@ -45,7 +38,8 @@ class Row:
     """`genuine` and `impostor` count the scored trials. At a gap every measure is None.
 
     `low` and `high` bound the EER. `roc` gives the curves, the histograms and the rates at any threshold.
-    `accuracy` is the mean over the folds, of a score that the evaluation lists as `trained`.
+    `accuracy` is the mean over the folds, of a score that the evaluation lists as `trained`. With `either_side`, the
+    yaw has no sign.
     """
 
     method: str
@@ -67,6 +61,8 @@ class Row:
     trained: Trained | None = None
     accuracy: float | None = None
     standard_error: float | None = None
+    cmc: Cmc | None = None
+    either_side: bool = False
 
     @property
     def is_gap(self) -> bool:
@@ -83,8 +79,11 @@ class Row:
         entry = {name: getattr(self, name) for name in first}
         estimates = {"auc": self.auc} | {f"frr_at_far_{far:g}": frr for far, frr in self.frr_at_far.items()}
         for name, estimate in estimates.items():
-            entry |= zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True)
+            entry |= Estimate.columns(name, estimate)
         entry |= {"hter": self.hter, "cllr": self.cllr, "min_cllr": self.min_cllr}
+        if self.yaw is not None:
+            entry |= Estimate.columns("rank1", self.cmc and self.cmc.rank1)
+            entry["gallery_size"] = self.cmc and len(self.cmc.rates)
         if self.trained is None:
             return entry
         leading = {name: getattr(self, name) for name in ("method", "accuracy", "standard_error", "eer")}
@@ -124,6 +123,11 @@ class Summary:
     differences: tuple[Difference, ...]
     resampled: str
     notes: tuple[str, ...]
+    groups: tuple[GroupRow, ...] = ()
+
+    @property
+    def either_side(self) -> bool:
+        return any(row.either_side for row in self.rows)
 
     def row(self, method: str, yaw: float | None) -> Row:
         return self.rows[self.methods.index(method) * len(self.yaws) + self.yaws.index(yaw)]
@@ -139,10 +143,7 @@ class Summary:
 def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fraction: None) -> Summary:
     trials, seed = evaluation.trials, evaluation.study.settings.seed
     methods = tuple(key for key in {**evaluation.method_names, **trials.scores} if key in trials.scores)
-    yaws: tuple[float | None, ...] = (None,)
-    if trials.yaw is not None:
-        yaws = tuple(sorted({float(yaw) + 0.0 for yaw in (*evaluation.poses, *np.unique(trials.yaw))}))
-    people = _people(trials)
+    yaws, people = yaws_of(evaluation), _people(trials)
     if people:
         sides = held_out.sides_by_people(people, trials.genuine, trials.fold, seed)
     else:
@@ -156,12 +157,39 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
         for method in methods:
             progress("Measuring errors", len(rows) / (len(methods) * len(yaws)))
             rows[method, yaw] = pose.measure(method, trials.scores[method][at], applicable(trials, method, yaw)[at])
+            if yaw is not None and people and trials.probe is not None:
+                cmc = cmc_of(trials.scores[method][at], trials.genuine[at], trials.probe[at], people[at], seed)
+                rows[method, yaw] = replace(
+                    rows[method, yaw], cmc=cmc, either_side=evaluation.study.settings.pool_sides
+                )
             if method in evaluation.trained:
                 rows[method, yaw] = _with_accuracy(rows[method, yaw], trials, evaluation.trained[method])
         differences += filter(None, itertools.starmap(pose.difference, itertools.combinations(methods, 2)))
     ordered = tuple(rows[key] for key in itertools.product(methods, yaws))
     resampled = "people" if people else "trials"
-    return Summary(methods, yaws, ordered, tuple(differences), resampled, _notes(ordered, trials, people is not None))
+    notes = (*_notes(ordered, trials, people is not None), *grouping_notes(evaluation))
+    groups = measure_groups(evaluation, {key: row.threshold for key, row in rows.items()}, progress)
+    return Summary(methods, yaws, ordered, tuple(differences), resampled, notes, tuple(groups))
+
+
+def yaws_of(evaluation: Evaluation) -> tuple[float | None, ...]:
+    if evaluation.trials.yaw is None:
+        return (None,)
+    return tuple(sorted({float(yaw) + 0.0 for yaw in (*evaluation.poses, *np.unique(evaluation.trials.yaw))}))
+
+
+def paired_differences(evaluation: Evaluation, progress: Progress) -> Iterator[Difference]:
+    """The differences alone, of methods whose rows are known already."""
+    trials, yaws, people = evaluation.trials, yaws_of(evaluation), _people(evaluation.trials)
+    for done, yaw in enumerate(yaws):
+        progress("Comparing the runs", done / len(yaws))
+        at = slice(None) if trials.yaw is None else trials.yaw == yaw
+        pose = _Pose(
+            yaw, trials.genuine[at], people[at] if people else None, np.empty(0, int), evaluation.study.settings.seed
+        )
+        for method, scores in trials.scores.items():
+            pose.resampled(method, _finite(scores[at]))
+        yield from filter(None, itertools.starmap(pose.difference, itertools.combinations(trials.scores, 2)))
 
 
 def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
@@ -188,13 +216,10 @@ class _Pose:
         scored = ~np.isnan(scores)
         counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]
         failed = int((~scored & applies).sum()) if scored.any() else 0
-        roc = Roc.of(scores, self.genuine)
-        if roc is None:
+        if (found := self.resampled(method, scores)) is None:
             return Row(method, self.yaw, counts[0], counts[1], failed)
-        (drawn,) = self._resample([(scores, roc)], scored)
-        eer, threshold = roc.equal_error
-        rates = drawn.equal_error_rates()
-        self.measured[method] = scores, eer, rates
+        roc, drawn = found
+        (eer, threshold), rates = roc.equal_error, self.measured[method][2]
         frrs = {far: roc.frr_at_far(far) for far in FARS}
         splits = held_out.split(scores, self.genuine, self.sides)
         log_ratios = held_out.calibrate(splits) if splits else None
@@ -215,6 +240,13 @@ class _Pose:
             roc=roc,
             tippett=_tippett(log_ratios.steps()) if log_ratios else None,
         )
+
+    def resampled(self, method: str, scores: Floats) -> tuple[Roc, bootstrap.Resamples] | None:
+        if (roc := Roc.of(scores, self.genuine)) is None:
+            return None
+        (drawn,) = self._resample([(scores, roc)], ~np.isnan(scores))
+        self.measured[method] = scores, roc.equal_error.rate, drawn.equal_error_rates()
+        return roc, drawn
 
     def difference(self, first: str, second: str) -> Difference | None:
         if first not in self.measured or second not in self.measured:
@@ -291,6 +323,8 @@ def _notes(rows: tuple[Row, ...], trials: TrialTable, has_people: bool) -> tuple
             notes.insert(1, f"They rest on at most {bootstrap.MOST_TRIALS:,} trials of each kind, which widens them.")
     if any(row.cllr is None for row in measured):
         notes.append("Where HTER, Cllr and the Tippett plot are missing, there are too few people or trials to split.")
+    if trials.yaw is not None and measured and not any(row.cmc for row in measured):
+        notes.append("There is no rank 1, since no client's probe meets another person's gallery.")
     if any(row.is_thin for row in measured):
         notes.append(f"Intervals are left out below {FEWEST_GENUINE} genuine trials, where a rate tells little.")
     if any(row.high == 0 for row in measured):

@@ -35,8 +35,11 @@ class Components(JointPanel):
         self.lay_out(beside(*halves), has_heading=False)
 
     def show_score(self, joint: JointScore) -> None:
-        system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint)
-        ranks, direction = joint_components.ranks_around(system, rank), joint_components.direction_order(system)[rank]
+        system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint.breakdown())
+        ranks, direction = (
+            joint_components.ranks_around(system.joined, rank),
+            joint_components.direction_order(system.joined)[rank],
+        )
         self.heading.show_words(self.accessibleName(), joint_components.component_sum(breakdown, ranks))
         self.bars.show_chart(joint_components.component_bars(breakdown, ranks, self.mark.colour, rank))
         self.chosen.show_words(

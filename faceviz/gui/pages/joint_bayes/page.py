@@ -15,6 +15,7 @@ from faceviz.gui.pages.joint_bayes.actions import JointActions
 from faceviz.gui.pages.joint_bayes.alternatives import Baselines, Variants
 from faceviz.gui.pages.joint_bayes.components import Components
 from faceviz.gui.pages.joint_bayes.discriminability import Discriminability
+from faceviz.gui.pages.joint_bayes.embeddings import EmbeddingScore, embedding_words
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
 from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
@@ -50,6 +51,7 @@ class JointBayesPage(PairPage):
             Variants(state),
             Baselines(state),
         )
+        self.embeddings = EmbeddingScore(state)
         for photo in self.cards.values():
             photo.shows_joint_crop = True
         self._lay_out()
@@ -71,6 +73,12 @@ class JointBayesPage(PairPage):
             return Words(f"This model has no {METHOD_NAMES[key]} part.", "Choose another in the Model menu.")
         lines = wording.joint_headline, wording.joint_note, wording.joint_grounds
         return Words(*(word(joint, variant) for word in lines))
+
+    def other_words(self) -> Words | None:
+        return embedding_words(pair) if (pair := self.controller.pair.embeddings) else None
+
+    def warnings(self) -> list[str]:
+        return [] if self.controller.pair.embeddings else super().warnings()
 
     def figure_writer(self) -> Writer | None:
         joint, view, credit = self.state.joint, self.state.shown, self.controller.pair.credit
@@ -119,8 +127,10 @@ class JointBayesPage(PairPage):
         self._forms = [self.waterfall.heading.add_button(form, "tab") for form in commands.forms]
         self._top = QHBoxLayout()
         self._top.setSpacing(GAP)
-        for panel in (self.maps, self.waterfall):
-            self._top.addWidget(Card(panel))
+        self._top_cards, self._embedding_card = [Card(self.maps), Card(self.waterfall)], Card(self.embeddings)
+        for card in (*self._top_cards, self._embedding_card):
+            self._top.addWidget(card)
+        self._embedding_card.hide()
         self._next_part = button(commands.next_part, "small")
         self._tabs = beside((button_row(*commands.tabs.values(), None), 1), (self._next_part, 0))
         panels = self.components, self.split, self.model, self.discriminability, self.variants, self.baselines
@@ -132,8 +142,14 @@ class JointBayesPage(PairPage):
 
     def _arrange(self) -> None:
         """Place the panels. On a small projector, Details needs the photos' width too."""
-        details, tab = self.display.details, self.state.view.detail
-        self.photos.setVisible(not (details and self.theme.hides_settings and self.width() < 1000 * self.theme.scale))
+        pair, tab = self.controller.pair, self.state.view.detail
+        details = self.display.details and not pair.embeddings
+        is_tight = details and self.theme.hides_settings and self.width() < 1000 * self.theme.scale
+        self.photos.setVisible(not is_tight and bool(pair.gallery or pair.probe or not pair.embeddings))
+        self._embedding_card.setVisible(bool(pair.embeddings))
+        self.display.opacity_control.setVisible(not (pair.embeddings or self.theme.hides_settings))
+        for card in self._top_cards:
+            card.setVisible(not pair.embeddings)
         for widget in (self._tabs, *self._forms):
             widget.setVisible(details)
         self._next_part.setVisible(tab == "model")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.figures.joint_components import telling_rank
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.display import Display
@@ -57,7 +58,8 @@ class JointState(QObject):
     @property
     def joint(self) -> JointScore | None:
         comparison = self.controller.comparison
-        return comparison.joints.get(self.controller.joint_method) if comparison else None
+        is_of_photos = comparison and not self.controller.pair.embeddings
+        return comparison.joints.get(self.controller.joint_method) if comparison and is_of_photos else None
 
     @property
     def shown(self) -> View:
@@ -67,9 +69,15 @@ class JointState(QObject):
     def breakdown(self, joint: JointScore) -> Breakdown:
         return joint.breakdown(self.shown.variant)
 
-    def rank(self, joint: JointScore) -> int:
+    @property
+    def terms(self) -> Terms | None:
+        """The full form's score of the pair's embeddings, or else of its photos."""
+        embeddings, joint = self.controller.pair.embeddings, self.joint
+        return embeddings.terms if embeddings else joint.breakdown() if joint else None
+
+    def rank(self, terms: Terms) -> int:
         chosen = self.view.rank
-        return telling_rank(joint.breakdown()) if chosen is None else min(chosen, len(joint.system.owners) - 1)
+        return telling_rank(terms) if chosen is None else min(chosen, len(terms.model.ratios) - 1)
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -82,12 +90,13 @@ class JointState(QObject):
             self.display.set(details=True)
 
     def choose_rank(self, rank: int) -> None:
-        if joint := self.joint:
-            self.show_detail(detail="directions", rank=min(max(rank, 0), len(joint.system.owners) - 1))
+        if terms := self.terms:
+            show = self.set_view if self.controller.pair.embeddings else self.show_detail
+            show(detail="directions", rank=min(max(rank, 0), len(terms.model.ratios) - 1))
 
     def step_rank(self, by: int) -> None:
-        if joint := self.joint:
-            self.choose_rank(self.rank(joint) + by)
+        if terms := self.terms:
+            self.choose_rank(self.rank(terms) + by)
 
     def pick_cell(self, cell: Cell | None) -> None:
         if cell != self.cell:

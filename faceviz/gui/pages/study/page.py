@@ -19,7 +19,7 @@ from faceviz.gui.pages.study.results.view import ResultsView
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.pages.study.train_step import TrainStep
 from faceviz.gui.pages.study.welcome import Welcome
-from faceviz.gui.pair.transfers import local_paths
+from faceviz.gui.pair.transfers import Writer, local_paths
 from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.gui.widgets.notice_board import NoticeBoard
 
@@ -53,7 +53,8 @@ class StudyPage(Page):
         switch = parts.row(*(button(group.addAction(step), "step") for step in self.steps.values()), spacing=2)
         self.welcome, self.data = Welcome(controller, self.sources), DataStep(context)
         self.training, self.results = TrainStep(context), ResultsView(context)
-        self.bar, self.progress = EvaluateBar(controller, self.training.form, self.sources), ProgressStrip(controller)
+        self.bar = EvaluateBar(controller, self.training.form, self.sources)
+        self.progress = ProgressStrip(controller, "Cancel the study's job")
         # The strip takes the place of the choices, which are locked meanwhile, so that nothing jumps.
         self._tools, self._body = QStackedWidget(), QStackedWidget()
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -75,6 +76,7 @@ class StudyPage(Page):
 
         controller.changed.connect(self._refresh)
         self.results.changed.connect(self.answer.refresh)
+        self.results.changed.connect(self.figure_changed)
         # What a menu entry acts on comes into view.
         for command in (self.data.undo, self.data.redo, *self.data.editor.commands, *self.data.lists.values()):
             command.triggered.connect(lambda: self.show_step("data"))
@@ -90,6 +92,12 @@ class StudyPage(Page):
     def show_step(self, step: str) -> None:
         self.step = step
         self._refresh()
+
+    def figure_writer(self) -> Writer | None:
+        return self.results.figure.writer()
+
+    def ask_for_figure(self) -> Writer | None:
+        return self.results.figure.ask()
 
     def view_state(self) -> dict[str, Any]:
         return {"step": self.step, "model_name": self.training.name.text(), "results": self.results.view_state()}

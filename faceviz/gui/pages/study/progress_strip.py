@@ -1,10 +1,11 @@
-"""What the study is doing, how long it has left, and the way to stop it."""
+"""What a long job is doing, how long it has left, and the way to stop it."""
 
 import time
 
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from faceviz.gui.pages.study.parts import Line
+from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import RIGHT
 from faceviz.gui.widgets.controls import action, button, enable, label
@@ -31,7 +32,7 @@ class TimeLeft:
 
 
 class ProgressStrip(QWidget):
-    def __init__(self, controller: StudyController) -> None:
+    def __init__(self, controller: StudyController | SearchController, cancel_entry: str) -> None:
         super().__init__()
         self._controller, self._task, self._time = controller, "", TimeLeft()
         self.doing, self.left = Line(), label("", "muted")
@@ -40,7 +41,7 @@ class ProgressStrip(QWidget):
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(220)
         self.left.setMinimumWidth(110)
-        self.cancel = action(self, "Cancel the study's job", controller.cancel, "Ctrl+.", short="Cancel")
+        self.cancel = action(self, cancel_entry, controller.cancel, "Ctrl+.", short="Cancel")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(10)

@@ -12,7 +12,7 @@ from faceviz.errors import InputError
 from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
-from faceviz.workflows.study.settings import RANGES, Settings
+from faceviz.workflows.study.settings import GROUPING, RANGES, Settings
 
 # Title, step and tip.
 _NUMBERS = {
@@ -111,7 +111,7 @@ class SettingsForm(QWidget):
 
     def _papers(self) -> Settings:
         now = self._controller.study.settings
-        return Settings(protocol=now.protocol, oracle=now.oracle, seed=now.seed)
+        return Settings().taking(now, "protocol", "oracle", "seed", *GROUPING)
 
     def _show_problem(self, words: str) -> None:
         self.problem.setText(words[:1].upper() + words[1:])

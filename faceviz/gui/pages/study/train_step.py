@@ -1,6 +1,7 @@
 """The Train step: the settings, the course of training, and the library of models."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QScrollArea, QSizePolicy, QWidget
 
 from faceviz.errors import InputError
@@ -14,6 +15,8 @@ from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
+
+_LOOK_EVERY_MS = 1000
 
 
 class TrainStep(QWidget):
@@ -64,6 +67,13 @@ class TrainStep(QWidget):
         context.study.trained.connect(self._announce)
         context.pair.pair_replaced.connect(self._refresh)
         self.list_models()
+        # A command or a notebook may save a model while this shows. The folder may not exist yet, so it is not watched.
+        self._looker = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._looker.timeout.connect(self._look_for_models)
+        self._looker.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._look_for_models()
 
     def list_models(self, chosen: str | None = None) -> None:
         names, chosen = list(library_models()), chosen or self._chosen
@@ -80,6 +90,11 @@ class TrainStep(QWidget):
     def _chosen(self) -> str | None:
         item = self.models.currentItem()
         return item.text() if item else None
+
+    def _look_for_models(self) -> None:
+        listed = [self.models.item(row).text() for row in range(self.models.count())]
+        if self.isVisible() and list(library_models()) != listed:
+            self.list_models()
 
     def _name_fault(self) -> str:
         name = self.name.text().strip()
@@ -130,4 +145,17 @@ class TrainStep(QWidget):
         self._context.announce(f"Trained “{name}”. It is in your library.")
 
     def _use(self) -> None:
-        self._context.pair.choose_model(self._chosen)
+        """A model of embeddings cannot score photos, so it opens on a pair of the embeddings that are open."""
+        from faceviz.storage.vector_models import is_for_embeddings
+        from faceviz.workflows.study.trial import embedding_trial, first_genuine_pair
+
+        name, faces, pair = self._chosen or "", self._controller.faces, self._context.pair
+        if not is_for_embeddings(name):
+            pair.choose_model(name)
+        elif faces and faces.usable and not faces.has_photos:
+            outcome = f"A pair from the open set, scored by “{name}”, which may have been trained on it."
+            pair.open_trial(lambda: embedding_trial(faces, *first_genuine_pair(faces), name), outcome)
+        else:
+            self._controller.report(
+                InputError(f"{name}: is a model for embeddings. Open a file of embeddings to use it.")
+            )

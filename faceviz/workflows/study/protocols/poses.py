@@ -22,6 +22,7 @@ from faceviz.workflows.study.fitting import (
 )
 from faceviz.workflows.study.folds import Folds
 from faceviz.workflows.study.given_model import check_given_model
+from faceviz.workflows.study.grouping import group_labels
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import FaceSet
@@ -38,6 +39,8 @@ class Poses(Protocol):
         self.faces = faces = faces or prepare_faces(study, progress)
         self._kind = faces.data.protocol if settings.protocol == "auto" else settings.protocol
         items = usable_items(faces, 2 if study.model else 5 if self._kind == "paper" else 4)
+        if settings.group_by:
+            group_labels(faces, settings.group_by)  # A wrong name is refused before the training.
         table, self.people = photo_table_of(items)
         self._table = table = pose_protocol.with_second_photos_spare(table) if settings.oracle == "second" else table
         splits, is_leaky = self._splits(), settings.oracle == "leaky"

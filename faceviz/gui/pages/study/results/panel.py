@@ -40,7 +40,7 @@ class ResultsPlot(ChartView):
         raise NotImplementedError
 
     def marks_of(self, point: Point, backdrop: Chart) -> list[Layer]:
-        raise NotImplementedError
+        return []
 
     def refresh(self) -> None:
         point, chosen = self.state.point, self.state.selection

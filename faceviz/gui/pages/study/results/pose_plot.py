@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from faceviz.figures.charts import Axis, Boxes, Chart, Dots, Layer, Line, Note, Place
+from faceviz.figures.report_tables import yaw_name
 from faceviz.figures.theme import Mark, mark_of
 from faceviz.gui.charts.view import Pointer
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.panel import ResultsPlot, percent_axis
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.widgets.canvas import ARROWS
-from faceviz.workflows.wording import degrees
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Row
@@ -105,7 +105,12 @@ class PosePlot(ResultsPlot):
     def _curves(self, point: Point, rows: "list[Row]", highest: float) -> Chart:
         yaws = [yaw or 0.0 for yaw in point.summary.yaws]
         margin = 0.4 * (yaws[-1] - yaws[0]) / (len(yaws) - 1)
-        across = Axis(yaws[0] - margin, yaws[-1] + margin, "probe yaw", [(yaw, degrees(yaw)) for yaw in yaws])
+        across = Axis(
+            yaws[0] - margin,
+            yaws[-1] + margin,
+            "probe yaw",
+            [(yaw, yaw_name(yaw, point.summary.either_side)) for yaw in yaws],
+        )
         up = percent_axis(highest)
         # Methods stand side by side at a pose, so that their intervals do not hide each other.
         methods = list(dict.fromkeys(row.method for row in rows))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.errors import Changes, Errors
     from faceviz.workflows.study.summary import Difference, Row, Summary
 
-PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett"}
+PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett", "cmc": "CMC", "groups": "Groups"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
 CHANGES = {"mended": "Errors fixed", "caused": "Errors introduced"}
 
@@ -158,13 +158,14 @@ class ResultsState(QObject):
 
     def settle(self, wanted: Selection) -> None:
         """Select the point nearest to the wanted one. With no evaluation yet, the wish is kept for when one comes."""
-        evaluation, summary = self.study.evaluation, self._summary
-        self.selection, self.point = wanted, None
+        evaluation, summary = self.study.shown or (None, None)
+        self.selection, self.point, self._summary = wanted, None, summary
         if not self.measured(shown_only=True):
             self.selection = wanted = replace(wanted, hidden=frozenset()) if summary else wanted
         rows = self.measured(shown_only=True)
         if evaluation and summary and rows:
-            method = _first_of([row.method for row in rows], wanted.method, *_FIRST_METHODS)
+            newest = list(evaluation.origins)[-1:]
+            method = _first_of([row.method for row in rows], wanted.method, *_FIRST_METHODS, *newest)
             row = min((row for row in rows if row.method == method), key=partial(_remoteness, wanted.yaw))
             others = [each.method for each in self.measured() if each.yaw == row.yaw and each.method != method]
             against = _first_of(others, wanted.against, *_FIRST_BASELINES)
@@ -176,9 +177,12 @@ class ResultsState(QObject):
         self._rank()
 
     def _follow_study(self) -> None:
-        if self.study.summary is not self._summary:
-            self._summary = self.study.summary
-            self.settle(self.selection)
+        _, summary = self.study.shown or (None, None)
+        if summary is not self._summary:
+            # An overlay is of one method, which stays selected when the overlay goes.
+            was_overlay, self._summary = bool(self.point and self.point.evaluation.origins), summary
+            method = self.study.runs.method if was_overlay and not self.study.runs.overlay else self.selection.method
+            self.settle(replace(self.selection, method=method))
 
     def _rank(self) -> None:
         point, chosen, jobs = self.point, self.selection, self.study.jobs

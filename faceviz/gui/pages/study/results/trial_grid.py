@@ -51,7 +51,7 @@ class TrialGrid(Canvas):
         super().__init__("Trials")
         self.tile_at = tile_at
         self.count = self.current = 0
-        self._has_photos, self._when_empty = False, ""
+        self._has_photos, self._when_empty, self.opens = False, "", False
         self._hovered: int | None = None
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
         self.bar.valueChanged.connect(lambda _: self.update())
@@ -100,7 +100,7 @@ class TrialGrid(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hovered = self._place_at(event.position())
-        opens = self._has_photos and self._hovered is not None
+        opens = self.opens and self._hovered is not None
         self.setCursor(Qt.CursorShape.PointingHandCursor if opens else Qt.CursorShape.ArrowCursor)
         self.update()
 
@@ -116,7 +116,7 @@ class TrialGrid(Canvas):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """A pair is opening after the first click. Anywhere else, the card fills the page."""
-        event.setAccepted(self._has_photos and self._place_at(event.position()) is not None)
+        event.setAccepted(self.opens and self._place_at(event.position()) is not None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         QApplication.sendEvent(self.bar, event)

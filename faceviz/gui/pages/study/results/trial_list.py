@@ -86,7 +86,9 @@ class TrialList(QWidget):
         self.why_closed.setText(why_not or _OTHER_MODEL)
         self.why_closed.setVisible(bool(point and (why_not or not point.evaluation.fold_models)))
         self._show_problem("")
-        self.grid.show_list(len(state.listed), chosen.place, not why_not, "There are none." if state.worst else "")
+        has_photos = bool(point and point.evaluation.faces and point.evaluation.faces.has_photos)
+        self.grid.opens = not why_not
+        self.grid.show_list(len(state.listed), chosen.place, has_photos, "There are none." if state.worst else "")
         enable(self.open, not why_not and len(state.listed) > 0, why_not or "The list is empty")
 
     def _show_problem(self, message: str) -> None:
@@ -103,22 +105,35 @@ class TrialList(QWidget):
 
         def load() -> "TrialSubjects":
             try:
-                return trial_subjects(point.evaluation, index)
+                return trial_subjects(point.evaluation, index, point.row.method)
             except InputError as error:
                 self._failed.emit(str(error))  # The page that would report it never comes up.
                 raise
 
-        self._context.pair.open_trial(load, point.row.method)
+        self._context.pair.open_trial(load, self._outcome(point, index))
+
+    def _thresholds(self, point: Point) -> dict[str, float]:
+        """The threshold of each method that the list judges by."""
+        chosen = self._state.selection
+        if chosen.listing not in CHANGES:
+            return {chosen.method: self._state.threshold}
+        return {key: point.summary.row(key, chosen.yaw).threshold or 0.0 for key in (chosen.method, chosen.against)}
+
+    def _outcome(self, point: Point, index: int) -> str:
+        trials, clauses = point.evaluation.trials, []
+        for key, threshold in self._thresholds(point).items():
+            score = float(trials.scores[key][index])
+            numbers = f"{words.score(score, point)}, threshold {words.score(threshold, point)}"
+            clauses.append(
+                f"a {_OUTCOMES[bool(trials.genuine[index]), score >= threshold]} by {self._state.name(key)} ({numbers})"
+            )
+        return f"In the study: {' and '.join(clauses)}."
 
     def _tile_at(self, place: int) -> Tile:
         state, point, chosen = self._state, self._state.point, self._state.selection
         assert point is not None
         evaluation, trials, index = point.evaluation, point.evaluation.trials, int(state.listed[place])
-        thresholds = {chosen.method: state.threshold}
-        if chosen.listing in CHANGES:
-            keys = chosen.method, chosen.against
-            thresholds = {key: point.summary.row(key, chosen.yaw).threshold or 0.0 for key in keys}
-        genuine = bool(trials.genuine[index])
+        thresholds, genuine = self._thresholds(point), bool(trials.genuine[index])
         scores = {key: float(trials.scores[key][index]) for key in thresholds}
         accepted = {key: scores[key] >= threshold for key, threshold in thresholds.items()}
         names, photos, items = _names(point, index), [], []

@@ -12,11 +12,16 @@ from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.parts import row
 from faceviz.gui.pages.study.results import words
+from faceviz.gui.pages.study.results.cmc_plot import CmcPlot
 from faceviz.gui.pages.study.results.export import ReportExport
+from faceviz.gui.pages.study.results.figure_export import FigureExport
+from faceviz.gui.pages.study.results.group_plot import GroupPlot
+from faceviz.gui.pages.study.results.grouping_menu import GroupingMenu
 from faceviz.gui.pages.study.results.histograms import Histograms
 from faceviz.gui.pages.study.results.legend import Legend
 from faceviz.gui.pages.study.results.measures import Measures
 from faceviz.gui.pages.study.results.pose_plot import PosePlot, is_dot_plot
+from faceviz.gui.pages.study.results.run_menu import RunMenu
 from faceviz.gui.pages.study.results.state import CHANGES, KINDS, PLOTS, ResultsState, Selection
 from faceviz.gui.pages.study.results.trade_offs import TradeOffs
 from faceviz.gui.pages.study.results.trial_list import TrialList
@@ -24,7 +29,15 @@ from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.widgets.heading import Heading
 
-_PLOT_ENTRIES = {"scores": "Score distributions", "det": "DET curve", "roc": "ROC curve", "tippett": "Tippett plot"}
+_PLOT_ENTRIES = {
+    "scores": "Score distributions",
+    "det": "DET curve",
+    "roc": "ROC curve",
+    "tippett": "Tippett plot",
+    "cmc": "CMC curve",
+    "groups": "Errors by group",
+}
+_PLOT_KEYS = {"scores": "Ctrl+4", "det": "Ctrl+5", "roc": "Ctrl+6", "tippett": "Ctrl+7"}
 _LIST_ENTRIES = {
     "genuine": ("Genuine trials, worst first", "Ctrl+8"),
     "impostor": ("Impostor trials, worst first", "Ctrl+9"),
@@ -45,6 +58,12 @@ class ResultsView(QWidget):
         self.export = ReportExport(context, self)
         self.curve, self.legend = PosePlot(state), Legend(state)
         self.histograms, self.trade_offs, self.measures = Histograms(state), TradeOffs(state), Measures(state)
+        self.cmc, self.groups = CmcPlot(state), GroupPlot(state)
+        self.runs, self.grouping, self.figure = (
+            RunMenu(self, state),
+            GroupingMenu(self, state),
+            FigureExport(self, state),
+        )
         self._build_actions()
         self.trials = TrialList(context, state, list(self.lists.values()))
         self._lay_out()
@@ -88,8 +107,8 @@ class ResultsView(QWidget):
             return [action(self, text, partial(run, by), key) for by, (text, key) in zip((-1, 1), ways, strict=True)]
 
         self.plots = {
-            key: action(self, text, partial(state.set, plot=key), f"Ctrl+{number}", short=PLOTS[key], checkable=True)
-            for number, (key, text) in enumerate(_PLOT_ENTRIES.items(), 4)
+            key: action(self, text, partial(state.set, plot=key), _PLOT_KEYS.get(key), short=PLOTS[key], checkable=True)
+            for key, text in _PLOT_ENTRIES.items()
         }
         self.lists = {
             key: action(self, text, partial(state.list_trials, key), shortcut, checkable=True)
@@ -115,8 +134,9 @@ class ResultsView(QWidget):
         self._cancel_button, self._reset_button = button(self.export.cancel, "flat"), button(self.reset, "tab")
         self._export_button = button(self.export.start)
         exporting = row(self._export_button, self.faces_box, self._status, self._cancel_button, None, spacing=8)
+        self._choices = row(self.runs.button, self.runs.method.button, self.grouping.button, None, spacing=2)
         self._plot_stack = QStackedWidget()
-        for plot in (self.histograms, self.trade_offs):
+        for plot in (self.histograms, self.trade_offs, self.cmc, self.groups):
             self._plot_stack.addWidget(plot)
         tabs = row(*(button(tab, "tab") for tab in self.plots.values()), None, self._reset_button, spacing=2)
         for bar in (exporting, tabs):
@@ -125,7 +145,7 @@ class ResultsView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
         for frame in (
-            Card(self._curve_heading, self.curve, self.legend, exporting),
+            Card(self._curve_heading, self._choices, self.curve, self.legend, exporting),
             Card(self._point_heading, tabs, self._plot_stack, self.measures),
             Card(self.trials),
         ):
@@ -136,14 +156,24 @@ class ResultsView(QWidget):
     def _build_menus(self) -> None:
         trials, export = self.trials, self.export
         self._shown_menu = QMenu("Methods shown", self)
-        curve = fill(QMenu("Curve", self), *self.pose_steps, *self.method_steps, None, self._shown_menu)
+        curve = fill(
+            QMenu("Curve", self),
+            *self.pose_steps,
+            *self.method_steps,
+            None,
+            self._shown_menu,
+            self.runs.method.menu,
+            self.grouping.menu,
+        )
         point = fill(QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset)
         listed = fill(
             QMenu("Trials", self),
             *(*self.lists.values(), None, *self.bin_steps, None),
             *(trials.method.menu, trials.against.menu, None, trials.open),
         )
-        self.entries = Entries(export=[export.start, export.with_faces, export.cancel], view=[curve, point, listed])
+        self.entries = Entries(
+            export=[export.start, export.with_faces, export.cancel], edit=[self.runs.menu], view=[curve, point, listed]
+        )
 
     def _refresh(self) -> None:
         state, point, chosen = self.state, self.state.point, self.state.selection
@@ -152,14 +182,21 @@ class ResultsView(QWidget):
         is_alone = len(state.measured()) == 1
         if is_alone:
             title, detail = "Equal error rate (EER)", "With its 95% interval"
+        elif point and point.evaluation.origins:
+            title, detail = (
+                f"{state.study.runs.methods[state.study.runs.method]}'s EER, run by run",
+                point.evaluation.protocol,
+            )
         self._curve_heading.show_words(title, detail)
+        self._choices.setVisible(bool(state.study.runs.shown))
         for place, share in enumerate((29, 36, 35) if is_alone else (33, 33, 34)):
             self._cards.setStretch(place, share)
         self._point_heading.show_words(
             *((words.point_name(state, point.row), words.trial_counts(point.row)) if point else ("Scores", ""))
         )
         self.curve.setAccessibleDescription(words.point_tip(state, point.row) if point else "")
-        self._plot_stack.setCurrentWidget(self.histograms if chosen.plot == "scores" else self.trade_offs)
+        plots = {"scores": self.histograms, "cmc": self.cmc, "groups": self.groups}
+        self._plot_stack.setCurrentWidget(plots.get(chosen.plot, self.trade_offs))
         for choices, current in ((self.plots, chosen.plot), (self.lists, chosen.listing)):
             for key, choice in choices.items():
                 choice.setChecked(key == current)

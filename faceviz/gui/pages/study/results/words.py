@@ -7,7 +7,7 @@ from faceviz.engine.methods import is_oracle
 from faceviz.figures import report_tables
 from faceviz.gui.pages.study.answer import counted, has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
-from faceviz.workflows.wording import degrees, number
+from faceviz.workflows.wording import number
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Row
@@ -114,4 +114,6 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
 
 def _pose(state: ResultsState, row: "Row") -> str:
     faces = state.point.evaluation.faces if state.point else None
-    return "" if row.yaw is None or (faces and not has_poses(faces)) else degrees(row.yaw)
+    return (
+        "" if row.yaw is None or (faces and not has_poses(faces)) else report_tables.yaw_name(row.yaw, row.either_side)
+    )

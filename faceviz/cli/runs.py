@@ -1,0 +1,121 @@
+"""What `evaluate pose` does with several runs: a sweep of one setting, and a figure of any of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from faceviz.cli.reporting import rows_json
+from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped, tell_warnings
+from faceviz.errors import InputError
+
+if TYPE_CHECKING:
+    from faceviz.workflows.own_rule import OwnRule
+    from faceviz.workflows.study.results import Evaluation
+    from faceviz.workflows.study.runs import Run
+    from faceviz.workflows.study.settings import Study
+    from faceviz.workflows.study.summary import Summary
+
+Results: TypeAlias = Sequence[tuple["Evaluation", "Summary"]]
+
+
+def run_sweep(
+    study: "Study", sweep: str, rules: "Sequence[OwnRule]", jobs: int | None, scheduler: str | None
+) -> Results:
+    from faceviz.pools.tasks import working_with
+    from faceviz.workflows.study.evaluate import evaluate
+    from faceviz.workflows.study.own_rules import with_own_rules
+    from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.runs import swept
+    from faceviz.workflows.study.summary import summarise
+
+    setting, _, values = sweep.partition("=")
+    studies = swept(study, setting, values)
+    with working_with(jobs, scheduler), progress_bar() as progress:
+        faces = prepare_faces(study, progress)
+        evaluations = [with_own_rules(evaluate(each, faces, progress), rules, progress) for each in studies]
+        return [(each, summarise(each, progress)) for each in evaluations]
+
+
+def show_sweep(results: Results, as_json: bool, report: Path | None, with_faces: bool) -> None:
+    """Each run is set against the first, method by method."""
+    from faceviz.figures.report_tables import percent, yaw_name
+    from faceviz.workflows.study.runs import titles
+
+    names, (first, summary) = titles(_runs(results)), results[0]
+    tell_warnings(list(dict.fromkeys(warning for each, _ in results for warning in each.warnings)))
+    tell_skipped(first.faces.skipped if first.faces else ())
+    if as_json:
+        runs = [
+            {"name": name, "settings": each[0].study.settings.as_json()} | rows_json(*each)
+            for name, each in zip(names, results, strict=True)
+        ]
+        print_json({"runs": runs, "differences": _differences(results, names), "protocol": first.protocol})
+    else:
+        print(first.protocol, "Equal error rates:", sep="\n\n")
+        lines = (
+            [row.method, yaw_name(row.yaw, row.either_side)]
+            + [
+                percent(each.row(row.method, row.yaw).eer if row.method in each.methods else None)
+                for _, each in results
+            ]
+            for row in summary.rows
+        )
+        print_table([["Method", "Yaw", *names], *lines])
+        print("\n--json adds the intervals, and each run's paired difference from the first.")
+    if report:
+        from faceviz.figures.report import write_report
+
+        with progress_bar() as progress:
+            for name, each in zip(names, results, strict=True):
+                write_report(report / name.replace(" ", "_"), *each, progress, with_faces)
+        tell(f"Wrote a report for each run in {report}")
+
+
+@dataclass(frozen=True)
+class FigureOrder:
+    path: Path
+    width: str
+    methods: tuple[str, ...]
+
+    @classmethod
+    def checked(cls, path: Path, width: str, methods: str | None) -> "FigureOrder":
+        """A mistake is refused now, before the evaluation takes its time."""
+        from faceviz.figures.paper_figure import WIDTHS
+        from faceviz.figures.saving import require_figure_name
+
+        require_figure_name(path)
+        if width.lower() not in WIDTHS:
+            raise InputError(f"--width {width}: is not known. Choose from {', '.join(WIDTHS)}.")
+        return cls(path, width.lower(), tuple((methods or "").replace(",", " ").split()))
+
+    def write(self, results: Results) -> None:
+        from faceviz.figures.paper_figure import PaperFigure, numbers_path
+        from faceviz.workflows.study.overlay import overlaid
+        from faceviz.workflows.study.runs import differing, method_changed_by
+
+        known = results[0][1].methods
+        if unknown := [key for key in self.methods if key not in known]:
+            raise InputError(f"--methods {unknown[0]}: is not in this study. Choose from {', '.join(known)}.")
+        changed = [method_changed_by(setting) for setting in differing(_runs(results))]
+        default = [key for key in changed if key in known] or known
+        PaperFigure(*overlaid(_runs(results), self.methods or default, None), width=self.width).write(self.path)
+        tell(f"Wrote {self.path} and {numbers_path(self.path).name}")
+
+
+def _runs(results: Results) -> "list[Run]":
+    from faceviz.workflows.study.runs import Run
+
+    return [Run(each[0].study, results=each) for each in results]
+
+
+def _differences(results: Results, names: Sequence[str]) -> list[dict[str, Any]]:
+    from faceviz.workflows.study.overlay import overlaid
+
+    runs = _runs(results)
+    return [
+        {"method": method} | found._asdict() | {"first": names[0], "second": name}
+        for method in results[0][1].methods
+        for name, run in zip(names[1:], runs[1:], strict=True)
+        for found in overlaid([runs[0], run], [method], lambda doing, part: None)[1].differences
+    ]

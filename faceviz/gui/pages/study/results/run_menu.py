@@ -1,0 +1,119 @@
+"""The runs: which one shows, which are overlaid on it, and a sweep that makes several."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from faceviz.errors import InputError
+from faceviz.gui.pages.study.parts import Choice, allow
+from faceviz.gui.pages.study.results.state import ResultsState
+from faceviz.gui.widgets.controls import action, button, enable, fill, refill
+from faceviz.gui.widgets.question import Role, ask, ask_for_text
+from faceviz.workflows.study.run_list import RunList
+from faceviz.workflows.study.runs import SWEEPS, swept, titles
+from faceviz.workflows.wording import printable
+
+_LONGEST_NAME = 80
+
+
+class RunMenu(QObject):
+    def __init__(self, parent: QWidget, state: ResultsState) -> None:
+        super().__init__(parent)
+        self._parent, self._state, self._study = parent, state, state.study
+        self._titles: list[str] | None = None
+        self.runs: list[QAction] = []
+        self.overlays: list[QAction] = []
+        self.menu, self._overlay_menu = QMenu("Runs", parent), QMenu("Overlay", parent)
+        self.button = button(self.menu, "flat")
+        self.method = Choice(parent, "Method", lambda key: self._study.show_runs(replace(self._study.runs, method=key)))
+        self.method.menu.setTitle("Method of the overlay")
+        self.every = action(self, "Every run of this set", partial(self._overlay_all, True))
+        self.alone = action(self, "None", partial(self._overlay_all, False))
+        self.sweeps = {
+            key: action(self, f"{key.replace('_', ' ').capitalize()}…", partial(self._sweep, key)) for key in SWEEPS
+        }
+        self._sweep_menu = fill(QMenu("Sweep a setting", parent), *self.sweeps.values())
+        self.rename = action(self, "Name this run…", self._rename)
+        self.delete = action(self, "Delete this run…", self._delete)
+        self._study.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        study, kept = self._study, self._study.runs
+        if (names := [printable(title) for title in titles(kept.runs)]) != self._titles:
+            self._list(names)
+        shown = kept.shown if study.evaluation else ()
+        for number, (run, overlay) in enumerate(zip(self.runs, self.overlays, strict=True)):
+            run.setChecked(number in shown[:1])
+            overlay.setChecked(number in shown)
+            why_not = "This run leads" if number in shown[:1] else "It has other data, or another kind of protocol"
+            enable(overlay, number in kept.comparable and number not in shown[:1], why_not)
+        self._overlay_menu.setEnabled(bool(shown) and len(kept.comparable) > 1)
+        for entry in (self.rename, self.delete):
+            enable(entry, bool(shown), "Evaluate first")
+        trains = study.faces is not None and not (study.study.model or study.study.protocol.only)
+        for key, entry in self.sweeps.items():
+            matters = trains and study.faces is not None and (study.faces.has_photos or key == "dimensions")
+            enable(entry, matters, "It changes nothing here")
+        self.menu.setEnabled(not study.task)
+        allow(self.button, study.why_busy, "Show, overlay, name and sweep runs")
+        self.button.setText(f"Runs: {len(shown)} of {len(names)} ▾" if shown[1:] or names[1:] else "Runs ▾")
+        self.method.button.setVisible(kept.overlay is not None)
+        self.method.enable(study.why_busy or ("" if kept.overlay else "No runs are overlaid"), "")
+        if kept.overlay:
+            self.method.show_choice(kept.methods, kept.method, kept.methods[kept.method])
+
+    def _list(self, names: list[str]) -> None:
+        old, self._titles, study = [*self.runs, *self.overlays], names, self._study
+        texts = [name.replace("&", "&&") for name in names]
+        self.runs, self.overlays = (
+            [action(self, text, partial(run, number), tip=tip, checkable=True) for number, text in enumerate(texts)]
+            for run, tip in (
+                (study.choose_run, "Show this run, and take up its settings"),
+                (lambda number: self._overlay(study.runs.toggled(number)), "Draw this run with the others"),
+            )
+        )
+        refill(self._overlay_menu, self.every, self.alone, None, *self.overlays)
+        refill(self.menu, *self.runs, None, self._overlay_menu, self._sweep_menu, None, self.rename, self.delete)
+        for entry in old:
+            entry.deleteLater()
+
+    def _overlay(self, wanted: RunList) -> None:
+        """An overlay begins with the method that is selected."""
+        self._study.show_runs(
+            wanted if self._study.runs.overlay else replace(wanted, method=self._state.selection.method)
+        )
+
+    def _overlay_all(self, is_on: bool) -> None:
+        kept = self._study.runs
+        self._overlay(replace(kept, shown=tuple(dict.fromkeys([kept.shown[0], *kept.comparable * is_on]))))
+
+    def _sweep(self, setting: str) -> None:
+        typed = ask_for_text(
+            self._parent, f"A run for each of these values of {setting.replace('_', ' ')}:", SWEEPS[setting]
+        )
+        try:
+            if typed is not None:
+                self._study.sweep(swept(self._study.study, setting, typed), setting)
+        except InputError as error:
+            self._study.report(error)
+
+    def _rename(self) -> None:
+        kept = self._study.runs
+        typed = ask_for_text(
+            self._parent, "The run's name. Without one, it goes by its settings:", kept.runs[kept.shown[0]].name
+        )
+        if typed is not None and self._study.runs is kept:
+            self._study.rename_run(typed[:_LONGEST_NAME])
+
+    def _delete(self) -> None:
+        kept, answers = self._study.runs, {"Cancel": Role.RejectRole, "Delete": Role.DestructiveRole}
+        question = f"Delete the run “{titles(kept.runs)[kept.shown[0]]}”?"
+        if (
+            ask(self._parent, question, "The same settings make it again.", answers) == "Delete"
+            and self._study.runs is kept
+        ):
+            self._study.delete_run()

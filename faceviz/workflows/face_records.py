@@ -1,0 +1,41 @@
+"""A found face as fields of a NumPy record, which is how workers return it and the cache keeps it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faceviz.engine.faces.face import TURNS, Face, FinderName, as_points
+from faceviz.storage import cache
+from faceviz.storage.finders import finder_from, inspector_path
+
+# `faces` counts those in the photo, and is 0 if the other fields are empty.
+FACE_FIELDS: list[Any] = [
+    ("faces", np.int32),
+    ("finder", np.int8),
+    ("turn", np.int16),
+    ("estimate", float),
+    ("points", float, (5, 2)),
+]
+_FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
+
+
+def store_face(record: np.ndarray, face: Face, found: int) -> None:
+    record["faces"], record["finder"], record["turn"] = max(found, 1), _FINDERS.index(face.finder), face.turn
+    record["estimate"], record["points"] = face.yaw, face.array
+
+
+def face_of(record: np.ndarray, yaw: float) -> Face:
+    return Face(as_points(record["points"]), yaw, _FINDERS[int(record["finder"])], TURNS[int(record["turn"]) // 90])
+
+
+def finder_name(detector: Path | None) -> str:
+    """The name by which recipes and the cache know a finder. A detector that cannot be used is refused here."""
+    finder_from(detector)
+    return f"yunet {cache.file_digest(detector)[:12]}" if detector else "builtin"
+
+
+def finding_digest() -> str:
+    """A digest of all that a record depends on, besides the photo and the finder."""
+    code = cache.code_digest("engine/faces", "workflows/doubts.py", "workflows/face_records.py")
+    return code + cache.file_digest(inspector_path())

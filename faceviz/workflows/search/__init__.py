@@ -1,0 +1,1 @@
+"""One probe against many people."""

@@ -1,0 +1,63 @@
+"""Searching one gallery for each of several probes, as the command and the API do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from faceviz.errors import InputError
+from faceviz.progress import Progress
+from faceviz.storage.models import load_model
+from faceviz.storage.photos import Photo
+from faceviz.workflows.compare import align_for
+from faceviz.workflows.search.gallery import Gallery, list_gallery, model_for, prepare_gallery
+from faceviz.workflows.search.ranking import Match, Search, answer, chosen_method, probe_warnings
+from faceviz.workflows.subjects import find_subject
+
+
+@dataclass(frozen=True)
+class Found:
+    """What one probe found. With an `error`, it found nothing."""
+
+    matches: Sequence[Match] = ()
+    method: str | None = None
+    answer: str = ""
+    warnings: Sequence[str] = ()
+    error: InputError | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "matches": [match.as_json() for match in self.matches],
+            "error": str(self.error) if self.error else None,
+            "method": self.method,
+            "answer": self.answer,
+            "warnings": list(self.warnings),
+        }
+
+
+@dataclass
+class Searcher:
+    """`galleries` are those prepared so far, by model. Without a `model`, each probe gets the one that suits it."""
+
+    source: Path
+    model: str | None
+    method: str | None
+    galleries: dict[str, Gallery] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        chosen_method(load_model(self.model or "photos"), self.method)  # Refused before the time goes into the rest.
+        self._data = list_gallery(self.source)
+
+    def find(self, read: Callable[[], Photo], top: int, progress: Progress) -> Found:
+        """A probe that cannot be used gives its error. A gallery that cannot be used raises."""
+        try:
+            subject = find_subject(read())
+            name = self.model or model_for(self._data, subject.photo)
+            align_for(load_model(name), subject)
+        except InputError as error:
+            return Found(error=error)
+        if name not in self.galleries:
+            self.galleries[name] = prepare_gallery(self._data, name, progress)
+        method = chosen_method(self.galleries[name].model, self.method)
+        ranking = Search(self.galleries[name], subject).ranked_by(method, progress).rankings[method]
+        return Found(ranking.matches(top), method, " ".join(answer(ranking)), list(probe_warnings(ranking)))
