@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import estimators, pair, scaling, turning, window
+from benchmarks import estimators, pair, scaling, search, sweep, turning, window
 from benchmarks.timing import Row
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
@@ -19,6 +19,8 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "all-pairs": estimators.all_pairs,
     "pair": pair.measure,
     "window": window.measure,
+    "search": search.measure,
+    "sweep": sweep.measure,
     "turning": lambda _: turning.measure(),
     "scaling": lambda _: scaling.measure(),
 }

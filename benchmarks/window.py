@@ -128,10 +128,10 @@ def shown_window(page: str, theme: str = "light") -> Iterator[MainWindow]:
 
 
 def settle(window: MainWindow) -> None:
-    _paint_when(lambda: window.jobs.is_idle)
+    paint_when(lambda: window.jobs.is_idle)
 
 
-def _paint_when(is_ready: Callable[[], bool]) -> None:
+def paint_when(is_ready: Callable[[], bool]) -> None:
     while not is_ready():
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     _paint()
@@ -178,7 +178,7 @@ def _drags(window: MainWindow, slot: Slot) -> Iterator[float]:
     for angle in np.linspace(0, 6, _MOVES):
         began, before = time.perf_counter(), controller.comparison
         _mouse(view, QEvent.Type.MouseMove, nose + QPointF(np.cos(angle), np.sin(angle)) * 4, _LEFT)
-        _paint_when(lambda: controller.comparison is not before or window.jobs.is_idle)  # noqa: B023
+        paint_when(lambda: controller.comparison is not before or window.jobs.is_idle)  # noqa: B023
         yield time.perf_counter() - began
         assert controller.comparison is not before
         assert getattr(controller.comparison, slot).face == getattr(controller.pair, slot).face

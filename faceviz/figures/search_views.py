@@ -51,6 +51,12 @@ def _portrait(photo: Photo, face: Face) -> Pixels:
     return np.ascontiguousarray(np.rot90(photo.pixels[top : top + size[0], left : left + size[1]], face.turn // 90))
 
 
+def _tick_name(method: str) -> str:
+    """A long name is cut down to its initials or its first word, since an axis drops labels that touch."""
+    words = METHOD_NAMES[method].replace("-", " ").split()
+    return "".join(word[0] for word in words) if words[1:] and all(map(str.istitle, words)) else words[0]
+
+
 def rank_chart(search: Search, methods: Sequence[str], matches: Sequence[Match], chosen: int) -> Chart:
     """A line for each match through its rank by each method, on a logarithmic scale. One is picked out."""
     people = max(search.gallery.head_count, 2)
@@ -66,8 +72,6 @@ def rank_chart(search: Search, methods: Sequence[str], matches: Sequence[Match],
         if place == chosen:
             layers += (Note(at, f"{rank:,}", colour, gap=7) for at, rank in zip(places, ranks, strict=True))
     reach = float(np.log10(people))
-    across = Axis(
-        -0.45, len(methods) - 0.55, ticks=[(x, METHOD_NAMES[key].replace(" ", "\n")) for x, key in enumerate(methods)]
-    )
+    across = Axis(-0.45, len(methods) - 0.55, ticks=[(x, _tick_name(key)) for x, key in enumerate(methods)])
     ticks = [(float(np.log10(rank)), f"{rank:,}") for rank in rank_ticks(people)]
-    return Chart("", across, Axis(1.03 * reach, -0.07 * reach, "", ticks, grid=True), layers)
+    return Chart("", across, Axis(1.03 * reach, -0.1 * reach, "", ticks, grid=True), layers)

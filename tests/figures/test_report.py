@@ -58,7 +58,9 @@ def report(tmp_path_factory):
 
 def test_figures_are_a_column_wide_and_other_files_stay(report):
     folder, _, _ = report
-    stems = {"eer"} | {f"{kind}_{yaw}" for kind in ("det", "roc", "histograms", "tippett") for yaw in ("0", "+45")}
+    stems = {"eer"} | {
+        f"{kind}_{yaw}" for kind in ("det", "roc", "cmc", "histograms", "tippett") for yaw in ("0", "+45")
+    }
     assert {path.name for path in folder.glob("figures/*")} == {s + end for s in stems for end in (".pdf", ".svg")}
     assert all('width="244.8pt"' in path.read_text() for path in folder.glob("figures/*.svg"))
     assert (folder / "notes.txt").read_text() == "mine"
@@ -82,8 +84,8 @@ def test_tables_hold_the_summary(report):
     assert float(row["difference"]) == summary.row("other", 45).eer - summary.row("wiam", 45).eer
     latex = (folder / "table.tex").read_text()
     assert r"\textless{}b\textgreater{}\$x\_1\$ \& 5\%" in latex
-    assert rf"+45$^\circ$ & {100 * summary.row('wiam', 45).eer:.1f} " in latex
-    assert r"+90$^\circ$ & -- & -- \\" in latex
+    assert r"Method & 0$^\circ$ & +45$^\circ$ & +90$^\circ$ \\" in latex
+    assert rf" & {100 * summary.row('wiam', 45).eer:.1f} & -- \\" in latex
 
 
 @pytest.mark.parametrize(("file", "method"), [("by_yaw/wiam_+45.csv", "wiam"), ("other.csv", "other")])
@@ -98,7 +100,7 @@ def test_exported_scores_read_back(report, file, method):
 def test_the_page_stands_alone_and_has_faces_only_on_request(report):
     folder, evaluation, summary = report
     page = (folder / "report.html").read_text()
-    assert re.findall(r'(?:src|href)="([^;"]*)', page) == ["data:image/svg+xml"] * 9
+    assert re.findall(r'(?:src|href)="([^;"]*)', page) == ["data:image/svg+xml"] * 11
     assert "faceviz evaluate recipe" in page
     assert str(folder.parent) not in page
     with_faces = report_page(evaluation, summary, recipe_of(evaluation), {("eer", None): b""}, with_faces=True)
@@ -151,14 +153,21 @@ def crowded(tmp_path_factory):
 
 
 def test_nine_methods_differ_in_grey_and_their_legend_fits(crowded):
-    figure = Figure()
+    figure = Figure((3.4, 3.4))
     draw_eer(figure, *crowded)
     figure.draw_without_rendering()
     (legend,) = figure.legends
     assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= figure.bbox.x1
     assert len({line.get_marker() for line in legend.get_lines()}) == 9
     assert len({mark_of(LIGHT, key, crowded[1]).dashes for key in crowded[1]}) == 9
-    assert {line.count("&") for line in latex_table(*crowded, "").splitlines() if "&" in line} == {9}
+
+
+def test_many_yaws_make_several_tables_that_fit_a_page(crowded):
+    summary, names = crowded
+    yaws = tuple(range(-90, 91, 15))
+    rows = tuple(replace(summary.row(method, 0), yaw=yaw) for method in names for yaw in yaws)
+    latex = latex_table(replace(summary, yaws=yaws, rows=rows), names, "")
+    assert [line.count("&") for line in latex.splitlines() if line.startswith("Method")] == [5, 4, 4]
 
 
 def test_a_pose_with_one_genuine_trial_has_no_interval_and_is_off_the_curve(crowded):

@@ -3,6 +3,7 @@
 import json
 import threading
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -90,7 +91,7 @@ def test_a_trial_opens_on_its_methods_page_and_preset(user):
         ("cross_pose", "joint-bayes", "cross_pose"),
         ("joint_bayes", "joint-bayes", "joint_bayes"),
     ):
-        controller.open_trial(lambda: TrialSubjects(pair.gallery, pair.probe, pair.probe, "rendered", True), method)
+        controller.open_trial(partial(TrialSubjects, pair.gallery, pair.probe, pair.probe, "rendered", True, method))
         user.wait()
         assert (user.window.page_key, compare.rule if page == "compare" else controller.joint_method) == (page, shown)
         assert user.scores()[shown] == expected[method]

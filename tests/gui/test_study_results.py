@@ -237,9 +237,9 @@ def test_fixed_and_introduced_errors_for_any_two_methods(her):
 
 
 def test_a_tile_shows_its_photos_and_opens_its_trial(her, monkeypatch):
-    monkeypatch.setattr("faceviz.workflows.study.trial.trial_subjects", lambda evaluation, index: index)
+    monkeypatch.setattr("faceviz.workflows.study.trial.trial_subjects", lambda evaluation, *chosen: chosen)
     opened, grid = [], her.view.trials.grid
-    monkeypatch.setattr(her.controller, "open_trial", lambda load, method: opened.append((load(), method)))
+    monkeypatch.setattr(her.controller, "open_trial", lambda load, outcome: opened.append((*load(), outcome[:36])))
     her.do(her.view.lists["impostor"])
     box, index = grid.boxes()[1], her.state.listed[1]
     gallery, probe = (her.colour_at(grid, box.topLeft() + QPointF(part * box.width(), 9))[0] for part in (0.3, 0.7))
@@ -249,7 +249,10 @@ def test_a_tile_shows_its_photos_and_opens_its_trial(her, monkeypatch):
     assert (tile.outcome, grid.tile_at(379).outcome) == ("false accept", "true reject")
     her.drag(grid, box.center())
     her.press(grid, Key.Key_End, Key.Key_Return)
-    assert opened == [(index, "wiam"), (her.state.listed[379], "wiam")]
+    assert opened == [
+        (index, "wiam", "In the study: a false accept by WIAM"),
+        (her.state.listed[379], "wiam", "In the study: a true reject by WIAM "),
+    ]
     selection = her.state.selection
     for page in ("compare", "study"):
         her.window.show_page(page)

@@ -3,6 +3,8 @@
 import json
 import shutil
 import threading
+from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -185,12 +187,12 @@ def test_failures_change_nothing(user, files, project):
         assert (user.controller.pair, user.window.workspace.path, recent_workspaces()) == (pair, path, [path])
 
 
-def test_a_trial_keeps_its_folds_model_until_other_photos_come(user, files, heads, tmp_path):
+def test_a_trial_keeps_its_folds_model_and_its_outcome(user, files, heads, tmp_path):
     controller, own, own_scores = user.controller, user.controller.pair, user.scores()
     fold = copy_of_a_model(locations.cache_folder() / "fold.npz")
     trial = TrialSubjects(own.gallery, own.probe, None, str(fold), False)
     for method, page in (("joint_bayes", "joint-bayes"), ("am", "compare")):
-        controller.open_trial(lambda: trial, method)
+        controller.open_trial(partial(replace, trial, method=method), "In the study: a false accept.")
         user.wait()
         assert user.window.page_key == page
     scores = user.scores()
@@ -202,9 +204,13 @@ def test_a_trial_keeps_its_folds_model_until_other_photos_come(user, files, head
     files("open", tmp_path / "a.faceviz")
     assert user.scores() == scores
     assert "In truth: two different people." in user.page.answer.words().note
-    assert "never seen these people" in user.page.notices.toPlainText()
+    assert "a false accept. The model is this fold's, which has never seen these people" in user.notices()
     controller.open_file("probe", heads.turned)
     user.wait()
+    assert user.scores() == scores
+    assert "still that of the study's trial" in user.notices()
+    assert "false accept" not in user.notices() and "In truth" not in user.page.answer.words().note
+    user.do(user.commands.models[None])
     assert (user.scores(), controller.pair.trial) == (own_scores, None)
 
 

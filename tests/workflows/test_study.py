@@ -14,6 +14,8 @@ from faceviz import InputError
 from faceviz.engine.evaluation.pose_protocol import swapped_splits
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
+from faceviz.engine.methods.joint import SystemMethod
+from faceviz.engine.methods.patch_rules import Preset
 from faceviz.errors import Cancelled
 from faceviz.pools import tasks
 from faceviz.pools.tasks import working_with
@@ -22,7 +24,7 @@ from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
 from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.study import folds, prepare
+from faceviz.workflows.study import fitting, folds, prepare
 from faceviz.workflows.study.evaluate import evaluate_poses
 from faceviz.workflows.study.prepare import prepare_faces, with_corrections
 from faceviz.workflows.study.settings import Settings, Study
@@ -117,7 +119,12 @@ def test_a_cancel_at_any_step_keeps_the_old_model_and_the_next_run_uses_the_cach
             train_model(faces, QUICK, model, cancelling)
         assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
     first = evaluated(manifest)
-    for module, name in ((prepare, "crop_photos"), (folds, "fit_models"), (folds, "score_trials")):
+    for module, name in (
+        (prepare, "crop_photos"),
+        (fitting, "run_watched"),
+        (Preset, "score_trials"),
+        (SystemMethod, "score_trials"),
+    ):
         monkeypatch.setattr(module, name, None)
     assert_same_scores(first, evaluated(manifest))
 
@@ -128,9 +135,27 @@ def test_other_trials_reuse_the_folds_training_and_keep_their_own_references(man
 
     light = replace(QUICK, descriptors=(), tuned=False)
     first = evaluated(manifest, light)
-    monkeypatch.setattr(folds, "fit_models", None)
+    monkeypatch.setattr(fitting, "run_watched", None)
     fewer = evaluated(manifest, replace(light, impostors=2, oracle="leaky", protocol="halves"))
     assert [reference_trials(each) for each in (first, fewer, evaluated(manifest, light))] == [60, 24, 60]
+
+
+def test_a_sweep_redoes_only_what_its_setting_touches_and_gives_a_cold_runs_scores(manifest, monkeypatch):
+    sharp = replace(QUICK, relevance=2.0, cross_pose=False)
+    first = evaluated(manifest, replace(sharp, relevance=16.0))
+    with monkeypatch.context() as patched:
+        patched.setattr(fitting, "run_watched", None)
+        patched.setattr(SystemMethod, "score_trials", None)
+        second = evaluated(manifest, sharp)
+    changed = [
+        key for key, scores in first.trials.scores.items() if not np.array_equal(scores, second.trials.scores[key])
+    ]
+    assert changed == ["gm", "am", "wiam", "wugm", "wiam_tuned"]
+    with monkeypatch.context() as patched:
+        patched.setattr(Preset, "score_trials", None)
+        evaluated(manifest, replace(sharp, dimensions=4))
+    shutil.rmtree(locations.cache_folder())
+    assert_same_scores(second, evaluated(manifest, sharp))
 
 
 def test_a_killed_run_leaves_the_old_model_and_a_cache_that_works(manifest, tmp_path):

@@ -17,7 +17,7 @@ from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.errors import InputError
 
 _SHRINKAGES = (1.0, 0.9, 0.6, 0.3, 0.1)
-_MOST_DIMENSIONS = 1024
+_MOST_DIMENSIONS, _FLOOR, _LEAST_RATIO = 1024, 1e-9, 1e-3
 # With more people, one fold is enough to choose on.
 _FOLDS, _MANY_PEOPLE, _MOST_TRIED = 3, 300, 1000
 
@@ -69,13 +69,17 @@ def _candidates(rows: Floats, labels: Ints, dimensions: int, seed: int) -> Itera
     is_wide = rows.shape[1] > _MOST_DIMENSIONS
     axes = reducer.fit(everyone, _MOST_DIMENSIONS, seed, whitening=0).matrix if is_wide else np.eye(rows.shape[1])
     plain = Reduction(mean, axes.astype(np.float64) / scale)
-    fit = fit_joint_model(Scatter.of(plain.apply(rows), labels), EmRecipe(), seed)
-    for amount in _SHRINKAGES:
-        ratios, directions = diagonalise(shrunk(fit.between, amount), shrunk(fit.within, amount))
-        yield VectorModel(plain, JointModel(fit.model.mean, directions, ratios), fit.log_likelihoods)
     dimensions, em = sized(labels, dimensions, EmRecipe(iterations=20))
     whitened = Reduction(mean, reducer.fit(everyone, dimensions, seed).matrix.astype(np.float64) / scale)
     fit = fit_joint_model(Scatter.of(whitened.apply(rows), labels), em, seed)
+    # By unbiased moments, since EM overfits where there are more dimensions than photos.
+    scatter = Scatter.of(plain.apply(rows), labels)
+    people, within = len(scatter.counts), scatter.within + _FLOOR * np.eye(len(scatter.mean))
+    between = scatter.between * people / (people - 1) - within * np.mean(1 / scatter.counts)
+    for amount in _SHRINKAGES:
+        ratios, directions = diagonalise(shrunk(between, amount), shrunk(within, amount))
+        model = JointModel(scatter.mean, directions, np.maximum(ratios, _LEAST_RATIO))
+        yield VectorModel(plain, model, fit.log_likelihoods)
     yield VectorModel(whitened, fit.model, fit.log_likelihoods)
 
 

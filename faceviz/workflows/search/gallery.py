@@ -26,7 +26,7 @@ from faceviz.workflows.subjects import Subject, align_subject, find_subject
 
 MOST_PHOTOS = 50_000
 
-_PHOTOS_PER_TASK = 8
+_PHOTOS_PER_TASK, _PHOTOS_LOOKED_AT = 8, 7
 _CODE = ("engine/fisher", "engine/free_parts", "engine/joint_bayes", "engine/methods", "workflows/search/gallery.py")
 _NO_FACE = "no face was found."
 
@@ -77,11 +77,12 @@ def list_gallery(source: Path) -> DataSet:
 
 
 def model_for(data: DataSet, probe: Photo | None) -> str:
-    """The built-in model that `compare` would choose for this probe and the gallery's first readable photo."""
-    for entry in data.entries if probe is None or probe.rendered else ():
+    """The built-in model that `compare` would choose for this probe and most of the gallery's first photos."""
+    rendered = []
+    for entry in data.entries[:_PHOTOS_LOOKED_AT] if probe is None or probe.rendered else ():
         with contextlib.suppress(InputError):
-            return "rendered" if entry.path and read_photo(entry.path).rendered else "photos"
-    return "photos"
+            rendered.append(read_photo(Path(entry.path or "")).rendered)
+    return "rendered" if 2 * sum(rendered) > len(rendered) else "photos"
 
 
 def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Gallery:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, SignalInstance
 from PySide6.QtGui import QImage, QPixmapCache
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser, QToolTip, QWidget
 
@@ -24,7 +24,7 @@ from faceviz.gui.window import MainWindow
 from faceviz.storage.corrections import Correction
 from tests.gui.random_user.moves import spin, wait_for_jobs
 
-_HEAVY = ("Photo", "Comparison", "FaceSet", "Evaluation", "Outcome")
+_HEAVY = ("Photo", "Comparison", "FaceSet", "Evaluation", "Outcome", "Gallery")
 # Made once for the process: the two that feed joblib's pool.
 _KEPT_THREADS = ("ExecutorManagerThread", "QueueFeederThread")
 _MOST_GROWTH_MB, _MOST_NEW_ENTRIES = 8, 40
@@ -146,11 +146,27 @@ def _twin(window):
             twin.controller.error = window.controller.error
             twin.controller.changed.emit()
         elif key == "study":
-            for name in ("study", "faces", "evaluation", "summary", "training", "curves", "error", "_model_replaced"):
+            for name in (
+                "study",
+                "faces",
+                "evaluation",
+                "summary",
+                "runs",
+                "training",
+                "curves",
+                "error",
+                "_model_replaced",
+            ):
                 setattr(twin.study, name, getattr(window.study, name))
             twin.controller.history = window.controller.history
             twin.study.changed.emit()
             twin.study.curves_changed.emit()
+        elif key == "search":
+            twin.controller.start_from(window.controller.pair)
+            twin.controller.error = window.controller.error
+            for name, value in vars(window.search).items():
+                if name not in ("pair", "jobs") and not isinstance(value, SignalInstance):
+                    setattr(twin.search, name, value)
         else:
             twin.page.controller._work = dict(window.page.controller._work)
         twin.restore_view(key, window.page.view_state())
@@ -183,6 +199,9 @@ def _copy_unsaved_choices(window, twin):
     elif window.page_key == "study":
         fresh.results.state.selection = page.results.state.selection
         fresh.results.state._rank()
+    elif window.page_key == "search":
+        fresh.matches.turn_page(page.matches.first // len(page.matches.tiles))
+        fresh.matches.choose(page.matches.current)
     elif window.page_key == "learn":
         fresh.controller.error = page.controller.error
         fresh.controller.changed.emit()

@@ -8,7 +8,7 @@ import warnings
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMenu, QMessageBox, QWidget
 
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.widgets.canvas import Canvas
@@ -216,6 +216,8 @@ class RandomUser:
         if self.window.page_key == "learn":
             lesson = self._pick(list(page.commands.lessons.values()))
             self._trigger(self._pick([page.commands.next, page.commands.next, lesson]))
+        elif self.window.page_key == "search":
+            self.drop([self.files.tiny] if self.window.search.gallery is None else [self._pick(self.files.photos)])
         elif self.window.page_key != "study":
             if self.window.controller.comparison is None:
                 self._trigger(self.window.commands.genuine)
@@ -225,7 +227,16 @@ class RandomUser:
         elif study.evaluation is None:
             self._trigger(page.bar.evaluate)
         else:
-            self._trigger(self._pick([page.training.train, page.bar.evaluate, *page.steps.values()]))
+            self._trigger(
+                self._pick(
+                    [
+                        page.training.train,
+                        page.bar.evaluate,
+                        page.results.runs.sweeps["relevance"],
+                        *page.steps.values(),
+                    ]
+                )
+            )
 
     def hide_file(self):
         """A photo that a workspace names goes missing for a while."""
@@ -340,6 +351,10 @@ class RandomUser:
             self._note(button.text())
             self.done["question"] += 1
             button.click()
+        elif isinstance(box, QDialog):
+            if isinstance(box, QInputDialog) and self.random.random() < 0.5:
+                box.setTextValue(self._note(self._pick([*_TEXTS, "2, 8"])))
+            self._pick([box.accept, box.reject])()
 
     def _answer_popup(self, popup):
         if not isinstance(popup, QMenu):

@@ -85,7 +85,7 @@ def test_a_bad_row_is_skipped_by_its_line(folder):
         ("b/1.jpg", "line 5 of list.csv: the person is blank"),
         ("gone.jpg", "line 6 of list.csv: there is no such file"),
     ]
-    assert data_set.warnings == ("These columns of list.csv are not used: pose.",)
+    assert data_set.warnings == ("These columns of list.csv are not used, unless you group by one: pose.",)
 
 
 @pytest.mark.parametrize(

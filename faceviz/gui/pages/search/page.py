@@ -56,7 +56,7 @@ class SearchPage(Page):
         self.method = parts.Choice(self, "Method", controller.choose_method)
         self.open = action(self, "Open a folder to search…", self._ask_for_folder, "Ctrl+G", short="Open a folder…")
         self.manifest = action(self, "Open a manifest to search…", self._ask_for_manifest)
-        self.reload = action(self, "Read the gallery again", self._reload, "F5", short="Reload")
+        self.reload = action(self, "Read the gallery again", self._reload, "Ctrl+R", short="Reload")
         self.example = action(self, "Search rendered heads", self._open_example, short="Try rendered heads")
         self.open_match = action(
             self, "Open the selected match", lambda: self.matches.open(self.matches.current), "Ctrl+Return"

@@ -138,7 +138,8 @@ class ResultsView(QWidget):
         self._plot_stack = QStackedWidget()
         for plot in (self.histograms, self.trade_offs, self.cmc, self.groups):
             self._plot_stack.addWidget(plot)
-        tabs = row(*(button(tab, "tab") for tab in self.plots.values()), None, self._reset_button, spacing=2)
+        self._plot_tabs = {key: button(tab, "tab") for key, tab in self.plots.items()}
+        tabs = row(*self._plot_tabs.values(), None, self._reset_button, spacing=2)
         for bar in (exporting, tabs):
             bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         layout = self._cards = QHBoxLayout(self)
@@ -203,6 +204,10 @@ class ResultsView(QWidget):
         for key, name in (KINDS | CHANGES).items():
             count = f" {sum(map(len, getattr(state.changes, key))):,}" if state.changes and key in CHANGES else ""
             self.lists[key].setIconText(_SHORT_CHANGES.get(key, name) if self._has_large_text else name + count)
+        offered = {"cmc": point and point.row.cmc, "groups": point and point.summary.groups}
+        offered |= dict.fromkeys(("roc", "tippett") * self._has_large_text)  # They stay in the menu.
+        for key, tab in self._plot_tabs.items():
+            tab.setVisible(key == chosen.plot or bool(offered.get(key, True)))
         self._reset_button.setVisible(chosen.threshold is not None)
         self._refresh_shown()
         always = *self.plots.values(), *map(self.lists.__getitem__, KINDS), *self.threshold_steps, *self.bin_steps
