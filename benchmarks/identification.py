@@ -31,7 +31,7 @@ _PEOPLE, _CFP_PROBES = 183, 4
 
 
 def outcomes(gallery: Gallery, probe: Shot, methods: Sequence[str]) -> list[tuple[bool, bool, bool]]:
-    """For each method: whether the right person ranks first, is also `same`, and whether another is when she is absent."""
+    """By method: whether the right person is first, is also `same`, and whether another is when she is absent."""
     search, found = Search(gallery, find_subject(read_photo(probe.path))), []
     is_own = np.array([entry.person == probe.person for entry in gallery.entries])
     for method in methods:
