@@ -99,7 +99,7 @@ class FigureOrder:
             raise InputError(f"--methods {unknown[0]}: is not in this study. Choose from {', '.join(known)}.")
         changed = [method_changed_by(setting) for setting in differing(_runs(results))]
         default = [key for key in changed if key in known] or known
-        PaperFigure(*overlaid(_runs(results), self.methods or default, None), width=self.width).write(self.path)
+        PaperFigure(*overlaid(_runs(results), self.methods or default), width=self.width).write(self.path)
         tell(f"Wrote {self.path} and {numbers_path(self.path).name}")
 
 
@@ -110,12 +110,12 @@ def _runs(results: Results) -> "list[Run]":
 
 
 def _differences(results: Results, names: Sequence[str]) -> list[dict[str, Any]]:
-    from faceviz.workflows.study.overlay import overlaid
+    from faceviz.workflows.study.overlay import compared
 
     runs = _runs(results)
     return [
         {"method": method} | found._asdict() | {"first": names[0], "second": name}
         for method in results[0][1].methods
         for name, run in zip(names[1:], runs[1:], strict=True)
-        for found in overlaid([runs[0], run], [method], lambda doing, part: None)[1].differences
+        for found in compared([runs[0], run], method, lambda doing, part: None)[1].differences
     ]

@@ -16,7 +16,7 @@ from faceviz.engine.joint_bayes.vectors import fit_vector_model
 from faceviz.figures.paper_figure import PaperFigure
 from faceviz.storage.tables import write_table
 from faceviz.workflows.study.evaluate import evaluate
-from faceviz.workflows.study.overlay import overlaid
+from faceviz.workflows.study.overlay import compared
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.run_list import RunList
 from faceviz.workflows.study.runs import Run, evaluated, swept, titles
@@ -97,7 +97,7 @@ def test_groups_share_one_threshold_and_a_trait_of_people_keeps_its_impostors_wi
 
 def test_an_overlay_keeps_each_runs_rows_and_pairs_the_trials_that_they_share(table):
     runs = [evaluated(Run(Study(table, settings=Settings(impostors=n))), None, Settings(), quiet) for n in (3, 100)]
-    joined, summary = overlaid(runs, ["cosine"], quiet)
+    joined, summary = compared(runs, "cosine", quiet)
     assert list(joined.method_names.values()) == ["impostors 3", "impostors 100"]
     assert [summary.row(key, 40).eer for key in summary.methods] == [
         run.results[1].row("cosine", 40).eer for run in runs
@@ -138,7 +138,7 @@ def test_the_command_sweeps_and_draws_a_figure_with_its_numbers(faceviz_command,
     for row in found["differences"]:
         assert row["difference"] == pytest.approx(second[row["method"], row["yaw"]] - first[row["method"], row["yaw"]])
     numbers = list(csv.DictReader((tmp_path / "f.svg.csv").read_text("utf-8-sig").splitlines()))
-    drawn = {float(row["yaw"]): float(row["eer"]) for row in numbers if row["series"] == "dimensions 9"}
+    drawn = {float(row["yaw"]): float(row["eer"]) for row in numbers if row["series"] == "Joint Bayesian, dimensions 9"}
     assert drawn == {yaw: eer for (method, yaw), eer in second.items() if method == "joint_bayes"}
     assert re.search(r'width="([\d.]+)pt"', figure.read_text())[1] == "244.8"
 

@@ -15,8 +15,8 @@ from faceviz.workflows.study.runs import Run, differing, titles
 from faceviz.workflows.study.summary import Row, Summary, paired_differences, yaws_of
 
 
-def overlaid(runs: Sequence[Run], methods: Sequence[str], progress: Progress | None) -> tuple[Evaluation, Summary]:
-    """Each row is the run's own. Differences are on the trials that two runs share, and need a `progress`."""
+def overlaid(runs: Sequence[Run], methods: Sequence[str], names_alone: bool = False) -> tuple[Evaluation, Summary]:
+    """Each row is the run's own, and there are no differences yet. With `names_alone`, titles leave the method out."""
     results = [run.results for run in runs if run.results]
     first, first_summary = results[0]
     trials, places, people = _joined([evaluation for evaluation, _ in results])
@@ -24,7 +24,7 @@ def overlaid(runs: Sequence[Run], methods: Sequence[str], progress: Progress | N
     for number, ((evaluation, summary), title) in enumerate(zip(results, titles(runs), strict=True)):
         for method in (key for key in methods if key in summary.methods):
             key, name = f"{method}@{number + 1}" if runs[1:] else method, evaluation.method_names[method]
-            names[key] = name if len(runs) == 1 else title if len(methods) == 1 else f"{name}, {title}"
+            names[key] = name if len(runs) == 1 else title if names_alone else f"{name}, {title}"
             origins[key], summaries[key] = Origin(evaluation, method, places[number]), summary
     scores = {
         key: np.where(each.rows < 0, np.nan, each.evaluation.trials.scores[each.method][each.rows])
@@ -54,10 +54,15 @@ def overlaid(runs: Sequence[Run], methods: Sequence[str], progress: Progress | N
         for row in each.groups
         if row.method == origins[key].method
     )
-    differences = tuple(paired_differences(joined, progress)) if progress else ()
     return joined, replace(
-        first_summary, methods=tuple(names), yaws=yaws, rows=tuple(rows), differences=differences, groups=tuple(groups)
+        first_summary, methods=tuple(names), yaws=yaws, rows=tuple(rows), differences=(), groups=tuple(groups)
     )
+
+
+def compared(runs: Sequence[Run], method: str, progress: Progress) -> tuple[Evaluation, Summary]:
+    """One method of each run, with the paired differences on the trials that two runs share."""
+    evaluation, summary = overlaid(runs, [method], names_alone=True)
+    return evaluation, replace(summary, differences=tuple(paired_differences(evaluation, progress)))
 
 
 def _joined(evaluations: Sequence[Evaluation]) -> tuple[TrialTable, np.ndarray, tuple[str, ...]]:

@@ -83,7 +83,7 @@ class RunList:
 
     def settled(self, faces: FaceSet | None, grouping: Settings, progress: Progress) -> "RunList":
         """The list with the results of the runs that show, and their overlay."""
-        from faceviz.workflows.study.overlay import overlaid
+        from faceviz.workflows.study.overlay import compared
 
         runs, shown = list(self.runs), [at for at in self.shown if at in self.comparable]
         for done, number in enumerate(shown, 1):
@@ -97,7 +97,7 @@ class RunList:
         return replace(
             settled,
             method=method,
-            overlay=overlaid([runs[at] for at in settled.comparable if at in shown], [method], progress),
+            overlay=compared([runs[at] for at in settled.comparable if at in shown], method, progress),
         )
 
     @property

@@ -110,7 +110,7 @@ class FigureDialog(QDialog):
 
         def make() -> PaperFigure:
             ready = runs if is_scores else [evaluated(run, faces, grouping, lambda doing, part: None) for run in runs]
-            return PaperFigure(*overlaid(ready, methods, None), *choices)
+            return PaperFigure(*overlaid(ready, methods), *choices)
 
         return make
 
