@@ -14,6 +14,7 @@ probe's pose; taken from the probe itself it is leaky, since IGM has then seen t
 test it as it is, in place of training one in each fold.</p>
 <p><b>Results.</b> Click a point of the curve for its scores, the scores for their trials, and a trial to take it apart
 on the other pages. After a correction or a change of settings, the results are marked as out of date until you
-evaluate again. <i>Runs</i> keeps each evaluation: overlay them, or sweep a setting. <i>Grouping</i> pools left and right,
-sets the bands of yaw, and splits the errors by a column of the manifest. A double click makes any panel fill the page, and Esc comes back.</p>
+evaluate again. A double click makes any panel fill the page, and Esc comes back.</p>
+<p><b>Runs</b> keeps each evaluation: overlay them, or sweep a setting. <b>Grouping</b> pools left and right, sets the
+bands of yaw, and splits the errors by a column of the manifest.</p>
 """
