@@ -10,7 +10,7 @@ class NoFaceError(InputError):
 
 
 class NoLabelsError(InputError):
-    """Embeddings were read, but a file with their people has to be named."""
+    """A table or embeddings were read, but the user has to say which column or file has the labels."""
 
 
 class Cancelled(Exception):

@@ -6,6 +6,7 @@ import io
 import json
 import socket
 import threading
+import urllib.parse
 import zipfile
 
 from faceviz.storage import catalogue
@@ -30,6 +31,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.cut, self.requests = {}, set(), []
+        self.busy, self.listed = [], None
         self.stalled, self.closing = set(), threading.Event()
         self._patch, self.connections = monkeypatch, []
         connect = socket.socket.connect
@@ -72,7 +74,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
             members = {f"{folder}/{person}_{code:02d}.jpg": photo(person, yaw) for person in people}
             data = self.files[f"/files/{code}"] = zipped({**members, f"__MACOSX/{folder}/._001.jpg": b"junk"})
             listed.append({"name": f"{folder}.zip", "id": code, "computed_md5": hashlib.md5(data).hexdigest()})
-        self.files["/listing"] = json.dumps({"files": listed}).encode()
+        self.listed = [{"name": f"{n}.csv", "id": 90 + n, "computed_md5": ""} for n in range(3)] + listed
 
     def _remote(self, name, data):
         self.files[f"/{name}"] = data
@@ -82,7 +84,17 @@ class FakeHost(http.server.ThreadingHTTPServer):
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        data = self.server.files.get(self.path)
+        path, _, query = self.path.partition("?")
+        data = self.server.files.get(path)
+        if self.server.busy:
+            status, retry_after = self.server.busy.pop(0)
+            self.send_response(status)
+            self.send_header("Retry-After", retry_after)
+            self.end_headers()
+            return
+        if path == "/listing" and self.server.listed:  # Ten to a page, however many are asked for.
+            page = int(urllib.parse.parse_qs(query).get("page", ["1"])[0])
+            data = json.dumps(self.server.listed[10 * (page - 1) : 10 * page]).encode()
         if data is None:
             self.send_error(404)
             return

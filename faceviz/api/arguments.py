@@ -28,6 +28,15 @@ def require_known(value: object, known: Collection[str], argument: str, kind: st
     raise InputError(f"{argument}: {value!r} is not {kind}.{guess} Choose from {', '.join(known)}.")
 
 
+def as_yaw(value: Any, argument: str) -> float | None:
+    try:
+        if value is None or (not isinstance(value, bool) and abs(value) <= 180):
+            return None if value is None else float(value)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"{argument}: {value!r} is not a yaw. Give degrees from -180 to 180, or None to estimate it.")
+
+
 def check_jobs(jobs: object) -> None:
     if jobs is not None and (not isinstance(jobs, int | np.integer) or jobs == 0):
         raise InputError(f"jobs={jobs!r}: give the number of cores to use, or None for all.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from faceviz.api.arguments import as_yaw
 from faceviz.api.models import ModelLike, for_photos
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
@@ -106,8 +107,8 @@ def compare(
         as_photo(gallery, "gallery"),
         as_photo(probe, "probe"),
         model=None if model is None else for_photos(model),
-        gallery_yaw=gallery_yaw,
-        probe_yaw=probe_yaw,
+        gallery_yaw=as_yaw(gallery_yaw, "gallery_yaw"),
+        probe_yaw=as_yaw(probe_yaw, "probe_yaw"),
         oracle=None if oracle is None else as_photo(oracle, "oracle"),
         also_gallery=[as_photo(extra, f"also_gallery[{index}]") for index, extra in enumerate(extras)],
     )

@@ -1,7 +1,7 @@
 """Photos as a caller gives them: paths, arrays or Pillow images."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,7 +20,13 @@ def as_photo(source: PhotoLike, argument: str) -> Photo:
         return read_photo(Path(source))
     if isinstance(source, Image):
         return photo_from_image(source, f"the {argument} image")
-    return photo_from_array(np.asarray(source), f"the {argument} array")
+    try:
+        array = np.asarray(source)
+    except (TypeError, ValueError, RuntimeError) as error:  # Rows of unequal length, or a tensor on another device.
+        raise InputError(f"{argument}: cannot be made an array ({error}). Give a path, array or image.") from error
+    if array.dtype.kind in "OSU" or not array.ndim:
+        raise InputError(f"{argument}: is a {type(source).__name__}. Give one path, array or Pillow image.")
+    return photo_from_array(array, f"the {argument} array")
 
 
 def photo_list(sources: PhotoLike | Iterable[PhotoLike], argument: str) -> list[PhotoLike]:
@@ -30,6 +36,19 @@ def photo_list(sources: PhotoLike | Iterable[PhotoLike], argument: str) -> list[
     )
     if is_one_array or isinstance(sources, str | os.PathLike | Image):
         return [sources]  # type: ignore[list-item]
-    if not isinstance(sources, Iterable):
+    if isinstance(sources, np.ndarray) and sources.ndim == 3 and len(sources) == 3 and _look_like_channels(sources):
+        raise InputError(
+            f"{argument}: an array of shape {sources.shape} may be one photo with its channels first, or three grey "
+            "photos. Give [array] for one, or list(array) for three."
+        )
+    if not isinstance(sources, Iterable) or isinstance(sources, Mapping | bytes) or getattr(sources, "ndim", 1) == 0:
         raise InputError(f"{argument}: is a {type(sources).__name__}. Give a list of paths, arrays or Pillow images.")
     return list(sources)
+
+
+def _look_like_channels(planes: NDArray[Any]) -> bool:
+    """A photo's channels differ, but have their edges in the same places."""
+    if planes.dtype.kind not in "uif" or not planes.size or (planes == planes[0]).all():
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.corrcoef(np.diff(planes.astype(float)).reshape(3, -1)).min() > 0.7)

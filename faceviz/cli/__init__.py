@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 import faceviz
-from faceviz.cli import check, data, evaluate, lesson, photos, shortcut, study, window
+from faceviz.cli import cache, check, data, evaluate, lesson, photos, shortcut, study, window
+from faceviz.cli.terminal import whole_output
 from faceviz.console import stand_in_for_the_console
 from faceviz.errors import InputError
 
@@ -19,6 +20,7 @@ app.command()(photos.detect)
 app.command()(photos.score)
 app.command()(study.train)
 app.command()(shortcut.shortcut)
+app.command()(cache.cache)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(check.app, name="check")
 app.add_typer(data.app, name="data")
@@ -45,7 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             # A console that lacks ° or a path's script should not cost the result.
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="faceviz")
+        with whole_output():
+            app(arguments, prog_name="faceviz")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,5 +1,6 @@
 """The evaluate commands."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from faceviz.cli import study
 from faceviz.cli.reporting import show_evaluation
-from faceviz.cli.terminal import JsonFlag
+from faceviz.cli.terminal import ColumnOption, JsonFlag, LabelColumnOption
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
 app.command()(study.pose)
@@ -27,12 +28,14 @@ class Experiment(StrEnum):
 def pairs(
     dataset: study.DataSetArgument,
     labels: study.Labels = None,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
     experiment: Annotated[
         Experiment, typer.Option(help="The paper's Table 3, Table 1, Table 2, or Figures 4 and 5; or Fisher vectors.")
     ] = Experiment.fusion,
     pair_list: Annotated[
         Path | None,
-        typer.Option("--pairs", metavar="FILE", help="Pairs in LFW's format. Default: the set's pairs.txt."),
+        typer.Option("--pairs", metavar="FILE", help="A list of pairs. Default: the set's pairs.txt."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="For drawn folds and pairs, and random starts.")] = 0,
     as_json: JsonFlag = False,
@@ -49,20 +52,39 @@ def pairs(
         refuse_to_overwrite(report / "results.csv", filter(None, (dataset, labels, pair_list)))
     settings = Settings(protocol="pairs", experiment=experiment.value, seed=seed)
     chosen = Study(dataset, companion=labels, settings=settings, pair_list=pair_list)
+    chosen = replace(chosen, columns=tuple(column or ()), label_column=label_column)
     show_evaluation(study.run(chosen, jobs, scheduler), as_json, report, with_faces)
 
 
 @app.command()
 def scores(
-    file: Annotated[Path, typer.Argument(help="bob's formats, a CSV of label and score, or a list of genuine scores.")],
-    impostors: Annotated[Path | None, typer.Argument(help="The impostor scores, if FILE lists the genuine.")] = None,
+    file: Annotated[Path, typer.Argument(help="A file of labelled scores, or a list of genuine scores.")],
+    others: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Other systems' files, or the impostor scores.")
+    ] = None,
+    trials: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A trial list with the labels, joined to the scores by name.")
+    ] = None,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
     distances: Annotated[bool, typer.Option("--distances", help="A low score means one person.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="For the intervals and the held-out half.")] = 0,
     as_json: JsonFlag = False,
     report: study.Report = None,
 ) -> None:
-    """Measure the error rates of another system's scores."""
+    """Measure and compare the error rates of other systems' scores."""
     from faceviz.workflows.study.settings import Settings, Study
 
-    chosen = Study(file, is_scores=True, companion=impostors, distances=distances, settings=Settings(seed=seed))
+    others = others or []
+    chosen = Study(
+        file,
+        is_scores=True,
+        companion=next(iter(others), None),
+        distances=distances,
+        settings=Settings(seed=seed),
+        pair_list=trials,
+        more_scores=tuple(others[1:]),
+        columns=tuple(column or ()),
+        label_column=label_column,
+    )
     show_evaluation(study.run(chosen, None, None), as_json, report)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceviz.cli.own_rules import print_differences
+from faceviz.cli.systems import print_scores, scores_json
 from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 
 def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False) -> None:
-    """A score file's one row has a form of its own."""
     from faceviz.workflows.study.summary import summarise
 
     with progress_bar() as progress:
@@ -22,15 +22,16 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None
 
     # Printed first, so that a report folder that cannot be written does not cost the run.
     is_scores = evaluation.study.is_scores
+    understood = evaluation.faces.data.understood if evaluation.faces else evaluation.protocol
     if as_json:
         print_json(
-            (_scores_json if is_scores else _rows_json)(evaluation, summary)
+            (scores_json if is_scores else _rows_json)(evaluation, summary)
             | {"protocol": evaluation.protocol, "resampled": summary.resampled}
-            | {"notes": summary.notes, "warnings": evaluation.warnings}
+            | {"notes": summary.notes, "warnings": evaluation.warnings, "understood": understood}
         )
     else:
-        print(evaluation.protocol, end="\n\n")
-        (_print_scores if is_scores else _print_rows)(evaluation, summary)
+        print(*dict.fromkeys((evaluation.protocol, understood)), sep="\n", end="\n\n")
+        (print_scores if is_scores else _print_rows)(evaluation, summary)
         print_differences(evaluation, summary)
         print("", *summary.notes, sep="\n")
     if report:
@@ -47,26 +48,6 @@ def _rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
         "differences": [difference._asdict() for difference in summary.differences],
         "skipped": [skipped._asdict() for skipped in evaluation.faces.skipped] if evaluation.faces else [],
     }
-
-
-def _scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
-    entry = {name: value for name, value in summary.rows[0].as_json().items() if name not in ("method", "yaw")}
-    return entry | {"threshold": _own_threshold(evaluation, summary), "distances": evaluation.study.distances}
-
-
-def _own_threshold(evaluation: "Evaluation", summary: "Summary") -> float:
-    """The threshold is in the file's units, so that the user can hand it to her system."""
-    threshold = summary.rows[0].threshold or 0.0
-    return 0.0 - threshold if evaluation.study.distances else threshold
-
-
-def _print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import measures
-
-    side = "a distance at or below" if evaluation.study.distances else "a score at or above"
-    accepts = f"{_own_threshold(evaluation, summary):.6g} (accept {side} it)"
-    for name, value in (measures(summary.rows[0], intervals=True) | {"Threshold": accepts}).items():
-        print(f"{name:20}{value}")
 
 
 def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:

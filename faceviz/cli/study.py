@@ -10,7 +10,15 @@ import typer
 
 from faceviz.cli.own_rules import RuleOption, load_rules, scored_by
 from faceviz.cli.reporting import show_evaluation
-from faceviz.cli.terminal import JsonFlag, progress_bar, tell_skipped, tell_warnings
+from faceviz.cli.terminal import (
+    ColumnOption,
+    JsonFlag,
+    LabelColumnOption,
+    progress_bar,
+    tell,
+    tell_skipped,
+    tell_warnings,
+)
 
 if TYPE_CHECKING:
     from faceviz.storage.corrections import Correction
@@ -52,6 +60,8 @@ def train(
         str, typer.Option("--output", "-o", metavar="MODEL", help="A file, or a bare name in the library.")
     ],
     labels: Labels = None,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
     seed: Seed = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -78,8 +88,10 @@ def train(
     is_file = output.lower().endswith(".npz") or "/" in output or os.sep in output
     path = Path(output) if is_file else library_path(output)
     study = Study(dataset, companion=labels, settings=_settings(context))
+    study = replace(study, columns=tuple(column or ()), label_column=label_column)
     with working_with(jobs, scheduler), progress_bar() as progress:
         faces = prepare_faces(study, progress)
+        tell(faces.data.understood)
         tell_skipped(faces.skipped, most=len(faces.skipped))
         done = train_model(faces, study.settings, path, progress)
     tell_warnings((*faces.warnings, *done.warnings))
@@ -92,6 +104,8 @@ def pose(
     context: typer.Context,
     dataset: DataSetArgument,
     labels: Labels = None,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
     protocol: Annotated[
         str | None,
         typer.Option(metavar="halves|paper", help="paper is 90/90/20. Default: paper for FERET, else halves."),
@@ -127,6 +141,7 @@ def pose(
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
+    study = replace(study, columns=tuple(column or ()), label_column=label_column)
     rules = load_rules(rule or [])
     show_evaluation(scored_by(rules, run(study, jobs, scheduler), jobs, scheduler), as_json, report, with_faces)
 

@@ -1,12 +1,16 @@
 """Results to standard output; progress and warnings to standard error."""
 
+import contextlib
+import errno
 import json
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import typer
 
+from faceviz.errors import InputError
 from faceviz.progress_bar import progress_bar as progress_bar
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -14,6 +18,31 @@ ModelOption = Annotated[
     str | None,
     typer.Option(metavar="M", help="photos, rendered, or a model file. Default: whichever suits the pair."),
 ]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="A table's column of scores or of embeddings, by name or number. Repeatable."),
+]
+LabelColumnOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A table's column of labels, by name or number, or none.")
+]
+
+
+@contextlib.contextmanager
+def whole_output() -> Iterator[None]:
+    """Turn a full disk into one message. Buffered output would otherwise fail only as Python exits."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+            raise
+        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115 (or Python would try the flush again)
+        if error.errno == errno.EPIPE:  # The reader, such as `head`, has what it wants.
+            sys.exit(1)
+        name = error.filename or "standard output"
+        raise InputError(f"{name}: cannot be written ({error.strerror}). Free some space, and run again.") from error
 
 
 def print_json(value: object) -> None:

@@ -19,8 +19,10 @@ from faceviz.figures.report_tables import method_names
 from faceviz.figures.saving import saved_figure
 from faceviz.progress import Progress
 from faceviz.storage.atomic import replacing
+from faceviz.storage.report_folders import one_run
 from faceviz.storage.tables import write_table
 from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.workflows.study.disagreements import Disagreement, disagreements
 from faceviz.workflows.study.recipes import recipe_of, write_recipe
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.score_files import export_scores
@@ -38,7 +40,16 @@ def write_report(
     progress: Progress = lambda doing, fraction: None,
     with_faces: bool = False,
 ) -> Path:
-    """Returns the web page. Each file is replaced whole, and no other file in the folder is touched."""
+    """Returns the web page. The report replaces an earlier one whole, and no other file in the folder is touched."""
+    with one_run(folder, _inputs(evaluation)):
+        if evaluation.study.is_scores and summary.differences:
+            refuse_to_overwrite(path := folder / "disagreements.csv", _inputs(evaluation))
+            found = (each for pair in summary.differences for each in disagreements(evaluation, summary, pair))
+            write_table(path, Disagreement._fields, found)
+        return _write_files(folder, evaluation, summary, progress, with_faces)
+
+
+def _write_files(folder: Path, evaluation: Evaluation, summary: Summary, progress: Progress, with_faces: bool) -> Path:
     names, recipe = method_names(evaluation, summary), recipe_of(evaluation)
     # Scripts expect the curves of listed pairs beside the tables.
     figure_folder = folder if evaluation.trained else folder / "figures"
@@ -106,7 +117,7 @@ def _inputs(evaluation: Evaluation) -> list[Path]:
     photos = [item.entry.path for item in evaluation.faces.items] if evaluation.faces else []
     # No photo is taken for a table or a figure unless it is misnamed, so only such photos need checking.
     misnamed = [path for path in photos if path and path.suffix in (".csv", ".tex", ".json", ".html", ".pdf", ".svg")]
-    return [Path(path) for path in (study.source, study.companion, study.pair_list, study.model, *misnamed) if path]
+    return [Path(path) for path in (*study.score_files, study.pair_list, study.model, *misnamed) if path]
 
 
 def _write_figure(path: Path, draw: Drawing) -> bytes:

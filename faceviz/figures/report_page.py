@@ -11,6 +11,7 @@ from PIL import Image
 
 from faceviz.figures.report_tables import MISSING, measures, method_names, percent, signed, span, yaw_name
 from faceviz.figures.theme import LIGHT
+from faceviz.workflows.study.disagreements import disagreements, sole_errors
 from faceviz.workflows.study.errors import worst_trials
 from faceviz.workflows.study.recipes import StudyRecipe, not_rerun
 from faceviz.workflows.study.results import Evaluation, Item
@@ -19,7 +20,8 @@ from faceviz.workflows.study.summary import Difference, Row, Summary
 # SVG files by (kind, yaw).
 Pictures = Mapping[tuple[str, float | None], bytes]
 
-_PAIRS_SHOWN = 3
+_PAIRS_SHOWN, _DISAGREEMENTS_SHOWN = 3, 10
+_KINDS = ("impostor", "genuine")
 _CAPTIONS = {
     "eer": "Equal error rate against the probe's yaw. Bars are 95% intervals; methods are set slightly apart. "
     "A faint point off its curve has too few trials.",
@@ -58,6 +60,7 @@ def report_page(
         *_overview(summary, names, pictures),
         f'<p class="note">{escape(" ".join(summary.notes))} A dash means no trials, or too few.</p>',
         *_differences(summary, names),
+        *_disagreements(evaluation, summary, names),
     ]
     for yaw in summary.yaws:
         parts += _pose(summary, names, pictures, yaw)
@@ -102,6 +105,28 @@ def _differences(summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
         '<p class="note">Both methods meet the same trials and resamples. Bold marks a 95% interval that leaves out 0, '
         "with no correction for the number of comparisons.</p>"
     )
+
+
+def _disagreements(evaluation: Evaluation, summary: Summary, names: Mapping[str, str]) -> Iterator[str]:
+    pairs = summary.differences if evaluation.study.is_scores else ()
+    if pairs:
+        yield '<h2>Where the systems disagree</h2><p class="note">Each is at its own equal-error threshold. '
+        yield "<code>disagreements.csv</code> lists every such trial.</p>"
+    for pair in pairs:
+        first, second = names[pair.first], names[pair.second]
+        counts = [len(errors) for errors in sole_errors(evaluation, summary, pair)]
+        heading = f"Only {first} is wrong on {counts[0]:,} trials, and only {second} on {counts[1]:,}"
+        lines = (
+            [
+                *map(
+                    escape,
+                    (d.trial, _KINDS[d.genuine], f"{d.first_score:.4g}", f"{d.second_score:.4g}", names[d.wrong]),
+                )
+            ]
+            for d in disagreements(evaluation, summary, pair, _DISAGREEMENTS_SHOWN)
+        )
+        table = _table(["Trial", "Kind", first, second, "Wrong"], lines)
+        yield f"<details{' open' * (len(pairs) == 1)}><summary>{escape(heading)}</summary>{table}</details>"
 
 
 def _pose(summary: Summary, names: Mapping[str, str], pictures: Pictures, yaw: float | None) -> Iterator[str]:

@@ -56,8 +56,11 @@ def saved_figure(
 def save_figure(path: Path, figure: Figure) -> None:
     if path.suffix.lower() not in (".pdf", ".svg", ".png"):
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
-    with _print_style(), replacing(path) as temporary:
-        figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+    content = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
+    with _print_style():
+        figure.savefig(content, format=path.suffix[1:].lower(), dpi=200)
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.getvalue())
 
 
 @contextlib.contextmanager

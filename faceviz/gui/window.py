@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QVBoxLay
 
 from faceviz.figures.theme import THEMES, Theme
 from faceviz.gui import style
+from faceviz.gui.cache_action import cache_action
 from faceviz.gui.download_actions import DownloadActions
 from faceviz.gui.fault_bar import FaultBar
 from faceviz.gui.footer import Footer
@@ -214,6 +215,7 @@ class MainWindow(QMainWindow):
 
     def _entries(self) -> WindowEntries:
         about = action(self, "About faceviz", lambda: show_about(self))
+        clear_cache = cache_action(self, self.study, self.footer.announce)
         return WindowEntries(
             workspace=self.workspace_actions.entries,
             export_figure=self.export_figure,
@@ -225,7 +227,7 @@ class MainWindow(QMainWindow):
             full_screen=action(self, "Full screen", self._toggle_full_screen, "F11"),
             themes=list(self.themes.values()),
             models=self.model_menu,
-            help=[self.guide, None, *self.fault_bar.entries, None, about],
+            help=[self.guide, None, *self.fault_bar.entries, clear_cache, None, about],
         )
 
     def _refresh_header(self) -> None:

@@ -1,9 +1,25 @@
-"""A terminal sends Ctrl-C to the workers too, and one that is still importing would print a traceback."""
+"""Workers that end when they should: with their parent, and not with a traceback on a Ctrl-C as they import."""
 
 import contextlib
+import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
+
+_WATCH_SECONDS = 0.5
+
+
+def end_with_parent(parent: int) -> None:
+    """Run this in a worker. A parent that is killed cannot stop it, but on POSIX leaves it to another."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, name="faceviz-parent-watch", daemon=True).start()
 
 
 @contextlib.contextmanager

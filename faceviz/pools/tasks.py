@@ -6,14 +6,14 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from faceviz.errors import Cancelled, InputError
-from faceviz.pools.interrupts import starting_workers
+from faceviz.pools.interrupts import end_with_parent, starting_workers
 from faceviz.pools.threads import thread_pool
 from faceviz.progress import Progress
 
@@ -55,10 +55,16 @@ def is_on_cluster() -> bool:
 def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) -> Iterator[Result]:
     """Run short tasks in other processes. Results come in order, as they are ready."""
     on_fraction(0.0)
-    with _results(tasks) as results:
-        for done, result in enumerate(results, 1):
-            yield result
-            on_fraction(done / len(tasks))
+    try:
+        with _results(tasks) as results:
+            for done, result in enumerate(results, 1):
+                yield result
+                on_fraction(done / len(tasks))
+    except BrokenExecutor as error:
+        raise InputError(
+            "A worker process was killed, most likely for lack of memory. Run again with fewer jobs, such as "
+            "--jobs 1; what was finished is cached."
+        ) from error
 
 
 def run_watched(
@@ -125,7 +131,8 @@ def _results(tasks: Sequence[Callable[[], Result]]) -> Iterator[Iterator[Result]
     workers = _workers.get() or _Workers()
     local_backend = "loky" if len(tasks) >= _FEWEST_WORTH_SPREADING else "sequential"
     backend, jobs = ("dask", -1) if workers.on_cluster else (local_backend, workers.jobs)
-    with threadpool_limits(1), parallel_config(backend), contextlib.ExitStack() as stack:
+    watching = {"initializer": end_with_parent, "initargs": (os.getpid(),)} if backend == "loky" else {}
+    with threadpool_limits(1), parallel_config(backend, **watching), contextlib.ExitStack() as stack:
         with starting_workers() if backend == "loky" and effective_n_jobs(jobs) > 1 else contextlib.nullcontext():
             results = Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)(
                 delayed(_on_one_thread)(task, os.getpid()) for task in tasks
@@ -160,7 +167,7 @@ def _cluster(scheduler: str) -> Iterator[None]:
         raise InputError("--scheduler needs Dask. Install it with: pip install dask distributed") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(
             f"{scheduler}: no Dask scheduler answers there ({error}). Start one, or leave --scheduler out."
         ) from error

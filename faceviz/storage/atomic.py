@@ -1,6 +1,7 @@
 """Writing that never leaves half a file."""
 
 import contextlib
+import contextvars
 import os
 import shutil
 import tempfile
@@ -10,6 +11,8 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 
+_pending: contextvars.ContextVar[dict[Path, Path] | None] = contextvars.ContextVar("pending", default=None)
+
 
 @contextlib.contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
@@ -17,7 +20,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
 
     A `durable` file is on the disk before it does, so that a power cut cannot leave an empty one.
     """
-    temporary = path.parent / f".{uuid.uuid4().hex[:12]}.part{path.suffix}"
+    temporary, pending = path.parent / f".{uuid.uuid4().hex[:12]}.part{path.suffix}", _pending.get()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
@@ -26,12 +29,36 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
                 os.fsync(file.fileno())
         with contextlib.suppress(OSError):  # A private file stays private.
             shutil.copymode(path, temporary)
-        temporary.replace(path)
+        if pending is not None and durable and not path.is_dir():
+            pending[path] = temporary
+        else:
+            temporary.replace(path)
     except OSError as error:
         raise _unwritable(path, error.strerror or error) from error
     finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
+        if (pending or {}).get(path) != temporary:
+            _remove(temporary)
+
+
+@contextlib.contextmanager
+def replacing_together() -> Iterator[dict[Path, Path]]:
+    """Durable files that are written in the block take their places at its end, so that none does unless all are whole.
+
+    Until then, the dictionary has each one's temporary name by its own.
+    """
+    pending: dict[Path, Path] = {}
+    token = _pending.set(pending)
+    try:
+        yield pending
+        for path, temporary in pending.items():
+            try:
+                temporary.replace(path)
+            except OSError as error:
+                raise _unwritable(path, error.strerror or error) from error
+    finally:
+        _pending.reset(token)
+        for temporary in pending.values():
+            _remove(temporary)
 
 
 def require_writable(path: Path) -> None:
@@ -43,6 +70,11 @@ def require_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise _unwritable(path, error.strerror or error) from error
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
 
 
 def _unwritable(path: Path, cause: object) -> InputError:

@@ -3,7 +3,10 @@
 import contextlib
 import functools
 import hashlib
-from collections.abc import Callable
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,12 @@ from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.atomic import replacing
 from faceviz.storage.packed import read_npy
+
+MAX_BYTES = 10 * 10**9
+
+_ENTRY_FOLDERS = "[0-9a-f][0-9a-f]"
+# By cache folder: how much more may be written before its size is measured again.
+_allowance: dict[Path, int] = {}
 
 
 def cached(compute: Callable[[], NDArray[Any]], *depends_on: str | NDArray[Any]) -> NDArray[Any]:
@@ -38,14 +47,38 @@ def entry_path(*depends_on: str | NDArray[Any], suffix: str = ".npy") -> Path:
 def read_entry(path: Path) -> NDArray[Any] | None:
     """A damaged entry counts as missing."""
     with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
-        return read_npy(file, path.stat().st_size)
+        array = read_npy(file, path.stat().st_size)
+        if file.read(8) == _checksum(array):
+            with contextlib.suppress(OSError):
+                os.utime(path)  # An entry in use is not old.
+            return array
     return None
 
 
 def write_entry(path: Path, array: NDArray[Any]) -> None:
-    """A cache that cannot be written is done without."""
-    with contextlib.suppress(InputError), replacing(path, durable=False) as temporary:
-        np.save(temporary, array, allow_pickle=False)
+    """An entry is an `.npy` and then its checksum. A cache that cannot be written is done without."""
+    with contextlib.suppress(InputError), replacing(path, durable=False) as temporary, temporary.open("wb") as file:
+        np.save(file, array, allow_pickle=False)
+        file.write(_checksum(array))
+    folder = locations.cache_folder()
+    _allowance[folder] = _allowance.get(folder, 0) - array.nbytes
+    if _allowance[folder] < 0:
+        _allowance[folder] = MAX_BYTES // 20
+        _evict(MAX_BYTES - MAX_BYTES // 20)
+
+
+def size() -> int:
+    return sum(status.st_size for _, status in _files("*"))
+
+
+def clear(keep_examples: bool = False) -> int:
+    """Delete what faceviz has put in the cache, and return the bytes that it took."""
+    before, folder = size(), locations.cache_folder()
+    for part in (*folder.glob(_ENTRY_FOLDERS), *(() if keep_examples else folder.glob("examples"))):
+        shutil.rmtree(part, ignore_errors=True)
+    if left := next(_files(_ENTRY_FOLDERS), None):
+        raise InputError(f"{left[0]}: cannot be deleted. Close other faceviz programs, and check its permissions.")
+    return before - size()
 
 
 def file_digest(path: Path) -> str:
@@ -62,3 +95,28 @@ def code_digest(*parts: str) -> str:
     roots = [Path(__file__).parents[1] / part for part in parts]
     files = [file for root in roots for file in (sorted(root.rglob("*.py")) if root.is_dir() else [root])]
     return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
+
+
+def _checksum(array: NDArray[Any]) -> bytes:
+    """It ends in a mark, so that a tail of zeros never passes."""
+    is_by_columns = array.flags.f_contiguous and not array.flags.c_contiguous
+    data = np.ascontiguousarray(array.T if is_by_columns else array).reshape(-1).view(np.uint8)
+    start = zlib.crc32(f"{array.dtype.descr}{array.shape}{is_by_columns}".encode())
+    return zlib.crc32(data.data, start).to_bytes(4) + b"CRC."
+
+
+def _evict(most_bytes: int) -> None:
+    """Keep the entries that were used last. Models are read without `read_entry`, and only their access time tells."""
+    kept = 0
+    for path, status in sorted(_files(_ENTRY_FOLDERS), key=lambda file: -max(file[1].st_mtime, file[1].st_atime)):
+        if (kept := kept + status.st_size) > most_bytes:
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+def _files(folders: str) -> Iterator[tuple[Path, os.stat_result]]:
+    for folder in locations.cache_folder().glob(folders):
+        for parent, _, names in os.walk(folder):
+            for path in (Path(parent, name) for name in names):
+                with contextlib.suppress(OSError):  # Another process may be evicting too.
+                    yield path, path.stat()

@@ -1,5 +1,6 @@
 """What `faceviz data get` can install, and from where."""
 
+import contextlib
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -13,10 +14,12 @@ from faceviz.progress import Progress
 from faceviz.storage import locations
 from faceviz.storage.archives import unpack_photos
 from faceviz.storage.downloads import RemoteFile, fetch
+from faceviz.storage.grids import read_grids
 from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
 
 FIGSHARE_FILES = "https://ndownloader.figshare.com/files"
-LONDON_LISTING = "https://api.figshare.com/v2/articles/5047666"
+LONDON_LISTING = "https://api.figshare.com/v2/articles/5047666/versions/5/files"
+LONDON_PAGE = "https://doi.org/10.6084/m9.figshare.5047666.v5"
 LONDON_SHA256 = {
     "neutral_front.zip": "9fe8aa6f722008edfdec2dd956572316a107590573b1239c080ae0a89d2fa001",
     "neutral_left_3quarter.zip": "bd9868d810672cf099217fa9da6df58c3b94ef7584aa5443cd3c18ed7ec49503",
@@ -40,6 +43,9 @@ LFW_FILES = (
     ),
 )
 
+_LONDON_FOLDERS = [f"{expression}_{view}" for expression in LONDON_EXPRESSIONS for view in LONDON_VIEWS]
+_PAGE_SIZE, _MOST_PAGES = 100, 10
+
 
 class _ListedFile(TypedDict, total=False):
     name: str
@@ -54,10 +60,14 @@ class Download:
     credit: str
     location: Callable[[], Path]
     installer: Callable[[Path, Progress], None]
+    is_whole: Callable[[Path], bool]
 
     @property
     def is_installed(self) -> bool:
-        return self.location().exists()
+        try:
+            return self.is_whole(self.location())
+        except (OSError, InputError):
+            return False
 
     def install(self, progress: Progress) -> Path:
         self.installer(self.location(), progress)
@@ -69,20 +79,28 @@ def _install_detector(path: Path, progress: Progress) -> None:
 
 
 def _install_london(folder: Path, progress: Progress) -> None:
-    if not folder.exists():
-        _install_set(_london_files(), folder, progress)
+    if not DOWNLOADS["london"].is_installed:
+        _install_set(_london_files(progress), folder, progress)
 
 
 def _install_lfw(folder: Path, progress: Progress) -> None:
-    if not folder.exists():
+    if not DOWNLOADS["lfw"].is_installed:
         _install_set(LFW_FILES, folder, progress)
 
 
-def _london_files() -> tuple[RemoteFile, ...]:
-    path = fetch(RemoteFile("london.json", LONDON_LISTING, None), _unfinished(), lambda _: None)
-    names = [f"{expression}_{view}.zip" for expression in LONDON_EXPRESSIONS for view in LONDON_VIEWS]
+def _london_files(progress: Progress) -> tuple[RemoteFile, ...]:
+    """Figshare lists an article's files a page at a time, and may give fewer to a page than are asked for."""
+    by_hand = f"Or get the ten archives from {LONDON_PAGE}, and unpack them into {locations.london_path()}."
+    names, listed = [f"{folder}.zip" for folder in _LONDON_FOLDERS], dict[str, _ListedFile]()
+    path = _unfinished() / "london.json"
     try:
-        listed = {entry["name"]: entry for entry in checked(parse_json(path.read_bytes())["files"], list[_ListedFile])}
+        for page in range(1, _MOST_PAGES + 1):
+            remote = RemoteFile(path.name, f"{LONDON_LISTING}?page={page}&page_size={_PAGE_SIZE}", None)
+            fetch(remote, path.parent, lambda _: progress("Listing the files", 0.0), by_hand)
+            entries = checked(parse_json(path.read_bytes()), list[_ListedFile])
+            listed |= {entry["name"]: entry for entry in entries}
+            if not entries or {*names} <= listed.keys():
+                break
         return tuple(
             RemoteFile(
                 name,
@@ -91,13 +109,13 @@ def _london_files() -> tuple[RemoteFile, ...]:
             )
             for name in names
         )
+    except InputError:
+        raise
     except MISSHAPEN as error:
-        raise InputError(
-            f"{LONDON_LISTING}: does not list the London set's ten archives. "
-            f"Try again later, or unpack them by hand into {locations.london_path()}."
-        ) from error
+        raise InputError(f"{LONDON_LISTING}: does not list the ten archives. Try again later. {by_hand}") from error
     finally:
-        path.unlink()
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
 def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress) -> None:
@@ -122,13 +140,38 @@ def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress
                     shutil.copy(path, staging)
                 else:
                     unpack_photos(path, staging)
-            staging.rename(folder)
+            _move_in(staging, folder)
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror}). Free some space, or set FACEVIZ_HOME to another folder."
         ) from error
     for path in paths:
         path.unlink()
+
+
+def _move_in(staging: Path, folder: Path) -> None:
+    """A folder that was half unpacked gets what it lacks or has cut short, and keeps all else."""
+    if not folder.exists():
+        staging.rename(folder)
+        return
+    for new in [path for path in staging.rglob("*") if path.is_file()]:
+        old = folder / new.relative_to(staging)
+        if not old.exists() or new.read_bytes().startswith(old.read_bytes()):
+            old.parent.mkdir(exist_ok=True)
+            shutil.move(new, old)
+
+
+def _is_whole_london(folder: Path) -> bool:
+    """Every view has everyone."""
+    counts = {len(list((folder / view).glob("[0-9]*.jpg"))) for view in _LONDON_FOLDERS}
+    return len(counts) == 1 and 0 not in counts
+
+
+def _is_whole_lfw(folder: Path) -> bool:
+    """Every photo that starts a pair is there."""
+    rows = [line.cells for line in read_grids(folder / "pairs.txt")[0].rows() if line.cells[2:]]
+    listed = (folder / name / f"{name}_{number:0>4}.jpg" for name, number, *_ in rows)
+    return any(folder.glob("*/*.jpg")) and all(path.exists() for path in listed)
 
 
 def _unfinished() -> Path:
@@ -142,6 +185,7 @@ DOWNLOADS = {
         "Shiqi Yu and others",
         locations.detector_path,
         _install_detector,
+        lambda path: path.stat().st_size > 0,
     ),
     "london": Download(
         "Face Research Lab London Set",
@@ -149,6 +193,7 @@ DOWNLOADS = {
         "DeBruine and Jones (2017), CC BY 4.0",
         locations.london_path,
         _install_london,
+        _is_whole_london,
     ),
     "lfw": Download(
         "Labeled Faces in the Wild",
@@ -156,5 +201,6 @@ DOWNLOADS = {
         "Huang, Ramesh, Berg and Learned-Miller (2007), no stated licence",
         locations.lfw_path,
         _install_lfw,
+        _is_whole_lfw,
     ),
 }

@@ -56,6 +56,8 @@ def decode_file(name: str, file: io.BufferedReader) -> Decoded:
 def decode_array(name: str, array: NDArray[Any]) -> Decoded:
     if array.ndim == 2:
         array = array[..., None]
+    elif array.ndim == 3 and array.shape[0] in (1, 3, 4) and array.shape[2] > 4:  # Channels first, as PyTorch has them.
+        array = np.moveaxis(array, 0, 2)
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or not array.size or array.dtype.kind not in "uif":
         raise InputError(
             f"{name}: an array of shape {array.shape} and type {array.dtype} is not a photo. "
@@ -133,10 +135,10 @@ def _formats_to_try(start: bytes) -> list[str]:
         Image.preinit()  # Importing every other decoder would take longer than the photo does.
         return ["JPEG", "PNG"]
     if "HEIF" not in Image.OPEN:
-        import pi_heif
+        import pillow_heif
 
         Image.init()
-        pi_heif.register_heif_opener()
+        pillow_heif.register_heif_opener()
     return [name for name in _FORMATS if name in Image.OPEN]
 
 

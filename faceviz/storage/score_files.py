@@ -1,59 +1,72 @@
-"""Other systems' scores, read a block at a time so that ten million fit in memory, and bob's CSV written."""
+"""Other systems' scores read into one table of trials, and bob's CSV written."""
 
-import codecs
-import contextlib
-import io
+import itertools
 import re
-import unicodedata
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.arrays import Floats, Ints
 from faceviz.errors import InputError
 from faceviz.progress import Progress
-from faceviz.storage.score_layouts import Layout, find_layout, parse_label, parse_score
+from faceviz.storage.chosen_columns import AUTOMATIC, NO_LABEL, Columns
+from faceviz.storage.data_sets.cells import is_label, near_namesakes, parse_label, some
+from faceviz.storage.grids import Grid, read_grids
+from faceviz.storage.score_columns import Texts, load_columns
+from faceviz.storage.score_joins import Trials, joined, labelled_by, share_values
+from faceviz.storage.score_layouts import (
+    Layout,
+    find_layout,
+    find_list_layout,
+    has_lone_numbers,
+    unreadable,
+)
 from faceviz.storage.tables import quoted, write_quoted
 
 # bob tells the kinds apart by name alone, so trials of unknown people are written with these.
 UNNAMED = ("unnamed", "unnamed_impostor")
+MOST_SYSTEMS = 32
 
-_BLOCK_CHARACTERS = 1 << 20
 _BLOCK_ROWS = 1 << 16
-_SAMPLE_LINES = 200
-_COMMENT = re.compile(r"^\s*#", re.MULTILINE)
+# A larger file's trials are named only if they must be joined, since millions of names are slow to keep.
+_MOST_BYTES_NAMED = 2**24
+_KINDS_IN_NAMES = "genuine|client|^mated|^target|^pos", "impost|non.?(target|mated)|^neg"
 _FORMATS = (
-    "Give the header label,score or bio_ref_subject_id,probe_subject_id,score, or bob's 2, 4 or 5 columns. "
-    "For a list of genuine scores, name the list of impostor scores too."
+    "Give the header label,score, or name the columns with --label-column and --column. If the labels are in a trial "
+    "list, give it with --trials. For a list of genuine scores, name the list of impostor scores too; "
+    "--label-column none reads any two files as such lists."
 )
 
 
-@dataclass(frozen=True, eq=False)
-class ScoreFile:
-    """Each column is (trials,). `claimed` and `real` number the `people`, if the file names them."""
+def read_scores(
+    *paths: Path,
+    trial_list: Path | None = None,
+    chosen: Columns = AUTOMATIC,
+    progress: Progress = lambda doing, part: None,
+) -> Trials:
+    """Each labelled file holds one system or more. Two files of one kind each are a genuine and an impostor list."""
 
-    layout: str
-    scores: Floats
-    genuine: Bools
-    claimed: Ints | None = None
-    real: Ints | None = None
-    people: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-
-
-def read_scores(path: Path, impostors: Path | None = None, progress: Progress = lambda doing, part: None) -> ScoreFile:
-    """With `impostors`, the two files are lists of one kind each."""
-    if impostors is None:
-        return _read(path, False, progress).finish()
-    first = _read(path, True, lambda doing, part: progress(doing, part / 2))
-    second = _read(impostors, True, lambda doing, part: progress(doing, 0.5 + part / 2))
-    scores = np.concatenate([first.scores, second.scores])
-    genuine = np.arange(len(scores)) < len(first.scores)
-    return ScoreFile(first.layout.title, scores, genuine, warnings=first.warnings + second.warnings)
+    files = [
+        _File(path, read_grids(path, streamed=True), chosen, progress, (n, len(paths))) for n, path in enumerate(paths)
+    ]
+    if len(files) == 2 and not trial_list and (lists := _as_lists(*files)):
+        return lists
+    tables = [file.scored(needs_labels=not trial_list, is_joined=bool(files[1:] or trial_list)) for file in files]
+    parts = [[*_by_system(*table)] for table in tables]
+    readings = [table.reading for table, _ in tables]
+    if trial_list:
+        listed = _File(trial_list, read_grids(trial_list, streamed=True), AUTOMATIC, progress, (1, 2)).trial_list()
+        parts = [[labelled_by(part, listed) for part in own] for own in parts]
+        readings = [f"{reading}, labels from {trial_list.name}" for reading in readings]
+    named = _with_system_names(parts)
+    whole = joined(named) if named[1:] else named[0]
+    if len(set(readings)) > 1:
+        readings = [f"in {path.name}, {reading}" for path, reading in zip(paths, readings, strict=True)]
+    return replace(
+        whole, reading="; ".join([*dict.fromkeys(readings), *[whole.reading] * bool(named[1:])]).rstrip("; ")
+    )
 
 
 def write_scores(
@@ -76,181 +89,168 @@ def write_scores(
     write_quoted(path, blocks())
 
 
-class _Labels(dict[str, bool]):
-    def __missing__(self, cell: str) -> bool:
-        return self.setdefault(cell, parse_label(cell))
+@dataclass(frozen=True)
+class _File:
+    """`turn` is the file's number, and how many there are."""
+
+    path: Path
+    grids: list[Grid]
+    chosen: Columns
+    progress: Progress
+    turn: tuple[int, int]
+
+    def scored(self, needs_labels: bool, is_joined: bool) -> tuple[Trials, Texts | None]:
+        """Return the trials, and the system of each if a column names it."""
+        needs = (lambda found: found.is_labelled) if needs_labels else (lambda found: found.names)
+        if layout := find_layout(self.grids, self.chosen, lambda found: found.scores and needs(found)):
+            return self.read(layout if needs_labels else replace(layout, label=None, otherwise=None), is_joined)
+        raise unreadable(self.grids[0], _FORMATS if needs_labels else "With a trial list, write: enrol test score")
+
+    def trial_list(self) -> Trials:
+        layout = find_layout(self.grids, self.chosen, lambda found: found.label is not None and found.names)
+        if layout is None:
+            raise InputError(f"{self.path}: is not a trial list. Write each line as: enrol test target|nontarget")
+        return self.read(replace(layout, scores=(), system=None), True)[0]
+
+    def read(self, layout: Layout, is_joined: bool) -> tuple[Trials, Texts | None]:
+        is_named = is_joined or layout.system is not None or self.path.stat().st_size <= _MOST_BYTES_NAMED
+        wanted = {layout.system}
+        for each in filter(None, (layout, layout.otherwise)):
+            wanted |= {each.label, *each.people, *each.names * is_named}
+        number, count = self.turn
+        columns, texts, warnings = load_columns(
+            layout,
+            sorted(at for at in wanted if at is not None),
+            lambda part: self.progress("Reading scores", (number + part) / count),
+        )
+        people = share_values([texts[at] for at in layout.people])
+        genuine = people[0].codes == people[1].codes if people else np.zeros(len(columns[0]) if columns else 0, bool)
+        if layout.otherwise and self._is_label(layout.otherwise, texts, genuine, warnings):
+            layout, people = layout.otherwise, ()
+        if layout.label is not None:
+            labels = _labels(texts[layout.label])
+            if people and (labels != genuine).any():
+                at = int((labels != genuine).argmax())
+                claimed, real = (column.values[column.codes[at]] for column in people)
+                raise InputError(
+                    f"{self.path}: the label of trial {at + 1} contradicts its people, {claimed} and {real}. "
+                    "Mend it, or remove the label column."
+                )
+            genuine = labels
+        if people and {*people[0].values} <= {*UNNAMED}:
+            people = ()
+        # A slip in a name turns a genuine trial into an impostor's.
+        warnings += [f"{self.path}: {doubt}" for doubt in near_namesakes(people[0].values if people else ())]
+        scores = {layout.title(at): column for at, column in zip(layout.scores, columns, strict=True)}
+        scores = {
+            name: column for name, column in scores.items() if columns[1:] and not np.isnan(column).all()
+        } or scores
+        names = tuple(texts[at] for at in layout.names * is_named)
+        trials = Trials(self.path, scores, genuine, people, names, reading=str(layout), warnings=tuple(warnings))
+        return trials, None if layout.system is None else texts[layout.system]
+
+    def _is_label(self, layout: Layout, texts: dict[int, Texts], same: np.ndarray, warnings: list[str]) -> bool:
+        """Tell SpeechBrain's `enrol test label score` from bob's `claimed real probe score`."""
+        assert layout.label is not None
+        column = texts[layout.label]
+        if stray := next((value for value in column.values if not is_label(value)), None):
+            if not same.any():
+                raise InputError(f"{self.path}: column {layout.label + 1} has {stray!r} among its labels. Mend it.")
+            return False
+        labels = _labels(column)
+        if same.any() and (labels.all() or (same & ~labels).any() or (same == labels).all()):
+            return False
+        if same.any():
+            warnings.append(
+                f"{self.path}: column {layout.label + 1} is read as the label. If the file has bob's {layout.width} "
+                f"columns, where equal names mean one person, give --label-column {NO_LABEL}."
+            )
+        return True
 
 
-class _Numbers(dict[str, int]):
-    """Each person gets one number, whatever blanks surround the name."""
-
-    def __init__(self) -> None:
-        self.people: dict[str, int] = {}
-
-    def __missing__(self, cell: str) -> int:
-        name = unicodedata.normalize("NFC", cell.strip())
-        if not name or name.startswith('"'):
-            raise ValueError("lacks a person's name, or has a stray quote in one")
-        return self.setdefault(cell, self.people.setdefault(name, len(self.people)))
+def _labels(column: Texts) -> np.ndarray:
+    return np.array([*map(parse_label, column.values)], bool)[column.codes]
 
 
-class _Columns:
-    def __init__(self, path: Path, layout: Layout) -> None:
-        self.path, self.layout = path, layout
-        self.scores, self.labels, self.claimed, self.real = array("d"), array("b"), array("i"), array("i")
-        self._label_of, self._number_of = _Labels(), _Numbers()
-        self._comma_line = self._lone_comma_line = self._commented_line = 0
-        self._has_points = False
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        doubts = {
-            "has a comma, which is read as a decimal mark": self._lone_comma_line,
-            "looks like a trial but starts with #, so it is left out": self._commented_line,
-        }
-        return tuple(f"{self.path}: line {line} {doubt}, as are any like it." for doubt, line in doubts.items() if line)
-
-    def add(self, text: str, first_line: int) -> None:
+def _as_lists(*files: _File) -> Trials | None:
+    """Return None if a file has trials of both kinds, and so is a system."""
+    says_kinds = all(re.search(words, f.path.name.lower()) for words, f in zip(_KINDS_IN_NAMES, files, strict=True))
+    parts, warnings = [], []
+    for file in files:
+        layout = part = None
         try:
-            self._add_block(text)
-        except ValueError:
-            for number, line in enumerate(text.split("\n"), first_line):
-                try:
-                    self._add_line(line, number)
-                except ValueError as fault:
-                    raise InputError(f"{self.path}: line {number} {fault}. Mend or remove the line.") from fault
-        if self._comma_line and self._has_points:
-            raise InputError(
-                f"{self.path}: line {self._comma_line} has a comma in its score, and other scores have a decimal "
-                "point. Use one decimal mark, and no thousands separator."
-            )
-
-    def finish(self) -> ScoreFile:
-        title, scores, labels = self.layout.title, np.asarray(self.scores), np.asarray(self.labels).view(bool)
-        if self.layout.people is None:
-            return ScoreFile(title, scores, labels, warnings=self.warnings)
-        claimed, real, met = np.asarray(self.claimed), np.asarray(self.real), list(self._number_of.people)
-        genuine = claimed == real
-        if self.layout.label is not None and (labels != genuine).any():
-            at = int((labels != genuine).argmax())
-            raise InputError(
-                f"{self.path}: the label of trial {at + 1} contradicts its people, {met[claimed[at]]} and "
-                f"{met[real[at]]}. Mend it, or remove the label column."
-            )
-        if {*met} <= {*UNNAMED}:
-            return ScoreFile(title, scores, genuine, warnings=self.warnings)
-        # Numbered by name, so that the order of the lines does not change a seeded result.
-        order = sorted(range(len(met)), key=met.__getitem__)
-        rank = np.argsort(order).astype(np.int32)
-        warnings = (*self.warnings, *self._near_namesakes())
-        return ScoreFile(title, scores, genuine, rank[claimed], rank[real], tuple(sorted(met)), warnings)
-
-    def _near_namesakes(self) -> Iterator[str]:
-        """A slip in a name turns a genuine trial into an impostor's."""
-        seen: dict[str, str] = {}
-        for name in self._number_of.people:
-            other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
-            if other != name:
-                yield f"{self.path}: {other!r} and {name!r} are read as two people. If they are one, spell them alike."
-                return
-
-    def _add_block(self, text: str) -> None:
-        """NumPy parses plain lines. It raises ValueError before adding anything if any line is not plain."""
-        layout = self.layout
-        if not text.strip() or ("#" in text and _COMMENT.search(text)):
-            raise ValueError
-        kinds: list[Any] = ["U1"] * layout.width
-        for column in (layout.label, *(layout.people or ())):
-            if column is not None:
-                kinds[column] = object
-        kinds[layout.score] = np.float64
-        fields = np.dtype([(f"f{at}", kind) for at, kind in enumerate(kinds)])
-        lines = text.split("\n")
-        table = np.loadtxt(lines, fields, delimiter=layout.delimiter, comments=None, quotechar='"', ndmin=1)
-        if '"' in text and len(table) != sum(map(bool, lines)):
-            raise ValueError  # An open quote has swallowed lines.
-        if layout.label is not None:
-            labels = array("b", map(self._label_of.__getitem__, table[f"f{layout.label}"].tolist()))
-        if layout.people:
-            claimed, real = (
-                array("i", map(self._number_of.__getitem__, table[f"f{at}"].tolist())) for at in layout.people
-            )
-            self.claimed += claimed
-            self.real += real
-        if layout.label is not None:
-            self.labels += labels
-        scores = table[f"f{layout.score % layout.width}"]
-        self.scores.frombytes(scores.tobytes())
-        self._has_points = self._has_points or bool((np.modf(np.abs(scores))[0] > 0).any())
-
-    def _add_line(self, line: str, number: int) -> None:
-        layout = self.layout
-        if (cells := layout.cells(line)) is None:
-            if layout.people and re.match(r"#[^\s#]", line) and layout.fits(line[1:]):
-                self._commented_line = self._commented_line or number
-            return
-        score = cells[layout.score]
-        self.scores.append(parse_score(score))
-        self._has_points = self._has_points or "." in score
-        if "," in score:
-            self._comma_line = self._comma_line or number
-            # It could also be a number, a comma, and a whole score.
-            if len(cells) == 1 and not layout.header and '"' not in line:
-                self._lone_comma_line = self._lone_comma_line or number
-        if layout.label is not None:
-            self.labels.append(self._label_of[cells[layout.label]])
-        if layout.people:
-            self.claimed.append(self._number_of[cells[layout.people[0]]])
-            self.real.append(self._number_of[cells[layout.people[1]]])
+            if not file.chosen.has_no_label and not has_lone_numbers(file.grids):
+                layout = find_layout(file.grids, file.chosen, lambda found: found.scores and found.is_labelled)
+            part = file.read(layout, False)[0] if layout and not (says_kinds and layout.people) else None
+        except InputError as error:
+            if file.chosen.label or (not says_kinds and layout and layout.header):
+                raise
+            warnings += [f"The files are read as a genuine and an impostor list, since {error}"] * (not says_kinds)
+        is_mixed = part and part.genuine.any() and not part.genuine.all()
+        if is_mixed and not says_kinds:
+            return None
+        # Any four columns pass for bob's, so only a label of one kind settles which column has the score.
+        is_list = part and not is_mixed and len(part.scores) == 1 and not part.people
+        parts.append(part if is_list else None)
+    first, second = (
+        part or file.read(find_list_layout(file.grids, file.chosen), False)[0]
+        for part, file in zip(parts, files, strict=True)
+    )
+    if len(first.scores) != len(second.scores):
+        raise InputError(f"{second.path}: lacks scores in a column that {first.path} has. Choose other columns.")
+    pairs = dict(zip(first.scores, zip(first.scores.values(), second.scores.values(), strict=True), strict=True))
+    scores = {name if len(pairs) > 1 else first.path.stem: np.concatenate(pair) for name, pair in pairs.items()}
+    genuine = np.arange(len(first.genuine) + len(second.genuine)) < len(first.genuine)
+    if any(_differ_in_scale(*pair) for pair in pairs.values()):
+        warnings.append(
+            f"The scales of {first.path.name} and {second.path.name} differ. If one holds a histogram's counts or "
+            "percentages, give its scores themselves."
+        )
+    reading = "a genuine and an impostor list, " + ", then ".join(dict.fromkeys((first.reading, second.reading)))
+    return Trials(first.path, scores, genuine, reading=reading, warnings=(*first.warnings, *second.warnings, *warnings))
 
 
-def _read(path: Path, is_list: bool, progress: Progress) -> _Columns:
-    with _opened(path) as file:
-        size = max(path.stat().st_size, 1)
-        text = _next_block(file)
-        if "\0" in text:
-            raise InputError(f"{path}: is not a text file. Unpack it, or save it as CSV UTF-8.")
-        layout = _layout(path, text, is_list)
-        columns, line = _Columns(path, layout), layout.header_line + 1
-        text = "".join(text.split("\n", layout.header_line)[layout.header_line :]) or _next_block(file)
-        read = 0
-        while text:
-            progress("Reading scores", read / size)
-            read = min(read + len(text), size)
-            columns.add(text, line)
-            line += text.count("\n")
-            text = _next_block(file)
-    return columns
+def _differ_in_scale(*lists: Floats) -> bool:
+    samples = [sample[np.isfinite(sample)] for sample in (scores[:: len(scores) // 10**4 + 1] for scores in lists)]
+    if min(map(len, samples)) < 3:
+        return False
+    narrow, wide = sorted(samples, key=np.ptp)
+    are_counts = (wide % 1 == 0).all() and (narrow % 1 != 0).mean() > 0.5
+    return bool(are_counts or np.ptp(wide) > 50 * max(np.ptp(narrow), np.abs(narrow).max()) > 0)
 
 
-def _layout(path: Path, text: str, is_list: bool) -> Layout:
-    lines = text.split("\n")
-    comments = next((at for at, line in enumerate(lines) if line.strip() and not _COMMENT.match(line)), None)
-    if comments is None:
-        raise InputError(f"{path}: holds no scores. Check that it is the right file.")
-    try:
-        layout = find_layout(lines[: comments + _SAMPLE_LINES], is_list)
-    except ValueError as fault:
-        raise InputError(f"{path}: {fault}. Rename one.") from fault
-    if layout is None:
-        remedy = "Each line of a list ends in its score." if is_list else _FORMATS
-        raise InputError(f"{path}: line {comments + 1}, {lines[comments][:60]!r}, fits no score format. {remedy}")
-    return layout
+def _by_system(trials: Trials, systems: Texts | None) -> Iterator[Trials]:
+    """A column such as `method` parts the rows into systems."""
+    if systems is None or len(systems.values) < 2:
+        yield trials
+    elif len(systems.values) > MOST_SYSTEMS:
+        pooled = f"{trials.path}: names over {MOST_SYSTEMS} systems ({some(systems.values, 3)}), so they are pooled."
+        yield replace(trials, warnings=(*trials.warnings, pooled))
+    else:
+        for code, system in enumerate(systems.values):
+            part, name = trials[systems.codes == code], system or "unnamed"
+            scores = {f"{name} {title}" if len(part.scores) > 1 else name: own for title, own in part.scores.items()}
+            yield replace(part, scores=scores)
 
 
-def _next_block(file: io.TextIOWrapper) -> str:
-    return file.read(_BLOCK_CHARACTERS) + file.readline(_BLOCK_CHARACTERS)
-
-
-@contextlib.contextmanager
-def _opened(path: Path) -> Iterator[io.TextIOWrapper]:
-    """Names need only stay distinct, so a byte that is not UTF-8 is kept as its escape."""
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: is not a file. Name the score file itself.")
-        with path.open("rb") as raw:
-            encoding = "utf-16" if raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-            with io.TextIOWrapper(raw, encoding, "backslashreplace") as file:
-                yield file
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror or error}). Check the path.") from error
+def _with_system_names(files: list[list[Trials]]) -> list[Trials]:
+    """A file's only system takes its name. Names differ in more than case and signs, since they name files too."""
+    paths, taken, named = [parts[0].path for parts in files], set(), []
+    for path, parts in zip(paths, files, strict=True):
+        namesakes = [other for other in paths if other.stem == path.stem and other.parent != path.parent]
+        stem = f"{path.absolute().parent.name}/{path.stem}" if namesakes else path.stem
+        for part in parts:
+            scores = {}
+            for title, column in part.scores.items():
+                is_alone = len(parts) == len(part.scores) == 1
+                name = base = (stem if is_alone else f"{stem} {title}" if files[1:] else title)[-60:]
+                for copy in itertools.count(2):
+                    if (key := re.sub(r"\W", "_", name).casefold()) not in taken:
+                        break
+                    name = f"{base} {copy}"
+                taken.add(key)
+                scores[name] = column
+            named.append(replace(part, scores=scores))
+    if len(taken) > MOST_SYSTEMS:
+        raise InputError(f"{paths[0]}: there are over {MOST_SYSTEMS} systems to compare. Choose some with --column.")
+    return named

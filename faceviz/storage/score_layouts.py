@@ -1,144 +1,331 @@
-"""Telling a score file's layout from its first lines, and reading one line of it."""
+"""What a score file's columns mean, by their names or else by what the first rows hold."""
 
-import csv
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from faceviz.engine.methods import LABELS
+from faceviz.errors import InputError, NoLabelsError
+from faceviz.storage.chosen_columns import AUTOMATIC, Columns
+from faceviz.storage.data_sets.cells import is_label, parse_label, parse_score, plain_name, some
+from faceviz.storage.grids import Grid, Line, later_rows
 
 BOB_CLAIMED, BOB_REAL = "bio_ref_subject_id", "probe_subject_id"
 
-_PEOPLE_COLUMNS = ((BOB_CLAIMED, BOB_REAL), ("claimed_id", "real_id"), ("claimed", "real"))
-_LABELS = dict.fromkeys(("1", "+1", "true", "genuine", "target"), True) | dict.fromkeys(
-    ("0", "-1", "false", "impostor", "imposter", "nontarget"), False
+# What a column may be called, the surest name first.
+_SCORES = ("scores?", "distance|similarity", r".*(score|distance|similarity).*")
+_LABELS = (
+    "label",
+    "labels|y_true|y|(ground_?)?truth|gt|actual|true_label|is_?(same|genuine|match|target)|same_person|target_?type",
+    "same|genuine|target|mated|class|type|key",
+    "decision|match",  # The first is the truth in DeepFace's tables, but either may be a system's answer.
 )
-_FAILURES = {"", "na", "n/a", "#n/a", "none", "null"}
-_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+_SYSTEMS = "method|system|algorithm|matcher|model(_name)?"
+_PEOPLE = ((BOB_CLAIMED, BOB_REAL), ("claimed_id", "real_id"), ("claimed", "real"))
+_SIDE = "(file|file_?name|path|image|img|photo|face|utt|utterance|name|id)"
+_TRIALS = (
+    ("bio_ref_(key|template_id)", "probe_(key|template_id)"),
+    (r"(gallery|enroll?(ment)?|ref(erence)?|model|left)(_?id|_path|_file)?", r"(probe|test|segment|query|right)\w*"),
+    (f"{_SIDE}_?[1xa]", f"{_SIDE}_?[2yb]"),
+    ("(trial|pair)(_?id|_name)?",),
+)
+_NEITHER = r"|unnamed:_0|index|id|fold|.*(yaw|age|time|threshold|quality|_id)"
+_ANSWERS = "verdict|verified|accepted|correct|(y_)?pred.*"
+_LONE_NUMBER = re.compile(r"\s*([-+−]?\d+(,\d+)?([eE][-+]?\d+)?|[^,]*)\s*")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns go by number. A `delimiter` of None is any run of blanks. The trials start after line `header_line`.
+    """Columns go by their place, and -1 is the last of a row of any width. The trials follow line `start`.
 
-    A list of one kind's scores has neither `label` nor `people`.
+    `names` name the trial. In a matrix, every cell from the first of `scores` on is a score of one system.
+    `otherwise` is a second reading, between which and this one only the whole file can decide.
     """
 
-    title: str
-    delimiter: str | None
+    grid: Grid
     width: int
-    score: int
+    start: int
+    header: tuple[str, ...]
+    scores: tuple[int, ...] = ()
     label: int | None = None
-    people: tuple[int, int] | None = None
-    header_line: int = 0
-    header: tuple[str, ...] = ()
+    people: tuple[int, ...] = ()
+    names: tuple[int, ...] = ()
+    system: int | None = None
+    is_matrix: bool = False
+    otherwise: "Layout | None" = None
+    doubts: tuple[str, ...] = ()
 
-    def cells(self, line: str) -> list[str] | None:
-        """A line that holds no trial gives None, and a faulty one raises ValueError with its fault."""
-        cells = [] if is_comment(line) else split_line(line, self.delimiter)
-        if not any(cells) or (self.header and cells[: len(self.header)] == list(self.header)):
-            return None
-        if self.score == -1 and self.delimiter is None:
-            return cells
-        if len(cells) < self.width or any(cells[self.width :]):
-            raise ValueError(f"has {len(cells)} {'columns' if cells[1:] else 'column'}, not {self.width}")
-        return cells[: self.width]
+    @property
+    def is_labelled(self) -> bool:
+        return self.label is not None or bool(self.people)
 
-    def fits(self, line: str) -> bool:
+    def title(self, place: int) -> str:
+        return (self.header and self.header[place]) or f"column {place % self.width + 1}"
+
+    def __str__(self) -> str:
+        def columns(places: Sequence[int]) -> str:
+            titles = [self.header[at] if self.header and not _is_counted(self.header) else "" for at in places]
+            named = [
+                f"{at % self.width + 1}" + f" ({name})" * bool(name) for at, name in zip(places, titles, strict=True)
+            ]
+            return f"column{'s' * (len(named) > 1)} {' and '.join(filter(None, (', '.join(named[:-1]), named[-1])))}"
+
+        if self.is_matrix:
+            return "every number as a score"
+        roles = {"label": [self.label], "people": self.people, "system": [self.system], "score": self.scores}
+        found = {role: [at for at in places if at is not None] for role, places in roles.items()}
+        return ", ".join(f"{role} from {columns(places)}" for role, places in found.items() if places)
+
+
+def find_layout(grids: list[Grid], chosen: Columns, suits: Callable[[Layout], object]) -> Layout | None:
+    """Return the layout of the likeliest grid that has one which suits."""
+    layouts = (sample.layout() for sample in _having(grids, chosen))
+    return next(filter(suits, layouts), None)
+
+
+def find_list_layout(grids: list[Grid], chosen: Columns) -> Layout:
+    """A list has scores of one kind, as a rule the last on each line."""
+    grids = [grid for grid in grids if grid.delimiter is None] if has_lone_numbers(grids) else grids
+    found = [layout for sample in _having(grids, chosen) if (layout := sample.list_layout()).scores]
+    if not found:
+        raise unreadable(grids[0], "Each line of a list ends in its score.")
+    return min(found, key=lambda each: not (each.header or each.is_matrix or each.scores[-1] in (-1, each.width - 1)))
+
+
+def has_lone_numbers(grids: list[Grid]) -> bool:
+    """In a list with no header, `0,93` is one number. Elsewhere a comma more often parts two columns."""
+    if grids[0].delimiter != "," or (sample := Sample(grids[0])).header:
+        return False
+    return all(_LONE_NUMBER.fullmatch(line.text) for line in sample.body)
+
+
+def unreadable(grid: Grid, remedy: str) -> InputError:
+    first = next((line for line in grid.sample if not line.is_comment), None) or next(grid.rows(), None)
+    if first is None or first.is_comment:
+        return InputError(f"{grid.path}: holds no scores. Check that it is the right file.")
+    return NoLabelsError(f"{grid.path}: line {first.number}, {first.text[:60]!r}, fits no score format. {remedy}")
+
+
+def _having(grids: list[Grid], chosen: Columns) -> Iterator["Sample"]:
+    """Yield the samples that have the chosen columns."""
+    errors = []
+    for grid in grids:
         try:
-            parse_score((self.cells(line) or ["?"] * self.width)[self.score])
-        except ValueError:
+            sample = Sample(grid, chosen)
+        except NoLabelsError as error:
+            errors.append(error)
+        else:
+            yield sample
+    if len(errors) == len(grids):
+        raise errors[0]
+
+
+class Sample:
+    """A sample is a grid's first rows, told apart into a title, a header and the body."""
+
+    def __init__(self, grid: Grid, chosen: Columns = AUTOMATIC) -> None:
+        self.grid, self.chosen, self.doubts = grid, chosen, list[str]()
+        rows = [line for line in grid.sample if not line.is_comment]
+        widths = Counter(len(line.cells) for line in (later_rows(rows) if len(rows) > 5 else rows))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        header, first = self._start(rows)
+        self.body = [line for line in rows[first:] if not header or line.cells != header.cells]
+        self.start = rows[first - 1].number if first else 0
+        self.header = tuple(header.cells if header else ())
+        # R leaves the column of row numbers out of the header.
+        is_counted = self.body[2:] and all(line.cells[0] == str(n) for n, line in enumerate(self.body, 1))
+        if self.header and len(self.header) + 1 == self.width and is_counted:
+            self.header = ("", *self.header)
+        self.width = len(self.header) or self.width
+        self.chosen_scores, self.chosen_label = chosen.places(grid.path, self.header, self.width)
+        self.names = [plain_name(cell) for cell in self.header]
+        cells = [[line.cells[at] for line in self.body if any(line.cells[at : at + 1])] for at in range(self.width)]
+        self.numeric = [at for at, column in enumerate(cells) if _most(_is_score, column)]
+        self.fractional = [at for at in self.numeric if any(map(_is_fraction, cells[at]))]
+        labels = [at for at, column in enumerate(cells) if _most(is_label, column, 0.75) and at not in self.fractional]
+        both = [at for at in labels if len({parse_label(cell) for cell in cells[at] if is_label(cell)}) > 1]
+        self.label_like, self.labels = labels, both or labels
+
+    def layout(self) -> Layout:
+        """Find all the roles that can be found. The caller says which it needs."""
+        layout = Layout(self.grid, self.width, self.start, self.header, self.chosen_scores, self.chosen_label)
+        with_names = self.header and not _is_counted(self.header)
+        layout = (self._by_names if with_names else self._by_content)(layout, finds_label=not self.chosen.label)
+        return replace(layout, doubts=tuple(self.doubts))
+
+    def list_layout(self) -> Layout:
+        scores, is_matrix = self.chosen_scores or tuple(self._named(*_SCORES)[:1]), False
+        if not scores and self.numeric:
+            last, is_all_numbers = self.numeric[-1], len(self.numeric) == self.width
+            is_block = len(self.fractional) > 2 and self.fractional == [*range(self.fractional[0], self.width)]
+            if self.width > 1 and is_all_numbers and len(self.body) == 1:
+                scores, is_matrix = (0,), True
+            elif is_block and self.fractional[0] < 2:
+                scores, is_matrix = (self.fractional[0],), True
+                self._doubt("is a matrix, so every number is read as a score. To read one column, give --column")
+            else:
+                scores = (self.fractional[0] if len(self.fractional) == 1 else last,)
+                is_plain = scores[0] == last and len(self.fractional) < 2 and (self.fractional or not is_all_numbers)
+                if len(self.numeric) > 1 and not is_plain:
+                    self._doubt(
+                        f"has numbers in columns {some([at + 1 for at in self.numeric])}, and column {scores[0] + 1} "
+                        "is read as the score. To read another, give --column"
+                    )
+        is_ragged = self.grid.delimiter is None and not (is_matrix or self.chosen_scores) and self.width > 1
+        if is_ragged and scores in ((), (self.width - 1,)) and _most(_is_score, [r.cells[-1] for r in self.body]):
+            scores = (-1,)
+        doubts = tuple(self.doubts)
+        return Layout(self.grid, self.width, self.start, self.header, scores, is_matrix=is_matrix, doubts=doubts)
+
+    def _start(self, rows: list[Line]) -> tuple[Line | None, int]:
+        """Return the header, and the place of the first row under it or under a title."""
+        if named := [line for line in rows if self._names_columns(line.cells)]:
+            header = max(named, key=lambda line: (len(line.cells) == self.width, _known(line.cells)))
+            above = (line for line in rows[: rows.index(header)] if len(line.cells) == self.width)
+            if lost := next((line for line in above if all(map(_is_value, line.cells))), None):
+                self._doubt(f"line {lost.number} is above the header, so it is left out")
+            return header, rows.index(header) + 1
+        # Above a table of bare numbers, any row with a word in it is a title, even `Run 3`.
+        is_bare = all(_is_score(cell) for line in later_rows(rows) for cell in line.cells)
+        is_data = (lambda cells: all(map(_is_score, cells))) if is_bare and self.width == 1 else self._holds_values
+        first = next((at for at, line in enumerate(rows) if is_data(line.cells)), 0)
+        if first + 1 < len(rows) and _is_counted(cells := rows[first].cells) and len(cells) == self.width:
+            # pandas numbers the columns that have no name.
+            if not cells[0]:
+                return rows[first], first + 1
+            if any(_most(_has_point, [line.cells[at] for line in rows[first + 1 :]], 0.9) for at in (0, -1)):
+                self._doubt(f"line {rows[first].number} is read as pandas' header. If it is a trial, write 0 as 0.0")
+                return rows[first], first + 1
+        if first and len(rows[first - 1].cells) == self.width:
+            self._doubt(f"line {rows[first - 1].number} is read as the header. Call the score's column score")
+            return rows[first - 1], first
+        return None, first
+
+    def _holds_values(self, cells: list[str]) -> bool:
+        lacks_only_score = self.grid.delimiter is not None and 1 < len(cells) == self.width - 1
+        return lacks_only_score or any(map(_is_value, cells))
+
+    def _names_columns(self, cells: list[str]) -> bool:
+        if len(cells) > 1000 or not (known := _known(cells)):
             return False
-        return True
+        if known > 1:
+            return "label" in map(plain_name, cells) or not any(map(_is_fraction, cells))
+        fits = len(cells) in (self.width, self.width - 1) if self.grid.delimiter is None else len(cells) >= self.width
+        return fits and not any(map(_is_value, cells))
+
+    def _by_names(self, layout: Layout, finds_label: bool) -> Layout:
+        people = next((found for pair in _PEOPLE if (found := self._each(pair))), ())
+        names = next((found for patterns in _TRIALS if (found := self._each(patterns))), ())
+        label, scores = layout.label, layout.scores
+        if finds_label:
+            label = self._named_label(people, taken=(*scores, *names))
+        taken = {label, *people, *names}
+        free = [at for at in self.numeric if at not in taken and not re.fullmatch(_NEITHER, self.names[at])]
+        if not scores:
+            named = [at for at in self._named(*_SCORES) if at not in taken]
+            if {"wiam", "verdict", "error"} <= {*self.names}:  # What `faceviz score` writes.
+                named += [at for at, name in enumerate(self.names) if name in LABELS]
+            elif named and (rest := [self.header[at] for at in free if at in self.fractional and at not in named]):
+                self._doubt(f"{some(rest)} could hold scores too, and is not read. To read it, give --column")
+            scores = tuple(named or [at for at in free if at in self.fractional] or free[: len(free) == 1])
+        # Beside people, a model is one of the claimed person's.
+        systems = [at for at in self._named(_SYSTEMS) if at not in taken and not (people and self.names[at] == "model")]
+        system = next((at for at in systems if at not in scores), None)
+        return replace(layout, scores=scores, label=label, people=people, names=names, system=system)
+
+    def _named_label(self, people: tuple[int, ...], taken: tuple[int, ...]) -> int | None:
+        if (named := self._named(_LABELS[0])) or people:
+            return next(iter(named), None)
+        possible = [at for at in self.label_like if at not in taken and not re.fullmatch(_ANSWERS, self.names[at])]
+        by_name = ([at for at in self._named(each) if at in possible] for each in _LABELS[1:])
+        if named := next(filter(None, by_name), []):
+            return self._only_label(named)
+        others = {*self._named(*_SCORES), *self._named("fold")}
+        possible = [at for at in possible if at in self.labels and at not in others]
+        if len(possible) == 1:
+            self._doubt(f"{self.header[possible[0]]!r} is read as the label. To read another, give --label-column")
+        return self._only_label(possible)
+
+    def _by_content(self, layout: Layout, finds_label: bool) -> Layout:
+        places = [at for at in range(bool(self.header and not self.header[0]), self.width) if at != layout.label]
+        whole = [at for at in self.numeric if at in places and at not in self.labels][-1:]
+        if self.width == 2 and not whole and self.numeric[-1:] == [1] and layout.label != 1:
+            whole = [1]
+        scores = layout.scores or tuple([at for at in self.fractional if at in places] or whole)
+        labels = [at for at in self.labels if at in places and at not in scores] if finds_label else []
+        last = self.width - 1
+        people = {4: (0, 1), 5: (0, 2)}.get(self.width, ()) if layout.label is None and not self.header else ()
+        people = () if len(self.fractional) == self.width else people
+        is_bob = people and last in self.numeric and (scores in ((), (last,)) or not (labels or layout.scores))
+        label = (labels[-1] if is_bob else self._only_label(labels)) if labels else layout.label
+        rest = [at for at in places if at != label and at not in scores]
+        words = [at for at in rest if at not in self.numeric]
+        plain = replace(layout, scores=scores, label=label, names=tuple(rest if len(rest) == 2 else words[-2:]))
+        if not is_bob:
+            return plain
+        otherwise = plain if labels and scores else None
+        return replace(layout, scores=(last,), people=people, names=(last - 3, last - 1), otherwise=otherwise)
+
+    def _only_label(self, places: list[int]) -> int | None:
+        if len(places) > 1:
+            raise NoLabelsError(
+                f"{self.grid.path}: the label could be in any of the columns {some([at + 1 for at in places])}. "
+                "Name one with --label-column, or under Columns in the window."
+            )
+        return next(iter(places), None)
+
+    def _named(self, *patterns: str) -> list[int]:
+        """Find the columns of the first pattern that has any."""
+        found = ([at for at, name in enumerate(self.names) if re.fullmatch(each, name)] for each in patterns)
+        places = next(filter(None, found), [])
+        if len({self.names[at] for at in places}) < len(places):
+            raise InputError(f"{self.grid.path}: line {self.start} names a column twice. Rename one.")
+        return places
+
+    def _each(self, patterns: Sequence[str]) -> tuple[int, ...]:
+        found = [[at for at in self._named(each) if not re.fullmatch(_SCORES[-1], self.names[at])] for each in patterns]
+        return tuple(places[0] for places in found) if all(found) else ()
+
+    def _doubt(self, words: str) -> None:
+        self.doubts.append(f"{self.grid.path}: {words}.")
 
 
-def find_layout(lines: list[str], is_list: bool) -> Layout | None:
-    """The layout is the header's, if there is one, or else the one that the most lines fit."""
-    # In a list, a lone 0,93 is one number. Elsewhere a comma more often parts two columns.
-    delimiters = (";", "\t", None, ",", "|") if is_list else (";", "\t", ",", None, "|")
-    content = [(number, line) for number, line in enumerate(lines, 1) if line.strip() and not is_comment(line)]
-    plain: list[Layout] = []
-    for number, line in content:
-        rows = list(_splits(line, delimiters))
-        headed = next(filter(None, (_headed(cells, mark, number, is_list) for mark, cells in rows)), None)
-        if headed and not plain:
-            return headed
-        plain += filter(None, (_plain(cells, mark, is_list) for mark, cells in rows))
-    return max(plain, key=lambda found: (plain.count(found), -delimiters.index(found.delimiter)), default=None)
+_KNOWN = re.compile("|".join([*_SCORES[:2], "y_score", *_LABELS, *(name for names in _PEOPLE for name in names)]))
 
 
-def is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#") and line.strip().lower() not in _FAILURES
+def _known(cells: Sequence[str]) -> int:
+    """Count the cells that name a role. A word such as `target` may be a label, so it counts only beside another."""
+    names = [plain_name(cell) for cell in cells]
+    sides = sum(all(any(re.fullmatch(each, name) for name in names) for each in pair) for pair in _TRIALS[:3])
+    known = [name for name in names if _KNOWN.fullmatch(name)]
+    return len(known) + sides if sides or not all(map(is_label, known)) else 0
 
 
-def split_line(line: str, delimiter: str | None) -> list[str]:
-    if delimiter is None:
-        return [quoted.replace('""', '"') or bare for quoted, bare in _SPACED_CELL.findall(line)]
+def _most(holds: Callable[[str], bool], cells: Sequence[str], share: float = 0.5) -> bool:
+    return bool(cells) and sum(map(holds, cells)) >= share * len(cells)
+
+
+def _is_counted(cells: Sequence[str]) -> bool:
+    numbers = list(cells[not cells[0] :])
+    return numbers == [str(n) for n in range(len(numbers))]
+
+
+def _is_score(cell: str) -> bool:
     try:
-        (cells,) = csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
-    except csv.Error as error:
-        raise ValueError(f"is not CSV ({error})") from error
-    return [cell.strip() for cell in cells]
-
-
-def parse_score(cell: str) -> float:
-    if cell.lower() in _FAILURES:
-        return float("nan")
-    try:
-        return float(cell.replace(",", ".").replace("−", "-").replace("_", " "))
+        parse_score(cell)
     except ValueError:
-        raise ValueError(f"has {cell[:40]!r} where a score is expected") from None
+        return False
+    return True
 
 
-def parse_label(cell: str) -> bool:
-    word = re.sub(r"[.,]0*$", "", cell.strip().lower().replace("−", "-"))
-    if word not in _LABELS:
-        raise ValueError(f"has the label {cell[:40]!r}, not 1 for genuine, or 0 or -1 for impostor")
-    return _LABELS[word]
+def _is_value(cell: str) -> bool:
+    return bool(cell) and (_is_score(cell) or is_label(cell))
 
 
-def _splits(line: str, delimiters: tuple[str | None, ...]) -> Iterator[tuple[str | None, list[str]]]:
-    for delimiter in delimiters:
-        if delimiter is None or delimiter in line:
-            try:
-                cells = split_line(line, delimiter)
-            except ValueError:
-                continue
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield delimiter, cells
+def _is_fraction(cell: str) -> bool:
+    return _is_score(cell) and parse_score(cell) % 1 > 0
 
 
-def _headed(cells: list[str], delimiter: str | None, number: int, is_list: bool) -> Layout | None:
-    names = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
-    scores = [at for at, name in enumerate(names) if name in ("score", "scores")]
-    scores = scores or [at for at, name in enumerate(names) if name in ("distance", "similarity")]
-    if not scores:
-        return None
-    pair = next((pair for pair in _PEOPLE_COLUMNS if {*pair} <= {*names}), None)
-    if len(scores) > 1 or any(names.count(name) > 1 for name in ("label", *(pair or ()))):
-        raise ValueError(f"line {number} names a column twice")
-    people = (names.index(pair[0]), names.index(pair[1])) if pair else None
-    label = names.index("label") if "label" in names else None
-    if is_list:
-        # A title such as "Genuine scores" is not a header of two columns.
-        score = -1 if delimiter is None and scores[0] == len(names) - 1 else scores[0]
-        return Layout("two lists", delimiter, len(names), score, None, None, number, tuple(cells))
-    if people is None and label is None:
-        return None
-    title = "bob's CSV" if people else "labels and scores"
-    return Layout(title, delimiter, len(names), scores[0], label, people, number, tuple(cells))
-
-
-def _plain(cells: list[str], delimiter: str | None, is_list: bool) -> Layout | None:
-    width = len(cells)
-    try:
-        parse_score(cells[-1])
-        if is_list:
-            return Layout("two lists", delimiter, width, -1)
-        if width == 2:
-            parse_label(cells[0])
-            return Layout("labels and scores", delimiter, 2, 1, label=0)
-    except ValueError:
-        return None
-    people = {4: (0, 1), 5: (0, 2)}.get(width)
-    return Layout(f"bob's {width} columns", delimiter, width, width - 1, people=people) if people else None
+def _has_point(cell: str) -> bool:
+    return _is_score(cell) and ("." in cell or "," in cell)

@@ -1,4 +1,4 @@
-"""CSV as spreadsheets save it, and CSV that spreadsheets open safely."""
+"""Tables with named columns, and CSV that spreadsheets open safely."""
 
 import contextlib
 import csv
@@ -13,10 +13,8 @@ from typing import TextIO
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
-from faceviz.storage.text_files import read_text
+from faceviz.storage.grids import Grid, Line, read_grids
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN_ROWS = 50
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -31,27 +29,38 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    columns: list[str]
+    """`titles` are the columns' names as the file spells them, by their lower case, which is how rows know them."""
+
+    titles: dict[str, str]
     rows: list[Row]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.titles)
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """Read the rows under the first line that names every required column. Names come back in lower case."""
-    text = read_text(path)
-    for delimiter in _DELIMITERS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            headers = ([cell.strip().lower() for cell in cells] for cells in reader)
-            header = next((h for h in itertools.islice(headers, _HEADER_WITHIN_ROWS) if {*required} <= {*h}), None)
-            if header:
-                columns = [name for name in header if name]
-                if len(set(columns)) < len(columns):
-                    raise InputError(f"{path}: line {reader.line_num} names a column twice. Rename one.")
-                rows = (_row(path, reader.line_num, header, cells) for cells in reader)
-                return Table(columns, [row for row in rows if row])
-        except csv.Error as error:
-            raise InputError(f"{path}: line {reader.line_num} is not CSV ({error}). Save it as CSV.") from error
-    raise InputError(f"{path}: has no header row. Start it with the line: {','.join(required)}")
+    """Read the rows under the first line that names every required column."""
+    grids = read_grids(path)
+    if not (found := find_header(grids, required)):
+        raise InputError(f"{path}: has no header row. Start it with the line: {','.join(required)}")
+    grid, line = found
+    header = [cell.lower() for cell in line.cells]
+    titles = {cell.lower(): cell for cell in line.cells if cell}
+    if len(titles) < sum(map(bool, header)):
+        raise InputError(f"{path}: line {line.number} names a column twice. Rename one.")
+    below = (row for row in grid.rows() if row.number > line.number and [c.lower() for c in row.cells] != header)
+    return Table(titles, [_row(path, row, header, line.fields) for row in below])
+
+
+def find_header(grids: list[Grid], required: Sequence[str]) -> tuple[Grid, Line] | None:
+    for grid in grids:
+        # Prose may have the same words, but is not all of one width.
+        if grid.delimiter or len({len(line.cells) for line in grid.sample}) == 1:
+            for line in grid.sample:
+                if {*required} <= {cell.lower() for cell in line.cells}:
+                    return grid, line
+    return None
 
 
 def resolve_path(folder: Path, cell: str) -> Path:
@@ -93,15 +102,12 @@ def _writing(path: Path) -> Iterator[TextIO]:
         yield file
 
 
-def _row(path: Path, line: int, header: list[str], cells: list[str]) -> Row | None:
-    cells = [cell.strip() for cell in cells]
-    if not any(cells) or [cell.lower() for cell in cells] == header:
-        return None
-    named = {name: cell for name, cell in itertools.zip_longest(header, cells, fillvalue="") if name}
-    if any(cells[len(header) :]):
-        fault = f"{path}: line {line} has more cells than the header. Quote any cell that holds a separator."
-        return Row(line, named, fault)
-    return Row(line, named)
+def _row(path: Path, line: Line, header: list[str], width: int) -> Row:
+    named = {name: cell for name, cell in itertools.zip_longest(header, line.cells, fillvalue="") if name}
+    if len(line.cells) > width:
+        fault = f"{path}: line {line.number} has more cells than the header. Quote any cell that holds a separator."
+        return Row(line.number, named, fault)
+    return Row(line.number, named)
 
 
 def _inert(cell: object) -> object:

@@ -1,7 +1,7 @@
 """Scoring a list of pairs. A pair that fails keeps its row."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -50,7 +50,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     scorer, tally = _PairScorer(pairs, model), Tally()
     methods = [key for key, label in LABELS.items() if not label.needs_oracle]
     new_columns = [*methods, *_Added._fields[1:]]
-    kept = _kept_columns(table.columns, new_columns)
+    kept = _kept_columns(table.titles, new_columns)
 
     def added(row: Row) -> _Added:
         try:
@@ -78,15 +78,15 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     return tally
 
 
-def _kept_columns(columns: Sequence[str], new_columns: Sequence[str]) -> dict[str, str]:
+def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dict[str, str]:
     """The input's columns, with their names in the output. Only those that an earlier run wrote are replaced."""
     stale = set(columns) & set(new_columns) if {"wiam", "verdict", "error", "warnings"} <= set(columns) else set()
     if "decided_by" not in stale:
         stale.discard("log10_lr")
     kept: dict[str, str] = {}
     for name in dict.fromkeys([*_SIDES, *(name for name in columns if name not in stale)]):
-        kept[name] = name
-        while kept[name] in new_columns or (kept[name] != name and kept[name] in columns):
+        kept[name] = columns[name]
+        while (key := kept[name].lower()) in new_columns or (key != name and key in columns):
             kept[name] = f"input_{kept[name]}"
     return kept
 

@@ -95,6 +95,10 @@ def saved_study(study: Study, model: SavedModel, evaluated: bool, corrections: M
         model,
         evaluated,
         corrections,
+        pair_list=Link("companion file", study.pair_list.absolute()) if study.pair_list else None,
+        more_scores=tuple(Link("score file", path.absolute()) for path in study.more_scores),
+        columns=study.columns,
+        label_column=study.label_column,
     )
 
 
@@ -106,6 +110,10 @@ def restored_study(saved: SavedStudy) -> Study:
         distances=saved.distances,
         model=restored_model(saved.model),
         settings=Settings.from_json(saved.settings),
+        pair_list=saved.pair_list.path if saved.pair_list else None,
+        more_scores=tuple(link.path for link in saved.more_scores if link),
+        columns=saved.columns,
+        label_column=saved.label_column,
     )
 
 

@@ -1,4 +1,3 @@
-import shutil
 import threading
 from dataclasses import replace
 
@@ -13,11 +12,12 @@ from faceviz.engine.faces.heads import render_head
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.study import train_step
 from faceviz.gui.pages.study.progress_strip import TimeLeft
-from faceviz.gui.pages.study.sources import holds_scores
 from faceviz.storage import locations
+from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.library import library_models, library_path
 from faceviz.storage.photos import write_rendered
+from faceviz.storage.previews import holds_scores
 from faceviz.storage.tables import write_table
 from faceviz.workflows import example_set
 from faceviz.workflows.study.settings import Settings, Study
@@ -338,7 +338,7 @@ def test_two_score_lists_open_on_their_results_and_flip_as_distances(user, page,
     assert page.welcome.isVisible()
 
 
-def test_the_example_is_rendered_once_and_london_takes_its_place(user, page, few, monkeypatch):
+def test_the_example_is_rendered_once_and_london_takes_its_place(user, page, server, monkeypatch):
     monkeypatch.setattr(example_set, "EXAMPLE_PEOPLE", 1)
     monkeypatch.setattr("faceviz.workflows.render_set.PAPER_YAWS", (0, 40))
     assert not page.welcome.london.isVisible()
@@ -349,7 +349,8 @@ def test_the_example_is_rendered_once_and_london_takes_its_place(user, page, few
     user.do(page.sources.close)
     user.do(page.sources.rendered)
     assert page.controller.study.source.is_relative_to(locations.cache_folder())
-    shutil.copytree(few, locations.london_path())
+    server.serve_london(lambda person, yaw: b"photo")
+    DOWNLOADS["london"].install(lambda *_: None)
     user.do(page.sources.close)
     assert page.welcome.london.isVisible()
     assert not page.welcome.rendered.isVisible()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import openpyxl
 from scipy.io import savemat
 
 from faceviz.engine.schemas import checked
@@ -51,6 +52,7 @@ def lay_out(folder):
     """What the samples refer to."""
     shutil.copytree(RELEASED, folder, dirs_exist_ok=True)
     (folder / "labels.txt").write_text("a\na\nb\nb\n")
+    (folder / "named.txt").write_text("a b 0.9\na c 0.1\n")
     return folder
 
 
@@ -85,18 +87,18 @@ def use_pairs(path):
 
 
 def use_pair_list(path):
-    assert len({len(fold) for fold in read_pair_list(path)}) == 1
+    assert min(map(len, read_pair_list(path))) > 0
 
 
 def use_people_list(path):
     assert all(name for fold in read_people_list(path) for name in fold)
 
 
-def use_scores(path, impostors=None):
-    read = read_scores(path, impostors)
-    assert len(read.scores) == len(read.genuine)
+def use_scores(*paths, trial_list=None):
+    read = read_scores(*paths, trial_list=trial_list)
+    assert {len(scores) for scores in read.scores.values()} == {len(read.genuine)}
     if read.people:
-        np.testing.assert_array_equal(read.genuine, read.claimed == read.real)
+        np.testing.assert_array_equal(read.genuine, read.people[0].codes == read.people[1].codes)
 
 
 def use_lesson(path):
@@ -162,6 +164,15 @@ def use_correction(path):
     assert read_json(path, *kind, parse) == correction
 
 
+def workbook(*sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    return _saved(book.save)
+
+
 def _saved(save):
     file = io.BytesIO()
     save(file)
@@ -190,7 +201,14 @@ def readers():
     return {
         "manifest": text("list.csv", use_data_set, *released("manifest.csv")),
         "pairs": text("pairs.csv", use_pairs, 'gallery,probe,note\na.png,"b, c.png",x\nd\\e.png,f.png,\n'),
-        "pair list": text("pairs.txt", use_pair_list, "2\t1\nA 1 2\nA 1 B 1\nC 1 2\nC 2 D 1\n"),
+        "pair list": text(
+            "pairs.txt",
+            use_pair_list,
+            "2\t1\nA 1 2\nA 1 B 1\nC 1 2\nC 2 D 1\n",
+            "name,a,b,\nA,1,2,\nA,1,B,1\n",
+            "a/1.jpg a/2.jpg 1\na/1.jpg b/1.jpg 0\n",
+            "A_0001.jpg 1\nA_0002.jpg 1\nA_0001.jpg 0\nB_0001.jpg 0\n",
+        ),
         "people list": text("people.txt", use_people_list, "2\n1\nA 2\n2\nB 1\nC 3\n"),
         "pts": text("a.pts", use_points, f"version: 1\nn_points: 68\n{{\n{points(68)}}}\n"),
         "tem": text("a.tem", use_points, f"189\n{points(189)}"),
@@ -203,8 +221,24 @@ def readers():
             "1 0.9\n-1 0.1\n",
             "label;score\n1;0,9\n0;0,1\n",
             'bio_ref_subject_id,probe_subject_id,label,score\na,a,1,0.9\na,"b, c",0,1e-3\n',
+            "a b 1 0.9\na c 0 0.1\n",
+            ",method,gallery,probe,same,x,y\n0,A,a,b,yes,0.9,1.5\n1,B,a,b,yes,0.1,2.5\n2,B,a,c,no,0.2,0.5\n",
         ),
-        "score lists": text("list.txt", lambda path: use_scores(path, path), "0.9\n0.8\n", "name,score\na,0.5\nb,1\n"),
+        "systems": text("two.txt", lambda path: use_scores(path, path), "a b 0.9 target\na c 0.1 nontarget\n"),
+        "trial list": text(
+            "trials.txt",
+            lambda path: use_scores(path.with_name("named.txt"), trial_list=path),
+            "a b target\na c nontarget\n",
+            "label,enrol,test\n1,a,b\n0,a,c\n",
+        ),
+        "workbook": Reader("a.xlsx", [workbook([["label", "score"], [1, 0.9], [0, 0.1]])], [spoil_bytes], use_scores),
+        "score lists": text(
+            "list.txt",
+            lambda path: use_scores(path, path),
+            "0.9\n0.8\n",
+            "name,score\na,0.5\nb,1\n",
+            "0.5 0.6 0.7\n0.1 0.2 0.3\n",
+        ),
         "embeddings as text": text(
             "rows.csv",
             use_data_set,
@@ -212,7 +246,13 @@ def readers():
             "a 0.5 1.5\na 1.5 2\nb 2 2.5\n",
             "0.5;1,5;7\n1;2,5;7\n2;3,5;8\n",
         ),
-        "labels": text("who.csv", use_labels, "a\na\nb\nb\n", "name,person,yaw\n1,a,0\n2,a,5\n3,b,0\n4,b,9\n"),
+        "labels": text(
+            "who.csv",
+            use_labels,
+            "a\na\nb\nb\n",
+            "name,person,yaw\n1,a,0\n2,a,5\n3,b,0\n4,b,9\n",
+            "1.jpg 7\n2.jpg 7\n3.jpg 8\n4.jpg 8\n",
+        ),
         "npy": Reader("x.npy", [_saved(lambda file: np.save(file, matrix))], [spoil_npy], use_data_set),
         "npz": Reader("x.npz", [_saved(lambda file: np.savez_compressed(file, **arrays))], containers, use_data_set),
         "mat": Reader(

@@ -1,7 +1,12 @@
 import errno
 import io
+import re
 import socket
+import ssl
 import tarfile
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,6 +53,7 @@ def test_a_failed_download_says_why_and_leaves_nothing(server, home, faceviz_com
     result = faceviz_command("data", "get", "detector")
     assert result.status == 2
     assert cause in result.err
+    assert f"from a browser as {locations.detector_path()}" in result.err
     assert files_under(home) == []
 
 
@@ -146,3 +152,59 @@ def test_archive_members_cannot_land_outside_their_folder(tmp_path, suffix):
                 archive.addfile(member)
     archives.unpack_photos(path, tmp_path / "x" / "y")
     assert files_under(tmp_path) == [path.name, "x/y/set/a.jpg", "x/y/whole/d.jpg"]
+
+
+@pytest.fixture
+def waited(monkeypatch):
+    pauses = []
+    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=pauses.append))
+    return pauses
+
+
+def test_a_busy_host_is_tried_again_with_backoff_and_as_late_as_it_asks(server, waited):
+    server.serve_detector(NETWORK)
+    server.busy += [(202, "soon"), (429, "7"), (503, "0")]
+    assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
+    assert sum(waited) == pytest.approx(1 + 7 + 4)
+
+
+@pytest.mark.parametrize(("answers", "said"), [([(202, "0")] * 6, "still preparing"), ([(429, "3600")], "too many")])
+def test_a_host_that_stays_busy_is_given_up(server, waited, answers, said):
+    server.serve_detector(NETWORK)
+    server.busy += answers
+    with pytest.raises(InputError, match=said):
+        DOWNLOADS["detector"].install(quiet)
+
+
+def test_a_certificate_failure_is_not_blamed_on_the_connection(server, monkeypatch):
+    def distrust(*_, **__):
+        raise ssl.SSLCertVerificationError(1, "certificate verify failed: self-signed certificate")
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", distrust)
+    monkeypatch.setattr(catalogue, "DETECTOR", replace(catalogue.DETECTOR, url=server.url.replace("http", "https")))
+    with pytest.raises(InputError, match=r"certificate could not be verified.*REQUESTS_CA_BUNDLE"):
+        DOWNLOADS["detector"].install(quiet)
+
+
+def test_a_file_that_was_fetched_by_hand_is_used(server, home):
+    server.serve_london(lambda person, yaw: b"photo")
+    archive = server.files.pop("/files/1")
+    with pytest.raises(InputError) as refusal:
+        DOWNLOADS["london"].install(quiet)
+    Path(re.search(r"from a browser as (.*), and", str(refusal.value))[1]).write_bytes(archive)
+    assert len(public_sets.london(DOWNLOADS["london"].install(quiet))) == 10
+
+
+def test_an_empty_or_half_unpacked_folder_is_not_installed_and_is_completed(server):
+    server.serve_london(lambda person, yaw: b"photo", ("001", "002"))
+    london = locations.london_path()
+    for folder in (london, locations.lfw_path()):
+        folder.mkdir(parents=True)
+    assert not (DOWNLOADS["london"].is_installed or DOWNLOADS["lfw"].is_installed)
+    (london / "notes.txt").write_text("mine")
+    first, second, *_ = (shot.path for shot in public_sets.london(DOWNLOADS["london"].install(quiet)))
+    first.unlink()
+    second.write_bytes(b"ph")
+    assert not DOWNLOADS["london"].is_installed
+    DOWNLOADS["london"].install(quiet)
+    assert [path.read_text() for path in (first, second, london / "notes.txt")] == ["photo", "photo", "mine"]

@@ -20,7 +20,7 @@ from tests.storage.bombs import GIGABYTE, npy_header, zipped
 CHILD = """
 import re, resource, sys
 from pathlib import Path
-import h5py, pi_heif, scipy.io
+import h5py, pillow_heif, scipy.io
 from faceviz.errors import InputError
 from faceviz.storage import archives, models, photo_decoding, photos
 from faceviz.storage.data_sets.reading import read_data_set
@@ -56,6 +56,7 @@ CASES = {
     "set.npy": (lambda: npy_header((10**6, 10**6)), SHORT),
     "set.large.npy": (2 * GIGABYTE, "more than 1024 MB"),
     "set.large.csv": (2 * GIGABYTE, "over 1024 MB"),
+    "set.xlsx": (lambda: zipped("xl/workbook.xml", b"", 300), "unpacks to more than 256 MB"),
     "set.npz": (lambda: zipped("x.npy", npy_header((2**14, 2**14)), 2048), "unpacks to more than 1024 MB"),
     "set.lying.npz": (lambda: zipped("x.npy", npy_header((2**14, 2**14)), 2048, claimed=2**20), SHORT),
     "set.header.npz": (lambda: zipped("x.npy", LONG_HEADER, 1000), "header cannot be read"),

@@ -1,6 +1,7 @@
 """What is written reads back, and a spoilt file gives a usable result or an InputError."""
 
 import csv
+import io
 import json
 from dataclasses import replace
 
@@ -24,20 +25,20 @@ from faceviz.storage.data_sets.point_files import is_mirrored, read_points
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.pair_lists import ListedPair, read_pair_list
 from faceviz.storage.score_files import read_scores, write_scores
-from faceviz.storage.tables import write_table
+from faceviz.storage.tables import read_table, write_table
 from faceviz.storage.vector_models import load_vector_model, save_vector_model
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedPair, SavedStudy, SavedSubject, Workspace
 from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.study.recipes import StudyRecipe, read_recipe, write_recipe
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.workspace import load_workspace
-from tests.storage.readers import lay_out, readers
+from tests.storage.readers import lay_out, readers, workbook
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 few = settings(max_examples=20)
 flags, yaws = st.booleans(), st.floats(-180, 180)
-names = st.text(list("aZ07 é東,;\"'<$\\"), max_size=6).map(lambda inner: f"p{inner}x")
+names = st.text(list("aZ07 é東,;\"'<$\\"), max_size=6).map(lambda inner: " ".join(f"p{inner}x".split()))
 texts = st.text(list('a é東"\\\n\0'))
 digests = st.text(list("0123456789abcdef"), min_size=1, max_size=64)
 points = st.tuples(*[st.tuples(st.floats(-1e6, 1e6), st.floats(-1e6, 1e6))] * 5)
@@ -70,6 +71,40 @@ def test_a_spoilt_file_is_usable_or_refused_by_name(folder, name):
             assert str(folder) in str(error)
 
     spoil()
+
+
+@settings(max_examples=120)
+@given(st.randoms(use_true_random=True))
+def test_a_random_table_in_a_random_dialect_reads_back(folder, random):
+    delimiter = random.choice([",", ";", "\t", "|", " ", "xlsx"])
+    mark = random.choice(".,") if delimiter != "," else "."
+    encoding = random.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+    letters = "aZ07 é,;|\"'" + "東−" * (encoding != "cp1252")
+    header = random.sample(["Label", "Score", "Gallery", "Probe"], 4)
+    trials = [
+        {"Label": random.random() < 0.5, "Score": round(random.uniform(-9, 9), 3)}
+        | {side: f"p{''.join(random.choices(letters, k=random.randrange(5)))}x" for side in ("Gallery", "Probe")}
+        for _ in range(random.randint(1, 12))
+    ]
+    words = random.choice([("0", "1"), ("-1", "1"), ("FALSE", "TRUE"), ("nontarget", "target"), ("No", "Yes")])
+    spelled = [{**t, "Label": words[t["Label"]], "Score": str(t["Score"]).replace(".", mark)} for t in trials]
+    rows = [header, *([row[name] for name in header] for row in spelled)]
+    rows.insert(random.randint(0, len(rows)), [])
+    if delimiter != " ":
+        rows = [["Run 3, in May"], []] * random.randrange(2) + rows
+    if delimiter == "xlsx":
+        content = workbook(rows)
+    else:
+        text, ending = io.StringIO(), random.choice(["\n", "\r\n", "\r"])
+        quoting = random.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+        csv.writer(text, delimiter=delimiter, lineterminator=ending, quoting=quoting).writerows(rows)
+        content = text.getvalue().encode(encoding)
+    (folder / "table").write_bytes(content)
+    read = read_scores(folder / "table")
+    assert read.scores["table"].tolist() == [trial["Score"] for trial in trials]
+    assert read.genuine.tolist() == [trial["Label"] for trial in trials]
+    found = [row.cells for row in read_table(folder / "table", ("gallery", "probe")).rows]
+    assert found == [{name.lower(): cell for name, cell in row.items()} for row in spelled]
 
 
 @few
@@ -107,9 +142,9 @@ def test_scores_read_back(folder, people, trials):
     columns = {"bio_ref_subject_id": (people, claimed), "probe_subject_id": (people, real)}
     write_scores(folder / "back.csv", scores, columns)
     read = read_scores(folder / "back.csv")
-    np.testing.assert_array_equal(read.scores, scores)
+    np.testing.assert_array_equal(read.scores["back"], scores)
     np.testing.assert_array_equal(read.genuine, claimed == real)
-    assert [read.people[number] for number in read.real] == [people[number] for number in real]
+    assert list(read.people[1].cells()) == [people[number] for number in real]
 
 
 @few

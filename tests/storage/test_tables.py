@@ -5,6 +5,7 @@ import pytest
 
 from faceviz import InputError
 from faceviz.storage.tables import read_table, resolve_path, write_table
+from tests.storage.readers import workbook
 
 CLEAN = "gallery,probe\nZoë 1.jpg,007.jpg\n"
 
@@ -18,6 +19,9 @@ CLEAN = "gallery,probe\nZoë 1.jpg,007.jpg\n"
         ("My pairs, spring\n\n" + CLEAN).encode(),
         ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
         '" Probe ","GALLERY"\n"007.jpg","Zoë 1.jpg"'.encode(),
+        pytest.param(
+            workbook([["Notes"]], [[], [None, "gallery", "probe"], [None, "Zoë 1.jpg", "007.jpg"]]), id="xlsx"
+        ),
     ],
 )
 def test_the_ways_people_save_a_table_read_as_the_clean_one(tmp_path, data):
@@ -32,8 +36,11 @@ def test_the_ways_people_save_a_table_read_as_the_clean_one(tmp_path, data):
         (b"", "no header row"),
         (b"a.jpg,b.jpg\n", "no header row.*gallery,probe"),
         (b"gallery,probe,Probe\n", "names a column twice"),
+        pytest.param(workbook(*[[["gallery", "probe"]] * 20] * 2), "several sheets", id="two sheets"),
+        pytest.param(workbook([[None] * 16_000 + [1]] + [[1]] * 2000), "cells on one sheet", id="sparse"),
+        (b"gallery,probe\na.jpg,b.j\0\0\0", "damaged"),
         (b"PK\x03\x04rest of a workbook", "Save it as CSV"),
-        (b'gallery,probe\n"a.jpg,b.jpg\nc.jpg,d.jpg\n', "line 3 is not CSV"),
+        (b'gallery,probe\n"a.jpg,b.jpg\nc.jpg,d.jpg\n', "line 2 is not CSV"),
     ],
 )
 def test_a_table_that_cannot_be_understood_is_refused(tmp_path, data, cause):

@@ -3,6 +3,7 @@ import itertools
 import shutil
 from unittest import mock
 
+from faceviz.storage.score_files import read_scores
 from faceviz.workflows import score_pairs
 
 
@@ -30,3 +31,13 @@ def test_a_users_columns_survive_and_scoring_the_output_again_adds_none(heads, t
     assert [row[f"input_{name}"] for name in ("input_log10_lr", "log10_lr", "verdict")] == ["7", "8", "mine"]
     assert (row["verdict"], 0 < float(row["log10_lr"]) < 7) == ("same", True)
     assert third.read_bytes() == second.read_bytes()
+
+
+def test_headers_keep_their_case_and_each_method_of_the_output_is_a_system(heads, tmp_path):
+    rows = f"{heads.front},{heads.again},1,mine\n{heads.front},gone.png,0,too\n"
+    (tmp_path / "pairs.csv").write_text(f"Gallery,Probe,Same Person,Error\n{rows}")
+    score_pairs.score_pairs(tmp_path / "pairs.csv", tmp_path / "scores.csv", None, lambda *_: None)
+    assert (tmp_path / "scores.csv").read_text().startswith("Gallery,Probe,Same Person,input_Error,gm,")
+    read = read_scores(tmp_path / "scores.csv")
+    assert (list(read.scores)[:3], "log10_lr" in read.scores) == (["gm", "am", "wiam"], False)
+    assert read.genuine.tolist() == [True, False]

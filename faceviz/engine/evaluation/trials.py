@@ -1,7 +1,8 @@
 """Scored trials: what every curve, interval and list of errors is computed from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ class TrialTable:
     `claimed` and `real` number the gallery's and the probe's person. `yaw` is the probe's. Trials of different `fold`s
     were scored by different models. `gallery`, `probe` and `oracle` number the photos, with -1 for no oracle.
     A column is None where the source does not tell.
+
+    A score file may have columns of text that are the trials' `names`, and mark which each system `tried`.
     """
 
     genuine: Bools
@@ -26,6 +29,8 @@ class TrialTable:
     gallery: Ints | None = None
     probe: Ints | None = None
     oracle: Ints | None = None
+    names: tuple[np.ndarray, ...] = ()
+    tried: Mapping[str, Bools] = field(default_factory=dict)
 
     @classmethod
     def of_folds(cls, folds: Sequence["TrialTable"]) -> "TrialTable":
@@ -34,9 +39,10 @@ class TrialTable:
         if len(folds) == 1 and first.probe is None:
             return first
         names = [name for name, column in vars(first).items() if isinstance(column, np.ndarray)]
+        columns: dict[str, Any] = {name: np.concatenate([getattr(fold, name) for fold in folds]) for name in names}
         return replace(
             first,
             scores={key: np.concatenate([fold.scores[key] for fold in folds]) for key in first.scores},
             fold=np.repeat(np.arange(len(folds)), [len(fold.genuine) for fold in folds]),
-            **{name: np.concatenate([getattr(fold, name) for fold in folds]) for name in names},
+            **columns,
         )

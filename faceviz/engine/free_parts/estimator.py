@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, DensityMixin
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats, Ints
@@ -16,6 +16,7 @@ from faceviz.engine.free_parts import fitting
 from faceviz.engine.free_parts.expansion import Expansion
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.seeding import quick_start
+from faceviz.engine.parameters import check_number
 from faceviz.errors import InputError
 from faceviz.pools.threads import Spread, allowed_cores
 
@@ -52,10 +53,10 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Fit to rows (n, d). `y` is ignored."""
-        check_scalar(self.n_components, "n_components", numbers.Integral, min_val=1)
-        check_scalar(self.max_iter, "max_iter", numbers.Integral, min_val=1)
-        check_scalar(self.tol, "tol", numbers.Real, min_val=0)
-        check_scalar(self.variance_floor, "variance_floor", numbers.Real, min_val=0, include_boundaries="neither")
+        check_number(self.n_components, "n_components", numbers.Integral, min_val=1)
+        check_number(self.max_iter, "max_iter", numbers.Integral, min_val=1)
+        check_number(self.tol, "tol", numbers.Real, min_val=0)
+        check_number(self.variance_floor, "variance_floor", numbers.Real, min_val=0, include_boundaries="neither")
         rows = validate_data(self, X, dtype=[np.float64, np.float32])
         if len(rows) < self.n_components:
             raise InputError(
@@ -80,8 +81,8 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
 
     def adapt(self, X: ArrayLike, *, relevance: float = 16.0, passes: int = 3) -> Self:
         """A new model, moved towards a client's rows (n, d) by MAP adaptation. This one is unchanged."""
-        check_scalar(relevance, "relevance", numbers.Real, min_val=0)
-        check_scalar(passes, "passes", numbers.Integral, min_val=1)
+        check_number(relevance, "relevance", numbers.Real, min_val=0)
+        check_number(passes, "passes", numbers.Integral, min_val=1)
         rows = self._checked(X)
         client = copy.copy(self)
         with allowed_cores():

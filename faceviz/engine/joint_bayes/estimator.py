@@ -8,12 +8,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.scatter import Scatter
+from faceviz.engine.parameters import check_number
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
 
@@ -60,9 +61,9 @@ class JointBayesian(BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to rows (n, d) and the person (n,) that each shows."""
-        check_scalar(self.max_iter, "max_iter", numbers.Integral, min_val=0)
-        check_scalar(self.tol, "tol", numbers.Real, min_val=0)
-        check_scalar(self.shrinkage, "shrinkage", numbers.Real, min_val=0, max_val=1)
+        check_number(self.max_iter, "max_iter", numbers.Integral, min_val=0)
+        check_number(self.tol, "tol", numbers.Real, min_val=0)
+        check_number(self.shrinkage, "shrinkage", numbers.Real, min_val=0, max_val=1)
         for name, value, choices in (("em", self.em, ["exact", "paper"]), ("init", self.init, list(STARTS))):
             if value not in choices:
                 raise InputError(f"{name}={value!r} is unknown. Choose one of: {', '.join(choices)}.")

@@ -105,7 +105,7 @@ class WorkspaceController(QObject):
             self._mark_saved(path, workspace, pair, study)
             self._was_relocated, self._awaited = was_relocated, study if study.source else None
             self.lacks_files = bool(missing)
-            if lacking := [link for link in missing if link in (workspace.study.source, workspace.study.companion)]:
+            if lacking := [link for link in missing if link.kind not in ("photo", "model")]:
                 remedy = "Choose Locate missing files in the File menu."
                 self.study.report(InputError(f"{lacking[0].path}: this {lacking[0].kind} is missing. {remedy}"))
             elif study.source:

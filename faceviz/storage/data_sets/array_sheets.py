@@ -37,7 +37,8 @@ def read_array_sheet(path: Path, labels_only: bool = False) -> Sheet:
         roles["person"] = rest.pop()
     columns = {role: _texts(path, key, _usable(path, arrays, key)) for role, key in roles.items()}
     unused = [f"These arrays of {path.name} are not used: {some(rest)}."] if rest else []
-    return Sheet(matrix, columns, unused)
+    used = [key for key in keys if key not in rest]
+    return Sheet(matrix, columns, unused, f"the arrays {', '.join(used)}" if used[1:] else "one matrix")
 
 
 def _short(key: str) -> str:

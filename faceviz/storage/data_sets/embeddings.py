@@ -9,9 +9,8 @@ import numpy as np
 from faceviz.engine.arrays import LARGEST_NUMBER, Bools
 from faceviz.errors import InputError, NoLabelsError
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
-from faceviz.storage.data_sets.cells import number_series, some, to_yaw
+from faceviz.storage.data_sets.cells import number_series, some, tidy_name, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry
-from faceviz.storage.data_sets.listing import portable
 from faceviz.storage.data_sets.sheets import Sheet
 from faceviz.storage.data_sets.text_sheets import read_label_sheet
 
@@ -49,11 +48,14 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
         embeddings = np.ascontiguousarray(matrix, dtype=np.float64)
     peaks = np.maximum(embeddings.max(axis=1), -embeddings.min(axis=1))
     _refuse_rows(path, peaks > LARGEST_NUMBER, f"a number beyond ±{LARGEST_NUMBER:g}")
-    _refuse_rows(origins.get("person", path), np.array([not person for person in columns["person"]]), "no label")
+    _refuse_rows(
+        origins.get("person", path), np.array([not tidy_name(person) for person in columns["person"]]), "no label"
+    )
     if len(set(columns["person"])) == count:
         warnings.append("No two rows have the same label. Labels should name the person, not the photo.")
-    entries = _entries(origins.get("yaw", path), columns)
-    return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings)
+    entries = _entries(origins.get("yaw") or origins.get("series", path), columns)
+    reading = sheet.reading + (f", labels from {labels.name}" if labels else "")
+    return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings, reading=reading)
 
 
 def _labels_beside(path: Path) -> Path | None:
@@ -105,9 +107,13 @@ def _refuse_rows(path: Path, faulty: Bools, fault: str) -> None:
 
 
 def _entries(yaw_file: Path, columns: dict[str, list[str]]) -> tuple[Entry, ...]:
-    people = [portable(person) for person in columns["person"]]
+    people = [tidy_name(person) for person in columns["person"]]
     blank = [""] * len(people)
-    names, series = columns.get("name", blank), number_series(people, columns.get("series", blank))
+    try:
+        series = number_series(people, columns.get("series", blank))
+    except ValueError as error:
+        raise InputError(f"{yaw_file}: {error}.") from error
+    names = columns.get("name", blank)
     uses = Counter(names)
     entries = []
     for row, (name, person, cell) in enumerate(zip(names, people, columns.get("yaw", blank), strict=True)):

@@ -33,8 +33,9 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class DataSet:
-    """`layout` is a title for the user. `embeddings` (entries, d) stands in for photos.
+    """`layout` is a title for the user, and `reading` says what a table's columns were taken for.
 
+    `embeddings` (entries, d) stands in for photos.
     With `sign_from_faces`, entries of one yaw are turned the same way, but which way must be read from the faces.
     `protocol` is the one that the set is known for. With `central_faces`, the named person is the face nearest the
     centre, and not the largest. `trains_built_in` marks the sets that the built-in models learned from.
@@ -50,3 +51,10 @@ class DataSet:
     protocol: str = "halves"
     central_faces: bool = False
     trains_built_in: bool = False
+    reading: str = ""
+
+    @property
+    def understood(self) -> str:
+        people = len({entry.person for entry in self.entries})
+        counts = f"{len(self.entries):,} {'photos' if self.embeddings is None else 'rows'} of {people:,} people"
+        return f"Read as: {self.layout}{', with ' * bool(self.reading)}{self.reading}; {counts}."

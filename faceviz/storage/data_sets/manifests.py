@@ -10,7 +10,7 @@ import numpy as np
 from faceviz.engine.faces.face import MIRRORED_ORDER, POINT_NAMES, Points, as_points
 from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series, plain_name, some, to_number, to_yaw
+from faceviz.storage.data_sets.cells import number_series, plain_name, some, tidy_name, to_number, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
@@ -39,7 +39,7 @@ def read_manifest(path: Path) -> DataSet:
         try:
             _check(row, photo)
             points = _points(row, decimal_points) if has_points else None
-            entry = Entry(name, photo, portable(row.cells["person"]), to_yaw(row.cells.get("yaw", "")), points=points)
+            entry = Entry(name, photo, tidy_name(row.cells["person"]), to_yaw(row.cells.get("yaw", "")), points=points)
         except ValueError as error:
             skipped.append(Skipped(name, f"line {row.line} of {path.name}: {error}"))
             continue
@@ -54,7 +54,10 @@ def read_manifest(path: Path) -> DataSet:
         cause = f" ({skipped[0].path}, {skipped[0].reason})" if skipped else ""
         raise InputError(f"{path}: lists no usable photo{cause}. Give each photo's path from the manifest's folder.")
     sittings = [row.cells.get("series") or row.cells.get("session", "") for _, row in listed.values()]
-    numbers = number_series([entry.person for entry, _ in listed.values()], sittings)
+    try:
+        numbers = number_series([entry.person for entry, _ in listed.values()], sittings)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}.") from error
     entries = [replace(entry, series=series) for (entry, _), series in zip(listed.values(), numbers, strict=True)]
     warnings = _column_warnings(path, columns)
     mirrored = [is_mirrored(np.array(entry.points)) for entry in entries if entry.points]
@@ -62,7 +65,9 @@ def read_manifest(path: Path) -> DataSet:
     if 2 * sum(mirrored) > len(mirrored):
         entries = [replace(e, points=e.points and tuple(e.points[i] for i in MIRRORED_ORDER)) for e in entries]
         warnings.append(f"In {path.name}, the left eye lies on the image's right, so left and right were swapped.")
-    return DataSet(path, "Manifest", tuple(entries), tuple(skipped), tuple(warnings))
+    used = [name for name in columns if name in REQUIRED + _OPTIONAL and name not in POINT_COLUMNS]
+    reading = f"the columns {', '.join(used)}" + " and the points" * has_points
+    return DataSet(path, "Manifest", tuple(entries), tuple(skipped), tuple(warnings), reading=reading)
 
 
 def _name(folder: Path, photo: Path) -> str:
@@ -76,7 +81,7 @@ def _check(row: Row, photo: Path) -> None:
     if row.fault:
         raise ValueError("has more cells than the header; quote any cell that holds a separator")
     for column in REQUIRED:
-        if not row.cells[column]:
+        if not tidy_name(row.cells[column]):
             raise ValueError(f"the {column} is blank")
     if not os.path.isfile(photo):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         raise ValueError("there is no such file")

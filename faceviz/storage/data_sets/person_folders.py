@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series, some
+from faceviz.storage.data_sets.cells import number_series, some, tidy_name
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import Listing
 
@@ -43,7 +43,7 @@ def read_person_folders(listing: Listing) -> DataSet | None:
         )
     skipped = [Skipped(name, "is not in a person's folder") for name in loose]
     skipped += [Skipped(name, "is in a folder within a person's folder") for name in deep if not is_nested]
-    owners = [path[0] for path in used.values()]
+    owners = [tidy_name(path[0]) or path[0] for path in used.values()]
     sittings = [next(filter(_SITTING.fullmatch, path[1:]), "") for path in used.values()]
     entries = tuple(
         Entry(file.name, file.path, person, series=series)

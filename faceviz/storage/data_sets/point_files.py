@@ -127,9 +127,14 @@ def _bob(text: str) -> Floats | None:
     if any(named.get(name) is None for name in _BOB_NAMES):
         return None
     try:
-        return np.array([(x, y) for y, x in (named[name] for name in _BOB_NAMES)], dtype=float).reshape(5, 2)
+        points = np.array([(x, y) for y, x in (named[name] for name in _BOB_NAMES)], dtype=float).reshape(5, 2)
     except (OverflowError, TypeError, ValueError) as error:
         raise ValueError("a point is not [y, x]") from error
+    # Swapping x and y lays a face on its side and mirrors it, which no turn of the photo does.
+    across, down = np.abs(points[3:].sum(axis=0) - points[:2].sum(axis=0))
+    if across > down and is_mirrored(points):
+        raise ValueError("its points make a sideways face: they seem to be [x, y], and bob's are [y, x]")
+    return points
 
 
 def _coordinates(lines: list[str], count: int) -> Floats:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceviz.errors import InputError
+from faceviz.storage.chosen_columns import AUTOMATIC, Columns
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
-from faceviz.storage.data_sets.cells import some
+from faceviz.storage.data_sets.cells import near_namesakes, some
 from faceviz.storage.data_sets.embeddings import read_embeddings
 from faceviz.storage.data_sets.entries import DataSet, Skipped
 from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
@@ -14,19 +15,21 @@ from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
 from faceviz.storage.data_sets.named_sets import read_named_set
 from faceviz.storage.data_sets.person_folders import read_person_folders
 from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
-from faceviz.storage.data_sets.text_sheets import holds_embeddings, read_embedding_sheet, read_grid
-from faceviz.storage.tables import read_table
+from faceviz.storage.data_sets.text_sheets import body_of, holds_embeddings, read_embedding_sheet
+from faceviz.storage.grids import TABLE_SUFFIXES, read_grids
+from faceviz.storage.tables import find_header
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 LAYOUTS = (
-    "a folder with one folder of photos per person; a manifest (CSV or TSV with the columns path and person); "
+    "a folder with one folder of photos per person; a manifest (CSV or .xlsx with the columns path and person); "
     "London, Pointing'04, LFW, FERET, Multi-PIE or FEI under their own file names; "
     "or a file of embeddings (.npy, .npz, .csv or .mat) with labels"
 )
 
 
-def read_data_set(source: Path, labels: Path | None = None) -> DataSet:
+def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AUTOMATIC) -> DataSet:
     """`source` is a folder, a manifest or a file of embeddings, and `labels` says whose the embeddings are."""
+    if chosen != AUTOMATIC and source.suffix.lower() not in TABLE_SUFFIXES:
+        raise InputError(f"{source}: is not a table, so it has no columns to choose. Leave the columns out.")
     if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         if labels:
             raise InputError(
@@ -35,23 +38,24 @@ def read_data_set(source: Path, labels: Path | None = None) -> DataSet:
             )
         data_set = _read_folder(source)
     elif os.path.isfile(source):  # noqa: PTH113
-        data_set = _read_file(source, labels)
+        data_set = _read_file(source, labels, chosen)
     else:
         raise InputError(f"{source}: there is no such folder or file. Check the path.")
-    return replace(data_set, source=source, skipped=tuple(sorted(data_set.skipped)))
+    warnings = (*data_set.warnings, *near_namesakes(dict.fromkeys(entry.person for entry in data_set.entries)))
+    return replace(data_set, source=source, skipped=tuple(sorted(data_set.skipped)), warnings=warnings)
 
 
-def _read_file(path: Path, labels: Path | None) -> DataSet:
+def _read_file(path: Path, labels: Path | None, chosen: Columns) -> DataSet:
     if is_photo(path):
         raise _unrecognised(path, "is a single photo")
     if path.suffix.lower() in ARRAY_SUFFIXES:
         return read_embeddings(path, read_array_sheet(path), labels)
-    if path.suffix.lower() not in _TABLE_SUFFIXES and not _is_manifest(path):
+    if path.suffix.lower() not in TABLE_SUFFIXES and not _is_manifest(path):
         raise _unrecognised(path, "is no kind of data set that faceviz reads, so unpack it or save it as CSV")
-    grid = read_grid(path)
-    if holds_embeddings(grid):
-        return read_embeddings(path, read_embedding_sheet(grid), labels)
-    if not set(REQUIRED) <= set(grid.header or ()) and not _is_manifest(path):
+    grids = read_grids(path)
+    if holds_embeddings(body := body_of(grids[0])) or (chosen.values and any(body.lines())):
+        return read_embeddings(path, read_embedding_sheet(body, chosen), labels)
+    if not find_header(grids, REQUIRED):
         raise _unrecognised(path, "has neither a header with the columns path and person, nor rows of embeddings")
     if labels:
         raise InputError(f"{labels}: labels belong to embeddings, and {path} is a manifest. Leave out --labels.")
@@ -80,7 +84,10 @@ def _read_folder(root: Path) -> DataSet:
 
 def _find_manifest(listing: Listing) -> File | None:
     """Find a table named `manifest` at any depth, or else one at the top that has a manifest's columns."""
-    tables = [file for file in listing.others if file.path.suffix.lower() in _TABLE_SUFFIXES]
+    tables = [file for file in listing.others if file.path.suffix.lower() in TABLE_SUFFIXES]
+    # A workbook is often the original of a CSV beside it.
+    copied = {file.path.with_suffix("") for file in tables if file.path.suffix.lower() != ".xlsx"}
+    tables = [file for file in tables if file.path.suffix.lower() != ".xlsx" or file.path.with_suffix("") not in copied]
     named = [file for file in tables if file.stem.lower() == "manifest"]
     # A MANIFEST.txt is as often a list of checksums.
     named = [file for file in named if file.path.suffix.lower() != ".txt" or _is_manifest(file.path)]
@@ -97,10 +104,9 @@ def _find_manifest(listing: Listing) -> File | None:
 
 def _is_manifest(path: Path) -> bool:
     try:
-        read_table(path, REQUIRED)
+        return find_header(read_grids(path), REQUIRED) is not None
     except InputError:
         return False
-    return True
 
 
 def _through_manifest(listing: Listing, manifest: File) -> tuple[DataSet, list[File]]:

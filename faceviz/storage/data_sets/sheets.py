@@ -13,7 +13,7 @@ MAX_UNPACKED_BYTES = 2**30
 # In place of an array that cannot be read stands the reason, which matters only if the array is needed.
 Arrays: TypeAlias = dict[str, NDArray[Any] | str]
 
-PATH_NAMES = ("path", "file", "filename", "file_name", "image", "img", "photo")
+PATH_NAMES = ("path", "file", "filename", "file_name", "image", "img", "photo", "image_id")
 # What a column or an array may be called, the surest name first.
 _ROLES = {
     "person": (
@@ -28,11 +28,12 @@ _ROLES = {
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`columns` holds the text of whichever of person, name, yaw and series the file has."""
+    """`columns` holds the text of whichever of person, name, yaw and series the file has. `reading` says whence."""
 
     matrix: NDArray[Any] | None
     columns: dict[str, list[str]]
     warnings: list[str] = field(default_factory=list)
+    reading: str = ""
 
 
 def check_size(path: Path, size: int) -> None:

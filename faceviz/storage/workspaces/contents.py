@@ -91,6 +91,10 @@ class SavedStudy:
     model: SavedModel = None
     evaluated: bool = False
     corrections: Mapping[Digest, Correction] = field(default_factory=dict)
+    pair_list: SavedFile = field(default=None, metadata=OPTIONAL)
+    more_scores: tuple[SavedFile, ...] = field(default=(), metadata=OPTIONAL)
+    columns: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
+    label_column: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,8 @@ class Workspace:
         )
         source, companion = change(study.source, "data set"), change(study.companion, "companion file")
         study = replace(study, source=source, companion=companion, model=change(study.model, "model"))
+        more_scores = tuple(change(file, "score file") for file in study.more_scores)
+        study = replace(study, pair_list=change(study.pair_list, "companion file"), more_scores=more_scores)
         return replace(self, pair=pair, study=study)
 
     @property

@@ -50,7 +50,7 @@ def prepare_data_set(data: DataSet, progress: Progress, correction_of: _Correcti
 def data_set_of(study: Study) -> DataSet:
     if study.source is None:
         raise InputError("No data set is open. Open a folder, a manifest or a file of embeddings.")
-    return read_data_set(study.source, study.companion)
+    return read_data_set(study.source, study.companion, study.chosen_columns)
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:

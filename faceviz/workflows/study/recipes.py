@@ -47,6 +47,9 @@ class _RecipeFile(TypedDict):
     corrections: dict[Digest, Correction]
     pair_list: NotRequired[str | None]
     rules_not_rerun: NotRequired[list[str]]
+    more_scores: NotRequired[list[str]]
+    columns: NotRequired[list[str]]
+    label_column: NotRequired[str | None]
 
 
 def recipe_of(evaluation: Evaluation) -> StudyRecipe:
@@ -65,6 +68,9 @@ def write_recipe(path: Path, recipe: StudyRecipe) -> None:
         "is_scores": study.is_scores,
         "companion": study.companion and stored_path(study.companion, path),
         "pair_list": study.pair_list and stored_path(study.pair_list, path),
+        "more_scores": [stored_path(file, path) for file in study.more_scores],
+        "columns": study.columns,
+        "label_column": study.label_column,
         "distances": study.distances,
         "model": study.model if is_named else None,
         "model_file": None if is_named else stored_path(Path(str(study.model)), path),
@@ -89,6 +95,9 @@ def read_recipe(path: Path) -> StudyRecipe:
             stored["model"] if stored["model_file"] is None else str(restored_path(stored["model_file"], path)),
             Settings.from_json(stored["settings"]),
             restored_path(pair_list, path) if (pair_list := stored.get("pair_list")) else None,
+            more_scores=tuple(restored_path(file, path) for file in stored.get("more_scores", ())),
+            columns=tuple(stored.get("columns", ())),
+            label_column=stored.get("label_column"),
         )
         rules = tuple(stored.get("rules_not_rerun", ()))
         return StudyRecipe(study, stored["versions"], stored["digests"], stored["finder"], stored["corrections"], rules)

@@ -36,4 +36,9 @@ def export_scores(
     if evaluation.faces and trials.gallery is not None and trials.probe is not None:
         photos = [item.entry.name for item in evaluation.faces.items]
         columns |= {"bio_ref_key": (photos, trials.gallery[at]), "probe_key": (photos, trials.probe[at])}
+    elif len(trials.names) == 2:  # So that the files of several systems are joined again as they were.
+        for name, cells in zip(("bio_ref_key", "probe_key"), trials.names, strict=True):
+            known: dict[str, int] = {}
+            numbers = np.array([known.setdefault(cell, len(known)) for cell in cells[at].tolist()], np.intp)
+            columns[name] = list(known), numbers
     write_scores(path, trials.scores[method][at], columns, progress)

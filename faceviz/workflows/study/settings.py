@@ -10,6 +10,7 @@ from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.engine.schemas import checked_settings
 from faceviz.errors import InputError
+from faceviz.storage.chosen_columns import Columns
 
 
 class ProtocolEntry(NamedTuple):
@@ -114,7 +115,8 @@ class Study:
 
     `companion` is the labels of a file of embeddings, or the impostor list beside a genuine list. `distances` flips
     scores that are low for one person. `model` is evaluated as it is, in place of training a model in each fold.
-    `pair_list` takes the place of the set's `pairs.txt`.
+    `pair_list` takes the place of the set's `pairs.txt`, or is the trial list of score files. Other systems' files are
+    `companion` and then `more_scores`. `columns` and `label_column` correct how they, or embeddings, are read.
     """
 
     source: Path | None = None
@@ -124,6 +126,17 @@ class Study:
     model: str | None = None
     settings: Settings = field(default_factory=Settings)
     pair_list: Path | None = None
+    more_scores: tuple[Path, ...] = ()
+    columns: tuple[str, ...] = ()
+    label_column: str | None = None
+
+    @property
+    def chosen_columns(self) -> Columns:
+        return Columns(self.columns, self.label_column)
+
+    @property
+    def score_files(self) -> tuple[Path, ...]:
+        return tuple(filter(None, (self.source, self.companion, *self.more_scores)))
 
     @property
     def protocol(self) -> ProtocolEntry:

@@ -169,7 +169,7 @@ def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
     chosen = np.ones(len(trials.genuine), bool) if trials.yaw is None else trials.yaw == yaw
     if method in ("igm", LEAKY_IGM) and trials.oracle is not None:
         chosen &= (trials.oracle >= 0) | ~np.isnan(trials.scores[method])
-    return chosen
+    return chosen & trials.tried[method] if method in trials.tried else chosen
 
 
 @dataclass

@@ -4,6 +4,7 @@ import pytest
 from scipy.io import savemat
 
 from faceviz.errors import InputError
+from faceviz.storage.chosen_columns import Columns
 from faceviz.storage.data_sets import sheets
 from faceviz.storage.data_sets.reading import read_data_set
 
@@ -40,6 +41,8 @@ def npy(tmp_path):
         ("who.csv", "\ufeffLabel\n" + table("{person}\n")),
         ("who.csv", "My people;\nFile;Person\n" + table("{n}.jpg;{person}\n")),
         ("who.csv", table("{n}.jpg,{person}\n")),
+        ("who.txt", table("{n}.jpg {person}\n").replace("Zoë B", '"Zoë B"')),
+        ("who.txt", table("{person}\n").replace("Zoë B", "Zoë\xa0B", 1)),
         ("who.csv", ",person\n" + table("{n},{person}\n")),
     ],
 )
@@ -204,7 +207,7 @@ def test_bad_arrays_are_refused(tmp_path, arrays, message):
         ("person,f0,f1\na,1,2\na,1,oops", "line 3 has oops where a number belongs"),
         ("person,f0,f1\na,1,2\na,1,2,5", "line 3 has 4 cells, not 3"),
         ("person,f0,f1\na,1,2\na,1,2\nTotal,2,4", "line 4 is a Total row"),
-        ('person,f0,f1\na,1,2\n"a\nb",1,2\nc,1,2\nc,1,2', "line 3 has an unclosed quote"),
+        ('person,f0,f1\na,1,2\n"a,1,2\nc,1,2\nc,1,2', "line 3 is not CSV"),
         ("a,0.5,0.25,1\na,0.5,0.25,2\nb,0.5,0.25,1", "columns 1, 4 could all be labels"),
     ],
 )
@@ -232,3 +235,18 @@ def test_labels_that_are_not_unicode_are_refused_by_name(tmp_path):
     np.savez(tmp_path / "set.npz", embeddings=np.eye(4), labels=labels)
     with pytest.raises(InputError, match=r"set\.npz: labels holds damaged text"):
         read_data_set(tmp_path / "set.npz")
+
+
+def test_named_features_are_listed_and_an_age_is_none_of_them(tmp_path):
+    path = write(tmp_path / "set.csv", "person,age,a,b,c\n" + table("{person},3{n},{values}\n"))
+    check(data_set := read_data_set(path))
+    assert "person from column 1, 3 dimensions from columns a, b, c; 4 rows of 2 people" in data_set.understood
+    assert "not used: age" in data_set.warnings[0]
+    write(path, "y,id,height,a,b,c\n" + table("1,{person},17{n},{values}\n"))
+    assert "height among its dimensions" in read_data_set(path).warnings[1]
+    check(read_data_set(path, chosen=Columns(("a", "b", "6"), "ID")))
+
+
+def test_names_that_differ_only_in_case_draw_a_warning(npy):
+    (warning,) = read_data_set(npy, write(npy.with_name("who.txt"), "Ann\nANN\nb\nb")).warnings
+    assert "'Ann' and 'ANN'" in warning

@@ -60,7 +60,17 @@ def test_a_manifest_reads_alike_however_it_was_saved(folder, text, encoding):
 
 @pytest.mark.parametrize(
     ("column", "late", "early"),
-    [("series", "10", "9"), ("Session", "s10", "s2"), ("series", "2024-02-01", "2023-12-31")],
+    [
+        ("series", "10", "9"),
+        ("Session", "s10", "s2"),
+        ("series", "2024-02-01", "2023-12-31"),
+        ("series", "10.0", "9.0"),
+        ("session", "2/1/2025", "3/11/2024"),
+        ("session", "13/3/2024", "4/3/2024"),
+        ("session", "4/1/24", "3/13/24"),
+        ("session", "1.4.2024", "2.3.2024"),
+        ("session", "2 Apr 2024", "March 11 2024"),
+    ],
 )
 def test_series_count_each_persons_sittings(folder, column, late, early):
     data_set = manifest(folder, f"path,person,{column}\na/1.jpg,a,{late}\na/2.jpg,a,{early}\nb/1.jpg,b,{late}\n")
@@ -93,6 +103,7 @@ def test_a_bad_row_is_skipped_by_its_line(folder):
     [
         ("path,person\na/1.jpg,a\na/1.jpg,b\n", "lines 2 and 3 give a/1.jpg different people"),
         ("path,person\nx.jpg,a\n", "lists no usable photo.*no such file"),
+        ("path,person,session\na/1.jpg,a,3/11/2024\na/2.jpg,a,4/10/2024\n", "3/11/2024 are ambiguous"),
         ("path,person\n", "lists no usable photo"),
         ("file,subject,age,height\na/1.jpg,a,30,170\n", "header with the columns path and person"),
     ],
@@ -157,6 +168,7 @@ def test_eyes_alone_are_left_to_the_finder_with_one_warning(folder):
         ("1.tem", "2\n1 2\n3 4", "does not start with 189"),
         ("1.json", "[", "not JSON"),
         ("1.json", bob().replace("60.5", "NaN"), "a point is missing"),
+        ("1.json", json.dumps({name: yx[::-1] for name, yx in json.loads(bob()).items()}), "seem to be [x, y]"),
         ("9.pts", ibug(), "no photo in use"),
     ],
 )

@@ -1,5 +1,6 @@
 """The Data step: who is in the set at which poses, their crops, and an editor for one photo."""
 
+import html
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -20,7 +21,7 @@ _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
 _MARKED = "Photos that are not used, have impossible points, are covered or turned, or that you corrected"
 _NO_PATCHES = (
     "Patch views are off: embeddings hold no pixels, so there are no crops to show or correct.\n"
-    "Joint Bayesian and the baselines work on the vectors as they are."
+    "Joint Bayesian scores the vectors after PCA, whitening and length normalisation, and cosine as they are."
 )
 
 
@@ -87,6 +88,7 @@ class DataStep(QWidget):
         self.editor.show_item(next((item for item in self._items if item.entry.name == name), first))
         if faces:
             self.layout_name.setText(f"Read as: {faces.data.layout}")
+            self.layout_name.setToolTip(f"<p>{html.escape(faces.data.understood)}</p>")
             self.skipped.show_skipped(faces.skipped, faces.data.source)
             self._editor_card.setVisible(faces.has_photos)
         self._fill()
@@ -110,8 +112,11 @@ class DataStep(QWidget):
             self._shown.setCurrentWidget(self.skipped if counts[key] else self.nothing)
         else:
             empty = "No photo here needs a look." if key == "marked" else "There is no photo in this selection."
-            self.nothing.setText(empty if has_photos else _NO_PATCHES)
+            self.nothing.setText(empty if has_photos else self._about_embeddings())
             self._shown.setCurrentWidget(self.sheet if shown else self.nothing)
+
+    def _about_embeddings(self) -> str:
+        return f"{self._faces.data.understood}\n\n{_NO_PATCHES}" if self._faces else ""
 
     def _step(self, direction: int) -> None:
         """The photo that changed comes into the editor, so that the user sees what was undone."""

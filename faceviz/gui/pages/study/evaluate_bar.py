@@ -32,7 +32,7 @@ class EvaluateBar(QWidget):
         self.seed.valueChanged.connect(lambda seed: self._set(seed=int(seed)))
         self.evaluate = action(self, "Evaluate", self._evaluate, "Ctrl+R")
         self._for_sets = row(self.protocol.button, self.oracle.button, self.model.button)
-        self._for_scores = sources.distances_box()
+        self._for_scores = sources.score_controls()
         self._seed_row = row(label("Seed"), self.seed)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -3,41 +3,29 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
 
 from faceviz.errors import InputError
+from faceviz.gui.pages.study.columns_dialog import ColumnsDialog
+from faceviz.gui.pages.study.parts import row
 from faceviz.gui.study_controller import StudyController
-from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.gui.widgets.controls import action, button, enable, fill
 from faceviz.storage import locations
+from faceviz.storage.catalogue import DOWNLOADS
+from faceviz.storage.grids import TABLE_SUFFIXES
+from faceviz.storage.previews import has_labelled_scores, holds_scores, preview_columns
 from faceviz.workflows.study.settings import Study
 
 _ARRAYS = (".npy", ".npz", ".mat")
-_TEXTS = (".csv", ".tsv", ".txt", ".dat", ".lst", ".scores", "")
-_TABLE_FILTER = "Manifests (*.csv *.tsv *.txt);;All files (*)"
-_ARRAY_FILTER = "Embeddings (*.npy *.npz *.mat *.csv *.tsv);;All files (*)"
+_TABLE_FILTER = "Manifests (*.csv *.tsv *.txt *.xlsx);;All files (*)"
+_ARRAY_FILTER = "Embeddings (*.npy *.npz *.mat *.csv *.tsv *.xlsx);;All files (*)"
 _ANY_FILTER = "All files (*)"
 _IMPOSTOR_NAME = re.compile(r"impost|neg|false|non|diff", re.IGNORECASE)
-_MOST_SCORE_COLUMNS = 5
-
-
-def holds_scores(path: Path) -> bool:
-    """A guess from the first lines. A wrong one ends in the reader's message, and the Open menu does not guess."""
-    try:
-        if path.is_dir() or path.suffix.lower() not in _TEXTS:
-            return False
-        with path.open("rb") as file:
-            start = file.read(4096).replace(b"\0", b"").decode(errors="ignore").lower()
-    except OSError:
-        return False
-    lines = [cells for line in start.splitlines() if (cells := re.findall(r"[^\s,;\"']+", line))]
-    words = {cell for cells in lines[:5] for cell in cells}
-    if "score" in words or words & {"path", "person"}:
-        return "score" in words and "path" not in words
-    # A decimal comma splits the score in two.
-    return bool(lines) and max(map(len, lines)) <= _MOST_SCORE_COLUMNS + 1
+_TRIALS_NAME = re.compile(r"trial|veri_test|key", re.IGNORECASE)
 
 
 class Sources:
@@ -51,6 +39,10 @@ class Sources:
         self.labelled = action(parent, "Open embeddings and labels…", self._open_labelled, short="With labels")
         self.scores = action(parent, "Open a score file…", self._open_scores, short="Open a score file")
         self.lists = action(parent, "Open genuine and impostor lists…", self._open_lists, short="Two lists")
+        self.trials = action(parent, "Open scores and a trial list…", self._open_trials)
+        self.system = action(parent, "Add another system's scores…", self._add_system, short="Add a system…")
+        self.columns = action(parent, "Choose the columns…", self._correct_columns, short="Columns…")
+        self.columns_dialog = ColumnsDialog(parent, self._open)
         self.distances = action(
             parent,
             "Scores are distances",
@@ -64,12 +56,15 @@ class Sources:
         self.menu = fill(
             QMenu("Open", parent),
             *(self.folder, self.manifest, self.embeddings, self.labelled, None),
-            *(self.scores, self.lists, self.distances, None),
+            *(self.scores, self.lists, self.trials, self.system, self.distances, None, self.columns, None),
             *(self.london, self.rendered, None, self.close),
         )
         self.menu.aboutToShow.connect(self.refresh)
         controller.changed.connect(self.refresh)
         self.refresh()
+
+    def score_controls(self) -> QWidget:
+        return row(button(self.system, "flat"), button(self.columns, "flat"), self.distances_box())
 
     def distances_box(self) -> QCheckBox:
         box = QCheckBox(self.distances.text())
@@ -80,18 +75,23 @@ class Sources:
         return box
 
     def receive(self, paths: Sequence[Path]) -> None:
-        """One source, embeddings with their labels, or a genuine and an impostor list."""
+        """One source, embeddings with their labels, a genuine and an impostor list, or systems' scores and trials."""
         arrays = [path for path in paths if path.suffix.lower() in _ARRAYS and "label" not in path.name.lower()]
         arrays = arrays or [path for path in paths if "label" not in path.name.lower()]
         impostors = [path for path in paths if _IMPOSTOR_NAME.search(path.name)]
+        trials = [path for path in paths if _TRIALS_NAME.search(path.name) and "score" not in path.name.lower()]
+        trial_list = trials[0] if len(trials) == 1 and paths[1:] and not has_labelled_scores(trials[0]) else None
+        systems = [path for path in paths if path != trial_list]
         if self._controller.why_busy:
             self._refuse(f"Nothing was opened. {self._controller.why_busy}")
         elif len(paths) == 1:
             self._open(Study(paths[0], is_scores=holds_scores(paths[0])))
+        elif paths and all(map(holds_scores if trial_list else has_labelled_scores, systems)):
+            self._open(_of_scores(Study(pair_list=trial_list), *sorted(systems, key=impostors.__contains__)))
         elif len(paths) == 2 and len(arrays) == 1:
             self._open(Study(arrays[0], companion=paths[1 - paths.index(arrays[0])]))
         elif len(paths) == 2 and len(impostors) == 1:
-            self._open(Study(paths[1 - paths.index(impostors[0])], is_scores=True, companion=impostors[0]))
+            self._open(_of_scores(Study(), paths[1 - paths.index(impostors[0])], impostors[0]))
         elif len(paths) == 2:
             self._refuse("The names of these two files do not say which is which. Open them from the File menu.")
         elif paths:
@@ -101,19 +101,34 @@ class Sources:
 
     def refresh(self) -> None:
         controller, busy = self._controller, self._controller.why_busy
-        for opening in (self.folder, self.manifest, self.embeddings, self.labelled, self.scores, self.lists):
+        for opening in (
+            self.folder,
+            self.manifest,
+            self.embeddings,
+            self.labelled,
+            self.scores,
+            self.lists,
+            self.trials,
+        ):
             enable(opening, not busy, busy)
         enable(self.rendered, not busy, busy)
-        enable(self.london, not busy and locations.london_path().exists(), busy or "Download it from the File menu")
+        study, faces = controller.study, controller.faces
+        has_columns = study.is_scores or (faces is not None and not faces.has_photos and _is_table(study))
+        enable(self.system, not busy and study.is_scores, busy or "Open a score file first")
+        enable(self.columns, not busy and has_columns, busy or "Open a table of scores or of embeddings first")
+        enable(self.london, not busy and DOWNLOADS["london"].is_installed, busy or "Download it from the File menu")
         enable(self.close, not busy and controller.study.source is not None, busy or "No study is open")
         enable(self.distances, not busy, busy)
         if controller.study.is_scores and not busy:
             self.distances.setChecked(controller.study.distances)
         if self._trying and not controller.task:
             tried, self._trying = self._trying, None
-            if controller.error and controller.lacks_labels and tried.companion is None and not tried.is_scores:
-                # Not from inside the controller's signal, which others have yet to hear.
-                QTimer.singleShot(0, self._parent, lambda: self._ask_for_labels(tried.source))
+            # Not from inside the controller's signal, which others have yet to hear.
+            if (error := controller.error) and controller.lacks_labels:
+                if tried.is_scores or "--label-column" in error:
+                    QTimer.singleShot(0, self._parent, lambda: self._ask_for_columns(tried, error))
+                elif tried.companion is None:
+                    QTimer.singleShot(0, self._parent, lambda: self._ask_for_labels(tried.source))
 
     def _open(self, study: Study) -> None:
         distances = study.is_scores and self.distances.isChecked()
@@ -159,8 +174,38 @@ class Sources:
         if genuine and (impostor := self._ask("Open the impostor scores", _ANY_FILTER)):
             self._open(Study(genuine, is_scores=True, companion=impostor))
 
+    def _open_trials(self) -> None:
+        scores = self._ask("Open the scores", _ANY_FILTER)
+        if scores and (trials := self._ask("Open the trial list", _ANY_FILTER)):
+            self._open(Study(scores, is_scores=True, pair_list=trials))
+
+    def _add_system(self) -> None:
+        study = self._controller.study
+        if path := self._ask("Add another system's scores", _ANY_FILTER):
+            self._open(_of_scores(study, *study.score_files, path))
+
+    def _correct_columns(self) -> None:
+        faces, evaluation = self._controller.faces, self._controller.evaluation
+        understood = faces.data.understood if faces else evaluation.protocol if evaluation else ""
+        self._ask_for_columns(self._controller.study, understood)
+
+    def _ask_for_columns(self, study: Study, understood: str) -> None:
+        if path := study.source:
+            show = partial(self.columns_dialog.ask, study, understood)
+            self._controller.jobs.submit(
+                "columns", lambda _: preview_columns(path, study.is_scores), show, self._controller.report
+            )
+
     def _ask(self, title: str, filters: str) -> Path | None:
         name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
         if name:
             self._folder = Path(name).parent
         return Path(name) if name else None
+
+
+def _of_scores(study: Study, first: Path, *others: Path) -> Study:
+    return replace(study, source=first, is_scores=True, companion=next(iter(others), None), more_scores=others[1:])
+
+
+def _is_table(study: Study) -> bool:
+    return study.source is not None and study.source.suffix.lower() in TABLE_SUFFIXES

@@ -15,7 +15,7 @@ from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import Canvas, columns, fitted, rows
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button, label
-from faceviz.storage import locations
+from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 
 _LONDON = "The Face Research Lab London Set is installed: real people at five poses, from profile to profile."
@@ -48,7 +48,7 @@ class Welcome(QWidget):
             _offer(
                 _Emblem(_scores),
                 "Another system's scores",
-                "bob's formats, a table with label and score, or a genuine and an impostor list.",
+                "A table with label and score, bob's or Kaldi's files, or two lists. Drop several to compare them.",
                 sources.distances_box(),
                 row(button(sources.scores, "offer"), button(sources.lists, "offer"), None),
             ),
@@ -67,7 +67,7 @@ class Welcome(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        installed = locations.london_path().exists()
+        installed = DOWNLOADS["london"].is_installed
         self._example_words.setText(_LONDON if installed else _RENDERED)
         self.london.setVisible(installed)
         self.rendered.setVisible(not installed)

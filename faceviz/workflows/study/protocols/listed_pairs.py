@@ -1,6 +1,5 @@
 """Pairs in folds that share no person, as in LFW: those of a list, or drawn where there is none."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
-from faceviz.storage.pair_lists import ListedPair, read_pair_list, read_people_list
+from faceviz.storage.pair_lists import ListedPair, person_of, read_pair_list, read_people_list, row_of, rows_by_side
 from faceviz.workflows.study.experiments import Experiments, title_of
 from faceviz.workflows.study.fitting import photo_table_of
 from faceviz.workflows.study.prepare import data_set_of, prepare_data_set
@@ -76,23 +75,26 @@ def _listed_folds(
     path: Path, listed: list[list[ListedPair]], people: list[set[str]], shots: list[Entry]
 ) -> tuple[list[Fold], list[Skipped]]:
     """A fold holds back everyone in its pairs and, if `people.txt` describes these folds, everyone listed with them."""
-    numbers = (re.search(r"\d+$", Path(shot.name).stem) for shot in shots)
-    row_of = {(shot.person, int(n[0])): row for row, (shot, n) in enumerate(zip(shots, numbers, strict=True)) if n}
-    folds, absent = [], set()
+    rows, folds, absent = rows_by_side(shots), [], set()
     for number, pairs in enumerate(listed):
-        sides = {side for pair in pairs for side in (pair.first, pair.second)}
-        absent |= sides - row_of.keys()
-        whole = [pair for pair in pairs if pair.first in row_of and pair.second in row_of]
-        same = np.array([pair.first[0] == pair.second[0] for pair in whole])
+        found = {side: row_of(side, rows) for pair in pairs for side in (pair.first, pair.second)}
+        places = {side: row for side, row in found.items() if row is not None}
+        absent |= found.keys() - places.keys()
+        whole = [pair for pair in pairs if pair.first in places and pair.second in places]
+        same = np.array([shots[places[pair.first]].person == shots[places[pair.second]].person for pair in whole])
+        if wrong := [pair.line for pair, is_same in zip(whole, same, strict=True) if pair.same not in (None, is_same)]:
+            raise InputError(f"{path}: the label on line {wrong[0]} contradicts the set's people. Mend one of them.")
         if len(set(same)) < 2:
             raise InputError(
                 f"{path}: fold {number + 1} lacks genuine or impostor pairs whose photos exist. Check the set."
             )
-        held_back = {person for person, _ in sides} | (people[number] if len(people) == len(listed) else set())
-        first, second = np.array([(row_of[pair.first], row_of[pair.second]) for pair in whole]).T
+        held_back = {shots[places[side]].person if side in places else person_of(side) for side in found}
+        held_back |= people[number] if len(people) == len(listed) else set()
+        first, second = np.array([(places[pair.first], places[pair.second]) for pair in whole]).T
         folds.append(Fold(Pairs(first, second, same), np.array([shot.person in held_back for shot in shots])))
     reason = f"is in {path.name}, but missing; its pairs are left out."
-    return folds, [Skipped(f"{person}_{n:04d}", reason) for person, n in sorted(absent)]
+    names = (side if isinstance(side, str) else f"{side[0]}_{side[1]:04d}" for side in absent)
+    return folds, [Skipped(name, reason) for name in sorted(names)]
 
 
 def _drawn_folds(root: Path, labels: Ints, seed: int) -> list[Fold]:

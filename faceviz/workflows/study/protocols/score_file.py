@@ -1,50 +1,70 @@
-"""Another system's scores, as one fold that needs no training."""
+"""Other systems' scores, as one fold that needs no training."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.score_files import read_scores
 from faceviz.workflows.study.protocols import Protocol
 from faceviz.workflows.study.results import FaceSet
 
-_METHOD = "scores"
+_ONLY_SYSTEM = "scores"
 _REVERSED_ABOVE = 0.55
 
 
 class ScoreFile(Protocol):
     def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
         """Distances are negated, so that high means one person here as everywhere."""
-        source, impostors = self.study.source, self.study.companion
-        if source is None:
+        study, paths = self.study, self.study.score_files
+        if study.source is None:
             raise InputError("No score file is chosen. Choose one.")
-        read = read_scores(source, impostors, progress)
-        scores = np.negative(read.scores, out=read.scores) if self.study.distances else read.scores
-        roc = Roc.of(scores, read.genuine)
-        if roc is None:
-            has_genuine = (read.genuine & ~np.isnan(scores)).any()
-            kind, path = ("impostor", impostors or source) if has_genuine else ("genuine", source)
-            raise InputError(
-                f"{path}: has no {kind} trial with a score, when read as {read.layout}. "
-                "Give both kinds in one file, or a genuine list and then an impostor list."
-            )
+        read = read_scores(*paths, trial_list=study.pair_list, chosen=study.chosen_columns, progress=progress)
         self.warnings += read.warnings
-        if roc.equal_error.rate > _REVERSED_ABOVE:
-            remedy = "If they are distances, flip them with --distances, or tick"
-            if self.study.distances:
-                remedy = "If they are similarities, leave out --distances, or untick"
-            self.warnings.append(
-                f"The EER is {roc.equal_error.rate:.1%}, worse than guessing: the scores seem to run the wrong way. "
-                f"{remedy} “Scores are distances” in the window."
-            )
-        self.files = {"scores": source} | ({"impostors": impostors} if impostors else {})
-        self.people, self.titles = read.people, {_METHOD: source.stem}
-        names = " and ".join(path.name for path in self.files.values())
-        self.description = f"Scores from {names}, read as {read.layout}."
-        if self.study.distances:
+        files, is_alone = " and ".join(path.name for path in paths), len(read.scores) == 1
+        for name, scores in read.scores.items():
+            if study.distances:
+                np.negative(scores, out=scores)
+            whose = "" if is_alone else f" of {name}"
+            if (roc := Roc.of(scores, read.genuine)) is None:
+                raise InputError(
+                    f"{' and '.join(map(str, paths))}: has no {_lacking(scores, read.genuine)} trial with a "
+                    f"score{whose}, when read with {read.reading}. Give both kinds in each system's file, or a genuine "
+                    "list and then an impostor list; --label-column none reads any two files as such lists."
+                )
+            if roc.equal_error.rate > _REVERSED_ABOVE:
+                self.warnings.append(_reversed(f"The EER{whose} is {roc.equal_error.rate:.1%}", study.distances))
+        roles = ["scores", "impostors", *(f"scores {number}" for number in range(3, len(paths) + 1))]
+        self.files = dict(zip(roles, paths, strict=False)) | ({"trials": study.pair_list} if study.pair_list else {})
+        genuine = int(read.genuine.sum())
+        self.description = (
+            f"Scores from {files}: {read.reading}; {genuine:,} genuine, {len(read.genuine) - genuine:,} impostor."
+        )
+        if study.distances:
             self.description += " They are distances, so scores and thresholds are shown negated."
-        yield TrialTable(read.genuine, {_METHOD: scores}, read.claimed, read.real)
+        keys = {name: _ONLY_SYSTEM if is_alone else name for name in read.scores}
+        self.titles = {key: METHOD_NAMES.get(key, name) for name, key in keys.items()}
+        self.people = tuple(read.people[0].values) if read.people else ()
+        claimed, real = [column.codes for column in read.people] or (None, None)
+        columns = {keys[name]: scores for name, scores in read.scores.items()}
+        names = tuple(column.cells() for column in read.names)
+        yield TrialTable(read.genuine, columns, claimed, real, names=names, tried=read.tried)
+
+
+def _lacking(scores: Floats, genuine: Bools) -> str:
+    return "impostor" if (genuine & ~np.isnan(scores)).any() else "genuine"
+
+
+def _reversed(rate: str, are_distances: bool) -> str:
+    remedy = "If they are distances, flip them with --distances, or tick"
+    if are_distances:
+        remedy = "If they are similarities, leave out --distances, or untick"
+    return (
+        f"{rate}, worse than guessing: the scores seem to run the wrong way. "
+        f"{remedy} “Scores are distances” in the window."
+    )

@@ -149,7 +149,6 @@ def _grey_crop(item: Item) -> Pixels | None:
 
 
 def _names(point: Point, index: int) -> tuple[str, str]:
-    trials, people = point.evaluation.trials, point.evaluation.people
-    if trials.claimed is None or trials.real is None or not people:
-        return f"trial {index + 1:,}", ""
-    return people[trials.claimed[index]], people[trials.real[index]]
+    from faceviz.workflows.study.disagreements import trial_names
+
+    return trial_names(point.evaluation, index)

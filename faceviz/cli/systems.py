@@ -1,0 +1,84 @@
+"""Showing the systems of score files in the terminal. One system alone has a form of its own."""
+
+from typing import TYPE_CHECKING, Any
+
+from faceviz.cli.terminal import print_table
+
+if TYPE_CHECKING:
+    from faceviz.workflows.study.results import Evaluation
+    from faceviz.workflows.study.summary import Row, Summary
+
+_MOST_IN_JSON, _MOST_PRINTED = 100, 5
+
+
+def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
+    from faceviz.workflows.study.disagreements import disagreements, sole_errors
+
+    def measured(row: "Row") -> dict[str, Any]:
+        entry = {name: value for name, value in row.as_json().items() if name not in ("method", "yaw")}
+        return entry | {"threshold": _own_threshold(evaluation, row)}
+
+    if len(summary.rows) == 1:
+        return measured(summary.rows[0]) | {"distances": evaluation.study.distances}
+    pairs = summary.differences
+    counts = [map(len, sole_errors(evaluation, summary, pair)) for pair in pairs]
+    return {
+        "systems": [{"name": row.method} | measured(row) for row in summary.rows],
+        "differences": [
+            pair._asdict() | {"only_first_wrong": first, "only_second_wrong": second}
+            for pair, (first, second) in zip(pairs, counts, strict=True)
+        ],
+        "disagreements": [
+            each._asdict() | {name: _strict(getattr(each, name)) for name in ("first_score", "second_score")}
+            for pair in pairs
+            for each in disagreements(evaluation, summary, pair, _MOST_IN_JSON)
+        ],
+        "distances": evaluation.study.distances,
+    }
+
+
+def print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
+    from faceviz.figures.report_tables import measures
+
+    side = "a distance at or below" if evaluation.study.distances else "a score at or above"
+    if len(summary.rows) == 1:
+        accepts = f"{_own_threshold(evaluation, summary.rows[0]):.6g} (accept {side} it)"
+        for name, value in (measures(summary.rows[0], intervals=True) | {"Threshold": accepts}).items():
+            print(f"{name:20}{value}")
+        return
+    shown = ["EER", "95% interval", "Threshold", "AUC", "FRR at 1% FAR", "Cllr", "Genuine", "Impostor", "Failed"]
+    rows = {row.method: measures(row) | {"Threshold": f"{_own_threshold(evaluation, row):.6g}"} for row in summary.rows}
+    print_table([["System", *shown], *([name, *map(row.__getitem__, shown)] for name, row in rows.items())])
+    if summary.differences:
+        _print_differences(evaluation, summary)
+
+
+def _print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
+    from faceviz.figures.report_tables import DIFFERENCE_HEADINGS, difference_cells
+    from faceviz.workflows.study.disagreements import disagreements, sole_errors
+
+    rows = [["Paired, B − A", *DIFFERENCE_HEADINGS[1:], "Only A wrong", "Only B wrong"]]
+    for pair in summary.differences:
+        counts = (f"{len(errors):,}" for errors in sole_errors(evaluation, summary, pair))
+        rows.append([f"{pair.second} − {pair.first}", *difference_cells(pair)[1:], *counts])
+    print()
+    print_table(rows)
+    pair = summary.differences[0]
+    rows = [["Trial", "Kind", pair.first, pair.second, "Wrong"]]
+    for each in disagreements(evaluation, summary, pair, _MOST_PRINTED):
+        scores = (f"{score:.6g}" for score in (each.first_score, each.second_score))
+        rows.append([each.trial, "genuine" if each.genuine else "impostor", *scores, each.wrong])
+    if rows[1:]:
+        print(f"\nWhere {pair.first} and {pair.second} disagree. --report lists every such trial.")
+        print_table(rows)
+
+
+def _own_threshold(evaluation: "Evaluation", row: "Row") -> float:
+    """The threshold is in the file's units, so that the user can hand it to her system."""
+    threshold = row.threshold or 0.0
+    return 0.0 - threshold if evaluation.study.distances else threshold
+
+
+def _strict(score: float) -> float | None:
+    """JSON has no infinity."""
+    return score if abs(score) < float("inf") else None
