@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import is_label, parse_label, tidy_name
+from faceviz.storage.data_sets.cells import SUMMARY_WORDS, is_label, parse_label, parse_score, tidy_name
 from faceviz.storage.data_sets.entries import Entry
 from faceviz.storage.grids import Line, read_grids
 
 # A person and the number of their photo, or else the photo's name.
 Side: TypeAlias = tuple[str, int] | str
 
-_COUNT = re.compile(r"(\d{1,9})([.,]0)?")
+_COUNT = re.compile(r"\d{1,9}([.,]0+)?|\d(\.\d+)?[eE]\+?0?\d")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{1,4}$")
 _FORMS = "Write `name 1 2`, `name 1 other 2`, or two photos and 1 or 0."
 
@@ -114,7 +114,7 @@ def _spellings(line: Line) -> Iterator[list[str]]:
 
 
 def _count(cell: str) -> int:
-    return int(match[1]) if (match := _COUNT.fullmatch(cell)) else 0
+    return round(parse_score(cell)) if _COUNT.fullmatch(cell) else 0
 
 
 def _counts(line: Line) -> list[int]:
@@ -138,7 +138,7 @@ def _pair(line: Line) -> ListedPair | None:
 
 
 def _required(path: Path, line: Line) -> ListedPair:
-    if pair := _pair(line):
+    if line.cells[0].lower() not in SUMMARY_WORDS and (pair := _pair(line)):
         return pair
     raise InputError(f"{path}: line {line.number} is not a pair. {_FORMS}")
 

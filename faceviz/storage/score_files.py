@@ -146,8 +146,12 @@ class _File:
             name: column for name, column in scores.items() if columns[1:] and not np.isnan(column).all()
         } or scores
         names = tuple(texts[at] for at in layout.names * is_named)
+        systems = None if layout.system is None else texts[layout.system]
+        if systems and systems.values[1:] and (reason := _why_pooled(layout, systems, genuine)):
+            warnings.append(f"{self.path}: the trials of {some(systems.values, 3)} are pooled, since {reason}.")
+            layout, systems = replace(layout, system=None), None
         trials = Trials(self.path, scores, genuine, people, names, reading=str(layout), warnings=tuple(warnings))
-        return trials, None if layout.system is None else texts[layout.system]
+        return trials, systems
 
     def _is_label(self, layout: Layout, texts: dict[int, Texts], same: np.ndarray, warnings: list[str]) -> bool:
         """Tell SpeechBrain's `enrol test label score` from bob's `claimed real probe score`."""
@@ -223,14 +227,24 @@ def _by_system(trials: Trials, systems: Texts | None) -> Iterator[Trials]:
     """A column such as `method` parts the rows into systems."""
     if systems is None or len(systems.values) < 2:
         yield trials
-    elif len(systems.values) > MOST_SYSTEMS:
-        pooled = f"{trials.path}: names over {MOST_SYSTEMS} systems ({some(systems.values, 3)}), so they are pooled."
-        yield replace(trials, warnings=(*trials.warnings, pooled))
-    else:
-        for code, system in enumerate(systems.values):
-            part, name = trials[systems.codes == code], system or "unnamed"
-            scores = {f"{name} {title}" if len(part.scores) > 1 else name: own for title, own in part.scores.items()}
-            yield replace(part, scores=scores)
+        return
+    for code, system in enumerate(systems.values):
+        part, name = trials[systems.codes == code], system or "unnamed"
+        scores = {f"{name} {title}" if len(part.scores) > 1 else name: own for title, own in part.scores.items()}
+        yield replace(part, scores=scores)
+
+
+def _why_pooled(layout: Layout, systems: Texts, genuine: np.ndarray) -> str:
+    assert layout.system is not None
+    if len(systems.values) > MOST_SYSTEMS:
+        return f"there are over {MOST_SYSTEMS}"
+    if layout.is_labelled and any(
+        len(np.unique(systems.codes[kind])) < len(systems.values) for kind in (genuine, ~genuine)
+    ):
+        return "one lacks genuine or impostor trials"
+    if layout.title(layout.system).lower() == "model" and not layout.names:
+        return "they may be enrolled people. If they are systems, call the column method"
+    return ""
 
 
 def _with_system_names(files: list[list[Trials]]) -> list[Trials]:

@@ -211,7 +211,7 @@ class Sample:
             return False
         if known > 1:
             return "label" in map(plain_name, cells) or not any(map(_is_fraction, cells))
-        fits = len(cells) in (self.width, self.width - 1) if self.grid.delimiter is None else len(cells) >= self.width
+        fits = len(cells) == self.width if self.grid.delimiter is None else len(cells) >= self.width
         return fits and not any(map(_is_value, cells))
 
     def _by_names(self, layout: Layout, finds_label: bool) -> Layout:

@@ -69,6 +69,7 @@ def test_a_title_a_repeated_header_and_empty_scores(tmp_path):
         "Genuine scores\n0,5\n1,5\n#N/A\n",
         "score;photo\n0,5;1\n1,5;2\n;3\n",
         "a b,0.5\na c,1.5\na d,nan\n",
+        "Scores\na 0.5\nb 1.5\nc nan\n",
         "1,0.5\n2,1.5\n3,nan\n",
     ],
 )
@@ -200,6 +201,18 @@ def test_systems_come_side_by_side(tmp_path, texts):
     read = read_scores(*(saved(tmp_path, text, f"{name}.csv") for name, text in texts.items()))
     assert {name: scores.round(3).tolist() for name, scores in read.scores.items()} == {"A": [0.9, 0.2], "B": [7, 3]}
     assert (read.genuine.tolist(), read.warnings) == ([True, False], ())
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("model,label,score\nann,1,0.9\nann,0,0.2\nbob,1,0.8\nbob,0,0.1\n", "call the column method"),
+        ("method,label,score\nlive,1,0.9\nprint,0,0.2\nlive,1,0.8\nmask,0,0.1\n", "one lacks"),
+    ],
+)
+def test_a_column_that_may_not_name_systems_is_pooled_with_a_warning(tmp_path, text, said):
+    read = read_scores(saved(tmp_path, text))
+    assert (only(read).tolist(), said in read.warnings[0]) == ([0.9, 0.2, 0.8, 0.1], True)
 
 
 def test_systems_that_contradict_each_other_or_lack_labels_are_refused(tmp_path):

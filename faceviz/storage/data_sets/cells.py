@@ -54,7 +54,7 @@ def parse_score(cell: str) -> float:
     if cell.lower() in _FAILURES:
         return math.nan
     try:
-        return float(cell.replace(",", ".").replace("−", "-").replace("_", " "))
+        return float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-").replace("_", " "))
     except ValueError:
         raise ValueError(f"has {cell[:40]!r} where a score is expected") from None
 
