@@ -119,9 +119,10 @@ class _Columns:
         table = np.loadtxt(lines, fields, delimiter=layout.grid.delimiter, comments=None, quotechar='"', ndmin=1)
         if '"' in text and len(table) != sum(map(bool, lines)):
             raise ValueError  # A quote has swallowed lines.
-        found = {at: array("i", map(codes.__getitem__, table[f"f{at}"].tolist())) for at, codes in self.texts.items()}
+        cells = {at: map(codes.__getitem__, table[f"f{at}"].tolist()) for at, codes in self.texts.items()}
+        found = {at: np.fromiter(numbers, np.intc, len(table)) for at, numbers in cells.items()}
         for at, codes in self.texts.items():
-            codes.column += found[at]
+            codes.column.frombytes(found[at].tobytes())
         for at, column in self.scores.items():
             scores = table[f"f{at % layout.width}"]
             column.frombytes(scores.tobytes())

@@ -32,6 +32,8 @@ _TRIALS = (
 )
 _NEITHER = r"|unnamed:_0|index|id|fold|.*(yaw|age|time|threshold|quality|_id)"
 _ANSWERS = "verdict|verified|accepted|correct|(y_)?pred.*"
+# Only a matrix of scores is wider, so no more columns than this are looked at.
+_MOST_COLUMNS = 256
 _LONE_NUMBER = re.compile(r"\s*([-+−]?\d+(,\d+)?([eE][-+]?\d+)?|[^,]*)\s*")
 
 
@@ -140,7 +142,8 @@ class Sample:
         self.width = len(self.header) or self.width
         self.chosen_scores, self.chosen_label = chosen.places(grid.path, self.header, self.width)
         self.names = [plain_name(cell) for cell in self.header]
-        cells = [[line.cells[at] for line in self.body if any(line.cells[at : at + 1])] for at in range(self.width)]
+        seen = range(min(self.width, _MOST_COLUMNS))
+        cells = [[line.cells[at] for line in self.body if any(line.cells[at : at + 1])] for at in seen]
         self.numeric = [at for at, column in enumerate(cells) if _most(_is_score, column)]
         self.fractional = [at for at in self.numeric if any(map(_is_fraction, cells[at]))]
         labels = [at for at, column in enumerate(cells) if _most(is_label, column, 0.75) and at not in self.fractional]
@@ -150,6 +153,8 @@ class Sample:
     def layout(self) -> Layout:
         """Find all the roles that can be found. The caller says which it needs."""
         layout = Layout(self.grid, self.width, self.start, self.header, self.chosen_scores, self.chosen_label)
+        if self.width > _MOST_COLUMNS and not self._named(*_SCORES):
+            return layout
         with_names = self.header and not _is_counted(self.header)
         layout = (self._by_names if with_names else self._by_content)(layout, finds_label=not self.chosen.label)
         return replace(layout, doubts=tuple(self.doubts))
@@ -157,12 +162,13 @@ class Sample:
     def list_layout(self) -> Layout:
         scores, is_matrix = self.chosen_scores or tuple(self._named(*_SCORES)[:1]), False
         if not scores and self.numeric:
-            last, is_all_numbers = self.numeric[-1], len(self.numeric) == self.width
-            is_block = len(self.fractional) > 2 and self.fractional == [*range(self.fractional[0], self.width)]
+            seen = min(self.width, _MOST_COLUMNS)
+            last, is_all_numbers = self.numeric[-1], len(self.numeric) == seen
+            is_block = len(self.fractional) > 2 and self.fractional == [*range(self.fractional[0], seen)]
             if self.width > 1 and is_all_numbers and len(self.body) == 1:
                 scores, is_matrix = (0,), True
-            elif is_block and self.fractional[0] < 2:
-                scores, is_matrix = (self.fractional[0],), True
+            elif (is_block and self.fractional[0] < 2) or self.width > seen:
+                scores, is_matrix = (self.fractional[0] if is_block else self.numeric[0],), True
                 self._doubt("is a matrix, so every number is read as a score. To read one column, give --column")
             else:
                 scores = (self.fractional[0] if len(self.fractional) == 1 else last,)
@@ -207,7 +213,7 @@ class Sample:
         return lacks_only_score or any(map(_is_value, cells))
 
     def _names_columns(self, cells: list[str]) -> bool:
-        if len(cells) > 1000 or not (known := _known(cells)):
+        if len(cells) > 20 * _MOST_COLUMNS or not (known := _known(cells)):
             return False
         if known > 1:
             return "label" in map(plain_name, cells) or not any(map(_is_fraction, cells))

@@ -162,6 +162,11 @@ def test_a_list_of_any_shape_gives_all_its_scores_and_no_others(tmp_path, text, 
     assert [warning in each for each in read.warnings] == [True] * bool(warning)
 
 
+def test_a_long_row_is_a_list(tmp_path):
+    path = saved(tmp_path, ",".join(map(str, range(1, 20_000))))
+    assert only(read_scores(path, path)).tolist() == [*range(1, 20_000)] * 2
+
+
 def test_a_lists_total_is_refused_and_a_histogram_warns(tmp_path):
     genuine = saved(tmp_path, "0.5\n0.7\n0.6\n")
     with pytest.raises(InputError, match="last line is a mean"):

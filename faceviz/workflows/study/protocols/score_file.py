@@ -26,7 +26,7 @@ class ScoreFile(Protocol):
             raise InputError("No score file is chosen. Choose one.")
         read = read_scores(*paths, trial_list=study.pair_list, chosen=study.chosen_columns, progress=progress)
         self.warnings += read.warnings
-        files, is_alone = " and ".join(path.name for path in paths), len(read.scores) == 1
+        files, is_alone = (", " if paths[2:] else " and ").join(path.name for path in paths), len(read.scores) == 1
         for name, scores in read.scores.items():
             if study.distances:
                 np.negative(scores, out=scores)
