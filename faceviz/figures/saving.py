@@ -56,11 +56,11 @@ def saved_figure(
 def save_figure(path: Path, figure: Figure) -> None:
     if path.suffix.lower() not in (".pdf", ".svg", ".png"):
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
-    content = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
+    file = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
     with _print_style():
-        figure.savefig(content, format=path.suffix[1:].lower(), dpi=200)
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
     with replacing(path) as temporary:
-        temporary.write_bytes(content.getvalue())
+        temporary.write_bytes(file.getvalue())
 
 
 @contextlib.contextmanager

@@ -101,7 +101,7 @@ class _Columns:
 
     def _warnings(self) -> Iterator[str]:
         for doubt, line in (
-            ("has a comma, which is read as a decimal mark", self._lone_comma_line),
+            ("has a comma, which without --label-column 1 is read as a decimal mark", self._lone_comma_line),
             ("looks like a trial but starts with #, so it is left out", self._commented_line),
         ):
             if line:

@@ -107,7 +107,7 @@ class _File:
         raise unreadable(self.grids[0], _FORMATS if needs_labels else "With a trial list, write: enrol test score")
 
     def trial_list(self) -> Trials:
-        layout = find_layout(self.grids, self.chosen, lambda found: found.label is not None and found.names)
+        layout = find_layout(self.grids, self.chosen, lambda found: found.label is not None and found.names, False)
         if layout is None:
             raise InputError(f"{self.path}: is not a trial list. Write each line as: enrol test target|nontarget")
         return self.read(replace(layout, scores=(), system=None), True)[0]
@@ -183,7 +183,7 @@ def _as_lists(*files: _File) -> Trials | None:
     for file in files:
         layout = part = None
         try:
-            if not file.chosen.has_no_label and not has_lone_numbers(file.grids):
+            if not (file.chosen.has_no_label if file.chosen.label else has_lone_numbers(file.grids)):
                 layout = find_layout(file.grids, file.chosen, lambda found: found.scores and found.is_labelled)
             part = file.read(layout, False)[0] if layout and not (says_kinds and layout.people) else None
         except InputError as error:
@@ -214,6 +214,7 @@ def _as_lists(*files: _File) -> Trials | None:
     return Trials(first.path, scores, genuine, reading=reading, warnings=(*first.warnings, *second.warnings, *warnings))
 
 
+@np.errstate(all="ignore")
 def _differ_in_scale(*lists: Floats) -> bool:
     samples = [sample[np.isfinite(sample)] for sample in (scores[:: len(scores) // 10**4 + 1] for scores in lists)]
     if min(map(len, samples)) < 3:

@@ -23,6 +23,8 @@ _LABELS = (
 )
 _SYSTEMS = "method|system|algorithm|matcher|model(_name)?"
 _PEOPLE = ((BOB_CLAIMED, BOB_REAL), ("claimed_id", "real_id"), ("claimed", "real"))
+_WHO = "(subject|person|speaker|identity)(_?id)?"
+_OTHER_PEOPLE = (f"{_WHO}_?[1a]|(gallery|enroll?|ref|reference)_{_WHO}", f"{_WHO}_?[2b]|(probe|test)_{_WHO}")
 _SIDE = "(file|file_?name|path|image|img|photo|face|utt|utterance|name|id)"
 _TRIALS = (
     ("bio_ref_(key|template_id)", "probe_(key|template_id)"),
@@ -80,10 +82,16 @@ class Layout:
         return ", ".join(f"{role} from {columns(places)}" for role, places in found.items() if places)
 
 
-def find_layout(grids: list[Grid], chosen: Columns, suits: Callable[[Layout], object]) -> Layout | None:
+def find_layout(
+    grids: list[Grid], chosen: Columns, suits: Callable[[Layout], object], has_scores: bool = True
+) -> Layout | None:
     """Return the layout of the likeliest grid that has one which suits."""
-    layouts = (sample.layout() for sample in _having(grids, chosen))
-    return next(filter(suits, layouts), None)
+    for sample in _having(grids, chosen):
+        if suits(layout := sample.layout(has_scores)):
+            return layout
+        if 1 < min(sample.width, _MOST_COLUMNS) == len(sample.numeric):
+            break  # Another separator could only cut these numbers in two.
+    return None
 
 
 def find_list_layout(grids: list[Grid], chosen: Columns) -> Layout:
@@ -150,13 +158,13 @@ class Sample:
         both = [at for at in labels if len({parse_label(cell) for cell in cells[at] if is_label(cell)}) > 1]
         self.label_like, self.labels = labels, both or labels
 
-    def layout(self) -> Layout:
+    def layout(self, has_scores: bool) -> Layout:
         """Find all the roles that can be found. The caller says which it needs."""
         layout = Layout(self.grid, self.width, self.start, self.header, self.chosen_scores, self.chosen_label)
         if self.width > _MOST_COLUMNS and not self._named(*_SCORES):
             return layout
         with_names = self.header and not _is_counted(self.header)
-        layout = (self._by_names if with_names else self._by_content)(layout, finds_label=not self.chosen.label)
+        layout = self._by_names(layout) if with_names else self._by_content(layout, has_scores)
         return replace(layout, doubts=tuple(self.doubts))
 
     def list_layout(self) -> Layout:
@@ -165,8 +173,12 @@ class Sample:
             seen = min(self.width, _MOST_COLUMNS)
             last, is_all_numbers = self.numeric[-1], len(self.numeric) == seen
             is_block = len(self.fractional) > 2 and self.fractional == [*range(self.fractional[0], seen)]
-            if self.width > 1 and is_all_numbers and len(self.body) == 1:
+            is_row = len(self.body) == 1 and self.width > 1 and (is_all_numbers or len(self.numeric) > 2)
+            if is_row and not (is_block and self.fractional[0]):
                 scores, is_matrix = (0,), True
+            elif is_row and not self.header and is_all_numbers:
+                scores, is_matrix = (0,), True
+                self._doubt("starts with a whole number, which is read as a score. If it is an index, remove it")
             elif (is_block and self.fractional[0] < 2) or self.width > seen:
                 scores, is_matrix = (self.fractional[0] if is_block else self.numeric[0],), True
                 self._doubt("is a matrix, so every number is read as a score. To read one column, give --column")
@@ -194,7 +206,16 @@ class Sample:
             return header, rows.index(header) + 1
         # Above a table of bare numbers, any row with a word in it is a title, even `Run 3`.
         is_bare = all(_is_score(cell) for line in later_rows(rows) for cell in line.cells)
-        is_data = (lambda cells: all(map(_is_score, cells))) if is_bare and self.width == 1 else self._holds_values
+        has_scores = any(_is_fraction(cell) for line in later_rows(rows) for cell in line.cells[:_MOST_COLUMNS])
+
+        def is_data(cells: list[str]) -> bool:
+            if is_bare and self.width == 1:
+                return all(map(_is_score, cells))
+            if has_scores and len(cells) == self.width:
+                return any(map(_is_score, filter(None, cells)))
+            lacks_only_score = self.grid.delimiter is not None and 1 < len(cells) == self.width - 1
+            return lacks_only_score or any(map(_is_value, cells))
+
         first = next((at for at, line in enumerate(rows) if is_data(line.cells)), 0)
         if first + 1 < len(rows) and _is_counted(cells := rows[first].cells) and len(cells) == self.width:
             # pandas numbers the columns that have no name.
@@ -203,14 +224,13 @@ class Sample:
             if any(_most(_has_point, [line.cells[at] for line in rows[first + 1 :]], 0.9) for at in (0, -1)):
                 self._doubt(f"line {rows[first].number} is read as pandas' header. If it is a trial, write 0 as 0.0")
                 return rows[first], first + 1
+            others = [parse_score(line.cells[-1]) for line in rows[first + 1 :] if _is_score(line.cells[-1])]
+            if len(others) > 4 and min(others) > int(cells[-1]):
+                self._doubt(f"line {rows[first].number} is read as a trial. If it is pandas' header, remove it")
         if first and len(rows[first - 1].cells) == self.width:
             self._doubt(f"line {rows[first - 1].number} is read as the header. Call the score's column score")
             return rows[first - 1], first
         return None, first
-
-    def _holds_values(self, cells: list[str]) -> bool:
-        lacks_only_score = self.grid.delimiter is not None and 1 < len(cells) == self.width - 1
-        return lacks_only_score or any(map(_is_value, cells))
 
     def _names_columns(self, cells: list[str]) -> bool:
         if len(cells) > 20 * _MOST_COLUMNS or not (known := _known(cells)):
@@ -220,12 +240,14 @@ class Sample:
         fits = len(cells) == self.width if self.grid.delimiter is None else len(cells) >= self.width
         return fits and not any(map(_is_value, cells))
 
-    def _by_names(self, layout: Layout, finds_label: bool) -> Layout:
+    def _by_names(self, layout: Layout) -> Layout:
         people = next((found for pair in _PEOPLE if (found := self._each(pair))), ())
         names = next((found for patterns in _TRIALS if (found := self._each(patterns))), ())
         label, scores = layout.label, layout.scores
-        if finds_label:
+        if not self.chosen.label:
             label = self._named_label(people, taken=(*scores, *names))
+        if label is None:
+            people = people or self._each(_OTHER_PEOPLE)
         taken = {label, *people, *names}
         free = [at for at in self.numeric if at not in taken and not re.fullmatch(_NEITHER, self.names[at])]
         if not scores:
@@ -253,13 +275,13 @@ class Sample:
             self._doubt(f"{self.header[possible[0]]!r} is read as the label. To read another, give --label-column")
         return self._only_label(possible)
 
-    def _by_content(self, layout: Layout, finds_label: bool) -> Layout:
+    def _by_content(self, layout: Layout, has_scores: bool) -> Layout:
         places = [at for at in range(bool(self.header and not self.header[0]), self.width) if at != layout.label]
         whole = [at for at in self.numeric if at in places and at not in self.labels][-1:]
         if self.width == 2 and not whole and self.numeric[-1:] == [1] and layout.label != 1:
             whole = [1]
-        scores = layout.scores or tuple([at for at in self.fractional if at in places] or whole)
-        labels = [at for at in self.labels if at in places and at not in scores] if finds_label else []
+        scores = layout.scores or tuple([at for at in self.fractional if at in places] or whole * has_scores)
+        labels = [at for at in self.labels if at in places and at not in scores] if not self.chosen.label else []
         last = self.width - 1
         people = {4: (0, 1), 5: (0, 2)}.get(self.width, ()) if layout.label is None and not self.header else ()
         people = () if len(self.fractional) == self.width else people
@@ -268,7 +290,9 @@ class Sample:
         rest = [at for at in places if at != label and at not in scores]
         words = [at for at in rest if at not in self.numeric]
         plain = replace(layout, scores=scores, label=label, names=tuple(rest if len(rest) == 2 else words[-2:]))
-        if not is_bob:
+        if scores[1:] and not layout.scores and (labels or not is_bob):
+            self._doubt("has no header, so each column of fractions is read as a system. To read one, give --column")
+        if not (is_bob and has_scores):
             return plain
         otherwise = plain if labels and scores else None
         return replace(layout, scores=(last,), people=people, names=(last - 3, last - 1), otherwise=otherwise)

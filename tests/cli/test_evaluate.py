@@ -167,7 +167,7 @@ def test_too_small_a_set_is_refused(faceviz_command, tmp_path, heads):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "line 1 is not a header"),
+        ("", "holds no pairs"),
         ("1\na 1 2\n\na 1 b\n", "line 4 is not a pair"),
         ("2 1\na 1 2\na 1 b 1\n", "promises 4"),
     ],

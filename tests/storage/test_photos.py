@@ -183,7 +183,7 @@ def test_arrays_of_any_usual_kind(picture, convert):
 
 
 @pytest.mark.parametrize(
-    "array", [np.zeros(5), np.zeros((3, 40, 40)), np.zeros((0, 4)), np.full((4, 4), np.nan), -np.ones((4, 4))]
+    "array", [np.zeros(5), np.zeros((7, 40, 40)), np.zeros((0, 4)), np.full((4, 4), np.nan), -np.ones((4, 4))]
 )
 def test_arrays_that_are_no_photo_are_refused(array):
     with pytest.raises(InputError, match=r"^the array: "):

@@ -133,6 +133,7 @@ def test_blocks_keep_every_line_and_its_number(tmp_path, monkeypatch):
         ",0,1\n0,1,0.9\n1,0,0.25\n2,1,0.5\n",
         '"label" "score"\n"1" 1 0.9\n"2" 0 0.25\n"3" 1 0.5\n',
         "Run of 3 May\n\nsame;0,9\ndifferent;0,25\nsame;0,5\n",
+        "same,score\nsame,0.9\ndiff,0.25\nsame,0.5\n",
         "1 0,9\n0 0,25\n1 0,5\n",
     ],
 )
@@ -147,6 +148,7 @@ def test_other_tools_layouts_read_as_the_clean_one(tmp_path, text):
     [
         ("0.5 1.5 2.5 3.5 4.5 5.5\n", ""),
         ("0.5,1.5,2.5,3.5,4.5,5.5", ""),
+        ("0,5;1,5;2,5;3,5;4,5;5,5", ""),
         ("0.5 1.5 2.5\n3.5 4.5 5.5\n", "is a matrix"),
         (",0,1,2\n0,0.5,1.5,2.5\n1,3.5,4.5,5.5\n", "is a matrix"),
         ("0\n0.5\n1.5\n2.5\n3.5\n4.5\n5.5\n", "pandas' header"),
@@ -160,6 +162,11 @@ def test_a_list_of_any_shape_gives_all_its_scores_and_no_others(tmp_path, text, 
     read = read_scores(saved(tmp_path, text), saved(tmp_path, "-1\n", "b.txt"))
     assert only(read).tolist() == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, -1]
     assert [warning in each for each in read.warnings] == [True] * bool(warning)
+
+
+def test_numbers_may_name_trials(tmp_path):
+    read = read_scores(saved(tmp_path, "7 20 0.9\n8 30 0.1\n"), trial_list=saved(tmp_path, "8 30 0\n7 20 1\n", "t"))
+    assert (only(read).tolist(), read.genuine.tolist()) == ([0.9, 0.1], [True, False])
 
 
 def test_a_long_row_is_a_list(tmp_path):
