@@ -153,7 +153,7 @@ def test_score_keeps_every_row_in_order(faceviz_command, heads, tmp_path):
     assert run.status == 0
     assert "2 scored" in run.err
     assert "3 failed" in run.err
-    assert [(row["probe"], row["label"]) for row in rows] == [(probe, "007") for probe in probes]
+    assert [(row["Probe"], row["Label"]) for row in rows] == [(probe, "007") for probe in probes]
     assert float(rows[0]["wiam"]) == faceviz.compare(heads.front, heads.turned).scores["wiam"].score
     assert (rows[4]["verdict"], rows[4]["error"]) == ("different", "")
     assert float(rows[4]["log10_lr"]) < 0
