@@ -45,14 +45,15 @@ def show_sweep(results: Results, as_json: bool, report: Path | None, with_faces:
     names, (first, summary) = titles(_runs(results)), results[0]
     tell_warnings(list(dict.fromkeys(warning for each, _ in results for warning in each.warnings)))
     tell_skipped(first.faces.skipped if first.faces else ())
+    understood = first.faces.data.understood if first.faces else ""
     if as_json:
         runs = [
             {"name": name, "settings": each[0].study.settings.as_json()} | rows_json(*each)
             for name, each in zip(names, results, strict=True)
         ]
-        print_json({"runs": runs, "differences": _differences(results, names), "protocol": first.protocol})
+        print_json({"runs": runs, "differences": _differences(results, names), "protocol": first.protocol, "understood": understood})
     else:
-        print(first.protocol, "Equal error rates:", sep="\n\n")
+        print(first.protocol, understood, "\nEqual error rates:", sep="\n")
         lines = (
             [row.method, yaw_name(row.yaw, row.either_side)]
             + [

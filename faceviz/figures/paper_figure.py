@@ -79,7 +79,7 @@ class PaperFigure:
         numbers, study = numbers_path(path), self.evaluation.study
         photos = [item.entry.path for item in self.evaluation.faces.items] if self.evaluation.faces else []
         for output in (path, numbers):
-            refuse_to_overwrite(output, filter(None, (study.source, study.companion, study.pair_list, *photos)))
+            refuse_to_overwrite(output, filter(None, (*study.score_files, study.pair_list, *photos)))
         save_figure(path, self.drawn())
         write_table(numbers, ["series", "yaw", *_COLUMNS[self.kind]], list(self._numbers()))
 

@@ -60,8 +60,11 @@ def require_figure_name(path: Path) -> None:
 
 def save_figure(path: Path, figure: Figure) -> None:
     require_figure_name(path)
-    with _print_style(), replacing(path) as temporary:
-        figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=200)
+    file = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
+    with _print_style():
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
+    with replacing(path) as temporary:
+        temporary.write_bytes(file.getvalue())
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ from faceviz.gui.study_controller import StudyController
 from faceviz.gui.workspace.saved_pair import restored_pair, saved_pair
 from faceviz.storage.corrections import Correction
 from faceviz.storage.workspaces.attachments import digest_of
-from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, Workspace
+from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, SavedRuns, Workspace
 from faceviz.storage.workspaces.recent import remember_workspace
 from faceviz.workflows.study.run_list import RunList
 from faceviz.workflows.study.settings import Study
@@ -121,7 +121,8 @@ class WorkspaceController(QObject):
             self._mark_saved(path, workspace, pair, study)
             self._was_relocated, self._awaited = was_relocated, study if study.source else None
             self.lacks_files = bool(missing)
-            if lacking := [link for link in missing if link in (workspace.study.source, workspace.study.companion)]:
+            needed = replace(workspace, runs=SavedRuns(), gallery=None).links
+            if lacking := [link for link in missing if link in needed and link.kind not in ("photo", "model")]:
                 remedy = "Choose Locate missing files in the File menu."
                 self.study.report(InputError(f"{lacking[0].path}: this {lacking[0].kind} is missing. {remedy}"))
             elif study.source:

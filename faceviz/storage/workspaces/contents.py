@@ -100,6 +100,10 @@ class SavedStudy:
     model: SavedModel = None
     evaluated: bool = False
     corrections: Mapping[Digest, Correction] = field(default_factory=dict)
+    pair_list: SavedFile = field(default=None, metadata=OPTIONAL)
+    more_scores: tuple[SavedFile, ...] = field(default=(), metadata=OPTIONAL)
+    columns: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
+    label_column: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -138,8 +142,14 @@ class Workspace:
             return saved and replace(saved, photo=change(saved.photo, "photo"))
 
         def of_study(study: SavedStudy) -> SavedStudy:
-            source, companion = change(study.source, "data set"), change(study.companion, "companion file")
-            return replace(study, source=source, companion=companion, model=change(study.model, "model"))
+            return replace(
+                study,
+                source=change(study.source, "data set"),
+                companion=change(study.companion, "companion file"),
+                model=change(study.model, "model"),
+                pair_list=change(study.pair_list, "companion file"),
+                more_scores=tuple(change(file, "score file") for file in study.more_scores),
+            )
 
         pair = self.pair
         pair = replace(
