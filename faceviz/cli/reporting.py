@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Summary
 
 
-def show_evaluation(evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False) -> "Summary":
+def show_evaluation(
+    evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False
+) -> "Summary":
     from faceviz.workflows.study.summary import summarise
 
     with progress_bar() as progress:

@@ -51,7 +51,14 @@ def show_sweep(results: Results, as_json: bool, report: Path | None, with_faces:
             {"name": name, "settings": each[0].study.settings.as_json()} | rows_json(*each)
             for name, each in zip(names, results, strict=True)
         ]
-        print_json({"runs": runs, "differences": _differences(results, names), "protocol": first.protocol, "understood": understood})
+        print_json(
+            {
+                "runs": runs,
+                "differences": _differences(results, names),
+                "protocol": first.protocol,
+                "understood": understood,
+            }
+        )
     else:
         print(first.protocol, understood, "\nEqual error rates:", sep="\n")
         lines = (

@@ -11,7 +11,7 @@ from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.study import train_step
-from faceviz.gui.pages.study.progress_strip import TimeLeft
+from faceviz.gui.progress_strip import TimeLeft
 from faceviz.storage import locations
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.corrections import Correction, read_correction

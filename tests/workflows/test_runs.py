@@ -95,6 +95,15 @@ def test_groups_share_one_threshold_and_a_trait_of_people_keeps_its_impostors_wi
     assert row.eer.low < row.eer.value == Roc.of(scores, genuine).equal_error.rate < row.eer.high
 
 
+def test_a_tables_other_columns_group_its_rows_and_name_their_photos(heads, tmp_path):
+    rows, people = vectors(8, 2, np.ones(16))
+    cells = ([f"p{p}", "ab"[p % 2], str(heads.front), *row] for p, row in zip(people, rows.tolist(), strict=True))
+    write_table(tmp_path / "set.csv", ["person", "Team", "source", *(f"f{n}" for n in range(16))], list(cells))
+    evaluation = evaluate(Study(tmp_path / "set.csv", settings=Settings(group_by="team")))
+    assert {row.group: row.genuine for row in summarise(evaluation).groups} == {"a": 4, "b": 4}
+    assert trial_subjects(evaluation, 0).probe.photo.name == str(heads.front)
+
+
 def test_an_overlay_keeps_each_runs_rows_and_pairs_the_trials_that_they_share(table):
     runs = [evaluated(Run(Study(table, settings=Settings(impostors=n))), None, Settings(), quiet) for n in (3, 100)]
     joined, summary = compared(runs, "cosine", quiet)

@@ -44,7 +44,9 @@ class Run:
         return alike == other.study and self.corrections == other.corrections
 
     def shares_data_with(self, study: Study) -> bool:
-        return all(getattr(self.study, name) == getattr(study, name) for name in ("source", "companion", "chosen_columns"))
+        return all(
+            getattr(self.study, name) == getattr(study, name) for name in ("source", "companion", "chosen_columns")
+        )
 
 
 def corrections_of(faces: FaceSet) -> dict[str, Correction]:

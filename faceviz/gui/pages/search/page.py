@@ -15,19 +15,19 @@ from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
 from faceviz.gui.pages.search.matches import Matches
-from faceviz.gui.pages.study import parts
-from faceviz.gui.pages.study.answer import StudyAnswer, counted
-from faceviz.gui.pages.study.progress_strip import ProgressStrip
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.transfers import local_paths
+from faceviz.gui.progress_strip import ProgressStrip
+from faceviz.gui.widgets import parts
 from faceviz.gui.widgets.boxes import above
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.headline import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.storage.data_sets.listing import is_photo
 from faceviz.workflows.search.ranking import answer, search_methods, story_methods
-from faceviz.workflows.wording import printable
+from faceviz.workflows.wording import counted, printable
 
 _GUIDE = """
 <p>Search ranks a gallery's people by their likeness to the probe, which is the same photo as on Compare. Drop a folder
@@ -50,7 +50,7 @@ class SearchPage(Page):
         self.setAcceptDrops(True)
         self.controller = controller = context.search
         probe = context.pair_actions.slots["probe"]
-        self.probe, self.answer = PhotoCard(context.pair, "probe", probe.open, probe.reset), StudyAnswer(self._words)
+        self.probe, self.answer = PhotoCard(context.pair, "probe", probe.open, probe.reset), Headline(self._words)
         self.matches, self.ranks = Matches(controller), ChartView("Each match's rank by each method")
         self.notices, self.progress = NoticeBoard(), ProgressStrip(controller, "Cancel the search")
         self.method = parts.Choice(self, "Method", controller.choose_method)

@@ -1,38 +1,10 @@
 """The page's headline and its note, worded from the study."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
-
-from faceviz.gui import style
 from faceviz.gui.study_controller import StudyController
-from faceviz.gui.widgets.canvas import Canvas, split_top
 from faceviz.workflows.study.results import FaceSet
-from faceviz.workflows.wording import degrees
+from faceviz.workflows.wording import counted, degrees
 
 Words = tuple[str, str]
-
-
-class StudyAnswer(Canvas):
-    def __init__(self, words: Callable[[], Words]) -> None:
-        super().__init__("Answer")
-        self.words = words
-
-    def refresh(self) -> None:
-        self.setAccessibleDescription(" ".join(self.words()))
-        self.update()
-
-    def draw(self, painter: QPainter) -> None:
-        headline, note = self.words()
-        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
-        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
-        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
-        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def has_poses(faces: FaceSet) -> bool:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from faceviz.gui.pages.study.parts import paragraph
 from faceviz.gui.widgets.controls import label
+from faceviz.gui.widgets.parts import paragraph
 from faceviz.storage.chosen_columns import NO_LABEL
 from faceviz.workflows.study.settings import Study
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from faceviz.gui.page import GAP, PageContext
 from faceviz.gui.pages.study.contact_sheet import ContactSheet, mark_of
-from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.people_table import PeopleTable, cell_of
 from faceviz.gui.pages.study.photo_editor import PhotoEditor
 from faceviz.gui.pages.study.skipped_list import SkippedList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
+from faceviz.gui.widgets.parts import Line, paragraph, row
 from faceviz.workflows.study.results import FaceSet, Item
 
 _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}

@@ -5,11 +5,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from faceviz.gui.pages.study.parts import Choice, Number, allow, row
 from faceviz.gui.pages.study.settings_form import SettingsForm
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
+from faceviz.gui.widgets.parts import Choice, Number, allow, row
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, RANGES
 from faceviz.workflows.wording import file_name

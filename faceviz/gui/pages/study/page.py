@@ -9,18 +9,19 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, Q
 
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
-from faceviz.gui.pages.study import parts
-from faceviz.gui.pages.study.answer import StudyAnswer, Words, data_words, train_words
+from faceviz.gui.pages.study.answer import Words, data_words, train_words
 from faceviz.gui.pages.study.data_step import DataStep
 from faceviz.gui.pages.study.evaluate_bar import EvaluateBar
 from faceviz.gui.pages.study.guide import GUIDE
-from faceviz.gui.pages.study.progress_strip import ProgressStrip
 from faceviz.gui.pages.study.results.view import ResultsView
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.pages.study.train_step import TrainStep
 from faceviz.gui.pages.study.welcome import Welcome
 from faceviz.gui.pair.transfers import Writer, local_paths
+from faceviz.gui.progress_strip import ProgressStrip
+from faceviz.gui.widgets import parts
 from faceviz.gui.widgets.controls import action, button, enable, fill, label
+from faceviz.gui.widgets.headline import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
 
 _STEPS = {"data": "Data", "train": "Train", "results": "Results"}
@@ -40,7 +41,7 @@ class StudyPage(Page):
         self._evaluation: object = None
         self._data_set: object = None
         self.sources = Sources(self, controller)
-        self.answer, self.notices = StudyAnswer(self._words), NoticeBoard()
+        self.answer, self.notices = Headline(self._words), NoticeBoard()
         self.steps = {
             key: action(
                 self, title, partial(self.show_step, key), f"Ctrl+{number}", short=f"{number}  {title}", checkable=True

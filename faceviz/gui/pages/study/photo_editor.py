@@ -13,10 +13,10 @@ from faceviz.engine.faces.turns import turn_of
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.page import PageContext
-from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.pages.study.people_table import cell_of, pose_words
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.notice_board import describe
+from faceviz.gui.widgets.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.widgets.photo_view import PhotoView
 from faceviz.storage.corrections import Correction
 from faceviz.storage.photos import read_photo

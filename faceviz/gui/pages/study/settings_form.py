@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.engine.methods import METHODS
 from faceviz.errors import InputError
-from faceviz.gui.pages.study.parts import Line, Number, allow, paragraph, row
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
+from faceviz.gui.widgets.parts import Line, Number, allow, paragraph, row
 from faceviz.workflows.study.settings import GROUPING, RANGES, Settings
 
 # Title, step and tip.

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.pages.study.columns_dialog import ColumnsDialog
-from faceviz.gui.pages.study.parts import row
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill
+from faceviz.gui.widgets.parts import row
 from faceviz.storage import locations
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.grids import TABLE_SUFFIXES

@@ -8,11 +8,11 @@ from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, PageContext
 from faceviz.gui.pages.study.convergence import FAMILIES, Convergence
-from faceviz.gui.pages.study.parts import Line, paragraph, row
 from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, label
+from faceviz.gui.widgets.parts import Line, paragraph, row
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from faceviz.gui import style
 from faceviz.gui.page import GAP
-from faceviz.gui.pages.study.parts import paragraph, row
 from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import Canvas, columns, fitted, rows
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button, label
+from faceviz.gui.widgets.parts import paragraph, row
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 

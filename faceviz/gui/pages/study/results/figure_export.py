@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
 
 from faceviz.figures.paper_figure import KINDS, WIDTHS, PaperFigure
 from faceviz.figures.report_tables import yaw_name
-from faceviz.gui.pages.study.parts import paragraph
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.notice_board import describe
+from faceviz.gui.widgets.parts import paragraph
 from faceviz.workflows.study.runs import Run, evaluated, titles
 from faceviz.workflows.wording import printable
 

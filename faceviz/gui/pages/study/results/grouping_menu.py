@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.errors import InputError
-from faceviz.gui.pages.study.parts import Choice, allow
 from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, fill
+from faceviz.gui.widgets.parts import Choice, allow
 from faceviz.gui.widgets.question import ask_for_text
 from faceviz.workflows.study.grouping import columns_of
 from faceviz.workflows.study.settings import numbers_in

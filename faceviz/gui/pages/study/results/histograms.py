@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from faceviz.engine.arrays import Floats
 from faceviz.figures.charts import Axis, Boxes, Chart, Layer, Line, Note
 from faceviz.gui.charts.view import Pointer
-from faceviz.gui.pages.study.answer import counted
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.state import KINDS, Point, ResultsState
 from faceviz.gui.pages.study.results.threshold_plot import ThresholdPlot
+from faceviz.workflows.wording import counted
 
 # Each side is 1 tall. However few trials a bar holds, it can be seen and hit.
 _TALLEST, _LEAST_BAR, _LEAST_TARGET, _BASE = 0.86, 0.015, 0.1, 0.006

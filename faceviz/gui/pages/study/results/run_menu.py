@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.errors import InputError
-from faceviz.gui.pages.study.parts import Choice, allow
 from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, enable, fill, refill
+from faceviz.gui.widgets.parts import Choice, allow
 from faceviz.gui.widgets.question import Role, ask, ask_for_text
 from faceviz.workflows.study.run_list import RunList
 from faceviz.workflows.study.runs import SWEEPS, swept, titles

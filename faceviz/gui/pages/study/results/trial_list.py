@@ -13,12 +13,12 @@ from faceviz.errors import InputError
 from faceviz.figures.patch_maps import display_grey
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import PageContext
-from faceviz.gui.pages.study.parts import Choice, paragraph, row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.gui.pages.study.results.trial_grid import Tile, TrialGrid
 from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import Choice, paragraph, row
 from faceviz.workflows.study.results import Item
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStack
 
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
-from faceviz.gui.pages.study.parts import row
 from faceviz.gui.pages.study.results import words
 from faceviz.gui.pages.study.results.cmc_plot import CmcPlot
 from faceviz.gui.pages.study.results.export import ReportExport
@@ -28,6 +27,7 @@ from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import row
 
 _PLOT_ENTRIES = {
     "scores": "Score distributions",

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from faceviz.engine.methods import is_oracle
 from faceviz.figures import report_tables
-from faceviz.gui.pages.study.answer import counted, has_poses
+from faceviz.gui.pages.study.answer import has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
-from faceviz.workflows.wording import number
+from faceviz.workflows.wording import counted, number
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.summary import Row

@@ -1,4 +1,4 @@
-"""Small widgets that the steps share, and the look of the standard ones that only this page uses."""
+"""Small widgets that Study and Search share, and the look of the standard ones that only they use."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

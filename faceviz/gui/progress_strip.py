@@ -4,11 +4,11 @@ import time
 
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
-from faceviz.gui.pages.study.parts import Line
 from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import RIGHT
 from faceviz.gui.widgets.controls import action, button, enable, label
+from faceviz.gui.widgets.parts import Line
 
 
 class TimeLeft:
