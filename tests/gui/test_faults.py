@@ -43,7 +43,8 @@ def in_a_thread(user):
 
 
 @pytest.mark.parametrize(
-    ("plant", "page"), list(zip((in_a_job, after_a_job, in_a_slot, in_a_thread), reversed(PAGES), strict=True))
+    ("plant", "page"),
+    list(zip((in_a_job, after_a_job, in_a_slot, in_a_thread, in_a_job), reversed(PAGES), strict=True)),
 )
 def test_a_fault_is_told_with_details_and_the_work_is_kept(user, plant, page, monkeypatch):
     user.controller.set_yaw("probe", 12, None)

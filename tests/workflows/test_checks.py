@@ -74,7 +74,11 @@ def test_a_hidden_cell_is_where_the_map_draws_it_and_scores_are_the_comparisons(
         if method == "wiam":
             crop, wanted = align(marked, probe.face, comparison.model.worlds.recipe.crop), (6 + 4 * 4, 6 + 8 * 4)
         else:
-            crop, wanted = without_border(comparison.joints[method].system.canvas.crop(marked, probe.face)), (32, 64)
+            system = comparison.joints[method].system
+            crop, wanted = (
+                without_border(system.canvas.crop(marked, probe.face)),
+                (4 * system.region, 8 * system.region),
+            )
         centre = [np.average(along, weights=crop) + 0.5 for along in np.indices(crop.shape)]
         assert centre == pytest.approx(wanted, abs=0.4)
 

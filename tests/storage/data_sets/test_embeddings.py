@@ -241,7 +241,7 @@ def test_named_features_are_listed_and_an_age_is_none_of_them(tmp_path):
     path = write(tmp_path / "set.csv", "person,age,a,b,c\n" + table("{person},3{n},{values}\n"))
     check(data_set := read_data_set(path))
     assert "person from column 1, 3 dimensions from columns a, b, c; 4 rows of 2 people" in data_set.understood
-    assert "not used: age" in data_set.warnings[0]
+    assert "unless you group by one: age" in data_set.warnings[0]
     write(path, "y,id,height,a,b,c\n" + table("1,{person},17{n},{values}\n"))
     assert "height among its dimensions" in read_data_set(path).warnings[1]
     check(read_data_set(path, chosen=Columns(("a", "b", "6"), "ID")))
