@@ -18,7 +18,7 @@ from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Encoding, System
 from faceviz.engine.methods.method import Cropped, Method, OnCurve, Plan, Style, Switch, TrainingSet
 from faceviz.engine.schemas import Json
-from faceviz.pools.tasks import OnFraction, run_tasks
+from faceviz.pools.tasks import OnFraction, run_watched
 
 if TYPE_CHECKING:
     from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
@@ -94,7 +94,8 @@ class SystemMethod(Method[System, Encoding]):
         tasks = [
             partial(_encode, trained, cut[at : at + _CROPS_PER_TASK]) for at in range(0, len(cut), _CROPS_PER_TASK)
         ]
-        coordinates, rows = map(np.vstack, zip(*run_tasks(tasks, on_fraction), strict=True))
+        # On threads: sending a large system to another process with each task would hold up the window.
+        coordinates, rows = map(np.vstack, zip(*run_watched(tasks, [1] * len(tasks), on_fraction), strict=True))
         first, second = np.searchsorted(photos, pairs.gallery), np.searchsorted(photos, pairs.probe)
         scores: dict[str, Floats] = {}
         for trials, everything in ((np.arange(len(first)), False), (in_full, True)):
@@ -149,6 +150,9 @@ def _fit(faces: "Faces", recipe: "SystemRecipe", seed: int, on_curve: OnCurve | 
     return train_system(faces, recipe, seed, report, on_fit)
 
 
-def _encode(trained: System, cropped: Sequence[tuple[Crops, Face]]) -> tuple[Floats, Floats]:
-    faces = [trained.encode(*each) for each in cropped]
+def _encode(trained: System, cropped: Sequence[tuple[Crops, Face]], on_fraction: OnFraction) -> tuple[Floats, Floats]:
+    faces = []
+    for done, each in enumerate(cropped, 1):
+        faces.append(trained.encode(*each))
+        on_fraction(done / len(cropped))
     return np.array([face.coordinates for face in faces]), np.array([face.descriptions[0].row for face in faces])
