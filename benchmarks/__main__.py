@@ -1,4 +1,4 @@
-"""Every speed figure beside its target. docs/speed.md has the method.
+"""Every speed figure beside its target. docs/reference/development.md has the method.
 
 python -m benchmarks DATA_DIR [NAME]...
 """
@@ -34,7 +34,7 @@ def main(
     if unknown := [name for name in names or () if name not in BENCHMARKS]:
         raise typer.BadParameter(f"{unknown[0]} is no benchmark. Choose from {', '.join(BENCHMARKS)}.")
     if absent := [name for name in ("london", "lfw") if not (data / name).is_dir()]:
-        raise typer.BadParameter(f"{data / absent[0]} is missing. See docs/development.md for the layout.")
+        raise typer.BadParameter(f"{data / absent[0]} is missing. See docs/reference/development.md for the layout.")
     print("| Name | Work | Measured | Target | Met |\n|---|---|---|---|---|")
     all_met = True
     for name in names or BENCHMARKS:

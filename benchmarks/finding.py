@@ -1,4 +1,4 @@
-"""Every figure in docs/finding-faces.md: `python -m benchmarks.finding DATA_DIR YUNET_FILE`."""
+"""How well the finders work: `python -m benchmarks.finding DATA_DIR YUNET_FILE`."""
 
 import argparse
 import time

@@ -42,7 +42,7 @@ def pytest_collection_modifyitems(items):
 def _shared(*parts):
     path = SHARED.joinpath(*parts)
     if not path.exists():
-        reason = f"needs shared/{'/'.join(parts)} beside the checkout (see docs/development.md)"
+        reason = f"needs shared/{'/'.join(parts)} beside the checkout (see docs/reference/development.md)"
         if os.environ.get("FACEVIZ_TEST_REQUIRE_SHARED"):
             pytest.fail(reason)
         pytest.skip(reason)

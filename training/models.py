@@ -16,7 +16,7 @@ from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, wi
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
-from faceviz.engine.methods import DEFAULT_PRESET, METHOD_NAMES, METHODS
+from faceviz.engine.methods import DEFAULT_PRESET, METHODS
 from faceviz.engine.methods.patch_rules import Tuned
 from faceviz.engine.model import Model
 from faceviz.pools.threads import thread_pool
@@ -104,7 +104,6 @@ def _build(
     provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
     save_model(resource("models", f"{name}.npz"), model, provenance)
     print(provenance)
-    _print_reference_table(model)
 
 
 def _train_system(recipe: SystemRecipe, pooled: list[Sample], apart: list[Sample]) -> System:
@@ -138,25 +137,6 @@ def _census(samples: list[Sample]) -> dict[str, dict[str, int]]:
     for sample in samples:
         people.setdefault(sample.source, []).append(sample.person)
     return {source: {"people": len(set(names)), "photos": len(names)} for source, names in people.items()}
-
-
-def _print_reference_table(model: Model) -> None:
-    """The card's table: EER in percent."""
-    for band in model.bands:
-        for kind, trials in band.references["wiam"].by_kind.items():
-            rates = [
-                f"{key} {100 * reference.by_kind[kind].equal_error.rate:.1f}"
-                for key, reference in band.references.items()
-                if kind in reference.by_kind and key in METHOD_NAMES
-            ]
-            print(
-                f"{band.low:g}–{band.high:g}°",
-                "turned" if band.gallery_turn[0] else "frontal",
-                kind,
-                f"{len(trials.genuine)} genuine",
-                *rates,
-                sep=" | ",
-            )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ MOST_PIXELS_ACROSS = 10**6
 OPTIONAL = {"optional": True}
 
 # In memory, a small value takes some thirty times the room of its text.
-_MOST_VALUES = 5 * 10**6
+MOST_VALUES = 5 * 10**6
 _DEEPEST = 17
 
 Json: TypeAlias = dict[str, Any]
@@ -30,8 +30,8 @@ Value = TypeVar("Value")
 
 def parse_json(data: bytes) -> Any:
     """Without NaN and infinity, which could not be written again."""
-    if len(data) > _MOST_VALUES and sum(map(data.count, b",[{")) > _MOST_VALUES:
-        raise ValueError(f"it holds over {_MOST_VALUES:,} values")
+    if len(data) > MOST_VALUES and sum(map(data.count, b",[{")) > MOST_VALUES:
+        raise ValueError(f"it holds over {MOST_VALUES:,} values")
     return json.loads(data, parse_float=_finite, parse_constant=_finite)
 
 

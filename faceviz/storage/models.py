@@ -1,4 +1,4 @@
-"""Model files. docs/formats.md describes the members."""
+"""Model files. docs/reference/formats.md describes the members."""
 
 import functools
 import os

@@ -1,4 +1,4 @@
-"""The note in a rendered head's PNG: its exact points, and how it was rendered. docs/formats.md describes it."""
+"""The note in a rendered head's PNG: its exact points, and how it was rendered. See docs/reference/formats.md."""
 
 import contextlib
 import json

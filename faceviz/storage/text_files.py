@@ -16,7 +16,7 @@ Blocks: TypeAlias = Callable[[], Iterator[str]]
 # The first that fits is taken. By looks alone, a table of numbers with real minus signs would pass for cp1252.
 _ENCODINGS = {"utf_16": "utf_16", "utf_8": "utf_8_sig", "cp1252": "cp1252", "latin_1": "latin_1"}
 _BLOCK_CHARACTERS = 2**20
-_LONGEST_LINE = 2**27
+LONGEST_LINE = 2**27
 
 
 def read_text(path: Path, save_as: str = "CSV") -> str:
@@ -53,8 +53,8 @@ def text_blocks(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = 
             while block := file.read(_BLOCK_CHARACTERS):
                 if "\0" in block:
                     raise InputError(f"{path}: is not a text file, or is damaged. Save it as {save_as} UTF-8.")
-                if len(rest := file.readline(_LONGEST_LINE)) == _LONGEST_LINE:
-                    raise InputError(f"{path}: has a line of over {_LONGEST_LINE >> 20} MB. Break it into lines.")
+                if len(rest := file.readline(LONGEST_LINE)) == LONGEST_LINE:
+                    raise InputError(f"{path}: has a line of over {LONGEST_LINE >> 20} MB. Break it into lines.")
                 yield block + rest
 
     return blocks

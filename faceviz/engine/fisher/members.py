@@ -1,4 +1,4 @@
-"""A vocabulary as members of a model file. docs/formats.md describes them."""
+"""A vocabulary as members of a model file. docs/reference/formats.md describes them."""
 
 import numpy as np
 

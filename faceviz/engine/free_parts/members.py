@@ -1,4 +1,4 @@
-"""World models and their cohort as members of a model file. docs/formats.md describes them."""
+"""World models and their cohort as members of a model file. docs/reference/formats.md describes them."""
 
 import dataclasses
 from collections.abc import Sequence

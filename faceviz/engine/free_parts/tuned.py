@@ -1,4 +1,4 @@
-"""The tuned preset: what beats the paper's recipe. docs/cross-pose.md has the figures."""
+"""The tuned preset: what beats the paper's recipe. docs/methods.md gives the reasons."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A Joint Bayesian system as members of a model file. docs/formats.md describes them."""
+"""A Joint Bayesian system as members of a model file. docs/reference/formats.md describes them."""
 
 import dataclasses
 from typing import Annotated, TypeAlias, TypedDict

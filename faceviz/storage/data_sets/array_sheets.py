@@ -18,7 +18,7 @@ from faceviz.storage.packed import Pickled, read_npy, unpacked_size
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 _MATRIX_NAMES = ("embeddings", "embedding", "features", "feature", "feats", "feat", "fea", "vectors", "x", "data")
 # A label takes some hundred bytes once it is text.
-_MOST_LABELS = 2**22
+MOST_LABELS = 2**22
 
 
 def read_array_sheet(path: Path, labels_only: bool = False) -> Sheet:
@@ -73,8 +73,8 @@ def _usable(path: Path, arrays: Arrays, key: str) -> NDArray[Any]:
 def _texts(path: Path, key: str, array: NDArray[Any]) -> list[str]:
     if array.ndim > 1 or array.dtype.kind not in "buifSUO":
         raise InputError(f"{path}: {key} has shape {array.shape}, and is not a list. Give one value for each row.")
-    if array.size > _MOST_LABELS:
-        raise InputError(f"{path}: {key} has over {_MOST_LABELS:,} values. Save fewer rows.")
+    if array.size > MOST_LABELS:
+        raise InputError(f"{path}: {key} has over {MOST_LABELS:,} values. Save fewer rows.")
     if array.dtype.kind == "U" and array.itemsize:
         code_points = np.ascontiguousarray(array).view(np.dtype(np.uint32).newbyteorder(array.dtype.byteorder))
         if (code_points > sys.maxunicode).any():

@@ -1,1 +1,1 @@
-"""Workspace files, and the list of recent ones. docs/workspaces.md describes the format."""
+"""Workspace files, and the list of recent ones. docs/reference/formats.md describes the format."""

@@ -17,8 +17,8 @@ from faceviz.storage.workspaces.contents import Embedded, Link, LinkKind, SavedP
 FORMAT, VERSION = "faceviz-workspace", 1
 SUFFIX = ".faceviz"
 
-_MOST_EMBEDDED_MEGAPIXELS = 250
-_MOST_EMBEDDED_BYTES = MAX_BYTES * 2 // 3  # Base 64 adds a third, and the rest needs room too.
+MOST_EMBEDDED_MEGAPIXELS = 250
+MOST_EMBEDDED_BYTES = MAX_BYTES * 2 // 3  # Base 64 adds a third, and the rest needs room too.
 
 
 class _LinkEntry(TypedDict):
@@ -76,9 +76,9 @@ def _check_embedded(path: Path, pair: SavedPair) -> None:
     pngs = [photo.png for photo in photos if isinstance(photo, Embedded)]
     # A PNG states its width and height at these places.
     pixels = sum(int.from_bytes(png[16:20]) * int.from_bytes(png[20:24]) for png in pngs)
-    if sum(map(len, pngs)) > _MOST_EMBEDDED_BYTES or pixels > _MOST_EMBEDDED_MEGAPIXELS * 10**6:
+    if sum(map(len, pngs)) > MOST_EMBEDDED_BYTES or pixels > MOST_EMBEDDED_MEGAPIXELS * 10**6:
         raise InputError(
-            f"{path}: its pasted pictures take over {_MOST_EMBEDDED_BYTES >> 20} MB or {_MOST_EMBEDDED_MEGAPIXELS} "
+            f"{path}: its pasted pictures take over {MOST_EMBEDDED_BYTES >> 20} MB or {MOST_EMBEDDED_MEGAPIXELS} "
             "megapixels, too much for a workspace. Open them from files instead."
         )
 

@@ -1,0 +1,71 @@
+import re
+import shlex
+
+import pytest
+
+import faceviz
+from docs.generate import commands, filled
+from tests.docs.pages import BLOCK, CARDS, MANUAL, PAGES, REFERENCE, ROOT, name, text
+
+
+def links(page):
+    """Each local link's file and anchor."""
+    for target in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", BLOCK.sub("", text(page)))):
+        if "://" not in target:
+            path, _, anchor = target.partition("#")
+            yield (page.parent / path).resolve() if path else page.resolve(), anchor
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text(page)), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    broken = [link for link in links(page) if not link[0].exists() or (link[1] and link[1] not in anchors(link[0]))]
+    assert not broken
+
+
+def test_every_page_and_picture_is_linked():
+    linked = {path for page in PAGES for path, _ in links(page) if path != page.resolve()}
+    assert {path.resolve() for path in [*PAGES[1:], *ROOT.glob("docs/images/*")]} <= linked
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [path for folder in ("faceviz", "training", "benchmarks") for path in ROOT.glob(f"{folder}/**/*.py")]
+    named = {page for path in files for page in re.findall(r"docs/[\w/-]+\.md", text(path))}
+    assert named and named <= set(map(name, PAGES))
+
+
+@pytest.mark.parametrize("page", [page for page in REFERENCE if "<!-- generated" in text(page)], ids=name)
+def test_generated_tables_are_current(page, qapp):
+    assert filled(text(page)) == text(page), "Run python -m docs.generate"
+
+
+def test_the_manual_stays_short():
+    assert sum(len(text(page).split()) for page in MANUAL + CARDS) <= 9000
+
+
+def test_commands_in_running_text_exist():
+    """Those of the results take too long to run here."""
+    flags = {key: {flag for each in it.params for flag in each.opts + each.secondary_opts} for key, it in commands()}
+    prose = "\n".join(BLOCK.sub("", text(page)) for page in PAGES)
+    lines, modules = re.findall(r"`(faceviz [a-z][^`]*)`", prose), re.findall(r"python -m ([\w.]+\w)", prose)
+    for line in lines:
+        (command,) = [key for key in flags if f"{line} ".startswith(f"{key} ")]
+        assert {word for word in shlex.split(line) if word.startswith("--")} <= flags[command], line
+    for module in modules:
+        path = ROOT.joinpath(*module.split("."))
+        assert path.with_suffix(".py").exists() or (path / "__main__.py").exists(), module
+    assert lines and modules
+
+
+def test_every_public_name_is_described():
+    words = re.findall(r"\w+", text(ROOT / "docs/python.md") + text(ROOT / "docs/reference/python.md"))
+    assert set(faceviz.__all__) <= set(words)
+
+
+def test_the_readme_repeats_only_figures_of_the_results():
+    figures, results = (set(re.findall(r"\d+\.\d+", text(ROOT / page))) for page in ("README.md", "docs/results.md"))
+    assert figures - results == {"3.11", "3.14"}  # Python's versions.
