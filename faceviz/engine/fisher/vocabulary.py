@@ -15,7 +15,7 @@ from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.fisher.dense_sift import BIN_SIDES, dense_sift, grid_shape, mirrored, places
 from faceviz.engine.free_parts.expansion import Expansion
 from faceviz.engine.free_parts.fitting import em_steps, variance_floor
-from faceviz.engine.free_parts.mixture import Mixture
+from faceviz.engine.free_parts.mixture import Mixture, Statistics
 from faceviz.engine.free_parts.seeding import quick_start
 
 PATCH_DIMENSIONS, _FEWEST_COMPONENTS = 48, 4
@@ -66,7 +66,7 @@ class Pull:
 
     @property
     def vector(self) -> Floats:
-        """Per component, the sums of γ z and of γ (z² − 1) / √2; then the signed square root, at unit length."""
+        """The face's Fisher vector (2 K d,)."""
         return _encoded(self)[0]
 
     def by_region(self, shares: Floats) -> Floats:
@@ -77,6 +77,20 @@ class Pull:
     def kin_in(self, other: "Pull", row: int, column: int) -> Floats:
         """How far, from 0 to 1, each cell (rows, columns) of the other face uses the components of this cell."""
         return np.minimum(_encoded(other)[1], _encoded(self)[1][:, row, column, None, None]).sum(axis=0)
+
+
+def pulls_on(world: Mixture, seen: Statistics) -> Floats:
+    """Each component's sums (K, 2, d) of γ z, which pulls on its mean, and of γ (z² − 1) / √2, on its spread."""
+    shift, counts = seen.means - world.means, seen.counts[:, None]
+    on_spreads = counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
+    return np.stack([counts * shift / np.sqrt(world.variances), on_spreads], axis=1)
+
+
+def as_vector(world: Mixture, pulls: Floats) -> Floats:
+    """The pulls over the roots of their components' weights; then the signed square root, at unit length."""
+    entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
+    sizes = np.abs(entries)
+    return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
 
 
 def affordable_components(photos: int, wanted: int) -> int:
@@ -134,10 +148,5 @@ def _encoded(pull: Pull) -> tuple[Floats, Floats]:
     members = np.zeros((len(world.weights), len(counted)), np.float32)
     for side, weight in _sides(pull.yaw):
         seen = world.statistics(vocabulary.patches(descriptors, where, side), weight * counted, members)
-        shift, counts = seen.means - world.means, seen.counts[:, None]
-        pulls[:, 0] += counts * shift / np.sqrt(world.variances)
-        pulls[:, 1] += counts * ((seen.variances + shift**2) / world.variances - 1) / np.sqrt(2)
-    entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
-    sizes = np.abs(entries)
-    vector = np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
-    return vector, members.reshape(-1, len(BIN_SIDES), *shape).mean(axis=1)
+        pulls += pulls_on(world, seen)
+    return as_vector(world, pulls), members.reshape(-1, len(BIN_SIDES), *shape).mean(axis=1)
