@@ -18,14 +18,14 @@ LessonName = Annotated[
 @app.command("list")
 def list_lessons(as_json: JsonFlag = False) -> None:
     """Show the built-in lessons, in teaching order."""
-    from faceviz.learn.library import built_in_files, built_in_lesson
+    from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number
 
     titles = {name: built_in_lesson(name).title for name in built_in_files()}
     if as_json:
-        print_json([{"name": name, "title": title} for name, title in titles.items()])
+        print_json([{"name": name, "title": title, "number": lesson_number(name)} for name, title in titles.items()])
         return
-    for number, (name, title) in enumerate(titles.items(), 1):
-        print(f"{number:2}  {name:{max(map(len, titles))}}  {title}")
+    for name, title in titles.items():
+        print(f"{lesson_number(name):2}  {name:{max(map(len, titles))}}  {title}")
 
 
 @app.command()

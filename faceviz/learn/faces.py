@@ -3,6 +3,7 @@
 import functools
 from pathlib import Path
 
+from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.model import Model
 from faceviz.learn.demo import Setting
 from faceviz.storage import locations
@@ -18,6 +19,12 @@ from faceviz.workflows.subjects import Subject
 def rules_model(rendered: bool) -> Model:
     """A built-in model with the first paper's rules alone, which are quick enough to follow a slider."""
     return load_model("rendered" if rendered else "photos").rules_alone
+
+
+@functools.cache
+def rendered_system(method: str) -> System:
+    """One of the Joint Bayesian systems of the built-in model for rendered heads."""
+    return load_model("rendered").systems[method]
 
 
 def compare_by_rules(gallery: Subject, probe: Subject) -> Comparison:

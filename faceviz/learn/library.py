@@ -19,6 +19,11 @@ def built_in_files() -> dict[str, Path]:
     return {path.stem.partition("-")[2]: path for path in sorted(locations.resource("lessons").glob(f"*{SUFFIX}"))}
 
 
+def lesson_number(name: str) -> int:
+    """A built-in lesson's number, which is its file's. The first is 0."""
+    return int(built_in_files()[name].stem.partition("-")[0])
+
+
 @functools.cache
 def built_in_lesson(name: str) -> Lesson:
     return parse_lesson(built_in_files()[name].read_text("utf-8"), name)
@@ -27,7 +32,7 @@ def built_in_lesson(name: str) -> Lesson:
 def load_lesson(choice: str) -> Lesson:
     """A built-in lesson by its name or number, or a file."""
     names = list(built_in_files())
-    by_choice = {str(number): name for number, name in enumerate(names, 1)} | {name: name for name in names}
+    by_choice = {str(lesson_number(name)): name for name in names} | {name: name for name in names}
     return built_in_lesson(by_choice[choice]) if choice in by_choice else read_lesson(Path(choice))
 
 

@@ -15,6 +15,8 @@ PATCH_PLACE = (
     Slider("x", "Patch across", span(4, 90), 28, on_picture=True),
     Slider("y", "Patch down", span(4, 106), 36, on_picture=True),
 )
+# A patch jumps from place to place. Its handle gives a little on the way, so that each arrow key is seen to act.
+_GIVE = 0.2
 
 
 def stride_for(size: int, percent_overlap: float) -> int:
@@ -30,11 +32,12 @@ def outline(grid: PatchGrid, patch: int, colour: str = "orange", width: float = 
     return Line(*rectangle(*grid.corner(patch), grid.size, grid.size), colour, width=width)
 
 
-def face_with_patch(title: str, face: AlignedFace, grid: PatchGrid, patch: int, *under: Layer) -> Chart:
-    """The crop, with a handle on the controls of PATCH_PLACE."""
-    # At the corner, where it hides little of the patch, but never beyond the crop.
-    aside = min(grid.size / 2, 8)
-    handle = Handle(Grip("x", aside), Grip("y", aside), "orange")
+def face_with_patch(title: str, face: AlignedFace, grid: PatchGrid, x: float, y: float, *under: Layer) -> Chart:
+    """The crop and the patch nearest to the values of PATCH_PLACE, with their handle on its lower edge."""
+    patch = nearest_patch(grid, x, y)
+    centre = np.add(grid.corner(patch), grid.size / 2)
+    across, down = centre + np.clip(_GIVE * ((x, y) - centre), -1.5, 1.5)
+    handle = Handle(Grip("x", across - x), Grip("y", down + grid.size / 2 - y), "orange")
     return photo(title, display_grey(face.crop), *under, outline(grid, patch), handle, rendered=face.rendered)
 
 

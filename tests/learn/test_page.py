@@ -218,5 +218,5 @@ def test_the_command_opens_a_lesson(tmp_path, faceviz_command):
     arguments = ["open", "--lesson", "one-bad-patch", "--theme", "light", "--screenshot", tmp_path / "a.png"]
     subprocess.run([sys.executable, "-m", "faceviz", *arguments], check=True, timeout=120)
     counts = {colour: count for count, colour in Image.open(tmp_path / "a.png").convert("RGB").getcolors(2**24)}
-    assert counts[0xD5, 0x5E, 0x00] > 3000  # WIAM's bar.
+    assert counts[0x00, 0x9E, 0x73] > 3000  # AM's bar.
     assert faceviz_command("open", "--lesson", "4", "--page", "study").status == 2

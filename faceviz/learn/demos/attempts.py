@@ -7,10 +7,12 @@ import cv2
 import numpy as np
 
 from faceviz.engine.faces.heads import render_head
+from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.joint_bayes.system import Encoding
 from faceviz.figures.charts import Chart, photo
 from faceviz.figures.patch_maps import PatchMap, delta_map, posterior_map, share_map
 from faceviz.learn.demo import Choice, Setting
-from faceviz.learn.faces import compare_by_rules
+from faceviz.learn.faces import compare_by_rules, rendered_system
 from faceviz.pools.threads import thread_pool
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.examples import RENDERED_CREDIT, Example, rendered_subject
@@ -64,6 +66,15 @@ def attempt(client: int, claimant: int, probe: Conditions, gallery: Conditions =
     return Attempt(Example(*sides, None, {}, client == claimant, RENDERED_CREDIT), compare_by_rules(*sides))
 
 
+def joint_attempt(setting: Setting, method: str, kind: str, yaw: float) -> tuple[Example, JointScore]:
+    """The same pairs as `attempts`, scored by one of the Joint Bayesian systems."""
+    client = _FIRST_CLIENT + setting.seed
+    gallery = _subject(client, _GALLERY_SHOT, STUDIO)
+    probe = _subject(client + KINDS.index(kind), _PROBE_SHOT, Conditions(yaw))
+    score = JointScore(rendered_system(method), [_encoding(method, gallery)], _encoding(method, probe), None)
+    return Example(gallery, probe, None, {}, kind == "genuine", RENDERED_CREDIT), score
+
+
 @functools.lru_cache(maxsize=8)
 def portrait(title: str, subject: Subject | None) -> Chart:
     """A subject's head. The same chart comes back for the same subject, so the stage does not redraw the gallery."""
@@ -76,6 +87,12 @@ def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:
     if chosen == "share":
         return share_map(comparison, rule)
     return delta_map(comparison) if chosen == "delta" else posterior_map(comparison)
+
+
+@functools.lru_cache(maxsize=8)
+def _encoding(method: str, subject: Subject) -> Encoding:
+    assert subject.face
+    return rendered_system(method).look_at(subject.photo.grey, subject.face)
 
 
 @functools.lru_cache(maxsize=12)

@@ -49,7 +49,7 @@ def _basis(setting: Setting, coefficients: int, x: float, y: float) -> Outcome:
     patch = cut_patches(face.crop, recipe)[chosen]
     rebuilt = _rebuilt(patch, recipe)
     panels: list[Picture] = [
-        face_with_patch("Drag the patch", face, grid, chosen),
+        face_with_patch("Drag the patch", face, grid, x, y),
         _basis_sheet(coefficients),
         Column([enlarged("Patch", patch), enlarged("Rebuilt", rebuilt)]),
     ]

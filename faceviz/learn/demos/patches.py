@@ -42,7 +42,7 @@ def _patches(setting: Setting, size: int, overlap: float, x: float, y: float) ->
 
     marks = on_sheet(neighbour, "blue"), on_sheet(chosen, "orange")
     panels = [
-        face_with_patch("A patch and the next", face, grid, chosen, outline(grid, neighbour, "blue")),
+        face_with_patch("A patch and the next", face, grid, x, y, outline(grid, neighbour, "blue")),
         photo(f"All {grid.count} patches", _sheet(patches, grid), *marks, rendered=face.rendered),
         enlarged(f"{size} × {size}", patches[chosen]),
     ]
@@ -74,7 +74,7 @@ def _shuffle(setting: Setting, shuffled: float, mix: str, overlap: float) -> Out
     panels = [
         photo("Probe, in order", _sheet(patches, grid), rendered=probe.rendered),
         photo(f"{shuffled:g}% shuffled", _sheet(mixed, grid), rendered=probe.rendered),
-        photo("Votes: blue says yes", tiled(vote_tiles, grid.columns, 1)),
+        photo("Each patch's vote", tiled(vote_tiles, grid.columns, 1)),
     ]
     scores = {"in_order": float(RULES["gm"].score(before)), "score": float(RULES["gm"].score(after))}
     return Outcome({**scores, "count": grid.count}, Row(panels), pair.credit, pair)

@@ -7,12 +7,12 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
-from faceviz.engine.joint_bayes.system import System
+from faceviz.engine.joint_bayes.system import KEY
 from faceviz.figures.charts import Dots, Layer, Line, photo, rectangle
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
+from faceviz.learn.faces import rendered_system
 from faceviz.learn.pictures import Grip, Handle, Row
 from faceviz.learn.prior import IDENTITY, PEOPLE_COLOURS, VARIATION, plane
-from faceviz.storage.models import load_model
 from faceviz.workflows.examples import RENDERED_CREDIT
 
 # Light and expression alone vary too little to see from the back of a room, so each shot also turns the head.
@@ -20,11 +20,6 @@ _YAWS = (0, 20, -35, 50)
 _PEOPLE, _SHOTS, _SIZE = 3, len(_YAWS), 192
 _MARGIN = 24
 _TILE = _SIZE - 2 * _MARGIN
-
-
-@functools.cache
-def _system() -> System:
-    return load_model("rendered").systems["joint_bayes"]
 
 
 @functools.lru_cache(maxsize=2)
@@ -35,14 +30,16 @@ def _rendered_shots(seed: int) -> tuple[Pixels, Floats]:
         for person in range(_PEOPLE)
     ]
     sheet = np.vstack([np.hstack([head.image[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] for head in row]) for row in heads])
-    coordinates = [[_system().look_at(to_grey(head.image), head.face).coordinates for head in row] for row in heads]
+    system = rendered_system(KEY)
+    coordinates = [[system.look_at(to_grey(head.image), head.face).coordinates for head in row] for row in heads]
     return sheet, np.array(coordinates)
 
 
 def _people_and_shots(setting: Setting, person: int, shot: int) -> Outcome:
     sheet, coordinates = _rendered_shots(setting.seed)
     places = coordinates[..., :2]
-    identity, face = _system().joined.identity_part(coordinates[person - 1])[:2], places[person - 1, shot - 1]
+    identity = rendered_system(KEY).joined.identity_part(coordinates[person - 1])[:2]
+    face = places[person - 1, shot - 1]
     frames: list[Layer] = []
     layers: list[Layer] = []
     for row, colour in enumerate(PEOPLE_COLOURS[:_PEOPLE]):

@@ -8,14 +8,12 @@ from faceviz.engine.evaluation.reference import Trials
 from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, Note
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.distributions import CREDIT, cut, distributions, fixed_trials, roc_of
+from faceviz.learn.demos.error_rates import ERRORS, RATES, Cells, det_chart, error_numbers, error_table
 from faceviz.learn.pictures import Column, Grip, Handle, Row, Table
-
-_Cells = list[tuple[str | tuple[str, str], ...]]
 
 _PROBE_POSES = {"three-quarter": 40, "frontal": 0, "profile": 90}
 _SCORES = Axis(-1.2, -0.2, ticks=[(-1.1, "−1.1"), (-0.9, "−0.9"), (-0.7, "−0.7"), (-0.5, "−0.5"), (-0.3, "−0.3")])
 _THRESHOLDS = span(-1.15, -0.25, 0.005)
-_DET_REACH, _DET_TICKS = (0.0005, 0.97), (0.01, 0.1, 0.5, 0.9)
 _PRICES = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10)
 
 
@@ -23,44 +21,12 @@ def _trials(probe: str) -> Trials:
     return fixed_trials("wiam", _PROBE_POSES[probe], "studio")
 
 
-def _det(trials: Trials, far: float, frr: float) -> Chart:
-    from faceviz.engine.evaluation.roc import deviates
-
-    low, high = deviates(np.array(_DET_REACH))
-    # A rate of 0 has no place on these axes, so it gets the edge, which is below any other that the pairs allow.
-    ticks = [(low, "0"), *((float(deviates(np.array(rate))), f"{100 * rate:g}") for rate in _DET_TICKS)]
-    curve = roc_of(trials).curve()
-    across, up = np.clip(deviates(np.array([curve.far, curve.frr])), low, high + 1)
-    point = np.clip(deviates(np.array([far, frr])), low, high)
-    layers: list[Layer] = [
-        Line((low, high), (low, high), "muted", width=1, dashed=True),
-        Line(across, up, "wiam", width=3),
-        Dots([point], "text", radius=7),
-    ]
-    x, y = (Axis(low - 0.2, high + 0.2, label, ticks) for label in ("FAR, %", "FRR, %"))
-    return Chart("DET curve", x, y, layers, to_scale=True)
-
-
 def _threshold(setting: Setting, threshold: float, probe: str) -> Outcome:
     trials = _trials(probe)
-    rates, clients, strangers = roc_of(trials).rates_at(threshold), len(trials.genuine), len(trials.impostor)
-    counts: _Cells = [
-        ("", "rejected", "accepted"),
-        ("genuine", (str(rates.false_rejects), "different"), (str(clients - rates.false_rejects), "muted")),
-        ("impostor", (str(strangers - rates.false_accepts), "muted"), (str(rates.false_accepts), "different")),
-    ]
     scores = distributions("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
-    numbers = {
-        "far": 100 * rates.far,
-        "frr": 100 * rates.frr,
-        "false_accepts": rates.false_accepts,
-        "false_rejects": rates.false_rejects,
-        "genuine_pairs": clients,
-        "impostor_pairs": strangers,
-        "eer": 100 * trials.equal_error.rate,
-    }
-    picture = Row([Column([scores, Table("", counts)], (8, 3)), _det(trials, rates.far, rates.frr)], (4, 3))
-    return Outcome(numbers, picture, CREDIT)
+    counted = Column([scores, error_table(trials, threshold)], (8, 3))
+    picture = Row([counted, det_chart(trials, threshold, "wiam")], (4, 3))
+    return Outcome(error_numbers(trials, threshold), picture, CREDIT)
 
 
 @functools.cache
@@ -99,7 +65,7 @@ def _two_thresholds(setting: Setting, lower: float, upper: float, probe: str) ->
     cuts = min(lower, upper), max(lower, upper)
     below, above = (roc_of(trials).rates_at(each) for each in cuts)
     unsure = above.false_rejects - below.false_rejects, below.false_accepts - above.false_accepts
-    counts: _Cells = [
+    counts: Cells = [
         ("", "different", "cannot tell", "same"),
         (
             "genuine",
@@ -123,24 +89,13 @@ def _two_thresholds(setting: Setting, lower: float, upper: float, probe: str) ->
 
 _THRESHOLD = Slider("threshold", "Threshold", _THRESHOLDS, -0.77)
 _PROBE = Choice("probe", "Probe", {key: key.capitalize() for key in _PROBE_POSES})
-_RATES = (
-    Number("far", "the share of impostor pairs that are accepted", 1, "%"),
-    Number("frr", "the share of genuine pairs that are rejected", 1, "%"),
-)
 
 DEMOS = [
     Demo(
         "threshold",
         "One threshold moves the histograms, the error counts and the DET point, on stored studio scores.",
         [_THRESHOLD, _PROBE],
-        [
-            *_RATES,
-            Number("false_accepts", "impostor pairs that are accepted", 0),
-            Number("false_rejects", "genuine pairs that are rejected", 0),
-            Number("genuine_pairs", "all genuine pairs", 0),
-            Number("impostor_pairs", "all impostor pairs", 0),
-            Number("eer", "the equal error rate", 1, "%"),
-        ],
+        ERRORS,
         _threshold,
     ),
     Demo(
@@ -148,7 +103,7 @@ DEMOS = [
         "The cost of 100 genuine and 100 impostor attempts, where a false reject costs 1.",
         [_THRESHOLD, Slider("price", "Price of a false accept", _PRICES, 1)],
         [
-            *_RATES,
+            *RATES,
             Number("cost", "the cost at this threshold", 1),
             Number("least_cost", "the cost at the best threshold", 1),
             Number("best_threshold", "the threshold that costs least", 3),
@@ -163,7 +118,7 @@ DEMOS = [
             Slider("upper", "Upper threshold", _THRESHOLDS, -0.79, on_picture=True),
             _PROBE,
         ],
-        [*_RATES, Number("undecided", "the share of all pairs that get no verdict", 0, "%")],
+        [*RATES, Number("undecided", "the share of all pairs that get no verdict", 0, "%")],
         _two_thresholds,
     ),
 ]

@@ -14,7 +14,9 @@ def _standard_gallery():
 
 def cut_it_up(play):
     assert (play.numbers.stride, play.numbers.count) == (16, (98 // 16) * (115 // 16))
-    assert play.move(x=60, y=80).count == 42
+    assert play.page.stage.knobs()[0].place == pytest.approx((24, 48), abs=1.5)  # The foot of the patch at (16, 32).
+    assert play.move(x=60, y=90).count == 42
+    assert play.page.stage.knobs()[0].place == pytest.approx((56, 96), abs=1.5)
     now = play.move(overlap=75)
     assert (now.stride, now.rows, now.columns, now.count) == (4, 25, 21, 525)
     assert play.move(size=32).count == len(range(0, 98 - 31, 8)) * len(range(0, 115 - 31, 8))

@@ -3,7 +3,9 @@ import pytest
 
 
 def eight_patches_vote(play):
-    now = play.move(p2=0.6, p5=0.9)
+    opening, now = play.numbers, play.move(p4=0.7, p6=0.75)
+    assert round(opening.gm, 2) < round(opening.am, 2)
+    assert (now.gm_score, now.am_score) == pytest.approx(np.log([now.gm, now.am]))
     votes = np.array([play.values[f"p{patch}"] for patch in range(1, 9)])
     assert now.gm == pytest.approx(votes.prod() ** (1 / 8))
     assert now.am == pytest.approx(votes.mean())
@@ -14,7 +16,7 @@ def one_veto_is_enough(play):
     before, after = play.numbers, play.move(p8=1e-6)
     assert after.gm < 0.25 * before.gm
     assert 0 < before.am - after.am <= 1 / 8
-    assert after.last_share > 80
+    assert 80 < after.last_share == pytest.approx(100 * np.log(1e-6) / 8 / after.gm_score)
 
 
 def weigh_the_votes(play):

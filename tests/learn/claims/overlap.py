@@ -3,6 +3,10 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import norm
 
+from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.learn.demos.attempts import Conditions, attempt
+from faceviz.workflows.checks.delta import half_scores
+
 
 def two_poses_three_pieces(play):
     assert play.numbers.shared == pytest.approx(2 * norm.cdf(-1), abs=1e-4)
@@ -28,9 +32,16 @@ def three_kinds_of_patch(play):
 
 def the_weight_is_only_a_guess(play):
     found = [play.numbers.correlation, *(play.move(head=head).correlation for head in (2, 3, 4))]
-    assert np.mean(found) > 0.2
+    assert 0.2 < np.mean(found) < 0.5
     assert max(found) < 0.7
     assert abs(play.move(head=1, yaw=90).correlation) < 0.15
+
+    pairs = [attempt(head, head, Conditions(40)).comparison for head in range(16)]
+    clients = [pair.client for pair in pairs]
+    scores = np.array([half_scores(pair.model.worlds, clients, pair.probe.patches) for pair in pairs])
+    genuine = np.eye(len(pairs), dtype=bool)
+    higher, lower, _ = (equal_error(half[genuine], half[~genuine]).rate for half in scores.T)
+    assert higher < lower
 
 
 def homework_weigh_a_patch(play):

@@ -10,7 +10,7 @@ from faceviz.gui.page import Entries, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.learn.demo import Slider
-from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, read_lesson
+from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, lesson_number, read_lesson
 
 
 class LearnActions:
@@ -27,11 +27,11 @@ class LearnActions:
         self.lessons = {
             name: action(
                 page,
-                f"{number}. {built_in_lesson(name).title}",
+                f"{lesson_number(name)}. {built_in_lesson(name).title}",
                 partial(controller.go_to, built_in_lesson(name), 0),
                 checkable=True,
             )
-            for number, name in enumerate(built_in_files(), 1)
+            for name in built_in_files()
         }
         self.menu = fill(QMenu("Lessons", page), *self.lessons.values(), None, self.open, self.reload)
         controller.changed.connect(self._refresh)

@@ -27,7 +27,7 @@ from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button
-from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, read_lesson
+from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, lesson_number, read_lesson
 from faceviz.learn.parsing import parse_lesson
 
 # The page's size in a 1280x720 window. Like a slide, it grows and shrinks as a whole.
@@ -162,7 +162,7 @@ class LearnPage(Page):
 
     def _name_lesson(self) -> None:
         lesson, names = self.controller.lesson, list(built_in_files())
-        title = f"{names.index(lesson.name) + 1}. {lesson.title}" if lesson.name in names else lesson.title
+        title = f"{lesson_number(lesson.name)}. {lesson.title}" if lesson.name in names else lesson.title
         scale = self._look.scale if self._look else 1
         metrics = QFontMetrics(style.font(style.BODY * scale, bold=True))
         shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, round(self._picker.maximumWidth() - 24 * scale))
