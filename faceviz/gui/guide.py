@@ -1,4 +1,4 @@
-"""The Help menu's two dialogs."""
+"""Dialogs of text: the Help menu's two, and the glossary's."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
@@ -18,14 +18,14 @@ YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1
 
 
 def show_guide(parent: QWidget, html: str) -> None:
-    _show(parent, "Reading the page", html)
+    show_text(parent, "Reading the page", html)
 
 
 def show_about(parent: QWidget) -> None:
-    _show(parent, "About faceviz", _ABOUT)
+    show_text(parent, "About faceviz", _ABOUT)
 
 
-def _show(parent: QWidget, title: str, html: str) -> None:
+def show_text(parent: QWidget, title: str, html: str) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

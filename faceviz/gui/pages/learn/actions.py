@@ -4,23 +4,25 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu
 
-from faceviz.gui.page import Entries, PageContext
+from faceviz.gui.page import Entries, Page, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.glossary_views import show_glossary
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.learn.demo import Slider
 from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, lesson_number, read_lesson
 
 
 class LearnActions:
-    def __init__(self, page: QWidget, controller: LearnController, context: PageContext) -> None:
+    def __init__(self, page: Page, controller: LearnController, context: PageContext) -> None:
         self._page, self._controller, self._context = page, controller, context
         self.back = action(page, "Previous step", partial(controller.turn, -1), "PgUp", short="‹ Back")
         self.next = action(page, "Next step", self._advance, "PgDown", short="Next ›")
         self.reveal = action(page, "Show or hide the answer", controller.toggle_answer, "A", short="Show answer")
         self.reset = action(page, "Reset the step", controller.reset, "R", short="Reset")
         self.play = action(page, "Play or pause", self._toggle_play, "P")
+        self.glossary = action(page, "Glossary", lambda: show_glossary(page, controller.step), "G")
         self.compare = action(page, "Open this pair on Compare", self._open_on_compare, short="Open on Compare")
         self.open = action(page, "Open a lesson file…", self._ask_for_lesson, "Ctrl+L")
         self.reload = action(page, "Read the lesson file again", self._reload, "Ctrl+R")
@@ -37,7 +39,7 @@ class LearnActions:
         controller.changed.connect(self._refresh)
 
     def entries(self, check: QAction) -> Entries:
-        stepping = self.back, self.next, self.reveal, self.play, self.reset, check
+        stepping = self.back, self.next, self.reveal, self.play, self.reset, check, self.glossary
         # A presentation hides the menus, and their shortcuts with them.
         self._page.addActions([*stepping, self.open, self.reload])
         return Entries(file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header=(self.compare,))

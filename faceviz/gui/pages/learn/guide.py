@@ -12,6 +12,7 @@ reveals a hidden answer.</td></tr>
 <tr><td><b>A</b></td><td>Show or hide the answer.</td></tr>
 <tr><td><b>P</b></td><td>Play or pause, where a step has a Play button.</td></tr>
 <tr><td><b>R</b></td><td>Reset the step.</td></tr>
+<tr><td><b>G</b></td><td>The glossary. Pointing at a dotted term shows its line.</td></tr>
 <tr><td><b>Tab, arrows</b></td><td>Pick a slider or a knob, and move it. Shift moves a knob further.</td></tr>
 <tr><td><b>Double click</b></td><td>The picture fills the page, until Esc or the next step.</td></tr>
 </table>

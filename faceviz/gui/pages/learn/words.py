@@ -4,12 +4,13 @@ import html
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QTextDocument
-from PySide6.QtWidgets import QTextBrowser
 
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 from faceviz.gui.pages.learn.controller import LearnController, Work
+from faceviz.gui.pages.learn.glossary_views import TermBrowser
 from faceviz.learn import markup
+from faceviz.learn.glossary import link_terms
 from faceviz.learn.lesson import ChoiceTask
 
 LETTERS = "ABCDEF"
@@ -23,7 +24,7 @@ def readings_of(controller: LearnController) -> dict[str, str]:
     return demo.readings(frame.values, frame.outcome)
 
 
-class Words(QTextBrowser):
+class Words(TermBrowser):
     """A step's text, sized for the step at its longest, so that nothing jumps when an answer appears."""
 
     def __init__(self, controller: LearnController) -> None:
@@ -32,7 +33,6 @@ class Words(QTextBrowser):
         self._theme = LIGHT
         self._html = ""
         self._sized_for: object = None
-        self.pixels = 0
         self.setAccessibleName("The step's text")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -56,7 +56,7 @@ class Words(QTextBrowser):
             self._sized_for, self.pixels = state, self._largest_that_fits()
         if (written := self._written(controller.work, self.pixels)) != self._html:
             self._html, scrolled = written, self.verticalScrollBar().value()
-            self.setHtml(written)
+            self.setHtml(link_terms(written))
             self.verticalScrollBar().setValue(scrolled)
 
     def _largest_that_fits(self) -> int:
