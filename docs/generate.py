@@ -157,7 +157,9 @@ def _reference_rates(name: str) -> str:
             found = (band.references[key].by_kind.get(kind) if key in band.references else None for key in METHOD_NAMES)
             rates = [f"{100 * each.equal_error.rate:.1f}" if each else "" for each in found]
             turn = "turned" if band.gallery_turn[0] else "frontal"
-            rows.append((f"{band.low:.0f}–{band.high:.0f}°".removeprefix("0–"), turn, kind, len(trials.genuine), *rates))
+            rows.append(
+                (f"{band.low:.0f}–{band.high:.0f}°".removeprefix("0–"), turn, kind, len(trials.genuine), *rates)
+            )
     return _table(("Yaws apart", "Gallery", "Photos", "Genuine pairs", *METHOD_NAMES.values()), rows)
 
 

@@ -42,7 +42,7 @@ def draw_deletion(figure: Figure, rows: Sequence[DeletionRow]) -> None:
             change, high, low = -_columns([Estimate(0, 0, 0), *(row.falls[order] for row in curve)])
             axes.fill_between(at, low, high, color=style["color"], alpha=0.13, linewidth=0)
             axes.plot(at, change, label=label, markersize=3, linewidth=1.1, **style)  # type: ignore[arg-type]
-        axes.set(xticks=at, xlabel="Share of the map hidden (%)")
+        axes.set(xticks=at, xlabel="Map hidden (%)")
     figure.axes[0].set_ylabel("Change in a genuine score")
     _legend(figure)
 

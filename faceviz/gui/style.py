@@ -76,6 +76,12 @@ def style_sheet(theme: Theme) -> str:
     * {{ font-family: "{_family()}"; font-size: {px(BODY)}; }}
     QMainWindow, QMenuBar, #page {{ background: {theme.background}; }}
     QScrollArea, QTextBrowser {{ border: none; background: transparent; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: 8px; }}
+    QScrollBar:horizontal {{ height: 8px; }}
+    QScrollBar::handle {{ background: {theme.line}; border-radius: 4px; min-height: 24px; min-width: 8px; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
     QMenuBar::item {{ padding: 3px 9px; background: transparent; color: {theme.text}; }}
     QMenuBar::item:selected {{ background: {theme.line}; border-radius: 4px; }}
     QToolTip {{ color: {theme.text}; background: {theme.card}; border: 1px solid {theme.line}; padding: 4px; }}

@@ -75,8 +75,8 @@ def _spellings(term: str) -> str:
 # The longest first, so that a score distribution is not taken for a score.
 _TERMS = sorted(GLOSSARY, key=len, reverse=True)
 _EITHER = "|".join(f"({_spellings(term)})" for term in _TERMS)
-# Links and tags are matched too, so that nothing inside them is.
-_FOUND = re.compile(rf"<a\b.*?</a>|<[^>]*>|\b(?:{_EITHER})\b", re.S)
+# Links, tags and PCA's name are matched too, so that nothing inside them is.
+_FOUND = re.compile(rf"<a\b.*?</a>|<[^>]*>|principal component|\b(?:{_EITHER})\b", re.S)
 _BLOCK_COLOUR = re.compile(r'<(?:p|li|ul|ol|div|td)\b[^>]*[" ;](color: ?[^;"]+)')
 
 

@@ -52,8 +52,7 @@ def test_progress_shows_on_a_terminal(evaluate, monkeypatch, capsys):
 
 
 def test_listed_pairs_show_and_tabulate_without_yaws(embeddings):
-    with pytest.warns(UserWarning, match="no header"):
-        with pytest.warns(UserWarning, match="Cosine wins"):
+    with pytest.warns(UserWarning, match="no header"), pytest.warns(UserWarning, match="Cosine wins"):
         study = faceviz.evaluate(embeddings[0], protocol="pairs", jobs=1)
     assert "<td>All</td>" in study._repr_html_()
     assert "yaw" not in study.trials

@@ -138,10 +138,4 @@ def style_sheet(theme: Theme) -> str:
     }}
     QListWidget::item {{ padding: 3px; }}
     QListWidget::item:selected {{ color: {theme.card}; background: {theme.accent}; border-radius: 4px; }}
-    #sheet QScrollBar {{ background: transparent; }}
-    #sheet QScrollBar:vertical {{ width: 8px; }}
-    #sheet QScrollBar:horizontal {{ height: 8px; }}
-    #sheet QScrollBar::handle {{ background: {theme.line}; border-radius: 4px; min-height: 24px; min-width: 8px; }}
-    #sheet QScrollBar::add-line, #sheet QScrollBar::sub-line {{ width: 0; height: 0; }}
-    #sheet QScrollBar::add-page, #sheet QScrollBar::sub-page {{ background: transparent; }}
     """

@@ -5,6 +5,7 @@ Every plot, paired difference and list of errors then works on runs as it does o
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -87,5 +88,5 @@ def _joined(evaluations: Sequence[Evaluation]) -> tuple[TrialTable, np.ndarray, 
         places, np.split(numbers.ravel(), np.cumsum([len(t.genuine) for t in tables])[:-1]), strict=True
     ):
         row[own] = np.arange(len(own))
-    kept = {column: stacked(column)[firsts] for column in ("genuine", "claimed", "real", *columns)}
+    kept: dict[str, Any] = {column: stacked(column)[firsts] for column in ("genuine", "claimed", "real", *columns)}
     return TrialTable(scores={}, **kept), places, tuple(people)
