@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from faceviz.learn.glossary import GLOSSARY
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
@@ -24,6 +23,7 @@ from faceviz.engine import arrays, schemas
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.gui.page_registry import PAGES
 from faceviz.learn import library
+from faceviz.learn.glossary import GLOSSARY
 from faceviz.storage import archives, array_files, cache, json_files, photo_decoding, score_files, text_files, workbooks
 from faceviz.storage.data_sets import array_sheets, sheets
 from faceviz.storage.models import load_model
