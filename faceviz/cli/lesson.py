@@ -1,14 +1,14 @@
-"""The lesson commands: list, answers, copy and demos."""
+"""The lesson commands: list, answers, export, copy and demos."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from faceviz.cli.terminal import JsonFlag, print_json
+from faceviz.cli.terminal import JsonFlag, print_json, tell_warnings
 from faceviz.errors import InputError
 
-app = typer.Typer(help="List the lessons, compute their answers, and start your own.", no_args_is_help=True)
+app = typer.Typer(help="List the lessons, compute their answers, print them, and start your own.", no_args_is_help=True)
 
 LessonName = Annotated[
     str, typer.Argument(metavar="NAME", help="A built-in lesson's name or number, or a lesson file.")
@@ -35,6 +35,9 @@ def answers(name: LessonName, as_json: JsonFlag = False) -> None:
     from faceviz.learn.library import load_lesson
 
     lesson = load_lesson(name)
+    for step in lesson.steps:
+        if step.pair or step.pictures:
+            step.run({})
     key = [(place, step, answer_of(lesson, step)) for place, step in enumerate(lesson.steps, 1) if step.exercise]
     if as_json:
         print_json(
@@ -52,27 +55,41 @@ def answers(name: LessonName, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
+def export(
+    name: LessonName, output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="A folder.")]
+) -> None:
+    """Write a lesson's slides.pdf, worksheet.pdf and key.pdf."""
+    from faceviz.learn.library import load_lesson
+    from faceviz.learn.printing.export import export_lesson
+
+    written, warnings = export_lesson(load_lesson(name), output)
+    tell_warnings(warnings)
+    print(*written, sep="\n")
+
+
+@app.command()
 def copy(
     name: LessonName, output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A new file.")]
 ) -> None:
-    """Write a lesson's text to a file, as the start of your own."""
+    """Write a lesson and its photos to one file, to hand out or as the start of your own."""
     from faceviz.learn.library import load_lesson
-    from faceviz.storage.atomic import replacing, require_writable
+    from faceviz.storage.atomic import require_writable
+    from faceviz.storage.lesson_files import joined, write_whole
 
     lesson = load_lesson(name)
     require_writable(output)
     if output.exists():
         raise InputError(f"{output}: exists. Give a new name.")
-    with replacing(output) as temporary:
-        temporary.write_bytes(lesson.text.encode())
+    write_whole(output, joined(lesson.text, lesson.files))
 
 
 @app.command()
 def demos() -> None:
     """Show the demos that a lesson can use, with their controls and numbers."""
+    from faceviz.learn.own_pair import pair_demos
     from faceviz.learn.registry import all_demos
 
-    for demo in all_demos().values():
+    for demo in (*all_demos().values(), *pair_demos(None).values()):
         print(f"{demo.name}: {demo.about}")
         for control in demo.controls:
             print(f"  control {control.name} ({control.label}): {control.reach}")

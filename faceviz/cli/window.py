@@ -25,7 +25,7 @@ class ThemeName(StrEnum):
 
 
 def open_window(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE | WORKSPACE]")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[GALLERY PROBE | WORKSPACE | LESSON]")] = None,
     against: Annotated[
         Path | None, typer.Option(metavar="PROBE2", help="A second probe for the same gallery, on Compare.")
     ] = None,
@@ -42,7 +42,7 @@ def open_window(
         Path | None, typer.Option(metavar="OUT.png", help="Save the finished window as a picture, then exit.")
     ] = None,
 ) -> None:
-    """Open the window, on two photos, a workspace or an example."""
+    """Open the window, on two photos, a workspace, a lesson or an example."""
     from faceviz.storage.workspaces.files import is_workspace
 
     paths = paths or []

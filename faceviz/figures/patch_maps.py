@@ -169,6 +169,10 @@ def posterior_colours() -> Pixels:
     return _colour_table("CET-D1")[::-1]
 
 
+def diverging_scales() -> tuple[Pixels, Pixels]:
+    return posterior_colours(), _STEP_COLOURS
+
+
 def weight_colours() -> Pixels:
     return _colour_table("viridis")
 

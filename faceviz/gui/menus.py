@@ -59,7 +59,7 @@ class Menus:
                 None,
                 *commands.rendered_examples,
             )
-            refill(self._file, *workspace, *opening, *own.file, None, *exports, None, always.leave)
+            refill(self._file, *workspace, *opening, *own.file, None, *exports, page.add_to_lesson, None, always.leave)
             refill(self._edit, *editing, *(slot.menu for slot in slots), *own.edit)
             refill(self.examples, *examples, None, commands.strip.add_spare, None, *always.downloads)
         else:

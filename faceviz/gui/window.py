@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -89,7 +90,7 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self.model_menu = ModelMenu(self, self.context)
         self.workspace = WorkspaceController(self.controller, self.study, self.search, self)
-        self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce)
+        self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce, self._open_lesson)
 
         self.page_choices = {
             key: action(self, entry.title, partial(self.show_page, key), f"Alt+{number}", checkable=True)
@@ -199,6 +200,10 @@ class MainWindow(QMainWindow):
         self.jobs.shut_down()
         self.fault_bar.stop_listening()
         event.accept()
+
+    def _open_lesson(self, path: Path) -> None:
+        self.show_page("learn")
+        self.page.open_file(path)  # type: ignore[attr-defined]
 
     def _quit(self) -> None:
         if self.workspace_actions.may_discard(quitting=True):

@@ -1,9 +1,17 @@
 """A lesson as frozen values, already checked against its demos."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
+from faceviz.engine.arrays import Pixels
+from faceviz.figures.charts import photo
 from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Value
+from faceviz.learn.own_pair import OwnPair
+from faceviz.learn.pictures import Column, Row
+from faceviz.storage.lesson_files import Attachments
+
+LETTERS = "ABCDEF"
+NO_DEMO = Demo("this step", "A step of text and pictures alone.", (), (), lambda _: Outcome({}, Row(())))
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,10 @@ class Exercise:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One step, with its texts and formulas as the author wrote them. `start` holds a value for every control."""
+    """One step, with its texts and formulas as the author wrote them. `start` holds a value for every control.
+
+    `bullets` has each paragraph's bullet and depth in a list, and `pictures` each picture's caption and loader.
+    """
 
     title: str
     demo: Demo
@@ -58,6 +69,17 @@ class Step:
     ask: str = ""
     reveal: str = ""
     exercise: Exercise | None = None
+    bullets: tuple[tuple[str, int], ...] = ()
+    pictures: tuple[tuple[str, Callable[[], Pixels]], ...] = ()
+    pair: OwnPair | None = None
+
+    @property
+    def question(self) -> str:
+        return self.exercise.question if self.exercise else self.ask
+
+    @property
+    def is_text_alone(self) -> bool:
+        return self.demo is NO_DEMO and not self.pictures
 
     @property
     def controls(self) -> list[Control]:
@@ -68,15 +90,22 @@ class Step:
         return Setting(self.seed, self.real_faces)
 
     def run(self, changes: Mapping[str, Value], setting: Setting | None = None) -> Outcome:
-        return self.demo.run(setting or self.new_setting(), **{**self.start, **changes})
+        outcome = self.demo.run(setting or self.new_setting(), **{**self.start, **changes})
+        if not self.pictures:
+            return outcome
+        own = [photo(caption, load()) for caption, load in self.pictures]
+        if self.demo is not NO_DEMO:
+            return replace(outcome, picture=Row([outcome.picture, Column(own)], [3, 1]))
+        return replace(outcome, picture=Column([Row(own[:2]), Row(own[2:])]) if len(own) > 3 else Row(own))
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """A lesson. `name` is a built-in lesson's, or else the file's path. `text` is the whole file."""
+    """A lesson. `name` is a built-in lesson's, or else the file's path. `files` are what its `text` names."""
 
     name: str
     title: str
     steps: tuple[Step, ...]
     shows_key: bool
     text: str
+    files: Attachments = field(default_factory=Attachments)

@@ -1,16 +1,14 @@
 """The built-in lessons, and lessons in the user's files."""
 
 import functools
+import os
 from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.learn.lesson import Lesson
 from faceviz.learn.parsing import parse_lesson
 from faceviz.storage import locations
-from faceviz.storage.text_files import read_text
-
-SUFFIX = ".lesson"
-LARGEST_BYTES = 200_000
+from faceviz.storage.lesson_files import SUFFIX, read_whole, split
 
 
 @functools.cache
@@ -32,14 +30,14 @@ def load_lesson(choice: str) -> Lesson:
 
 
 def read_lesson(path: Path) -> Lesson:
-    try:
-        size = path.stat().st_size if path.is_file() else None
-    except OSError:
-        size = None
-    if size is None:
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         raise InputError(
             f"{path}: there is no such lesson or file. Give a lesson file, or one of: {', '.join(built_in_files())}."
         )
-    if size > LARGEST_BYTES:
-        raise InputError(f"{path}: is over {LARGEST_BYTES // 1000} kB, too large for a lesson. Split it.")
-    return parse_lesson(read_text(path, "plain text"), str(path))
+    return unpack_lesson(read_whole(path), str(path), path.parent)
+
+
+def unpack_lesson(whole: str, name: str, folder: Path | None = None) -> Lesson:
+    """A lesson from all that its file holds."""
+    text, attached = split(whole, name)
+    return parse_lesson(text, name, attached, folder)

@@ -4,36 +4,46 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from faceviz.learn import markup
+from faceviz.learn.attaching import Sources
 from faceviz.learn.demo import Choice, Control, Demo, Number, Value
-from faceviz.learn.lesson import ChoiceTask, Condition, Exercise, GoalTask, Lesson, NumberTask, Step
+from faceviz.learn.lesson import NO_DEMO, ChoiceTask, Condition, Exercise, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.mistakes import Mistake, located, on_line, unknown
-from faceviz.learn.outline import Entry, Section, outline
+from faceviz.learn.outline import OF_PAIR, Entry, Section, outline
+from faceviz.learn.own_pair import FIXED, OwnPair, pair_demos
 from faceviz.learn.registry import all_demos
 from faceviz.learn.values import read_control, read_number, read_value, read_values
+from faceviz.storage.lesson_files import Attachments
 
 _LARGEST_SEED = 2**31
-_MOST_FORMULAS, _MOST_OPTIONS = 2, 6
+_MOST_FORMULAS, _MOST_OPTIONS, _MOST_PICTURES = 2, 6, 4
 _CONDITION = re.compile(r"\s*(\w+)\s*(<=|>=|<|>|=)(.+)")
 # Each setting, and another that it makes no sense without.
 _NEEDS = [
     *(("ask", "reveal"), ("reveal", "ask"), ("goal", "using"), ("using", "goal"), ("right", "wrong")),
     *(("wrong", "right"), ("within", "answer"), *((name, "exercise") for name in ("hint", "answer", "goal", "right"))),
+    ("probe", "gallery"),
+    *((name, "probe") for name in OF_PAIR),
 ]
 
 Read = TypeVar("Read")
 
 
-def parse_lesson(text: str, name: str) -> Lesson:
+def parse_lesson(text: str, name: str, attached: Attachments | None = None, folder: Path | None = None) -> Lesson:
+    """Parse a lesson. The files that it names must be `attached`, or lie in the `folder`."""
+    sources = Sources(name, attached or Attachments(), folder)
     head, *steps = (_Reader(name, section) for section in outline(text, name))
     title = head.get("title", str, "") or head.fail("the lesson has no title. Add a line such as “title: Week 3”.")
     if not steps:
         head.fail("the lesson has no step. Start one with # and a title.")
     seed, faces = head.get("seed", _seed, 0), head.get("faces", _faces, "any")
     shows_key = head.get("key", lambda word: _one_of("key", word, ("shown", "hidden")), "shown") == "shown"
-    return Lesson(name, title, tuple(_step(step, seed, faces) for step in steps), shows_key, text)
+    return Lesson(
+        name, title, tuple(_step(step, seed, faces, sources) for step in steps), shows_key, text, sources.used
+    )
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,7 @@ class _Reader:
         raise located(self.source, (entry or self.section).line, message)
 
 
-def _step(reader: _Reader, seed: int, faces: str) -> Step:
+def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
     section = reader.section
     for name, needed in _NEEDS:
         if name in section.settings and needed not in section.settings:
@@ -69,9 +79,13 @@ def _step(reader: _Reader, seed: int, faces: str) -> Step:
         reader.fail("a step has a question or an exercise, not both. Start another step.", section.one("ask"))
     if len(section.formulas) > _MOST_FORMULAS:
         reader.fail("a step has room for two formulas. Join them, or start another step.", section.formulas[-1])
-    if "demo" not in section.settings:
-        reader.fail("this step has no demo. Add a demo: line; “faceviz lesson demos” lists them.")
-    (demo,) = reader.all("demo", lambda name: all_demos()[_one_of("demo", name, list(all_demos()))])
+    if len(section.pictures) > _MOST_PICTURES:
+        reader.fail("a step has room for four pictures. Start another step.", section.pictures[-1])
+    if "demo" not in section.settings and section.version == 1:
+        reader.fail("this step has no demo. Add a demo: line, or change the first line to “faceviz lesson 2”.")
+    pair = _pair(reader, sources) if "probe" in section.settings else None
+    demo = reader.get("demo", lambda name: _demo(name, pair), pair_demos(pair)["compare"] if pair else NO_DEMO)
+    pictures = reader.each(section.pictures, sources.picture)
     readings = dict.fromkeys([*demo.defaults, *(number.name for number in demo.numbers)], "")
 
     def prose(text: str) -> str:
@@ -90,13 +104,16 @@ def _step(reader: _Reader, seed: int, faces: str) -> Step:
         section.title,
         demo,
         start,
-        frozenset().union(*hidden),
+        (FIXED if pair else frozenset()).union(*hidden),
         reader.get("seed", _seed, seed),
         reader.get("faces", _faces, faces) == "any" and "exercise" not in section.settings,
         tuple(reader.each(section.paragraphs, prose)),
         tuple(reader.each(section.formulas, formula)),
         reader.get("ask", prose, ""),
         reader.get("reveal", prose, ""),
+        bullets=tuple((each.bullet, each.depth) for each in section.paragraphs),
+        pictures=tuple(zip((each.caption for each in section.pictures), pictures, strict=True)),
+        pair=pair,
     )
     if not (question := section.one("exercise")):
         return step
@@ -104,6 +121,34 @@ def _step(reader: _Reader, seed: int, faces: str) -> Step:
     return replace(
         step, exercise=Exercise(reader.get("exercise", prose, ""), reader.get("hint", prose, ""), task, question.line)
     )
+
+
+def _demo(name: str, pair: OwnPair | None) -> Demo:
+    own = pair_demos(pair)
+    if pair:
+        return own[_one_of("demo for your own photos called", name, list(own))]
+    if name in own and name not in all_demos():
+        raise Mistake(f"{name} shows your own photos. Add gallery: and probe: with their names.")
+    return all_demos()[_one_of("demo", name, list(all_demos()))]
+
+
+def _pair(reader: _Reader, sources: Sources) -> OwnPair:
+    return OwnPair(
+        reader.all("gallery", sources.photo),
+        reader.all("probe", sources.photo)[0],
+        reader.get("against", sources.photo, None),
+        reader.get("oracle", sources.photo, None),
+        reader.get("model", sources.model, None),
+        reader.get("mask", _patches, frozenset()),
+        reader.get("credit", str, ""),
+    )
+
+
+def _patches(text: str) -> frozenset[int]:
+    numbers = text.replace(",", " ").split()
+    if not all(re.fullmatch("[0-9]{1,6}", number) for number in numbers):
+        raise Mistake(f"“{text[:40]}” is not a list of patches. Give their numbers, from 0, with spaces between.")
+    return frozenset(map(int, numbers))
 
 
 def _task(

@@ -3,11 +3,11 @@
 A colour is a name that `Theme.colour` knows. All text is plain.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from faceviz.engine.arrays import Floats
+from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.figures.charts import Chart, Layer
@@ -21,6 +21,9 @@ class Grip:
     control: str
     origin: float = 0.0
     scale: float = 1.0
+
+    def at(self, values: Mapping[str, float | str]) -> float:
+        return self.origin + self.scale * float(values[self.control])
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class FaceMap:
     patch_map: PatchMap
     rendered: bool
     legend: bool = True
+    used: Bools | None = None
 
 
 @dataclass(frozen=True, eq=False)

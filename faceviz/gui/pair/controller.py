@@ -127,12 +127,12 @@ class PairController(Scorer):
             pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, trial=trial, embeddings=subjects.embeddings)
             return pair, subjects.method
 
-        self._open_explained(explained)
+        self.open_explained(explained)
 
     def open_match(self, load: Callable[[], Subject], method: str) -> None:
         """Set a photo that a search found against the probe, with nothing else that would change its score."""
         probe, trial = self.pair.probe, self.pair.as_own().trial
-        self._open_explained(lambda: (Pair(load(), probe, trial=trial), method))
+        self.open_explained(lambda: (Pair(load(), probe, trial=trial), method))
 
     def find_faces_again(self) -> None:
         """Find the faces with a better finder that has arrived. Those that the user edited are left alone."""
@@ -271,14 +271,14 @@ class PairController(Scorer):
         self._additions = [*filter(self.jobs.is_running, self._additions), f"addition {uuid.uuid4()}"]
         self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
 
-    def _open_explained(self, load: Callable[[], tuple[Pair, str]]) -> None:
+    def open_explained(self, load: Callable[[], tuple[Pair, str]], with_its_model: bool = False) -> None:
         """Open a pair on the page, and in the preset, that explain the method which comes with it."""
 
         def take(loaded: tuple[Pair, str]) -> None:
             pair, method = loaded
             label = label_of(method)
             rule, preset = (label.rule, label.method) if label and label.rule else ("", self.pair.preset)
-            self._edit(replace(pair, model=self.pair.model, preset=preset))
+            self._edit(pair if with_its_model else replace(pair, model=self.pair.model, preset=preset))
             if method in systems():
                 self.choose_joint_method(method)
             self.page_wanted.emit("joint-bayes" if method in systems() else "compare")

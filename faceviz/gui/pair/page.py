@@ -14,6 +14,7 @@ from faceviz.gui.pair.gallery_strip import GalleryStrip
 from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.state import Pair, Slot, Target
 from faceviz.gui.widgets.card import Card
+from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.workflows.comparison import Comparison
 
@@ -33,6 +34,7 @@ class PairPage(Page):
         controller, pair_actions = context.pair, context.pair_actions
         self.controller, self.transfers = controller, pair_actions.transfers
         self.display = Display(self)
+        self.add_to_lesson = action(self, "Add this view to a lesson…", self._add_to_lesson, "Ctrl+Shift+L")
         self.answer, self.notices = answer.Answer(controller, self.answer_words, self.other_words), NoticeBoard()
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
         self.strip = GalleryStrip(controller, pair_actions.strip)
@@ -73,6 +75,10 @@ class PairPage(Page):
         return False
 
     def answer_words(self, comparison: Comparison) -> answer.Words:
+        raise NotImplementedError
+
+    def lesson_view(self) -> tuple[str, dict[str, str]]:
+        """The demo of `learn/own_pair.py` that shows this page in a lesson, and its controls' values."""
         raise NotImplementedError
 
     def other_words(self) -> answer.Words | None:
@@ -140,7 +146,14 @@ class PairPage(Page):
                 return slot
         return "probe"
 
+    def _add_to_lesson(self) -> None:
+        from faceviz.gui.pair.lesson_steps import ask_to_add
+
+        ask_to_add(self, self.context, *self.lesson_view())
+
     def _follow_pair(self) -> None:
+        has_photos = self.controller.comparison is not None and not self.controller.pair.embeddings
+        enable(self.add_to_lesson, has_photos, "There is no comparison of photos yet")
         if not self.isVisible():
             return
         self.controller.follow_page(self.mapped_system, shows_spreads=self.display.details)

@@ -1,4 +1,4 @@
-"""The File menu's workspace entries, their dialogs, and a workspace dropped on the window."""
+"""The File menu's workspace entries, their dialogs, and a workspace or a lesson dropped on the window."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +14,7 @@ from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
+from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace
 from faceviz.storage.workspaces.files import SUFFIX, is_workspace
 from faceviz.storage.workspaces.recent import forget_workspaces, recent_workspaces
@@ -26,8 +27,15 @@ _MOST_NAMED = 6
 
 
 class WorkspaceActions(QObject):
-    def __init__(self, window: QWidget, controller: WorkspaceController, announce: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        controller: WorkspaceController,
+        announce: Callable[[str], object],
+        open_lesson: Callable[[Path], object],
+    ) -> None:
         super().__init__(window)
+        self._open_lesson = open_lesson
         self._window, self._controller, self._announce = window, controller, announce
         self.new = action(self, "New workspace", self._start_anew, "Ctrl+N")
         self.open = action(self, "Open workspace…", self._ask_to_open, "Ctrl+Shift+O")
@@ -82,12 +90,13 @@ class WorkspaceActions(QObject):
         if not isinstance(event, QDropEvent):
             return False
         paths = local_paths(event.mimeData())
-        if len(paths) != 1 or not is_workspace(paths[0]):
+        is_lesson = len(paths) == 1 and paths[0].suffix.lower() == lesson_files.SUFFIX
+        if len(paths) != 1 or not (is_lesson or is_workspace(paths[0])):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            self.open_path(paths[0])
+            (self._open_lesson if is_lesson else self.open_path)(paths[0])
         return True
 
     @property

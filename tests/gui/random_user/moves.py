@@ -340,7 +340,8 @@ class RandomUser:
         return name and str(self.folder / (f"{name}.faceviz" if "workspace" in title else name))
 
     def _folder_for(self, title):
-        return str(self._pick([self.folder / "report" if "report" in title else self.files.tiny] * 3 + [""]))
+        is_output = "report" in title or "slides" in title
+        return str(self._pick([self.folder / "report" if is_output else self.files.tiny] * 3 + [""]))
 
     def _answer(self):
         if popup := QApplication.activePopupWidget():

@@ -123,6 +123,15 @@ class ComparePage(PairPage):
 
         return write
 
+    def lesson_view(self) -> tuple[str, dict[str, str]]:
+        """A lesson shows the three maps, unless one is enlarged or Details has the share."""
+        compare, card = self.compare, self.enlargement.card
+        fourth = "all" if compare.fourth_map == "truth" else compare.fourth_map
+        maps: dict[Card | None, str] = dict(zip(self._map_cards, ("posterior", "delta", "change", fourth), strict=True))
+        shown = maps.get(card, "share" if self.display.details and fourth == "share" else "all")
+        scale = "log-odds" if compare.view.as_log_odds else "probability"
+        return "compare", {"map": shown, "preset": self.controller.pair.preset, "rule": compare.rule, "scale": scale}
+
     def view_state(self) -> dict[str, Any]:
         focus = self.compare.kept_focus
         selection = {"pinned": focus.pinned, "selected": sorted(focus.selected), "row": focus.row}

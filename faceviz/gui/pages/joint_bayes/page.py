@@ -93,6 +93,11 @@ class JointBayesPage(PairPage):
 
         return write
 
+    def lesson_view(self) -> tuple[str, dict[str, str]]:
+        view = self.state.shown
+        form = "distance" if view.as_distance else "terms"
+        return "joint-bayes", {"system": self.controller.joint_method, "variant": view.variant, "form": form}
+
     def view_state(self) -> dict[str, Any]:
         return super().view_state() | asdict(self.state.view)
 

@@ -8,9 +8,12 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from faceviz.gui.page import Entries, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.handing_out import ask_to_export, ask_to_save
+from faceviz.gui.pair.lesson_steps import pair_of
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.learn.demo import Slider
-from faceviz.learn.library import SUFFIX, built_in_files, built_in_lesson, read_lesson
+from faceviz.learn.library import built_in_files, built_in_lesson, read_lesson
+from faceviz.storage.lesson_files import SUFFIX
 
 
 class LearnActions:
@@ -24,6 +27,10 @@ class LearnActions:
         self.compare = action(page, "Open this pair on Compare", self._open_on_compare, short="Open on Compare")
         self.open = action(page, "Open a lesson file…", self._ask_for_lesson, "Ctrl+L")
         self.reload = action(page, "Read the lesson file again", self._reload, "Ctrl+R")
+        self.save = action(page, "Save the lesson as one file…", partial(ask_to_save, page, controller, context))
+        self.export = action(
+            page, "Export slides, worksheet and key…", partial(ask_to_export, page, controller, context)
+        )
         self.lessons = {
             name: action(
                 page,
@@ -40,7 +47,12 @@ class LearnActions:
         stepping = self.back, self.next, self.reveal, self.play, self.reset, check
         # A presentation hides the menus, and their shortcuts with them.
         self._page.addActions([*stepping, self.open, self.reload])
-        return Entries(file=(self.open, self.reload), view=(self.menu, *stepping, self.compare), header=(self.compare,))
+        return Entries(
+            export=(self.export,),
+            file=(self.open, self.reload, self.save),
+            view=(self.menu, *stepping, self.compare),
+            header=(self.compare,),
+        )
 
     def _advance(self) -> None:
         """Go to the next step. A clicker has no other key, so in a presentation this reveals the answer first."""
@@ -61,7 +73,10 @@ class LearnActions:
             self._controller.play(slider)
 
     def _open_on_compare(self) -> None:
-        if (frame := self._controller.frame) and frame.outcome.pair:
+        step, values = self._controller.step, self._controller.values
+        if own := step.pair:
+            self._context.pair.open_explained(partial(pair_of, own, values), with_its_model=True)
+        elif (frame := self._controller.frame) and frame.outcome.pair:
             self._context.pair.show_example(frame.outcome.pair)
             self._context.show_page("compare")
 
@@ -82,7 +97,8 @@ class LearnActions:
         enable(self.next, controller.neighbour(1) is not None or waits, "This is the last step")
         enable(self.reveal, controller.may_reveal, "This step has no answer to show")
         enable(self.play, self._playable is not None, "This step has nothing to play")
-        enable(self.compare, bool(controller.frame and controller.frame.outcome.pair), "This step shows no pair")
+        has_pair = controller.frame and (controller.step.pair or controller.frame.outcome.pair)
+        enable(self.compare, bool(has_pair), "This step shows no pair")
         enable(self.reload, controller.lesson.name not in self.lessons, "This lesson is built in")
         self.reveal.setIconText("Hide answer" if controller.work.revealed else "Show answer")
         for name, entry in self.lessons.items():

@@ -110,7 +110,7 @@ class KnobView(ChartView):
         """A handle's coordinate. One beyond the chart's edge waits just inside it, to be fetched back."""
         assert self._controller.frame
         if isinstance(side, Grip):
-            side = side.origin + side.scale * float(self._controller.frame.values[side.control])
+            side = side.at(self._controller.frame.values)
         low, high = sorted((axis.low, axis.high))
         inset = (high - low) * self.px(_RADIUS) / max(pixels, 1)
         return min(max(side, low + inset), high - inset)

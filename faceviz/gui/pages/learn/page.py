@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics, QHideEvent, QPainter, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
@@ -27,8 +27,8 @@ from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button
-from faceviz.learn.library import LARGEST_BYTES, built_in_files, built_in_lesson, read_lesson
-from faceviz.learn.parsing import parse_lesson
+from faceviz.learn.library import built_in_files, built_in_lesson, read_lesson, unpack_lesson
+from faceviz.storage.lesson_files import joined
 
 # The page's size in a 1280x720 window. Like a slide, it grows and shrinks as a whole.
 _WIDTH, _HEIGHT = 1280, 620
@@ -63,7 +63,8 @@ class LearnPage(Page):
         self._look: Theme | None = None
         self._has_started = False
 
-        self._text_card, stage_card = Card(self.words, self.reply), Card(self.stage, self.formulas)
+        self._text_card, self._stage_card = Card(self.words, self.reply), Card(self.stage, self.formulas)
+        self._reset = button(self.commands.reset, "flat")
         self._controls_card = Card(self.controls)
         steps = QHBoxLayout()
         steps.setSpacing(4)
@@ -72,18 +73,20 @@ class LearnPage(Page):
         steps.addWidget(button(self.commands.next))
         heading = QHBoxLayout()
         heading.addWidget(self._title, 1)
-        heading.addWidget(button(self.commands.reset, "flat"))
-        left, right, layout = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self.body)
-        left.addWidget(self._picker)
-        left.addWidget(self._text_card, 1)
-        left.addLayout(steps)
-        right.addLayout(heading)
-        right.addWidget(stage_card, 1)
+        heading.addWidget(self._reset)
+        self._grid = grid = QGridLayout(self.body)
+        right = QVBoxLayout()
+        right.addWidget(self._stage_card, 1)
         right.addWidget(self._controls_card)
-        layout.setContentsMargins(MARGIN, GAP, MARGIN, 0)
-        layout.setSpacing(GAP)
-        layout.addLayout(left)
-        layout.addLayout(right, 1)
+        grid.setContentsMargins(MARGIN, GAP, MARGIN, 0)
+        grid.setSpacing(GAP)
+        grid.addWidget(self._picker, 0, 0)
+        grid.addLayout(heading, 0, 1)
+        grid.addWidget(self._text_card, 1, 0)
+        grid.addLayout(steps, 2, 0)
+        grid.addLayout(right, 1, 1, 2, 1)
+        grid.setRowStretch(1, 1)
+        grid.setColumnStretch(1, 1)
         controller.step_changed.connect(self._follow_step)
         controller.changed.connect(self.figure_changed)
 
@@ -101,23 +104,22 @@ class LearnPage(Page):
     def view_state(self) -> dict[str, Any]:
         """The lesson and the step. A teacher's lesson goes in whole, so that the workspace needs no other file."""
         lesson = self.controller.lesson
-        own = {} if lesson.name in built_in_files() else {"text": lesson.text}
+        own = {} if lesson.name in built_in_files() else {"text": joined(lesson.text, lesson.files)}
         return {"lesson": Path(lesson.name).name, "step": self.controller.place, **own}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         name, text, place = str(state.get("lesson")), state.get("text"), state.get("step", 0)
         lesson = built_in_lesson(name if name in built_in_files() else next(iter(built_in_files())))
-        if isinstance(text, str) and len(text) <= LARGEST_BYTES:
+        if isinstance(text, str):
             with contextlib.suppress(InputError):
-                lesson = parse_lesson(text, name)
+                lesson = unpack_lesson(text, name)
         self.controller.go_to(lesson, place if is_index(place) and place < len(lesson.steps) else 0)
 
     def fit(self) -> None:
         growth = min(self.width() / _WIDTH, self.height() / _HEIGHT)
         scale = (_PROJECTED_SCALE if self.theme.hides_settings else _SCALE) * growth
         look = replace(self.theme, scale=max(round(scale * 20) / 20, 0.75))
-        for widget in (self._text_card, self._picker):
-            widget.setFixedWidth(round(_TEXT_SHARE * min(self.width(), 1.2 * _WIDTH * growth)))
+        self._picker.setFixedWidth(round(_TEXT_SHARE * min(self.width(), 1.2 * _WIDTH * growth)))
         for part in (self.words, self.stage, self.formulas, self.dots, self._title):
             part.set_theme(look)
         if look != self._look:
@@ -126,7 +128,11 @@ class LearnPage(Page):
             for heading in (self._picker, self._title):
                 heading.setFixedHeight(round(27 * look.scale))
             self._lay_out_step()
+        self._place_text()
         self._name_lesson()
+
+    def open_file(self, path: Path) -> None:
+        self.controller.open(partial(read_lesson, path))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._has_started:
@@ -141,16 +147,17 @@ class LearnPage(Page):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := local_paths(event.mimeData()):
-            self.controller.open(partial(read_lesson, paths[0]))
+            self.open_file(paths[0])
 
     def _follow_step(self) -> None:
         self._has_started = True
         self.enlargement.restore()  # It would cover the new step's text.
         self._lay_out_step()
+        self._place_text()
         self._name_lesson()
         if self.isVisible():
             # So that the arrows move something at once. A text field would swallow the one-letter shortcuts.
-            next(iter(self.controls.sliders.values()), self.stage).setFocus()
+            next(iter(self.controls.sliders.values()), self.stage if self.stage.isVisible() else self).setFocus()
 
     def _lay_out_step(self) -> None:
         old, self.controls = self.controls, ControlBar(self.controller, self._look.scale if self._look else 1)
@@ -159,6 +166,17 @@ class LearnPage(Page):
         self._controls_card.setVisible(bool(self.controls.shown))
         self.formulas.setFixedHeight(self.formulas.needed_height)
         self.formulas.setVisible(bool(self.controller.step.formulas))
+
+    def _place_text(self) -> None:
+        """Text that has no picture or formula beside it takes the whole page, like a slide."""
+        step = self.controller.step
+        is_wide = step.is_text_alone and not step.formulas
+        self._stage_card.setVisible(not is_wide)
+        self._reset.setVisible(bool(step.controls or step.ask or step.exercise))
+        self._grid.addWidget(self._text_card, 1, 0, 1, 1 + is_wide)
+        self._text_card.setMaximumWidth(self.maximumWidth() if is_wide else self._picker.maximumWidth())
+        side, top = (round(0.09 * self.width()), round(0.05 * self.height())) if is_wide else (0, 0)
+        self._text_card.column.setContentsMargins(side, top, side, top)
 
     def _name_lesson(self) -> None:
         lesson, names = self.controller.lesson, list(built_in_files())

@@ -6,9 +6,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QWidget
 
 from faceviz.gui.pages.learn.controller import LearnController
-from faceviz.gui.pages.learn.words import LETTERS
 from faceviz.gui.widgets.controls import action, button
-from faceviz.learn.lesson import ChoiceTask, GoalTask, NumberTask
+from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, NumberTask
 
 
 class ReplyRow(QWidget):

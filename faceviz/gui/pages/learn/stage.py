@@ -7,14 +7,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent
 
 from faceviz.figures.charts import Chart
+from faceviz.figures.score_curves import STRIP_KEY
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
+from faceviz.gui.charts.legend import legend_rows
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pages.learn.knobs import Knob, KnobView
-from faceviz.gui.pages.learn.placement import placed
 from faceviz.gui.pages.learn.table_view import TableView
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, Canvas
 from faceviz.learn.pictures import Table
+from faceviz.learn.placement import Box, Ruler, placed
 
 View = TypeVar("View", bound=Canvas)
 
@@ -76,8 +78,9 @@ class Stage(Canvas):
         self._ring_chosen()
 
     def _show_picture(self) -> None:
-        frame, room = self._controller.frame, QRectF(self.rect()).adjusted(self.px(3), 1, -self.px(3), -1)
-        parts = list(placed(self, frame.outcome.picture, room)) if frame else []
+        frame, room = self._controller.frame, Box(self.px(3), 1, self.width() - self.px(6), self.height() - 2)
+        ruler = Ruler(self.theme, self.px(1), self.line_height, lambda width: len(legend_rows(self, STRIP_KEY, width)))
+        parts = [(part, QRectF(*box)) for part, box in placed(ruler, frame.outcome.picture, room)] if frame else []
         charts = [(part, box) for part, box in parts if isinstance(part, Chart)]
         tables = [(part, box) for part, box in parts if isinstance(part, Table)]
         self._arrange(self.views, self._new_chart_view, [box for _, box in charts])

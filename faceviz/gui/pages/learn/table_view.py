@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from faceviz.gui import style
-from faceviz.gui.pages.learn.placement import middle, title_height
 from faceviz.gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, columns, rows, split_top
 from faceviz.learn.pictures import Table
+from faceviz.learn.placement import Box
 
 _TALLEST_ROW, _MATRIX_ROW, _GAP = 26, 19, 8
 
@@ -23,10 +23,10 @@ class TableView(Canvas):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        table, above = self._table, title_height(self, self._table.title)
+        table, above = self._table, (self.line_height + self.px(5)) * bool(self._table.title)
         cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in table.rows]
         height = above + len(cells) * self.px(_MATRIX_ROW if table.matrix else _TALLEST_ROW)
-        title, room = split_top(middle(QRectF(self.rect()), height), above)
+        title, room = split_top(QRectF(*Box(0, 0, self.width(), self.height()).middle(height)), above)
         self.text(painter, title, table.title, size=style.BODY, bold=True, align=CENTRE)
         (self._draw_matrix if table.matrix else self._draw_rows)(painter, room, cells)
 

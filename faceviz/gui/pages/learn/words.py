@@ -10,10 +10,9 @@ from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 from faceviz.gui.pages.learn.controller import LearnController, Work
 from faceviz.learn import markup
-from faceviz.learn.lesson import ChoiceTask
+from faceviz.learn.lesson import LETTERS, ChoiceTask
 
-LETTERS = "ABCDEF"
-TEXT_SIZE, SMALLEST_SIZE = 16, 11.5
+TEXT_SIZE, SMALLEST_SIZE, _ALONE_SIZE = 16, 11.5, 21
 
 
 def readings_of(controller: LearnController) -> dict[str, str]:
@@ -64,7 +63,8 @@ class Words(QTextBrowser):
         trial.setDefaultFont(style.font(12))
         trial.setDocumentMargin(4)
         trial.setTextWidth(self.width() - 6)
-        largest, smallest = (round(size * self._theme.scale) for size in (TEXT_SIZE, SMALLEST_SIZE))
+        sizes = _ALONE_SIZE if self._controller.step.is_text_alone else TEXT_SIZE, SMALLEST_SIZE
+        largest, smallest = (round(size * self._theme.scale) for size in sizes)
         for pixels in range(largest, smallest, -1):
             trial.setHtml(self._written(Work(revealed=bool(self._controller.step.ask), mark="wrong"), pixels))
             if trial.size().height() <= self.height():
@@ -83,8 +83,14 @@ class Words(QTextBrowser):
                 f'<p style="margin: 0 0 {round(gap * pixels)}px 0; color: {colour}; font-size: {pixels}px">{body}</p>'
             )
 
+        def item(bullet: str, depth: int, body: str) -> str:
+            indent, look = round(1.4 * pixels), f"margin-bottom: {round(0.3 * pixels)}px"
+            mark = f'<td width="{indent * depth}" align="right">{paragraph(f"{bullet}&nbsp;", theme.muted, 0)}</td>'
+            return f'<table cellspacing="0" style="{look}"><tr>{mark}<td>{paragraph(body, gap=0)}</td></tr></table>'
+
         parts = [paragraph(f"✕ {html.escape(controller.error)}", theme.different)] if controller.error else []
-        parts += [paragraph(rich(text)) for text in step.paragraphs]
+        for text, (bullet, depth) in zip(step.paragraphs, step.bullets, strict=True):
+            parts.append(item(bullet, depth, rich(text)) if bullet else paragraph(rich(text)))
         boxed = []
         if step.ask:
             boxed = [paragraph(f"<b>{rich(step.ask)}</b>", theme.accent, 0)]

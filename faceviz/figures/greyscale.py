@@ -1,0 +1,59 @@
+"""What keeps a chart legible when it is printed without colour."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from faceviz.engine.arrays import Pixels
+from faceviz.figures.charts import Chart, Image, Layer
+from faceviz.figures.patch_maps import diverging_scales
+
+# CIELAB's lightness, from a scale's low end to its high end.
+_DARKEST, _LIGHTEST = 18, 93
+
+
+def keyed_colours(charts: Iterable[Chart]) -> list[str]:
+    """The colours that the charts' legends tell apart, in their order."""
+    colours = (layer.colour for chart in charts for layer in chart.legend)
+    return list(dict.fromkeys(colour for colour in colours if isinstance(colour, str)))
+
+
+def in_one_ramp(chart: Chart) -> Chart:
+    """The two ends of a diverging scale are the same grey. Here they keep their hues, but run from dark to light."""
+    return replace(chart, layers=[_ramped(layer) for layer in chart.layers])
+
+
+def _ramped(layer: Layer) -> Layer:
+    if not isinstance(layer, Image) or layer.pixels.ndim < 3:
+        return layer
+    codes = _codes(layer.pixels)
+    is_coloured = np.ptp(layer.pixels[..., :3], axis=-1) > 12
+    for known, ramp in _ramps():
+        places = np.searchsorted(known, codes).clip(max=len(known) - 1)
+        is_on_scale = known[places] == codes
+        if is_coloured.any() and is_on_scale[is_coloured].all():
+            pixels = layer.pixels.copy()
+            pixels[is_on_scale, :3] = ramp[places[is_on_scale]]
+            return replace(layer, pixels=pixels)
+    return layer
+
+
+@functools.cache
+def _ramps() -> list[tuple[np.ndarray, Pixels]]:
+    """Each scale's colours as sorted codes, and the colours that take their places."""
+    ramps = []
+    for scale in diverging_scales():
+        lab = cv2.cvtColor(scale[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+        lab[0, :, 0] = np.linspace(_DARKEST, _LIGHTEST, len(scale))
+        lab[0, :, 1:] *= 0.6
+        ramp = np.rint(255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0].clip(0, 1)).astype(np.uint8)
+        order = np.argsort(_codes(scale))
+        ramps.append((_codes(scale)[order], ramp[order]))
+    return ramps
+
+
+def _codes(pixels: Pixels) -> np.ndarray:
+    return pixels[..., :3].astype(np.int32) @ (1, 2**8, 2**16)

@@ -1,0 +1,114 @@
+"""From the window's pair to a step of a lesson, and back."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from faceviz.engine.methods import DEFAULT_PRESET
+from faceviz.gui.page import PageContext
+from faceviz.gui.pair.state import Pair
+from faceviz.gui.widgets.controls import label
+from faceviz.learn.authoring import PairView, add_step
+from faceviz.learn.demo import Value
+from faceviz.learn.lesson import Lesson
+from faceviz.learn.own_pair import OwnPair
+from faceviz.storage.lesson_files import SUFFIX
+
+LESSON_FILTER = f"Lessons (*{SUFFIX})"
+NEW, EXISTING = "A new lesson…", "An existing lesson…"
+
+# A property of the window, so that both of the pair's pages offer the lesson that was added to last.
+_LAST = "lastLesson"
+
+
+class StepDialog(QDialog):
+    def __init__(self, parent: QWidget, last: str | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Add this view to a lesson")
+        self.resize(520, 300)
+        self.title, self.caption, self.lesson = QLineEdit(maxLength=80), QPlainTextEdit(), QComboBox()
+        self.title.setPlaceholderText("A pair")
+        self.caption.setPlaceholderText("What should students see here?")
+        self.caption.setTabChangesFocus(True)
+        if last:
+            self.lesson.addItem(Path(last).name, last)
+        self.lesson.addItems([NEW, EXISTING])
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Add", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        for name, widget in (("Title", self.title), ("Caption", self.caption), ("Add to", self.lesson)):
+            form.addRow(name, widget)
+        form.addRow("", label("The whole photos go into the file, without names or metadata.", "muted"))
+        form.addRow(buttons)
+
+    def chosen_file(self) -> Path | None:
+        if self.lesson.currentText() == NEW:
+            # A lesson that exists is added to, and never replaced.
+            option = QFileDialog.Option.DontConfirmOverwrite
+            name, _ = QFileDialog.getSaveFileName(self, "A new lesson", f"My lesson{SUFFIX}", LESSON_FILTER, "", option)
+            return Path(with_suffix(name)) if name else None
+        name = self.lesson.currentData() or QFileDialog.getOpenFileName(self, "Add to a lesson", "", LESSON_FILTER)[0]
+        return Path(name) if name else None
+
+
+def with_suffix(name: str) -> str:
+    return name if name.lower().endswith(SUFFIX) else name + SUFFIX
+
+
+def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[str, str]) -> None:
+    """Ask for a title, a caption and a lesson. If the lesson is refused, the dialog comes back with what was typed."""
+    pair, window = context.pair.pair, page.window()
+    roles = [*(("gallery", each) for each in pair.galleries), ("probe", pair.probe)]
+    roles += [("against", pair.against), ("oracle", pair.oracle)] if demo == "compare" else []
+    photos = [(role, subject) for role, subject in roles if subject and subject.face]
+    view = PairView(demo, values, photos, pair.model_in_use, pair.painted_out, pair.credit)
+    dialog = StepDialog(page, window.property(_LAST))
+
+    def done(lesson: Lesson) -> None:
+        window.setProperty(_LAST, lesson.name)
+        context.announce(f"Added step {len(lesson.steps)} to {lesson.name}")
+        dialog.deleteLater()
+
+    def refused(error: Exception) -> None:
+        context.pair.report(error)
+        dialog.open()
+
+    def add() -> None:
+        if path := dialog.chosen_file():
+            title, caption = dialog.title.text(), dialog.caption.toPlainText()
+            channel = f"lesson step {id(dialog)}"
+            context.jobs.submit(channel, lambda _: add_step(path.absolute(), view, title, caption), done, refused)
+        else:
+            dialog.open()
+
+    dialog.accepted.connect(add)
+    dialog.rejected.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def pair_of(own: OwnPair, values: Mapping[str, Value]) -> tuple[Pair, str]:
+    """A step's pair, and the method whose page shows it."""
+    gallery, *others = (load() for load in own.galleries)
+    pair = Pair(
+        gallery,
+        own.probe(),
+        own.oracle() if own.oracle else None,
+        own.mask,
+        own.model() if own.model else None,
+        also_gallery=tuple(others),
+        preset=str(values.get("preset", DEFAULT_PRESET)),
+        against=own.against() if own.against else None,
+    )
+    return pair, str(values.get("system", "wiam"))

@@ -1,0 +1,161 @@
+"""The two demos that show a teacher's own pair, as Compare and Joint Bayesian do."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.methods import METHOD_NAMES, presets, systems
+from faceviz.errors import InputError
+from faceviz.figures import joint_terms, joint_views, patch_maps
+from faceviz.figures.charts import Chart, photo
+from faceviz.figures.hatching import crop_hatching
+from faceviz.figures.score_curves import Pin
+from faceviz.figures.theme import LIGHT, mark_of
+from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Value
+from faceviz.learn.pictures import Column, FaceMap, Picture, Row, Strips, Table
+from faceviz.workflows import story, wording
+from faceviz.workflows.compare import choose_model, compare_with
+from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.subjects import AlignedFace, Subject
+
+# What the teacher sets, and the student has no buttons for.
+FIXED = frozenset({"preset", "rule", "scale", "system", "variant", "form"})
+
+_MAPS = {"all": "All three", "posterior": "P", "delta": "δ", "change": "What δ changes"}
+_MAPS |= {"averaging": "Averaging", "share": "Share"}
+_TERMS = ("gallery", "probe", "cross", "constant")
+
+
+@dataclass(frozen=True, eq=False)
+class OwnPair:
+    """All that decides a pair's scores, but for the preset. Photos and the model are loaded when they are needed."""
+
+    galleries: Sequence[Callable[[], Subject]]
+    probe: Callable[[], Subject]
+    against: Callable[[], Subject] | None
+    oracle: Callable[[], Subject] | None
+    model: Callable[[], str] | None
+    mask: frozenset[int]
+    credit: str
+
+
+def pair_demos(pair: OwnPair | None) -> dict[str, Demo]:
+    """The demos by name. Without a pair they can be listed, but not run."""
+    rules = {key: METHOD_NAMES[key] for key in ("wiam", *RULES)}
+    compare = Demo(
+        "compare",
+        "Your own gallery: and probe:, as the Compare page shows them.",
+        (
+            Choice("map", "Map", _MAPS),
+            Choice("preset", "The rules' settings", {key: key for key in presets()}),
+            Choice("rule", "Whose share is mapped", rules),
+            Choice("scale", "The posterior's scale", {"probability": "probability", "log-odds": "log odds"}),
+        ),
+        (
+            *(Number(key, f"{METHOD_NAMES[key]}'s score", 3) for key in story.STORY_RULES),
+            Number("verdict", "WIAM's verdict", None),
+        ),
+        partial(_compare, pair),
+    )
+    joint = Demo(
+        "joint-bayes",
+        "Your own gallery: and probe:, as the Joint Bayesian page shows them.",
+        (
+            Choice("system", "System", {key: METHOD_NAMES[key] for key in systems()}),
+            Choice("variant", "Variant", {"both": VARIANTS["both"], **VARIANTS}),
+            Choice("form", "The score's form", {"terms": "terms", "distance": "distance"}),
+        ),
+        (
+            Number("score", "the raw score", 1),
+            *(Number(term, f"the {term} term", 1) for term in _TERMS),
+            Number("verdict", "the verdict", None),
+        ),
+        partial(_joint_bayes, pair),
+    )
+    return {demo.name: demo for demo in (compare, joint)}
+
+
+@functools.lru_cache(maxsize=4)
+def _compared(pair: OwnPair, preset: str) -> list[Comparison]:
+    """The probe's comparison, and the second probe's if there is one."""
+    (gallery, *others), probe = [load() for load in pair.galleries], pair.probe()
+    model = choose_model(pair.model() if pair.model else None, gallery.photo.rendered and probe.photo.rendered)
+    first = compare_with(model, gallery, probe, pair.oracle() if pair.oracle else None, others, pair.mask, preset)
+    return [first, compare_with(model, gallery, pair.against(), None, others, (), preset)] if pair.against else [first]
+
+
+def _compare(pair: OwnPair, _: Setting, map: str, preset: str, rule: str, scale: str) -> Outcome:
+    rows = _compared(pair, preset)
+    first, names = rows[0], story.PROBE_NAMES if pair.against else ("Probe",)
+
+    def face(role: str, side: AlignedFace) -> Chart:
+        hatching = crop_hatching(side, first.model.worlds.recipe.crop)
+        title = f"{role} {wording.degrees(side.face.yaw)}"
+        return photo(title, patch_maps.display_grey(side.crop), *hatching, rendered=side.rendered)
+
+    def face_map(key: str, each: Comparison) -> FaceMap:
+        made = {
+            "posterior": lambda: patch_maps.posterior_map(each, scale == "log-odds"),
+            "delta": lambda: patch_maps.delta_map(each),
+            "change": lambda: patch_maps.change_map(each),
+            "averaging": lambda: patch_maps.averaging_map(each),
+            "share": lambda: patch_maps.share_map(each, rule if rule in each.scores else "wiam"),
+        }[key]()
+        title = made.title if each is first else names[1]
+        return FaceMap(title, each.probe.crop, each.grid, made, each.probe.rendered, each is rows[-1], each.used)
+
+    photos = Column(
+        [face("Gallery", first.gallery), *(face(name, each.probe) for name, each in zip(names, rows, strict=True))]
+    )
+    keys = ("posterior", "delta", "change") if map == "all" else (map,)
+    maps = Column([Row([face_map(key, each) for key in keys]) for each in rows], [1, 1.17] if pair.against else ())
+    if pair.against:
+        picture = Row([photos, maps, _scores(rows)], [1, 2.9, 1.6] if map == "all" else [1, 2, 2])
+    elif map == "all":
+        picture = Row([photos, Column([maps, _scores(rows)], [1.75, 1])], [1, 3.6])
+    else:
+        picture = Row([photos, maps, _scores(rows)], [1, 2, 1.7])
+    numbers: dict[str, Value] = {key: first.scores[key].score for key in story.STORY_RULES}
+    return Outcome(numbers | {"verdict": wording.verdict_label(first.scores["wiam"])}, picture, _credit(pair, rows))
+
+
+def _scores(rows: Sequence[Comparison]) -> Picture:
+    scores = [
+        (key, each.method_label(key) + f" {number}" * (len(rows) > 1), each.scores[key])
+        for key in story.ENDS
+        for number, each in enumerate(rows, 1)
+    ]
+    if all(score.reference for *_, score in scores):
+        return Strips("", scores)
+    return Table("", [("Rule", "Score"), *((name, wording.number(score.score)) for _, name, score in scores)])
+
+
+def _joint_bayes(pair: OwnPair, _: Setting, system: str, variant: str, form: str) -> Outcome:
+    comparison = _compared(pair, "")[0]
+    if (joint := comparison.joints.get(system)) is None:
+        raise InputError(f"{comparison.model.name}: this model has no {METHOD_NAMES[system]} part. Choose another.")
+    breakdown, method, grid = joint.breakdown(variant), joint.variant(variant), joint_views.cell_grid(joint.system)
+    sides = (joint.galleries[0], comparison.gallery), (joint.probe, comparison.probe)
+    maps = [
+        FaceMap(f"{cells.title} {cells.subtitle}", joint_views.face_crop(face), grid, cells, side.rendered)
+        for (face, side), cells in zip(sides, joint_views.region_maps(breakdown), strict=True)
+    ]
+    pin = Pin(method, mark_of(LIGHT, system, [system]))
+    terms = joint_terms.waterfall_chart(joint_terms.waterfall(breakdown, form == "distance"), pin)
+    names = tuple((at, words.partition("\n")[0]) for at, words in terms.y.ticks or ())
+    terms = replace(
+        terms,
+        title=wording.joint_headline(joint, variant),
+        y=replace(terms.y, ticks=names),
+        layers=[*terms.layers, *joint_terms.waterfall_key(pin)],
+    )
+    numbers: dict[str, Value] = {term: breakdown.terms.get(term, 0.0) for term in _TERMS}
+    numbers |= {"score": breakdown.score, "verdict": wording.verdict_label(method)}
+    return Outcome(numbers, Column([Row(maps), terms], [1.25, 1]), _credit(pair, [comparison]))
+
+
+def _credit(pair: OwnPair, rows: Sequence[Comparison]) -> str:
+    return " ".join(dict.fromkeys([*(warning for each in rows for warning in each.warnings), pair.credit])).strip()

@@ -1,0 +1,174 @@
+"""The pages of the slides, the worksheet and the key. Sizes are in points, from a page's lower left corner."""
+
+import html
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from reportlab.lib.pagesizes import A4
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable, Frame, HRFlowable, KeepInFrame, KeepTogether, SimpleDocTemplate, Spacer
+
+from faceviz.figures.theme import LIGHT
+from faceviz.learn.lesson import Lesson, Step
+from faceviz.learn.printing import drawing
+from faceviz.learn.printing.fonts import FONT, Fonts
+from faceviz.learn.printing.typesetting import Typesetter
+from faceviz.workflows.wording import CAUTION
+
+_SLIDE, _MARGIN, _TEXT_WIDTH, _GAP = (960, 540), 36, 262, 24
+_BODY_TOP, _BODY_FOOT = 462, 46
+_SMALLEST_LEGIBLE = 9
+_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 54, 10, 1.0
+_ANSWER_LINES, _ANSWER_LINE = 3, 21
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A step as one document shows it. `picture` is its page among the drawn pictures."""
+
+    number: int
+    step: Step
+    readings: Mapping[str, str]
+    picture: int | None = None
+    credit: str = ""
+    answer: str = ""
+    hint: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.number}. {self.step.title}"
+
+    @property
+    def settings(self) -> str:
+        """Where the sliders and buttons stand, which paper cannot show."""
+        shown = (each for each in self.step.controls if not getattr(each, "on_picture", False))
+        return "  ·  ".join(f"{each.label}: {self.readings[each.name]}" for each in shown)
+
+
+@dataclass
+class Document:
+    """A PDF of text. Each of the `places` is a page, a picture, and the picture's corner and scale there."""
+
+    file: io.BytesIO = field(default_factory=io.BytesIO)
+    places: list[tuple[int, int, float, float, float]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class _Picture(Flowable):
+    """Room for a picture, which notes where it comes to lie."""
+
+    def __init__(self, document: Document, picture: int, scale: float) -> None:
+        super().__init__()
+        self._document, self._picture, self._scale = document, picture, scale
+        self.width, self.height, self.hAlign = drawing.WIDTH * scale, drawing.HEIGHT * scale, "CENTER"
+
+    def draw(self) -> None:
+        corner = self.canv.absolutePosition(0, 0)
+        self._document.places.append((self.canv.getPageNumber() - 1, self._picture, *corner, self._scale))
+
+
+def slides(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
+    document = Document()
+    canvas, width = Canvas(document.file, _SLIDE, initialFontName=FONT), _SLIDE[0] - 2 * _MARGIN
+    canvas.setTitle(lesson.title)
+    for each in steps:
+        step, height = each.step, _BODY_TOP - _BODY_FOOT
+        _fill(canvas, (_MARGIN, _BODY_TOP + 12, width, 40), fonts, 26, partial(_title, step.title))
+        foot = f"{lesson.title}  ·  {each.number} of {len(steps)}  ·  {each.credit} {CAUTION}"
+        _fill(canvas, (_MARGIN, 10, width, 26), fonts, 9, partial(_aside, foot))
+        if each.picture is None:
+            size = _fill(canvas, (_MARGIN, _BODY_FOOT, width - 120, height), fonts, 24, partial(_all_words, each))
+        else:
+            size = _fill(canvas, (_MARGIN, _BODY_FOOT, _TEXT_WIDTH, height), fonts, 17, partial(_words, each))
+            left, room, setter = _MARGIN + _TEXT_WIDTH + _GAP, width - _TEXT_WIDTH - _GAP, Typesetter(fonts, 15)
+            under = [*setter.formulas_of(step, each.readings), *_aside(each.settings, replace(setter, size=11))]
+            scale = min(room / drawing.WIDTH, (height - _height(under, room) - 8) / drawing.HEIGHT)
+            parts = [_Picture(document, each.picture, scale), Spacer(0, 6), *under]
+            Frame(left, 0, room, _BODY_TOP, 0, 0, 0, 0).addFromList(parts, canvas)
+        if size < _SMALLEST_LEGIBLE:
+            document.warnings.append(f"Step {each.number} has too much text for a slide, so it is tiny. Split it.")
+        canvas.showPage()
+    canvas.save()
+    return document
+
+
+def worksheet(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
+    document, setter = Document(), Typesetter(fonts, _PAPER_TEXT)
+    blocks: list[list[Flowable]] = []
+    for each in steps:
+        block = [setter.plain(each.title, 1.3, True, spaceBefore=18), *setter.text_of(each.step, each.readings)]
+        block += [] if each.picture is None else [_Picture(document, each.picture, _PAPER_PICTURE_SCALE)]
+        block += _aside("  ·  ".join(filter(None, (each.settings, each.credit))), replace(setter, size=8))
+        block += [*setter.formulas_of(each.step, each.readings), *setter.question_of(each.step, each.readings)]
+        rule = partial(HRFlowable, "100%", 0.4, color=LIGHT.impostor, spaceBefore=_ANSWER_LINE, spaceAfter=0)
+        blocks.append([*block, *(rule() for _ in range(_ANSWER_LINES))])
+    _build(document, lesson.title, f"Worksheet  ·  Name: {'_' * 40}", blocks, setter)
+    return document
+
+
+def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
+    document, setter = Document(), Typesetter(fonts, _PAPER_TEXT)
+    blocks = [
+        [
+            setter.plain(each.title, 1.3, True, spaceBefore=16, spaceAfter=0),
+            *setter.question_of(each.step, each.readings),
+            setter.rich(f"<b>Answer:</b> {each.answer}", spaceBefore=5),
+            *([setter.rich(f"Hint: {each.hint}", textColor=LIGHT.muted)] if each.hint else []),
+            *setter.formulas_of(each.step, each.readings),
+        ]
+        for each in steps
+    ]
+    _build(document, lesson.title, "Key", blocks or [[setter.plain("This lesson has no questions.")]], setter)
+    return document
+
+
+def _build(document: Document, title: str, kind: str, blocks: list[list[Flowable]], setter: Typesetter) -> None:
+    def foot(canvas: Canvas, _: object) -> None:
+        words = partial(_aside, f"{title}  ·  page {canvas.getPageNumber()}  ·  {CAUTION}")
+        _fill(canvas, (_PAPER_MARGIN + 6, 22, A4[0] - 2 * _PAPER_MARGIN, 22), setter.fonts, 8, words)
+
+    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _PAPER_MARGIN)
+    first, *rest = blocks
+    head = [setter.plain(title, 1.9, True), *_aside(kind, setter)]
+    pages = SimpleDocTemplate(document.file, pagesize=A4, title=title, author="", initialFontName=FONT, **margins)
+    pages.build([*head, *first, *map(KeepTogether, rest)], foot, foot)
+
+
+def _fill(
+    canvas: Canvas,
+    box: tuple[float, float, float, float],
+    fonts: Fonts,
+    largest: float,
+    make: Callable[[Typesetter], list[Flowable]],
+) -> float:
+    """Set the text in the box, as large as fits, and return its size."""
+    size = largest
+    while _height(parts := make(Typesetter(fonts, size)), box[2]) > box[3] and size >= _SMALLEST_LEGIBLE:
+        size -= 1
+    Frame(*box, 0, 0, 0, 0).addFromList([KeepInFrame(box[2], box[3], parts)], canvas)
+    return size
+
+
+def _height(parts: Sequence[Flowable], width: float) -> float:
+    return sum(part.wrap(width, 10**6)[1] + part.getSpaceBefore() + part.getSpaceAfter() for part in parts)
+
+
+def _title(words: str, setter: Typesetter) -> list[Flowable]:
+    return [setter.plain(words, bold=True, spaceAfter=0)]
+
+
+def _aside(words: str, setter: Typesetter) -> list[Flowable]:
+    return (
+        [setter.rich(html.escape(words).replace("  ", "&nbsp; "), textColor=LIGHT.muted, spaceAfter=2)] if words else []
+    )
+
+
+def _words(each: Printed, setter: Typesetter) -> list[Flowable]:
+    return [*setter.text_of(each.step, each.readings), *setter.question_of(each.step, each.readings)]
+
+
+def _all_words(each: Printed, setter: Typesetter) -> list[Flowable]:
+    parts = setter.text_of, setter.formulas_of, setter.question_of
+    return [flowable for part in parts for flowable in part(each.step, each.readings)]

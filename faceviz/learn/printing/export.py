@@ -1,0 +1,101 @@
+"""A lesson's slides, worksheet and key, as PDFs."""
+
+import html
+import io
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_pdf import PdfPages
+from pypdf import PdfReader, PdfWriter, Transformation
+
+from faceviz.figures.charts import Chart
+from faceviz.figures.saving import print_figure
+from faceviz.learn import markup
+from faceviz.learn.exercises import answer_of
+from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, Step
+from faceviz.learn.placement import Box
+from faceviz.learn.printing import documents, drawing
+from faceviz.learn.printing.documents import Document, Printed
+from faceviz.learn.printing.fonts import Fonts, fonts_for
+from faceviz.learn.printing.spoilers import Spoilers
+from faceviz.progress import Progress
+from faceviz.storage.atomic import replacing, replacing_together, require_writable
+
+_DOTS_PER_INCH = 240
+
+
+def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: None) -> tuple[list[Path], list[str]]:
+    """Write the three files, all or none. Returns their paths, and warnings."""
+    paths = [folder / f"{name}.pdf" for name in ("slides", "worksheet", "key")]
+    for path in paths:
+        require_writable(path)
+    pictures: list[list[tuple[Chart, Box]]] = []
+    shown, asked = [], []
+    for number, step in enumerate(lesson.steps, 1):
+        progress(f"Exporting step {number} of {len(lesson.steps)}", number / len(lesson.steps))
+        outcome = step.run({})
+        readings, charts = step.demo.readings(step.start, outcome), drawing.charts_of(outcome.picture, step.start)
+        hint = markup.rich_text(step.exercise.hint, readings) if step.exercise else ""
+        answer, secret = _answer(lesson, step, readings)
+        shown.append(Printed(number, step, readings, len(pictures) if charts else None, outcome.credit, answer, hint))
+        pictures += [charts] * bool(charts)
+        if step.question:
+            spoilers = Spoilers(step, secret)
+            asked.append(replace(shown[-1], readings=spoilers.readings(readings)))
+            if any(spoilers.hidden(words) != words for chart, _ in charts for words in drawing.words_of(chart)):
+                asked[-1] = replace(asked[-1], picture=len(pictures))
+                pictures.append([(drawing.reworded(chart, spoilers.hidden), box) for chart, box in charts])
+    fonts = fonts_for(lesson.text)
+    made = (
+        documents.slides(lesson, shown, fonts),
+        documents.worksheet(lesson, asked or shown, fonts),
+        documents.key(lesson, [each for each in shown if each.step.question], fonts),
+    )
+    drawn = _drawn(pictures, fonts, progress)
+    with replacing_together():
+        for path, document in zip(paths, made, strict=True):
+            with replacing(path) as temporary:
+                temporary.write_bytes(_with_pictures(document, drawn))
+    return paths, [*fonts.warnings, *(warning for document in made for warning in document.warnings)]
+
+
+def _answer(lesson: Lesson, step: Step, readings: Mapping[str, str]) -> tuple[str, str]:
+    """The key's answer as rich text, and the part of it that the worksheet must not show."""
+    if not step.exercise:
+        return (rich := markup.rich_text(step.reveal, readings)), markup.plain(rich)
+    task, answer = step.exercise.task, answer_of(lesson, step)
+    if isinstance(task, ChoiceTask):
+        return f"{LETTERS[task.right]}. {markup.rich_text(task.options[task.right], readings)}", answer.text
+    if isinstance(task, GoalTask):
+        setting = f"{task.using.label}: {task.using.show(answer.value)}"
+        return html.escape(f"{setting}. That is the nearest setting that meets the goal."), ""
+    return html.escape(answer.text + (f" (within {answer.within:.2g})" if answer.within else "")), answer.text
+
+
+def _drawn(pictures: list[list[tuple[Chart, Box]]], fonts: Fonts, progress: Progress) -> io.BytesIO:
+    """A PDF with a page for each picture. One file for all cuts each font's subset once."""
+    file = io.BytesIO()
+    style: Any = {"font.family": fonts.families, "hatch.linewidth": 0.35, "axes.linewidth": 0.5}
+    inches = drawing.WIDTH / 72, drawing.HEIGHT / 72
+    with print_figure(inches) as figure, matplotlib.rc_context(style), PdfPages(file) as pages:
+        for number, charts in enumerate(pictures):
+            progress("Drawing the lesson's pictures", number / len(pictures))
+            figure.clear()
+            drawing.draw_charts(figure, charts)
+            pages.savefig(figure, dpi=_DOTS_PER_INCH, transparent=True)
+    return file
+
+
+def _with_pictures(document: Document, pictures: io.BytesIO) -> bytes:
+    writer, file = PdfWriter(clone_from=document.file), io.BytesIO()
+    drawn = PdfReader(pictures).pages if document.places else []
+    for page, picture, left, foot, scale in document.places:
+        writer.pages[page].merge_transformed_page(drawn[picture], Transformation().scale(scale).translate(left, foot))
+    for each in writer.pages:
+        each.compress_content_streams()
+    writer.compress_identical_objects()
+    writer.write(file)
+    return file.getvalue()
