@@ -1,24 +1,33 @@
 """What keeps a chart legible when it is printed without colour."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Pixels
-from faceviz.figures.charts import Chart, Image, Layer
+from faceviz.figures.charts import Boxes, Chart, Dots, Image, Layer
 from faceviz.figures.patch_maps import diverging_scales
+
+RAMP_KEY = "In grey, a map's red or brown is dark, and its blue or green is light."
 
 # CIELAB's lightness, from a scale's low end to its high end.
 _DARKEST, _LIGHTEST = 18, 93
 
 
-def keyed_colours(charts: Iterable[Chart]) -> list[str]:
-    """The colours that the charts' legends tell apart, in their order."""
-    colours = (layer.colour for chart in charts for layer in chart.legend)
+def keyed_colours(charts: Sequence[Chart]) -> list[str]:
+    """The colours that the charts' legends tell apart, and then those of their other dots and tints."""
+    layers = [layer for chart in charts for layer in chart.layers]
+    dots = [layer for layer in layers if type(layer) is Dots or (isinstance(layer, Boxes) and layer.opacity < 1)]
+    keyed = [layer for chart in charts for layer in chart.legend if not getattr(layer, "dashed", False)]
+    colours = (layer.colour for layer in (*keyed, *dots))
     return list(dict.fromkeys(colour for colour in colours if isinstance(colour, str)))
+
+
+def diverges(chart: Chart) -> bool:
+    return any(_ramped(layer) is not layer for layer in chart.layers)
 
 
 def in_one_ramp(chart: Chart) -> Chart:

@@ -16,7 +16,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
-from faceviz.figures.charts import SIDES, Area, Axis, Boxes, Chart, Dots, Image, Layer, Line, Note
+from faceviz.figures.charts import SIDES, Area, Axis, Boxes, Chart, Dots, Image, Layer, Line, Marker, Note
 from faceviz.figures.theme import LIGHT
 
 POINTS_PER_PIXEL = 0.6
@@ -40,10 +40,9 @@ def draw_in_box(figure: Figure, chart: Chart, box: Sequence[float], patterned: S
         Note(((chart.x.low + chart.x.high) / 2, chart.y.low), chart.banner, "#FFFFFF", bold=False, fill=_SHADE),
     ]
     draw_chart(axes, replace(chart, title="", layers=[*chart.layers, *stamps]), patterned)
-    if chart.y.ticks == () and not chart.framed:
-        axes.spines[:].set_visible(False)
+    axes.spines[:].set(visible=chart.framed, color=LIGHT.impostor)
     legend = _legend(axes, chart, outer.width)
-    below = legend.get_window_extent().height if legend else 0
+    below = legend.get_window_extent().height + 2 * point if legend else 0
     above = (LINE_HEIGHT + 3) * point * bool(chart.title)
     foot, side = (0, 0) if chart.bare else _depths(axes, point)
     plot = Bbox.from_extents(outer.x0 + side, outer.y0 + below + foot, outer.x1, outer.y1 - above)
@@ -51,7 +50,7 @@ def draw_in_box(figure: Figure, chart: Chart, box: Sequence[float], patterned: S
     axes.apply_aspect()
     plot = axes.get_window_extent().frozen()
     if legend:
-        at = figure.transFigure.inverted().transform((outer.x0 + outer.width / 2, plot.y0 - foot))
+        at = figure.transFigure.inverted().transform((outer.x0 + outer.width / 2, plot.y0 - foot - 2 * point))
         legend.set_bbox_to_anchor(tuple(at), figure.transFigure)
     if not chart.bare:
         _fit_ticks(axes, chart, outer)
@@ -87,9 +86,10 @@ def _depths(axes: Axes, point: float) -> tuple[float, float]:
 
 def _fit_ticks(axes: Axes, chart: Chart, outer: Bbox) -> None:
     """Turn the labels at the ends inwards, drop those that would touch, and shrink a title that is too long."""
-    low, high = sorted((chart.x.low, chart.x.high))
-    ticks = [tick for tick in axes.xaxis.get_major_ticks() if low <= tick.get_loc() <= high]
-    labels = [tick.label1 for tick in ticks if tick.label1.get_text()]
+    middle, reach = (chart.x.low + chart.x.high) / 2, 0.5001 * abs(chart.x.high - chart.x.low)
+    labels = [
+        each for each in axes.get_xticklabels() if each.get_text() and abs(each.get_position()[0] - middle) < reach
+    ]
     for label in labels:
         extent = label.get_window_extent()
         if extent.x0 < outer.x0 or extent.x1 > outer.x1:
@@ -121,7 +121,9 @@ def draw_chart(axes: Axes, chart: Chart, patterned: Sequence[str] = ()) -> None:
     """Draw a chart. Each of the `patterned` colours gets a hatching and a marker of its own, for grey print."""
     for order, layer in enumerate(chart.layers, 2):
         colour = getattr(layer, "colour", None)
-        is_patterned = len(patterned) > 1 and isinstance(colour, str) and colour in patterned
+        is_patterned = (
+            len(patterned) > 1 and isinstance(colour, str) and colour in patterned and type(layer) is not Marker
+        )
         _draw_layer(axes, layer, order, patterned.index(str(colour)) % len(_MARKERS) if is_patterned else None)
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
     axes.set_aspect("equal" if chart.to_scale else "auto")

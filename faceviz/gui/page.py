@@ -34,6 +34,7 @@ class PageContext:
     announce: Callable[[str], object]
     show_page: Callable[[str], object]
     is_presenting: Callable[[], bool]
+    restore_view: Callable[[str, dict[str, Any]], object]
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
             self.footer.announce,
             self.show_page,
             lambda: self.presentation.is_on,
+            self.restore_view,
         )
         self.pages: dict[str, Page] = {}
         self.page_key = page

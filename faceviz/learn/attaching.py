@@ -3,6 +3,7 @@
 Whatever is read from the folder is attached at once, as pixels alone, so a lesson in memory needs no other file.
 """
 
+import contextlib
 import functools
 import os
 import tempfile
@@ -23,11 +24,11 @@ from faceviz.storage.lesson_files import LARGEST_FILE, AttachedPhoto, Attachment
 from faceviz.storage.library import BUILT_IN
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.storage.workspaces.attachments import embed, unembed
+from faceviz.storage.workspaces.attachments import embed, stated_pixels, unembed
 from faceviz.storage.workspaces.contents import Embedded
 from faceviz.workflows.subjects import Subject, find_subject
 
-_MOST_FILES = 100
+_MOST_FILES, _MOST_MEGAPIXELS = 100, 250
 _PICTURE_SIDE = 1600
 # The methods see only grey, which takes a third of the room.
 _MOST_COLOUR_PIXELS = 10**6
@@ -63,6 +64,8 @@ class Sources:
         content = self.used.contents[key] = (self._attached.contents | self.used.contents)[key]
         if sum(map(len, self.used.contents.values())) > LARGEST_FILE * 3 // 4:  # Base 64 adds a third.
             raise Mistake(f"the lesson's files take over {LARGEST_FILE // 10**6} MB. Split it.")
+        if sum(map(stated_pixels, self.used.contents.values())) > _MOST_MEGAPIXELS * 10**6:
+            raise Mistake(f"the lesson's photos and pictures have over {_MOST_MEGAPIXELS} megapixels. Split it.")
         return content
 
     def _find(
@@ -112,11 +115,10 @@ def _png(path: Path) -> bytes:
     from PIL import Image
 
     pixels = read_photo(path).pixels
-    if path.suffix.lower() in (".png", ".gif", ".webp"):
-        with Image.open(path) as image:
-            if image.has_transparency_data:
-                alpha = np.array(image.convert("RGBA").getchannel("A").resize(pixels.shape[1::-1]))[..., None] / 255
-                pixels = np.rint(pixels * alpha + 255 * (1 - alpha)).astype(np.uint8)
+    with contextlib.suppress(OSError), Image.open(path, formats=["PNG", "GIF", "WEBP"]) as image:
+        if image.has_transparency_data:
+            alpha = np.array(image.convert("RGBA").getchannel("A").resize(pixels.shape[1::-1]))[..., None] / 255
+            pixels = np.rint(pixels * alpha + 255 * (1 - alpha)).astype(np.uint8)
     if (scale := _PICTURE_SIDE / max(pixels.shape)) < 1:
         size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
         pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)

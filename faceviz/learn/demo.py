@@ -113,6 +113,7 @@ class Outcome:
     picture: Picture
     credit: str = ""
     pair: Example | None = None
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def _compared(pair: OwnPair, preset: str) -> list[Comparison]:
 
 def _compare(pair: OwnPair, _: Setting, map: str, preset: str, rule: str, scale: str) -> Outcome:
     rows = _compared(pair, preset)
-    first, names = rows[0], story.PROBE_NAMES if pair.against else ("Probe",)
+    first = rows[0]
 
     def face(role: str, side: AlignedFace) -> Chart:
         hatching = crop_hatching(side, first.model.worlds.recipe.crop)
@@ -104,30 +104,35 @@ def _compare(pair: OwnPair, _: Setting, map: str, preset: str, rule: str, scale:
             "averaging": lambda: patch_maps.averaging_map(each),
             "share": lambda: patch_maps.share_map(each, rule if rule in each.scores else "wiam"),
         }[key]()
-        title = made.title if each is first else names[1]
+        title = made.title if each is first else story.PROBE_NAMES[1]
         return FaceMap(title, each.probe.crop, each.grid, made, each.probe.rendered, each is rows[-1], each.used)
 
-    photos = Column(
-        [face("Gallery", first.gallery), *(face(name, each.probe) for name, each in zip(names, rows, strict=True))]
-    )
     keys = ("posterior", "delta", "change") if map == "all" else (map,)
-    maps = Column([Row([face_map(key, each) for key in keys]) for each in rows], [1, 1.17] if pair.against else ())
-    if pair.against:
-        picture = Row([photos, maps, _scores(rows)], [1, 2.9, 1.6] if map == "all" else [1, 2, 2])
+    gallery, scores = face("Gallery", first.gallery), _scores(rows)
+    photos, maps = (
+        Column([gallery, face("Probe", first.probe)]),
+        [Row([face_map(k, each) for k in keys]) for each in rows],
+    )
+    if pair.against and map == "all":
+        picture = Row([Column([gallery, scores]), Column(maps, [1, 1.17])], [1.25, 3])
+    elif pair.against:
+        both = [face_map(map, each) for each in rows]
+        picture = Row([Column([gallery, scores]), *(replace(each, legend=True) for each in both)])
     elif map == "all":
-        picture = Row([photos, Column([maps, _scores(rows)], [1.75, 1])], [1, 3.6])
+        picture = Row([photos, Column([*maps, scores], [1.75, 1])], [1, 3.6])
     else:
-        picture = Row([photos, maps, _scores(rows)], [1, 2, 1.7])
+        picture = Row([photos, *maps, scores], [1, 2, 1.7])
     numbers: dict[str, Value] = {key: first.scores[key].score for key in story.STORY_RULES}
-    return Outcome(numbers | {"verdict": wording.verdict_label(first.scores["wiam"])}, picture, _credit(pair, rows))
+    numbers["verdict"] = wording.verdict_label(first.scores["wiam"])
+    warnings = dict.fromkeys(warning for each in rows for warning in each.warnings)
+    return Outcome(numbers, picture, pair.credit, warnings=tuple(warnings))
 
 
 def _scores(rows: Sequence[Comparison]) -> Picture:
-    scores = [
-        (key, each.method_label(key) + f" {number}" * (len(rows) > 1), each.scores[key])
-        for key in story.ENDS
-        for number, each in enumerate(rows, 1)
-    ]
+    """GM and WIAM of one probe, or WIAM of two."""
+    scores = [(key, rows[0].method_label(key), rows[0].scores[key]) for key in story.ENDS]
+    if len(rows) > 1:
+        scores = [("wiam", f"{scores[1][1]} {n}:", each.scores["wiam"]) for n, each in enumerate(rows, 1)]
     if all(score.reference for *_, score in scores):
         return Strips("", scores)
     return Table("", [("Rule", "Score"), *((name, wording.number(score.score)) for _, name, score in scores)])
@@ -154,8 +159,4 @@ def _joint_bayes(pair: OwnPair, _: Setting, system: str, variant: str, form: str
     )
     numbers: dict[str, Value] = {term: breakdown.terms.get(term, 0.0) for term in _TERMS}
     numbers |= {"score": breakdown.score, "verdict": wording.verdict_label(method)}
-    return Outcome(numbers, Column([Row(maps), terms], [1.25, 1]), _credit(pair, [comparison]))
-
-
-def _credit(pair: OwnPair, rows: Sequence[Comparison]) -> str:
-    return " ".join(dict.fromkeys([*(warning for each in rows for warning in each.warnings), pair.credit])).strip()
+    return Outcome(numbers, Column([Row(maps), terms], [1.25, 1]), pair.credit, warnings=comparison.warnings)

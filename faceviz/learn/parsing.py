@@ -19,7 +19,7 @@ from faceviz.learn.values import read_control, read_number, read_value, read_val
 from faceviz.storage.lesson_files import Attachments
 
 _LARGEST_SEED = 2**31
-_MOST_FORMULAS, _MOST_OPTIONS, _MOST_PICTURES = 2, 6, 4
+_MOST_FORMULAS, _MOST_OPTIONS, _MOST_PICTURES, _MOST_GALLERY_PHOTOS = 2, 6, 4, 20
 _CONDITION = re.compile(r"\s*(\w+)\s*(<=|>=|<|>|=)(.+)")
 # Each setting, and another that it makes no sense without.
 _NEEDS = [
@@ -133,6 +133,8 @@ def _demo(name: str, pair: OwnPair | None) -> Demo:
 
 
 def _pair(reader: _Reader, sources: Sources) -> OwnPair:
+    if extra := reader.section.settings["gallery"][_MOST_GALLERY_PHOTOS:]:
+        reader.fail(f"a step's gallery can have {_MOST_GALLERY_PHOTOS} photos at most. Remove some.", extra[0])
     return OwnPair(
         reader.all("gallery", sources.photo),
         reader.all("probe", sources.photo)[0],

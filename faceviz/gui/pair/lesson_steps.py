@@ -22,7 +22,7 @@ from faceviz.learn.authoring import PairView, add_step
 from faceviz.learn.demo import Value
 from faceviz.learn.lesson import Lesson
 from faceviz.learn.own_pair import OwnPair
-from faceviz.storage.lesson_files import SUFFIX
+from faceviz.storage.lesson_files import SUFFIX, joined
 
 LESSON_FILTER = f"Lessons (*{SUFFIX})"
 NEW, EXISTING = "A new lesson…", "An existing lesson…"
@@ -73,12 +73,14 @@ def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[s
     roles = [*(("gallery", each) for each in pair.galleries), ("probe", pair.probe)]
     roles += [("against", pair.against), ("oracle", pair.oracle)] if demo == "compare" else []
     photos = [(role, subject) for role, subject in roles if subject and subject.face]
-    view = PairView(demo, values, photos, pair.model_in_use, pair.painted_out, pair.credit)
+    view = PairView(demo, values, photos, pair.model_in_use, pair.painted_out if demo == "compare" else (), pair.credit)
     dialog = StepDialog(page, window.property(_LAST))
 
     def done(lesson: Lesson) -> None:
         window.setProperty(_LAST, lesson.name)
-        context.announce(f"Added step {len(lesson.steps)} to {lesson.name}")
+        state = {"lesson": lesson.name, "text": joined(lesson.text, lesson.files), "step": len(lesson.steps) - 1}
+        context.restore_view("learn", state)
+        context.announce(f"Added step {len(lesson.steps)} to {lesson.name}. The Learn page shows it.")
         dialog.deleteLater()
 
     def refused(error: Exception) -> None:
@@ -99,7 +101,7 @@ def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[s
 
 
 def pair_of(own: OwnPair, values: Mapping[str, Value]) -> tuple[Pair, str]:
-    """A step's pair, and the method whose page shows it."""
+    """A step's pair, and its Joint Bayesian system if it shows one."""
     gallery, *others = (load() for load in own.galleries)
     pair = Pair(
         gallery,
@@ -111,4 +113,4 @@ def pair_of(own: OwnPair, values: Mapping[str, Value]) -> tuple[Pair, str]:
         preset=str(values.get("preset", DEFAULT_PRESET)),
         against=own.against() if own.against else None,
     )
-    return pair, str(values.get("system", "wiam"))
+    return pair, str(values.get("system", ""))

@@ -1,6 +1,5 @@
 """The pages of the slides, the worksheet and the key. Sizes are in points, from a page's lower left corner."""
 
-import html
 import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,8 +19,8 @@ from faceviz.workflows.wording import CAUTION
 _SLIDE, _MARGIN, _TEXT_WIDTH, _GAP = (960, 540), 36, 262, 24
 _BODY_TOP, _BODY_FOOT = 462, 46
 _SMALLEST_LEGIBLE = 9
-_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 54, 10, 1.0
-_ANSWER_LINES, _ANSWER_LINE = 3, 21
+_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 54, 11, 1.1
+_ANSWER_LINES, _ANSWER_LINE = 5, 24
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,8 @@ class Printed:
     credit: str = ""
     answer: str = ""
     hint: str = ""
+    legend: str = ""
+    warnings: Sequence[str] = ()
 
     @property
     def title(self) -> str:
@@ -42,9 +43,9 @@ class Printed:
 
     @property
     def settings(self) -> str:
-        """Where the sliders and buttons stand, which paper cannot show."""
+        """Where the sliders and buttons stand, which paper cannot show, and the picture's `legend`."""
         shown = (each for each in self.step.controls if not getattr(each, "on_picture", False))
-        return "  ·  ".join(f"{each.label}: {self.readings[each.name]}" for each in shown)
+        return _dotted(*(f"{each.label}: {self.readings[each.name]}" for each in shown), self.legend)
 
 
 @dataclass
@@ -76,14 +77,14 @@ def slides(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
     for each in steps:
         step, height = each.step, _BODY_TOP - _BODY_FOOT
         _fill(canvas, (_MARGIN, _BODY_TOP + 12, width, 40), fonts, 26, partial(_title, step.title))
-        foot = f"{lesson.title}  ·  {each.number} of {len(steps)}  ·  {each.credit} {CAUTION}"
+        foot = _dotted(lesson.title, f"{each.number} of {len(steps)}", each.credit, CAUTION)
         _fill(canvas, (_MARGIN, 10, width, 26), fonts, 9, partial(_aside, foot))
         if each.picture is None:
             size = _fill(canvas, (_MARGIN, _BODY_FOOT, width - 120, height), fonts, 24, partial(_all_words, each))
         else:
             size = _fill(canvas, (_MARGIN, _BODY_FOOT, _TEXT_WIDTH, height), fonts, 17, partial(_words, each))
             left, room, setter = _MARGIN + _TEXT_WIDTH + _GAP, width - _TEXT_WIDTH - _GAP, Typesetter(fonts, 15)
-            under = [*setter.formulas_of(step, each.readings), *_aside(each.settings, replace(setter, size=11))]
+            under = [*setter.formulas_of(step, each.readings), *_aside(each.settings, replace(setter, size=10))]
             scale = min(room / drawing.WIDTH, (height - _height(under, room) - 8) / drawing.HEIGHT)
             parts = [_Picture(document, each.picture, scale), Spacer(0, 6), *under]
             Frame(left, 0, room, _BODY_TOP, 0, 0, 0, 0).addFromList(parts, canvas)
@@ -100,7 +101,7 @@ def worksheet(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Documen
     for each in steps:
         block = [setter.plain(each.title, 1.3, True, spaceBefore=18), *setter.text_of(each.step, each.readings)]
         block += [] if each.picture is None else [_Picture(document, each.picture, _PAPER_PICTURE_SCALE)]
-        block += _aside("  ·  ".join(filter(None, (each.settings, each.credit))), replace(setter, size=8))
+        block += _aside(_dotted(each.settings, each.credit), replace(setter, size=8))
         block += [*setter.formulas_of(each.step, each.readings), *setter.question_of(each.step, each.readings)]
         rule = partial(HRFlowable, "100%", 0.4, color=LIGHT.impostor, spaceBefore=_ANSWER_LINE, spaceAfter=0)
         blocks.append([*block, *(rule() for _ in range(_ANSWER_LINES))])
@@ -126,7 +127,7 @@ def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
 
 def _build(document: Document, title: str, kind: str, blocks: list[list[Flowable]], setter: Typesetter) -> None:
     def foot(canvas: Canvas, _: object) -> None:
-        words = partial(_aside, f"{title}  ·  page {canvas.getPageNumber()}  ·  {CAUTION}")
+        words = partial(_aside, _dotted(title, f"page {canvas.getPageNumber()}", CAUTION))
         _fill(canvas, (_PAPER_MARGIN + 6, 22, A4[0] - 2 * _PAPER_MARGIN, 22), setter.fonts, 8, words)
 
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _PAPER_MARGIN)
@@ -155,18 +156,21 @@ def _height(parts: Sequence[Flowable], width: float) -> float:
     return sum(part.wrap(width, 10**6)[1] + part.getSpaceBefore() + part.getSpaceAfter() for part in parts)
 
 
+def _dotted(*parts: str) -> str:
+    return " \xa0·\xa0 ".join(filter(None, parts))
+
+
 def _title(words: str, setter: Typesetter) -> list[Flowable]:
     return [setter.plain(words, bold=True, spaceAfter=0)]
 
 
 def _aside(words: str, setter: Typesetter) -> list[Flowable]:
-    return (
-        [setter.rich(html.escape(words).replace("  ", "&nbsp; "), textColor=LIGHT.muted, spaceAfter=2)] if words else []
-    )
+    return [setter.plain(words, textColor=LIGHT.muted, spaceAfter=2)] if words else []
 
 
 def _words(each: Printed, setter: Typesetter) -> list[Flowable]:
-    return [*setter.text_of(each.step, each.readings), *setter.question_of(each.step, each.readings)]
+    warnings = (setter.plain(warning, 0.8, textColor=LIGHT.warning) for warning in each.warnings)
+    return [*setter.text_of(each.step, each.readings), *warnings, *setter.question_of(each.step, each.readings)]
 
 
 def _all_words(each: Printed, setter: Typesetter) -> list[Flowable]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line, Note
+from faceviz.figures.charts import Axis, Chart, Layer, Line, Marker, Note
 from faceviz.figures.greyscale import in_one_ramp, keyed_colours
 from faceviz.figures.print_charts import LINE_HEIGHT, POINTS_PER_PIXEL, draw_in_box
 from faceviz.figures.theme import LIGHT
@@ -64,7 +64,7 @@ def _layers(chart: Chart, values: Mapping[str, Value]) -> Iterator[Layer]:
     for layer in chart.layers:
         if isinstance(layer, Handle):
             x, y = (side.at(values) if isinstance(side, Grip) else side for side in (layer.x, layer.y))
-            yield Dots([(x, y)], layer.colour, radius=5, edge="card")
+            yield Marker([(x, y)], layer.colour, radius=5, edge="card")
             is_high = (y - chart.y.low) / (chart.y.high - chart.y.low) > 0.85
             yield Note((x, y), layer.text, layer.colour, "below" if is_high else "above", gap=8)
         else:

@@ -12,6 +12,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from pypdf import PdfReader, PdfWriter, Transformation
 
 from faceviz.figures.charts import Chart
+from faceviz.figures.greyscale import RAMP_KEY, diverges
 from faceviz.figures.saving import print_figure
 from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of
@@ -40,7 +41,8 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
         readings, charts = step.demo.readings(step.start, outcome), drawing.charts_of(outcome.picture, step.start)
         hint = markup.rich_text(step.exercise.hint, readings) if step.exercise else ""
         answer, secret = _answer(lesson, step, readings)
-        shown.append(Printed(number, step, readings, len(pictures) if charts else None, outcome.credit, answer, hint))
+        picture, legend = len(pictures) if charts else None, RAMP_KEY * any(diverges(chart) for chart, _ in charts)
+        shown.append(Printed(number, step, readings, picture, outcome.credit, answer, hint, legend, outcome.warnings))
         pictures += [charts] * bool(charts)
         if step.question:
             spoilers = Spoilers(step, secret)

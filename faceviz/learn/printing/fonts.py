@@ -64,7 +64,10 @@ def fonts_for(text: str) -> Fonts:
             if found and face.style_name in ("Regular", "Book", "Normal", "Medium"):
                 pdfmetrics.registerFont(TTFont(name := face.family_name, path))
                 pdfmetrics.registerFontFamily(name, name, name, name, name)
-                font_manager.fontManager.addfont(path)
+                # As its own bold too, or matplotlib would complain that there is none.
+                font_manager.fontManager.ttflist += [
+                    font_manager.FontEntry(path, name, weight=w, size="scalable") for w in (400, 700)
+                ]
                 spares |= dict.fromkeys(found, name)
     return Fonts(spares, tuple(sorted(wanted - spares.keys())), bool(_SHAPED.search(text)))
 
@@ -74,7 +77,7 @@ def _register_dejavu() -> frozenset[int]:
     """Register the four faces, and return the characters that the upright one has."""
     names = FONT, BOLD, f"{FONT} italic", f"{FONT} bold italic"
     for name, (style, weight) in zip(names, itertools.product(("normal", "oblique"), ("normal", "bold")), strict=True):
-        path = font_manager.findfont(font_manager.FontProperties(FONT, style, weight=weight))  # type: ignore[arg-type]
+        path = font_manager.findfont(font_manager.FontProperties(family=FONT, style=style, weight=weight))  # type: ignore[arg-type]
         pdfmetrics.registerFont(TTFont(name, str(path)))
     pdfmetrics.registerFontFamily(FONT, *names)
     return frozenset(pdfmetrics.getFont(FONT).face.charToGlyph)

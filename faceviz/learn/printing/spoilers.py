@@ -8,11 +8,9 @@ from faceviz.learn.lesson import GoalTask, NumberTask, Step
 
 BLANK = "_____"
 
-_NUMBER = re.compile(r"(?<![\w.])[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
-# As `wording` spells them, alone or in a sentence.
-_VERDICT = re.compile(
-    r"^(?:same|different|cannot tell)$|says (?:same person|different people)|is unsure, and .*?(?=\.?$)"
-)
+_NUMBER = re.compile(r"[−+]?(?<![\w.])([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)")
+# As `wording` spells them, alone or at a sentence's end.
+_VERDICT = re.compile(r"^(?:same|different|cannot tell|unsure, .*)$|(?<= )(?:says (?:same|different) pe|is unsure, ).*")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from faceviz.learn.lesson import LETTERS, ChoiceTask, Step
 from faceviz.learn.printing.fonts import FONT, Fonts
 
 _TAG = re.compile(r"(<[^>]*>)")
-_KEPT_TAG = re.compile(r"</?(?:b|i|sub|sup)>")
+# ReportLab's own subscripts hang into the next line.
+_TAGS = {"<sub>": '<sub rise="20%" size="72%">', "<sup>": '<sup rise="38%" size="72%">'}
+_TAGS |= {tag: tag for tag in ("<b>", "</b>", "<i>", "</i>", "</sub>", "</sup>")}
 _LEADING = 1.32
 
 
@@ -30,7 +32,7 @@ class Typesetter:
     def rich(self, rich: str, scale: float = 1, bullet: str = "", depth: int = 0, **style: Any) -> Paragraph:
         """A paragraph of `markup`'s rich text, whose only tags are its own."""
         parts = (
-            part * bool(_KEPT_TAG.fullmatch(part)) if _TAG.fullmatch(part) else self.fonts.marked(html.unescape(part))
+            _TAGS.get(part, "") if _TAG.fullmatch(part) else self.fonts.marked(html.unescape(part))
             for part in _TAG.split(rich)
         )
         size = self.size * scale

@@ -32,6 +32,11 @@ def embed(photo: Photo) -> Embedded:
     return Embedded(photo.name, png.getvalue(), photo.rendered)
 
 
+def stated_pixels(content: bytes) -> int:
+    """The width times the height that a PNG states. Anything else has none."""
+    return int.from_bytes(content[16:20]) * int.from_bytes(content[20:24]) if content.startswith(b"\x89PNG") else 0
+
+
 def unembed(picture: Embedded, size: tuple[int, int], workspace: Path) -> Photo:
     from PIL import Image
 

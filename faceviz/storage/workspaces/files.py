@@ -12,6 +12,7 @@ from faceviz.errors import InputError
 from faceviz.storage.json_files import MAX_BYTES, read_json, write_json
 from faceviz.storage.library import BUILT_IN
 from faceviz.storage.relative_paths import restored_path, stored_path
+from faceviz.storage.workspaces.attachments import stated_pixels
 from faceviz.storage.workspaces.contents import Embedded, Link, LinkKind, SavedPair, Workspace
 
 FORMAT, VERSION = "faceviz-workspace", 1
@@ -74,8 +75,7 @@ def read_workspace(path: Path, check_settings: Callable[[Json], object]) -> Work
 def _check_embedded(path: Path, pair: SavedPair) -> None:
     photos = [subject.photo for subject in (*pair.galleries, pair.probe, pair.against, pair.oracle) if subject]
     pngs = [photo.png for photo in photos if isinstance(photo, Embedded)]
-    # A PNG states its width and height at these places.
-    pixels = sum(int.from_bytes(png[16:20]) * int.from_bytes(png[20:24]) for png in pngs)
+    pixels = sum(map(stated_pixels, pngs))
     if sum(map(len, pngs)) > _MOST_EMBEDDED_BYTES or pixels > _MOST_EMBEDDED_MEGAPIXELS * 10**6:
         raise InputError(
             f"{path}: its pasted pictures take over {_MOST_EMBEDDED_BYTES >> 20} MB or {_MOST_EMBEDDED_MEGAPIXELS} "

@@ -100,6 +100,9 @@ class LearnActions:
         has_pair = controller.frame and (controller.step.pair or controller.frame.outcome.pair)
         enable(self.compare, bool(has_pair), "This step shows no pair")
         enable(self.reload, controller.lesson.name not in self.lessons, "This lesson is built in")
+        page = "Joint Bayesian" if controller.step.pair and "system" in controller.step.start else "Compare"
+        self.compare.setText(f"Open this pair on {page}")
+        self.compare.setIconText(f"Open on {page}")
         self.reveal.setIconText("Hide answer" if controller.work.revealed else "Show answer")
         for name, entry in self.lessons.items():
             entry.setChecked(name == controller.lesson.name)

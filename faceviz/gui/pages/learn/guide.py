@@ -4,7 +4,9 @@ GUIDE = """
 <p>Each step shows one idea. Move its sliders, or drag the knobs on its picture: the picture, the text and the formula
 follow. Nothing here touches your own pair or study.</p>
 <p>The lesson's name opens the list of lessons. The dots are its steps: a square one is an exercise, and turns green
-once you have solved it. To use a teacher's lesson, drop its file on this page.</p>
+once you have solved it. To use a teacher's lesson, drop its file on the window.</p>
+<p>To start a lesson of your own, choose <i>Add this view to a lesson</i> in the File menu of Compare or Joint Bayesian.
+The File menu here exports slides, a worksheet and a key.</p>
 <table cellspacing="4">
 <tr><td><b>Page Down, Page Up&nbsp;</b></td><td>The next and the previous step. In a presentation, Page Down first
 reveals a hidden answer.</td></tr>

@@ -84,13 +84,15 @@ class Words(QTextBrowser):
             )
 
         def item(bullet: str, depth: int, body: str) -> str:
-            indent, look = round(1.4 * pixels), f"margin-bottom: {round(0.3 * pixels)}px"
+            indent, look = round(1.4 * pixels), f"margin: {round(0.2 * pixels)}px 0"
             mark = f'<td width="{indent * depth}" align="right">{paragraph(f"{bullet}&nbsp;", theme.muted, 0)}</td>'
             return f'<table cellspacing="0" style="{look}"><tr>{mark}<td>{paragraph(body, gap=0)}</td></tr></table>'
 
         parts = [paragraph(f"✕ {html.escape(controller.error)}", theme.different)] if controller.error else []
         for text, (bullet, depth) in zip(step.paragraphs, step.bullets, strict=True):
             parts.append(item(bullet, depth, rich(text)) if bullet else paragraph(rich(text)))
+        warnings = controller.frame.outcome.warnings if controller.frame else ()
+        parts += [paragraph(html.escape(warning), theme.warning) for warning in warnings]
         boxed = []
         if step.ask:
             boxed = [paragraph(f"<b>{rich(step.ask)}</b>", theme.accent, 0)]
