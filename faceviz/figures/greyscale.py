@@ -15,6 +15,8 @@ RAMP_KEY = "In grey, a map's red or brown is dark, and its blue or green is ligh
 
 # CIELAB's lightness, from a scale's low end to its high end.
 _DARKEST, _LIGHTEST = 18, 93
+# Less, so that the ends stay inside what a screen can show.
+_CHROMA = 0.85
 
 
 def keyed_colours(charts: Sequence[Chart]) -> list[str]:
@@ -57,7 +59,7 @@ def _ramps() -> list[tuple[np.ndarray, Pixels]]:
     for scale in diverging_scales():
         lab = cv2.cvtColor(scale[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
         lab[0, :, 0] = np.linspace(_DARKEST, _LIGHTEST, len(scale))
-        lab[0, :, 1:] *= 0.6
+        lab[0, :, 1:] = _CHROMA * lab[0, :, 1:]
         ramp = np.rint(255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0].clip(0, 1)).astype(np.uint8)
         order = np.argsort(_codes(scale))
         ramps.append((_codes(scale)[order], ramp[order]))

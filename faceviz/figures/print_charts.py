@@ -155,8 +155,8 @@ def _draw_layer(axes: Axes, layer: Layer, order: int, pattern: int | None) -> No
             _draw_line(axes, layer, order, pattern)
         case Area():
             fill = LIGHT.colour(layer.colour), layer.opacity
-            edges = map(np.atleast_1d, (layer.x, layer.low, layer.high))
-            axes.fill_between(*edges, facecolor=fill, label=layer.label, zorder=order, **hatching)
+            x, low, high = map(np.atleast_1d, (layer.x, layer.low, layer.high))
+            axes.fill_between(x, low, high, facecolor=fill, label=layer.label, zorder=order, **hatching)
         case Boxes():
             left, right, low, high = layer.edges
             style = {"color": _colours(layer), "alpha": layer.opacity, "label": layer.label, "zorder": order}
@@ -211,7 +211,7 @@ def _draw_line(axes: Axes, line: Line, order: int, pattern: int | None) -> None:
     style: dict[str, Any] = {"color": colour, "linewidth": width, "alpha": line.opacity, "zorder": order}
     x, y = np.atleast_1d(line.x), np.atleast_1d(line.y)
     if line.arrow and len(x) > 1:
-        head = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
+        head: dict[str, Any] = {"arrowstyle": "-|>", "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
         axes.add_artist(FancyArrowPatch((x[-2], y[-2]), (x[-1], y[-1]), **head, **style))
     if line.halo:
         style["path_effects"] = [withStroke(linewidth=width + 1.4, foreground=_SHADE, alpha=0.6)]

@@ -87,7 +87,8 @@ def _compared(pair: OwnPair, preset: str) -> list[Comparison]:
     return [first, compare_with(model, gallery, pair.against(), None, others, (), preset)] if pair.against else [first]
 
 
-def _compare(pair: OwnPair, _: Setting, map: str, preset: str, rule: str, scale: str) -> Outcome:
+def _compare(pair: OwnPair | None, _: Setting, map: str, preset: str, rule: str, scale: str) -> Outcome:
+    assert pair
     rows = _compared(pair, preset)
     first = rows[0]
 
@@ -138,7 +139,8 @@ def _scores(rows: Sequence[Comparison]) -> Picture:
     return Table("", [("Rule", "Score"), *((name, wording.number(score.score)) for _, name, score in scores)])
 
 
-def _joint_bayes(pair: OwnPair, _: Setting, system: str, variant: str, form: str) -> Outcome:
+def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, form: str) -> Outcome:
+    assert pair
     comparison = _compared(pair, "")[0]
     if (joint := comparison.joints.get(system)) is None:
         raise InputError(f"{comparison.model.name}: this model has no {METHOD_NAMES[system]} part. Choose another.")

@@ -74,6 +74,12 @@ def test_only_the_key_has_the_answers(exported):
         assert secret in key and secret not in sheet
 
 
+def test_a_pairs_verdict_is_not_on_the_worksheet(heads, tmp_path):
+    text = HEAD + "gallery: front.png\nprobe: again.png\nask: Well?\nreveal: One person."
+    export_lesson(parse_lesson(text, "a", folder=heads.folder), tmp_path)
+    assert "same" in pages(tmp_path, "slides")[0] and "same" not in pages(tmp_path, "worksheet")[0]
+
+
 @pytest.mark.parametrize(
     ("text", "warning"),
     [("\U00013100", "U+13100"), ("שלום", "right-to-left"), ("word " * 4000, "too much text")],

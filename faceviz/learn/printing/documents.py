@@ -66,8 +66,8 @@ class _Picture(Flowable):
         self.width, self.height, self.hAlign = drawing.WIDTH * scale, drawing.HEIGHT * scale, "CENTER"
 
     def draw(self) -> None:
-        corner = self.canv.absolutePosition(0, 0)
-        self._document.places.append((self.canv.getPageNumber() - 1, self._picture, *corner, self._scale))
+        left, foot = self.canv.absolutePosition(0, 0)
+        self._document.places.append((self.canv.getPageNumber() - 1, self._picture, left, foot, self._scale))
 
 
 def slides(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:

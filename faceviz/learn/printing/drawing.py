@@ -16,7 +16,7 @@ from faceviz.learn.placement import Box, Ruler, placed
 # In points. The page is then scaled to its place, with its text.
 WIDTH, HEIGHT = 430, 245
 
-_RULER = Ruler(LIGHT, POINTS_PER_PIXEL, LINE_HEIGHT, lambda width: 1 if width > 210 else 2)
+_RULER = Ruler(LIGHT, POINTS_PER_PIXEL, LINE_HEIGHT, lambda width: 1 + (width < 210) + (width < 135))
 _ROW, _COLUMN = 15, 62
 
 
@@ -33,8 +33,9 @@ def reworded(chart: Chart, change: Callable[[str], str]) -> Chart:
     """The chart with its words changed, but for the numbers along its axes."""
 
     def layer_of(layer: Layer) -> Layer:
-        name = "text" if isinstance(layer, Note) else "label"
-        return replace(layer, **{name: change(words)}) if (words := getattr(layer, name, "")) else layer  # type: ignore[type-var]
+        if isinstance(layer, Note):  # A verdict's colour would tell what its words no longer do.
+            return layer if (text := change(layer.text)) == layer.text else replace(layer, text=text, colour="text")
+        return replace(layer, label=change(label)) if (label := getattr(layer, "label", "")) else layer  # type: ignore[type-var]
 
     ticks = chart.y.ticks and [(at, change(text) if text[:1].isalpha() else text) for at, text in chart.y.ticks]
     return replace(

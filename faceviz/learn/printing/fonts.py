@@ -66,7 +66,7 @@ def fonts_for(text: str) -> Fonts:
                 pdfmetrics.registerFontFamily(name, name, name, name, name)
                 # As its own bold too, or matplotlib would complain that there is none.
                 font_manager.fontManager.ttflist += [
-                    font_manager.FontEntry(path, name, weight=w, size="scalable") for w in (400, 700)
+                    font_manager.FontEntry(path, name=name, weight=w, size="scalable") for w in (400, 700)
                 ]
                 spares |= dict.fromkeys(found, name)
     return Fonts(spares, tuple(sorted(wanted - spares.keys())), bool(_SHAPED.search(text)))

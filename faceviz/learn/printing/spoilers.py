@@ -31,8 +31,9 @@ class Spoilers:
         }
 
     def hidden(self, words: str) -> str:
-        """A picture's words without verdicts, and without the numbers of the answer."""
-        return _NUMBER.sub(lambda number: "?" if self._tells(number[0]) else number[0], _VERDICT.sub("?", words))
+        """A picture's words without the numbers of the answer, and without a pair's verdicts."""
+        words = _VERDICT.sub("?", words) if self.step.pair else words
+        return _NUMBER.sub(lambda number: "?" if self._tells(number[0]) else number[0], words)
 
     def _tells(self, words: str) -> bool:
         return any(_agree(shown, secret) for shown in _NUMBER.findall(words) for secret in _NUMBER.findall(self.answer))

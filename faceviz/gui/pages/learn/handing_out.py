@@ -49,7 +49,10 @@ def ask_to_export(page: QWidget, controller: LearnController, context: PageConte
         if warnings:
             ask(page, "The PDFs are written, but check them.", "\n\n".join(warnings), {"OK": Role.RejectRole})
 
-    context.jobs.submit("lesson export", write, done, controller.report, lambda doing, _: context.announce(doing))
+    def tell(doing: str, _: float) -> None:
+        context.announce(doing)
+
+    context.jobs.submit(f"export {folder}", write, done, controller.report, tell)
 
 
 def _file_name(lesson: Lesson) -> str:

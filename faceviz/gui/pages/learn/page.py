@@ -172,10 +172,11 @@ class LearnPage(Page):
         step = self.controller.step
         is_wide = step.is_text_alone and not step.formulas
         self._stage_card.setVisible(not is_wide)
+        self.stage.setVisible(not step.is_text_alone)
         self._reset.setVisible(bool(step.controls or step.ask or step.exercise))
         self._grid.addWidget(self._text_card, 1, 0, 1, 1 + is_wide)
         self._text_card.setMaximumWidth(self.maximumWidth() if is_wide else self._picker.maximumWidth())
-        side, top = (round(0.09 * self.width()), round(0.05 * self.height())) if is_wide else (0, 0)
+        side, top = (round(0.09 * self.width()), round(0.03 * self.height())) if is_wide else (0, 0)
         self._text_card.column.setContentsMargins(side, top, side, top)
 
     def _name_lesson(self) -> None:
