@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,7 @@ SUFFIX = ".lesson"
 LARGEST_TEXT, LARGEST_FILE = 200_000, 100 * 10**6
 DIVIDER = "// Attached files follow. Write your steps above this line, and leave the rest as it is."
 
+_DIVIDING = re.compile(r"\n//\sAttached\sfiles\sfollow.*")
 # Editors are slow on very long lines.
 _LINE = 1000
 _Side: TypeAlias = Annotated[int, Meta(ge=1, le=MOST_PIXELS_ACROSS)]
@@ -58,7 +60,7 @@ def read_whole(path: Path) -> str:
     size = path.stat().st_size
     if size > LARGEST_FILE:
         raise _too_large(path)
-    if size > LARGEST_TEXT and DIVIDER not in "".join(text_blocks(path, read_start(path), "plain text")()):
+    if size > LARGEST_TEXT and not _DIVIDING.search("".join(text_blocks(path, read_start(path), "plain text")())):
         raise _too_long(path)
     return read_text(path, "plain text")
 
@@ -72,13 +74,13 @@ def write_whole(path: Path, whole: str) -> None:
 
 
 def split(whole: str, source: str) -> tuple[str, Attachments]:
-    text, divider, rest = whole.partition(f"\n{DIVIDER}")
+    text, *rest = _DIVIDING.split(whole, maxsplit=1)
     if len(text) > LARGEST_TEXT:
         raise _too_long(source)
-    if not divider:
+    if not rest:
         return text, Attachments()
     try:
-        stored = parse_json(rest.encode())
+        stored = parse_json(rest[0].encode())
         contents: Mapping[str, list[str]] = stored["contents"]
         files = checked(stored | {"contents": {key: "".join(lines) for key, lines in contents.items()}}, Attachments)
         named = {*(each.content for each in files.photos.values()), *files.pictures.values(), *files.models.values()}
