@@ -216,7 +216,7 @@ def _draw_line(axes: Axes, line: Line, order: int, pattern: int | None) -> None:
     if line.halo:
         style["path_effects"] = [withStroke(linewidth=width + 1.4, foreground=_SHADE, alpha=0.6)]
     if pattern is not None and not line.dashed and (line.label or len(x) > 5):
-        style |= {"marker": _MARKERS[pattern], "markersize": 3.2, "markevery": max(len(x) // 7, 1)}
+        style |= {"marker": _MARKERS[pattern], "markersize": 4, "markevery": max(len(x) // 7, 1)}
     axes.plot(x, y, linestyle="--" if line.dashed else "-", solid_capstyle="butt", label=line.label, **style)
 
 
