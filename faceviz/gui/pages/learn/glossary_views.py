@@ -32,8 +32,7 @@ class TermBrowser(QTextBrowser):
 
 def show_glossary(page: Page, step: Step) -> None:
     """Show the step's terms, and then the others."""
-    question = step.exercise.question if step.exercise else step.ask
-    own = terms_in(html.escape(" ".join([step.title, *step.paragraphs, *step.formulas, question])))
+    own = terms_in(html.escape(" ".join([step.title, *step.paragraphs, *step.formulas, step.question])))
     others, pixels = sorted(GLOSSARY.keys() - {*own}, key=str.casefold), page.theme.text_size(_TEXT_SIZE)
     show_text(page, "Glossary", "<hr>".join(_lines(terms, pixels) for terms in (own, others) if terms))
 
