@@ -22,9 +22,19 @@ from faceviz.cli import app
 from faceviz.engine import arrays, schemas
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.gui.page_registry import PAGES
-from faceviz.learn import library
+from faceviz.learn import attaching
 from faceviz.learn.glossary import GLOSSARY
-from faceviz.storage import archives, array_files, cache, json_files, photo_decoding, score_files, text_files, workbooks
+from faceviz.storage import (
+    archives,
+    array_files,
+    cache,
+    json_files,
+    lesson_files,
+    photo_decoding,
+    score_files,
+    text_files,
+    workbooks,
+)
 from faceviz.storage.data_sets import array_sheets, sheets
 from faceviz.storage.models import load_model
 from faceviz.storage.workspaces import files as workspaces
@@ -138,7 +148,8 @@ def _limits() -> str:
         "Model": f"{size(array_files.MAX_UNPACKED_BYTES)} unpacked",
         "Workspace, recipe or correction": f"{size(json_files.MAX_BYTES)}, or {schemas.MOST_VALUES:,} values",
         "Pictures inside a workspace": f"{size(workspaces.MOST_EMBEDDED_BYTES)}, or {embedded} megapixels",
-        "A lesson's text": f"{library.LARGEST_BYTES // 1000} kB",
+        "Lesson": f"{lesson_files.LARGEST_TEXT // 1000} kB of text, and {lesson_files.LARGEST_FILE // 10**6} MB in all",
+        "A lesson's files": f"{attaching.MOST_FILES}, of {attaching.MOST_MEGAPIXELS} megapixels in all",
         "Downloaded archive": f"{size(archives.MAX_UNPACKED_BYTES)} unpacked",
         "Cache": f"{cache.MAX_BYTES // 10**9} GB; what was used longest ago then goes",
     }

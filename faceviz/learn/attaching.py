@@ -28,7 +28,7 @@ from faceviz.storage.workspaces.attachments import embed, stated_pixels, unembed
 from faceviz.storage.workspaces.contents import Embedded
 from faceviz.workflows.subjects import Subject, find_subject
 
-_MOST_FILES, _MOST_MEGAPIXELS = 100, 250
+MOST_FILES, MOST_MEGAPIXELS = 100, 250
 _PICTURE_SIDE = 1600
 # The methods see only grey, which takes a third of the room.
 _MOST_COLOUR_PIXELS = 10**6
@@ -64,16 +64,16 @@ class Sources:
         content = self.used.contents[key] = (self._attached.contents | self.used.contents)[key]
         if sum(map(len, self.used.contents.values())) > LARGEST_FILE * 3 // 4:  # Base 64 adds a third.
             raise Mistake(f"the lesson's files take over {LARGEST_FILE // 10**6} MB. Split it.")
-        if sum(map(stated_pixels, self.used.contents.values())) > _MOST_MEGAPIXELS * 10**6:
-            raise Mistake(f"the lesson's photos and pictures have over {_MOST_MEGAPIXELS} megapixels. Split it.")
+        if sum(map(stated_pixels, self.used.contents.values())) > MOST_MEGAPIXELS * 10**6:
+            raise Mistake(f"the lesson's photos and pictures have over {MOST_MEGAPIXELS} megapixels. Split it.")
         return content
 
     def _find(
         self, name: str, used: dict[str, Entry], attached: dict[str, Entry], from_file: Callable[[Path], Entry]
     ) -> Entry:
         if name not in used:
-            if len(self.used.photos) + len(self.used.pictures) + len(self.used.models) >= _MOST_FILES:
-                raise Mistake(f"a lesson can name {_MOST_FILES} files at most. Split it.")
+            if len(self.used.photos) + len(self.used.pictures) + len(self.used.models) >= MOST_FILES:
+                raise Mistake(f"a lesson can name {MOST_FILES} files at most. Split it.")
             try:
                 used[name] = attached[name] if name in attached else from_file(self._beside(name))
             except InputError as error:

@@ -1,5 +1,4 @@
 import re
-import shlex
 
 import pytest
 
@@ -54,7 +53,7 @@ def test_commands_in_running_text_exist():
     lines, modules = re.findall(r"`(faceviz [a-z][^`]*)`", prose), re.findall(r"python -m ([\w.]+\w)", prose)
     for line in lines:
         (command,) = [key for key in flags if f"{line} ".startswith(f"{key} ")]
-        assert {word for word in shlex.split(line) if word.startswith("--")} <= flags[command], line
+        assert set(re.findall(r"--[\w-]+", line)) <= flags[command], line
     for module in modules:
         path = ROOT.joinpath(*module.split("."))
         assert path.with_suffix(".py").exists() or (path / "__main__.py").exists(), module

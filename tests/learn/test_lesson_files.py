@@ -1,8 +1,6 @@
 import json
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -11,11 +9,10 @@ from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of, is_close
 from faceviz.learn.library import built_in_files, built_in_lesson, load_lesson
 from faceviz.learn.parsing import parse_lesson
+from tests.docs.pages import ROOT, blocks
 
 HEAD = "faceviz lesson 1\ntitle: T\n# One\ndemo: averages\n"
-DOCUMENTED = re.search(r"```\n(.*?)```", (Path(__file__).parents[2] / "docs/lesson-files.md").read_text("utf-8"), re.S)[
-    1
-]
+DOCUMENTED = blocks(ROOT / "docs/reference/lesson-files.md", "")[0]
 
 
 def test_the_documented_lesson_means_what_it_says():
