@@ -74,6 +74,21 @@ def test_only_the_key_has_the_answers(exported):
         assert secret in key and secret not in sheet
 
 
+def test_the_keys_formulas_are_at_the_answer(tmp_path):
+    step = "demo: averages\nset: p8 = 0.3\n$$ GM = @gm\nexercise: Q\n"
+    text = f"{HEAD}{step}answer: am when p8 = 0.01\n# Two\n{step}goal: gm < 0.45\nusing: p8"
+    export_lesson(parse_lesson(text, "a"), tmp_path)
+    (key,) = pages(tmp_path, "key")
+    assert key.count("0.44") == 2 and "0.68" not in key
+
+
+def test_a_step_that_waits_for_play_is_printed_at_its_end(tmp_path):
+    step = "demo: many-pairs\nThere are @pairs.\n"
+    export_lesson(parse_lesson(f"{HEAD}{step}# Two\nhide: pairs\n{step}", "a"), tmp_path)
+    played, fixed = pages(tmp_path, "slides")
+    assert "There are 1." in fixed and "There are 1." not in played and "There are" in played
+
+
 def test_a_pairs_verdict_is_not_on_the_worksheet(heads, tmp_path):
     text = HEAD + "gallery: front.png\nprobe: again.png\nask: Well?\nreveal: One person."
     export_lesson(parse_lesson(text, "a", folder=heads.folder), tmp_path)

@@ -7,7 +7,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.fisher.vocabulary import as_vector, pulls_on
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.figures.charts import Axis, Boxes, Chart, Dots, Layer, Line
+from faceviz.figures.charts import Axis, Boxes, Chart, Dots, Layer, Line, Note
 from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.patch_plane import (
     ACROSS,
@@ -42,7 +42,8 @@ def _one_pull(setting: Setting, brightness: float, slope: float) -> Outcome:
     seen = world.statistics(np.array([[brightness, slope]], float))
     pulls, spreads, top = pulls_on(world, seen)[:, 0], np.sqrt(world.variances), seen.counts.argmax()
     layers = [Handle(Grip("brightness"), Grip("slope")), *_arrows(world, pulls * spreads)]
-    bars = [Bar(hue, share, f"{share:.2f}", hue) for share, hue in zip(seen.counts, HUES, strict=False)]
+    layers += [Note((x, y), str(k + 1), HUES[k], "below", gap=6) for k, (x, y) in enumerate(world.means)]
+    bars = [Bar(f"component {k + 1}", share, f"{share:.2f}", HUES[k]) for k, share in enumerate(seen.counts)]
     picture = Row([Chart("One patch pulls on the world", ACROSS, UP, layers), Bars("Responsibility γ", bars)], (2, 1))
     pull, share = float(np.linalg.norm(pulls[top])), float(seen.counts[top])
     return Outcome({"responsibility": share, "distance": pull / share, "pull": pull}, picture, credit)

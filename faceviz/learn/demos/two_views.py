@@ -35,16 +35,16 @@ def _seen_from(person: int, yaw: float, other_yaw: float) -> Floats:
     return np.where(on_head >= LEAST_HEAD_IN_PATCH * _PATCH**2, means, np.nan)
 
 
-def _tint(marked: Bools, colour: str, opacity: float) -> Boxes:
+def _tint(marked: Bools, colour: str, opacity: float, label: str) -> Boxes:
     top, left = _PATCH * np.argwhere(marked).T + _GAP / 2
-    return Boxes(left, left + _PATCH - _GAP, top, top + _PATCH - _GAP, colour, opacity=opacity)
+    return Boxes(left, left + _PATCH - _GAP, top, top + _PATCH - _GAP, colour, opacity=opacity, label=label)
 
 
 def _view(title: str, person: int, yaw: float, other_yaw: float, least: float, colour: str) -> tuple[Chart, float]:
     """The head with its patches tinted by kind, and the percentage of them that only this view has."""
     seen = _seen_from(person, yaw, other_yaw)
     shared, alone = seen >= least / 100, seen < least / 100
-    tints = _tint(shared, SHARED_COLOUR, 0.4), _tint(alone, colour, 0.65)
+    tints = _tint(shared, SHARED_COLOUR, 0.4, "in both"), _tint(alone, colour, 0.65, "only here")
     chart = photo(title, _head(person, yaw).image, *tints, rendered=True)
     return chart, 100 * float(alone.sum() / np.isfinite(seen).sum())
 

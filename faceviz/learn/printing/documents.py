@@ -25,7 +25,10 @@ _ANSWER_LINES, _ANSWER_LINE = 5, 24
 
 @dataclass(frozen=True)
 class Printed:
-    """A step as one document shows it. `picture` is its page among the drawn pictures."""
+    """A step as one document shows it. `picture` is its page among the drawn pictures.
+
+    `solved` holds an exercise's readings at its answer.
+    """
 
     number: int
     step: Step
@@ -36,6 +39,7 @@ class Printed:
     hint: str = ""
     legend: str = ""
     warnings: Sequence[str] = ()
+    solved: Mapping[str, str] | None = None
 
     @property
     def title(self) -> str:
@@ -117,7 +121,7 @@ def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
             *setter.question_of(each.step, each.readings),
             setter.rich(f"<b>Answer:</b> {each.answer}", spaceBefore=5),
             *([setter.rich(f"Hint: {each.hint}", textColor=LIGHT.muted)] if each.hint else []),
-            *setter.formulas_of(each.step, each.readings),
+            *setter.formulas_of(each.step, each.solved or each.readings),
         ]
         for each in steps
     ]

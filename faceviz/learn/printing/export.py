@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from pypdf import PdfReader, PdfWriter, Transformation
 
@@ -15,8 +16,9 @@ from faceviz.figures.charts import Chart
 from faceviz.figures.greyscale import RAMP_KEY, diverges
 from faceviz.figures.saving import print_figure
 from faceviz.learn import markup
+from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import answer_of
-from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, Step
+from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.placement import Box
 from faceviz.learn.printing import documents, drawing
 from faceviz.learn.printing.documents import Document, Printed
@@ -25,7 +27,7 @@ from faceviz.learn.printing.spoilers import Spoilers
 from faceviz.progress import Progress
 from faceviz.storage.atomic import replacing, replacing_together, require_writable
 
-_DOTS_PER_INCH = 240
+_DOTS_PER_INCH, _PLAYED_STOPS = 240, 10
 
 
 def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: None) -> tuple[list[Path], list[str]]:
@@ -37,8 +39,8 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
     shown, asked = [], []
     for number, step in enumerate(lesson.steps, 1):
         progress(f"Exporting step {number} of {len(lesson.steps)}", number / len(lesson.steps))
-        outcome = step.run({})
-        readings, charts = step.demo.readings(step.start, outcome), drawing.charts_of(outcome.picture, step.start)
+        values, outcome = _played(step)
+        readings, charts = step.demo.readings(values, outcome), drawing.charts_of(outcome.picture, values)
         hint = markup.rich_text(step.exercise.hint, readings) if step.exercise else ""
         answer, secret = _answer(lesson, step, readings)
         picture, legend = len(pictures) if charts else None, RAMP_KEY * any(diverges(chart) for chart, _ in charts)
@@ -54,7 +56,7 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
     made = (
         documents.slides(lesson, shown, fonts),
         documents.worksheet(lesson, asked or shown, fonts),
-        documents.key(lesson, [each for each in shown if each.step.question], fonts),
+        documents.key(lesson, [_solved(lesson, each) for each in shown if each.step.question], fonts),
     )
     drawn = _drawn(pictures, fonts, progress)
     with replacing_together():
@@ -62,6 +64,31 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
             with replacing(path) as temporary:
                 temporary.write_bytes(_with_pictures(document, drawn))
     return paths, [*fonts.warnings, *(warning for document in made for warning in document.warnings)]
+
+
+def _played(step: Step) -> tuple[Mapping[str, Value], Outcome]:
+    """The step as it starts. Paper has no Play button, so a slider that waits for it is played to its end."""
+    for slider in [] if step.exercise else step.controls:
+        if isinstance(slider, Slider) and slider.steps and step.start[slider.name] in (0, slider.values[0]):
+            setting, first = step.new_setting(), [*slider.values].index(float(step.start[slider.name]))
+            for place in np.unique(np.linspace(first, len(slider.values) - 1, _PLAYED_STOPS).round().astype(int)):
+                values = {**step.start, slider.name: slider.values[place]}
+                outcome = step.run(values, setting)
+            return values, outcome
+    return step.start, step.run({})
+
+
+def _solved(lesson: Lesson, printed: Printed) -> Printed:
+    """For the key, whose formulas show the numbers at the answer and not at the start."""
+    step, values = printed.step, dict(printed.step.start)
+    match step.exercise and step.exercise.task:
+        case NumberTask() as task:
+            values |= task.when
+        case GoalTask() as task:
+            values[task.using.name] = answer_of(lesson, step).value
+        case _:
+            return printed
+    return replace(printed, solved=step.demo.readings(values, step.run(values)))
 
 
 def _answer(lesson: Lesson, step: Step, readings: Mapping[str, str]) -> tuple[str, str]:

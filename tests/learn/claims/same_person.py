@@ -53,6 +53,5 @@ def homework_lock_a_phone(play):
 
 
 def homework_from_counts_to_a_rate(play):
-    play.move(threshold=2)
     _, (rejected, _), (accepted, _) = play.outcome.picture.parts[1].rows[1]
     assert play.key == f"{int(rejected) / (int(rejected) + int(accepted)):.1%}"
