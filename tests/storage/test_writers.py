@@ -110,6 +110,8 @@ def test_every_other_writer_goes_through_a_temporary_name():
             return False
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.args:
             modes = [each.value for each in node.args if isinstance(each, ast.Constant)]
+            if ast.unparse(node.func) == "pages.savefig":  # PdfPages takes a figure, and writes to its stream.
+                return False
             if node.func.attr in writes or (node.func.attr == "open" and {"w", "wb", "a"} & {*modes}):
                 return ast.unparse(node.args[0]) not in ("file", "svg")  # These are streams.
         return any(map(direct, ast.iter_child_nodes(node)))

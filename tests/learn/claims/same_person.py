@@ -55,3 +55,5 @@ def homework_lock_a_phone(play):
 def homework_from_counts_to_a_rate(play):
     _, (rejected, _), (accepted, _) = play.outcome.picture.parts[1].rows[1]
     assert play.key == f"{int(rejected) / (int(rejected) + int(accepted)):.1%}"
+    at_two = play.numbers.frr
+    assert play.move(threshold=3).frr > at_two + 0.2

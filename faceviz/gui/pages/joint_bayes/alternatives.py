@@ -130,7 +130,7 @@ class _Answers(JointPanel):
 
 class Variants(_Answers):
     def __init__(self, state: JointState) -> None:
-        super().__init__(state, "Variants: are both A and G needed?", 330)
+        super().__init__(state, "Variants: are both A and G needed?", 356)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 

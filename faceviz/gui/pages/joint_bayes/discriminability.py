@@ -7,7 +7,7 @@ from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
 
-_MEANING = "Blue is where genuine pairs gain most over impostors, among unseen people. The nearest pose is outlined."
+_MEANING = "Blue: where unseen genuine pairs gain most over impostors. The nearest pose is outlined."
 _MISSING = "This model has no reference people to measure it on. The built-in ones do, and so does one from Train."
 
 
