@@ -21,7 +21,7 @@ def rules_model(rendered: bool) -> Model:
     return load_model("rendered" if rendered else "photos").rules_alone
 
 
-@functools.cache
+@functools.lru_cache(maxsize=3)
 def rendered_system(method: str) -> System:
     """One of the Joint Bayesian systems of the built-in model for rendered heads."""
     return load_model("rendered").systems[method]

@@ -97,6 +97,8 @@ class Session:
     def visit_every_panel(self):
         """A hidden panel keeps what it showed last, and some of its parts are made on first use."""
         window = self.window
+        window.show_page("search")
+        self.rest()
         window.controller.open_contrast("stranger")
         for key, tabs in (("joint-bayes", "tabs"), ("compare", "topics")):
             window.show_page(key)

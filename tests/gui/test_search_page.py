@@ -56,3 +56,14 @@ def test_a_bad_drop_or_a_cancel_keeps_the_gallery_and_a_workspace_brings_it_back
     user.wait()
     assert [match.pair.score for match in page.matches.matches] == scores
     assert not user.window.workspace.is_modified
+
+
+def test_a_shorter_list_takes_the_focus_from_a_match_that_is_gone(user, gallery, heads):
+    for number in range(6):
+        shutil.copy(heads.turned, gallery / f"more {number}.png")
+    user.window.show_page("search")
+    page = user.page
+    user.drop(page, heads.again, gallery)
+    page.matches.tiles[3].setFocus()
+    user.do(page.on)
+    assert (len(page.matches.matches), page.matches.current) == (2, 0)

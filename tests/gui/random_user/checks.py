@@ -54,7 +54,8 @@ def check_against_a_new_window(window):
             assert ours.spreads == pytest.approx(fresh.spreads), "stale error bars"
             assert ours.comparison_error == fresh.comparison_error, "stale error"
         parts, fresh_parts = _parts(window.page), _parts(twin.page)
-        assert _names(parts) == _names(fresh_parts), "stale layout"
+        names, fresh_names = _names(parts), _names(fresh_parts)
+        assert names == fresh_names, f"stale layout on {window.page_key}: {names}, not {fresh_names}"
         for part, fresh_part in zip(parts, fresh_parts, strict=True):
             if isinstance(part, Canvas):
                 fresh_part.setFixedSize(part.size())

@@ -132,9 +132,10 @@ class Matches(QWidget):
         self.choose(0)
 
     def choose(self, current: int) -> None:
-        self.current = current
+        # A tile that is being hidden hands the focus to the next, which may have lost its match too.
+        self.current = current if current < len(self.matches) else 0
         for place, tile in enumerate(self.tiles):
-            tile.is_current = place == current
+            tile.is_current = place == self.current
             tile.update()
         self.changed.emit()
 
