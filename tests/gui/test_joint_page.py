@@ -294,3 +294,10 @@ def test_a_click_on_a_fisher_patch_shows_its_like_on_the_other_face(user, page, 
     user.wait()
     assert page.state.source is None
     assert np.array_equal(user.pixels(probe), before)
+
+
+def test_a_lost_score_leaves_no_empty_line_under_the_maps_title(page, user, heads):
+    page.display.set(details=True)
+    user.wait()
+    user.open(heads.blank, heads.again)
+    assert page.maps.heading.height() == page.maps.captions[0].height()

@@ -51,6 +51,11 @@ class RegionMaps(JointPanel):
     def shows(self) -> object:
         return super().shows(), self._look, self.state.display.details, self.state.source
 
+    def refresh(self) -> None:
+        has_room = self.state.display.details and not self.theme.hides_settings
+        self.heading.set_subtitle_visible(has_room and self.state.joint is not None)
+        super().refresh()
+
     def show_score(self, joint: JointScore) -> None:
         breakdown, comparison = self.state.breakdown(joint), self.controller.comparison
         grid, self.cells = joint_views.cell_grid(joint.system), joint_views.region_maps(breakdown)
@@ -64,7 +69,6 @@ class RegionMaps(JointPanel):
         details = self.state.display.details
         # On a projector the systems' tabs need the title's room.
         self.heading.show_words("" if self.theme.hides_settings else self.accessibleName(), _BRIEF_SUM)
-        self.heading.set_subtitle_visible(details and not self.theme.hides_settings)
         self.sentence.setVisible(not details)
         invitation = f" {_INVITATION}" * (joint.system.has_components and not self.theme.hides_settings)
         self.sentence.show_words(_KIN if source else joint_views.region_sum(breakdown) + invitation)
