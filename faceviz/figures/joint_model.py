@@ -29,7 +29,7 @@ def matrix_charts(part: Part) -> list[Chart]:
     first = form.directions[:_MATRIX_CORNER]
     corners = np.array([(first * factors) @ first.T for factors in (form.own, form.cross)])
     levels = 0.5 + corners / (2 * max(np.abs(corners).max(), 1e-12))
-    x, y = Axis(0, 1, f"first {len(first)} of {len(form.directions)}; red is negative", ()), Axis(1, 0, ticks=())
+    x, y = Axis(0, 1, f"first {len(first)} of {len(form.directions)}; red < 0", ()), Axis(1, 0, ticks=())
     images = (Image(pixels, (0, 0, 1, 1), smooth=False) for pixels in coloured(levels, posterior_colours()))
     return [Chart("", x, y, [image], to_scale=True) for image in images]
 

@@ -84,3 +84,11 @@ def test_text_stays_plain(view, chart_with):
         view.show_chart(chart_with(words))
         pictures.append(pixels_of(view))
     assert (pictures[0] != pictures[1]).any()
+
+
+def test_an_axis_title_stays_centred_when_its_words_or_size_change(view):
+    for theme, title in (("light", "score"), ("projector", "score"), ("projector", "a much longer title")):
+        view.set_theme(THEMES[theme])
+        view.show_chart(Chart("", Axis(0, 1, title, ()), Axis(0, 1, ticks=()), ()))
+        (axis,) = [item for item in view.graphics.scene().items() if getattr(item, "orientation", "") == "bottom"]
+        assert axis.label.sceneBoundingRect().center().x() == pytest.approx(view.to_widget(0.5, 0).x(), abs=2)

@@ -6,6 +6,8 @@ when jobs end, so two runs of one seed drift apart. A failure therefore prints t
 
 import copy
 import gc
+import importlib
+import itertools
 import os
 import threading
 
@@ -61,7 +63,10 @@ class Session:
     def tour(self):
         """Each long job once, which also loads what is loaded on first use, before memory is weighed."""
         window, study = self.window, self.window.study
-        for key in reversed(PAGES):
+        for module in ("pooch", "faceviz.learn.printing.export"):
+            importlib.import_module(module)
+        for theme, key in itertools.product(reversed(THEMES), reversed(PAGES)):
+            window.choose_theme(theme)
             window.show_page(key)
             self.rest()
         window.page.figure_writer()(self.user.folder / "first.pdf")

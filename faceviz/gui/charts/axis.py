@@ -42,6 +42,7 @@ class ThemedAxis(pg.AxisItem):
         self.setGrid(255 if axis.grid else False)
         self.label.setFont(font)
         self.setLabel(html.escape(axis.label), color=theme.muted)
+        self.resizeEvent()  # Only there does pyqtgraph centre the title.
 
     def depth(self, length: float) -> float:
         """The room that the labels need beside an axis of that length."""

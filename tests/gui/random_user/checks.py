@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt, SignalInstance
 from PySide6.QtGui import QImage, QPixmapCache
-from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTextBrowser, QToolTip, QWidget
 
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.widgets.canvas import Canvas
@@ -211,7 +211,7 @@ def _copy_unsaved_choices(window, twin):
 def _look_away(window):
     if focus := QApplication.focusWidget():
         focus.clearFocus()
-    for part in window.page.findChildren(Canvas):
+    for part in (*window.page.findChildren(Canvas), *window.page.findChildren(QAbstractButton)):
         QApplication.sendEvent(part, QEvent(QEvent.Type.Leave))
 
 
