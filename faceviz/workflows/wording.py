@@ -16,6 +16,7 @@ VERDICT_LABELS: dict[Verdict | None, str] = {
     "inconclusive": "cannot tell",
     None: "no verdict",
 }
+NEAR_CHANCE = "close to guessing"
 _VERBS: dict[Verdict | None, tuple[str, str]] = {
     "same": ("accepts", "accept"),
     "different": ("rejects", "reject"),
@@ -168,7 +169,7 @@ def joint_headline(joint: JointScore, variant: str) -> str:
     name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
         return f"{name} scores {signed(method.score)}, with {_lack(joint.band)}."
-    return f"{name} {says(method)}."
+    return f"{name} is {NEAR_CHANCE}." if method.is_near_chance else f"{name} {says(method)}."
 
 
 def joint_note(joint: JointScore, variant: str) -> str:

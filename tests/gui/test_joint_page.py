@@ -114,6 +114,7 @@ def test_a_variant_redraws_the_evidence_against_its_own_threshold(page, user, va
     for panel, old in zip(panels, before, strict=True):
         assert not np.array_equal(user.pixels(panel), old)
     assert page.answer.words().headline.startswith(f"With {VARIANTS[variant]},")
+    assert row.accessibleName().endswith("close to guessing") == (variant == "g_to_0")
     assert page.state.joint.variants[variant].threshold != page.state.joint.method.threshold
     page.display.set(details=False)
     assert page.answer.words().headline == "Joint Bayesian says same person."

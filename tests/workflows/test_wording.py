@@ -30,6 +30,16 @@ def test_the_note_speaks_of_a_verdict_only_if_there_is_one(comparison):
     assert "verdict" not in wording.joint_grounds(unjudged, "both")
 
 
+@pytest.mark.parametrize(("leads", "words"), [((0, 0.1), "is close to guessing"), ((0, 1), "says same person")])
+def test_a_lucky_score_is_no_answer_if_the_method_guesses_on_every_kind_of_photo(comparison, leads, words):
+    joint = comparison.joints["joint_bayes"]
+    lower = joint.variant("g_to_0").score - 5 + np.linspace(-1, 1, 200)
+    reference = Reference({str(lead): Trials(lower + lead, lower) for lead in leads})
+    lucky = replace(joint, band=Band(0, 180, {"joint_bayes.g_to_0": reference}))
+    assert lucky.variant("g_to_0").verdict == "same"
+    assert wording.joint_headline(lucky, "g_to_0") == f"With G → 0, Joint Bayesian {words}."
+
+
 def test_a_figure_shows_a_name_that_is_not_unicode(comparison, tmp_path):
     name = "caf\udce9\x01\u202fé.jpg"
     comparison = replace(comparison, probe=replace(comparison.probe, name=name), warnings=(f"{name} is dark.",))

@@ -23,6 +23,7 @@ OWN_KIND = "held-out"
 EVERYDAY_KIND, _EVERYDAY_WEIGHT = "everyday", 9.0
 # For a method that is no better than chance: its ratios stay near 1, and still rise with its score.
 _LEAST_SLOPE = 1e-3
+_NEAR_CHANCE_EER = 0.4
 
 # Whole degrees, ends included. The first is for faces that share a world model, because only there WIAM is AM.
 YAW_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 180.0), (181.0, 360.0))
@@ -168,6 +169,13 @@ class MethodScore:
     @property
     def reference_eer(self) -> float | None:
         return self.reference.worst_eer if self.reference else None
+
+    @property
+    def is_near_chance(self) -> bool:
+        """Such a method still calls VERDICT_ERROR_RATE of all pairs `same`, whoever they show."""
+        if self.reference is None or self.verdict is None:
+            return False
+        return all(trials.equal_error.rate > _NEAR_CHANCE_EER for trials in self.reference.by_kind.values())
 
     def as_json(self) -> dict[str, float | str | None]:
         return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer", "log10_lr")}

@@ -39,6 +39,10 @@ class Entry(NamedTuple):
     meaning: str = ""
     is_chosen: bool = False
 
+    @property
+    def answer(self) -> str:
+        return wording.NEAR_CHANCE if self.method.is_near_chance else wording.verdict_label(self.method)
+
 
 class AnswerRow(Canvas):
     """A name, its verdict and its EER on one line, with its strip where there is room."""
@@ -56,7 +60,7 @@ class AnswerRow(Canvas):
 
     def show_entry(self, entry: Entry) -> None:
         self.entry, method = entry, entry.method
-        self.setAccessibleName(f"{entry.name}: {wording.verdict_label(method)}")
+        self.setAccessibleName(f"{entry.name}: {entry.answer}")
         self.setToolTip("\n".join([f"{entry.name}: {wording.number(method.score)}", *wording.explain_score(method)]))
         self.strip.show_chart(score_strip(Pin(method, entry.mark)))
         self._place_strip()
@@ -80,8 +84,8 @@ class AnswerRow(Canvas):
         verdict, rate = self._name_width, self._name_width + _VERDICT
         write(6, verdict, name, theme.accent if is_chosen else theme.text, bold=bool(meaning))
         write(66, verdict, meaning, theme.muted)
-        is_sure = method.verdict in ("same", "different")
-        write(verdict, rate, wording.verdict_label(method), theme.verdict_colour(method.verdict), is_sure)
+        said = "inconclusive" if method.is_near_chance else method.verdict
+        write(verdict, rate, self.entry.answer, theme.verdict_colour(said), said in ("same", "different"))
         if method.reference_eer is not None:
             write(rate, rate + _RATE, f"EER {method.reference_eer:.0%}", theme.muted)
 
