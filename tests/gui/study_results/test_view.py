@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QToolButton
 
 from faceviz.figures.theme import DARK, LIGHT
 from faceviz.gui.pages.study.results.words import percent
+from faceviz.gui.widgets import canvas
 
 from .conftest import score_file
 
@@ -77,6 +78,18 @@ def test_projector_text_is_large_and_tabs_are_whole(her):
         labels, buttons = (her.page.findChildren(kind) for kind in (QLabel, QToolButton))
         assert min(each.font().pixelSize() for each in (*labels, *buttons) if each.isVisible()) >= 18
         assert not [each.text() for each in buttons if each.isVisible() and each.width() < each.sizeHint().width()]
+
+
+def test_no_rate_or_outcome_is_cut_short_on_a_projector(her, monkeypatch):
+    her.window.choose_theme("projector")
+    her.wait()
+    drawn, fit = [], canvas._fitted_text
+    monkeypatch.setattr(canvas, "_fitted_text", lambda *given: drawn.append(fit(*given)) or drawn[-1])
+    for panel in (her.view.measures, her.view.trials.grid):
+        her.pixels(panel)
+    words = {words for _, _, words in drawn}
+    assert {"EER", "false reject"} <= words
+    assert not [each for each in words if "…" in each]
 
 
 def test_a_small_rate_never_reads_as_zero():

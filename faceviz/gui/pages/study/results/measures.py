@@ -89,7 +89,7 @@ class Measures(ResultsPanel):
             self.text(painter, split_top(detail, self.px(14))[0], measure.detail, muted, align=align)
         painter.setPen(self.pen(self.theme.line))
         painter.drawLine(QPointF(0, boxes[-1].top() - 0.5), QPointF(self.width(), boxes[-1].top() - 0.5))
-        for measure, box in zip(measures[2:], boxes[2:], strict=True):
+        for measure, box in zip(measures[2:], boxes[2:], strict=False):
             name, rest = split_top(box.adjusted(0, self.px(5), 0, 0), self.px(14))
             value, detail = split_top(rest, self.px(19))
             self.text(painter, name, measure.name, muted, size=10)
@@ -97,16 +97,21 @@ class Measures(ResultsPanel):
             self.text(painter, detail, measure.detail, muted, size=10)
 
     def tip_at(self, position: QPointF, point: Point) -> str:
-        pairs = zip(self.measures(point), self._boxes(point), strict=True)
+        pairs = zip(self.measures(point), self._boxes(point), strict=False)
         return next((measure.tip for measure, box in pairs if box.contains(position)), "")
 
     def _boxes(self, point: Point) -> list[QRectF]:
         live, fixed = split_top(QRectF(self.rect()), self.px(_LIVE_HEIGHT))
+        measures = self.measures(point)
+        counts = [self.width_of(each.detail) for each in measures[:2]]
         widths = [
             max(self.width_of(each.name, 10), self.width_of(each.value, 15, bold=True), self.width_of(each.detail, 10))
-            for each in self.measures(point)[2:]
+            for each in measures[2:]
         ]
-        return [*columns(live, (1, 1), 6), *columns(fixed, widths, 6)]
+        # The last ones wait for a wider card, so that no figure is cut short.
+        while len(widths) > 1 and sum(widths) + 6 * (len(widths) - 1) > fixed.width():
+            widths.pop()
+        return [*columns(live, counts, 6), *columns(fixed, widths, 6)]
 
     def _describe(self) -> None:
         measures = self.measures(self.state.point) if self.state.point else []

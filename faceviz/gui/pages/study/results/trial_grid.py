@@ -184,21 +184,28 @@ class TrialGrid(Canvas):
             self._draw_name(painter, half, name, CENTRE)
         # Together in the middle, so that the score is not read as the next pair's.
         widths = self.width_of(tile.outcome, 10, bold=True), self.width_of(tile.score, 10)
-        inset = max((box.width() - sum(widths) - self.px(6)) / 2, 0)
-        outcome, score = columns(split_top(verdict.adjusted(inset, 0, -inset, 0), self.px(14))[0], widths, self.px(6))
-        self._draw_outcome(painter, outcome, score, tile)
+        line, inset = split_top(verdict, self.px(14))[0], (box.width() - sum(widths) - self.px(6)) / 2
+        if inset < 0:  # The score is still in the tooltip.
+            self._draw_outcome(painter, line, tile, CENTRE)
+            return
+        outcome, score = columns(line.adjusted(inset, 0, -inset, 0), widths, self.px(6))
+        self._draw_outcome(painter, outcome, tile, LEFT)
+        self._draw_score(painter, score, tile)
 
     def _draw_line(self, painter: QPainter, box: QRectF, tile: Tile) -> None:
         gallery, probe, outcome, score = columns(box, (3, 3, 3.8, 1.8), 6)
         self._draw_name(painter, gallery, tile.names[0], LEFT)
         self._draw_name(painter, probe, tile.names[1], LEFT)
-        self._draw_outcome(painter, outcome, score, tile)
+        self._draw_outcome(painter, outcome, tile, LEFT)
+        self._draw_score(painter, score, tile)
 
     def _draw_name(self, painter: QPainter, box: QRectF, name: str, align: Qt.AlignmentFlag) -> None:
         metrics = QFontMetricsF(style.font(self.theme.text_size(style.SMALL)))
         self.text(painter, box, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, box.width()), align=align)
 
-    def _draw_outcome(self, painter: QPainter, outcome: QRectF, score: QRectF, tile: Tile) -> None:
+    def _draw_outcome(self, painter: QPainter, box: QRectF, tile: Tile, align: Qt.AlignmentFlag) -> None:
         colour = self.theme.different if tile.is_error else self.theme.muted
-        self.text(painter, outcome, tile.outcome, colour, size=10, bold=tile.is_error)
-        self.text(painter, score, tile.score, self.theme.muted, size=10, align=RIGHT)
+        self.text(painter, box, tile.outcome, colour, size=10, bold=tile.is_error, align=align)
+
+    def _draw_score(self, painter: QPainter, box: QRectF, tile: Tile) -> None:
+        self.text(painter, box, tile.score, self.theme.muted, size=10, align=RIGHT)
