@@ -19,6 +19,7 @@ from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.alignment import crop_transform
 from faceviz.engine.faces.face import TURNS, FaceFinder
 from faceviz.engine.faces.finding.frames import frame_of, to_frame
+from faceviz.engine.faces.quality import Quality
 from faceviz.engine.faces.turns import to_upright
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.model import Model
@@ -27,8 +28,7 @@ from faceviz.storage.models import load_model
 from faceviz.storage.photos import photo_from_array
 from faceviz.storage.public_sets import Shot
 from faceviz.workflows.compare import compare_aligned
-from faceviz.workflows.doubts import Doubts, doubts_about
-from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
+from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject, quality_of
 from training.samples import named_subject
 
 _STRANGERS = 12
@@ -36,12 +36,12 @@ _STRANGERS = 12
 
 def covered_flags(shots: Iterable[Shot], finder: FaceFinder) -> list[bool | None]:
     """Whether each photo gets the warning `covered`. It is None where no face is found."""
-    doubts = (_doubts(named_subject(shot, finder)) for shot in shots)
-    return [None if each is None else each.cover is not None for each in doubts]
+    qualities = (_quality(named_subject(shot, finder)) for shot in shots)
+    return [None if each is None else each.cover is not None for each in qualities]
 
 
-def _doubts(subject: Subject) -> Doubts | None:
-    return doubts_about(subject.photo, subject.face) if subject.face else None
+def _quality(subject: Subject) -> Quality | None:
+    return quality_of(subject.photo, subject.face) if subject.face else None
 
 
 def _found_in(pixels: Pixels, finder: FaceFinder) -> Subject:
@@ -61,15 +61,15 @@ def _is_set_upright(upright: Subject, quarters: int, finder: FaceFinder) -> bool
 
 
 def _ordinary_row(subjects: Sequence[Subject], turn_every: int, finder: FaceFinder) -> list[object]:
-    doubts = [each for each in map(_doubts, subjects) if each]
+    qualities = [each for each in map(_quality, subjects) if each]
     turned = [_is_set_upright(each, quarters, finder) for each in subjects[::turn_every] for quarters in (1, 2, 3)]
     return [
         len(subjects),
         sum(not finder.find(each.photo.grey) for each in subjects),
         sum(each.face is None for each in subjects),
         sum(bool(each.face and each.face.turn) for each in subjects),
-        sum(each.cover is not None for each in doubts),
-        sum(bool(each.point_fault) for each in doubts),
+        sum(each.cover is not None for each in qualities),
+        sum("misplaced" in each.flaws for each in qualities),
         f"{np.mean(turned):.1%} of {len(turned)}",
     ]
 
@@ -88,13 +88,13 @@ def _covered_row(subjects: Sequence[Subject], strangers: int) -> list[object]:
     model, found = load_model("photos"), [each for each in subjects if each.face]
     faces, same = [align_subject(each, model) for each in found[:strangers]], []
     for gallery, probe in combinations(faces, 2):
-        unwarned = model, [replace(gallery, doubts=Doubts())], replace(probe, doubts=Doubts())
+        unwarned = model, [replace(gallery, quality=Quality())], replace(probe, quality=Quality())
         plain = compare_aligned(*unwarned)
         masked = compare_aligned(*unwarned, painted_out=_covered_patches(probe, model))
         verdicts = plain.verdict, plain.scores["wiam"].verdict, masked.scores["wiam"].verdict
         same.append([each == "same" for each in (*verdicts, compare_aligned(model, [gallery], probe).verdict)])
-    doubts = [each for each in map(_doubts, found) if each]
-    counts = len(subjects), len(found), sum(each.cover is not None for each in doubts), len(same)
+    qualities = [each for each in map(_quality, found) if each]
+    counts = len(subjects), len(found), sum(each.cover is not None for each in qualities), len(same)
     return [*counts, *(f"{rate:.0%}" for rate in np.mean(same or [[False] * 4], axis=0))]
 
 

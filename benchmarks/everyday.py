@@ -23,8 +23,8 @@ from benchmarks.rates import equal_error_rates, with_interval
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.bootstrap import Estimate, People, share
 from faceviz.engine.evaluation.held_out import cllr, min_cllr
-from faceviz.engine.evaluation.reference import MethodScore
 from faceviz.engine.evaluation.roc import Roc
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.faces.face import FaceFinder
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.errors import InputError

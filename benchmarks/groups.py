@@ -18,7 +18,7 @@ from benchmarks.doubtful import covered_flags
 from benchmarks.timing import quiet
 from faceviz.engine.evaluation.bootstrap import People, share
 from faceviz.engine.methods import METHOD_NAMES
-from faceviz.figures.report_tables import GROUP_HEADINGS, group_cells, with_interval
+from faceviz.figures.report_tables import group_table, with_interval
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_finder
 from faceviz.storage.tables import read_table
@@ -52,13 +52,14 @@ def main(data: Path, turn: float = 45.0, seed: int = 0) -> None:
     evaluation = evaluate(study, replace(faces, items=tuple(items)))
     shots = public_sets.london(data / "london")
     owners, is_covered = np.array([shot.person for shot in shots]), np.array(covered_flags(shots, load_finder()), bool)
-    print("| Method |", " | ".join(GROUP_HEADINGS), "| Photos called covered |\n" + "|---" * 7 + "|")
+    print("| Method | Group | People | Genuine | Impostor | EER | False rejects | False accepts | Called covered |")
+    print("|---" * 9 + "|")
     for column in ("gender", "ethnicity", "age"):
         for row in summarise(regrouped(evaluation, Settings(pool_sides=True, group_by=column))).groups:
             own = np.array([labels[person].get(column) == row.group for person in owners])
             if row.yaw == turn:
                 covered = with_interval(share(is_covered[own], People.of(owners[own], owners[own]), seed))
-                print("", METHOD_NAMES[row.method], *group_cells(row), covered, "", sep=" | ")
+                print("", METHOD_NAMES[row.method], *group_table([row])[1], covered, "", sep=" | ")
 
 
 if __name__ == "__main__":

@@ -16,23 +16,30 @@ import typer
 from benchmarks.everyday import lfw_pairs
 from benchmarks.rates import with_interval
 from benchmarks.timing import quiet
+from faceviz.engine.arrays import Bools
 from faceviz.engine.evaluation.bootstrap import People, share
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.errors import NoFaceError
 from faceviz.storage import public_sets
 from faceviz.storage.data_sets.entries import DataSet, Entry
-from faceviz.storage.photos import read_photo
+from faceviz.storage.finders import load_finder
 from faceviz.storage.public_sets import Shot
 from faceviz.workflows.search.gallery import Gallery, prepare_gallery
-from faceviz.workflows.search.ranking import Search, chosen_method, story_methods
-from faceviz.workflows.subjects import find_subject
+from faceviz.workflows.search.ranking import Ranking, Search, chosen_method, story_methods
+from training.samples import named_subject
 
 _PEOPLE, _CFP_PROBES = 183, 4
 
 
+def without(ranking: Ranking, absent: Bools) -> Ranking:
+    """The ranking as if those photos were not in the gallery."""
+    adjusted = None if ranking.adjusted is None else np.where(absent, -1e9, ranking.adjusted)
+    return replace(ranking, scores=np.where(absent, -1e9, ranking.scores), adjusted=adjusted)
+
+
 def outcomes(gallery: Gallery, probe: Shot, methods: Sequence[str]) -> list[tuple[bool, bool, bool]]:
     """By method: whether the right person is first, is also `same`, and whether another is when she is absent."""
-    search, found = Search(gallery, find_subject(read_photo(probe.path))), []
+    search, found = Search(gallery, (named_subject(probe, load_finder()),)), []
     is_own = np.array([entry.person == probe.person for entry in gallery.entries])
     for method in methods:
         try:
@@ -40,10 +47,7 @@ def outcomes(gallery: Gallery, probe: Shot, methods: Sequence[str]) -> list[tupl
         except NoFaceError:
             return [(False, False, False)] * len(methods)
         ranking = search.rankings[method]
-        (best,), (stranger,) = (
-            ranking.matches(1),
-            replace(ranking, scores=np.where(is_own, -1e9, ranking.scores)).matches(1),
-        )
+        (best,), (stranger,) = ranking.matches(1), without(ranking, is_own).matches(1)
         is_right = best.person == probe.person
         found.append((is_right, is_right and best.verdict == "same", stranger.verdict == "same"))
     return found

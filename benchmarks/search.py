@@ -62,7 +62,7 @@ def _in_the_window(gallery: Gallery, probes: list[Path]) -> Iterator[Row]:
             window.controller.open_file("probe", probe)
             paint_when(
                 lambda: bool(
-                    search.ranking and (search.ranking.method, search.ranking.probe.name) == (method, str(probe))
+                    search.ranking and (search.ranking.method, search.ranking.probes[0].name) == (method, str(probe))
                 )
             )
             took = time.perf_counter() - began

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from faceviz.api.evaluating import evaluate
     from faceviz.api.models import load_model
     from faceviz.api.searching import search
-    from faceviz.api.training import train
+    from faceviz.api.training import calibrate, train
     from faceviz.engine.free_parts.estimator import DiagonalGMM
     from faceviz.engine.joint_bayes.estimator import JointBayesian
 
@@ -23,6 +23,7 @@ __all__ = [
     "InputError",
     "JointBayesian",
     "NoFaceError",
+    "calibrate",
     "compare",
     "evaluate",
     "load_model",
@@ -32,6 +33,7 @@ __all__ = [
 
 # Loaded on first use, so that importing faceviz, and with it `--help`, stays quick.
 _LAZY = {
+    "calibrate": "faceviz.api.training",
     "compare": "faceviz.api.comparing",
     "evaluate": "faceviz.api.evaluating",
     "load_model": "faceviz.api.models",

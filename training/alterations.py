@@ -8,6 +8,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.joint_bayes.crop import View
+from training.spoiling import as_pixels
 
 _TIGHT_FRACTION = 0.3
 # In face sizes: how far a tight photo reaches across and down, how far back it centres a profile, and points' errors.
@@ -23,7 +24,7 @@ def altered_crop(grey: Pixels, face: Face, view: View, random: np.random.Generat
     crop = view.crop(grey, replace(face, points=as_points(face.array + shake))).astype(np.float32)
     crop += random.uniform(-1, 2.5) * (crop - cv2.GaussianBlur(crop, (0, 0), random.uniform(0.7, 1.5)))
     toned = 255 * (np.clip(crop, 0, 255) / 255) ** np.exp(random.normal(0, 0.2))
-    return _pixels(toned + random.normal(0, random.uniform(0, 2), crop.shape))
+    return as_pixels(toned + random.normal(0, random.uniform(0, 2), crop.shape))
 
 
 def cut_tight(image: Pixels, face: Face, random: np.random.Generator) -> tuple[Pixels, Face]:
@@ -46,7 +47,7 @@ def out_of_the_studio(grey: Pixels, face: Face, random: np.random.Generator) -> 
     soft = cv2.GaussianBlur(lit.astype(np.float32), (0, 0), random.uniform(0.002, 0.025) * face.size)
     tilt = cv2.getRotationMatrix2D(face.array.mean(axis=0).tolist(), random.normal(0, 7), 1)
     tilted = cv2.warpAffine(soft, tilt, size, borderMode=cv2.BORDER_REPLICATE)
-    return _pixels(tilted), replace(face, points=as_points(face.array @ tilt[:, :2].T + tilt[:, 2]))
+    return as_pixels(tilted), replace(face, points=as_points(face.array @ tilt[:, :2].T + tilt[:, 2]))
 
 
 def _backdrop(grey: Pixels) -> Floats:
@@ -60,7 +61,3 @@ def _backdrop(grey: Pixels) -> Floats:
 
 def _blotches(size: tuple[int, ...], across: int, random: np.random.Generator) -> Floats:
     return np.asarray(cv2.resize(random.normal(size=(across, across)), size, interpolation=cv2.INTER_CUBIC))
-
-
-def _pixels(levels: np.ndarray) -> Pixels:
-    return np.clip(np.rint(levels), 0, 255).astype(np.uint8)

@@ -22,7 +22,6 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds london, lfw, cfp and cfp-also-in-lfw.csv")
     parser.add_argument("yunet", type=Path, help="YuNet's ONNX file, which labels the points")
     parser.add_argument("--leave-out", type=Path, help="a list of LFW photos, PERSON/FILE, whose people are for tests")
-    parser.add_argument("-o", "--output", type=Path, default=finders.inspector_path())
     arguments = parser.parse_args()
 
     listed = arguments.leave_out.read_text(encoding="utf-8").split() if arguments.leave_out else []
@@ -32,8 +31,7 @@ def main() -> None:
     random, report = np.random.default_rng(SEED), partial(print, file=sys.stderr, flush=True)
     report(f"Drawing {_VIEWS} views of {len(faces)} faces")
     inspector = fit_inspector(draw_views(faces, labels, _VIEWS, random), _EPOCHS, random, report)
-    finders.write_inspector(arguments.output, inspector, {"seed": SEED, "photos": len(faces)})
-    report(f"Wrote {arguments.output}")
+    finders.write_network("inspector", inspector.layers, {"seed": SEED, "photos": len(faces)})
 
 
 if __name__ == "__main__":

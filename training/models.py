@@ -1,12 +1,13 @@
 """Rebuild a built-in model. Its card, beside it in resources/models, says what goes in.
 
-python -m training.models photos DATA_DIR YUNET_FILE
+python -m training.models photos DATA_DIR YUNET_FILE [--without SET -o FILE]
 python -m training.models rendered
 """
 
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -46,10 +47,24 @@ app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def photos(data: Path, yunet: Path) -> None:
-    random = np.random.default_rng(SEED)
+def photos(
+    data: Path,
+    yunet: Path,
+    without: Annotated[
+        str, typer.Option(help="Leave out london or pointing04, to have a room that it never saw.")
+    ] = "",
+    output: Annotated[Path | None, typer.Option("-o", help="Default: the built-in model's own file.")] = None,
+) -> None:
+    if without and (without not in ("london", "pointing04") or output is None):
+        raise typer.BadParameter("--without takes london or pointing04, and needs -o.")
+    random, sources = (
+        np.random.default_rng(SEED),
+        {name: each for name, each in PHOTO_SOURCES.items() if name != without},
+    )
     training, held_out = list[Sample](), list[Sample]()
     for name, (trained_on, references) in splits(data).items():
+        if name == without:
+            continue
         copies = _STUDIO_COPIES * (PHOTO_SOURCES[name].kind == "studio")
         altered = training_samples(name, trained_on, yunet, copies, random)
         training += plain_samples(name, trained_on, yunet) if name == "cfp" else altered
@@ -63,7 +78,8 @@ def photos(data: Path, yunet: Path) -> None:
         (SystemRecipe(), [each for each in training if each.source != "cfp"], []),
         (SystemRecipe(dimensions=_CROSS_POSE_DIMENSIONS).across_poses(), others, []),
     ]
-    _build("photos", training, held_out, PHOTO_SHARES, PHOTO_SOURCES, systems)
+    shares = {name: PHOTO_SHARES[name] / (1 - PHOTO_SHARES.get(without, 0)) for name in sources}
+    _build("photos", training, held_out, shares, sources, systems, output)
 
 
 @app.command()
@@ -83,6 +99,7 @@ def _build(
     shares: dict[str, float],
     sources: dict[str, Source],
     systems: list[tuple[SystemRecipe, list[Sample], list[Sample]]],
+    output: Path | None = None,
 ) -> None:
     """Each of the `systems` is a recipe, the samples that it pools, and those that it keeps apart."""
     originals = [sample for sample in training if Recipe().crop in sample.crops]
@@ -102,7 +119,7 @@ def _build(
     model = Model(name, name == "rendered", {key: trained[key] for key in METHODS}, (), frozenset(marks))
     model = with_references(model, held_out, sources, SEED)
     provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
-    save_model(resource("models", f"{name}.npz"), model, provenance)
+    save_model(output or resource("models", f"{name}.npz"), model, provenance)
     print(provenance)
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
-from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
+from faceviz.engine.evaluation.reference_trials import draw_reference_trials
 from faceviz.engine.model import Model
-from faceviz.workflows.study.scoring import score_trials, with_discriminability
+from faceviz.workflows.study.scoring import measure_references, with_discriminability
 from training.samples import Sample
 
 _FEWEST_OF_A_KIND = 60
@@ -42,8 +42,17 @@ def with_references(model: Model, samples: Sequence[Sample], sources: dict[str, 
     )
     minor_shares = np.array([sources[name].minor_share for name in names])[trial_pairs.probe]
     in_full = np.flatnonzero(random.random(len(minor_shares)) < minor_shares)
-    scores = score_trials(model, samples, trial_pairs, in_full, lambda _: None)
     kinds = np.array([sources[name].kind for name in names])[trial_pairs.probe]
-    model = replace(model, bands=reference_bands(photo_table, trial_pairs, scores, kinds, _FEWEST_OF_A_KIND))
+    measured = measure_references(
+        model,
+        samples,
+        photo_table,
+        trial_pairs,
+        lambda _: None,
+        kinds=kinds,
+        in_full=in_full,
+        fewest_of_a_kind=_FEWEST_OF_A_KIND,
+    )
+    model = replace(model, bands=measured.bands)
     # Only the first source has both many people and every yaw.
     return with_discriminability(model, samples, photo_table, np.flatnonzero(names == next(iter(sources))), seed)

@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Collection, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,14 @@ def require_known(value: object, known: Collection[str], argument: str, kind: st
     close = difflib.get_close_matches(str(value).lower(), known, 1)
     guess = f" Did you mean {close[0]!r}?" if close else ""
     raise InputError(f"{argument}: {value!r} is not {kind}.{guess} Choose from {', '.join(known)}.")
+
+
+def as_face_number(value: object, argument: str) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{argument}={value!r}: give a face's number, from 1 for the largest.")
+    return int(value)
 
 
 def as_yaw(value: Any, argument: str) -> float | None:

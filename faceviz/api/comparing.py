@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from faceviz.api.arguments import as_yaw
+from faceviz.api.arguments import as_face_number, as_yaw
 from faceviz.api.models import ModelLike, for_photos
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
@@ -39,11 +39,16 @@ class Score:
 
 @dataclass(frozen=True, kw_only=True)
 class FoundFace:
-    """`crop` is the aligned face (115, 98) in grey levels, from which the patches are cut."""
+    """`crop` is the aligned face (115, 98) in grey levels, from which the patches are cut.
+
+    `quality` runs from 0 to 1, and `flaws` are words such as "grainy", the worst first.
+    """
 
     points: dict[str, tuple[float, float]]
     yaw: float
     finder: str
+    quality: float = field(compare=False)
+    flaws: list[str] = field(compare=False)
     crop: Floats = field(compare=False, repr=False)
 
 
@@ -51,12 +56,14 @@ class FoundFace:
 class Result:
     """The five arrays are (25, 21) with the paper's patches: one value for each patch of the probe.
 
-    `verdict` and `log10_lr` are those of the method whose key is `decided_by`.
+    `verdict` and `log10_lr` are those of the method whose key is `decided_by`. `withheld` says why a high score
+    did not get `same`.
     """
 
     verdict: str | None
     decided_by: str | None = None
     log10_lr: float | None = None
+    withheld: list[str]
     scores: dict[str, Score]
     warnings: list[str]
     gallery: FoundFace
@@ -95,10 +102,13 @@ def compare(
     probe_yaw: float | None = None,
     oracle: PhotoLike | None = None,
     also_gallery: Sequence[PhotoLike] = (),
+    gallery_face: int | None = None,
+    probe_face: int | None = None,
 ) -> Result:
     """Compare the largest face in each of two photos, given as paths, grey or RGB arrays, or Pillow images.
 
     `model` is a model, its name or its file. A yaw, in degrees, overrides the estimate.
+    `gallery_face` and `probe_face` choose another face of a group photo, from 1 for the largest.
     `oracle` is a second photo of the gallery person at the probe's pose, and adds IGM to the scores.
     Raises `InputError` for input that cannot be used, and its subclass `NoFaceError` if no face is found.
     """
@@ -111,12 +121,15 @@ def compare(
         probe_yaw=as_yaw(probe_yaw, "probe_yaw"),
         oracle=None if oracle is None else as_photo(oracle, "oracle"),
         also_gallery=[as_photo(extra, f"also_gallery[{index}]") for index, extra in enumerate(extras)],
+        gallery_face=as_face_number(gallery_face, "gallery_face"),
+        probe_face=as_face_number(probe_face, "probe_face"),
     )
     evidence, shape = comparison.evidence, comparison.grid.shape
     return Result(
         verdict=comparison.verdict,
         decided_by=comparison.deciding_method,
         log10_lr=comparison.log10_lr,
+        withheld=comparison.withheld,
         scores={key: _score(comparison, key) for key in comparison.scores},
         warnings=list(comparison.warnings),
         gallery=_found(comparison.gallery),
@@ -142,4 +155,5 @@ def _score(comparison: Comparison, key: str) -> Score:
 def _found(aligned: AlignedFace) -> FoundFace:
     face = aligned.face
     points = dict(zip(POINT_NAMES, face.points, strict=True))
-    return FoundFace(points=points, yaw=face.yaw, finder=face.finder, crop=aligned.crop.copy())
+    quality, flaws, crop = aligned.quality.value, aligned.quality.flaws, aligned.crop.copy()
+    return FoundFace(points=points, yaw=face.yaw, finder=face.finder, quality=quality, flaws=flaws, crop=crop)

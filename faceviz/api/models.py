@@ -15,12 +15,17 @@ from faceviz.errors import InputError
 from faceviz.progress_bar import progress_bar
 from faceviz.storage import cache, models
 from faceviz.storage.array_files import read_arrays, write_arrays
-from faceviz.storage.library import BUILT_IN, library_path
+from faceviz.storage.library import BUILT_IN, model_destination
 from faceviz.storage.vector_models import load_vector_model
 
 
 class Model:
-    """A trained model, for photos or for embeddings. It lives in memory, so its file may change or go."""
+    """A trained model, for photos or for embeddings. It lives in memory, so its file may change or go.
+
+    `changes` are sentences on what `calibrate` changed, if that made the model.
+    """
+
+    changes: tuple[str, ...] = ()
 
     def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
         path = models.model_path(name_or_path)
@@ -32,8 +37,8 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the model and return its file. A string with no folder and no `.npz` is a name in the library."""
         file = as_path(path, "path")
-        if isinstance(path, str) and file.name == path and file.suffix.lower() != ".npz":
-            file = library_path(path)
+        if isinstance(path, str):
+            file = model_destination(path)
         write_arrays(file, models.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
         if self._source not in BUILT_IN:  # A study knows by that name which sets it has seen.
             self._source, self._digest = str(file.absolute()), cache.file_digest(file)

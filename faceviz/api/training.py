@@ -1,4 +1,4 @@
-"""`faceviz.train`."""
+"""`faceviz.train` and `faceviz.calibrate`."""
 
 import os
 import tempfile
@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from faceviz.api.arguments import as_path, as_settings, check_jobs
-from faceviz.api.models import Model
+from faceviz.api.models import Model, ModelLike, stored
 from faceviz.api.notices import warn_caller
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
+from faceviz.workflows.study.calibrate import calibrate_model
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import GROUPING, Study
 from faceviz.workflows.study.train import train_model
@@ -41,3 +42,22 @@ def train(
         model = Model(path)
     warn_caller((*faces.warnings, *done.warnings), faces.skipped)
     return model
+
+
+def calibrate(
+    dataset: str | os.PathLike[str], *, model: ModelLike = "photos", seed: int = 0, jobs: int | None = None
+) -> Model:
+    """A copy of the model whose verdicts and ratios are fitted to the people of a folder or a manifest.
+
+    Nothing is trained, so its scores and maps stay. Its `changes` say what the new references changed.
+    """
+    check_jobs(jobs)
+    study = Study(as_path(dataset, "dataset"), settings=as_settings({"seed": seed}, "calibrate"))
+    with tempfile.TemporaryDirectory(prefix="faceviz-") as folder:
+        path = Path(folder, "unsaved.npz")
+        with working_with(jobs, None), progress_bar() as progress:
+            done = calibrate_model(study, stored(model), path, progress)
+        calibrated = Model(path)
+    calibrated.changes = tuple(done.sentences())
+    warn_caller(done.warnings, done.faces.skipped)
+    return calibrated

@@ -17,6 +17,9 @@ YawOption = Annotated[
     float | None,
     typer.Option(metavar="D", help="Degrees, positive when the nose points right. Default: estimated."),
 ]
+FaceOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Which face of a group photo, from 1 as detect lists them.")
+]
 
 
 def compare(
@@ -25,6 +28,8 @@ def compare(
     model: ModelOption = None,
     gallery_yaw: YawOption = None,
     probe_yaw: YawOption = None,
+    gallery_face: FaceOption = None,
+    probe_face: FaceOption = None,
     oracle: Annotated[
         Path | None, typer.Option(metavar="PHOTO", help="The gallery person at the probe's pose. Adds IGM.")
     ] = None,
@@ -49,6 +54,8 @@ def compare(
         model=model,
         gallery_yaw=gallery_yaw,
         probe_yaw=probe_yaw,
+        gallery_face=gallery_face,
+        probe_face=probe_face,
         oracle=read_photo(oracle) if oracle else None,
         also_gallery=[read_photo(path) for path in also_gallery or ()],
     )
@@ -66,11 +73,11 @@ def compare(
 
 
 def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as_json: JsonFlag = False) -> None:
-    """Print the five points and the yaw of every face, largest first."""
+    """Print the five points, the yaw and the quality of every face, largest first."""
     from faceviz.storage.finders import load_finder
     from faceviz.storage.photos import read_photo
     from faceviz.workflows.comparison import face_as_json
-    from faceviz.workflows.subjects import find_subject
+    from faceviz.workflows.subjects import find_subject, quality_of
 
     finder = load_finder()
     entries: list[dict[str, Any]] = []
@@ -78,13 +85,14 @@ def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as
         for path in photos:
             progress("Finding faces", len(entries) / len(photos))
             try:
-                faces = find_subject(read_photo(path), finder).found
+                subject = find_subject(read_photo(path), finder)
             except InputError as error:
                 if len(photos) == 1:
                     raise
                 entries.append({"path": str(path), "faces": [], "error": str(error)})
             else:
-                entries.append({"path": str(path), "faces": [face_as_json(face) for face in faces]})
+                faces = [face_as_json(face, quality_of(subject.photo, face)) for face in subject.found]
+                entries.append({"path": str(path), "faces": faces})
     errors = [entry["error"] for entry in entries if "error" in entry]
     if errors:
         tell("\n".join([*errors, f"Skipped {len(errors)} of {len(photos)} files."]))
@@ -96,7 +104,8 @@ def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as
             print(f"{entry['path']}: no face")
         for face in entry["faces"]:
             points = "  ".join(f"{name} {x:.1f},{y:.1f}" for name, (x, y) in face["points"].items())
-            print(f"{entry['path']}: yaw {face['yaw']:+z.0f}°  {points}  ({face['finder']})")
+            quality = ", ".join([f"quality {face['quality']:.2f}", *face["flaws"]])
+            print(f"{entry['path']}: yaw {face['yaw']:+z.0f}°  {points}  ({face['finder']})  {quality}")
 
 
 def score(
@@ -125,8 +134,8 @@ def _protect_inputs(output: Path, model: str | None, *photos: Path | None) -> No
 def _print_comparison(comparison: "Comparison") -> None:
     from faceviz.workflows import story, wording
 
-    sentences = wording.headline, wording.reference_note, wording.deciding_ratio, story.sentence
-    print(*filter(None, (sentence(comparison) for sentence in sentences)), "", sep="\n")
+    grounds = (word(comparison) for word in (wording.reference_note, wording.deciding_ratio, story.sentence))
+    print(wording.headline(comparison), *comparison.withheld, *filter(None, grounds), "", sep="\n")
     for role, side in (("gallery", comparison.gallery), ("probe", comparison.probe)):
         rendered = ", rendered head" if side.rendered else ""
         print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")
@@ -136,5 +145,6 @@ def _print_comparison(comparison: "Comparison") -> None:
         rate = "n/a" if method.reference_eer is None else f"{method.reference_eer:.1%}"
         ratio = "n/a" if method.log10_lr is None else f"{method.log10_lr:+z.2f}"
         numbers = f"{method.score:9.3f}{threshold:>11}{rate:>15}{ratio:>10}"
-        print(f"{comparison.method_label(key):16}{numbers}  {method.verdict or 'none'}")
+        verdict = (method.verdict or "none") + " (withheld)" * method.is_withheld
+        print(f"{comparison.method_label(key):16}{numbers}  {verdict}")
     print(f"\nverdict: {comparison.verdict or 'none'}")

@@ -34,6 +34,8 @@ def show_evaluation(
     else:
         print(*dict.fromkeys((evaluation.protocol, understood)), sep="\n", end="\n\n")
         (print_scores if is_scores else _print_rows)(evaluation, summary)
+        if summary.groups:
+            _print_groups(summary)
         print_differences(evaluation, summary)
         print("", *summary.notes, sep="\n")
     if report:
@@ -55,7 +57,7 @@ def rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
 
 
 def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import GROUP_HEADINGS, group_cells, measures, yaw_name
+    from faceviz.figures.report_tables import measures, yaw_name
 
     counts = "Genuine", "Impostor", "Failed"
     shown = ["Yaw", "EER", "95% interval", "AUC", "FRR at 1% FAR", "Rank 1", "HTER", "Cllr", *counts]
@@ -64,7 +66,13 @@ def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
     rows = [{"Method": row.method, "Yaw": yaw_name(row.yaw, row.either_side)} | measures(row) for row in summary.rows]
     shown = [name for name in ("Method", *shown) if name in rows[0]]
     print_table([shown, *([row[name] for name in shown] for row in rows)])
-    if groups := sorted(summary.groups, key=lambda row: (summary.methods.index(row.method), row.yaw or 0)):
-        lines = ([row.method, yaw_name(row.yaw, summary.either_side), *group_cells(row)] for row in groups)
-        print()
-        print_table([["Method", "Yaw", *GROUP_HEADINGS], *lines])
+
+
+def _print_groups(summary: "Summary") -> None:
+    from faceviz.figures.report_tables import group_table, yaw_name
+
+    headings, *cells = group_table(summary.groups)
+    has_yaws = summary.yaws != (None,)
+    firsts = ([row.method, *[yaw_name(row.yaw, summary.either_side)] * has_yaws] for row in summary.groups)
+    print()
+    print_table([["Method", *["Yaw"] * has_yaws, *headings], *map(list.__add__, firsts, cells)])

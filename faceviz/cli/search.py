@@ -29,6 +29,9 @@ def search(
         str | None, typer.Option(metavar="KEY", help="Such as wiam or joint_bayes. Default: the most reliable.")
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many people to list.")] = 5,
+    probe_face: Annotated[
+        int | None, typer.Option(metavar="N", help="Only this face of a group photo, from 1. Default: every face.")
+    ] = None,
     model: ModelOption = None,
     as_json: JsonFlag = False,
     jobs: Jobs = None,
@@ -43,7 +46,7 @@ def search(
     with working_with(jobs, None), progress_bar() as progress:
         for done, probe in enumerate(probes):
             progress("Searching", done / len(probes))
-            results.append(searcher.find(partial(read_photo, probe), top, progress))
+            results.append(searcher.find(partial(read_photo, probe), top, progress, probe_face))
     if len(results) == 1 and results[0].error and not as_json:
         raise results[0].error
     for gallery in searcher.galleries.values():
@@ -54,15 +57,19 @@ def search(
         if found.error:
             tell(str(found.error))
         elif not as_json:
-            _print_matches(probe, found)
+            for number, each in enumerate(found.faces or [found], 1):
+                _print_matches(f"{probe}, face {number}" if found.faces else str(probe), each)
     if as_json:
         print_json([{"probe": str(probe)} | found.as_json() for probe, found in zip(probes, results, strict=True)])
     else:
         print(CAUTION)
 
 
-def _print_matches(probe: Path, found: "Found") -> None:
+def _print_matches(probe: str, found: "Found") -> None:
     print(f"{probe}: {found.answer}\n")
-    lines = ([match.person, f"{match.pair.score:.3f}", match.verdict or "none", match.path] for match in found.matches)
-    print_table([["person", "score", "verdict", "photo"], *lines])
+    lines = [["person", "score", *["adjusted"] * (found.matches[0].adjusted is not None), "verdict", "photo"]]
+    for match in found.matches:
+        scores = (f"{score:.3f}" for score in (match.pair.score, match.adjusted) if score is not None)
+        lines.append([match.person, *scores, match.verdict or "none", match.path])
+    print_table(lines)
     print()

@@ -1,6 +1,5 @@
-"""The commands that train on a data set: train, evaluate pose and evaluate recipe."""
+"""The commands that work on a data set: train, calibrate, evaluate pose and evaluate recipe."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from faceviz.cli.terminal import (
     ColumnOption,
     JsonFlag,
     LabelColumnOption,
+    print_json,
     progress_bar,
     tell,
     tell_skipped,
@@ -36,6 +36,9 @@ def _of_figure(help_text: str, metavar: str) -> Any:
 
 
 DataSetArgument = Annotated[Path, typer.Argument(help="A folder of faces, a manifest, or a file of embeddings.")]
+ModelOutput = Annotated[
+    str, typer.Option("--output", "-o", metavar="MODEL", help="A file, or a bare name in the library.")
+]
 Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="The people of a file of embeddings, a line each.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For splits and starts. Default: 0.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use. Default: all.")]
@@ -61,9 +64,7 @@ Tuned = Annotated[bool | None, _setting("Train the tuned preset beside the paper
 def train(
     context: typer.Context,
     dataset: DataSetArgument,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="MODEL", help="A file, or a bare name in the library.")
-    ],
+    output: ModelOutput,
     labels: Labels = None,
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
@@ -85,13 +86,12 @@ def train(
 ) -> None:
     """Train world models and Joint Bayesian on your own faces."""
     from faceviz.pools.tasks import working_with
-    from faceviz.storage.library import library_path
+    from faceviz.storage.library import model_destination
     from faceviz.workflows.study.prepare import prepare_faces
     from faceviz.workflows.study.settings import Study
     from faceviz.workflows.study.train import train_model
 
-    is_file = output.lower().endswith(".npz") or "/" in output or os.sep in output
-    path = Path(output) if is_file else library_path(output)
+    path = model_destination(output)
     study = Study(dataset, companion=labels, settings=_settings(context))
     study = replace(study, columns=tuple(column or ()), label_column=label_column)
     with working_with(jobs, scheduler), progress_bar() as progress:
@@ -103,6 +103,35 @@ def train(
     held_out = f"; {done.reference_people} others gave its reference scores" * bool(done.reference_people)
     unit = "photos" if faces.has_photos else "rows"
     print(f"{path}: trained on {done.photos} {unit} of {done.people} people{held_out}.")
+
+
+def calibrate(
+    dataset: Annotated[
+        Path, typer.Argument(help="A folder of faces or a manifest, with several photos of each person.")
+    ],
+    output: ModelOutput,
+    model: Annotated[str, typer.Option(metavar="BASE", help="The model to start from.")] = "photos",
+    seed: Seed = None,
+    as_json: JsonFlag = False,
+    jobs: Jobs = None,
+) -> None:
+    """Fit a model's verdicts to your own people and camera, without training."""
+    from faceviz.pools.tasks import working_with
+    from faceviz.storage.library import model_destination
+    from faceviz.workflows.study.calibrate import calibrate_model
+    from faceviz.workflows.study.settings import Settings, Study
+
+    path, study = model_destination(output), Study(dataset, settings=Settings(seed=seed or 0))
+    with working_with(jobs, None), progress_bar() as progress:
+        done = calibrate_model(study, model, path, progress)
+    tell(done.faces.data.understood)
+    tell_skipped(done.faces.skipped, most=len(done.faces.skipped))
+    tell_warnings(done.warnings)
+    if as_json:
+        found = {"model": str(path), "base": done.base, "people": done.people, "photos": done.photos}
+        print_json(found | {"changes": [each._asdict() for each in done.changes], "warnings": done.warnings})
+    else:
+        print(*done.sentences(), f"Wrote {path}.", sep="\n")
 
 
 def pose(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from faceviz.cli.terminal import print_table
 
 if TYPE_CHECKING:
+    from faceviz.workflows.study.groups import GroupRow
     from faceviz.workflows.study.results import Evaluation
     from faceviz.workflows.study.summary import Row, Summary
 
@@ -18,8 +19,10 @@ def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
         entry = {name: value for name, value in row.as_json().items() if name not in ("method", "yaw")}
         return entry | {"threshold": _own_threshold(evaluation, row)}
 
+    groups = [row.as_json() | {"threshold": _own_threshold(evaluation, row)} for row in summary.groups]
+    common = {"distances": evaluation.study.distances, "groups": groups}
     if len(summary.rows) == 1:
-        return measured(summary.rows[0]) | {"distances": evaluation.study.distances}
+        return measured(summary.rows[0]) | common
     pairs = summary.differences
     counts = [map(len, sole_errors(evaluation, summary, pair)) for pair in pairs]
     return {
@@ -33,7 +36,7 @@ def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
             for pair in pairs
             for each in disagreements(evaluation, summary, pair, _MOST_IN_JSON)
         ],
-        "distances": evaluation.study.distances,
+        **common,
     }
 
 
@@ -73,7 +76,7 @@ def _print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
         print_table(rows)
 
 
-def _own_threshold(evaluation: "Evaluation", row: "Row") -> float:
+def _own_threshold(evaluation: "Evaluation", row: "Row | GroupRow") -> float:
     """The threshold is in the file's units, so that the user can hand it to her system."""
     threshold = row.threshold or 0.0
     return 0.0 - threshold if evaluation.study.distances else threshold

@@ -9,6 +9,7 @@ from faceviz.engine.crops import CropKind
 from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Worlds
+from faceviz.engine.joint_bayes.control import Control
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.methods import DEFAULT_PRESET, METHODS, presets, systems
 
@@ -17,7 +18,8 @@ from faceviz.engine.methods import DEFAULT_PRESET, METHODS, presets, systems
 class Model:
     """A model. `trained` maps methods' keys to what they learned. The rules' own keys stand for the `preset`'s.
 
-    `trained_on` holds fingerprints of the training photos and of their people's names.
+    `trained_on` holds fingerprints of the training photos and of their people's names, and `calibrated_on` those of
+    the photos that a user calibrated it on. `usual_flaws` are those that most of its reference photos have.
     """
 
     name: str
@@ -25,6 +27,8 @@ class Model:
     trained: Mapping[str, Any]
     bands: tuple[Band, ...] = ()
     trained_on: frozenset[str] = frozenset()
+    calibrated_on: frozenset[str] = frozenset()
+    usual_flaws: frozenset[str] = frozenset()
     preset: str = DEFAULT_PRESET
     _by_preset: dict[str, "Model"] = field(default_factory=dict, init=False, repr=False)
 
@@ -40,6 +44,11 @@ class Model:
     @property
     def systems(self) -> dict[str, System]:
         return {key: self.trained[key] for key in systems() if key in self.trained}
+
+    @cached_property
+    def control(self) -> Control | None:
+        """The measure of what a pair shares with strangers. It is that of the last system, which is the strongest."""
+        return Control([*self.systems.values()][-1]) if self.systems else None
 
     @property
     def crop_kinds(self) -> set[CropKind]:

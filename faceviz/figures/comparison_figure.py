@@ -58,9 +58,10 @@ def comparison_figure(
     height = max(score_row * -(-len(comparison.scores) // _SCORE_COLUMNS), 2.0)
 
     with print_figure((_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
-        _write(figure, 0.2, story.headline(comparison, against), size=14, weight="bold")
+        _write(figure, 0.2, wording.headline(comparison, against), size=14, weight="bold")
         _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
-        grounds = wording.reference_note(comparison), wording.deciding_ratio(comparison)
+        why = " ".join([*comparison.withheld[:1], wording.deciding_ratio(comparison)])
+        grounds = wording.reference_note(comparison), why
         _write(figure, 0.85, "\n".join(grounds), color=LIGHT.muted)
         lefts = [_MARGIN + column * (_PANEL + _GAP) for column in range(6)]
         _draw_side(_axes(figure, lefts[0], _HEAD + _CAPTION, _PANEL, panel), "Gallery", comparison.gallery, recipe)

@@ -41,7 +41,7 @@ def save_joint_figure(
     ]
     lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 200)]
     with saved_figure(path, (12, 3.6 + 0.14 * len(lines)), layout="constrained") as figure:
-        figure.suptitle(wording.joint_headline(joint, variant), x=0.01, ha="left", size=14, weight="bold")
+        figure.suptitle(wording.joint_answer(comparison, joint, variant), x=0.01, ha="left", size=14, weight="bold")
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", size=7.5, color=LIGHT.muted)
         panels = figure.subplot_mosaic(_PANELS, width_ratios=(1, 1, 1.25, 1.3), height_ratios=(24, 1))  # type: ignore[arg-type]
         maps, grid = joint_views.region_maps(breakdown), joint_views.cell_grid(joint.system)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faceviz.engine.joint_bayes.control import Shared
 from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.figures.charts import Area, Axis, Chart, Layer, Line, Note
 from faceviz.figures.score_curves import Pin, pin_layers, reference_layers, score_curves
@@ -52,20 +53,32 @@ def waterfall(breakdown: Terms, as_distance: bool) -> list[Step]:
     return [*steps, Step("Score", meaning, 0.0, breakdown.score, "text")]
 
 
+def discount_waterfall(shared: Shared) -> list[Step]:
+    """From a raw score to the adjusted one."""
+    steps = [Step("Raw score", "all that the photos share", 0.0, float(shared.score), sign_colour(float(shared.score)))]
+    for title, meaning, discount in (
+        ("Conditions", "light, camera, expression", float(shared.conditions)),
+        ("Tone", "survives upside down", float(shared.tone)),
+        ("Texture", "grain, blur and the like", float(shared.texture)),
+    ):
+        steps.append(Step(title, meaning, steps[-1].end, -discount, sign_colour(-discount)))
+    return [*steps, Step("Adjusted", "what the verdict rests on", 0.0, float(shared.adjusted), "text")]
+
+
 def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
     """The total's row runs from 0 to 1, and the terms' rows lie above it."""
     reference, terms = pin.method.reference, steps[:-1]
     ends = [0.0, *(step.end for step in terms)]
     top, middles = 1 + ROW * len(terms), 1 + ROW * (np.arange(len(terms))[::-1] + 0.5)
     x = _steady_axis([*ends, *((score_curves(reference).low, score_curves(reference).high) if reference else ())])
-    layers: list[Layer] = [*(reference_layers(reference, 0) if reference else ())]
+    layers: list[Layer] = [*reference_layers(pin.method)]
     layers.append(Line((0, 0), (1, top), "line", width=1))
     layers.append(Line(np.repeat(ends[1:], 2), np.repeat([*middles, 0.8], 2)[1:-1], "muted", width=1))
     for step, middle in zip(terms, middles, strict=True):
         tip = 0.025 * (x.high - x.low)
         neck, half = step.end - np.clip(step.change, -tip, tip), np.array([_HALF_BAR, _HALF_BAR, 0])
         layers.append(Area((step.start, neck, step.end), middle - half, middle + half, step.colour, opacity=1))
-    layers += [*pin_layers(pin, 0), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
+    layers += [*pin_layers(pin), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
     names = (f"{step.title}  {signed(step.change)}\n{step.meaning}" for step in steps)
     return Chart("", x, Axis(0, top, ticks=tuple(zip([*middles, 0.5], names, strict=True))), layers)
 

@@ -10,9 +10,8 @@ import numpy as np
 from PIL import Image
 
 from faceviz.figures.report_tables import (
-    GROUP_HEADINGS,
     MISSING,
-    group_cells,
+    group_table,
     measures,
     method_names,
     percent,
@@ -151,8 +150,9 @@ def _pose(summary: Summary, names: Mapping[str, str], pictures: Pictures, yaw: f
         lines = ([escape(names[method]), *(row[name] for name in headings)] for method, row in rows.items())
         yield _table(["Method", *headings], lines)
     if groups := [row for row in summary.groups if row.yaw == yaw]:
-        groups.sort(key=lambda row: summary.methods.index(row.method))
-        yield _table(["Method", *GROUP_HEADINGS], ([*map(escape, [names[r.method], *group_cells(r)])] for r in groups))
+        headings, *cells = group_table(groups)
+        lines = ([*map(escape, [names.get(r.method, "Verdict"), *c])] for r, c in zip(groups, cells, strict=True))
+        yield _table(["Method", *headings], lines)
     yield from (_figure(kind, svg) for (kind, at), svg in pictures.items() if at == yaw)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from faceviz.workflows.wording import degrees, printable
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
 
 MISSING = "–"
 DIFFERENCE_HEADINGS = ("Probe yaw", "EER, in points", "95% interval")
-GROUP_HEADINGS = ("Group", "People", "EER", "False rejects", "False accepts")
+_GROUP_MEASURES = {
+    "eer": "EER",
+    "frr": "False rejects",
+    "far": "False accepts",
+    "genuine_same": "Genuine called same",
+    "impostor_same": "Impostors called same",
+}
 
 
 def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
@@ -64,9 +71,14 @@ def with_interval(found: Estimate | None) -> str:
     return percent(found.value if found else None) + bounds
 
 
-def group_cells(row: GroupRow) -> list[str]:
-    """The cells under GROUP_HEADINGS."""
-    return [printable(row.group), str(row.people), *map(with_interval, (row.eer, row.frr, row.far))]
+def group_table(rows: Sequence[GroupRow]) -> list[list[str]]:
+    """The headings, and then each row's cells. A measure that no row has is left out."""
+    shown = [name for name in _GROUP_MEASURES if any(getattr(row, name) for row in rows)]
+    lines = [["Group", "People", "Genuine", "Impostor", *map(_GROUP_MEASURES.__getitem__, shown)]]
+    for row in rows:
+        counts = (MISSING if count is None else f"{count:,}" for count in (row.people, row.genuine, row.impostor))
+        lines.append([printable(row.group), *counts, *(with_interval(getattr(row, name)) for name in shown)])
+    return lines
 
 
 def difference_cells(found: Difference) -> list[str]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import MethodScore, Reference
+from faceviz.engine.evaluation.reference import Reference
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.figures.charts import Area, Axis, Boxes, Chart, Layer, Line, Marker, Note
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.workflows.comparison import Comparison
@@ -73,47 +74,56 @@ def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: f
 
 
 def score_strip(*pins: Pin) -> Chart | None:
-    """Pins over their references, with a strip for each reference, side by side. A score beyond an end stays at it."""
+    """Pins over their references, side by side where their zones differ. A score beyond an end stays at it."""
     layers: list[Layer] = []
-    references = list(dict.fromkeys(pin.method.reference for pin in pins if pin.method.reference))
-    if not references:
+    by_scale: dict[tuple[Reference, float], list[Pin]] = {}
+    for pin in pins:
+        if pin.method.reference:
+            by_scale.setdefault((pin.method.reference, pin.method.same_above), []).append(pin)
+    if not by_scale:
         return None
-    left = right = score_curves(references[0]).low
-    for reference in references:
-        curves, own = score_curves(reference), [pin for pin in pins if pin.method.reference is reference]
-        shift, best = right - curves.low, max(pin.method.score for pin in own)
-        layers += reference_layers(reference, 0, shift)
+    left = right = score_curves(next(iter(by_scale))[0]).low
+    for (reference, _), own in by_scale.items():
+        curves = score_curves(reference)
+        shift, best = right - curves.low, max(pin.method.level for pin in own)
+        layers += reference_layers(own[0].method, shift)
         for pin in own:
-            layers += pin_layers(pin, 0, (curves.low, curves.high), pin.method.score < best, shift)
+            layers += pin_layers(pin, (curves.low, curves.high), pin.method.level < best, shift)
         margin = 0.03 * (curves.high - curves.low)
         right = curves.high + shift + 2 * margin
     return Chart("", Axis(left - margin, right - margin), Axis(0, 1), layers, bare=True)
 
 
+def reference_layers(method: MethodScore, shift: float = 0.0) -> Sequence[Layer]:
+    """A score's reference curves, and this pair's zones. They reach from 0 to 1, `shift` right of their scores."""
+    if method.reference is None:
+        return ()
+    bounds = (method.different_below, method.same_above) if method.verdict else (-np.inf, np.inf)
+    return _reference_layers(method.reference, bounds, shift)
+
+
 @functools.lru_cache(maxsize=64)
-def reference_layers(reference: Reference, floor: float, shift: float = 0.0) -> Sequence[Layer]:
-    """A reference's curves and zones. They reach from `floor` up by one, and lie `shift` right of their scores."""
-    curves, base = score_curves(reference), floor + _ZONES
+def _reference_layers(reference: Reference, bounds: tuple[float, float], shift: float) -> Sequence[Layer]:
+    curves = score_curves(reference)
     x = np.linspace(curves.low, curves.high, _BINS) + shift
-    bounds = (reference.different_below, reference.same_above) if reference.is_enough else (curves.low, curves.high)
-    ends = np.array([curves.low, *bounds, curves.high]) + shift
+    ends = np.clip([curves.low, *bounds, curves.high], curves.low, curves.high) + shift
     return (
-        Area(x, base, base + 0.85 * curves.impostor, "impostor"),
-        Area(x, base, base + 0.85 * curves.genuine, "genuine"),
-        Boxes(ends[:-1], ends[1:], floor, base, ("different", "line", "same")),
-        Line([reference.neutral_score + shift] * 2, (base, floor + 0.96), "muted", width=1, dashed=True),
+        Area(x, _ZONES, _ZONES + 0.85 * curves.impostor, "impostor"),
+        Area(x, _ZONES, _ZONES + 0.85 * curves.genuine, "genuine"),
+        Boxes(ends[:-1], ends[1:], 0, _ZONES, ("different", "line", "same")),
+        Line([reference.neutral_score + shift] * 2, (_ZONES, 0.96), "muted", width=1, dashed=True),
     )
 
 
 def pin_layers(
-    pin: Pin, floor: float, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False, shift: float = 0.0
+    pin: Pin, ends: tuple[float, float] = (-np.inf, np.inf), tag_at_left: bool = False, shift: float = 0.0
 ) -> list[Layer]:
     """A pin and its error bar, placed as `reference_layers` are."""
     mark, spread = pin.mark, pin.spread or np.nan
-    left, x, right = np.clip(pin.method.score + np.array([-spread, 0, spread]), *ends) + shift
-    head, bar, tip = floor + _HEAD, floor + _ERROR_BAR, 0.07
+    left, x, right = np.clip(pin.method.level + np.array([-spread, 0, spread]), *ends) + shift
+    head, bar, tip = _HEAD, _ERROR_BAR, 0.07
     layers: list[Layer] = [
-        Line((x, x), (floor, head), mark.colour, dashed=mark.is_oracle),
+        Line((x, x), (0, head), mark.colour, dashed=mark.is_oracle),
         Line((left, left, left, right, right, right), bar + tip * np.array([-1, 1, 0, 0, 1, -1]), "text", width=1.1),
         Marker([(x, head)], mark.colour, radius=5.5, marker=mark.marker, hollow=mark.hollow, edge="card"),
     ]

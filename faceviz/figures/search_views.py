@@ -25,7 +25,7 @@ def match_chart(search: Search, match: Match, method: str) -> Chart:
     """The gallery's photo, and the map that the method's own page would show: its own, or the probe's posterior."""
     model, subject, key = search.gallery.model, search.gallery.subject(match.photo), LABELS[method].method
     needed = model.without(*(other for other in model.trained if other not in (key, model.preset)))
-    comparison = compare_with(needed, subject, search.subject, preset=key if key in model.presets else "")
+    comparison = compare_with(needed, subject, search.faces[match.face], preset=key if key in model.presets else "")
     if joint := comparison.joints.get(method):
         cells, grid = joint_views.region_maps(joint.breakdown())[0], joint_views.cell_grid(joint.system)
         small = joint_views.region_chart(joint.galleries[0], cells, grid, Look())

@@ -1,4 +1,4 @@
-"""The foot of the window: credit or news on the left, and a running download on the right."""
+"""The foot of the window: credit or news on the left, and a running download or calibration on the right."""
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
@@ -22,7 +22,7 @@ class Footer(QWidget):
         self._status = label(CAUTION, "muted")
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(160)
-        self.cancel = action(self, "Cancel the download", self.cancel_wanted.emit, short="Cancel")
+        self.cancel = action(self, "Cancel the download or calibration", self.cancel_wanted.emit, short="Cancel")
         self._cancel_button = button(self.cancel, "flat")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 0, 14, 0)

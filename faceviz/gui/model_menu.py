@@ -1,4 +1,4 @@
-"""The Model menu: the built-in models, the library, and a model file."""
+"""The Model menu: the built-in models, the library, a model file, and calibration."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.errors import InputError
+from faceviz.gui.calibration import Calibrator
+from faceviz.gui.footer import Footer
 from faceviz.gui.page import PageContext
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
@@ -14,9 +16,10 @@ from faceviz.storage.library import library_models
 
 
 class ModelMenu(QMenu):
-    def __init__(self, window: QWidget, context: PageContext) -> None:
+    def __init__(self, window: QWidget, context: PageContext, footer: Footer) -> None:
         super().__init__("&Model", window)
         self._window, self._context = window, context
+        self.calibrator = Calibrator(window, context, footer)
         self.library: dict[str, QAction] = {}
         self.deletions: dict[str, QAction] = {}
         self._empty = action(self, "The library is empty", lambda: None)
@@ -39,8 +42,9 @@ class ModelMenu(QMenu):
             for name, text in texts.items()
         }
         refill(self.delete_menu, *self.deletions.values())
+        own = commands.model_file, self.calibrator.start
         listed = self.library.values() or [self._empty]
-        refill(self, commands.trial_model, *commands.models.values(), None, *listed, None, commands.model_file)
+        refill(self, commands.trial_model, *commands.models.values(), None, *listed, None, *own)
         if models:
             self.addMenu(self.delete_menu)
         commands.offer_models(self.library)

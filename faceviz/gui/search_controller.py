@@ -128,12 +128,12 @@ class SearchController(QObject):
         method = ranking.chosen_method(
             gallery.model, self.method if self.method in ranking.search_methods(gallery.model) else None
         )
-        is_same = old is not None and (old.gallery, old.subject) == (gallery, probe)
+        faces = probe.each_face() if probe else ()
         self._forget_search()
         self._ranked_for, self.task = (gallery, probe, self.method), ""
         self.jobs.cancel(_RANKING)
         if probe and probe.face:
-            search = old if old and is_same else ranking.Search(gallery, probe)
+            search = old if old and (old.gallery, old.faces) == (gallery, faces) else ranking.Search(gallery, faces)
             self._rank_by(search, method, ranking.story_methods(gallery.model, method))
         self.changed.emit()
 

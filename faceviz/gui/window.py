@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
         self.page_key = page
         self._unbuilt_views: dict[str, dict[str, Any]] = {}
         self._stack = QStackedWidget()
-        self.model_menu = ModelMenu(self, self.context)
+        self.model_menu = ModelMenu(self, self.context, self.footer)
         self.workspace = WorkspaceController(self.controller, self.study, self.search, self)
         self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce, self._open_lesson)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from faceviz.engine.arrays import Bools, Floats
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.figures.charts import Chart, Layer
 from faceviz.figures.patch_maps import PatchMap

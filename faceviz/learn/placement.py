@@ -106,7 +106,7 @@ def _strips(ruler: Ruler, strips: Strips, box: Box) -> Placed:
     for place, ((method, name, score), row) in enumerate(zip(strips.rows, boxes, strict=True)):
         strip = score_strip(Pin(score, mark_of(ruler.theme, method, [method])))
         assert strip, "A demo's scores have references."
-        verdict, colour = wording.VERDICT_LABELS[score.verdict], ruler.theme.verdict_colour(score.verdict)
+        verdict, colour = wording.verdict_word(score.verdict), ruler.theme.verdict_colour(score.verdict)
         is_first, is_last = place == 0, place == count - 1
         layers = [
             *strip.layers,

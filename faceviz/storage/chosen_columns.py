@@ -8,13 +8,22 @@ from faceviz.errors import NoLabelsError
 from faceviz.storage.data_sets.cells import plain_name, some
 
 NO_LABEL = "none"
+_GROUP_COLUMNS = (
+    ("{}",),
+    *((f"{gallery}_{{}}", "probe_{}") for gallery in ("bio_ref", "gallery", "reference")),
+    *((f"{{}}{first}", f"{{}}{second}") for first, second in (("1", "2"), ("_1", "_2"), ("_a", "_b"))),
+)
 
 
 class Columns(NamedTuple):
-    """Each goes by its name, or its number from 1. `values` are scores or dimensions, and `label` may be NO_LABEL."""
+    """Each goes by its name, or its number from 1. `values` are scores or dimensions, and `label` may be NO_LABEL.
+
+    `group` is what a score file's errors are counted by.
+    """
 
     values: tuple[str, ...] = ()
     label: str | None = None
+    group: str = ""
 
     @property
     def has_no_label(self) -> bool:
@@ -37,6 +46,12 @@ class Columns(NamedTuple):
         if label in values:
             raise NoLabelsError(f"{path}: column {self.label} is chosen twice, once as the label. Choose another.")
         return values, label
+
+    def group_places(self, header: Sequence[str]) -> tuple[int, ...]:
+        """The place of the group's column, or of one for each side, such as bob's `bio_ref_race` and `probe_race`."""
+        names, group = [plain_name(cell) for cell in header], plain_name(self.group)
+        spellings = ([side.format(group) for side in sides] for sides in _GROUP_COLUMNS) if group else ()
+        return next((tuple(map(names.index, each)) for each in spellings if {*each} <= {*names}), ())
 
 
 AUTOMATIC = Columns()

@@ -1,7 +1,7 @@
-"""Loading the face finders and the inspector, and choosing between the finders."""
+"""Loading the face finders, the inspector and the grader, and choosing between the finders."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import cache, lru_cache
 from importlib import resources
@@ -17,7 +17,7 @@ from faceviz.engine.faces.finding.cascades import Cascades
 from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
-from faceviz.engine.faces.inspector import Inspector
+from faceviz.engine.faces.inspector import Grader, Inspector
 from faceviz.engine.schemas import Json
 from faceviz.errors import InputError
 from faceviz.storage import locations
@@ -25,7 +25,7 @@ from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
 
 FORMAT, VERSION = "faceviz-finder", 1
-INSPECTOR_FORMAT, INSPECTOR_VERSION = "faceviz-inspector", 1
+_NETWORK_VERSION = 1
 _LARGEST_DETECTOR_BYTES = 16 * 2**20
 _DETECTOR_REMEDY = (
     "Download it with `faceviz data get detector`, or set FACEVIZ_DETECTOR to a YuNet file or to `builtin`."
@@ -70,17 +70,27 @@ def load_yaw_estimator() -> YawEstimator:
 
 @cache
 def load_inspector() -> Inspector:
-    arrays = read_arrays(inspector_path(), INSPECTOR_FORMAT, INSPECTOR_VERSION)[1]
-    return Inspector([arrays[name].astype(np.float32) for name in sorted(arrays)])
+    return Inspector(_read_network("inspector"))
 
 
-def inspector_path() -> Path:
-    return locations.resource("models", "inspector.npz")
+@cache
+def load_grader() -> Grader:
+    return Grader(_read_network("grader"))
 
 
-def write_inspector(path: Path, inspector: Inspector, manifest: Json) -> None:
-    arrays = {f"layer.{number:02d}": layer.astype(np.float16) for number, layer in enumerate(inspector.layers)}
-    write_arrays(path, INSPECTOR_FORMAT, INSPECTOR_VERSION, manifest, arrays)
+def network_path(name: str) -> Path:
+    return locations.resource("models", f"{name}.npz")
+
+
+def write_network(name: str, layers: Sequence[Floats], manifest: Json) -> None:
+    """Replace the built-in inspector or grader."""
+    arrays = {f"layer.{number:02d}": layer.astype(np.float16) for number, layer in enumerate(layers)}
+    write_arrays(network_path(name), f"faceviz-{name}", _NETWORK_VERSION, manifest, arrays)
+
+
+def _read_network(name: str) -> list[Floats]:
+    arrays = read_arrays(network_path(name), f"faceviz-{name}", _NETWORK_VERSION)[1]
+    return [arrays[layer].astype(np.float32) for layer in sorted(arrays)]
 
 
 def read_yunet(path: Path) -> YuNet:

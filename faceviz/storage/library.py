@@ -1,5 +1,6 @@
 """The user's own models, which every page and command can choose by name."""
 
+import os
 import re
 from pathlib import Path
 
@@ -23,6 +24,11 @@ def library_path(name: str) -> Path:
             f"and not {' or '.join(BUILT_IN)}."
         )
     return _folder() / f"{name}.npz"
+
+
+def model_destination(name: str) -> Path:
+    """A name with a folder or with `.npz` is a file, and any other is in the library."""
+    return Path(name) if name.lower().endswith(".npz") or "/" in name or os.sep in name else library_path(name)
 
 
 def _folder() -> Path:

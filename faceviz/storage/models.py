@@ -21,7 +21,7 @@ from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
-VERSION = 2
+VERSION = 3
 
 _Angle: TypeAlias = Annotated[float, Meta(ge=0, le=360)]
 
@@ -70,6 +70,8 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
         **{group: members[0] if members else None for group, members in groups.items()},
         "bands": [_band_entry(band) for band in model.bands],
         "trained_on": sorted(model.trained_on),
+        "calibrated_on": sorted(model.calibrated_on),
+        "usual_flaws": sorted(model.usual_flaws),
         "provenance": provenance,
     }
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
@@ -97,6 +99,8 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
             {key: METHODS[key].read(*members(key)) for key in stored},
             tuple(_bands(manifest["bands"], arrays["reference_scores"])),
             read_fingerprints(manifest),
+            calibrated_on=checked(manifest.get("calibrated_on", []), frozenset[str]),
+            usual_flaws=checked(manifest.get("usual_flaws", []), frozenset[str]),
         )
         if any(list(model.trained[key].by_pose) != list(model.worlds.by_pose) for key in model.presets):
             raise ValueError("its presets have different poses")
@@ -114,7 +118,12 @@ def _band_entry(band: Band) -> _BandEntry:
         method: {kind: (len(trials.genuine), len(trials.impostor)) for kind, trials in reference.by_kind.items()}
         for method, reference in band.references.items()
     }
-    return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
+    return {
+        "low": band.low,
+        "high": band.high,
+        "gallery_turn": band.gallery_turn,
+        "counts": counts,
+    }
 
 
 def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:

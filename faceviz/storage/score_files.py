@@ -15,7 +15,7 @@ from faceviz.storage.chosen_columns import AUTOMATIC, NO_LABEL, Columns
 from faceviz.storage.data_sets.cells import is_label, near_namesakes, parse_label, some
 from faceviz.storage.grids import Grid, read_grids
 from faceviz.storage.score_columns import Texts, load_columns
-from faceviz.storage.score_joins import Trials, joined, labelled_by, share_values
+from faceviz.storage.score_joins import Trials, joined, labelled_by, share_values, stacked_groups
 from faceviz.storage.score_layouts import (
     Layout,
     find_layout,
@@ -52,16 +52,17 @@ def read_scores(
         _File(path, read_grids(path, streamed=True), chosen, progress, (n, len(paths))) for n, path in enumerate(paths)
     ]
     if len(files) == 2 and not trial_list and (lists := _as_lists(*files)):
-        return lists
+        return _grouped(lists, files)
     tables = [file.scored(needs_labels=not trial_list, is_joined=bool(files[1:] or trial_list)) for file in files]
     parts = [[*_by_system(*table)] for table in tables]
     readings = [table.reading for table, _ in tables]
     if trial_list:
-        listed = _File(trial_list, read_grids(trial_list, streamed=True), AUTOMATIC, progress, (1, 2)).trial_list()
+        only_group = Columns(group=chosen.group)
+        listed = _File(trial_list, read_grids(trial_list, streamed=True), only_group, progress, (1, 2)).trial_list()
         parts = [[labelled_by(part, listed) for part in own] for own in parts]
         readings = [f"{reading}, labels from {trial_list.name}" for reading in readings]
     named = _with_system_names(parts)
-    whole = joined(named) if named[1:] else named[0]
+    whole = _grouped(joined(named) if named[1:] else named[0], files)
     if len(set(readings)) > 1:
         readings = [f"in {path.name}, {reading}" for path, reading in zip(paths, readings, strict=True)]
     return replace(
@@ -114,7 +115,7 @@ class _File:
 
     def read(self, layout: Layout, is_joined: bool) -> tuple[Trials, Texts | None]:
         is_named = is_joined or layout.system is not None or self.path.stat().st_size <= _MOST_BYTES_NAMED
-        wanted = {layout.system}
+        wanted = {layout.system, *layout.groups}
         for each in filter(None, (layout, layout.otherwise)):
             wanted |= {each.label, *each.people, *each.names * is_named}
         number, count = self.turn
@@ -151,7 +152,7 @@ class _File:
             warnings.append(f"{self.path}: the trials of {some(systems.values, 3)} are pooled, since {reason}.")
             layout, systems = replace(layout, system=None), None
         trials = Trials(self.path, scores, genuine, people, names, reading=str(layout), warnings=tuple(warnings))
-        return trials, systems
+        return replace(trials, groups=tuple(texts[at] for at in layout.groups)), systems
 
     def _is_label(self, layout: Layout, texts: dict[int, Texts], same: np.ndarray, warnings: list[str]) -> bool:
         """Tell SpeechBrain's `enrol test label score` from bob's `claimed real probe score`."""
@@ -170,6 +171,16 @@ class _File:
                 f"columns, where equal names mean one person, give --label-column {NO_LABEL}."
             )
         return True
+
+
+def _grouped(trials: Trials, files: Sequence[_File]) -> Trials:
+    """The trials, which must have groups if those were asked for."""
+    if (column := files[0].chosen.group) and not trials.groups:
+        layout = find_layout(files[0].grids, AUTOMATIC, lambda found: found.header)
+        remedy = f"Choose from {some([*filter(None, layout.header)], 20)}." if layout else "Give it a header with one."
+        whose = " and ".join(str(file.path) for file in files)
+        raise InputError(f"{whose}: no column {column!r} gives the trials' groups. {remedy}")
+    return trials
 
 
 def _labels(column: Texts) -> np.ndarray:
@@ -211,7 +222,9 @@ def _as_lists(*files: _File) -> Trials | None:
             "percentages, give its scores themselves."
         )
     reading = "a genuine and an impostor list, " + ", then ".join(dict.fromkeys((first.reading, second.reading)))
-    return Trials(first.path, scores, genuine, reading=reading, warnings=(*first.warnings, *second.warnings, *warnings))
+    groups = stacked_groups([first, second]) if first.groups and second.groups else ()
+    warnings = [*first.warnings, *second.warnings, *warnings]
+    return Trials(first.path, scores, genuine, groups=groups, reading=reading, warnings=(*warnings,))
 
 
 @np.errstate(all="ignore")

@@ -16,7 +16,7 @@ class Trials:
     """Each column is (trials,). `people` are the claimed and the real person, who share their sorted `values`.
 
     `scores` go by system. `tried` marks a system's own trials, where it does not have them all.
-    `reading` says what the columns were taken for.
+    `groups` has one column, or one for each side. `reading` says what the columns were taken for.
     """
 
     path: Path
@@ -25,13 +25,15 @@ class Trials:
     people: tuple[Texts, ...] = ()
     names: tuple[Texts, ...] = ()
     tried: dict[str, Bools] = field(default_factory=dict)
+    groups: tuple[Texts, ...] = ()
     reading: str = ""
     warnings: tuple[str, ...] = ()
 
     def __getitem__(self, rows: Ints | Bools) -> "Trials":
-        people, names = (tuple(Texts(c.values, c.codes[rows]) for c in each) for each in (self.people, self.names))
+        texts = self.people, self.names, self.groups
+        people, names, groups = (tuple(Texts(c.values, c.codes[rows]) for c in each) for each in texts)
         scores = {name: column[rows] for name, column in self.scores.items()}
-        return replace(self, scores=scores, genuine=self.genuine[rows], people=people, names=names)
+        return replace(self, scores=scores, genuine=self.genuine[rows], people=people, names=names, groups=groups)
 
     def name(self, row: int) -> str:
         return " ".join(column.values[column.codes[row]] for column in self.names or self.people)
@@ -68,8 +70,13 @@ def labelled_by(scored: Trials, listed: Trials) -> Trials:
             first = source.name(int(lacking.argmax()))
             warnings.append(f"{source.path}: {lacking.sum():,} of its trials, such as {first}, are {fate}.")
     kept, failed = replace(scored, genuine=label[own] > 0)[is_listed], listed[unscored]
+    if listed.groups:
+        row = np.zeros(len(label), int)
+        row[theirs] = np.arange(len(theirs))
+        kept = replace(kept, groups=listed[row[own[is_listed]]].groups)
     return replace(
         kept,
+        groups=stacked_groups([kept, failed]),
         scores={name: np.append(own, np.full(len(failed.genuine), np.nan)) for name, own in kept.scores.items()},
         genuine=np.append(kept.genuine, failed.genuine),
         people=(),
@@ -87,7 +94,7 @@ def joined(parts: Sequence[Trials]) -> Trials:
         for columns, wanted in (([p.people for p in parts], have_people), ([p.names for p in parts], have_names))
     )
     genuine, lengths = np.concatenate([part.genuine for part in parts]), [len(part.genuine) for part in parts]
-    stack = Trials(parts[0].path, {}, genuine, share_values(people), names)
+    stack = Trials(parts[0].path, {}, genuine, share_values(people), names, groups=stacked_groups(parts))
     if have_names or have_people:
         keys = _keys([part.names * have_names + part.people * have_people for part in parts])
         repeats = np.concatenate([_repeats(each) for each in keys])
@@ -100,6 +107,10 @@ def joined(parts: Sequence[Trials]) -> Trials:
     _, first, inverse = np.unique(trial, return_index=True, return_inverse=True)
     table, rows = stack[np.sort(first)], np.split(np.argsort(np.argsort(first))[inverse], np.cumsum(lengths)[:-1])
     warnings = [warning for part in parts for warning in part.warnings]
+    # One file's groups serve every system that shares its trials.
+    for own, start, part in zip(rows, np.cumsum([0, *lengths]), parts, strict=False):
+        for column, stacked in zip(table.groups, stack.groups, strict=True) if part.groups else ():
+            column.codes[own] = stacked.codes[start : start + len(own)]
     for part, own in zip(parts, rows, strict=True):
         if (clashes := table.genuine[own] != part.genuine).any():
             raise InputError(
@@ -121,6 +132,14 @@ def joined(parts: Sequence[Trials]) -> Trials:
             "difference on those that both have."
         )
     return replace(table, reading=how, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def stacked_groups(parts: Sequence[Trials]) -> tuple[Texts, ...]:
+    """The parts' groups, one under the other. The trials of a part that has none are in no group."""
+    width = max(len(part.groups) for part in parts)
+    blanks = (Texts([""], np.zeros(len(part.genuine), np.int32)) for part in parts)
+    columns = ((part.groups * 2 or (blank, blank))[:width] for part, blank in zip(parts, blanks, strict=True))
+    return tuple(map(_stacked, zip(*columns, strict=True)))
 
 
 def _stacked(columns: Sequence[Texts]) -> Texts:

@@ -56,6 +56,7 @@ class Layout:
     people: tuple[int, ...] = ()
     names: tuple[int, ...] = ()
     system: int | None = None
+    groups: tuple[int, ...] = ()
     is_matrix: bool = False
     otherwise: "Layout | None" = None
     doubts: tuple[str, ...] = ()
@@ -78,6 +79,7 @@ class Layout:
         if self.is_matrix:
             return "every number as a score"
         roles = {"label": [self.label], "people": self.people, "system": [self.system], "score": self.scores}
+        roles["group"] = self.groups
         found = {role: [at for at in places if at is not None] for role, places in roles.items()}
         return ", ".join(f"{role} from {columns(places)}" for role, places in found.items() if places)
 
@@ -149,9 +151,12 @@ class Sample:
             self.header = ("", *self.header)
         self.width = len(self.header) or self.width
         self.chosen_scores, self.chosen_label = chosen.places(grid.path, self.header, self.width)
-        self.names = [plain_name(cell) for cell in self.header]
+        self.groups = chosen.group_places(self.header)
+        # A column of groups has no other role, whatever its name or its values.
+        self.names = ["" if at in self.groups else plain_name(cell) for at, cell in enumerate(self.header)]
         seen = range(min(self.width, _MOST_COLUMNS))
         cells = [[line.cells[at] for line in self.body if any(line.cells[at : at + 1])] for at in seen]
+        cells = [[] if at in self.groups else column for at, column in enumerate(cells)]
         self.numeric = [at for at, column in enumerate(cells) if _most(_is_score, column)]
         self.fractional = [at for at in self.numeric if any(map(_is_fraction, cells[at]))]
         labels = [at for at, column in enumerate(cells) if _most(is_label, column, 0.75) and at not in self.fractional]
@@ -165,7 +170,7 @@ class Sample:
             return layout
         with_names = self.header and not _is_counted(self.header)
         layout = self._by_names(layout) if with_names else self._by_content(layout, has_scores)
-        return replace(layout, doubts=tuple(self.doubts))
+        return replace(layout, groups=self.groups, doubts=tuple(self.doubts))
 
     def list_layout(self) -> Layout:
         scores, is_matrix = self.chosen_scores or tuple(self._named(*_SCORES)[:1]), False
@@ -193,8 +198,8 @@ class Sample:
         is_ragged = self.grid.delimiter is None and not (is_matrix or self.chosen_scores) and self.width > 1
         if is_ragged and scores in ((), (self.width - 1,)) and _most(_is_score, [r.cells[-1] for r in self.body]):
             scores = (-1,)
-        doubts = tuple(self.doubts)
-        return Layout(self.grid, self.width, self.start, self.header, scores, is_matrix=is_matrix, doubts=doubts)
+        layout = Layout(self.grid, self.width, self.start, self.header, scores, is_matrix=is_matrix)
+        return replace(layout, groups=() if is_matrix else self.groups, doubts=tuple(self.doubts))
 
     def _start(self, rows: list[Line]) -> tuple[Line | None, int]:
         """Return the header, and the place of the first row under it or under a title."""

@@ -8,7 +8,7 @@ from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import METHOD_NAMES
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.quality import look_identical
+from faceviz.workflows.copies import look_identical
 from faceviz.workflows.wording import degrees
 
 
@@ -34,8 +34,8 @@ def _about_photos(comparison: Comparison) -> Iterator[str]:
             yield f"{role} is not marked as rendered, but this model is for rendered heads."
     if any(look_identical(gallery.crop, probe.crop) for gallery in galleries):
         yield "The gallery and the probe are the same photo, so a high score says nothing about the method."
-    if len(galleries) > 1:
-        yield f"The client has {len(galleries)} gallery photos, but the reference scores are for one."
+    if (counted := len(comparison.judgement.photos)) < len(galleries):
+        yield f"The verdict rests on the {counted} of the {len(galleries)} gallery photos nearest the probe's pose."
 
 
 def _about_references(comparison: Comparison) -> Iterator[str]:

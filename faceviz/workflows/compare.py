@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore, judge
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import System
@@ -18,7 +18,7 @@ from faceviz.storage.models import load_model
 from faceviz.storage.photos import Photo
 from faceviz.workflows.cautions import cautions
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.quality import look_identical
+from faceviz.workflows.copies import look_identical, without_copies
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 
 ModelChoice = Model | str | os.PathLike[str] | None
@@ -43,14 +43,22 @@ def compare_photos(
     probe_yaw: float | None = None,
     oracle: Photo | None = None,
     also_gallery: Sequence[Photo] = (),
+    gallery_face: int | None = None,
+    probe_face: int | None = None,
 ) -> Comparison:
-    subjects = [find_subject(gallery).with_yaw(gallery_yaw), find_subject(probe).with_yaw(probe_yaw)]
-    subjects += [find_subject(photo) for photo in (*also_gallery, oracle) if photo]
+    subjects = [
+        find_subject(gallery).with_face(gallery_face).with_yaw(gallery_yaw),
+        find_subject(probe).with_face(probe_face).with_yaw(probe_yaw),
+    ]
+    others, copies = without_copies([find_subject(photo) for photo in also_gallery], subjects[:1])
+    subjects += [*others, *([find_subject(oracle)] if oracle else [])]
     chosen = choose_model(model, gallery.rendered and probe.rendered)
     with allowed_cores() as side_by_side:
         first, probed, *rest = side_by_side(lambda subject: align_subject(subject, chosen), subjects)
     second = rest.pop() if oracle else None
-    return compare_aligned(chosen, [first, *rest], probed, second)
+    comparison = compare_aligned(chosen, [first, *rest], probed, second)
+    notes = (f"{copy.photo.name} is a copy of {original.photo.name}, and counts once." for copy, original in copies)
+    return replace(comparison, warnings=(*comparison.warnings, *dict.fromkeys(notes)))
 
 
 def compare_subjects(
@@ -108,32 +116,47 @@ def compare_aligned(
 
     enrolled = [each.patches for each in galleries]
     client, evidence = pair_evidence(worlds, enrolled, probe.patches, oracle.patches if oracle else None)
-    band = model.band(galleries[0].face.yaw, probe.face.yaw)
+    judgement = judge(model, [each.side for each in galleries], probe.side)
+    # References are for one gallery photo, so several are also scored one by one.
+    singles = [galleries[photo] for photo in judgement.photos] if galleries[1:] else []
+    second = oracle.patches if oracle else None
+    singly = [
+        rule_scores(worlds, pair_evidence(worlds, [each.patches], probe.patches, second)[1], probe.patches, used)
+        for each in singles
+    ]
+    scores = _judged(judgement, rule_scores(worlds, evidence, probe.patches, used), singly)
     is_leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
-    is_unfair = oracle is not None and (is_leaky or not oracle.has_yaw_of(probe))
-    references = {k: each for k, each in (band.references if band else {}).items() if not (is_unfair and is_oracle(k))}
-    values, explanations = rule_scores(worlds, evidence, probe.patches, used), {}
-    withholds_same = any(each.is_doubtful for each in (*galleries, probe))
+    if oracle and (is_leaky or not oracle.has_yaw_of(probe)):
+        scores |= {key: MethodScore(each.score, None) for key, each in scores.items() if is_oracle(key)}
+    explanations = {}
     # The default preset's keys are the rules' own, so it cannot stand beside another that has taken them.
     for key, trained in model.without(preset, DEFAULT_PRESET).trained.items():
-        sides = [each.descriptions[key] for each in galleries], probe.descriptions[key]
-        if explanation := METHODS[key].explain(trained, *sides, band):
-            if isinstance(explanation, JointScore):
-                explanation = replace(explanation, withholds_same=withholds_same)
-            explanations[key], values[key] = explanation, explanation.method.score
+        method, described, probed = (
+            METHODS[key],
+            [each.descriptions[key] for each in galleries],
+            probe.descriptions[key],
+        )
+        if explanation := method.explain(trained, described, probed, judgement):
+            explanations[key], scores[key] = explanation, explanation.method
         else:
-            values |= METHODS[key].score_pair(trained, *sides)
-    scores = {key: MethodScore(value, references.get(key), withholds_same) for key, value in values.items()}
-    found = client, probe.patches.pose, band, grid, evidence, used, scores, explanations, is_leaky
+            singly = [method.score_pair(trained, [each.descriptions[key]], probed) for each in singles]
+            scores |= _judged(judgement, method.score_pair(trained, described, probed), singly)
+    found = client, probe.patches.pose, judgement, grid, evidence, used, scores, explanations, is_leaky
     comparison = Comparison(model, tuple(galleries), probe, oracle, *found)
     return replace(comparison, warnings=cautions(comparison))
+
+
+def _judged(
+    judgement: Judgement, scores: dict[str, float], singly: Sequence[dict[str, float]]
+) -> dict[str, MethodScore]:
+    return {key: judgement.of(key, score, [each[key] for each in singly]) for key, score in scores.items()}
 
 
 def with_system_rescored(
     before: Comparison, system: System, galleries: Sequence[Subject], probe: Subject
 ) -> Comparison:
-    """The comparison after points have moved. The other methods keep their old scores."""
-    key, model = system.key, before.model
+    """The comparison after points have moved. The other methods keep their old scores, and the control its findings."""
+    key = system.key
 
     def moved(aligned: AlignedFace, subject: Subject) -> AlignedFace:
         if subject.face is None or (key in aligned.descriptions and subject.face == aligned.face):
@@ -142,10 +165,7 @@ def with_system_rescored(
         return replace(aligned, face=subject.face, descriptions={**aligned.descriptions, key: encoding})
 
     *enrolled, probed = map(moved, (*before.galleries, before.probe), (*galleries, probe))
-    band = model.band(enrolled[0].face.yaw, probed.face.yaw)
-    withholds_same = any(each.is_doubtful for each in (*enrolled, probed))
     sides = [each.descriptions[key] for each in enrolled], probed.descriptions[key]
-    joint = JointScore(system, *sides, band, withholds_same)
-    scores = {name: replace(each, withholds_same=withholds_same) for name, each in before.scores.items()}
-    scores, explanations = scores | {key: joint.method}, before.explanations | {key: joint}
+    joint = JointScore(system, *sides, before.judgement)
+    scores, explanations = before.scores | {key: joint.method}, before.explanations | {key: joint}
     return replace(before, galleries=tuple(enrolled), probe=probed, scores=scores, explanations=explanations)

@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from faceviz.engine.arrays import Bools, Floats
-from faceviz.engine.evaluation.reference import Band, MethodScore, Verdict
+from faceviz.engine.evaluation.reference import Band
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, deciding_method
 from faceviz.engine.faces.face import POINT_NAMES, Face
+from faceviz.engine.faces.quality import Quality
 from faceviz.engine.free_parts.evidence import PatchEvidence
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
@@ -16,6 +18,7 @@ from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.methods import METHOD_NAMES, presets
 from faceviz.engine.methods.method import Explanation
 from faceviz.engine.model import Model
+from faceviz.workflows.reasons import reasons
 from faceviz.workflows.subjects import AlignedFace
 
 
@@ -27,7 +30,7 @@ class Comparison:
     oracle: AlignedFace | None
     client: Client
     probe_pose: float
-    band: Band | None
+    judgement: Judgement
     grid: PatchGrid
     evidence: PatchEvidence
     used: Bools
@@ -41,6 +44,10 @@ class Comparison:
         return self.galleries[0]
 
     @property
+    def band(self) -> Band | None:
+        return self.judgement.band
+
+    @property
     def joints(self) -> dict[str, JointScore]:
         return {key: each for key, each in self.explanations.items() if isinstance(each, JointScore)}
 
@@ -50,14 +57,7 @@ class Comparison:
 
     @property
     def deciding_method(self) -> str | None:
-        """The method with the lowest EER on its worst kind of photo. WIAM wins its tie with AM at equal poses."""
-        # A method that was not tried on every kind, as IGM often is not, must not win by missing the hard one.
-        ranks = {
-            key: (-len(score.reference.by_kind), score.reference.worst_eer, key != "wiam")
-            for key, score in self.scores.items()
-            if score.reference and score.reference.is_enough
-        }
-        return min(ranks, key=ranks.__getitem__, default=None)
+        return deciding_method({key: method.reference for key, method in self.scores.items()})
 
     @property
     def verdict(self) -> Verdict | None:
@@ -66,6 +66,13 @@ class Comparison:
     @property
     def log10_lr(self) -> float | None:
         return self.scores[self.deciding_method].log10_lr if self.deciding_method else None
+
+    @property
+    def withheld(self) -> list[str]:
+        """Why a high score did not get `same`, as sentences. There are none unless the verdict is inconclusive."""
+        if self.verdict != "inconclusive" or not any(each.is_withheld for each in self.scores.values()):
+            return []
+        return reasons(self.judgement)
 
     @cached_property
     def steps(self) -> Steps:
@@ -80,16 +87,23 @@ class Comparison:
         return f"{name} (leaky)" if leaky else name
 
 
-def face_as_json(face: Face) -> dict[str, Any]:
+def face_as_json(face: Face, quality: Quality) -> dict[str, Any]:
     points = {name: list(point) for name, point in zip(POINT_NAMES, face.points, strict=True)}
-    return {"points": points, "yaw": face.yaw, "finder": face.finder}
+    return {"points": points, "yaw": face.yaw, "finder": face.finder, "quality": quality.value, "flaws": quality.flaws}
+
+
+def control_as_json(judgement: Judgement) -> dict[str, Any] | None:
+    if (shared := judgement.shared) is None:
+        return None
+    numbers = {name: float(value) for name, value in {**shared._asdict(), "adjusted": shared.adjusted}.items()}
+    return {"method": judgement.controlled_key, **numbers}
 
 
 def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
     def side(aligned: AlignedFace, pose: float) -> dict[str, Any]:
         return {
             "path": aligned.name,
-            **face_as_json(aligned.face),
+            **face_as_json(aligned.face, aligned.quality),
             "pose": pose,
             "rendered": aligned.rendered,
         }
@@ -105,5 +119,7 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         "verdict": comparison.verdict,
         "decided_by": comparison.deciding_method,
         "log10_lr": comparison.log10_lr,
+        "withheld": comparison.withheld,
+        "control": control_as_json(comparison.judgement),
         "warnings": list(comparison.warnings),
     }

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from faceviz.engine.faces.face import TURNS, Face, FinderName, as_points
+from faceviz.engine.faces.quality import FLAWS, Quality
 from faceviz.storage import cache
-from faceviz.storage.finders import finder_from, inspector_path
+from faceviz.storage.finders import finder_from, network_path
 
 # `faces` counts those in the photo, and is 0 if the other fields are empty.
 FACE_FIELDS: list[Any] = [
@@ -16,17 +17,24 @@ FACE_FIELDS: list[Any] = [
     ("turn", np.int16),
     ("estimate", float),
     ("points", float, (5, 2)),
+    ("rendered", bool),
+    ("severities", np.float32, len(FLAWS)),
 ]
 _FINDERS: tuple[FinderName, ...] = ("yunet", "builtin", "given")
 
 
-def store_face(record: np.ndarray, face: Face, found: int) -> None:
+def store_face(record: np.ndarray, face: Face, found: int, quality: Quality) -> None:
     record["faces"], record["finder"], record["turn"] = max(found, 1), _FINDERS.index(face.finder), face.turn
     record["estimate"], record["points"] = face.yaw, face.array
+    record["severities"] = [quality.severities.get(flaw, 0.0) for flaw in FLAWS]
 
 
 def face_of(record: np.ndarray, yaw: float) -> Face:
     return Face(as_points(record["points"]), yaw, _FINDERS[int(record["finder"])], TURNS[int(record["turn"]) // 90])
+
+
+def stored_quality(record: np.ndarray) -> Quality:
+    return Quality(dict(zip(FLAWS, record["severities"].tolist(), strict=True)))
 
 
 def finder_name(detector: Path | None) -> str:
@@ -37,5 +45,5 @@ def finder_name(detector: Path | None) -> str:
 
 def finding_digest() -> str:
     """A digest of all that a record depends on, besides the photo and the finder."""
-    code = cache.code_digest("engine/faces", "workflows/doubts.py", "workflows/face_records.py")
-    return code + cache.file_digest(inspector_path())
+    code = cache.code_digest("engine/faces", "workflows/subjects.py", "workflows/face_records.py")
+    return code + "".join(cache.file_digest(network_path(name)) for name in ("inspector", "grader"))

@@ -37,6 +37,7 @@ class _Added(NamedTuple):
     warnings: str | None = None
     decided_by: str | None = None
     log10_lr: float | None = None
+    withheld: str | None = None
 
 
 def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
@@ -58,8 +59,9 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
         except InputError as error:
             return _Added([None] * len(methods), error=str(error))
         scores = [comparison.scores[key].score if key in comparison.scores else None for key in methods]
-        warnings = " ".join(comparison.warnings)
-        return _Added(scores, comparison.verdict, None, warnings, comparison.deciding_method, comparison.log10_lr)
+        warnings, withheld = " ".join(comparison.warnings), " ".join(comparison.withheld)
+        verdict, ratio = comparison.verdict, comparison.log10_lr
+        return _Added(scores, verdict, None, warnings, comparison.deciding_method, ratio, withheld)
 
     # Lazy, so that an output that cannot be written is refused before the work.
     def rows() -> Iterator[list[object]]:
@@ -82,7 +84,7 @@ def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dic
     """The input's columns, with their names in the output. Only those that an earlier run wrote are replaced."""
     stale = set(columns) & set(new_columns) if {"wiam", "verdict", "error", "warnings"} <= set(columns) else set()
     if "decided_by" not in stale:
-        stale.discard("log10_lr")
+        stale -= {"log10_lr", "withheld"}
     kept: dict[str, str] = {}
     for name in dict.fromkeys([*_SIDES, *(name for name in columns if name not in stale)]):
         kept[name] = columns[name]

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.wording import capitalised, degrees, number, percent, says, signed
+from faceviz.workflows.wording import degrees, number, percent, signed
 
 STORY_RULES = ("gm", "am", "wiam")
 ENDS = ("gm", "wiam")
@@ -21,18 +21,6 @@ DISCOUNTED_MEANS = (
 
 def discounted_patches(comparison: Comparison) -> Bools:
     return comparison.evidence.delta < DISCOUNTED_BELOW
-
-
-def headline(comparison: Comparison, against: Comparison | None = None) -> str:
-    """What the two ends of the story say; with a second probe, what WIAM says of each."""
-    gm, wiam = (comparison.scores[key] for key in ENDS)
-    first, last = (capitalised(comparison.method_label(key)) for key in ENDS)
-    if against:
-        return f"Probe 1: {last} {says(wiam)}. Probe 2: it {says(against.scores['wiam'])}."
-    if gm.verdict and says(gm) == says(wiam):
-        agreement = "So is" if gm.verdict == "inconclusive" else "So does"
-        return f"{last} {says(wiam)}. {agreement} {comparison.method_label('gm')}."
-    return f"{last} {says(wiam)}. {first} {says(gm)}."
 
 
 def courses(comparison: Comparison, against: Comparison | None = None) -> Mapping[str, Floats]:

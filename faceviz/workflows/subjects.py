@@ -7,21 +7,23 @@ from typing import Any
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.verdict import Side
 from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.finding.upright import find_upright
+from faceviz.engine.faces.inspector import grader_view
+from faceviz.engine.faces.quality import Quality, measure_quality
 from faceviz.engine.faces.scene import Scene
 from faceviz.engine.faces.turns import turn_of
 from faceviz.engine.methods import METHODS
 from faceviz.engine.methods.patch_rules import Patches
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoFaceError
-from faceviz.storage.finders import load_finder, load_inspector, load_yaw_estimator
+from faceviz.storage.finders import load_finder, load_grader, load_inspector, load_yaw_estimator
 from faceviz.storage.photos import Photo
-from faceviz.workflows.doubts import Doubts, doubts_about
-from faceviz.workflows.quality import quality_faults
 
 _YAW_TOLERANCE = 20.0
+_LIES = {90: "lies on its side, 90° clockwise", 180: "is upside down", 270: "lies on its side, 90° anticlockwise"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,32 @@ class Subject:
         """The found face nearest the photo's centre."""
         centre = np.divide(self.photo.size, 2)
         return min(self.found, key=lambda face: float(np.linalg.norm(face.array.mean(axis=0) - centre)), default=None)
+
+    def each_face(self) -> tuple["Subject", ...]:
+        """A subject for every face, largest first. The one in use stands for the found face that is nearest to it."""
+        if self.face is None or len(self.found) < 2:
+            return (self,)
+        in_use = self.number_in_use
+        faces = (self.face if number == in_use else found for number, found in enumerate(self.found))
+        return tuple(Subject(self.photo, (face,), face) for face in faces)
+
+    @property
+    def number_in_use(self) -> int:
+        """The place among the found faces of the one that the face in use came from."""
+        assert self.face
+        centre = self.face.array.mean(axis=0)
+        return int(np.argmin([abs(face.array.mean(axis=0) - centre).sum() for face in self.found]))
+
+    def with_face(self, number: int | None) -> "Subject":
+        """The subject with only that one of its found faces, counted from 1."""
+        if number is None or not self.found:
+            return self
+        if not 1 <= number <= len(self.found):
+            count = "one face" if len(self.found) == 1 else f"{len(self.found)} faces"
+            raise InputError(
+                f"{self.photo.name}: has {count}, so there is no face {number}. `faceviz detect` lists them, from 1."
+            )
+        return Subject(self.photo, (self.found[number - 1],), self.found[number - 1])
 
     def with_yaw(self, yaw: float | None) -> "Subject":
         if yaw is None or self.face is None:
@@ -59,7 +87,10 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class AlignedFace:
-    """All that a comparison needs of a photo: each method's description of it. `patches` are those of the `preset`."""
+    """All that a comparison needs of a photo: each method's description of it. `patches` are those of the `preset`.
+
+    `faults` are phrases that complete "The photo ...". `signature` is for the model's control.
+    """
 
     name: str
     rendered: bool
@@ -68,16 +99,16 @@ class AlignedFace:
     descriptions: Mapping[str, Any]
     preset: str
     scene: Scene | None = None
-    doubts: Doubts = field(default_factory=Doubts)
+    quality: Quality = field(default_factory=Quality)
+    signature: Floats | None = None
 
     @property
     def cover(self) -> Cover | None:
-        return self.doubts.cover
+        return self.quality.cover
 
     @property
-    def is_doubtful(self) -> bool:
-        """Whether the face is covered or its points are impossible, so that a high score must not be called `same`."""
-        return bool(self.doubts.faults)
+    def side(self) -> Side:
+        return Side(self.face.yaw, self.quality, self.rendered, self.signature)
 
     @property
     def patches(self) -> Patches:
@@ -120,8 +151,26 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
         descriptions = {key: METHODS[key].look_at(each, photo.grey, reduced) for key, each in model.trained.items()}
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
-    doubts = doubts_about(photo, face)
-    faults = doubts.faults + quality_faults(descriptions[model.preset].crop, face, model.worlds.recipe.crop, photo.size)
+    quality, signature = quality_of(photo, face), None
+    if control := model.control:
+        crops = {view: view.crop(photo.grey, reduced) for view in control.system.views}
+        signature = control.signature(descriptions[control.system.key], crops)
+    faults = [quality.phrase(flaw) for flaw in quality.flaws]
+    if face.turn:
+        faults.insert(0, f"{_LIES[face.turn]}, and was turned upright")
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    return AlignedFace(photo.name, photo.rendered, face, tuple(faults), descriptions, model.preset, photo.scene, doubts)
+    return AlignedFace(
+        photo.name, photo.rendered, face, tuple(faults), descriptions, model.preset, photo.scene, quality, signature
+    )
+
+
+def quality_of(photo: Photo, face: Face) -> Quality:
+    """Grade a face. No model takes part, so that every model sees the same flaws."""
+    points = photo.to_reduced(face).array
+    face_view = grader_view(photo.grey, points)
+    # The window opens on rendered heads, and need not wait for the networks.
+    if photo.is_as_rendered:
+        return measure_quality(face, photo.size, face_view, None, {})
+    grades = load_grader().grade(face_view) | ({"drawn": 0.0} if photo.rendered else {})
+    return measure_quality(face, photo.size, face_view, load_inspector().inspect(photo.grey, points), grades)

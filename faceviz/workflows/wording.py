@@ -1,28 +1,35 @@
 """A comparison in words, the same in the window, the terminal and the exported figure."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Verdict
+from faceviz.engine.evaluation.reference import Band, Reference
+from faceviz.engine.evaluation.verdict import MethodScore, Verdict
 from faceviz.engine.faces.face import JITTER
+from faceviz.engine.faces.quality import Quality
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.methods import METHOD_NAMES
 from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.reasons import reasons, share_surviving
 
 CAUTION = "For teaching and research. Not evidence about a person."
-_WHY_WITHHELD = "a face is covered or its points are impossible"
-VERDICT_LABELS: dict[Verdict | None, str] = {
-    "same": "same",
-    "different": "different",
-    "inconclusive": "cannot tell",
+NEAR_CHANCE = "close to guessing"
+_ANSWERS: dict[Verdict | None, str] = {
+    "same": "same person",
+    "different": "different people",
+    "inconclusive": "inconclusive",
     None: "no verdict",
 }
-NEAR_CHANCE = "close to guessing"
+# After one method's name, and after several.
 _VERBS: dict[Verdict | None, tuple[str, str]] = {
-    "same": ("accepts", "accept"),
-    "different": ("rejects", "reject"),
-    "inconclusive": ("cannot tell", "cannot tell"),
+    "same": ("accepts the pair", "accept the pair"),
+    "different": ("rejects the pair", "reject the pair"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
     None: ("has no verdict", "have no verdict"),
 }
+_MOST_NAMED = 10
 
 
 def degrees(yaw: float) -> str:
@@ -55,22 +62,52 @@ def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def named_few(names: Sequence[str]) -> str:
+    """The first names of a list, to end a sentence."""
+    return ", ".join(names[:_MOST_NAMED]) + ("…" if len(names) > _MOST_NAMED else ".")
+
+
+def poor_photos(photos: Iterable[tuple[str, Quality]]) -> list[str]:
+    """A warning for each flaw, which names the photos whose worst flaw it is, the poorest first."""
+    by_flaw: dict[str, list[str]] = {}
+    for name, quality in sorted(photos, key=lambda photo: photo[1].value):
+        for flaw in quality.flaws[:1]:
+            by_flaw.setdefault(flaw, []).append(name)
+    return [
+        f"{counted(len(names), 'poor photo')}, {flaw} but still used: {named_few(names)}"
+        for flaw, names in by_flaw.items()
+    ]
+
+
+def verdict_word(verdict: Verdict | None) -> str:
+    return verdict or "no verdict"
+
+
 def verdict_label(method: MethodScore) -> str:
-    """The verdict and, where it is open, its leaning."""
+    """The verdict or, where it is inconclusive, what more can be said."""
+    if method.guesses and method.verdict:
+        return NEAR_CHANCE
     if method.is_withheld:
-        return "unsure, same withheld"
-    return f"unsure, leans {method.leaning}" if method.verdict == "inconclusive" else VERDICT_LABELS[method.verdict]
+        return "same withheld"
+    if method.verdict == "inconclusive" and method.leaning:
+        return f"leans {method.leaning}"
+    return verdict_word(method.verdict)
 
 
 def says(method: MethodScore) -> str:
     """What follows the method's name in a sentence."""
+    if method.verdict != "inconclusive":
+        return f"says {_ANSWERS[method.verdict]}" if method.verdict else "has no verdict"
+    if method.guesses:
+        return f"is {NEAR_CHANCE}"
     if method.is_withheld:
-        return "is unsure, and withholds same"
-    if method.verdict == "inconclusive":
-        return f"is unsure, and leans {method.leaning}"
-    return {"same": "says same person", "different": "says different people"}.get(
-        method.verdict or "", "has no verdict"
-    )
+        return "scores high, but same is withheld"
+    return f"is inconclusive, and leans {method.leaning}" if method.leaning else "is inconclusive"
+
+
+def odds(log10_lr: float) -> str:
+    ratio, side = 10 ** abs(log10_lr), "one person" if log10_lr > 0 else "two people"
+    return "about 1 to 1" if ratio < 1.05 else f"{float(f'{ratio:.2g}'):,g} to 1 for {side}"
 
 
 def ratio_label(method: MethodScore) -> str:
@@ -81,12 +118,11 @@ def ratio_sentence(method: MethodScore) -> str:
     """The calibrated likelihood ratio as odds, with whatever holds it back. It is empty where there is no verdict."""
     if method.reference is None or (ratio := method.log10_lr) is None:
         return ""
-    odds, side = 10 ** abs(ratio), "one person" if method.leaning == "same" else "two people"
-    size = "about 1" if odds < 1.05 else f"{float(f'{odds:.2g}'):,g} to 1 for {side}"
+    size = f"{odds(ratio)} ({ratio_label(method)})"
     if method.is_withheld:
-        return f"The likelihood ratio is capped at {size} ({ratio_label(method)}), because {_WHY_WITHHELD}."
+        return f"Allowing for what strangers share, the likelihood ratio is {size}."
     limit = ", the most that the reference pairs can support" * (ratio in method.reference.log10_lr_bounds)
-    return f"The calibrated likelihood ratio is {size} ({ratio_label(method)}){limit}."
+    return f"The calibrated likelihood ratio is {size}{limit}."
 
 
 def standing(method: MethodScore) -> str:
@@ -102,12 +138,16 @@ def explain_score(method: MethodScore, spread: float | None = None) -> list[str]
     """Lines for the tooltip of a score's strip. `spread` is its error bar."""
     lines, reference = [], method.reference
     if reference:
-        same, different, trials = number(reference.same_above), number(reference.different_below), reference.pooled
-        if reference.is_enough:
-            lines += [
-                ratio_sentence(method),
-                f"Same above {same} (blue bar), different below {different} (red bar).",
-            ]
+        trials = reference.pooled
+        if reference.is_enough and not method.guesses:
+            same = (
+                "Same is withheld"
+                if math.isinf(method.same_above)
+                else f"Same above {number(method.same_above)} (blue bar)"
+            )
+            lines += [ratio_sentence(method), f"{same}, different below {number(method.different_below)} (red bar)."]
+        if method.offset:
+            lines.append(f"The pin is at {number(method.level)}: the gallery's photos, on the scale of one.")
         lines += [
             f"The ratio is 1 at {number(reference.neutral_score)} (dashed). This pair is {standing(method)}.",
             f"The EER is {error_rates(reference)}, from {len(trials.genuine):,} genuine "
@@ -121,23 +161,59 @@ def explain_score(method: MethodScore, spread: float | None = None) -> list[str]
     return lines
 
 
-def headline(comparison: Comparison) -> str:
-    """What the deciding method, WIAM and GM make of the pair."""
+def answer(comparison: Comparison) -> str:
+    """The pair's verdict in a word or two."""
+    return _ANSWERS[comparison.verdict]
+
+
+def headline(comparison: Comparison, against: Comparison | None = None) -> str:
+    """The pair's verdict, and then what WIAM and GM make of it. With a second probe, the two verdicts."""
+    if against:
+        return f"Probe 1: {answer(comparison)}. Probe 2: {answer(against)}."
     if comparison.deciding_method is None:
         return f"Scored, but with {_lack(comparison.band)}."
+    if comparison.withheld:
+        return "Inconclusive. The score is high, but faceviz cannot call them one person."
     by_verdict: dict[Verdict | None, list[str]] = {}
-    for key in dict.fromkeys((comparison.deciding_method, "wiam", "gm")):
+    for key in ("wiam", "gm"):
         by_verdict.setdefault(comparison.scores[key].verdict, []).append(comparison.method_label(key))
-    clauses: list[str] = []
-    pair = "this pair"
-    for verdict, names in by_verdict.items():
-        clause = f"{listed(names)} {_VERBS[verdict][len(names) > 1]}"
-        if verdict in ("same", "different"):
-            clause, pair = f"{clause} {pair}", "it"
-        clauses.append(clause)
-    if list(by_verdict) == ["inconclusive"]:
-        return f"{capitalised(clauses[0])} whether this is one person."
-    return capitalised("; ".join(clauses)) + "."
+    clauses = [f"{listed(names)} {_VERBS[verdict][len(names) > 1]}" for verdict, names in by_verdict.items()]
+    others = capitalised("; ".join([clauses[0], *(each.replace("the pair", "it") for each in clauses[1:])]))
+    return f"{capitalised(answer(comparison))}. {others}."
+
+
+def grounds(comparison: Comparison) -> str:
+    """One line on what decided, or on why `same` is withheld."""
+    if withheld := comparison.withheld:
+        return withheld[0]
+    if (key := comparison.deciding_method) is None:
+        return "The maps and raw scores still hold."
+    name = comparison.method_label(key)
+    return f"Decided by {name}, the most reliable method at these poses: {odds(comparison.log10_lr or 0.0)}."
+
+
+def evidence(comparison: Comparison) -> str:
+    """What the control found, what `same` needs, and the photos' quality, a paragraph each."""
+    judgement = comparison.judgement
+    gallery, probe = (quality_words(side.quality) for side in (comparison.gallery, comparison.probe))
+    quality = f"Quality, from 0 to 1: gallery {gallery}, probe {probe}."
+    if (shared := judgement.shared) is None:
+        return f"This model cannot measure what the pair shares with strangers at these poses.\n{quality}"
+    cross, flipped = (number(float(term), 1) for term in (shared.cross, shared.upside_down))
+    found = f"{METHOD_NAMES[judgement.controlled_key]} finds a likeness of {cross} (its cross term). "
+    found += f"With one face upside down that is {flipped}"
+    found += f", so {share_surviving(shared):.0%} survives." if shared.cross > 0 and shared.upside_down > 0 else "."
+    if judgement.is_barred:
+        need = reasons(judgement)[0]
+    elif reference := judgement.adjusted_reference:
+        need = f"Same needs an adjusted score over {signed(reference.same_above)}, which few strangers reach."
+    else:
+        need = "This model has no references for adjusted scores, so they are estimated. Calibrate it to measure them."
+    return f"{found}\n{need}\n{quality}"
+
+
+def quality_words(quality: Quality) -> str:
+    return f"{quality.value:.2f}" + (f" ({', '.join(quality.flaws)})" if quality.flaws else "")
 
 
 def reference_note(comparison: Comparison) -> str:
@@ -154,22 +230,19 @@ def deciding_ratio(comparison: Comparison) -> str:
     return ratio_sentence(comparison.scores[key]) if (key := comparison.deciding_method) else ""
 
 
-def most_reliable(comparison: Comparison) -> str:
-    """One line on the deciding method."""
-    if (key := comparison.deciding_method) is None:
-        return "The maps and raw scores still hold."
-    method = comparison.scores[key]
-    name = f"{comparison.method_label(key)} (EER {percent(method.reference_eer or 0)})"
-    grounds = _WHY_WITHHELD if method.is_withheld else ratio_label(method)
-    return f"The most reliable method here, {name}, {says(method)}: {grounds}."
-
-
 def joint_headline(joint: JointScore, variant: str) -> str:
     method = joint.variant(variant)
     name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
     if method.verdict is None:
-        return f"{name} scores {signed(method.score)}, with {_lack(joint.band)}."
-    return f"{name} is {NEAR_CHANCE}." if method.is_near_chance else f"{name} {says(method)}."
+        return f"{name} scores {signed(method.score)}, with {_lack(joint.judgement.band)}."
+    return f"{name} {says(method)}."
+
+
+def joint_answer(comparison: Comparison, joint: JointScore, variant: str) -> str:
+    """The system's headline, after the pair's verdict if that is another."""
+    own = joint_headline(joint, variant)
+    agrees = comparison.verdict in (None, joint.variant(variant).verdict)
+    return own if agrees else f"{capitalised(answer(comparison))}, by the most reliable method. {own}"
 
 
 def joint_note(joint: JointScore, variant: str) -> str:
@@ -180,7 +253,7 @@ def joint_note(joint: JointScore, variant: str) -> str:
     if method.verdict is None or method.reference_eer is None:
         return f"{note}."
     if method.is_withheld:
-        return f"{note}, but {_WHY_WITHHELD}."
+        return reasons(joint.judgement)[0]
     return f"{note}; calibrated, {ratio_label(method)}. The EER here is {percent(method.reference_eer)}."
 
 
@@ -191,19 +264,27 @@ def joint_grounds(joint: JointScore, variant: str) -> str:
         meaning = "The raw score is the model's own log-likelihood ratio, uncalibrated, so its sign decides nothing."
     else:
         meaning = "A variant's score is no likelihood ratio until it is calibrated."
-    if joint.band is None or method.reference is None or method.verdict is None:
+    if (band := joint.judgement.band) is None or method.reference is None or method.verdict is None:
         return meaning
-    return f"{meaning} {ratio_sentence(method)} The verdict rests on {_record(joint.band, method.reference)}"
+    return f"{meaning} {ratio_sentence(method)} The verdict rests on {_record(band, method.reference)}"
 
 
 def _lack(band: Band | None) -> str:
     return "too few reference pairs for a verdict" if band else "no reference pairs this far apart in pose"
 
 
+def band_name(band: Band) -> str:
+    return f"{'Turned' if band.gallery_turn[0] else 'Frontal'} gallery, {_apart(band)}"
+
+
+def _apart(band: Band) -> str:
+    low, high = band.span
+    return f"{low:g}–{high:g}° apart" if high else "at equal poses"
+
+
 def _record(band: Band, reference: Reference) -> str:
-    count, (low, high) = len(reference.pooled.genuine) + len(reference.pooled.impostor), band.span
-    apart = f"{low:g}–{high:g}° apart" if high else "at equal poses"
-    return f"{count:,} reference pairs {apart}. Its equal error rate (EER) is {error_rates(reference)}."
+    count = len(reference.pooled.genuine) + len(reference.pooled.impostor)
+    return f"{count:,} reference pairs {_apart(band)}. Its equal error rate (EER) is {error_rates(reference)}."
 
 
 def error_rates(reference: Reference) -> str:

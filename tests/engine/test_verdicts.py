@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
 
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Trials
+from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.evaluation.verdict import MethodScore
 
 
 @pytest.mark.parametrize(

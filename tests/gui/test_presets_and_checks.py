@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from PySide6.QtCore import QPointF, Qt
 from scipy.stats import rankdata
 
-from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
+from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.figures import patch_maps
 from faceviz.figures.score_curves import score_curves
 from faceviz.gui.pair import scoring

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from faceviz.engine.evaluation.bootstrap import People
-from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
+from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import faceviz
-from faceviz.engine.evaluation.reference import Band, MethodScore, Reference, Trials
+from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.figures.patch_maps import share_map
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo

@@ -5,6 +5,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from faceviz.workflows.doubts import doubts_about
 from PIL import Image
 
 import faceviz
@@ -21,7 +22,6 @@ from faceviz.storage.corrections import Correction
 from faceviz.storage.finders import load_finder, load_yunet
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.doubts import doubts_about
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.subjects import Subject, find_subject

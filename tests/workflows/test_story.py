@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from faceviz.engine.evaluation.reference import MethodScore, Reference, Trials
+from faceviz.engine.evaluation.reference import Reference, Trials
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import story, wording
 from faceviz.workflows.compare import compare_subjects

@@ -1,11 +1,10 @@
-"""Reference scores from people outside training, and the ratios and verdicts that follow from them."""
+"""Reference scores from people outside training, and the thresholds and ratios that follow from them."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,10 +12,13 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.calibration import fit_calibration
 from faceviz.engine.evaluation.metrics import EqualError, equal_error
 
-Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
-
 FEWEST_GENUINE_TRIALS = 100
 VERDICT_ERROR_RATE = 0.05
+# After a method's key, this names the references of its adjusted scores.
+ADJUSTED = ".adjusted"
+# Fewer of their impostors, who are random strangers, may be called `same`, since look-alikes pass several times as
+# often. A shared room or look raises a score most at like poses.
+_LIKE_POSES_RATE, _UNLIKE_POSES_RATE = 0.005, 0.01
 # The kind of photo in the references of a model that the user trained.
 OWN_KIND = "held-out"
 # Users bring this kind. Studio pairs score higher, so a line that follows them is overconfident on everyday ones.
@@ -27,6 +29,7 @@ _NEAR_CHANCE_EER = 0.4
 
 # Whole degrees, ends included. The first is for faces that share a world model, because only there WIAM is AM.
 YAW_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 180.0), (181.0, 360.0))
+LIKE_POSES_WITHIN = YAW_DIFFERENCES[1][1]
 GALLERY_TURNS = ((0.0, 32.0), (33.0, 180.0))
 
 
@@ -42,11 +45,22 @@ class Trials:
     def share_reaching(self, score: float) -> float:
         """The share of impostors at or above the score. A search needs rates too small to count, so the top
         VERDICT_ERROR_RATE is continued as an exponential, which falls more slowly than a Gaussian."""
-        start = _rarely_exceeded(self.impostor)
+        start, scale = self._tail
         if score <= start:
             return float(np.mean(self.impostor >= score))
+        return VERDICT_ERROR_RATE * math.exp((start - score) / scale) if scale else 0.0
+
+    def score_reached_by(self, share: float) -> float:
+        """The inverse of `share_reaching`, for a share of at most VERDICT_ERROR_RATE."""
+        start, scale = self._tail
+        return start + scale * math.log(VERDICT_ERROR_RATE / share)
+
+    @cached_property
+    def _tail(self) -> tuple[float, float]:
+        """Where the top impostors start, and by how much they exceed that on average."""
+        start = _rarely_exceeded(self.impostor)
         excess = self.impostor[self.impostor > start] - start
-        return VERDICT_ERROR_RATE * math.exp((start - score) / excess.mean()) if len(excess) else 0.0
+        return start, float(excess.mean()) if len(excess) else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +71,7 @@ class Reference:
     """
 
     by_kind: Mapping[str, Trials]
+    most_false_accepts: float = VERDICT_ERROR_RATE
 
     @cached_property
     def pooled(self) -> Trials:
@@ -67,6 +82,10 @@ class Reference:
     def threshold(self) -> float:
         return self.pooled.equal_error.threshold
 
+    @cached_property
+    def middle_impostor(self) -> float:
+        return float(np.median(self.pooled.impostor))
+
     @property
     def worst_eer(self) -> float:
         return max(trials.equal_error.rate for trials in self.by_kind.values())
@@ -74,6 +93,10 @@ class Reference:
     @property
     def is_enough(self) -> bool:
         return len(self.pooled.genuine) >= FEWEST_GENUINE_TRIALS
+
+    @property
+    def is_near_chance(self) -> bool:
+        return all(trials.equal_error.rate > _NEAR_CHANCE_EER for trials in self.by_kind.values())
 
     @property
     def neutral_score(self) -> float:
@@ -89,7 +112,7 @@ class Reference:
 
     @cached_property
     def same_above(self) -> float:
-        rare = (_rarely_exceeded(trials.impostor) for trials in self.by_kind.values())
+        rare = (trials.score_reached_by(self.most_false_accepts) for trials in self.by_kind.values())
         return max(self.threshold, self.neutral_score, *rare)
 
     @cached_property
@@ -102,13 +125,6 @@ class Reference:
             return None
         (neutral, slope), (least, most) = self._line, self.log10_lr_bounds
         return float(min(max(slope * (score - neutral), least), most))
-
-    def verdict(self, score: float) -> Verdict | None:
-        if not self.is_enough:
-            return None
-        if score > self.same_above:
-            return "same"
-        return "different" if score < self.different_below else "inconclusive"
 
     def false_accept_rate(self, score: float) -> float:
         """The share of impostors that reach the score, in the worst kind of photo."""
@@ -125,67 +141,6 @@ class Reference:
 
 
 @dataclass(frozen=True, eq=False)
-class MethodScore:
-    """A score, and all that is said of it. `reference` is None where the model has no trials to hold it against.
-
-    `withholds_same` is for a face unlike any in the reference, such as a covered one, where strangers score high too.
-    The pair is then judged as if it scored no higher than an inconclusive one can.
-    """
-
-    score: float
-    reference: Reference | None
-    withholds_same: bool = False
-
-    @property
-    def threshold(self) -> float | None:
-        return self.reference.threshold if self.reference else None
-
-    @property
-    def is_withheld(self) -> bool:
-        """Whether the score alone would have been called `same`."""
-        return self.withholds_same and self.reference is not None and self.reference.verdict(self.score) == "same"
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return self.reference.verdict(self._judged_score) if self.reference else None
-
-    @property
-    def log10_lr(self) -> float | None:
-        """The calibrated likelihood ratio of one person against two, or None where there is no verdict."""
-        return self.reference.log10_lr(self._judged_score) if self.reference else None
-
-    @property
-    def leaning(self) -> Verdict | None:
-        """The side that the likelihood ratio favours."""
-        if self.reference is None or self.verdict is None:
-            return None
-        return "same" if self.score > self.reference.neutral_score else "different"
-
-    @cached_property
-    def impostors_below(self) -> float | None:
-        """The share of the reference impostors that score lower."""
-        return float(np.mean(self.reference.pooled.impostor < self.score)) if self.reference else None
-
-    @property
-    def reference_eer(self) -> float | None:
-        return self.reference.worst_eer if self.reference else None
-
-    @property
-    def is_near_chance(self) -> bool:
-        """Such a method still calls VERDICT_ERROR_RATE of all pairs `same`, whoever they show."""
-        if self.reference is None or self.verdict is None:
-            return False
-        return all(trials.equal_error.rate > _NEAR_CHANCE_EER for trials in self.reference.by_kind.values())
-
-    def as_json(self) -> dict[str, float | str | None]:
-        return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer", "log10_lr")}
-
-    @property
-    def _judged_score(self) -> float:
-        return self.reference.same_above if self.reference and self.is_withheld else self.score
-
-
-@dataclass(frozen=True, eq=False)
 class Band:
     """References by method, for pairs whose yaws differ by any of the `YAW_DIFFERENCES` from `low`'s to `high`'s.
 
@@ -199,9 +154,24 @@ class Band:
     gallery_turn: tuple[float, float] = (0.0, 180.0)
 
     @property
+    def has_like_poses(self) -> bool:
+        return self.low <= LIKE_POSES_WITHIN
+
+    @cached_property
+    def adjusted(self) -> dict[str, Reference]:
+        """The references of adjusted scores, by their method's key, with their higher bar for `same`."""
+        rate = _LIKE_POSES_RATE if self.has_like_poses else _UNLIKE_POSES_RATE
+        found = {key: each for key, each in self.references.items() if key.endswith(ADJUSTED) and each.is_enough}
+        return {key.removesuffix(ADJUSTED): Reference(each.by_kind, rate) for key, each in found.items()}
+
+    @property
     def span(self) -> tuple[float, float]:
         """The differences that it serves. Older files give only those between the model's own poses, with gaps."""
         return _range_of(self.low)[0], _range_of(self.high)[1]
+
+    @property
+    def is_near_chance(self) -> bool:
+        return all(reference.is_near_chance for reference in self.references.values())
 
     def holds(self, gallery_yaw: float, probe_yaw: float, share_a_world: bool) -> bool:
         apart, turn = band_coordinates(np.array(gallery_yaw), np.array(probe_yaw), np.array(share_a_world))
@@ -215,7 +185,7 @@ def band_coordinates(
     """Each pair's place among `YAW_DIFFERENCES` and `GALLERY_TURNS`, for drawing references and for finding them."""
     apart = np.maximum(np.rint(np.abs(gallery_yaws - probe_yaws)), 1)
     # Beyond a model's last pose, faces share a world however far apart they are.
-    return np.where(share_a_world & (apart <= YAW_DIFFERENCES[1][1]), 0, apart), np.rint(np.abs(gallery_yaws))
+    return np.where(share_a_world & (apart <= LIKE_POSES_WITHIN), 0, apart), np.rint(np.abs(gallery_yaws))
 
 
 def _range_of(difference: float) -> tuple[float, float]:

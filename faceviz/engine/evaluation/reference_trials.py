@@ -9,6 +9,7 @@ from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import (
     GALLERY_TURNS,
+    LIKE_POSES_WITHIN,
     YAW_DIFFERENCES,
     Band,
     Reference,
@@ -72,9 +73,25 @@ def reference_bands(
     return tuple(bands)
 
 
+def have_like_poses(photo_table: PhotoTable, trial_pairs: TrialPairs) -> Bools:
+    """Which trials lie in bands of like poses."""
+    return np.asarray(_coordinates(photo_table, trial_pairs.gallery, trial_pairs.probe)[0] <= LIKE_POSES_WITHIN)
+
+
+def most_genuine_in_a_band(photo_table: PhotoTable, trial_pairs: TrialPairs) -> int:
+    """The number of genuine trials in the band that has the most."""
+    genuine = photo_table.person[trial_pairs.gallery] == photo_table.person[trial_pairs.probe]
+    members = _band_members(photo_table, trial_pairs.gallery, trial_pairs.probe)
+    return max(int((inside & genuine).sum()) for inside in members)
+
+
 def _band_members(photo_table: PhotoTable, galleries: Ints, probes: Ints) -> Iterator[Bools]:
     """For each of `_BANDS`, which of the pairs of photos lie in it."""
-    poses, yaws = photo_table.pose, photo_table.pose if photo_table.yaw is None else photo_table.yaw
-    apart, turn = band_coordinates(yaws[galleries], yaws[probes], poses[galleries] == poses[probes])
+    apart, turn = _coordinates(photo_table, galleries, probes)
     for (low, high), (least, most) in _BANDS:
         yield (low <= apart) & (apart <= high) & (least <= turn) & (turn <= most)
+
+
+def _coordinates(photo_table: PhotoTable, galleries: Ints, probes: Ints) -> tuple[np.ndarray, np.ndarray]:
+    poses, yaws = photo_table.pose, photo_table.pose if photo_table.yaw is None else photo_table.yaw
+    return band_coordinates(yaws[galleries], yaws[probes], poses[galleries] == poses[probes])

@@ -46,3 +46,13 @@ class TrialTable:
             fold=np.repeat(np.arange(len(folds)), [len(fold.genuine) for fold in folds]),
             **columns,
         )
+
+
+def finite_scores(scores: Floats) -> Floats:
+    """An infinite score keeps its rank, just beyond the others, so that thresholds and axes stay finite."""
+    if not np.isinf(scores).any():
+        return scores
+    ordinary = scores[np.isfinite(scores)]
+    low, high = (ordinary.min(), ordinary.max()) if len(ordinary) else (0.0, 0.0)
+    margin = max(high - low, abs(high), abs(low)) / 20 or 1.0
+    return np.clip(scores, low - margin, high + margin)

@@ -1,4 +1,7 @@
-"""A small convolutional network that says whether a face lies at five points, and what covers it."""
+"""Two small convolutional networks that look at a face through its five points, and recognise nobody.
+
+The inspector says whether a face lies there and what covers it. The grader says how badly the photo is spoiled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +17,11 @@ SIDE, PIXELS_PER_UNIT, MAP_SIDE = 64, 23.0, 16
 # Each 3x3 convolution's channels and stride. The maps are read from the last but one.
 CONVOLUTIONS = ((16, 2), (32, 2), (48, 2), (48, 1), (48, 1), (64, 2))
 PARTS = ("eyes", "mouth")
+
+# The grader sees about as much detail as the methods' crops hold.
+GRADER_SIDE, GRADER_PIXELS_PER_UNIT = 96, 52.0
+GRADER_CONVOLUTIONS = ((16, 2), (24, 2), (32, 2), (48, 2), (48, 1))
+GRADED_FLAWS = ("blurred", "smeared", "grainy", "compressed", "filtered", "drawn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +52,40 @@ class Inspector:
     def predict(self, views: Floats) -> tuple[Floats, Floats]:
         """Log odds (N, 1 + parts) and (N, parts, MAP_SIDE, MAP_SIDE), for standardised views (N, SIDE, SIDE)."""
         *convolutions, to_cells, to_hidden, to_odds = self.layers
-        active = [views[..., None]]
-        for layer, (_, stride) in zip(convolutions, CONVOLUTIONS, strict=True):
-            padded = np.pad(active[-1], ((0, 0), (1, 1), (1, 1), (0, 0)))
-            windows = sliding_window_view(padded, (3, 3), (1, 2))[:, ::stride, ::stride].transpose(0, 1, 2, 4, 5, 3)
-            active.append(np.maximum(_affine(windows.reshape(*windows.shape[:3], -1), layer), 0))
+        active = _convolved(views, convolutions, CONVOLUTIONS)
         hidden = np.maximum(_affine(active[-1].reshape(len(views), -1), to_hidden), 0)
         # Each place gives 2x2 cells.
         cells = _affine(active[-2], to_cells).reshape(*active[-2].shape[:3], len(PARTS), 2, 2)
         return _affine(hidden, to_odds), cells.transpose(0, 3, 1, 4, 2, 5).reshape(-1, len(PARTS), MAP_SIDE, MAP_SIDE)
+
+
+@dataclass(frozen=True, eq=False)
+class Grader:
+    """`layers` are the convolutions, and then the layer that reads their mean over the view."""
+
+    layers: Sequence[Floats]
+
+    def grade(self, face_view: Pixels) -> dict[str, float]:
+        """The severity, from 0 to 1, of each of `GRADED_FLAWS` in a `grader_view`."""
+        *convolutions, to_odds = self.layers
+        features = _convolved(standardise(face_view.astype(np.float32))[None], convolutions, GRADER_CONVOLUTIONS)[-1]
+        odds = _affine(features.mean(axis=(0, 1, 2)), to_odds)
+        return dict(zip(GRADED_FLAWS, (0.5 + 0.5 * np.tanh(odds / 2)).tolist(), strict=True))
+
+
+def grader_view(grey: Pixels, points: Floats) -> Pixels:
+    """The face from brow to chin, as the grader sees it."""
+    return view(grey, frame_of(points), GRADER_SIDE, GRADER_PIXELS_PER_UNIT)
+
+
+def _convolved(views: Floats, layers: Sequence[Floats], shapes: Sequence[tuple[int, int]]) -> list[Floats]:
+    """The views (N, H, W), and then each convolution's rectified output (N, h, w, channels)."""
+    active = [views[..., None]]
+    for layer, (_, stride) in zip(layers, shapes, strict=True):
+        padded = np.pad(active[-1], ((0, 0), (1, 1), (1, 1), (0, 0)))
+        windows = sliding_window_view(padded, (3, 3), (1, 2))[:, ::stride, ::stride].transpose(0, 1, 2, 4, 5, 3)
+        active.append(np.maximum(_affine(windows.reshape(*windows.shape[:3], -1), layer), 0))
+    return active
 
 
 def _affine(inputs: Floats, layer: Floats) -> Floats:

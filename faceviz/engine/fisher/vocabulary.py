@@ -137,7 +137,7 @@ def _sides(yaw: float) -> list[tuple[int, float]]:
     return [(side, weight) for side, weight in ((1, as_it_is), (-1, 1 - as_it_is)) if weight]
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=16)
 def _encoded(pull: Pull) -> tuple[Floats, Floats]:
     """The vector, and each cell's mean responsibilities (K, rows, columns), which are too large for a face to keep."""
     vocabulary, world = pull.vocabulary, pull.vocabulary.world

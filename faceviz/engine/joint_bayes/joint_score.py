@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from faceviz.engine.evaluation.reference import Band, MethodScore
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.breakdown import FIRST_PART, Breakdown, all_scores, reference_key
 from faceviz.engine.joint_bayes.model import VARIANTS
@@ -17,8 +17,7 @@ class JointScore:
     system: System
     galleries: Sequence[Encoding]
     probe: Encoding
-    band: Band | None
-    withholds_same: bool = False
+    judgement: Judgement = field(default_factory=Judgement)
     _breakdowns: dict[str, Breakdown] = field(default_factory=dict)
 
     def breakdown(self, variant: str = "both") -> Breakdown:
@@ -60,9 +59,15 @@ class JointScore:
             key: self._judged(key, score) for key, score in all_scores(self.system, self.galleries, self.probe).items()
         }
 
+    @cached_property
+    def _photo_by_photo(self) -> list[dict[str, float]]:
+        return [all_scores(self.system, [self.galleries[photo]], self.probe) for photo in self.judgement.photos]
+
     def _judged(self, name: str, score: float) -> MethodScore:
-        reference = self.band.references.get(reference_key(self.system, name)) if self.band else None
-        return MethodScore(score, reference, self.withholds_same)
+        key, singly = reference_key(self.system, name), []
+        if len(self.galleries) > 1:
+            singly = [scores[name] for scores in self._photo_by_photo]
+        return self.judgement.of(key, score, singly, is_minor=name != "both")
 
 
 def baseline_title(key: str) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 from faceviz.engine.arrays import Arrays, Floats, Ints, Pixels
 from faceviz.engine.crops import CropKind, Crops
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
-from faceviz.engine.evaluation.reference import Band
+from faceviz.engine.evaluation.verdict import Judgement
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes import members, system
-from faceviz.engine.joint_bayes.breakdown import pair_scores, reference_key
+from faceviz.engine.joint_bayes.breakdown import Breakdown, pair_scores, reference_key
 from faceviz.engine.joint_bayes.crop import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Encoding, System
@@ -68,7 +68,7 @@ class SystemMethod(Method[System, Encoding]):
         return trained.look_at(grey, face)
 
     def score_pair(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
-        return {self.key: JointScore(trained, galleries, probe, None).method.score}
+        return {self.key: Breakdown(trained, galleries, probe).score}
 
     def template(self, trained: System, description: Encoding) -> Floats:
         return description.coordinates
@@ -80,8 +80,10 @@ class SystemMethod(Method[System, Encoding]):
         own = np.einsum("nk,nk,k->n", templates, templates, form.own) + form.own @ b**2
         return {self.key: own / 2 - templates @ (form.cross * b) + form.constant.sum() + trained.bias}
 
-    def explain(self, trained: System, galleries: Sequence[Encoding], probe: Encoding, band: Band | None) -> JointScore:
-        return JointScore(trained, galleries, probe, band)
+    def explain(
+        self, trained: System, galleries: Sequence[Encoding], probe: Encoding, judgement: Judgement
+    ) -> JointScore:
+        return JointScore(trained, galleries, probe, judgement)
 
     def score_trials(
         self, trained: System, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction

@@ -10,7 +10,7 @@ import numpy as np
 from faceviz.engine.arrays import Arrays, Floats, Ints, Pixels
 from faceviz.engine.crops import CropKind, Crops, cut
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
-from faceviz.engine.evaluation.reference import Band, MethodScore
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore
 from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face
 from faceviz.engine.schemas import Json
@@ -160,7 +160,7 @@ class Method(Generic[Trained, Description]):
         return {self.key: self.score_matrix(trained, list(templates), [probe])[:, 0]}
 
     def explain(
-        self, trained: Trained, galleries: Sequence[Description], probe: Description, band: Band | None
+        self, trained: Trained, galleries: Sequence[Description], probe: Description, judgement: Judgement
     ) -> Explanation | None:
         return None
 

@@ -68,7 +68,7 @@ def pair_evidence(
 ) -> tuple[Client, PatchEvidence]:
     """The client and evidence. The client adapts to every enrolled photo, from the world at the first one's pose."""
     client = enrolled[0].remembered(
-        "client",
+        f"client of {len(enrolled)}",
         (list(map(weakref.ref, enrolled)), probe.pose),
         lambda: worlds.enrol(np.concatenate([each.features for each in enrolled]), enrolled[0].pose, probe.pose),
     )

@@ -49,13 +49,16 @@ class Answer(Panel):
 
     @property
     def is_dimmed(self) -> bool:
-        return self.controller.mapped_system in self.controller.lagging
+        """Whether a drag has left behind the method that the words are about."""
+        controller, comparison = self.controller, self.controller.comparison
+        return (controller.mapped_system or (comparison and comparison.deciding_method)) in controller.lagging
 
     def words(self) -> Words:
         controller, pair = self.controller, self.controller.pair
         if words := self._instead() or (controller.comparison and self._word(controller.comparison)):
-            both = f"{pair.truth} {words.note}".strip()
-            return words._replace(note=both if len(both) <= _LONGEST_NOTE else pair.truth)
+            if len(both := f"{pair.truth} {words.note}".strip()) <= _LONGEST_NOTE:
+                return words._replace(note=both)
+            return words._replace(more=f"{pair.truth} {words.more}".strip())
         for role, subject in (("gallery", pair.gallery), ("probe", pair.probe)):
             if subject and subject.face is None:
                 return Words(f"No face was found in the {role} photo.", "Click its five points, or open another photo.")

@@ -129,9 +129,11 @@ class PairController(Scorer):
 
         self.open_explained(explained)
 
-    def open_match(self, load: Callable[[], Subject], method: str) -> None:
-        """Set a photo that a search found against the probe, with nothing else that would change its score."""
+    def open_match(self, load: Callable[[], Subject], face: Face, method: str) -> None:
+        """Set a photo that a search found against that face of the probe, with nothing else to change its score."""
         probe, trial = self.pair.probe, self.pair.as_own().trial
+        if probe and probe.face != face:
+            probe = replace(probe, face=face)
         self.open_explained(lambda: (Pair(load(), probe, trial=trial), method))
 
     def find_faces_again(self) -> None:
@@ -181,9 +183,7 @@ class PairController(Scorer):
         """Step to another of the found faces. A step of 0 goes back to this one as it was found."""
         subject = self.pair.subject(slot)
         if subject and subject.face and subject.found:
-            centre = subject.face.array.mean(axis=0)
-            distances = [abs(face.array.mean(axis=0) - centre).sum() for face in subject.found]
-            face = subject.found[(distances.index(min(distances)) + step) % len(subject.found)]
+            face = subject.found[(subject.number_in_use + step) % len(subject.found)]
             change = self.pair.replaced if step else self.pair.edited
             self._edit(change(slot, replace(subject, face=face)))
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods import LABELS
 from faceviz.engine.model import Model
@@ -79,8 +79,11 @@ def compare_during_drag(pair: Pair, before: Scores, system: str | None) -> Score
 
 def _with_rules_rescored(before: Comparison, faces: dict[str, Any]) -> Comparison:
     fresh = compare_with(before.model.rules_alone, **faces)
-    scores = before.scores | fresh.scores
-    return replace(fresh, model=before.model, scores=scores, explanations=before.explanations, warnings=before.warnings)
+    # The control is too slow for a drag, so what it withheld stays withheld.
+    most = before.judgement.most_log10_lr
+    rules = {key: each if most is None else replace(each, most_log10_lr=most) for key, each in fresh.scores.items()}
+    kept = {name: getattr(before, name) for name in ("model", "judgement", "explanations", "warnings")}
+    return replace(fresh, scores=before.scores | rules, **kept)
 
 
 def catch_up(pair: Pair, progress: Progress) -> Scores:

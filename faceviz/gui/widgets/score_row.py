@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.figures.charts import Chart
 from faceviz.figures.score_curves import STRIP_KEY
 from faceviz.figures.theme import Theme

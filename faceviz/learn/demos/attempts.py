@@ -71,7 +71,7 @@ def joint_attempt(setting: Setting, method: str, kind: str, yaw: float) -> tuple
     client = _FIRST_CLIENT + setting.seed
     gallery = _subject(client, _GALLERY_SHOT, STUDIO)
     probe = _subject(client + KINDS.index(kind), _PROBE_SHOT, Conditions(yaw))
-    score = JointScore(rendered_system(method), [_encoding(method, gallery)], _encoding(method, probe), None)
+    score = JointScore(rendered_system(method), [_encoding(method, gallery)], _encoding(method, probe))
     return Example(gallery, probe, None, {}, kind == "genuine", RENDERED_CREDIT), score
 
 

@@ -66,7 +66,7 @@ def _two_thresholds(setting: Setting, lower: float, upper: float, probe: str) ->
     below, above = (roc_of(trials).rates_at(each) for each in cuts)
     unsure = above.false_rejects - below.false_rejects, below.false_accepts - above.false_accepts
     counts: Cells = [
-        ("", "different", "cannot tell", "same"),
+        ("", "different", "inconclusive", "same"),
         (
             "genuine",
             (str(below.false_rejects), "different"),

@@ -10,7 +10,10 @@ BLANK = "_____"
 
 _NUMBER = re.compile(r"[−+]?(?<![\w.])([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)")
 # As `wording` spells them, alone or at a sentence's end.
-_VERDICT = re.compile(r"^(?:same|different|cannot tell|unsure, .*)$|(?<= )(?:says (?:same|different) pe|is unsure, ).*")
+_VERDICT = re.compile(
+    r"^(?:same|different|inconclusive|same withheld|leans .*)$"
+    r"|(?<= )(?:says (?:same|different) pe|is inconclusive|scores high, ).*"
+)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The pairs that a check looks at: a frontal gallery and a probe of each of some people that the model never saw."""
 
 import itertools
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +22,8 @@ from faceviz.storage.models import load_model, model_path
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.checks.findings import FEWEST_PEOPLE
 from faceviz.workflows.examples import rendered_subject
-from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint, photo_table_of
+from faceviz.workflows.study.fitting import photo_table_of
+from faceviz.workflows.study.given_model import seen_people
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Settings, Study
@@ -137,25 +137,11 @@ def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turn
     rendered = all(item.rendered for item in faces.usable)
     model = model or ("rendered" if rendered else "photos")
     chosen = load_model(model)
-    seen, warnings = _seen_people(faces, chosen, is_known=model == "photos" and faces.data.trains_built_in)
+    seen, warnings = seen_people(faces, chosen)
     items = [item for item in faces.usable if item.entry.person not in seen]
     pairs = _spread(_genuine_pairs(items, chosen, turned_only) if items else [], count, seed)
     warnings += [*faces.warnings, *_mismatch(chosen, rendered)]
     return Sample(model_path(model).absolute(), pairs, seed, faces.data.layout, tuple(warnings), faces.skipped)
-
-
-def _seen_people(faces: FaceSet, model: Model, is_known: bool) -> tuple[set[str], list[str]]:
-    """Who was trained on, by photo or name, and warnings. Sets may number people alike, so numbers need a known set."""
-    by_photo = {item.entry.person for item in faces.items if photo_fingerprint(item.digest) in model.trained_on}
-    by_name = {item.entry.person for item in faces.items if person_fingerprint(item.entry.person) in model.trained_on}
-    seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
-    warnings = [f"{len(seen)} people are left out, because the model was trained on them."] * bool(seen)
-    if doubtful := sorted(by_name - seen):
-        warnings.append(
-            f"The model was trained on {len(doubtful)} people numbered as here, such as {doubtful[0]}. "
-            "If they are the same people, these figures do not count."
-        )
-    return seen, warnings
 
 
 def _genuine_pairs(items: Sequence[Item], model: Model, turned_only: bool) -> list[Pair]:

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Ints
+from faceviz.engine.evaluation.verdict import Side
+from faceviz.engine.faces.quality import FLAWED_ABOVE
 from faceviz.engine.methods import METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoPeopleError
@@ -21,10 +23,13 @@ from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.finders import chosen_detector, finder_from
 from faceviz.storage.models import load_model, model_path
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.face_records import FACE_FIELDS, face_of, finder_name, finding_digest, store_face
+from faceviz.workflows.face_records import FACE_FIELDS, face_of, finder_name, finding_digest, store_face, stored_quality
 from faceviz.workflows.subjects import Subject, align_subject, find_subject
+from faceviz.workflows.wording import poor_photos
 
 MOST_PHOTOS = 50_000
+# The records' field for the model's control. A method's key has no space.
+SIGNATURE = "control signature"
 
 _PHOTOS_PER_TASK, _PHOTOS_LOOKED_AT = 8, 7
 _CODE = ("engine/fisher", "engine/free_parts", "engine/joint_bayes", "engine/methods", "workflows/search/gallery.py")
@@ -33,7 +38,7 @@ _NO_FACE = "no face was found."
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """`records` has a row for each of the `entries`: its face, whether that is doubtful, and each method's template."""
+    """`records` has a row for each of the `entries`: its face and quality, each method's template and a signature."""
 
     source: Path
     model_name: str
@@ -52,6 +57,11 @@ class Gallery:
     @property
     def head_count(self) -> int:
         return int(self.people.max()) + 1
+
+    def side(self, photo: int) -> Side:
+        record = self.records[photo]
+        signature = record[SIGNATURE] if self.model.control else None
+        return Side(float(record["estimate"]), stored_quality(record), bool(record["rendered"]), signature)
 
     def subject(self, photo: int) -> Subject:
         path, record = Path(self.entries[photo].path or ""), self.records[photo]
@@ -106,6 +116,8 @@ def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Galle
     warnings = []
     if crowded := [entries[place].name for place in np.flatnonzero(records["faces"] > 1)]:
         warnings.append(f"The largest of several faces was used in {len(crowded)} of the photos, such as {crowded[0]}.")
+    poor = np.flatnonzero(records["severities"].max(axis=1) > FLAWED_ABOVE)
+    warnings += poor_photos((entries[place].name, stored_quality(records[place])) for place in poor)
     if model_name == "photos" and data.trains_built_in:
         warnings.append("The built-in model was trained on people of this set, which flatters it.")
     hashes = tuple(digests[number] for number in kept)
@@ -155,10 +167,12 @@ def record_of(subject: Subject, model: Model) -> np.ndarray:
         return np.zeros((), FACE_FIELDS)
     aligned = align_subject(subject, model)
     templates = {key: METHODS[key].template(model.trained[key], each) for key, each in aligned.descriptions.items()}
+    if aligned.signature is not None:
+        templates[SIGNATURE] = aligned.signature
     fields = [(key, float, template.shape) for key, template in templates.items()]
-    record = np.zeros((), np.dtype([*FACE_FIELDS, ("doubtful", bool), *fields], align=True))
-    store_face(record, subject.face, len(subject.found))
-    record["doubtful"] = aligned.is_doubtful
+    record = np.zeros((), np.dtype([*FACE_FIELDS, *fields], align=True))
+    store_face(record, subject.face, len(subject.found), aligned.quality)
+    record["rendered"] = aligned.rendered
     for key, template in templates.items():
         record[key] = template
     return record

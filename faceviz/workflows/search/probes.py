@@ -1,7 +1,7 @@
 """Searching one gallery for each of several probes, as the command and the API do."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,14 @@ from faceviz.workflows.subjects import find_subject
 
 @dataclass(frozen=True)
 class Found:
-    """What one probe found. With an `error`, it found nothing."""
+    """What one probe found. With an `error`, it found nothing. `faces` has what each face of a group photo found."""
 
     matches: Sequence[Match] = ()
     method: str | None = None
     answer: str = ""
     warnings: Sequence[str] = ()
     error: InputError | None = None
+    faces: Sequence["Found"] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -32,6 +33,11 @@ class Found:
             "method": self.method,
             "answer": self.answer,
             "warnings": list(self.warnings),
+            "withheld": self.matches[0].withheld if self.matches else [],
+            "faces": [
+                {"face": number, "answer": each.answer, "matches": [match.as_json() for match in each.matches]}
+                for number, each in enumerate(self.faces, 1)
+            ],
         }
 
 
@@ -48,16 +54,19 @@ class Searcher:
         chosen_method(load_model(self.model or "photos"), self.method)  # Refused before the time goes into the rest.
         self._data = list_gallery(self.source)
 
-    def find(self, read: Callable[[], Photo], top: int, progress: Progress) -> Found:
+    def find(self, read: Callable[[], Photo], top: int, progress: Progress, face: int | None = None) -> Found:
         """A probe that cannot be used gives its error. A gallery that cannot be used raises."""
         try:
-            subject = find_subject(read())
-            name = self.model or model_for(self._data, subject.photo)
-            align_for(load_model(name), subject)
+            faces = find_subject(read()).with_face(face).each_face()
+            name = self.model or model_for(self._data, faces[0].photo)
+            for each in faces:
+                align_for(load_model(name), each)
         except InputError as error:
             return Found(error=error)
         if name not in self.galleries:
             self.galleries[name] = prepare_gallery(self._data, name, progress)
         method = chosen_method(self.galleries[name].model, self.method)
-        ranking = Search(self.galleries[name], subject).ranked_by(method, progress).rankings[method]
-        return Found(ranking.matches(top), method, " ".join(answer(ranking)), list(probe_warnings(ranking)))
+        ranking = Search(self.galleries[name], faces).ranked_by(method, progress).rankings[method]
+        by_face = [replace(ranking, only_face=number) for number in range(len(faces))] if faces[1:] else []
+        whole, *each_face = (Found(each.matches(top), method, " ".join(answer(each))) for each in (ranking, *by_face))
+        return replace(whole, warnings=list(probe_warnings(ranking)), faces=each_face)

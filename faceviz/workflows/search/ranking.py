@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.reference import VERDICT_ERROR_RATE, MethodScore, Verdict
+from faceviz.engine.evaluation.reference import LIKE_POSES_WITHIN, VERDICT_ERROR_RATE
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, judge
 from faceviz.engine.joint_bayes.system import KEY
 from faceviz.engine.methods import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
@@ -17,26 +18,33 @@ from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.compare import align_for
-from faceviz.workflows.quality import look_identical
-from faceviz.workflows.search.gallery import Gallery
+from faceviz.workflows.copies import look_identical
+from faceviz.workflows.reasons import reasons
+from faceviz.workflows.search.gallery import SIGNATURE, Gallery
 from faceviz.workflows.subjects import AlignedFace, Subject
 from faceviz.workflows.wording import percent
 
 _MOST_JUDGED = 100
+# From this many people on, a gallery's middle score is a stranger's.
+_FEWEST_FOR_A_CROWD = 8
 
 
 @dataclass(frozen=True)
 class Match:
-    """A person's best `photo`, by its number in the gallery. `pair` is how `compare` would judge it alone.
+    """A person's best `photo`, by its number in the gallery, against the probe's `face`, counted from 0.
 
-    `strangers` is how many photos would be expected to score as high in a gallery of this size that held only others.
+    `pair` is how `compare` would judge the two alone, under its `judgement`. `strangers` is how many photos would be
+    expected to do as well in a gallery of this size that held only others. `adjusted` is set if it gave the order.
     """
 
     person: str
     path: str
     photo: int
+    face: int
     pair: MethodScore
+    judgement: Judgement
     strangers: float | None
+    adjusted: float | None
 
     @property
     def verdict(self) -> Verdict | None:
@@ -44,24 +52,39 @@ class Match:
         by_chance = self.pair.verdict == "same" and (self.strangers or 0) > VERDICT_ERROR_RATE
         return "inconclusive" if by_chance else self.pair.verdict
 
+    @property
+    def withheld(self) -> list[str]:
+        """Why a high score did not get `same`, as sentences."""
+        if self.pair.is_withheld:
+            return reasons(self.judgement)
+        return [chance_sentence(self.strangers or 0)] if self.verdict != self.pair.verdict else []
+
     def as_json(self) -> dict[str, Any]:
         found = {"person": self.person, "path": self.path, "score": self.pair.score, "verdict": self.verdict}
-        return found | {"pair_verdict": self.pair.verdict, "expected_strangers": self.strangers}
+        found |= {"pair_verdict": self.pair.verdict, "expected_strangers": self.strangers}
+        return found | {"withheld": self.withheld, "adjusted_score": self.adjusted, "face": self.face + 1}
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Every photo's score (photos,) by one method."""
+    """One method's scores (faces, photos) of each of the probe's faces against every photo.
+
+    The method that has the model's control is ranked by its `adjusted` scores, so that a shared flaw lifts nobody.
+    `only_face` keeps one face's matches.
+    """
 
     gallery: Gallery
-    probe: AlignedFace
+    probes: tuple[AlignedFace, ...]
     method: str
     scores: Floats
+    adjusted: Floats | None = None
+    only_face: int | None = None
 
     @cached_property
     def best_photos(self) -> Ints:
         """Each person's best photo, the best person first."""
-        order = np.argsort(-self.scores, kind="stable")
+        merits = self._merits.max(axis=0) if self.only_face is None else self._merits[self.only_face]
+        order = np.argsort(-merits, kind="stable")
         return order[np.sort(np.unique(self.gallery.people[order], return_index=True)[1])]
 
     def rank_of(self, photo: int) -> int:
@@ -72,32 +95,53 @@ class Ranking:
     def matches(self, count: int, first: int = 0) -> list[Match]:
         return [self._match(photo) for photo in self.best_photos[first : first + count].tolist()]
 
+    @property
+    def _merits(self) -> Floats:
+        return self.scores if self.adjusted is None else self.adjusted
+
     def _match(self, photo: int) -> Match:
-        entry, record, score = self.gallery.entries[photo], self.gallery.records[photo], float(self.scores[photo])
-        band = self.gallery.model.band(float(record["estimate"]), self.probe.face.yaw)
-        reference = band.references.get(self.method) if band else None
-        pair = MethodScore(score, reference, self.probe.is_doubtful or bool(record["doubtful"]))
-        strangers = reference.false_accept_rate(score) * len(self.scores) if reference and pair.verdict else None
-        return Match(entry.person, str(entry.path), photo, pair, strangers)
+        entry = self.gallery.entries[photo]
+        face = int(self._merits[:, photo].argmax()) if self.only_face is None else self.only_face
+        judgement = judge(self.gallery.model, [self.gallery.side(photo)], self.probes[face].side)
+        pair = judgement.of(self.method, float(self.scores[face, photo]))
+        judged = (judgement.controlled if self.method == judgement.controlled_key else None) or pair
+        # In a gallery of look-alikes, or of one room, everyone scores higher than the reference's strangers do.
+        scores = self._merits if judgement.adjusted_reference else self.scores
+        is_crowd = self.gallery.head_count >= _FEWEST_FOR_A_CROWD
+        rate = judged.false_accept_rate(float(np.median(scores[face])) if is_crowd else -math.inf)
+        strangers = None if rate is None else rate * self.scores.size
+        adjusted = None if self.adjusted is None else float(self.adjusted[face, photo])
+        return Match(entry.person, str(entry.path), photo, face, pair, judgement, strangers, adjusted)
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """A probe, and its `rankings` so far, by method."""
+    """A probe's `faces`, and its `rankings` so far, by method."""
 
     gallery: Gallery
-    subject: Subject
+    faces: tuple[Subject, ...]
     rankings: Mapping[str, Ranking] = field(default_factory=dict)
 
     def ranked_by(self, method: str, progress: Progress) -> "Search":
         """The search with this method's ranking too. Rules that share their densities are ranked together."""
         if method in self.rankings:
             return self
-        model, probe = self.gallery.model, align_for(self.gallery.model, self.subject)
-        key, on_fraction = LABELS[method].method, stage(progress, f"Ranking by {METHOD_NAMES[method]}", 0, 1)
-        templates, description = self.gallery.records[key], probe.descriptions[key]
-        scores = METHODS[key].score_templates(model.trained[key], templates, description, on_fraction)
-        found = {name: Ranking(self.gallery, probe, name, values) for name, values in scores.items()}
+        model, records, key = self.gallery.model, self.gallery.records, LABELS[method].method
+        probes, by_face, adjusted = tuple(align_for(model, face) for face in self.faces), [], None
+        for done, probe in enumerate(probes):
+            part = stage(progress, f"Ranking by {METHOD_NAMES[method]}", done / len(probes), (done + 1) / len(probes))
+            by_face.append(
+                METHODS[key].score_templates(model.trained[key], records[key], probe.descriptions[key], part)
+            )
+        if (control := model.control) and control.system.key == key:
+            # One answer for the whole gallery, so that its photos are on one scale.
+            is_like = abs(np.median(records["estimate"]) - probes[0].face.yaw) <= LIKE_POSES_WITHIN
+            signatures = (probe.signature for probe in probes if probe.signature is not None)
+            adjusted = np.array([control.measure(records[SIGNATURE], each, is_like).adjusted for each in signatures])
+        found = {
+            name: Ranking(self.gallery, probes, name, np.array([scores[name] for scores in by_face]), adjusted)
+            for name in by_face[0]
+        }
         return replace(self, rankings={**self.rankings, **found})
 
 
@@ -120,18 +164,28 @@ def story_methods(model: Model, method: str) -> list[str]:
 
 
 def probe_warnings(ranking: Ranking) -> Iterator[str]:
-    gallery, probe = ranking.gallery, ranking.probe
-    yield from (f"The probe {fault}." for fault in probe.faults)
-    if probe.rendered != gallery.model.for_rendered_heads:
+    gallery, probes = ranking.gallery, ranking.probes
+    for number, probe in enumerate(probes, 1):
+        yield from (f"{f'Face {number} of the' if probes[1:] else 'The'} probe {fault}." for fault in probe.faults)
+    if probes[0].rendered != gallery.model.for_rendered_heads:
         kinds = ("a real photo", "rendered heads") if gallery.model.for_rendered_heads else ("rendered", "real photos")
         yield "The probe is {}, but this model is for {}.".format(*kinds)
-    best = int(ranking.best_photos[0])
-    if look_identical(align_for(gallery.model.rules_alone, gallery.subject(best)).crop, probe.crop):
-        yield f"The probe is the same photo as {gallery.entries[best].name}, so that match says nothing."
+    (best,) = ranking.matches(1)
+    if look_identical(align_for(gallery.model.rules_alone, gallery.subject(best.photo)).crop, probes[best.face].crop):
+        yield f"The probe is the same photo as {gallery.entries[best.photo].name}, so that match says nothing."
 
 
 def answer(ranking: Ranking) -> tuple[str, str]:
     """What the search found, and what that rests on."""
+    headline, grounds = _answer(ranking)
+    is_group = len(ranking.probes) > 1 and ranking.only_face is None
+    return (
+        headline,
+        f"All {len(ranking.probes)} faces of the probe were searched for. " * is_group + grounds,
+    )
+
+
+def _answer(ranking: Ranking) -> tuple[str, str]:
     name, matches = METHOD_NAMES[ranking.method], ranking.matches(_MOST_JUDGED)
     best, accepted = matches[0], [match for match in matches if match.verdict == "same"]
     if best.strangers is None:
@@ -143,9 +197,7 @@ def answer(ranking: Ranking) -> tuple[str, str]:
         return f"{accepted[0].person} stands out by {name}.", chance
     if all(match.verdict == "different" for match in matches):
         return f"Nobody here: {name} rejects everyone.", f"The nearest is {best.person}."
-    if best.pair.is_withheld:
-        return "Nobody here is a clear match.", f"{best.person} ranks first, but a face is covered or badly placed."
-    return "Nobody here is a clear match.", f"{best.person} ranks first by {name}. {chance}"
+    return "Nobody here is a clear match.", f"{best.person} ranks first by {name}. {[*best.withheld, chance][0]}"
 
 
 def chance_sentence(strangers: float) -> str:

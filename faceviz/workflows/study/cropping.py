@@ -14,14 +14,12 @@ from faceviz.engine.methods import CROP_KINDS
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
-from faceviz.workflows.doubts import doubts_about
 from faceviz.workflows.face_records import FACE_FIELDS, store_face
-from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.workflows.subjects import Subject, find_subject, quality_of
 
 _HEAD_KINDS: dict[str, CropKind] = {"head": HEAD}
 # LFW comes roughly aligned, with the named person at the centre.
 _LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
-_FIELDS = [("rendered", bool), ("pose", float), ("covered", bool), ("impossible", bool)]
 
 
 @dataclass(frozen=True)
@@ -76,11 +74,10 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
         return record
     pose = nearest_pose(order.poses, face.yaw if order.yaw is None else order.yaw)
     reduced = photo.to_reduced(replace(face, yaw=pose))
-    store_face(record, face, len(subject.found))
+    store_face(record, face, len(subject.found), quality_of(photo, replace(face, yaw=pose)))
+    record["pose"] = pose
     for name, kind in kinds.items():
         record[name] = cut(kind, photo.grey, reduced)
-    doubts = doubts_about(photo, replace(face, yaw=pose))
-    record["pose"], record["covered"], record["impossible"] = pose, bool(doubts.cover), bool(doubts.point_fault)
     return record
 
 
@@ -89,7 +86,7 @@ def _record_type(*kinds: tuple[str, CropKind]) -> np.dtype:
     face = Face(as_points(HEAD.points), 0.0, "given")
     blanks = {name: cut(kind, np.zeros((1, 1), np.uint8), face) for name, kind in kinds}
     crops = [(name, crop.dtype, crop.shape) for name, crop in blanks.items()]
-    return np.dtype([*FACE_FIELDS, *_FIELDS, *crops])
+    return np.dtype([*FACE_FIELDS, ("pose", float), *crops])
 
 
 def _check_inside(points: Points, size: tuple[int, int]) -> None:

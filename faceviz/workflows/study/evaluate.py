@@ -33,6 +33,7 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
         (*(faces.warnings if faces else ()), *protocol.warnings, *_when_cosine_wins(trials)),
         digests | {name: file_digest(path) for name, path in protocol.files.items()},
         protocol.trained,
+        groups=protocol.groups,
     )
     return regrouped(evaluation, study.settings)
 

@@ -27,7 +27,7 @@ def photo_table_of(items: Sequence[Item]) -> tuple[PhotoTable, tuple[str, ...]]:
     """The table comes with the people's names, in the order of their numbers."""
     names, people = np.unique([item.entry.person for item in items], return_inverse=True)
     columns = ([item.pose for item in items], [item.entry.series for item in items], [i.entry.spare for i in items])
-    return PhotoTable(people, *map(np.array, columns)), tuple(names.tolist())
+    return PhotoTable(people.astype(int), *map(np.array, columns)), tuple(names.tolist())
 
 
 def items_of(items: Sequence[Item], photo_table: PhotoTable, people: Ints) -> list[Item]:

@@ -1,4 +1,4 @@
-"""Whether a finished model may be evaluated on a set."""
+"""Whether a finished model may be measured on a set."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from faceviz.engine.methods import CROP_KINDS
+from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.models import load_model
 from faceviz.storage.vector_models import load_vector_model
@@ -19,9 +20,10 @@ def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
     if faces.has_photos:
         model = load_model(name)
-        if not model.crop_kinds <= {*CROP_KINDS.values()}:
-            raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
+        require_study_crops(name, model)
         marks = model.trained_on
+        if count := sum(photo_fingerprint(item.digest) in model.calibrated_on for item in items):
+            yield f"The model was calibrated on {count} of these photos, which flatters its verdicts."
     else:
         vectors, columns = load_vector_model(name), np.size(np.asarray(items[0].vector))
         if len(vectors.reduction.mean) != columns:
@@ -43,3 +45,23 @@ def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
             f"The model was trained on {len(shared)} people numbered as here, such as {shared[0]}. "
             "If they are the same people, these figures do not count."
         )
+
+
+def require_study_crops(name: str, model: Model) -> None:
+    if not model.crop_kinds <= {*CROP_KINDS.values()}:
+        raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
+
+
+def seen_people(faces: FaceSet, model: Model) -> tuple[set[str], list[str]]:
+    """Who was trained on, by photo or name, and warnings. Sets may number people alike, so numbers need a known set."""
+    by_photo = {item.entry.person for item in faces.items if photo_fingerprint(item.digest) in model.trained_on}
+    by_name = {item.entry.person for item in faces.items if person_fingerprint(item.entry.person) in model.trained_on}
+    is_known = faces.data.trains_built_in and model.trained_on == load_model("photos").trained_on
+    seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
+    warnings = [f"{len(seen)} people are left out, because the model was trained on them."] * bool(seen)
+    if doubtful := sorted(by_name - seen):
+        warnings.append(
+            f"The model was trained on {len(doubtful)} people numbered as here, such as {doubtful[0]}. "
+            "If they are the same people, these figures do not count."
+        )
+    return seen, warnings

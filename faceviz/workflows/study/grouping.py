@@ -1,7 +1,8 @@
 """Sorting scored trials into bands of yaw, and into groups by a column of the data set. Nothing is scored again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -37,26 +38,32 @@ def columns_of(faces: FaceSet) -> list[str]:
 def group_labels(faces: FaceSet, column: str) -> tuple[tuple[str, ...], np.ndarray, bool]:
     """The groups' names, each photo's number among them or -1, and whether every person keeps to one group.
 
-    Letter case and spacing make no group. One cell that is filled in for a person stands for that person's blank ones.
+    One cell that is filled in for a person stands for that person's blank ones.
     """
     source, known = faces.data.source, columns_of(faces)
     if plain_name(column) not in known:
         remedy = f"Choose from {some(known, 12)}." if known else "Give a manifest or a table that has that column."
         raise InputError(f"{source}: has no column {column!r} to group by. {remedy}")
-    cells = [" ".join(dict(item.entry.columns).get(plain_name(column), "").split()) for item in faces.items]
-    spelling = {cell.casefold(): cell for cell in reversed(cells) if cell}
+    cells = [dict(item.entry.columns).get(plain_name(column), "") for item in faces.items]
+    (names, labels), people = numbered_groups(cells, column, source), [item.entry.person for item in faces.items]
+    filled = {(person, label) for person, label in zip(people, labels, strict=True) if label >= 0}
+    of_people = len(dict(filled)) == len(filled) and len(names) > 1
+    if of_people:
+        labels = list(map((dict.fromkeys(people, -1) | dict(filled)).__getitem__, people))
+    return names, np.array(labels), of_people
+
+
+def numbered_groups(cells: Sequence[str], column: str, source: Path) -> tuple[tuple[str, ...], list[int]]:
+    """The groups' names, and each cell's number among them, or -1 if blank. Letter case and spacing make no group."""
+    tidy = [" ".join(cell.split()) for cell in cells]
+    spelling = {cell.casefold(): cell for cell in reversed(tidy) if cell}
     if len(spelling) > MOST_GROUPS:
         raise InputError(
             f"{source}: the column {column!r} has {len(spelling)} values, and the limit is {MOST_GROUPS} groups. "
             "Add a column of wider classes."
         )
-    keys, people = sorted(spelling), [item.entry.person for item in faces.items]
-    labels = [keys.index(cell.casefold()) if cell else -1 for cell in cells]
-    filled = {(person, label) for person, label in zip(people, labels, strict=True) if label >= 0}
-    of_people = len(dict(filled)) == len(filled) and len(keys) > 1
-    if of_people:
-        labels = list(map((dict.fromkeys(people, -1) | dict(filled)).__getitem__, people))
-    return tuple(spelling[key] for key in keys), np.array(labels), of_people
+    keys = sorted(spelling)
+    return tuple(spelling[key] for key in keys), [keys.index(cell.casefold()) if cell else -1 for cell in tidy]
 
 
 def grouping_notes(evaluation: Evaluation) -> Iterator[str]:
@@ -65,7 +72,10 @@ def grouping_notes(evaluation: Evaluation) -> Iterator[str]:
         yield "Left and right are pooled."
     if evaluation.trials.yaw is not None and settings.bands:
         yield f"Each probe counts at the nearest of {', '.join(f'{band:g}°' for band in sorted(settings.bands))}."
-    if groups:
+    if groups and evaluation.study.is_scores:
+        whose = "Trials between two groups are in neither" if groups.of_people else "A trial is in its line's group"
+        yield f"{whose}, by {groups.column}. All groups share each system's equal-error threshold."
+    elif groups:
         whose = "Impostor pairs are those within a group" if groups.of_people else "A trial is in its probe's group"
         yield f"{whose}, by {groups.column}. At each pose, all groups share the equal-error threshold."
 

@@ -18,10 +18,11 @@ from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.finders import chosen_detector
-from faceviz.workflows.face_records import face_of, finder_name, finding_digest
+from faceviz.workflows.face_records import face_of, finder_name, finding_digest, stored_quality
 from faceviz.workflows.study.cropping import Order, crop_photos, crops_of
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
+from faceviz.workflows.wording import named_few, poor_photos
 
 _CorrectionOf = Callable[[str], Correction | None]
 
@@ -29,7 +30,6 @@ _CorrectionOf = Callable[[str], Correction | None]
 _BINS = tuple(22.5 * step for step in range(-4, 5))
 _MOST_GIVEN_POSES = 25
 _PHOTOS_PER_TASK = 12
-_MOST_NAMED = 10
 _FACE_IN_HEAD = np.s_[36:151, 13:111]
 _NO_FACE = "no face was found. Place its five points in the window's Study page."
 
@@ -184,8 +184,7 @@ def _cropped(item: Item, record: np.ndarray | str, flips: set[float | None]) -> 
         crop=record["head"][_FACE_IN_HEAD] if HEAD in crops else record["published"],
         crops=crops,
         rendered=bool(record["rendered"]),
-        covered=bool(record["covered"]),
-        impossible_points=bool(record["impossible"]),
+        quality=stored_quality(record),
     )
 
 
@@ -210,14 +209,9 @@ def _warnings(data: DataSet, items: Sequence[Item], records: Sequence[np.ndarray
     crowded = [item.entry.name for item, record in found if record["faces"] > 1]
     if crowded and not data.central_faces:
         yield f"{len(crowded)} of the photos have several faces, and the largest was used. The first is {crowded[0]}."
-    for trait, names in (
-        ("were turned upright", [item.entry.name for item in items if item.face and item.face.turn]),
-        ("have a covered face, and are still used", [item.entry.name for item in items if item.covered]),
-        ("have impossible points, and are still used", [item.entry.name for item in items if item.impossible_points]),
-    ):
-        if names:
-            end = "…" if len(names) > _MOST_NAMED else "."
-            yield f"{len(names)} of the photos {trait}: {', '.join(names[:_MOST_NAMED])}{end}"
+    if lying := [item.entry.name for item in items if item.face and item.face.turn]:
+        yield f"{len(lying)} of the photos were turned upright: {named_few(lying)}"
+    yield from poor_photos((item.entry.name, item.quality) for item in items)
     turned = [item.pose * record["estimate"] for item, record in found if abs(item.pose) >= 30 and record["faces"]]
     if len(turned) >= 5 and np.mean(np.less(turned, 0)) > 0.8:
         yield "The faces look the other way from their yaws, which are positive when the nose points to the right."

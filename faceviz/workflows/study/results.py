@@ -13,6 +13,7 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.crops import Crops
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.quality import Quality
 from faceviz.storage.corrections import Correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.workflows.study.settings import Study
@@ -24,7 +25,7 @@ class Item:
 
     `face` has that pose as its yaw. `crops` are all that the methods look at, and `crop` is the paper's.
     A row of embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
-    One that is `covered`, or has `impossible_points`, is used, since leaving out hard photos would flatter the figures.
+    One of poor `quality` is used, since leaving out hard photos would flatter the figures.
     """
 
     entry: Entry
@@ -37,8 +38,7 @@ class Item:
     rendered: bool = False
     correction: Correction | None = None
     fault: str = ""
-    covered: bool = False
-    impossible_points: bool = False
+    quality: Quality = field(default_factory=Quality)
     yaw: float = 0.0  # Before binning.
 
 

@@ -24,7 +24,7 @@ class ProtocolEntry(NamedTuple):
     takes_corrections: bool = True
 
 
-_SCORE_FILE = ProtocolEntry("A score file", "scores", "score_file:ScoreFile", ("seed",), False)
+_SCORE_FILE = ProtocolEntry("A score file", "scores", "score_file:ScoreFile", ("seed", "group_by"), False)
 PROTOCOLS = {
     "auto": ProtocolEntry("The set's own", "the set's own", "poses:Poses"),
     "halves": ProtocolEntry("Halves, swapped", "halves", "poses:Poses"),
@@ -157,7 +157,7 @@ class Study:
 
     @property
     def chosen_columns(self) -> Columns:
-        return Columns(self.columns, self.label_column)
+        return Columns(self.columns, self.label_column, self.settings.group_by if self.is_scores else "")
 
     @property
     def score_files(self) -> tuple[Path, ...]:

@@ -15,9 +15,10 @@ from faceviz.engine.evaluation import bootstrap, held_out
 from faceviz.engine.evaluation.bootstrap import FEWEST_GENUINE, Estimate, People, interval
 from faceviz.engine.evaluation.cmc import Cmc, cmc_of
 from faceviz.engine.evaluation.roc import Curve, Roc
-from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.evaluation.trials import TrialTable, finite_scores
 from faceviz.engine.methods import LEAKY_IGM
 from faceviz.progress import Progress
+from faceviz.workflows.study.audit import VERDICT
 from faceviz.workflows.study.grouping import grouping_notes
 from faceviz.workflows.study.groups import GroupRow, measure_groups
 from faceviz.workflows.study.results import Evaluation, Trained
@@ -169,7 +170,8 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
     resampled = "people" if people else "trials"
     notes = (*_notes(ordered, trials, people is not None), *grouping_notes(evaluation))
     groups = measure_groups(evaluation, {key: row.threshold for key, row in rows.items()}, progress)
-    return Summary(methods, yaws, ordered, tuple(differences), resampled, notes, tuple(groups))
+    by_method = sorted(groups, key=lambda row: ((*methods, VERDICT).index(row.method), row.yaw or 0))
+    return Summary(methods, yaws, ordered, tuple(differences), resampled, notes, tuple(by_method))
 
 
 def yaws_of(evaluation: Evaluation) -> tuple[float | None, ...]:
@@ -188,7 +190,7 @@ def paired_differences(evaluation: Evaluation, progress: Progress) -> Iterator[D
             yaw, trials.genuine[at], people[at] if people else None, np.empty(0, int), evaluation.study.settings.seed
         )
         for method, scores in trials.scores.items():
-            pose.resampled(method, _finite(scores[at]))
+            pose.resampled(method, finite_scores(scores[at]))
         yield from filter(None, itertools.starmap(pose.difference, itertools.combinations(trials.scores, 2)))
 
 
@@ -212,7 +214,7 @@ class _Pose:
     measured: dict[str, tuple[Floats, float, Floats]] = field(default_factory=dict)
 
     def measure(self, method: str, scores: Floats, applies: Bools) -> Row:
-        scores = _finite(scores)
+        scores = finite_scores(scores)
         scored = ~np.isnan(scores)
         counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]
         failed = int((~scored & applies).sum()) if scored.any() else 0
@@ -283,16 +285,6 @@ def _people(trials: TrialTable) -> People | None:
     if trials.claimed is None or trials.real is None:
         return None
     return People(trials.claimed, trials.real, int(max(trials.claimed.max(initial=0), trials.real.max(initial=0))) + 1)
-
-
-def _finite(scores: Floats) -> Floats:
-    """An infinite score keeps its rank, just beyond the others, so that thresholds and axes stay finite."""
-    if not np.isinf(scores).any():
-        return scores
-    ordinary = scores[np.isfinite(scores)]
-    low, high = (ordinary.min(), ordinary.max()) if len(ordinary) else (0.0, 0.0)
-    margin = max(high - low, abs(high), abs(low)) / 20 or 1.0
-    return np.clip(scores, low - margin, high + margin)
 
 
 def _interval(value: float, resampled: Floats, genuine: int, least: float = 0) -> tuple[float | None, float | None]:

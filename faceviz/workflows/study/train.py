@@ -1,5 +1,6 @@
 """Training a model on the user's own data."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
-from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
-from faceviz.engine.evaluation.reference_trials import draw_reference_trials, reference_bands
+from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
+from faceviz.engine.evaluation.reference_trials import draw_reference_trials, most_genuine_in_a_band
 from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.engine.methods.method import OnCurve
 from faceviz.errors import InputError
@@ -28,11 +29,12 @@ from faceviz.workflows.study.fitting import (
     scarcity_warnings,
 )
 from faceviz.workflows.study.results import FaceSet, Item
-from faceviz.workflows.study.scoring import score_trials, with_discriminability
+from faceviz.workflows.study.scoring import measure_references, with_discriminability
 from faceviz.workflows.study.settings import Settings
 
-_HELD_OUT_FRACTION, _MOST_HELD_OUT = 1 / 3, 300
-_PAIRS_PER_PERSON = 24
+MOST_REFERENCE_PEOPLE, PAIRS_PER_PERSON = 300, 24
+
+_HELD_OUT_FRACTION = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,8 @@ def train_model(
     warnings = scarcity_warnings(training, settings)
     if len(held_out):
         on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.95)
-        scores = score_trials(model, items, trial_pairs, np.arange(len(trial_pairs.probe)), on_fraction)
-        model = replace(
-            model, bands=reference_bands(photo_table, trial_pairs, scores, np.full(len(trial_pairs.probe), OWN_KIND))
-        )
+        bands = measure_references(model, items, photo_table, trial_pairs, on_fraction).bands
+        model = replace(model, bands=bands, usual_flaws=usual_flaws(items))
         progress("Measuring discriminability by pose", 0.95)
         model = with_discriminability(
             model, items, photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), settings.seed
@@ -102,15 +102,19 @@ def usable_items(faces: FaceSet, fewest_people: int = 2) -> Sequence[Item]:
     return items
 
 
+def usual_flaws(items: Sequence[Item]) -> frozenset[str]:
+    """The flaws that most of the photos have."""
+    counts = Counter(flaw for item in items for flaw in item.quality.flaws)
+    return frozenset(flaw for flaw, count in counts.items() if 2 * count > len(items))
+
+
 def _reference_trials(photo_table: PhotoTable, seed: int) -> TrialPairs:
     """The trials use a third of the people who are photographed twice, unless those are too few for any verdict."""
     random = np.random.default_rng(seed)
     repeated = random.permutation(np.flatnonzero(np.bincount(photo_table.person) > 1))
-    held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), _MOST_HELD_OUT)]
+    held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), MOST_REFERENCE_PEOPLE)]
     trial_pairs = draw_reference_trials(
-        photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), _PAIRS_PER_PERSON, random
+        photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), PAIRS_PER_PERSON, random
     )
-    bands = reference_bands(
-        photo_table, trial_pairs, {"": np.zeros(len(trial_pairs.probe))}, np.zeros(len(trial_pairs.probe))
-    )
-    return trial_pairs if any(band.references[""].is_enough for band in bands) else TrialPairs.of([])
+    is_enough = most_genuine_in_a_band(photo_table, trial_pairs) >= FEWEST_GENUINE_TRIALS
+    return trial_pairs if is_enough else TrialPairs.of([])

@@ -78,8 +78,8 @@ class CompareActions:
             for key, (text, keys) in _FOURTH_MAP_ENTRIES.items()
         }
         self.topics = {
-            key: self._choice(text, partial(controller.show_detail, topic=key), f"Ctrl+{number}")
-            for (key, text), number in zip(TOPICS.items(), "890", strict=True)
+            key: self._choice(text, partial(controller.show_detail, topic=key), keys)
+            for (key, text), keys in zip(TOPICS.items(), ("Ctrl+8", "Ctrl+9", "Ctrl+0", "V"), strict=True)
         }
         self.menus = [
             fill(QMenu(title, page), *choices)

@@ -5,6 +5,8 @@ from faceviz.engine.free_parts.rules import RULES
 _OTHER_RULES = " ".join(f"{rule.name}, the {rule.title}, {rule.note}." for rule in RULES.values() if rule.note)
 
 GUIDE = f"""
+<p><b>The headline</b> is the verdict of the most reliable method at these poses. Strangers who share a flaw, a room
+or a look also score high, so <i>same</i> is withheld unless enough is left without those. V shows that evidence.</p>
 <p>The probe's face is cut into overlapping patches. Each coloured cell is the centre of one.
 Where a patch lies plays no part in the score.</p>
 <p><b>Patch posterior P.</b> Blue patches fit the gallery's person, the client, better than they fit the world model

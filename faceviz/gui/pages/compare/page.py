@@ -1,6 +1,6 @@
 """The Compare page's layout. The simple view is three maps and a sentence; Details adds the rest."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,11 @@ from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import ScatterPanel
-from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores, method_rows
+from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
 from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
 from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, Focus, View
 from faceviz.gui.pages.compare.story_panel import StoryPanel
+from faceviz.gui.pages.compare.verdict_panel import VerdictPanel
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
@@ -29,7 +30,7 @@ from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button_row
-from faceviz.workflows import story, wording
+from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
@@ -57,6 +58,7 @@ class ComparePage(PairPage):
         self.strips, self.scores = StoryScores(compare), AllScores(compare, commands.presets.values())
         self.story = StoryPanel(compare, commands.show_them, commands.mask_them)
         self.inspector, self.scatter = Inspector(compare), ScatterPanel(compare)
+        self.verdict = VerdictPanel(compare)
         self._lay_out()
         masking = commands.brush, commands.mask_selection, commands.mask_them, commands.unmask
         self.display.menu.addActions([commands.smooth, commands.log_odds, commands.maps_only, commands.show_them])
@@ -76,16 +78,12 @@ class ComparePage(PairPage):
         return self.compare.is_brushing and self.compare.view.masking
 
     def answer_words(self, comparison: Comparison) -> Words:
-        """The headline and its note, which names only a method that has a row."""
-        against, rows = self.controller.against, method_rows(comparison)
-        shown = replace(comparison, scores={key: each for key, each in comparison.scores.items() if key in rows})
-        note, more = (
-            wording.most_reliable(shown),
-            f"{wording.reference_note(shown)} {wording.deciding_ratio(shown)}".strip(),
-        )
-        if comparison.deciding_method != shown.deciding_method:
-            more += " The other preset has a lower EER."
-        return Words(story.headline(comparison, against), f"{note.rstrip('.')} (probe 1)." if against else note, more)
+        against, note = self.controller.against, wording.grounds(comparison)
+        if against:
+            names = (each.method_label(key) for each in (comparison, against) if (key := each.deciding_method))
+            note = f"Decided by {decider}." if (decider := " and ".join(dict.fromkeys(names))) else note
+        more = *comparison.withheld, wording.reference_note(comparison), wording.deciding_ratio(comparison)
+        return Words(wording.headline(comparison, against), note, " ".join(more).strip())
 
     def errors(self) -> list[str]:
         return [*super().errors(), *self.controller.scores.against_error.splitlines()]
@@ -212,6 +210,7 @@ class ComparePage(PairPage):
             "steps": Card(self.story),
             "patch": Card(self.inspector),
             "scatter": Card(self.scatter),
+            "verdict": Card(self.verdict),
         }
         self._tabs = button_row(*commands.topics.values(), None, commands.brush, None, *commands.fourth_maps.values())
         self._lower = QWidget()

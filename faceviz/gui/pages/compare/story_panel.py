@@ -18,7 +18,7 @@ class StoryPanel(ComparePanel):
     def __init__(self, compare: CompareController, show_them: QAction, mask_them: QAction) -> None:
         super().__init__(compare, "From GM to WIAM")
         self._has_waterfall = False
-        self.waterfall, self.sentence = ChartView("The steps from GM to WIAM"), _Sentence()
+        self.waterfall, self.sentence = ChartView("The steps from GM to WIAM"), Sentence("What δ did to this pair")
         self.waterfall.setToolTip("Averaging is AM − GM, and δ is WIAM − AM. Each is the sum of its map's patches")
         self._buttons = button(show_them, "offer"), button(mask_them, "offer")
         buttons, words = QHBoxLayout(), QVBoxLayout()
@@ -52,12 +52,12 @@ class StoryPanel(ComparePanel):
             self.waterfall.show_chart(step_chart(story.courses(*rows)) if rows else None, WAITING)
 
 
-class _Sentence(Canvas):
+class Sentence(Canvas):
     fills_card = True
 
-    def __init__(self) -> None:
-        super().__init__("What δ did to this pair")
-        self.words = ""
+    def __init__(self, description: str, size: int = 16) -> None:
+        super().__init__(description)
+        self.words, self._size = "", size
 
     def show_words(self, words: str) -> None:
         if words != self.words:
@@ -66,4 +66,4 @@ class _Sentence(Canvas):
             self.update()
 
     def draw(self, painter: QPainter) -> None:
-        self.text(painter, QRectF(self.rect()), self.words, size=16, align=LEFT, wrap=True)
+        self.text(painter, QRectF(self.rect()), self.words, size=self._size, align=LEFT, wrap=True)

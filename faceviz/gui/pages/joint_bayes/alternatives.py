@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.joint_bayes.joint_score import JointScore, baseline_title
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.figures.joint_terms import MATRICES
@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 
     @property
     def answer(self) -> str:
-        return wording.NEAR_CHANCE if self.method.is_near_chance else wording.verdict_label(self.method)
+        return wording.verdict_label(self.method)
 
 
 class AnswerRow(Canvas):
@@ -84,7 +84,7 @@ class AnswerRow(Canvas):
         verdict, rate = self._name_width, self._name_width + _VERDICT
         write(6, verdict, name, theme.accent if is_chosen else theme.text, bold=bool(meaning))
         write(66, verdict, meaning, theme.muted)
-        said = "inconclusive" if method.is_near_chance else method.verdict
+        said = method.verdict
         write(verdict, rate, self.entry.answer, theme.verdict_colour(said), said in ("same", "different"))
         if method.reference_eer is not None:
             write(rate, rate + _RATE, f"EER {method.reference_eer:.0%}", theme.muted)

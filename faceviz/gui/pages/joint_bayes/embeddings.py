@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from faceviz.engine.evaluation.reference import MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.joint_bayes.system import TITLE
 from faceviz.figures import joint_components, joint_terms
 from faceviz.figures.score_curves import Pin

@@ -71,8 +71,8 @@ class JointBayesPage(PairPage):
         key, variant = self.controller.joint_method, self.state.shown.variant
         if (joint := comparison.joints.get(key)) is None:
             return Words(f"This model has no {METHOD_NAMES[key]} part.", "Choose another in the Model menu.")
-        lines = wording.joint_headline, wording.joint_note, wording.joint_grounds
-        return Words(*(word(joint, variant) for word in lines))
+        note, more = wording.joint_note(joint, variant), wording.joint_grounds(joint, variant)
+        return Words(wording.joint_answer(comparison, joint, variant), note, more)
 
     def other_words(self) -> Words | None:
         return embedding_words(pair) if (pair := self.controller.pair.embeddings) else None

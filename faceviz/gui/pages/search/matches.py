@@ -16,7 +16,7 @@ from faceviz.gui.widgets.canvas import ARROWS, RIGHT, Canvas, split_top
 from faceviz.gui.widgets.controls import show_tip
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.workflows.search.ranking import Match, Ranking, chance_sentence
-from faceviz.workflows.wording import VERDICT_LABELS, file_name, number, printable, verdict_label
+from faceviz.workflows.wording import file_name, number, printable, verdict_label, verdict_word
 
 ACROSS, PER_PAGE = 3, 6
 
@@ -30,7 +30,7 @@ class Tile(Canvas):
     def __init__(self) -> None:
         super().__init__("Match")
         self.match: Match | None = None
-        self._rank, self.is_current = 0, False
+        self._rank, self.is_current, self._names_face = 0, False, False
         self.picture = ChartView("The match, and its map")
         self.picture.setParent(self)
         self.picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -40,8 +40,8 @@ class Tile(Canvas):
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
 
-    def show_match(self, match: Match | None, rank: int) -> None:
-        self.match, self._rank = match, rank
+    def show_match(self, match: Match | None, rank: int, names_face: bool) -> None:
+        self.match, self._rank, self._names_face = match, rank, names_face
         self.picture.show_chart(None)
         self.setVisible(match is not None)
         self.setAccessibleDescription(" ".join(self._words(match)) if match else "")
@@ -58,7 +58,8 @@ class Tile(Canvas):
         first, second = split_top(caption, caption.height() / 2)
         self.text(painter, first, title, size=style.TITLE, bold=True)
         self.text(painter, second, verdict, self.theme.verdict_colour(self.match.verdict), size=style.BODY, bold=True)
-        self.text(painter, second, score, self.theme.muted, size=style.BODY, align=RIGHT)
+        if self.width_of(verdict, style.BODY, True) + self.width_of(score, style.BODY) < second.width():
+            self.text(painter, second, score, self.theme.muted, size=style.BODY, align=RIGHT)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -86,7 +87,10 @@ class Tile(Canvas):
         """The pair is opening after the first click."""
 
     def _words(self, match: Match) -> tuple[str, str, str]:
-        return f"{self._rank}  {printable(match.person)}", number(match.pair.score), VERDICT_LABELS[match.verdict]
+        score = number(match.pair.score) if match.adjusted is None else f"adjusted {number(match.adjusted, 1)}"
+        face = f", face {match.face + 1}" * self._names_face
+        verdict = verdict_label(match.pair) if match.pair.is_withheld else verdict_word(match.verdict)
+        return f"{self._rank}  {printable(match.person)}{face}", score, verdict
 
     def _fit(self) -> None:
         caption = round(2.7 * self.theme.text_size(style.TITLE))
@@ -125,8 +129,9 @@ class Matches(QWidget):
     def turn_page(self, by: int) -> None:
         self.first += by * PER_PAGE
         self.matches = self._ranking.matches(PER_PAGE, self.first) if self._ranking else []
+        is_group = self._ranking is not None and len(self._ranking.probes) > 1
         for place, tile in enumerate(self.tiles):
-            tile.show_match(next(iter(self.matches[place:]), None), self.first + place + 1)
+            tile.show_match(next(iter(self.matches[place:]), None), self.first + place + 1, is_group)
         self._controller.jobs.cancel(_CHANNEL)
         self._draw_from(0)
         self.choose(0)
@@ -141,9 +146,9 @@ class Matches(QWidget):
 
     def open(self, place: int) -> None:
         if (ranking := self._ranking) and place < len(self.matches):
-            self._controller.pair.open_match(
-                partial(ranking.gallery.subject, self.matches[place].photo), ranking.method
-            )
+            match = self.matches[place]
+            load, face = partial(ranking.gallery.subject, match.photo), ranking.probes[match.face].face
+            self._controller.pair.open_match(load, face, ranking.method)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS:
@@ -170,6 +175,10 @@ class Matches(QWidget):
 
 def _tip(match: Match) -> str:
     lines = [printable(f"{match.person}: {file_name(match.path)}")]
+    if match.adjusted is not None:
+        lines.append(
+            f"It scores {number(match.pair.score)}, and {number(match.adjusted)} without what strangers share."
+        )
     if match.strangers is not None:
-        lines += f"As a pair alone: {verdict_label(match.pair)}.", chance_sentence(match.strangers)
-    return "\n".join([*lines, "Click to see why."])
+        lines += f"As a pair alone: {verdict_label(match.pair)}.", *match.withheld, chance_sentence(match.strangers)
+    return "\n".join([*dict.fromkeys(lines), "Click to see why."])

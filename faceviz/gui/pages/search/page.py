@@ -34,7 +34,9 @@ _GUIDE = """
 and a photo anywhere on the page. In a plain folder each photo is a person; otherwise a person's best photo counts.</p>
 <p><b>The verdict allows for the gallery's size.</b> The best of many strangers looks like a match, so <i>same</i> needs
 a score that strangers would reach in at most one such search of twenty. A pair can therefore be <i>same</i> on
-Compare and <i>cannot tell</i> here.</p>
+Compare and <i>inconclusive</i> here.</p>
+<p><b>The adjusted score</b> gives the most reliable method's order. It leaves out what strangers share too, such as
+grain or a room, so a poor photo does not rise to the top. Every face of a group photo is searched for.</p>
 <p>Click a match to take its score apart. The chart follows each match's rank from method to method.</p>
 """
 _NOTICE = "A match is not evidence about a person: someone always ranks first."
@@ -72,7 +74,6 @@ class SearchPage(Page):
                 context.pair_actions.redo,
                 None,
                 probe.paste,
-                probe.next_face,
                 None,
                 self.progress.cancel,
             ),

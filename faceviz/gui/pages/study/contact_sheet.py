@@ -23,11 +23,12 @@ def mark_of(item: Item) -> str:
     """Why a photo needs a look, in a word or two."""
     if item.correction and item.correction.left_out:
         return "left out"
+    flaws = item.quality.flaws
     marks = {
         "not used": item.fault,
-        "bad points": item.impossible_points,
+        "bad points": "misplaced" in flaws,
         "corrected": item.correction,
-        "covered": item.covered,
+        **dict.fromkeys(flaws, True),
         "turned": item.face and item.face.turn,
     }
     return next((mark for mark, applies in marks.items() if applies), "")

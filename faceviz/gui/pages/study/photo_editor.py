@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from faceviz.engine.faces.alignment import CropRecipe, crop_outline
 from faceviz.engine.faces.face import Face, Points
+from faceviz.engine.faces.quality import FLAWS
 from faceviz.engine.faces.turns import turn_of
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
@@ -132,10 +133,11 @@ class PhotoEditor(QWidget):
             return "This photo is left out. Press Leave out again to take it back."
         if self.item and self.item.fault:
             return f"Not used: {self.item.fault}"
-        if self.item and self.item.impossible_points:
+        flaws = self.item.quality.flaws if self.item else []
+        if "misplaced" in flaws:
             return "These points cannot be right, so the crop is wrong. Drag them, or leave the photo out."
-        if self.item and self.item.covered:
-            return "This face is covered, as by sunglasses or a mask. It is used unless you leave it out."
+        if flaws:
+            return f"This photo {FLAWS[flaws[0]]}. It is used unless you leave it out."
         return "Drag a point to move it. faceviz keeps the correction; your file stays as it is."
 
     def _move_points(self, points: Points) -> None:

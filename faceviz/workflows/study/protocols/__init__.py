@@ -6,7 +6,7 @@ from pathlib import Path
 
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.progress import Progress
-from faceviz.workflows.study.results import FaceSet, Trained
+from faceviz.workflows.study.results import FaceSet, Groups, Trained
 from faceviz.workflows.study.settings import Study
 
 
@@ -23,6 +23,7 @@ class Protocol(ABC):
     titles: Mapping[str, str] = {}
     trained: Mapping[str, Trained] = {}
     files: Mapping[str, Path] = {}
+    groups: Groups | None = None
     description = ""
 
     def __init__(self, study: Study) -> None:

@@ -11,8 +11,10 @@ from faceviz.engine.methods import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.score_files import read_scores
+from faceviz.storage.score_joins import Trials, share_values
+from faceviz.workflows.study.grouping import numbered_groups
 from faceviz.workflows.study.protocols import Protocol
-from faceviz.workflows.study.results import FaceSet
+from faceviz.workflows.study.results import FaceSet, Groups
 
 _ONLY_SYSTEM = "scores"
 _REVERSED_ABOVE = 0.55
@@ -52,8 +54,18 @@ class ScoreFile(Protocol):
         self.people = tuple(read.people[0].values) if read.people else ()
         claimed, real = [column.codes for column in read.people] or (None, None)
         columns = {keys[name]: scores for name, scores in read.scores.items()}
+        if read.groups:
+            self.groups = _groups(read, study.settings.group_by)
         names = tuple(column.cells() for column in read.names)
         yield TrialTable(read.genuine, columns, claimed, real, names=names, tried=read.tried)
+
+
+def _groups(read: Trials, column: str) -> Groups:
+    """With a column for each side, a trial is in a group only if both sides are."""
+    sides = share_values(read.groups)
+    names, numbers = numbered_groups(sides[0].values, column, read.path)
+    first, last = (np.array(numbers)[side.codes] for side in (sides[0], sides[-1]))
+    return Groups(column, names, np.where(first == last, first, -1), len(sides) > 1)
 
 
 def _lacking(scores: Floats, genuine: Bools) -> str:

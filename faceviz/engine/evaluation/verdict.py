@@ -1,0 +1,232 @@
+"""The verdict and the likelihood ratio of a pair. Every command, page and call gets them from `judge`.
+
+Evidence for two people is the raw score's. Evidence for one person must also survive the discount for what the two
+photos share with strangers' (see `joint_bayes/control.py`).
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.reference import Band, Reference
+from faceviz.engine.faces.quality import Quality
+from faceviz.engine.joint_bayes.control import Shared
+
+if TYPE_CHECKING:
+    from faceviz.engine.model import Model
+
+Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
+
+# One such face is enough: it scores high with strangers, and the control cannot tell by how much.
+UNREADABLE = ("misplaced", "covered")
+# A discount for tone and texture from this size on would mislead the other methods too.
+_MUCH_SHARED = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class MethodScore:
+    """A score, and all that is said of it. `reference` is None where the model has no trials to hold it against.
+
+    `offset` brings a score of several gallery photos to the references' scale, which is for one. With `adjusted`
+    references, `same` is judged on those, after the `discount`. `most_log10_lr` is set where `same` is withheld.
+    A score that `guesses` is inconclusive however high or low it is.
+    """
+
+    score: float
+    reference: Reference | None
+    offset: float = 0.0
+    discount: float = 0.0
+    adjusted: Reference | None = None
+    most_log10_lr: float | None = None
+    guesses: bool = False
+
+    @property
+    def level(self) -> float:
+        """The score on the references' scale."""
+        return self.score + self.offset
+
+    @property
+    def threshold(self) -> float | None:
+        return self.reference.threshold if self.reference else None
+
+    @property
+    def same_above(self) -> float:
+        """The level that this pair needs for `same`."""
+        if self.reference is None or self.guesses or self.most_log10_lr is not None:
+            return math.inf
+        if self.adjusted is None:
+            return self.reference.same_above
+        return max(self.adjusted.same_above + self.discount, self.reference.neutral_score)
+
+    @property
+    def different_below(self) -> float:
+        return -math.inf if self.reference is None or self.guesses else self.reference.different_below
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.reference is None or not self.reference.is_enough:
+            return None
+        if self.level > self.same_above:
+            return "same"
+        return "different" if self.level < self.different_below else "inconclusive"
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the score alone would have been called `same`."""
+        is_high = self.reference is not None and self.level > self.reference.same_above
+        return is_high and self.verdict == "inconclusive" and not self.guesses
+
+    @property
+    def log10_lr(self) -> float | None:
+        """The calibrated likelihood ratio of one person against two, or None where there is no verdict."""
+        ratio = self.reference.log10_lr(self.level) if self.reference else None
+        if ratio is None or ratio <= 0:
+            return ratio
+        if self.adjusted:
+            ratio = max(self.adjusted.log10_lr(self.level - self.discount) or 0.0, 0.0)
+        return ratio if self.most_log10_lr is None else min(ratio, self.most_log10_lr)
+
+    @property
+    def leaning(self) -> Verdict | None:
+        """The side that the likelihood ratio favours, if it favours one."""
+        ratio = self.log10_lr
+        return None if not ratio else "same" if ratio > 0 else "different"
+
+    @cached_property
+    def impostors_below(self) -> float | None:
+        """The share of the reference impostors that score lower."""
+        return float(np.mean(self.reference.pooled.impostor < self.level)) if self.reference else None
+
+    @property
+    def reference_eer(self) -> float | None:
+        return self.reference.worst_eer if self.reference else None
+
+    def false_accept_rate(self, usual: float = -math.inf) -> float | None:
+        """The share of strangers that do as well, in the worst kind of photo.
+
+        If the strangers at hand have a `usual` score above the references' median, all are taken to be as much higher.
+        """
+        if (reference := self.adjusted or self.reference) is None or self.verdict is None:
+            return None
+        lift = max(usual - reference.middle_impostor, 0.0)
+        return reference.false_accept_rate(self.level - self.discount - lift)
+
+    def as_json(self) -> dict[str, float | str | None]:
+        return {name: getattr(self, name) for name in ("score", "threshold", "verdict", "reference_eer", "log10_lr")}
+
+
+class Side(NamedTuple):
+    """What a verdict needs of one photo. `signature` is for the model's control, if it has one."""
+
+    yaw: float
+    quality: Quality
+    rendered: bool
+    signature: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """What holds for every score of one pair. It rests on the gallery `photos`, by number, that lie in its `band`.
+
+    `controlled` is the score of the method with the `controlled_key`, and `shared` what its control found.
+    `unreadable` has the side and the phrase of each such flaw, and `common_flaws` the two sides' other flaws, if both
+    have some. `most_log10_lr` is set where `same` is withheld, and a pair that `is_barred` could not get it with any
+    score.
+    """
+
+    band: Band | None = None
+    photos: tuple[int, ...] = (0,)
+    controlled_key: str = ""
+    controlled: MethodScore | None = None
+    shared: Shared | None = None
+    unreadable: tuple[tuple[str, str], ...] = ()
+    common_flaws: tuple[tuple[str, ...], ...] = ()
+    most_log10_lr: float | None = None
+    is_barred: bool = False
+
+    @property
+    def adjusted_reference(self) -> Reference | None:
+        """The references of adjusted scores, which a model from before format 3 lacks."""
+        return self.band.adjusted.get(self.controlled_key) if self.band else None
+
+    def of(self, key: str, score: float, singly: Sequence[float] = (), is_minor: bool = False) -> MethodScore:
+        """Judge a method's score. If that is of several gallery photos, `singly` has a score for each of `photos`.
+
+        A variant or a baseline `is_minor`, and gives no answer where it is near chance.
+        """
+        reference = self.band.references.get(key) if self.band else None
+        guesses = bool(is_minor and reference and reference.is_near_chance)
+        offset = float(np.mean(singly)) - score if singly else 0.0
+        if key == self.controlled_key and (controlled := self.controlled):
+            offset = controlled.score - score if singly else 0.0
+            # Without adjusted references the control only withholds, as it does for the other methods.
+            if self.adjusted_reference:
+                return replace(controlled, score=score, offset=offset, most_log10_lr=0.0 if self.is_barred else None)
+        return MethodScore(score, reference, offset, most_log10_lr=self.most_log10_lr, guesses=guesses)
+
+
+def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
+    """Judge photos of one person against a probe. Of several, those count whose pose is nearest the probe's."""
+    bands = [model.band(gallery.yaw, probe.yaw) for gallery in galleries]
+    band = min(zip(bands, galleries, strict=True), key=lambda each: (not each[0], abs(each[1].yaw - probe.yaw)))[0]
+    photos = tuple(number for number, each in enumerate(bands) if each is band)
+    counted = [galleries[number] for number in photos]
+    sides = [*(("gallery", each.quality) for each in galleries), ("probe", probe.quality)]
+    unreadable = ((role, each.phrase(flaw)) for role, each in sides for flaw in each.flaws if flaw in UNREADABLE)
+    judgement = Judgement(band, photos, unreadable=tuple(unreadable), common_flaws=_common_flaws(model, counted, probe))
+    if band is None:
+        return judgement
+    judgement = _with_control(judgement, model, counted, probe)
+    controlled, shared = judgement.controlled, judgement.shared
+    if judgement.unreadable or judgement.common_flaws or band.is_near_chance:
+        return replace(judgement, most_log10_lr=0.0, is_barred=True)
+    if controlled is None or shared is None or controlled.verdict == "same":
+        return judgement
+    if controlled.is_withheld or shared.tone + shared.texture >= _MUCH_SHARED:
+        return replace(judgement, most_log10_lr=max(controlled.log10_lr or 0.0, 0.0))
+    return judgement
+
+
+def deciding_method(references: Mapping[str, Reference | None]) -> str | None:
+    """The method with the lowest EER on its worst kind of photo. WIAM wins its tie with AM at equal poses."""
+    # A method that was not tried on every kind, as IGM often is not, must not win by missing the hard one.
+    ranks = {
+        key: (-len(reference.by_kind), reference.worst_eer, key != "wiam")
+        for key, reference in references.items()
+        if reference and reference.is_enough
+    }
+    return min(ranks, key=ranks.__getitem__, default=None)
+
+
+def _common_flaws(model: "Model", galleries: Sequence[Side], probe: Side) -> tuple[tuple[str, ...], ...]:
+    """The gallery's flaws and the probe's, if both have some that the model's reference photos lack."""
+    usual = {"cropped", *UNREADABLE, *model.usual_flaws, *["drawn"] * model.for_rendered_heads}
+
+    def unusual(*sides: Side) -> tuple[str, ...]:
+        flaws = (flaw for side in sides for flaw in (*side.quality.flaws, *["drawn"] * side.rendered))
+        return tuple(flaw for flaw in dict.fromkeys(flaws) if flaw not in usual)
+
+    both = unusual(*galleries), unusual(probe)
+    return both if all(both) else ()
+
+
+def _with_control(judgement: Judgement, model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
+    control, band = model.control, judgement.band
+    if control is None or band is None or probe.signature is None:
+        return judgement
+    key, signatures = control.system.key, [each.signature for each in galleries if each.signature is not None]
+    if (reference := band.references.get(key)) is None or not reference.is_enough:
+        return judgement
+    shared = control.measure(control.pooled(signatures), probe.signature, band.has_like_poses)
+    score, discount, adjusted = float(shared.score), float(shared.discount), band.adjusted.get(key)
+    if adjusted is None:
+        # The raw references stand in, so only what exceeds an ordinary pair's discount counts.
+        floor = reference.middle_impostor
+        discount = max(score - floor - (score - discount - floor) / control.usual_share_kept(band.has_like_poses), 0.0)
+    controlled = MethodScore(score, reference, discount=discount, adjusted=adjusted or reference)
+    return replace(judgement, controlled_key=key, controlled=controlled, shared=shared)

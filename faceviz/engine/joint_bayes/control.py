@@ -1,0 +1,144 @@
+"""How much of a score two strangers would get too, because their photos share a room, a flaw or a look.
+
+Whatever two photos share and the training set lacks counts as identity. Two measures find that part. Neither needs
+a list of flaws, stored faces, or anyone's group:
+
+- The upside-down control is the cross term with one face turned top to bottom. Tone and texture survive that, and the
+  layout of the features does not.
+- The plain cosine counts agreement in every direction alike, also in those that vary between one person's photos.
+  Two photos that agree there were taken alike.
+
+The weights were chosen by both errors in every group; docs/methods.md says on which pairs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from faceviz.engine.arrays import Bools, Floats
+from faceviz.engine.crops import Crops
+from faceviz.engine.joint_bayes.system import Encoding, System
+
+_TEXTURE_WEIGHT = 1.25
+# With the heavier weight below, the cosine then takes at most a third of an ordinary genuine pair's lead.
+_MOST_OF_THE_LEAD = 0.64
+# Up to this much, in units of the score, the control's tone is the noise that every pair has.
+_TONE_NOISE = 2.0
+# One direction in this many, those with the most identity, carries tone. Flaws lie along the rest.
+_DIRECTIONS_PER_TONE = 30
+
+
+class Weights(NamedTuple):
+    """What a `cosine` of 1 costs, as a share of an average face's cross term with itself; the share of the `tone`
+    that is taken off; and how much texture, in units of the score, passes as noise.
+
+    Tone is also a true part of identity, so a full discount would cost people of a rare tone their true matches.
+    """
+
+    cosine: float
+    tone: float
+    texture_noise: float
+
+
+# A shared room raises the cosine most at like poses. Elsewhere the control must do more of the work.
+_AT_LIKE_POSES, _AT_UNLIKE_POSES = Weights(0.53, 0.16, 2.3), Weights(0.33, 0.3, 1.0)
+
+
+class Shared(NamedTuple):
+    """A pair's `score` and `cross` term, that term `upside_down`, and the three parts of the score's discount."""
+
+    score: Floats
+    cross: Floats
+    upside_down: Floats
+    conditions: Floats
+    tone: Floats
+    texture: Floats
+
+    @property
+    def discount(self) -> Floats:
+        return self.conditions + self.tone + self.texture
+
+    @property
+    def adjusted(self) -> Floats:
+        return self.score - self.discount
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    """A system's control. It works on signatures (2, k): a face's coordinates, and those of the face upside down."""
+
+    system: System
+
+    def signature(self, upright: Encoding, crops: Crops) -> Floats:
+        flipped = {view: np.ascontiguousarray(crops[view][::-1]) for view in self.system.views}
+        return np.array([upright.coordinates, self.system.encode(flipped, upright.face).coordinates])
+
+    def pooled(self, signatures: Sequence[Floats]) -> Floats:
+        """One person's photos as one: their mean, at one photo's length, so that strangers score as with one."""
+        if len(signatures) == 1:
+            return signatures[0]
+        mean, owners = np.mean(signatures, axis=0), self.system.owners
+        squares = np.bincount(owners, mean[0] * self._in_plain_metric(mean[0]))
+        return np.asarray(mean / np.sqrt(np.maximum(squares, 1e-12))[owners])
+
+    def measure(self, galleries: Floats, probes: Floats, like_poses: bool) -> Shared:
+        """What pairs of signatures (..., 2, k) share. One probe may stand against many galleries."""
+        form, is_tone = self.system.joined.form.weighted(self.system.weights), self._is_tone
+        (a, flipped_a), (b, flipped_b) = np.moveaxis(galleries, -2, 0), np.moveaxis(probes, -2, 0)
+
+        def upside_down(weights: Floats) -> Floats:
+            return np.asarray(np.vecdot(a, weights * flipped_b) + np.vecdot(flipped_a, weights * b)) / 2
+
+        cross = np.vecdot(a, -form.cross * b)
+        own = np.einsum("...k,...k,k->...", a, a, form.own) + b**2 @ form.own
+        tone, texture = upside_down(-form.cross * is_tone), upside_down(-form.cross * ~is_tone)
+        cosine = np.vecdot(a, self._in_plain_metric(b)) / len(self.system.parts)
+        weights = _AT_LIKE_POSES if like_poses else _AT_UNLIKE_POSES
+        return Shared(
+            score=cross + own / 2 + form.constant.sum() + self.system.bias,
+            cross=cross,
+            upside_down=tone + texture,
+            conditions=weights.cosine * self._cosine_scale * cosine,
+            tone=weights.tone * np.maximum(tone - _TONE_NOISE, 0),
+            texture=_TEXTURE_WEIGHT * np.maximum(texture - weights.texture_noise, 0),
+        )
+
+    def usual_share_kept(self, like_poses: bool) -> float:
+        """The share of an ordinary genuine pair's lead over strangers that the discount leaves, in theory."""
+        weights = _AT_LIKE_POSES if like_poses else _AT_UNLIKE_POSES
+        return 1 - weights.cosine * self._cosine_scale / self._lead_per_cosine
+
+    @cached_property
+    def _cosine_scale(self) -> float:
+        """An average face's cross term with itself, unless that would cost genuine pairs too much of their lead."""
+        own_cross_term = float(self._cross_weights @ (1 + self.system.joined.ratios))
+        return min(own_cross_term, _MOST_OF_THE_LEAD * self._lead_per_cosine)
+
+    @cached_property
+    def _lead_per_cosine(self) -> float:
+        """The cross term over the cosine, as the model expects them of two photos of one person."""
+        ratios = self.system.joined.ratios
+        cosine = np.concatenate([np.diag(metric) for metric in self._plain_metrics]) @ ratios / len(self.system.parts)
+        return max(float(self._cross_weights @ ratios / max(cosine, 1e-12)), 1e-12)
+
+    @cached_property
+    def _cross_weights(self) -> Floats:
+        return -self.system.joined.form.cross * self.system.weights
+
+    @cached_property
+    def _is_tone(self) -> Bools:
+        counts = [len(part.model.ratios) for part in self.system.parts]
+        return np.concatenate([np.arange(count) < max(count // _DIRECTIONS_PER_TONE, 1) for count in counts])
+
+    @cached_property
+    def _plain_metrics(self) -> list[Floats]:
+        """For each part, the matrix under which two faces' coordinates give the product of their unit rows."""
+        grams = (part.model.directions.T @ part.model.directions for part in self.system.parts)
+        return [np.linalg.pinv(gram, hermitian=True) for gram in grams]
+
+    def _in_plain_metric(self, coordinates: Floats) -> Floats:
+        owners = self.system.owners
+        return np.concatenate([coordinates[..., owners == n] @ each for n, each in enumerate(self._plain_metrics)], -1)
