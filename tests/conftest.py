@@ -8,10 +8,12 @@ from hypothesis import settings
 from PIL import Image
 
 from faceviz.cli import main
+from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.finding.builtin import BuiltinFinder
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.faces.heads import render_head
 from faceviz.storage.photos import write_rendered
+from faceviz.storage.tables import write_table
 from tests.fake_host import FakeHost
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -20,7 +22,7 @@ settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("FACEVIZ_TEST_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 # They start first, or one core would finish them alone.
-_LONG_FILES = ("test_accuracy.py", "test_random_user.py", "test_study.py")
+_LONG_FILES = ("test_accuracy.py", "test_strangers.py", "test_random_user.py", "test_study.py")
 _OF_THE_FINDERS = ("test_finding.py", "test_finders.py")
 
 
@@ -123,6 +125,22 @@ def heads(tmp_path_factory):
         write_rendered(folder / f"{name}.png", head.image, head.face, head.scene)
     Image.new("RGB", (300, 300), "grey").save(folder / "blank.png")
     return SimpleNamespace(folder=folder, **{name: folder / f"{name}.png" for name in (*views, "blank")})
+
+
+@pytest.fixture(scope="session")
+def twelve_people(tmp_path_factory):
+    """A manifest of twelve rendered people in two teams, with four frontal shots each: just enough to calibrate on."""
+    folder, rows = tmp_path_factory.mktemp("twelve"), []
+    for person in range(12):
+        for shot in range(4):
+            head, name = render_head(person, 0, seed=7, shot=shot, size=160), f"{person}-{shot}.png"
+            write_rendered(folder / name, head.image, head.face, head.scene)
+            rows.append(
+                [name, f"person {'abcdefghijkl'[person]}", 0, "xy"[person % 2], *head.face.array.ravel().tolist()]
+            )
+    points = [f"{point}_{axis}" for point in POINT_NAMES for axis in "xy"]
+    write_table(folder / "manifest.csv", ["path", "person", "yaw", "team", *points], rows)
+    return folder / "manifest.csv"
 
 
 @pytest.fixture

@@ -118,12 +118,7 @@ def _band_entry(band: Band) -> _BandEntry:
         method: {kind: (len(trials.genuine), len(trials.impostor)) for kind, trials in reference.by_kind.items()}
         for method, reference in band.references.items()
     }
-    return {
-        "low": band.low,
-        "high": band.high,
-        "gallery_turn": band.gallery_turn,
-        "counts": counts,
-    }
+    return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
 
 
 def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:

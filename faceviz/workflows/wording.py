@@ -178,8 +178,9 @@ def headline(comparison: Comparison, against: Comparison | None = None) -> str:
     for key in ("wiam", "gm"):
         by_verdict.setdefault(comparison.scores[key].verdict, []).append(comparison.method_label(key))
     clauses = [f"{listed(names)} {_VERBS[verdict][len(names) > 1]}" for verdict, names in by_verdict.items()]
-    others = capitalised("; ".join([clauses[0], *(each.replace("the pair", "it") for each in clauses[1:])]))
-    return f"{capitalised(answer(comparison))}. {others}."
+    others = "; ".join([clauses[0], *(each.replace("the pair", "it") for each in clauses[1:])])
+    is_overruled = next(iter(by_verdict)) != comparison.verdict
+    return f"{capitalised(answer(comparison))}. {'The weaker ' + others if is_overruled else capitalised(others)}."
 
 
 def grounds(comparison: Comparison) -> str:
@@ -193,23 +194,22 @@ def grounds(comparison: Comparison) -> str:
 
 
 def evidence(comparison: Comparison) -> str:
-    """What the control found, what `same` needs, and the photos' quality, a paragraph each."""
+    """What the control found, what `same` needs, and the photos' quality."""
     judgement = comparison.judgement
     gallery, probe = (quality_words(side.quality) for side in (comparison.gallery, comparison.probe))
     quality = f"Quality, from 0 to 1: gallery {gallery}, probe {probe}."
-    if (shared := judgement.shared) is None:
-        return f"This model cannot measure what the pair shares with strangers at these poses.\n{quality}"
+    shared, bar = judgement.shared, judgement.controlled and judgement.controlled.adjusted
+    if shared is None or bar is None:
+        return f"This model cannot measure what the pair shares with strangers at these poses.\n\n{quality}"
     cross, flipped = (number(float(term), 1) for term in (shared.cross, shared.upside_down))
     found = f"{METHOD_NAMES[judgement.controlled_key]} finds a likeness of {cross} (its cross term). "
     found += f"With one face upside down that is {flipped}"
     found += f", so {share_surviving(shared):.0%} survives." if shared.cross > 0 and shared.upside_down > 0 else "."
     if judgement.is_barred:
         need = reasons(judgement)[0]
-    elif reference := judgement.adjusted_reference:
-        need = f"Same needs an adjusted score over {signed(reference.same_above)}, which few strangers reach."
     else:
-        need = "This model has no references for adjusted scores, so they are estimated. Calibrate it to measure them."
-    return f"{found}\n{need}\n{quality}"
+        need = f"Same needs an adjusted score over {signed(bar.same_above)}, which few strangers reach."
+    return f"{found} {need}\n\n{quality}"
 
 
 def quality_words(quality: Quality) -> str:

@@ -32,24 +32,27 @@ def trials(shift, gap, count=400):
     return Trials(random.normal(shift + gap, 1, count), random.normal(shift, 1, 4 * count))
 
 
+RAW = Reference({"everyday": trials(0, 4)})
+
+
 @pytest.mark.parametrize("gap", [0.5, 2, 8])
 def test_a_verdict_is_wrong_on_at_most_five_percent_of_each_kind(gap):
     reference = Reference({"studio": trials(1, gap), "everyday": trials(0, gap)})
     for kind in reference.by_kind.values():
-        assert np.mean([reference.verdict(score) == "same" for score in kind.impostor]) <= 0.05
-        assert np.mean([reference.verdict(score) == "different" for score in kind.genuine]) <= 0.05
+        assert np.mean([MethodScore(score, reference).verdict == "same" for score in kind.impostor]) <= 0.05
+        assert np.mean([MethodScore(score, reference).verdict == "different" for score in kind.genuine]) <= 0.05
     assert reference.different_below <= reference.threshold <= reference.same_above
 
 
 def test_verdicts_start_where_five_percent_is_reached():
     reference = Reference({"studio": Trials(np.arange(100.0) + 50, np.arange(100.0))})
-    verdicts = [reference.verdict(score) for score in (54, 55, 94, 95)]
+    verdicts = [MethodScore(score, reference).verdict for score in (54, 55, 94, 95)]
     assert verdicts == ["different", "inconclusive", "inconclusive", "same"]
 
 
 def test_no_verdict_under_a_hundred_genuine_trials():
-    assert Reference({"studio": trials(0, 3, 99)}).verdict(10) is None
-    assert Reference({"studio": trials(0, 3, 100)}).verdict(10) == "same"
+    assert MethodScore(10, Reference({"studio": trials(0, 3, 99)})).verdict is None
+    assert MethodScore(10, Reference({"studio": trials(0, 3, 100)})).verdict == "same"
 
 
 def test_the_ratio_of_two_gaussians_is_the_true_one():
@@ -90,15 +93,36 @@ def test_the_ratio_is_bounded_by_the_number_of_reference_pairs():
 )
 def test_verdict_leaning_and_ratio_agree(kinds, withholds_same):
     reference = Reference(kinds)
-    judged = [MethodScore(score, reference, withholds_same) for score in np.linspace(-12, 12, 400).tolist()]
+    judged = [
+        MethodScore(score, reference, most_log10_lr=0.5 if withholds_same else None)
+        for score in np.linspace(-12, 12, 400).tolist()
+    ]
     ratios = [each.log10_lr for each in judged]
     assert ratios == sorted(ratios)
     assert ("same" in {each.verdict for each in judged}) != withholds_same
     for each in judged:
         assert each.verdict in ("inconclusive", each.leaning)
-        assert (each.log10_lr > 0) == (each.leaning == "same") or (each.is_withheld and each.log10_lr == 0)
+        assert (each.log10_lr > 0) == (each.leaning == "same")
         if each.verdict == "inconclusive":
-            assert each.log10_lr <= reference.log10_lr(reference.same_above)
+            assert each.log10_lr <= (0.5 if withholds_same else reference.log10_lr(reference.same_above))
+
+
+@given(st.floats(-8, 12), st.floats(-3, 20))
+def test_a_discount_can_withhold_same_but_never_makes_different(score, discount):
+    raw, adjusted = RAW, Band(0, 0, {"fisher.adjusted": Reference({"everyday": trials(0, 3)})}).adjusted["fisher"]
+    alone, judged = MethodScore(score, raw), MethodScore(score, raw, discount=discount, adjusted=adjusted)
+    assert (judged.verdict == "different") == (alone.verdict == "different")
+    assert (judged.verdict == "same") == (score - discount > adjusted.same_above and score > raw.neutral_score)
+    assert judged.is_withheld == (alone.verdict == "same" != judged.verdict)
+    assert judged.log10_lr == alone.log10_lr if alone.log10_lr <= 0 else judged.log10_lr >= 0
+    assert judged.verdict in ("inconclusive", judged.leaning)
+
+
+@pytest.mark.parametrize(("apart", "rate"), [(0, 0.005), (1, 0.005), (33, 0.01)])
+def test_adjusted_scores_must_pass_a_higher_bar(apart, rate):
+    everyday = trials(0, 2, 5000)
+    adjusted = Band(apart, apart, {"fisher.adjusted": Reference({"everyday": everyday})}).adjusted["fisher"]
+    assert rate / 2 < np.mean(everyday.impostor > adjusted.same_above) < 1.3 * rate
 
 
 def test_an_older_files_band_serves_the_yaws_between_its_poses():

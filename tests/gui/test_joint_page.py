@@ -113,7 +113,8 @@ def test_a_variant_redraws_the_evidence_against_its_own_threshold(page, user, va
     user.drag(row, row.rect().center())
     for panel, old in zip(panels, before, strict=True):
         assert not np.array_equal(user.pixels(panel), old)
-    assert page.answer.words().headline.startswith(f"With {VARIANTS[variant]},")
+    lead, _, own = page.answer.words().headline.partition(f"With {VARIANTS[variant]},")
+    assert own and lead == ("" if "says same" in own else "Same person, by the most reliable method. ")
     assert row.accessibleName().endswith("close to guessing") == (variant == "g_to_0")
     assert page.state.joint.variants[variant].threshold != page.state.joint.method.threshold
     page.display.set(details=False)

@@ -36,7 +36,7 @@ def test_the_switch_changes_the_rules_and_is_undone_with_its_masked_patches(user
         published["wiam"],
     )
     assert controller.comparison.used.all()
-    assert user.page.answer.words().headline.startswith("Tuned WIAM")
+    assert "tuned wiam" in user.page.answer.words().headline.lower()
     assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose", "fisher"]
     user.do(user.commands.undo)
     assert commands.presets["free_parts"].isChecked()
@@ -55,14 +55,12 @@ def test_a_model_without_the_preset_says_so(user, tmp_path):
     assert (user.scores()["wiam"], user.controller.pair.painted_out) == (pytest.approx(published), frozenset())
 
 
-def test_the_note_names_a_method_that_has_a_row(user):
+def test_the_window_is_decided_by_the_method_that_decides_the_command(user):
     comparison = user.controller.comparison
     flawless = MethodScore(1.0, Reference({"studio": Trials(np.ones(200), np.zeros(200))}))
     scores = {"gm": comparison.scores["gm"], "wiam": comparison.scores["wiam"], "wiam_tuned": flawless}
-    headline, note, more = user.page.answer_words(replace(comparison, scores=scores))
-    assert "tuned" not in (headline + note).lower()
-    assert note.startswith(("The most reliable method here, WIAM", "The most reliable method here, GM"))
-    assert more.endswith("The other preset has a lower EER.")
+    headline, note, _ = user.page.answer_words(replace(comparison, scores=scores))
+    assert headline.startswith("Same person.") and note.startswith("Decided by tuned WIAM")
 
 
 def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):

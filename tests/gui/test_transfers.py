@@ -91,7 +91,7 @@ def test_the_london_examples_are_held_out_people(user, london, home, either_find
     gallery, probe = (name[-10:-7] for name in names(user))
     assert gallery == probe
     assert user.controller.comparison.verdict == "same"
-    assert re.search(r"here, Fisher vector.* says same person", user.page.answer.words().note)
+    assert re.search(r"Decided by Fisher vector.* for one person", user.page.answer.words().note)
     user.do(user.commands.strip.add_spare)
     assert user.controller.pair.also_gallery[0].photo.name.endswith(f"{gallery}_08.jpg")
     assert not user.commands.strip.add_spare.isEnabled()

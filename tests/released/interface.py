@@ -49,7 +49,9 @@ def _models_and_studies(result):
     model = faceviz.load_model(RELEASED / "model.npz")
     with warnings.catch_warnings(action="ignore"):
         study = faceviz.evaluate(RELEASED / "manifest.csv", model=model, rules={"mine": rule}, jobs=1)
-    names = {name: _parameters(getattr(faceviz, name)) for name in ("train", "load_model", "evaluate", "search")}
+    names = {
+        name: _parameters(getattr(faceviz, name)) for name in ("train", "calibrate", "load_model", "evaluate", "search")
+    }
     for kind, value in (("result", result), ("model", model), ("study", study)):
         methods = inspect.getmembers(value, inspect.ismethod)
         names |= {f"{kind}.{name}": _parameters(method) for name, method in methods if name[0] != "_"}

@@ -44,6 +44,18 @@ def model(folder):
     return {key: result[key] for key in ("model", "scores", "verdict")} | {"trained_on": len(loaded.trained_on)}
 
 
+def calibrated_model(folder):
+    """Its Fisher vectors have references of adjusted scores, which hold only while the discount stays as it is."""
+    loaded, found = load_model(path := folder / "model.npz"), {}
+    for name in ("0-turned", "1-turned"):
+        photos = [read_photo(folder / "photos" / f"{each}.png") for each in ("0-front", name)]
+        comparison = compare_subjects(*(Subject(each, (), each.exact_face) for each in photos), model=path)
+        result = comparison_as_json(comparison)
+        found[name] = {"control": result["control"], "fisher": comparison.scores["fisher"].as_json()}
+        found[name]["same_above"] = comparison.scores["fisher"].same_above
+    return found | {"calibrated_on": len(loaded.calibrated_on), "usual_flaws": sorted(loaded.usual_flaws)}
+
+
 def embeddings_model(folder):
     vectors = load_vector_model(folder / "embeddings-model.npz")
     rows = vectors.reduction.apply(read_data_set(folder / "embeddings.csv").embeddings[:3])
@@ -106,4 +118,4 @@ READINGS = {read.__name__: read for read in (model, embeddings_model, workspace,
 
 
 def reading(name, folder):
-    return json.loads(json.dumps(READINGS[name](folder)))
+    return json.loads(json.dumps({**READINGS, "calibrated_model": calibrated_model}[name](folder)))

@@ -34,12 +34,16 @@ def flat(value, place=""):
     return {path: leaf for key, inner in items for path, leaf in flat(inner, f"{place}/{key}").items()}
 
 
+def assert_reads_as(expected, found, within):
+    expected, found = flat(expected), flat(found)
+    # Processors round differently, and a crop's pixel may then land on the next grey level.
+    close = {place: pytest.approx(x, rel=within, abs=within) for place, x in expected.items() if isinstance(x, float)}
+    assert {place: found.get(place) for place in expected} == expected | close
+
+
 @pytest.mark.parametrize("name", READINGS)
 def test_it_opens_with_the_same_numbers(folder, name):
-    expected, found = flat(EXPECTED[name]), flat(reading(name, folder))
-    # Processors round differently, and a crop's pixel may then land on the next grey level.
-    close = {place: pytest.approx(x, rel=5e-3, abs=5e-3) for place, x in expected.items() if isinstance(x, float)}
-    assert {place: found.get(place) for place in expected} == expected | close
+    assert_reads_as(EXPECTED[name], reading(name, folder), 5e-3)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 
 from faceviz.learn.library import read_lesson
 from tests.released.readings import reading
-from tests.released.test_version_1 import flat
+from tests.released.test_version_1 import assert_reads_as
 
 HERE = Path(__file__).parent
 
@@ -19,14 +19,9 @@ HERE = Path(__file__).parent
 def test_the_model_opens_with_the_same_numbers(home):
     shutil.copytree(HERE / "version_1" / "photos", home / "photos")
     shutil.copy(HERE / "version_2" / "model.npz", home)
-    expected, found = (
-        flat(json.loads((HERE / "version_2" / "expected.json").read_bytes())),
-        flat(reading("model", home)),
-    )
-    assert "/scores/fisher/log10_lr" in expected
-    # Processors round differently, and a crop's pixel may then land on the next grey level.
-    close = {place: pytest.approx(x, rel=1e-2, abs=1e-2) for place, x in expected.items() if isinstance(x, float)}
-    assert {place: found.get(place) for place in expected} == expected | close
+    expected = json.loads((HERE / "version_2" / "expected.json").read_bytes())
+    assert "log10_lr" in expected["scores"]["fisher"]
+    assert_reads_as(expected, reading("model", home), 1e-2)
 
 
 def test_the_lesson_opens_with_the_same_words_and_numbers():

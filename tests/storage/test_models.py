@@ -55,7 +55,7 @@ def test_a_model_survives_saving(tmp_path):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda m, a: m.update(version=3), "format version 3.*Upgrade"),
+        (lambda m, a: m.update(version=4), "format version 4.*Upgrade"),
         (lambda m, a: m.update(version="1"), "damaged"),
         (lambda m, a: m.update(format="faceviz-finder"), "not a faceviz model"),
         (lambda m, a: m.pop("bands"), "'bands' is missing"),

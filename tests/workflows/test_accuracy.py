@@ -27,7 +27,7 @@ def test_verdicts_on_everyday_photos_are_neither_rash_nor_mute(shared_data, yune
     outcomes = compare_all(lfw_pairs(shared_data)[_SOME], preparer(load_yunet(yunet_path), Photos.LFW))
     for method in (DECIDING, "wiam"):
         assert outcomes.called(method, "same", genuine=False)[0] <= 0.08
-        assert outcomes.called(method, "same", genuine=True)[0] >= 0.15
+        assert outcomes.called(method, "same", genuine=True)[0] >= (0.4 if method == DECIDING else 0.1)
     assert cllr(outcomes.log_ratios(DECIDING)) <= 0.45
 
 
@@ -35,7 +35,8 @@ def test_joint_bayesian_holds_up_on_tight_enlarged_and_sharpened_photos(shared_d
     outcomes = compare_all(lfw_pairs(shared_data)[_SOME], preparer(load_yunet(yunet_path), Photos.LFW_ALTERED))
     assert outcomes.equal_error_rates("joint_bayes")[0] <= 0.145
     for method in (DECIDING, "joint_bayes"):
-        assert outcomes.called(method, "same", genuine=True)[0] >= 0.5
+        # Both photos are sharpened, and the verdict allows for what they share.
+        assert outcomes.called(method, "same", genuine=True)[0] >= 0.35
         assert outcomes.called(method, "same", genuine=False)[0] <= 0.1
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import faceviz
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
@@ -98,19 +99,30 @@ def with_scores(comparison, **scores):
 @pytest.mark.parametrize(
     ("scores", "verdict", "headline"),
     [
-        ({"gm": (0, 0.2), "wiam": (2, 0.5)}, "same", "WIAM accepts this pair; GM cannot tell."),
-        ({"gm": (-2, 0.6), "wiam": (2, 0.5)}, "different", "GM rejects this pair; WIAM accepts it."),
+        ({"gm": (0, 0.2), "wiam": (2, 0.5)}, "same", "Same person. WIAM accepts the pair; GM is inconclusive."),
+        (
+            {"gm": (-2, 0.6), "wiam": (2, 0.5)},
+            "different",
+            "Different people. The weaker WIAM accepts the pair; GM rejects it.",
+        ),
         (
             {"gm": (0, 0.2), "am": (0, 0.5), "wiam": (0, 0.5)},
             "inconclusive",
-            "WIAM and GM cannot tell whether this is one person.",
+            "Inconclusive. WIAM and GM are inconclusive.",
         ),
-        ({"gm": (2, 0.2), "wiam": (2, 0.5), "wugm": (2, 0.6)}, "same", "WUGM, WIAM and GM accept this pair."),
+        ({"gm": (2, 0.2), "wiam": (2, 0.5), "wugm": (2, 0.6)}, "same", "Same person. WIAM and GM accept the pair."),
+        (
+            {"gm": (2, 0.2), "wiam": (2, 0.5), "fisher": (-2, 0.6)},
+            "different",
+            "Different people. The weaker WIAM and GM accept the pair.",
+        ),
     ],
 )
 def test_the_method_with_the_lowest_reference_eer_decides(comparison, scores, verdict, headline):
     made = with_scores(comparison, **scores)
     assert (made.verdict, wording.headline(made)) == (verdict, headline)
+    rejected = with_scores(comparison, gm=(-2, 0.5))
+    assert wording.headline(made, rejected) == f"Probe 1: {headline.split('.')[0].lower()}. Probe 2: different people."
 
 
 def test_the_deciding_method_is_the_best_on_its_worst_kind_of_photo(comparison):
@@ -154,3 +166,23 @@ def test_wiams_share_map_says_where_it_failed_its_check(heads):
     gallery, probe = read_photo(heads.front), read_photo(heads.turned)
     notes = [share_map(compare_photos(gallery, probe, probe_yaw=yaw), "wiam").note for yaw in (40, 90)]
     assert (notes[0], "unreliable" in notes[1]) == ("", True)
+
+
+def test_copies_of_a_gallery_photo_count_once(heads, tmp_path):
+    Image.open(heads.front).resize((200, 200)).save(tmp_path / "copy.jpg", quality=90)
+    once = faceviz.compare(heads.front, heads.turned)
+    thrice = faceviz.compare(heads.front, heads.turned, also_gallery=[heads.front, tmp_path / "copy.jpg"])
+    assert (thrice.scores, thrice.verdict) == (once.scores, once.verdict)
+    assert sum("counts once" in warning for warning in thrice.warnings) == 2
+
+
+def test_several_gallery_photos_are_judged_on_the_scale_of_one_and_by_those_nearest_in_pose(heads):
+    front, again, turned, probe = map(read_photo, (heads.front, heads.again, heads.oracle, heads.turned))
+    both, *singly = (
+        compare_photos(first, probe, also_gallery=more) for first, *more in ((front, again), (front,), (again,))
+    )
+    for key in ("gm", "wiam", "wiam_tuned", "joint_bayes"):
+        assert both.scores[key].level == pytest.approx(np.mean([each.scores[key].score for each in singly]))
+    mixed, alone = compare_photos(front, probe, also_gallery=[turned]), compare_photos(turned, probe)
+    assert (mixed.band, mixed.log10_lr) == (alone.band, pytest.approx(alone.log10_lr))
+    assert "rests on the 1 of the 2 gallery photos" in " ".join(mixed.warnings)

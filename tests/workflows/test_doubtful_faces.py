@@ -5,7 +5,6 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from faceviz.workflows.doubts import doubts_about
 from PIL import Image
 
 import faceviz
@@ -24,7 +23,7 @@ from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
-from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.workflows.subjects import Subject, find_subject, quality_of
 
 PROFILE = Face(as_points([[52, 40], [60, 38], [70, 55], [52, 72], [59, 71]]), 85.0, "given")
 
@@ -81,8 +80,8 @@ def test_a_profile_that_the_finder_nearly_took_is_found(shared_data):
 @pytest.mark.parametrize("view", ["front", "profile"])
 def test_a_drawn_cover_is_named_and_placed(found, view, occluder):
     bare, covered = found[view], redrawn(found[view], OCCLUDERS[occluder])
-    assert doubts_about(bare.photo, bare.face).faults == []
-    cover, points = doubts_about(covered.photo, covered.face).cover, bare.face.array
+    assert quality_of(bare.photo, bare.face).flaws == []
+    cover, points = quality_of(covered.photo, covered.face).cover, bare.face.array
     on_eyes = "sunglasses" in occluder
     assert cover.parts == (("eyes",) if on_eyes else ("mouth",))
     assert cover.hides(to_frame(frame_of(points), points[[0, 3]])).tolist() == [on_eyes, not on_eyes]
@@ -106,18 +105,20 @@ def test_strangers_in_masks_are_not_called_the_same_and_the_figure_shows_why(fou
 def test_the_built_in_finder_takes_a_masked_face_by_a_guess(found):
     photo = photo_from_array(redrawn(found["other"], in_mask).photo.pixels[60:400:2, 70:380:2], "masked")
     assert load_finder().find(photo.grey) == []
-    assert doubts_about(photo, find_subject(photo).face).cover.parts == ("mouth",)
+    assert quality_of(photo, find_subject(photo).face).cover.parts == ("mouth",)
 
 
-def test_rendered_heads_that_have_lost_their_mark_raise_no_doubt(heads):
+def test_rendered_heads_that_have_lost_their_mark_are_drawn_and_have_no_other_flaw(heads):
     for photo in map(read_photo, (heads.front, heads.turned, heads.other)):
-        assert doubts_about(photo_from_array(photo.pixels, "unmarked"), photo.exact_face).faults == []
+        assert quality_of(photo_from_array(photo.pixels, "unmarked"), photo.exact_face).flaws == ["drawn"]
+        assert quality_of(photo, photo.exact_face).flaws == []
 
 
 def test_real_sunglasses_are_covered(shared_data, yunet_path):
     for name in ("Jack_Nicholson", "Leon_Lai"):
         subject = find_subject(read_photo(shared_data / "lfw" / name / f"{name}_0001.jpg"), load_yunet(yunet_path))
-        assert doubts_about(subject.photo, subject.central_face).faults == ["has its eyes covered, as by sunglasses"]
+        quality = quality_of(subject.photo, subject.central_face)
+        assert [*map(quality.phrase, quality.flaws)] == ["has its eyes covered, as by sunglasses"]
 
 
 @pytest.mark.parametrize(
@@ -134,8 +135,8 @@ def test_impossible_points_get_a_warning_and_no_same(found, moves, words):
         gallery, probe.with_points(as_points(probe.face.array + np.multiply(moves, probe.face.size)))
     )
     assert words in " ".join(comparison.warnings)
-    assert comparison.scores["wiam"].withholds_same
-    assert not compare_subjects(gallery, probe).scores["wiam"].withholds_same
+    assert comparison.judgement.is_barred and "same" not in {each.verdict for each in comparison.scores.values()}
+    assert compare_subjects(gallery, probe).verdict == "same"
 
 
 def test_a_study_lists_doubtful_photos_and_a_correction_keeps_the_turn(found, yunet_path, tmp_path, monkeypatch):
@@ -149,7 +150,7 @@ def test_a_study_lists_doubtful_photos_and_a_correction_keeps_the_turn(found, yu
         (tmp_path / name).parent.mkdir(exist_ok=True)
         Image.fromarray(pixels).save(tmp_path / name, compress_level=1)
     lying, plain, shades = prepare_faces(Study(tmp_path), lambda *_: None).items
-    assert (lying.face.turn, plain.covered, plain.impossible_points, shades.covered) == (270, False, False, True)
+    assert (lying.face.turn, plain.quality.flaws, shades.quality.flaws[:1]) == (270, [], ["covered"])
 
     high_nose = plain.face.array
     high_nose[2, 1] -= 0.25 * plain.face.size
@@ -157,7 +158,7 @@ def test_a_study_lists_doubtful_photos_and_a_correction_keeps_the_turn(found, yu
     faces = prepare_faces(Study(tmp_path), lambda *_: None, corrections)
     np.testing.assert_array_equal(faces.items[0].crop, lying.crop)
     assert len(faces.usable) == 3
-    for words, name in (("turned upright", "lying"), ("covered", "shades"), ("impossible points", "plain")):
+    for words, name in (("turned upright", "lying"), ("covered", "shades"), ("misplaced", "plain")):
         assert [warning for warning in faces.warnings if words in warning and f"{name}.png" in warning]
 
 

@@ -13,7 +13,7 @@ from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.compare import compare_with
 from faceviz.workflows.search import gallery as galleries
-from faceviz.workflows.search.gallery import list_gallery, prepare_gallery, record_of
+from faceviz.workflows.search.gallery import SIGNATURE, list_gallery, prepare_gallery, record_of
 from faceviz.workflows.search.ranking import Ranking, Search, answer, search_methods
 from faceviz.workflows.subjects import find_subject
 
@@ -39,11 +39,14 @@ def test_every_score_is_the_one_that_compare_gives(folder, heads, weighted):
         recipe = replace(model.worlds.recipe, adaptation=replace(model.worlds.recipe.adaptation, weighted=True))
         model = replace(model, trained={model.preset: replace(model.worlds, recipe=recipe)})
         gallery = replace(gallery, model=model, records=np.array([record_of(each, model) for each in subjects]))
-    search, pairs = Search(gallery, probe), [compare_with(model, each, probe) for each in subjects]
+    search, pairs = Search(gallery, (probe,)), [compare_with(model, each, probe) for each in subjects]
     assert search_methods(model) == list(pairs[0].scores)
     for key in search_methods(model):
         search = search.ranked_by(key, quiet)
-        assert search.rankings[key].scores == pytest.approx([each.scores[key].score for each in pairs], abs=1e-4)
+        assert search.rankings[key].scores[0] == pytest.approx([each.scores[key].score for each in pairs], abs=1e-4)
+        for match in search.rankings[key].matches(2):
+            alone = pairs[match.photo].scores[key]
+            assert (match.pair.verdict, match.pair.log10_lr) == (alone.verdict, pytest.approx(alone.log10_lr, abs=1e-3))
 
 
 def test_the_command_lists_each_person_once_and_a_bad_probe_keeps_its_place(faceviz_command, folder, heads):
@@ -98,21 +101,27 @@ def test_in_a_plain_folder_each_photo_is_a_person(heads, tmp_path):
 
 
 def test_a_score_that_is_same_for_a_pair_is_not_in_a_crowd(folder, heads):
-    small = Search(prepare_gallery(list_gallery(folder), "rendered", quiet), find_subject(read_photo(heads.again)))
+    small = Search(prepare_gallery(list_gallery(folder), "rendered", quiet), (find_subject(read_photo(heads.again)),))
     ranking = small.ranked_by("wiam", quiet).rankings["wiam"]
     reference = load_model("rendered").band(0, 0).references["wiam"]
 
-    def among(count, best):
+    def among(count, best, others=-9.0):
         entries = tuple(replace(small.gallery.entries[1], person=f"p{number}") for number in range(count))
         crowd = replace(
-            small.gallery, entries=entries, records=small.gallery.records[["estimate", "doubtful"]][[1] * count]
+            small.gallery,
+            entries=entries,
+            records=small.gallery.records[["estimate", "severities", "rendered", SIGNATURE]][[1] * count],
         )
-        return Ranking(crowd, ranking.probe, "wiam", np.append(best, np.full(count - 1, -9.0)))
+        return Ranking(crowd, ranking.probes, "wiam", np.append(best, np.full(count - 1, others))[None])
 
     just_same = reference.same_above + 0.01
     assert [among(count, just_same).matches(1)[0].verdict for count in (1, 1000)] == ["same", "inconclusive"]
     assert answer(among(1000, just_same))[0] == "Nobody here is a clear match."
     assert answer(among(1000, 5.0))[0] == "p0 stands out by WIAM."
+    assert "chance that a stranger" in among(5, just_same).matches(1)[0].withheld[0]
+    # Where everyone scores high, as look-alikes do, the best must stand as far above them.
+    clear = reference.pooled.genuine.max()
+    assert [among(9, clear, others).matches(1)[0].verdict for others in (-9, clear - 0.05)] == ["same", "inconclusive"]
     assert answer(among(1000, -8.0))[0] == "Nobody here: WIAM rejects everyone."
 
 

@@ -100,29 +100,12 @@ def test_the_sentence_on_two_probes(faces):
     )
 
 
-def test_the_headline(faces):
-    comparison = compared(faces, "turned")
-
-    def scored(gm, wiam):
-        return replace(comparison, scores={"gm": MethodScore(gm, REFERENCE), "wiam": MethodScore(wiam, REFERENCE)})
-
-    assert [story.headline(scored(*scores)) for scores in ((-0.1, 2), (-2, -2), (0.1, 0.1), (-0.1, 0.1))] == [
-        "WIAM says same person. GM is unsure, and leans different.",
-        "WIAM says different people. So does GM.",
-        "WIAM is unsure, and leans same. So is GM.",
-        "WIAM is unsure, and leans same. GM is unsure, and leans different.",
-    ]
-    assert story.headline(scored(-2, 2), scored(2, -2)) == (
-        "Probe 1: WIAM says same person. Probe 2: it says different people."
-    )
-
-
 @pytest.mark.parametrize(
     ("score", "label", "standing"),
     [
         (-2, "different", "below nearly all impostors"),
-        (-0.1, "unsure, leans different", "above 55% of impostors"),
-        (0.1, "unsure, leans same", "above 65% of impostors"),
+        (-0.1, "leans different", "above 55% of impostors"),
+        (0.1, "leans same", "above 65% of impostors"),
         (2, "same", "above nearly all impostors"),
     ],
 )

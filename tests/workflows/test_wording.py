@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
+from faceviz.engine.evaluation.verdict import Judgement
+from faceviz.engine.faces.quality import Quality
 from faceviz.figures.comparison_figure import save_comparison_figure
 from faceviz.storage.photos import read_photo
-from faceviz.workflows import wording
+from faceviz.workflows import subjects, wording
 from faceviz.workflows.compare import compare_photos, compare_subjects, with_system_rescored
-from faceviz.workflows.subjects import AlignedFace, find_subject
+from faceviz.workflows.subjects import find_subject
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def test_the_note_speaks_of_a_verdict_only_if_there_is_one(comparison):
     joint = comparison.joints["joint_bayes"]
     assert "The verdict rests on" in wording.joint_grounds(joint, "both")
     few = Reference({"rendered": Trials(np.linspace(0, 1, 9), np.linspace(-1, 0, 9))})
-    unjudged = replace(joint, band=Band(0, 180, {"joint_bayes": few}))
+    unjudged = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes": few})))
     assert "too few reference pairs" in wording.joint_headline(unjudged, "both")
     assert "verdict" not in wording.joint_grounds(unjudged, "both")
 
@@ -35,8 +37,8 @@ def test_a_lucky_score_is_no_answer_if_the_method_guesses_on_every_kind_of_photo
     joint = comparison.joints["joint_bayes"]
     lower = joint.variant("g_to_0").score - 5 + np.linspace(-1, 1, 200)
     reference = Reference({str(lead): Trials(lower + lead, lower) for lead in leads})
-    lucky = replace(joint, band=Band(0, 180, {"joint_bayes.g_to_0": reference}))
-    assert lucky.variant("g_to_0").verdict == "same"
+    lucky = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes.g_to_0": reference})))
+    assert lucky.as_json()["variants"]["g_to_0"]["verdict"] == ("inconclusive" if "guessing" in words else "same")
     assert wording.joint_headline(lucky, "g_to_0") == f"With G → 0, Joint Bayesian {words}."
 
 
@@ -53,7 +55,7 @@ def test_a_raw_score_above_zero_is_not_said_to_favour_one_person(comparison):
     joint = comparison.joints["joint_bayes"]
     raw, line = joint.method.score, np.linspace(-1, 1, 200)
     higher = Reference({"rendered": Trials(raw + 3 + line, raw + line)})
-    rejected = replace(joint, band=Band(0, 180, {"joint_bayes": higher}))
+    rejected = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes": higher})))
     assert raw > 0
     assert "says different people" in wording.joint_headline(rejected, "both")
     assert "log10 LR −" in wording.joint_note(rejected, "both")
@@ -91,13 +93,16 @@ def test_a_pair_outside_every_band_says_that_it_has_no_reference(heads):
 def test_a_doubtful_face_is_never_called_same_and_the_text_says_why(heads, monkeypatch, side):
     gallery, probe, extra = (find_subject(read_photo(path)) for path in (heads.front, heads.again, heads.oracle))
     sure = compare_subjects(gallery, probe, also_gallery=[extra])
-    monkeypatch.setattr(AlignedFace, "is_doubtful", property(lambda face: face.name.endswith(f"{side}.png")))
+    monkeypatch.setattr(
+        subjects, "quality_of", lambda photo, _: Quality({"covered": photo.name.endswith(f"{side}.png")})
+    )
+    gallery, probe, extra = (find_subject(read_photo(path)) for path in (heads.front, heads.again, heads.oracle))
     doubted = compare_subjects(gallery, probe, also_gallery=[extra])
-    dragged = with_system_rescored(sure, sure.model.systems["joint_bayes"], [gallery, extra], probe)
+    dragged = with_system_rescored(doubted, sure.model.systems["joint_bayes"], [gallery, extra], probe)
     for each in (doubted, dragged):
         joint = each.joints["joint_bayes"]
         assert "same" not in {score.verdict for score in (*each.scores.values(), *joint.variants.values())}
         assert (sure.verdict, each.verdict) == ("same", "inconclusive")
-        assert 0 <= each.log10_lr < sure.log10_lr
-        for text in (wording.most_reliable(each), wording.deciding_ratio(each), wording.joint_note(joint, "both")):
+        assert 0 == each.log10_lr < sure.log10_lr
+        for text in (wording.grounds(each), *each.withheld, wording.evidence(each), wording.joint_note(joint, "both")):
             assert "covered" in text

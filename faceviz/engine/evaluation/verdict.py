@@ -15,7 +15,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Band, Reference
 from faceviz.engine.faces.quality import Quality
-from faceviz.engine.joint_bayes.control import Shared
+from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS, Shared
 
 if TYPE_CHECKING:
     from faceviz.engine.model import Model
@@ -24,6 +24,8 @@ Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
 
 # One such face is enough: it scores high with strangers, and the control cannot tell by how much.
 UNREADABLE = ("misplaced", "covered")
+# Sharing these adds nothing that the control misses. A face that is too small to read is also blurred.
+_HARMLESS = ("small", "cropped")
 # A discount for tone and texture from this size on would mislead the other methods too.
 _MUCH_SHARED = 0.5
 
@@ -151,7 +153,7 @@ class Judgement:
 
     @property
     def adjusted_reference(self) -> Reference | None:
-        """The references of adjusted scores, which a model from before format 3 lacks."""
+        """The references of adjusted scores, which older models and those for rendered heads lack."""
         return self.band.adjusted.get(self.controlled_key) if self.band else None
 
     def of(self, key: str, score: float, singly: Sequence[float] = (), is_minor: bool = False) -> MethodScore:
@@ -205,7 +207,7 @@ def deciding_method(references: Mapping[str, Reference | None]) -> str | None:
 
 def _common_flaws(model: "Model", galleries: Sequence[Side], probe: Side) -> tuple[tuple[str, ...], ...]:
     """The gallery's flaws and the probe's, if both have some that the model's reference photos lack."""
-    usual = {"cropped", *UNREADABLE, *model.usual_flaws, *["drawn"] * model.for_rendered_heads}
+    usual = {*_HARMLESS, *UNREADABLE, *model.usual_flaws, *["drawn"] * model.for_rendered_heads}
 
     def unusual(*sides: Side) -> tuple[str, ...]:
         flaws = (flaw for side in sides for flaw in (*side.quality.flaws, *["drawn"] * side.rendered))
@@ -222,11 +224,10 @@ def _with_control(judgement: Judgement, model: "Model", galleries: Sequence[Side
     key, signatures = control.system.key, [each.signature for each in galleries if each.signature is not None]
     if (reference := band.references.get(key)) is None or not reference.is_enough:
         return judgement
-    shared = control.measure(control.pooled(signatures), probe.signature, band.has_like_poses)
-    score, discount, adjusted = float(shared.score), float(shared.discount), band.adjusted.get(key)
-    if adjusted is None:
-        # The raw references stand in, so only what exceeds an ordinary pair's discount counts.
-        floor = reference.middle_impostor
-        discount = max(score - floor - (score - discount - floor) / control.usual_share_kept(band.has_like_poses), 0.0)
-    controlled = MethodScore(score, reference, discount=discount, adjusted=adjusted or reference)
+    adjusted = band.adjusted.get(key)
+    weights = (WEIGHTS if adjusted else CONTROL_ALONE)[band.has_like_poses]
+    shared = control.measure(control.pooled(signatures), probe.signature, weights)
+    controlled = MethodScore(
+        float(shared.score), reference, discount=float(shared.discount), adjusted=adjusted or reference
+    )
     return replace(judgement, controlled_key=key, controlled=controlled, shared=shared)

@@ -22,9 +22,6 @@ from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.crops import Crops
 from faceviz.engine.joint_bayes.system import Encoding, System
 
-_TEXTURE_WEIGHT = 1.25
-# With the heavier weight below, the cosine then takes at most a third of an ordinary genuine pair's lead.
-_MOST_OF_THE_LEAD = 0.64
 # Up to this much, in units of the score, the control's tone is the noise that every pair has.
 _TONE_NOISE = 2.0
 # One direction in this many, those with the most identity, carries tone. Flaws lie along the rest.
@@ -33,7 +30,7 @@ _DIRECTIONS_PER_TONE = 30
 
 class Weights(NamedTuple):
     """What a `cosine` of 1 costs, as a share of an average face's cross term with itself; the share of the `tone`
-    that is taken off; and how much texture, in units of the score, passes as noise.
+    that is taken off; how much texture, in units of the score, passes as noise; and what the rest of it costs.
 
     Tone is also a true part of identity, so a full discount would cost people of a rare tone their true matches.
     """
@@ -41,10 +38,13 @@ class Weights(NamedTuple):
     cosine: float
     tone: float
     texture_noise: float
+    texture: float = 1.25
 
 
-# A shared room raises the cosine most at like poses. Elsewhere the control must do more of the work.
-_AT_LIKE_POSES, _AT_UNLIKE_POSES = Weights(0.53, 0.16, 2.3), Weights(0.33, 0.3, 1.0)
+# By whether the poses are alike. A shared room raises the cosine most then; else the control must do more of the work.
+WEIGHTS = {True: Weights(0.53, 0.16, 2.3), False: Weights(0.33, 0.3, 1.0)}
+# Every genuine pair has a cosine, so that can be taken off only where the references' was. These suit raw references.
+CONTROL_ALONE = {True: Weights(0.0, 0.9, 1.5, 2.0), False: Weights(0.0, 0.55, 1.0, 2.0)}
 
 
 class Shared(NamedTuple):
@@ -84,49 +84,26 @@ class Control:
         squares = np.bincount(owners, mean[0] * self._in_plain_metric(mean[0]))
         return np.asarray(mean / np.sqrt(np.maximum(squares, 1e-12))[owners])
 
-    def measure(self, galleries: Floats, probes: Floats, like_poses: bool) -> Shared:
+    def measure(self, galleries: Floats, probes: Floats, weights: Weights) -> Shared:
         """What pairs of signatures (..., 2, k) share. One probe may stand against many galleries."""
         form, is_tone = self.system.joined.form.weighted(self.system.weights), self._is_tone
         (a, flipped_a), (b, flipped_b) = np.moveaxis(galleries, -2, 0), np.moveaxis(probes, -2, 0)
 
-        def upside_down(weights: Floats) -> Floats:
-            return np.asarray(np.vecdot(a, weights * flipped_b) + np.vecdot(flipped_a, weights * b)) / 2
+        def upside_down(factors: Floats) -> Floats:
+            return np.asarray(np.vecdot(a, factors * flipped_b) + np.vecdot(flipped_a, factors * b)) / 2
 
         cross = np.vecdot(a, -form.cross * b)
         own = np.einsum("...k,...k,k->...", a, a, form.own) + b**2 @ form.own
         tone, texture = upside_down(-form.cross * is_tone), upside_down(-form.cross * ~is_tone)
         cosine = np.vecdot(a, self._in_plain_metric(b)) / len(self.system.parts)
-        weights = _AT_LIKE_POSES if like_poses else _AT_UNLIKE_POSES
         return Shared(
             score=cross + own / 2 + form.constant.sum() + self.system.bias,
             cross=cross,
             upside_down=tone + texture,
-            conditions=weights.cosine * self._cosine_scale * cosine,
+            conditions=weights.cosine * float(-form.cross @ (1 + self.system.joined.ratios)) * cosine,
             tone=weights.tone * np.maximum(tone - _TONE_NOISE, 0),
-            texture=_TEXTURE_WEIGHT * np.maximum(texture - weights.texture_noise, 0),
+            texture=weights.texture * np.maximum(texture - weights.texture_noise, 0),
         )
-
-    def usual_share_kept(self, like_poses: bool) -> float:
-        """The share of an ordinary genuine pair's lead over strangers that the discount leaves, in theory."""
-        weights = _AT_LIKE_POSES if like_poses else _AT_UNLIKE_POSES
-        return 1 - weights.cosine * self._cosine_scale / self._lead_per_cosine
-
-    @cached_property
-    def _cosine_scale(self) -> float:
-        """An average face's cross term with itself, unless that would cost genuine pairs too much of their lead."""
-        own_cross_term = float(self._cross_weights @ (1 + self.system.joined.ratios))
-        return min(own_cross_term, _MOST_OF_THE_LEAD * self._lead_per_cosine)
-
-    @cached_property
-    def _lead_per_cosine(self) -> float:
-        """The cross term over the cosine, as the model expects them of two photos of one person."""
-        ratios = self.system.joined.ratios
-        cosine = np.concatenate([np.diag(metric) for metric in self._plain_metrics]) @ ratios / len(self.system.parts)
-        return max(float(self._cross_weights @ ratios / max(cosine, 1e-12)), 1e-12)
-
-    @cached_property
-    def _cross_weights(self) -> Floats:
-        return -self.system.joined.form.cross * self.system.weights
 
     @cached_property
     def _is_tone(self) -> Bools:

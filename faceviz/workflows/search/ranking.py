@@ -11,6 +11,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.reference import LIKE_POSES_WITHIN, VERDICT_ERROR_RATE
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, judge
+from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS
 from faceviz.engine.joint_bayes.system import KEY
 from faceviz.engine.methods import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
@@ -135,9 +136,10 @@ class Search:
             )
         if (control := model.control) and control.system.key == key:
             # One answer for the whole gallery, so that its photos are on one scale.
-            is_like = abs(np.median(records["estimate"]) - probes[0].face.yaw) <= LIKE_POSES_WITHIN
+            is_like = bool(abs(np.median(records["estimate"]) - probes[0].face.yaw) <= LIKE_POSES_WITHIN)
+            weights = (WEIGHTS if any(band.adjusted for band in model.bands) else CONTROL_ALONE)[is_like]
             signatures = (probe.signature for probe in probes if probe.signature is not None)
-            adjusted = np.array([control.measure(records[SIGNATURE], each, is_like).adjusted for each in signatures])
+            adjusted = np.array([control.measure(records[SIGNATURE], each, weights).adjusted for each in signatures])
         found = {
             name: Ranking(self.gallery, probes, name, np.array([scores[name] for scores in by_face]), adjusted)
             for name in by_face[0]

@@ -12,7 +12,7 @@ from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import ADJUSTED, OWN_KIND, Band
 from faceviz.engine.evaluation.reference_trials import have_like_poses, reference_bands
 from faceviz.engine.faces.face import Face
-from faceviz.engine.joint_bayes.control import Control
+from faceviz.engine.joint_bayes.control import WEIGHTS, Control
 from faceviz.engine.joint_bayes.discriminability import measure_discriminability
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.methods import METHODS
@@ -81,12 +81,14 @@ def measure_references(
     if control := model.control:
         photos = np.union1d(pairs.gallery, pairs.probe)
         signatures = signatures_of(control, faces, photos, lambda part: on_fraction(0.7 + 0.3 * part))
+    # Rendered heads all come from one room, and an allowance for others would only cost them true matches.
+    if control and signatures is not None and not model.for_rendered_heads:
         scores[control.system.key + ADJUSTED] = adjusted = np.empty(len(trials))
         is_like = have_like_poses(table, pairs)
         for like_poses in (True, False):
             for block in np.array_split(trials[is_like == like_poses], len(trials) // _PAIRS_AT_ONCE + 1):
                 sides = signatures[pairs.gallery[block]], signatures[pairs.probe[block]]
-                adjusted[block] = control.measure(*sides, like_poses).adjusted
+                adjusted[block] = control.measure(*sides, WEIGHTS[like_poses]).adjusted
     return References(reference_bands(table, pairs, scores, kinds, fewest_of_a_kind), scores, signatures)
 
 

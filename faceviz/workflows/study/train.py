@@ -104,7 +104,7 @@ def usable_items(faces: FaceSet, fewest_people: int = 2) -> Sequence[Item]:
 
 def usual_flaws(items: Sequence[Item]) -> frozenset[str]:
     """The flaws that most of the photos have."""
-    counts = Counter(flaw for item in items for flaw in item.quality.flaws)
+    counts = Counter(flaw for item in items for flaw in (*item.quality.flaws, *["drawn"] * item.rendered))
     return frozenset(flaw for flaw, count in counts.items() if 2 * count > len(items))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 # What Details adds: the fourth map, and the panel under the maps.
 FOURTH_MAPS = {"averaging": "Averaging", "share": "Share", "truth": "Visibility"}
-TOPICS = {"steps": "GM → AM → WIAM", "patch": "One patch", "scatter": "All patches", "verdict": "The verdict"}
+TOPICS = {"steps": "GM → AM → WIAM", "patch": "One patch", "scatter": "All patches", "verdict": "Verdict"}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The evidence behind the verdict: what is left of the score once all that strangers share is taken off."""
 
+import math
 from dataclasses import replace
 
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore
@@ -14,6 +15,14 @@ from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.boxes import beside
 from faceviz.gui.widgets.term_list import TermList
 from faceviz.workflows import wording
+
+
+class _AdjustedScore(MethodScore):
+    """Only `same` is judged on this scale, so its strip has no other zone."""
+
+    @property
+    def different_below(self) -> float:
+        return -math.inf
 
 
 class VerdictPanel(ComparePanel):
@@ -35,12 +44,11 @@ class VerdictPanel(ComparePanel):
         judgement = comparison.judgement if comparison else Judgement()
         for part in (self.steps, self.waterfall):
             part.setVisible(judgement.shared is not None)
-        if judgement.shared is None:
+        if judgement.shared is None or judgement.controlled is None:
             return
         key, most = judgement.controlled_key, 0.0 if judgement.is_barred else None
-        # Only `same` is judged on this scale, so the strip has no other zone.
-        reference = judgement.adjusted_reference
-        adjusted = MethodScore(float(judgement.shared.adjusted), reference, most_log10_lr=most)
+        reference = judgement.controlled.adjusted
+        adjusted = _AdjustedScore(float(judgement.shared.adjusted), reference, most_log10_lr=most)
         steps = joint_terms.discount_waterfall(judgement.shared)
         chart = joint_terms.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
         self.steps.show_steps(steps)
