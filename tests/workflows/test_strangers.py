@@ -94,6 +94,17 @@ def test_grainy_strangers_do_not_outrank_the_person_and_are_listed(cfp, tmp_path
     assert sum(by_score) >= 4 and sum(by_order) <= 1
 
 
+def test_blurred_photos_do_not_lead_for_a_sharp_probe_whose_person_is_absent(cfp, tmp_path):
+    spoiled(cfp[:6:2], KNOWN_FLAWS["Blur"], gallery := tmp_path / "gallery")
+    for shot in cfp[6:18:2]:
+        Image.open(shot.path).save(gallery / f"{shot.person}.png")
+    with pytest.warns(UserWarning) as told:
+        firsts = [faceviz.search(gallery, shot.path, top=1)[0] for shot in cfp[18::2]]
+    assert any("3 poor photos, blurred" in str(each.message) for each in told)
+    assert all(match.adjusted_score <= match.score for match in firsts)
+    assert np.mean([" " in match.person for match in firsts]) <= 1 / 3
+
+
 def test_each_flaw_is_named_and_lowers_the_quality(cfp, tmp_path, faceviz_command):
     flaws = {"grainy": "Grain", "smeared": "Smear", "overexposed": "Overexposure", "filtered": "Pencil sketch"}
     flaws = {word: KNOWN_FLAWS[name] for word, name in flaws.items()} | {"blurred": KNOWN_FLAWS["Blur"]}

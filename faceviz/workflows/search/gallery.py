@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.arrays import Ints
+from faceviz.engine.arrays import Bools, Ints
 from faceviz.engine.evaluation.verdict import Side
 from faceviz.engine.faces.quality import FLAWED_ABOVE
 from faceviz.engine.methods import METHODS
@@ -57,6 +57,10 @@ class Gallery:
     @property
     def head_count(self) -> int:
         return int(self.people.max()) + 1
+
+    @cached_property
+    def is_poor(self) -> Bools:
+        return _are_poor(self.records)
 
     def side(self, photo: int) -> Side:
         record = self.records[photo]
@@ -116,7 +120,7 @@ def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Galle
     warnings = []
     if crowded := [entries[place].name for place in np.flatnonzero(records["faces"] > 1)]:
         warnings.append(f"The largest of several faces was used in {len(crowded)} of the photos, such as {crowded[0]}.")
-    poor = np.flatnonzero(records["severities"].max(axis=1) > FLAWED_ABOVE)
+    poor = np.flatnonzero(_are_poor(records))
     warnings += poor_photos((entries[place].name, stored_quality(records[place])) for place in poor)
     if model_name == "photos" and data.trains_built_in:
         warnings.append("The built-in model was trained on people of this set, which flatters it.")
@@ -176,3 +180,7 @@ def record_of(subject: Subject, model: Model) -> np.ndarray:
     for key, template in templates.items():
         record[key] = template
     return record
+
+
+def _are_poor(records: np.ndarray) -> Bools:
+    return np.asarray(records["severities"].max(axis=1) > FLAWED_ABOVE)

@@ -28,6 +28,8 @@ from faceviz.workflows.wording import percent
 _MOST_JUDGED = 100
 # From this many people on, a gallery's middle score is a stranger's.
 _FEWEST_FOR_A_CROWD = 8
+# A poor photo scores near zero with everyone, and would lead whenever the probe's person is absent.
+_POOR_PHOTO_HANDICAP = 1.0
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,12 @@ class Ranking:
     def matches(self, count: int, first: int = 0) -> list[Match]:
         return [self._match(photo) for photo in self.best_photos[first : first + count].tolist()]
 
-    @property
+    @cached_property
     def _merits(self) -> Floats:
-        return self.scores if self.adjusted is None else self.adjusted
+        """What gives the order. Being taken unlike the probe earns a photo nothing."""
+        if self.adjusted is None:
+            return self.scores
+        return np.minimum(self.scores, self.adjusted) - _POOR_PHOTO_HANDICAP * self.gallery.is_poor
 
     def _match(self, photo: int) -> Match:
         entry = self.gallery.entries[photo]
@@ -107,11 +112,11 @@ class Ranking:
         pair = judgement.of(self.method, float(self.scores[face, photo]))
         judged = (judgement.controlled if self.method == judgement.controlled_key else None) or pair
         # In a gallery of look-alikes, or of one room, everyone scores higher than the reference's strangers do.
-        scores = self._merits if judgement.adjusted_reference else self.scores
+        scores = self.adjusted if judgement.adjusted_reference and self.adjusted is not None else self.scores
         is_crowd = self.gallery.head_count >= _FEWEST_FOR_A_CROWD
         rate = judged.false_accept_rate(float(np.median(scores[face])) if is_crowd else -math.inf)
         strangers = None if rate is None else rate * self.scores.size
-        adjusted = None if self.adjusted is None else float(self.adjusted[face, photo])
+        adjusted = None if self.adjusted is None else float(self._merits[face, photo])
         return Match(entry.person, str(entry.path), photo, face, pair, judgement, strangers, adjusted)
 
 
@@ -181,10 +186,7 @@ def answer(ranking: Ranking) -> tuple[str, str]:
     """What the search found, and what that rests on."""
     headline, grounds = _answer(ranking)
     is_group = len(ranking.probes) > 1 and ranking.only_face is None
-    return (
-        headline,
-        f"All {len(ranking.probes)} faces of the probe were searched for. " * is_group + grounds,
-    )
+    return headline, f"The probe's {len(ranking.probes)} faces were all searched for. " * is_group + grounds
 
 
 def _answer(ranking: Ranking) -> tuple[str, str]:
