@@ -5,7 +5,7 @@ ROOT = Path(__file__).parents[2]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
 CARDS = sorted(ROOT.glob("resources/models/*.md"))
-PAGES = [*MANUAL, *REFERENCE, *CARDS]
+PAGES = [*MANUAL, *REFERENCE, *CARDS, ROOT / "CHANGELOG.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 
 
