@@ -16,7 +16,9 @@ from faceviz.progress_bar import progress_bar
 from faceviz.storage import cache, models
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.library import BUILT_IN, model_destination
+from faceviz.storage.outputs import check_outputs
 from faceviz.storage.vector_models import load_vector_model
+from faceviz.workflows.study.settings import Study
 
 
 class Model:
@@ -26,6 +28,7 @@ class Model:
     """
 
     changes: tuple[str, ...] = ()
+    _made_from = Study()  # Saving must not replace its data.
 
     def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
         path = models.model_path(name_or_path)
@@ -39,6 +42,7 @@ class Model:
         file = as_path(path, "path")
         if isinstance(path, str):
             file = model_destination(path)
+        check_outputs([file], self._made_from.inputs())
         write_arrays(file, models.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
         if self._source not in BUILT_IN:  # A study knows by that name which sets it has seen.
             self._source, self._digest = str(file.absolute()), cache.file_digest(file)

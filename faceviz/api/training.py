@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ def train(
             faces = prepare_faces(study, progress)
             done = train_model(faces, study.settings, path, progress)
         model = Model(path)
+    model._made_from = study
     warn_caller((*faces.warnings, *done.warnings), faces.skipped)
     return model
 
@@ -58,6 +60,6 @@ def calibrate(
         with working_with(jobs, None), progress_bar() as progress:
             done = calibrate_model(study, stored(model), path, progress)
         calibrated = Model(path)
-    calibrated.changes = tuple(done.sentences())
+    calibrated.changes, calibrated._made_from = tuple(done.sentences()), replace(study, model=stored(model))
     warn_caller(done.warnings, done.faces.skipped)
     return calibrated

@@ -21,7 +21,9 @@ from faceviz.cli.terminal import (
 )
 
 if TYPE_CHECKING:
+    from faceviz.storage.outputs import FileSet
     from faceviz.workflows.checks.findings import Finding
+    from faceviz.workflows.study.settings import Study
 
 _WIDTH = 110
 
@@ -110,8 +112,12 @@ def _run(
     turned_only: bool = False,
 ) -> None:
     from faceviz.pools.tasks import working_with
+    from faceviz.storage.outputs import FileSet, check_outputs
     from faceviz.workflows.checks.sample import draw_sample
+    from faceviz.workflows.study.settings import Study
 
+    files = FileSet("check", report, (f"{name}.json", f"{name}.pdf", f"{name}.png")) if report else None
+    check_outputs([files], (study := Study(dataset, model=model)).inputs())
     with working_with(jobs, None), progress_bar() as progress:
         sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)
         finding = check(sample, progress)
@@ -126,13 +132,12 @@ def _run(
         "warnings": sample.warnings,
         "skipped": [each._asdict() for each in sample.skipped],
     }
-    # Printed first, so that a report folder that cannot be written does not cost the run.
     if as_json:
         print_json(result)
     else:
         _print(sample.protocol, finding)
-    if report:
-        _write_report(report / name, result, finding, [sample.model_file, *filter(None, [dataset])])
+    if files:
+        _write_report(files, study, result, finding)
 
 
 def _print(protocol: str, finding: "Finding[Any]") -> None:
@@ -142,15 +147,18 @@ def _print(protocol: str, finding: "Finding[Any]") -> None:
     print_table(finding.table)
 
 
-def _write_report(stem: Path, result: dict[str, Any], finding: "Finding[Any]", inputs: list[Path]) -> None:
+def _write_report(files: "FileSet", study: "Study", result: dict[str, Any], finding: "Finding[Any]") -> None:
     from faceviz.figures.check_figures import write_check_figure
     from faceviz.storage.json_files import write_json
-    from faceviz.workflows.exports import refuse_to_overwrite
+    from faceviz.storage.outputs import writing
+    from faceviz.storage.relative_paths import folder_remover
 
-    record, *figures = paths = [stem.with_suffix(suffix) for suffix in (".json", ".pdf", ".png")]
-    for path in paths:
-        refuse_to_overwrite(path, inputs)
-    write_json(record, "faceviz-check", 1, result)
-    for path in figures:
-        write_check_figure(path, stem.name, finding.rows)
+    record, *figures = paths = [files.folder / name for name in files.names]
+    shorten = folder_remover([study.source, study.model], [each["path"] for each in result["skipped"]])
+    skipped = [{key: shorten(text) for key, text in each.items()} for each in result["skipped"]]
+    words = {"protocol": shorten(result["protocol"]), "warnings": [*map(shorten, result["warnings"])]}
+    with writing([files], study.inputs()):
+        write_json(record, "faceviz-check", 1, result | words | {"skipped": skipped})
+        for path in figures:
+            write_check_figure(path, record.stem, finding.rows)
     tell(f"Wrote {', '.join(map(str, paths))}")

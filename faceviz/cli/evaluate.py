@@ -9,6 +9,7 @@ import typer
 
 from faceviz.cli import study
 from faceviz.cli.reporting import show_evaluation
+from faceviz.cli.runs import Order
 from faceviz.cli.terminal import ColumnOption, JsonFlag, LabelColumnOption
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
@@ -45,15 +46,13 @@ def pairs(
     scheduler: study.Scheduler = None,
 ) -> None:
     """Train and test Joint Bayesian in folds that share no person."""
-    from faceviz.workflows.exports import refuse_to_overwrite
     from faceviz.workflows.study.settings import Settings, Study
 
-    if report:
-        refuse_to_overwrite(report / "results.csv", filter(None, (dataset, labels, pair_list)))
     settings = Settings(protocol="pairs", experiment=experiment.value, seed=seed)
     chosen = Study(dataset, companion=labels, settings=settings, pair_list=pair_list)
     chosen = replace(chosen, columns=tuple(column or ()), label_column=label_column)
-    show_evaluation(study.run(chosen, jobs, scheduler), as_json, report, with_faces)
+    order = Order.checked([chosen], report, with_faces)
+    order.write([show_evaluation(study.run(chosen, jobs, scheduler), as_json)])
 
 
 @app.command()
@@ -88,4 +87,5 @@ def scores(
         columns=tuple(column or ()),
         label_column=label_column,
     )
-    show_evaluation(study.run(chosen, None, None), as_json, report)
+    order = Order.checked([chosen], report)
+    order.write([show_evaluation(study.run(chosen, None, None), as_json)])

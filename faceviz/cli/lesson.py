@@ -73,12 +73,12 @@ def copy(
 ) -> None:
     """Write a lesson and its photos to one file, to hand out or as the start of your own."""
     from faceviz.learn.library import load_lesson
-    from faceviz.storage.atomic import require_writable
     from faceviz.storage.lesson_files import joined, write_whole
+    from faceviz.storage.outputs import check_outputs
 
     lesson = load_lesson(name)
-    require_writable(output)
-    if output.exists():
+    check_outputs([output], [Path(lesson.name)])
+    if output.is_file():
         raise InputError(f"{output}: exists. Give a new name.")
     write_whole(output, joined(lesson.text, lesson.files))
 

@@ -41,13 +41,15 @@ def compare(
     figure: Annotated[Path | None, typer.Option(metavar="OUT.pdf|svg|png", help="Write the figure.")] = None,
 ) -> None:
     """Score two photos by every method, and say what the scores mean."""
+    from faceviz.storage.models import files_in_use
+    from faceviz.storage.outputs import check_outputs, writing
     from faceviz.storage.photos import read_photo
     from faceviz.workflows.compare import compare_photos
     from faceviz.workflows.comparison import comparison_as_json
-    from faceviz.workflows.exports import write_patch_table
+    from faceviz.workflows.patch_table import write_patch_table
 
-    for output in filter(None, (patches, figure)):
-        _protect_inputs(output, model, gallery, probe, oracle, *(also_gallery or ()))
+    inputs = [gallery, probe, oracle, *(also_gallery or ()), *files_in_use(model)]
+    check_outputs([patches, figure], inputs)
     comparison = compare_photos(
         read_photo(gallery),
         read_photo(probe),
@@ -59,12 +61,13 @@ def compare(
         oracle=read_photo(oracle) if oracle else None,
         also_gallery=[read_photo(path) for path in also_gallery or ()],
     )
-    if figure:
-        from faceviz.figures.comparison_figure import save_comparison_figure
+    with writing([patches, figure], inputs):
+        if figure:
+            from faceviz.figures.comparison_figure import save_comparison_figure
 
-        save_comparison_figure(figure, comparison)
-    if patches:
-        write_patch_table(patches, comparison)
+            save_comparison_figure(figure, comparison)
+        if patches:
+            write_patch_table(patches, comparison)
     tell_warnings(comparison.warnings)
     if as_json:
         print_json(comparison_as_json(comparison))
@@ -116,19 +119,11 @@ def score(
     """Score a list of pairs. A pair that fails keeps its row, with the reason."""
     from faceviz.workflows.score_pairs import score_pairs
 
-    _protect_inputs(output, model)
     with progress_bar() as progress:
         tally = score_pairs(pairs, output, model, progress)
     for error in list(dict.fromkeys(tally.errors))[:_ERRORS_SHOWN]:
         tell(error)
     tell(f"{output}: {tally.scored} scored ({tally.warned} with warnings), {len(tally.errors)} failed.")
-
-
-def _protect_inputs(output: Path, model: str | None, *photos: Path | None) -> None:
-    from faceviz.storage.models import model_path
-    from faceviz.workflows.exports import refuse_to_overwrite
-
-    refuse_to_overwrite(output, filter(None, (*photos, model_path(model) if model else None)))
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -1,20 +1,17 @@
-"""Showing an evaluation in the terminal, and writing its report."""
+"""Showing an evaluation in the terminal."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faceviz.cli.own_rules import print_differences
 from faceviz.cli.systems import print_scores, scores_json
-from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, tell_skipped, tell_warnings
+from faceviz.cli.terminal import print_json, print_table, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.results import Evaluation
     from faceviz.workflows.study.summary import Summary
 
 
-def show_evaluation(
-    evaluation: "Evaluation", as_json: bool, report: Path | None, with_faces: bool = False
-) -> "Summary":
+def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluation, Summary]":
     from faceviz.workflows.study.summary import summarise
 
     with progress_bar() as progress:
@@ -22,7 +19,6 @@ def show_evaluation(
     tell_warnings(evaluation.warnings)
     tell_skipped(evaluation.faces.skipped if evaluation.faces else ())
 
-    # Printed first, so that a report folder that cannot be written does not cost the run.
     is_scores = evaluation.study.is_scores
     understood = evaluation.faces.data.understood if evaluation.faces else evaluation.protocol
     if as_json:
@@ -38,13 +34,7 @@ def show_evaluation(
             _print_groups(summary)
         print_differences(evaluation, summary)
         print("", *summary.notes, sep="\n")
-    if report:
-        from faceviz.figures.report import write_report
-
-        with progress_bar() as progress:
-            page = write_report(report, evaluation, summary, progress, with_faces)
-        tell(f"Wrote the report: {page}")
-    return summary
+    return evaluation, summary
 
 
 def rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:

@@ -1,5 +1,6 @@
-"""What `evaluate pose` does with several runs: a sweep of one setting, and a figure of any of them."""
+"""The evaluate commands' runs: a sweep of one setting, and the reports and the figure of one run or several."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,24 +21,21 @@ Results: TypeAlias = Sequence[tuple["Evaluation", "Summary"]]
 
 
 def run_sweep(
-    study: "Study", sweep: str, rules: "Sequence[OwnRule]", jobs: int | None, scheduler: str | None
+    studies: "Sequence[Study]", rules: "Sequence[OwnRule]", jobs: int | None, scheduler: str | None
 ) -> Results:
     from faceviz.pools.tasks import working_with
     from faceviz.workflows.study.evaluate import evaluate
     from faceviz.workflows.study.own_rules import with_own_rules
     from faceviz.workflows.study.prepare import prepare_faces
-    from faceviz.workflows.study.runs import swept
     from faceviz.workflows.study.summary import summarise
 
-    setting, _, values = sweep.partition("=")
-    studies = swept(study, setting, values)
     with working_with(jobs, scheduler), progress_bar() as progress:
-        faces = prepare_faces(study, progress)
+        faces = prepare_faces(studies[0], progress)
         evaluations = [with_own_rules(evaluate(each, faces, progress), rules, progress) for each in studies]
         return [(each, summarise(each, progress)) for each in evaluations]
 
 
-def show_sweep(results: Results, as_json: bool, report: Path | None, with_faces: bool) -> None:
+def show_sweep(results: Results, as_json: bool) -> None:
     """Each run is set against the first, method by method."""
     from faceviz.figures.report_tables import percent, yaw_name
     from faceviz.workflows.study.runs import titles
@@ -71,13 +69,57 @@ def show_sweep(results: Results, as_json: bool, report: Path | None, with_faces:
         )
         print_table([["Method", "Yaw", *names], *lines])
         print("\n--json adds the intervals, and each run's paired difference from the first.")
-    if report:
-        from faceviz.figures.report import write_report
 
-        with progress_bar() as progress:
-            for name, each in zip(names, results, strict=True):
-                write_report(report / name.replace(" ", "_"), *each, progress, with_faces)
-        tell(f"Wrote a report for each run in {report}")
+
+@dataclass(frozen=True)
+class Order:
+    """The files that a command is to write. `reports` has a folder for each run, if any."""
+
+    reports: Sequence[Path]
+    with_faces: bool
+    figure: "FigureOrder | None"
+
+    @classmethod
+    def checked(
+        cls,
+        studies: "Sequence[Study]",
+        report: Path | None,
+        with_faces: bool = False,
+        figure: "FigureOrder | None" = None,
+        rules: Sequence[str] = (),
+        recipe: Path | None = None,
+    ) -> "Order":
+        """What would be lost, or cannot be written, is refused now. `rules` are the options that name them."""
+        if not (report or figure):
+            return cls((), with_faces, None)
+
+        from faceviz.figures.paper_figure import figure_files
+        from faceviz.figures.report import report_files
+        from faceviz.storage.outputs import check_outputs
+        from faceviz.workflows.study.runs import Run, titles
+
+        names = [name.replace(" ", "_") for name in titles([*map(Run, studies)])] if studies[1:] else [""]
+        reports = [report / name for name in names] if report else []
+        files, _, functions = zip(*(rule.rpartition(":") for rule in rules), strict=True) if rules else ((), (), ())
+        outputs = [report_files(folder, studies[0], functions) for folder in reports]
+        inputs = itertools.chain([recipe], map(Path, files), studies[0].inputs())
+        check_outputs([*outputs, *(figure_files(figure.path) if figure else ())], inputs)
+        return cls(reports, with_faces, figure)
+
+    def write(self, results: Results) -> None:
+        """All land together, or none does."""
+        from faceviz.storage.atomic import replacing_together
+
+        told = []
+        with replacing_together(), progress_bar() as progress:
+            if self.figure:
+                told.append(self.figure.write(results))
+            for folder, each in zip(self.reports, results, strict=False):
+                from faceviz.figures.report import write_report
+
+                told.append(f"Wrote the report: {write_report(folder, *each, progress, self.with_faces)}")
+        for line in told:
+            tell(line)
 
 
 @dataclass(frozen=True)
@@ -97,7 +139,7 @@ class FigureOrder:
             raise InputError(f"--width {width}: is not known. Choose from {', '.join(WIDTHS)}.")
         return cls(path, width.lower(), tuple((methods or "").replace(",", " ").split()))
 
-    def write(self, results: Results) -> None:
+    def write(self, results: Results) -> str:
         from faceviz.figures.paper_figure import PaperFigure, numbers_path
         from faceviz.workflows.study.overlay import overlaid
         from faceviz.workflows.study.runs import differing, method_changed_by
@@ -108,7 +150,7 @@ class FigureOrder:
         changed = [method_changed_by(setting) for setting in differing(_runs(results))]
         default = [key for key in changed if key in known] or known
         PaperFigure(*overlaid(_runs(results), self.methods or default), width=self.width).write(self.path)
-        tell(f"Wrote {self.path} and {numbers_path(self.path).name}")
+        return f"Wrote {self.path} and {numbers_path(self.path).name}"
 
 
 def _runs(results: Results) -> "list[Run]":

@@ -9,7 +9,7 @@ import typer
 
 from faceviz.cli.own_rules import RuleOption, load_rules, scored_by
 from faceviz.cli.reporting import show_evaluation
-from faceviz.cli.runs import FigureOrder, run_sweep, show_sweep
+from faceviz.cli.runs import FigureOrder, Order, run_sweep, show_sweep
 from faceviz.cli.terminal import (
     ColumnOption,
     JsonFlag,
@@ -87,6 +87,7 @@ def train(
     """Train world models and Joint Bayesian on your own faces."""
     from faceviz.pools.tasks import working_with
     from faceviz.storage.library import model_destination
+    from faceviz.storage.outputs import check_outputs
     from faceviz.workflows.study.prepare import prepare_faces
     from faceviz.workflows.study.settings import Study
     from faceviz.workflows.study.train import train_model
@@ -94,6 +95,7 @@ def train(
     path = model_destination(output)
     study = Study(dataset, companion=labels, settings=_settings(context))
     study = replace(study, columns=tuple(column or ()), label_column=label_column)
+    check_outputs([path], study.inputs())
     with working_with(jobs, scheduler), progress_bar() as progress:
         faces = prepare_faces(study, progress)
         tell(faces.data.understood)
@@ -181,23 +183,25 @@ def pose(
     fisher: Fisher = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
+    from faceviz.workflows.study.runs import swept
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=_settings(context))
     study = replace(study, columns=tuple(column or ()), label_column=label_column)
-    rules, order = load_rules(rule or []), figure and FigureOrder.checked(figure, width, methods)
+    setting, _, values = (sweep or "").partition("=")
+    studies = swept(study, setting, values) if sweep else [study]
+    drawn = FigureOrder.checked(figure, width, methods) if figure else None
+    order, rules = Order.checked(studies, report, with_faces, drawn, rule or ()), load_rules(rule or ())
     if sweep:
-        runs = run_sweep(study, sweep, rules, jobs, scheduler)
-        show_sweep(runs, as_json, report, with_faces)
+        show_sweep(results := run_sweep(studies, rules, jobs, scheduler), as_json)
     else:
-        evaluation = scored_by(rules, run(study, jobs, scheduler), jobs, scheduler)
-        runs = [(evaluation, show_evaluation(evaluation, as_json, report, with_faces))]
-    if order:
-        order.write(runs)
+        results = [show_evaluation(scored_by(rules, run(study, jobs, scheduler), jobs, scheduler), as_json)]
+    order.write(results)
 
 
 def recipe(
     file: Annotated[Path, typer.Argument(metavar="RECIPE.json", help="From a report's folder.")],
+    rule: RuleOption = None,
     as_json: JsonFlag = False,
     report: Report = None,
     with_faces: WithFaces = False,
@@ -208,9 +212,10 @@ def recipe(
     from faceviz.workflows.study.recipes import departures, read_recipe
 
     made = read_recipe(file)
-    evaluation = run(made.study, jobs, scheduler, made.corrections)
+    order = Order.checked([made.study], report, with_faces, rules=rule or (), recipe=file)
+    evaluation = scored_by(load_rules(rule or ()), run(made.study, jobs, scheduler, made.corrections), jobs, scheduler)
     evaluation = replace(evaluation, warnings=(*evaluation.warnings, *departures(made, evaluation)))
-    show_evaluation(evaluation, as_json, report, with_faces)
+    order.write([show_evaluation(evaluation, as_json)])
 
 
 def run(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from faceviz.errors import InputError
 from faceviz.figures.report_tables import method_names
+from faceviz.storage.outputs import FileSet, Output, writing
 from faceviz.storage.tables import write_table
 
 if TYPE_CHECKING:
@@ -74,14 +75,10 @@ class PaperFigure:
 
     def write(self, path: Path) -> None:
         from faceviz.figures.saving import save_figure
-        from faceviz.workflows.exports import refuse_to_overwrite
 
-        numbers, study = numbers_path(path), self.evaluation.study
-        photos = [item.entry.path for item in self.evaluation.faces.items] if self.evaluation.faces else []
-        for output in (path, numbers):
-            refuse_to_overwrite(output, filter(None, (*study.score_files, study.pair_list, *photos)))
-        save_figure(path, self.drawn())
-        write_table(numbers, ["series", "yaw", *_COLUMNS[self.kind]], list(self._numbers()))
+        with writing(figure_files(path), self.evaluation.study.inputs()):
+            save_figure(path, self.drawn())
+            write_table(numbers_path(path), ["series", "yaw", *_COLUMNS[self.kind]], list(self._numbers()))
 
     def _numbers(self) -> Iterator[list[object]]:
         for row in self.rows:
@@ -92,6 +89,10 @@ class PaperFigure:
                 yield from ([*lead, *point] for point in enumerate(row.cmc.rates.tolist(), 1))
             elif row.roc:
                 yield from ([*lead, *point] for point in zip(*(each.tolist() for each in row.roc.curve()), strict=True))
+
+
+def figure_files(figure: Path) -> list[Output]:
+    return [figure, FileSet("figure", figure.parent, (numbers_path(figure).name,))]
 
 
 def numbers_path(figure: Path) -> Path:

@@ -202,7 +202,7 @@ def _recipe(recipe: StudyRecipe) -> Iterator[str]:
         "Digests": recipe.digests,
     }
     yield "<h2>Make it again</h2><p><code>faceviz evaluate recipe recipe.json --report DIR</code></p>"
-    yield from (f'<p class="warning">{escape(sentence)}</p>' for sentence in not_rerun(recipe))
+    yield from (f'<p class="warning">{escape(sentence)}</p>' for sentence in not_rerun(recipe.rules_not_rerun))
     for heading, values in facts.items():
         said = (
             f"{name} {'+'.join(map(str, v)) or 'none' if isinstance(v, tuple) else v}" for name, v in values.items()

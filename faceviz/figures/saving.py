@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from faceviz.errors import InputError
 from faceviz.figures.theme import LIGHT
-from faceviz.storage.atomic import replacing
+from faceviz.storage.atomic import write_bytes
 
 _STYLE = {
     "font.size": 8,
@@ -63,8 +63,7 @@ def save_figure(path: Path, figure: Figure) -> None:
     file = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
     with _print_style():
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
-    with replacing(path) as temporary:
-        temporary.write_bytes(file.getvalue())
+    write_bytes(path, file.getvalue())
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import itertools
 import signal
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,9 +19,9 @@ from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.storage.atomic import replacing
 from faceviz.storage.finders import load_finder
+from faceviz.storage.outputs import check_outputs
 from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.exports import refuse_to_overwrite
-from faceviz.workflows.workspace import load_workspace
+from faceviz.workflows.workspace import files_of_workspace, load_workspace
 
 if TYPE_CHECKING:
     from faceviz.learn.lesson import Lesson
@@ -48,7 +49,8 @@ def run(
     if photos:
         load_finder()
     if screenshot:
-        refuse_to_overwrite(screenshot, [*paths, *(link.path for link in (workspace.links if workspace else ()))])
+        linked = files_of_workspace(workspace) if workspace else ()
+        check_outputs([screenshot], itertools.chain(paths, [Path(lesson.name)] if lesson else [], linked))
         if screenshot.suffix.lower() != ".png":
             raise InputError(f"{screenshot}: a screenshot's name must end in .png. Change its ending.")
 

@@ -13,6 +13,7 @@ from faceviz.progress import Progress
 from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.data_sets.cells import plain_name
 from faceviz.storage.library import library_path
+from faceviz.storage.outputs import check_outputs
 from faceviz.workflows.example_set import example_set
 from faceviz.workflows.study.grouping import columns_of
 from faceviz.workflows.study.results import Evaluation, FaceSet
@@ -154,14 +155,15 @@ class StudyController(QObject):
 
     def train(self, name: str) -> None:
         """Into the library, replacing a model of that name."""
-        faces, settings, path = self.faces, self.study.settings, library_path(name)
+        faces, study, path = self.faces, self.study, library_path(name)
         if faces is None:
             return
 
         def work(progress: Progress) -> "Training":
             from faceviz.workflows.study.train import train_model
 
-            return train_model(faces, settings, path, progress, on_curve=self._curve_grew.emit)
+            check_outputs([path], replace(study, model=None).inputs())
+            return train_model(faces, study.settings, path, progress, on_curve=self._curve_grew.emit)
 
         def take(training: "Training") -> None:
             self.training = name, training

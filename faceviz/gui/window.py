@@ -35,6 +35,7 @@ from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.workspace.actions import WorkspaceActions
 from faceviz.gui.workspace.controller import WorkspaceController
 from faceviz.storage.locations import resource
+from faceviz.workflows.workspace import files_of_workspace
 
 
 def _text_scale(theme: Theme, width: int, height: int) -> float:
@@ -67,7 +68,9 @@ class MainWindow(QMainWindow):
         self.commands = PairActions(
             self,
             self.controller,
-            Transfers(self.controller, self, self.footer.announce),
+            Transfers(
+                self.controller, self, self.footer.announce, lambda: files_of_workspace(self.workspace.snapshot())
+            ),
             lambda slot: self._pair_page.place_points(slot) if self._pair_page else None,
             lambda: self._pair_page.paste_target() if self._pair_page else "probe",
         )

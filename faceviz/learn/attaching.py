@@ -19,7 +19,7 @@ from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
 from faceviz.learn.mistakes import Mistake
 from faceviz.storage import cache
-from faceviz.storage.atomic import replacing
+from faceviz.storage.atomic import write_bytes
 from faceviz.storage.lesson_files import LARGEST_FILE, AttachedPhoto, Attachments
 from faceviz.storage.library import BUILT_IN
 from faceviz.storage.models import load_model, save_model
@@ -139,6 +139,5 @@ def _model_file(content: bytes) -> str:
     """Models are chosen by their file, so an attached one is unpacked into the cache."""
     path = cache.entry_path(np.frombuffer(content, np.uint8), suffix=".npz")
     if not path.is_file():
-        with replacing(path) as temporary:
-            temporary.write_bytes(content)
+        write_bytes(path, content)
     return str(path)

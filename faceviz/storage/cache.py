@@ -41,7 +41,17 @@ def entry_path(*depends_on: str | NDArray[Any], suffix: str = ".npy") -> Path:
         digest.update(f"{array.dtype}{array.shape}".encode())
         digest.update(array.view(np.uint8).data)
     name = digest.hexdigest()[:32]
-    return locations.cache_folder() / name[:2] / f"{name}{suffix}"
+    return private_folder() / name[:2] / f"{name}{suffix}"
+
+
+def private_folder() -> Path:
+    """The cache's folder, which holds crops of faces, and so is closed to other users."""
+    folder = locations.cache_folder()
+    with contextlib.suppress(OSError):  # A cache that cannot be written is done without.
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if (mode := folder.stat().st_mode) & 0o077 and os.name == "posix":
+            folder.chmod(mode & 0o700)
+    return folder
 
 
 def read_entry(path: Path) -> NDArray[Any] | None:

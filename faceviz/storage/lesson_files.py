@@ -14,7 +14,7 @@ from msgspec import Meta
 from faceviz.engine.faces.face import Face
 from faceviz.engine.schemas import MISSHAPEN, MOST_PIXELS_ACROSS, as_json, cause_of, checked, parse_json
 from faceviz.errors import InputError
-from faceviz.storage.atomic import replacing
+from faceviz.storage.atomic import write_bytes
 from faceviz.storage.text_files import read_start, read_text, text_blocks
 
 SUFFIX = ".lesson"
@@ -69,8 +69,7 @@ def write_whole(path: Path, whole: str) -> None:
     data = whole.encode(errors="replace")
     if len(data) > LARGEST_FILE:
         raise _too_large(path)
-    with replacing(path) as temporary:
-        temporary.write_bytes(data)
+    write_bytes(path, data)
 
 
 def split(whole: str, source: str) -> tuple[str, Attachments]:

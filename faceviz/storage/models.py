@@ -16,6 +16,7 @@ from faceviz.engine.model import Model
 from faceviz.engine.schemas import MISSHAPEN, Json, checked
 from faceviz.errors import InputError
 from faceviz.storage.array_files import read_arrays, write_arrays
+from faceviz.storage.finders import chosen_detector
 from faceviz.storage.json_files import damaged
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.locations import resource
@@ -53,6 +54,14 @@ def model_path(name_or_path: str | os.PathLike[str]) -> Path:
         known = ", ".join([*BUILT_IN, *library])
         raise InputError(f"{name}: there is no such model. Give a model file, or one of: {known}.")
     return library[name]
+
+
+def files_in_use(model: Model | str | os.PathLike[str] | None) -> list[Path | None]:
+    """The files that scoring with this choice of model may read, so that no output replaces one."""
+    try:
+        return [chosen_detector(), *map(model_path, [model] if isinstance(model, str | os.PathLike) else BUILT_IN)]
+    except InputError:  # Loading it will say so.
+        return []
 
 
 def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 from faceviz.storage.locations import resource
+from faceviz.storage.outputs import writing
 
 APP_ID = "faceviz.window"
 _LAUNCHER = "faceviz-window"
@@ -43,7 +44,10 @@ def shortcut_path(system: str = sys.platform) -> Path:
 
 def add_shortcut(launcher: Path, system: str = sys.platform) -> Path:
     path = shortcut_path(system)
-    {"win32": _write_link, "darwin": _write_bundle}.get(system, _write_desktop_entry)(path, launcher)
+    if path.exists():
+        _require_ours(path, system)
+    with writing([] if system == "darwin" else [path], [launcher]):
+        {"win32": _write_link, "darwin": _write_bundle}.get(system, _write_desktop_entry)(path, launcher)
     return path
 
 
@@ -53,8 +57,8 @@ def remove_shortcut(system: str = sys.platform) -> Path | None:
     if not os.path.lexists(path):
         return None
     try:
+        _require_ours(path, system)
         if system == "darwin":
-            _require_our_bundle(path)
             shutil.rmtree(path)
         else:
             path.unlink()
@@ -92,8 +96,6 @@ def _quoted(argument: str) -> str:
 
 
 def _write_bundle(path: Path, launcher: Path) -> None:
-    if path.exists():
-        _require_our_bundle(path)
     information = {
         "CFBundleName": "faceviz",
         "CFBundleIdentifier": APP_ID,
@@ -111,9 +113,10 @@ def _write_bundle(path: Path, launcher: Path) -> None:
     _write(contents / "MacOS" / "faceviz", os.fsencode(script), mode=0o755)
 
 
-def _require_our_bundle(path: Path) -> None:
-    information = path / "Contents" / "Info.plist"
-    if not (information.is_file() and APP_ID.encode() in information.read_bytes()):
+def _require_ours(path: Path, system: str) -> None:
+    file = path / "Contents" / "Info.plist" if system == "darwin" else path
+    mark = APP_ID.encode() if system == "darwin" else _ABOUT.encode("utf-16-le" if system == "win32" else "utf-8")
+    if not (file.is_file() and mark in file.read_bytes()):
         raise InputError(f"{path}: was not made by `faceviz shortcut`, so it is left alone. Move it away.")
 
 

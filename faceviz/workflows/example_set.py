@@ -7,7 +7,7 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.progress import Progress
-from faceviz.storage import locations
+from faceviz.storage import cache
 from faceviz.storage.photos import write_rendered
 
 EXAMPLE_PEOPLE = 24
@@ -34,7 +34,7 @@ def example_gallery(progress: Progress) -> Path:
 
 def _made_once(name: str, make: Callable[[Path], object]) -> Path:
     """The folder takes its name only when whole, so that a cancel leaves no half set to be opened."""
-    folder = locations.cache_folder() / "examples" / name
+    folder = cache.private_folder() / "examples" / name
     if len(list(folder.glob("*"))) < EXAMPLE_PEOPLE:
         draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
         try:

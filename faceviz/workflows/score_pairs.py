@@ -11,11 +11,12 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.finders import load_finder
+from faceviz.storage.models import files_in_use
+from faceviz.storage.outputs import check_outputs
 from faceviz.storage.photos import read_photo
 from faceviz.storage.tables import Row, read_table, resolve_path, write_table
 from faceviz.workflows.compare import ModelChoice, choose_model, compare_aligned
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 
 _SIDES = ("gallery", "probe")
@@ -43,7 +44,7 @@ class _Added(NamedTuple):
 def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
     table = read_table(pairs, _SIDES)
     cells = {row.cells[side] for row in table.rows for side in _SIDES}
-    refuse_to_overwrite(output, [pairs, *(resolve_path(pairs.parent, cell) for cell in cells)])
+    check_outputs([output], [pairs, *files_in_use(model), *(resolve_path(pairs.parent, cell) for cell in cells)])
     # A bad model or detector would fail every row, so it fails the command instead.
     choose_model(model, both_rendered=False)
     load_finder()
@@ -63,7 +64,6 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
         verdict, ratio = comparison.verdict, comparison.log10_lr
         return _Added(scores, verdict, None, warnings, comparison.deciding_method, ratio, withheld)
 
-    # Lazy, so that an output that cannot be written is refused before the work.
     def rows() -> Iterator[list[object]]:
         results: dict[int, _Added] = {}
         for number in _working_order(table.rows):

@@ -1,7 +1,7 @@
 """Between the live photos, models and study, and what a workspace keeps of them."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.library import BUILT_IN, library_models
 from faceviz.storage.models import model_path
+from faceviz.storage.outputs import writing
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, embed, keep_beside
 from faceviz.storage.workspaces.contents import (
@@ -36,10 +37,19 @@ def load_workspace(path: Path) -> Workspace:
     return read_workspace(path, Settings.from_json)
 
 
+def files_of_workspace(workspace: Workspace) -> Iterator[Path | None]:
+    """All that it links to, with the photos of its data sets, so that no output replaces one."""
+    from faceviz.storage.data_sets.reading import files_of
+
+    for link in workspace.links:
+        yield from files_of(link.path) if link.kind == "data set" else [link.path]
+
+
 def save_workspace(path: Path, workspace: Workspace) -> Workspace:
     """Returns it as it was written, with its models in files beside it."""
-    kept = workspace.relinked(lambda link: keep_beside(path, link) if link.kind == "model" else link)
-    write_workspace(path, kept)
+    with writing([path], files_of_workspace(workspace)):
+        kept = workspace.relinked(lambda link: keep_beside(path, link) if link.kind == "model" else link)
+        write_workspace(path, kept)
     return kept
 
 

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import SLOT_NAMES, Slot, Target
+from faceviz.gui.widgets.saving import ask_where_to_save, submit_export
+from faceviz.storage.outputs import Inputs, writing
 from faceviz.storage.photos import Photo, photo_from_array, read_photo
 
 Writer: TypeAlias = Callable[[Path], object]
@@ -28,9 +30,17 @@ def local_paths(data: QMimeData) -> list[Path]:
 
 
 class Transfers:
-    def __init__(self, controller: PairController, parent: QWidget, announce: Callable[[str], object]) -> None:
+    """`files_in_use` gives all that the window has open, which no export may replace."""
+
+    def __init__(
+        self,
+        controller: PairController,
+        parent: QWidget,
+        announce: Callable[[str], object],
+        files_in_use: Callable[[], Inputs],
+    ) -> None:
         self._controller, self._parent, self._announce = controller, parent, announce
-        self._folder = Path()
+        self._files_in_use, self._folder = files_in_use, Path()
 
     def open_photo(self, slot: Slot) -> None:
         if path := self._ask_to_open(f"Open {SLOT_NAMES[slot]}", _PHOTO_FILTER):
@@ -78,24 +88,19 @@ class Transfers:
 
     def export(self, title: str, stem: str, filters: dict[str, str], write: Writer) -> None:
         """Ask where to save. `filters` maps the dialog's choices to suffixes, and `write` runs on a worker thread."""
-        first_suffix = next(iter(filters.values()))
-        suggestion = str(self._folder / f"{stem}{first_suffix}")
-        name, chosen = QFileDialog.getSaveFileName(self._parent, title, suggestion, ";;".join(filters))
-        if not name:
+        suggestion = self._folder / f"{stem}{next(iter(filters.values()))}"
+        if not (path := ask_where_to_save(self._parent, title, suggestion, filters)):
             return
-        path = Path(name)
-        if not path.suffix:
-            path = path.with_suffix(filters.get(chosen, first_suffix))
-            if path.exists():  # The dialog asked about the bare name only.
-                self._controller.report(InputError(f"{path}: exists. Type its name in full to replace it."))
-                return
-        self._folder = path.parent
-        self._controller.jobs.submit(
-            f"export {path}",
-            lambda _: write(path),
-            lambda _: self._announce(f"Saved {path}"),
-            self._controller.report,
-        )
+        self._folder, inputs = path.parent, self._files_in_use()
+
+        def work(_progress: object) -> None:
+            with writing([path], inputs):
+                write(path)
+
+        def done(_: object) -> None:
+            self._announce(f"Saved {path}")
+
+        submit_export(self._parent, self._controller.jobs, f"export {path}", work, done, self._controller.report)
 
     def _take(self, target: Target, read: Callable[[], Photo]) -> None:
         if target == "strip":

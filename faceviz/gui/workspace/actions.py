@@ -13,6 +13,7 @@ from faceviz.errors import InputError
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
+from faceviz.gui.widgets.saving import ask_where_to_save
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
 from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace
@@ -141,16 +142,9 @@ class WorkspaceActions(QObject):
         return self._save_to(self._controller.path) if self._controller.path else self._save_as()
 
     def _save_as(self) -> bool:
-        suggestion = str(self._folder / f"{self._name}{SUFFIX}")
-        name, _ = QFileDialog.getSaveFileName(self._window, "Save the workspace", suggestion, _FILTER)
-        if not name:
-            return False
-        # With this ending it can never take the place of a photo or a data file.
-        path = Path(name if name.lower().endswith(SUFFIX) else name + SUFFIX)
-        if path != Path(name) and path.exists():  # The dialog asked about the bare name only.
-            self._controller.pair.report(InputError(f"{path}: exists. Type its name in full to replace it."))
-            return False
-        return self._save_to(path)
+        suggestion = self._folder / f"{self._name}{SUFFIX}"
+        path = ask_where_to_save(self._window, "Save the workspace", suggestion, {_FILTER: SUFFIX})
+        return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
         try:

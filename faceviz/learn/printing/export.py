@@ -1,7 +1,9 @@
 """A lesson's slides, worksheet and key, as PDFs."""
 
+import hashlib
 import html
 import io
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,22 +21,31 @@ from faceviz.learn import markup
 from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import answer_of
 from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, NumberTask, Step
+from faceviz.learn.library import built_in_files
 from faceviz.learn.placement import Box
 from faceviz.learn.printing import documents, drawing
 from faceviz.learn.printing.documents import Document, Printed
 from faceviz.learn.printing.fonts import Fonts, fonts_for
 from faceviz.learn.printing.spoilers import Spoilers
 from faceviz.progress import Progress
-from faceviz.storage.atomic import replacing, replacing_together, require_writable
+from faceviz.storage.atomic import write_bytes
+from faceviz.storage.outputs import FileSet, writing
+from faceviz.storage.relative_paths import stored_path
 
+_NAMES = ("slides.pdf", "worksheet.pdf", "key.pdf")
 _DOTS_PER_INCH, _PLAYED_STOPS = 240, 10
 
 
 def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: None) -> tuple[list[Path], list[str]]:
     """Write the three files, all or none. Returns their paths, and warnings."""
-    paths = [folder / f"{name}.pdf" for name in ("slides", "worksheet", "key")]
-    for path in paths:
-        require_writable(path)
+    # A digest, since the folder is handed out, and the lesson's path may name its teacher.
+    name = lesson.name if lesson.name in built_in_files() else stored_path(Path(lesson.name), folder / _NAMES[0])
+    files = FileSet("lesson", folder, _NAMES, subject=hashlib.sha256(os.fsencode(name)).hexdigest()[:16])
+    with writing([files], [Path(lesson.name)]):
+        return _write(lesson, [folder / name for name in _NAMES], progress)
+
+
+def _write(lesson: Lesson, paths: list[Path], progress: Progress) -> tuple[list[Path], list[str]]:
     pictures: list[list[tuple[Chart, Box]]] = []
     shown, asked = [], []
     for number, step in enumerate(lesson.steps, 1):
@@ -59,10 +70,8 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
         documents.key(lesson, [_solved(lesson, each) for each in shown if each.step.question], fonts),
     )
     drawn = _drawn(pictures, fonts, progress)
-    with replacing_together():
-        for path, document in zip(paths, made, strict=True):
-            with replacing(path) as temporary:
-                temporary.write_bytes(_with_pictures(document, drawn))
+    for path, document in zip(paths, made, strict=True):
+        write_bytes(path, _with_pictures(document, drawn))
     return paths, [*fonts.warnings, *(warning for document in made for warning in document.warnings)]
 
 

@@ -23,7 +23,7 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
     assert sheet.matrix is not None
     matrix, columns, warnings = sheet.matrix, dict(sheet.columns), list(sheet.warnings)
     origins = dict.fromkeys(columns, path)
-    if labels is None and "person" not in columns and (labels := _labels_beside(path)):
+    if labels is None and "person" not in columns and (labels := labels_beside(path)):
         warnings.append(f"The labels are read from {labels.name}, which lies beside {path.name}.")
     if labels:
         is_array = labels.suffix.lower() in ARRAY_SUFFIXES
@@ -58,7 +58,7 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
     return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings, reading=reading)
 
 
-def _labels_beside(path: Path) -> Path | None:
+def labels_beside(path: Path) -> Path | None:
     stem = path.stem.lower()
     own = {f"{stem}{joint}labels" for joint in "_-."} | {_EMBEDDING_WORD.sub("labels", stem)} - {"labels"}
     own.add(re.sub(r"^x(?![a-z])", "y", stem))

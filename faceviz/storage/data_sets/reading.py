@@ -1,6 +1,8 @@
 """Recognising what a folder or a file holds. Photos are listed, not decoded."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from faceviz.errors import InputError, NoPeopleError
 from faceviz.storage.chosen_columns import AUTOMATIC, Columns
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.cells import near_namesakes, some
-from faceviz.storage.data_sets.embeddings import read_embeddings
+from faceviz.storage.data_sets.embeddings import labels_beside, read_embeddings
 from faceviz.storage.data_sets.entries import DataSet, Skipped
 from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
 from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
@@ -17,6 +19,7 @@ from faceviz.storage.data_sets.person_folders import read_person_folders
 from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
 from faceviz.storage.data_sets.text_sheets import body_of, holds_embeddings, read_embedding_sheet
 from faceviz.storage.grids import TABLE_SUFFIXES, read_grids
+from faceviz.storage.outputs import identity
 from faceviz.storage.tables import find_header
 
 LAYOUTS = (
@@ -43,6 +46,22 @@ def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AU
         raise InputError(f"{source}: there is no such folder or file. Check the path.")
     warnings = (*data_set.warnings, *near_namesakes(dict.fromkeys(entry.person for entry in data_set.entries)))
     return replace(data_set, source=source, skipped=tuple(sorted(data_set.skipped)), warnings=warnings)
+
+
+def files_of(source: Path, labels: Path | None = None) -> Iterator[Path | None]:
+    """Every file that belongs to a data set, so that no output replaces one. Embeddings are not read for this."""
+    yield from (source, labels)
+    with contextlib.suppress(InputError):  # Reading the set will say what is wrong with it.
+        if os.path.isdir(source):  # noqa: PTH112 (never raises)
+            listing = list_folder(source)
+            yield from (source / "pairs.txt", source / "people.txt", *(file.path for file in listing.photos))
+            yield manifest.path if (manifest := _find_manifest(listing)) else None
+        elif source.suffix.lower() in ARRAY_SUFFIXES or not _is_manifest(source):
+            yield labels or labels_beside(source)
+            return
+        data_set = read_data_set(source)
+        yield from (entry.path for entry in data_set.entries)
+        yield from (file.path for file in point_files_beside(data_set))
 
 
 def _read_file(path: Path, labels: Path | None, chosen: Columns) -> DataSet:
@@ -105,7 +124,7 @@ def _find_manifest(listing: Listing) -> File | None:
 
 def _is_manifest(path: Path) -> bool:
     try:
-        return find_header(read_grids(path), REQUIRED) is not None
+        return find_header(read_grids(path, streamed=True), REQUIRED) is not None
     except InputError:
         return False
 
@@ -114,21 +133,12 @@ def _through_manifest(listing: Listing, manifest: File) -> tuple[DataSet, list[F
     data_set = read_manifest(manifest.path)
     folder = manifest.path.parent
     paths = [entry.path for entry in data_set.entries if entry.path]
-    listed = {_identity(path) for path in paths + [folder / skip.path for skip in data_set.skipped]}
-    omitted = [file for file in listing.photos if _identity(file.path) not in listed]
+    listed = {identity(path) for path in paths + [folder / skip.path for skip in data_set.skipped]}
+    omitted = [file for file in listing.photos if identity(file.path) not in listed]
     skipped = [Skipped(file.name, f"is not listed in {manifest.name}") for file in omitted]
-    others = {_identity(file.path): file for file in listing.others + point_files_beside(data_set)}
-    unlisted = [file for key, file in others.items() if key not in listed and key != _identity(manifest.path)]
+    others = {identity(file.path): file for file in listing.others + point_files_beside(data_set)}
+    unlisted = [file for key, file in others.items() if key not in listed and key != identity(manifest.path)]
     return replace(data_set, skipped=(*data_set.skipped, *skipped)), unlisted
-
-
-def _identity(path: Path) -> object:
-    """A file's identity is the same for every spelling of its path."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return path
-    return (status.st_dev, status.st_ino) if status.st_ino else path
 
 
 def _unrecognised(source: Path, cause: str) -> InputError:

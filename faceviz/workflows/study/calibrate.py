@@ -16,9 +16,8 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
-from faceviz.storage.atomic import require_writable
-from faceviz.storage.models import load_model, model_path, save_model
-from faceviz.workflows.exports import refuse_to_overwrite
+from faceviz.storage.models import load_model, save_model
+from faceviz.storage.outputs import check_outputs
 from faceviz.workflows.study.audit import VERDICT, called_same
 from faceviz.workflows.study.fitting import photo_fingerprint, photo_table_of
 from faceviz.workflows.study.given_model import require_study_crops, seen_people
@@ -81,8 +80,7 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
     require_study_crops(base, model)
     if data.embeddings is not None:
         raise InputError(f"{data.source}: holds embeddings, and calibrating needs photos. Give a folder or a manifest.")
-    refuse_to_overwrite(path, [data.source, model_path(base), *(entry.path for entry in data.entries if entry.path)])
-    require_writable(path)
+    check_outputs([path], replace(study, model=base).inputs())
     faces = prepare_faces(study, progress)
     seen, warnings = seen_people(faces, model)
     items = [item for item in faces.usable if item.entry.person not in seen]

@@ -1,7 +1,7 @@
 """A report's recipe: all that is needed to make its numbers again, and to tell why they came out otherwise."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -116,17 +116,16 @@ def departures(recipe: StudyRecipe, evaluation: Evaluation) -> list[str]:
         found.append(f"Points were placed by {now.finder}, and in the recipe by {recipe.finder}.")
     if photos := len(_differing(recipe.corrections, now.corrections)):
         found.append(f"The corrections differ from the recipe's for {photos} of the photos.")
-    found += not_rerun(recipe)
+    found += not_rerun([name for name in recipe.rules_not_rerun if name not in evaluation.own_rules])
     return found + [
         f"{name} is version {now.versions.get(name, 'none')}, and the recipe has {recipe.versions.get(name, 'none')}."
         for name in _differing(recipe.versions, now.versions)
     ]
 
 
-def not_rerun(recipe: StudyRecipe) -> list[str]:
+def not_rerun(rules: Sequence[str]) -> list[str]:
     return [
-        f"The rule {name!r} is not rerun, since a recipe holds no code. Name it again with --rule or rules=."
-        for name in recipe.rules_not_rerun
+        f"The rule {name!r} is not rerun, since a recipe holds no code. Add --rule FILE.py:{name}." for name in rules
     ]
 
 

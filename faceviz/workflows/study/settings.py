@@ -1,6 +1,7 @@
 """All that the user chooses in a study, as frozen values that a workspace or a recipe can hold."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -162,6 +163,15 @@ class Study:
     @property
     def score_files(self) -> tuple[Path, ...]:
         return tuple(filter(None, (self.source, self.companion, *self.more_scores)))
+
+    def inputs(self) -> Iterator[Path | None]:
+        """Every file that it reads, so that no output replaces one."""
+        from faceviz.storage.data_sets.reading import files_of
+        from faceviz.storage.models import files_in_use
+
+        yield from (*self.score_files, self.pair_list, *files_in_use(self.model))
+        if self.source and not self.is_scores:
+            yield from files_of(self.source, self.companion)
 
     @property
     def protocol(self) -> ProtocolEntry:

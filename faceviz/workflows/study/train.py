@@ -15,10 +15,8 @@ from faceviz.engine.methods.method import OnCurve
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
-from faceviz.storage.atomic import require_writable
 from faceviz.storage.models import save_model
 from faceviz.storage.vector_models import save_vector_model
-from faceviz.workflows.exports import refuse_to_overwrite
 from faceviz.workflows.study.fitting import (
     NOBODY_TWICE,
     can_learn_variation,
@@ -50,8 +48,6 @@ def train_model(
 ) -> Training:
     """The file is written last, so a cancel leaves an earlier one whole."""
     items, source = usable_items(faces), faces.data.source
-    refuse_to_overwrite(path, [source, *(entry.path for entry in faces.data.entries if entry.path)])
-    require_writable(path)
     if not can_learn_variation(items) and (settings.descriptors or not faces.has_photos):
         remedy = ", or choose no descriptors to train the world models alone" if faces.has_photos else ""
         raise InputError(f"{source}: {NOBODY_TWICE}. Give several photos of at least some people{remedy}.")

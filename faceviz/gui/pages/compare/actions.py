@@ -16,7 +16,7 @@ from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import story
-from faceviz.workflows.exports import write_patch_table
+from faceviz.workflows.patch_table import write_patch_table
 
 _FOURTH_MAP_ENTRIES = {
     "averaging": ("The averaging step", None),

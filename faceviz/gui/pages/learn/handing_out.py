@@ -5,35 +5,32 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from faceviz.errors import InputError
 from faceviz.gui.page import PageContext
 from faceviz.gui.pages.learn.controller import LearnController
-from faceviz.gui.pair.lesson_steps import LESSON_FILTER, with_suffix
+from faceviz.gui.pair.lesson_steps import LESSON_FILTER
 from faceviz.gui.widgets.question import Role, ask
+from faceviz.gui.widgets.saving import ask_where_to_save, submit_export
 from faceviz.learn.lesson import Lesson
 from faceviz.progress import Progress
-from faceviz.storage.lesson_files import joined, write_whole
+from faceviz.storage.lesson_files import SUFFIX, joined, write_whole
+from faceviz.storage.outputs import writing
 
 
 def ask_to_save(page: QWidget, controller: LearnController, context: PageContext) -> None:
     lesson = controller.lesson
-    name, _ = QFileDialog.getSaveFileName(page, "Save the lesson", with_suffix(_file_name(lesson)), LESSON_FILTER)
-    if not name:
+    suggestion = Path(_file_name(lesson) + SUFFIX)
+    if not (path := ask_where_to_save(page, "Save the lesson", suggestion, {LESSON_FILTER: SUFFIX})):
         return
-    path = Path(with_suffix(name))
-    if path != Path(name) and path.exists():  # The dialog asked about the bare name only.
-        controller.report(InputError(f"{path}: exists. Type its name in full to replace it."))
-        return
-    context.jobs.submit(
-        f"export {path}",
-        lambda _: write_whole(path, joined(lesson.text, lesson.files)),
-        lambda _: context.announce(f"Saved {path}"),
-        controller.report,
-    )
+
+    def write(_progress: object) -> None:
+        with writing([path], inputs=()):  # The lesson is whole in memory, so its own file may be saved again.
+            write_whole(path, joined(lesson.text, lesson.files))
+
+    context.jobs.submit(f"export {path}", write, lambda _: context.announce(f"Saved {path}"), controller.report)
 
 
 def ask_to_export(page: QWidget, controller: LearnController, context: PageContext) -> None:
-    """Export into a folder of the lesson's name, so that nobody's own slides.pdf is replaced."""
+    """Export into a folder of the lesson's name."""
     lesson = controller.lesson
     if not (parent := QFileDialog.getExistingDirectory(page, "Where shall the slides, worksheet and key go?")):
         return
@@ -52,7 +49,7 @@ def ask_to_export(page: QWidget, controller: LearnController, context: PageConte
     def tell(doing: str, _: float) -> None:
         context.announce(doing)
 
-    context.jobs.submit(f"export {folder}", write, done, controller.report, tell)
+    submit_export(page, context.jobs, f"export {folder}", write, done, controller.report, tell)
 
 
 def _file_name(lesson: Lesson) -> str:

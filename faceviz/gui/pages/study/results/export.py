@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from faceviz.gui.page import PageContext
 from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
+from faceviz.gui.widgets.saving import submit_export
 from faceviz.progress import Progress
 
 
@@ -60,9 +61,10 @@ class ReportExport(QObject):
             self._set_status("")
             context.study.report(error)
 
-        context.jobs.submit(
-            REPORT_CHANNEL, work, done, failed, lambda _, part: self._set_status(f"Writing the report… {part:.0%}")
-        )
+        def tell(_doing: str, part: float) -> None:
+            self._set_status(f"Writing the report… {part:.0%}")
+
+        submit_export(self._parent, context.jobs, REPORT_CHANNEL, work, done, failed, tell, self._cancel)
         self._set_status("Writing the report…")
 
     def _ask(self) -> None:

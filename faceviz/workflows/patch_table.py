@@ -1,23 +1,9 @@
-"""Writing results, and never over an input."""
+"""A comparison's patches as a table."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from faceviz.errors import InputError
 from faceviz.storage.tables import write_table
 from faceviz.workflows.comparison import Comparison
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    if any(_is_same_file(output, path) for path in inputs):
-        raise InputError(f"{output}: is one of the inputs, and would be lost. Give the output another name.")
-
-
-def _is_same_file(first: Path, second: Path) -> bool:
-    try:
-        return first.samefile(second)
-    except (OSError, ValueError):  # A file that is not there, or cannot be, is not lost.
-        return False
 
 
 def write_patch_table(path: Path, comparison: Comparison) -> None:
