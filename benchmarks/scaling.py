@@ -1,5 +1,7 @@
 """Time and peak memory at a usual size and at ten times that, on made-up data, from an empty cache."""
 
+import contextlib
+import io
 import os
 import tempfile
 import time
@@ -15,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Row, quiet
 from faceviz import DiagonalGMM, JointBayesian
+from faceviz.cli.evaluate import scores as evaluate_scores
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation import bootstrap
 from faceviz.engine.evaluation.roc import Roc
@@ -83,6 +86,19 @@ def _score_file(count: int, folder: Path) -> Work:
     return lambda: summarise(evaluate(Study(folder / "scores.txt", is_scores=True)))
 
 
+def _systems(count: int, folder: Path) -> Work:
+    """The whole command, with its paired differences. Each system has 6,000 trials of unnamed people."""
+    genuine = np.arange(6000) % 2
+    scores = np.random.default_rng(0).normal(2.0 * genuine, size=(count, 6000))
+    write_table(folder / "s.csv", ["label", *(f"score {n}" for n in range(count))], zip(genuine, *scores, strict=True))
+
+    def work() -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            evaluate_scores(folder / "s.csv")
+
+    return work
+
+
 def _bootstrap(count: int, _: Path) -> Work:
     people, scores = _trials(count)
     genuine = people.claimed == people.real
@@ -100,6 +116,7 @@ _CASES: list[tuple[str, int, Case]] = [
     ("evaluate pose, embeddings of {} people", 500, _embedding_study),
     ("evaluate pairs, embeddings of {} people", 500, _pair_study),
     ("evaluate scores, {} scores", 200_000, _score_file),
+    ("evaluate scores, {} systems", 3, _systems),
     ("Bootstrap, {} trials", 10_000, _bootstrap),
 ]
 

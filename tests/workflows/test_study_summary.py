@@ -98,6 +98,19 @@ def test_intervals_over_people_cover_the_truth_and_those_over_trials_do_not():
     assert covered["trials"] < 44
 
 
+def test_unnamed_trials_are_resampled_once_for_each_system_and_as_a_plain_bootstrap_would(monkeypatch):
+    random, genuine = np.random.default_rng(0), np.arange(3000) % 3 == 0
+    scores = dict(zip("abcde", random.normal(2.0 * genuine) + random.normal(0, 0.5, (5, 3000)), strict=True))
+    calls, once = [], bootstrap.eers_over_batches
+    monkeypatch.setattr(bootstrap, "eers_over_batches", lambda *given: calls.append(1) or once(*given))
+    found = summary_of(TrialTable(genuine, scores)).differences
+    assert (len(found), len(calls)) == (10, 5)
+    drawn = random.integers(3000, size=(600, 3000))
+    plain = [np.diff([Roc.of(scores[key][at], genuine[at]).equal_error.rate for key in "ab"]) for at in drawn]
+    assert found[0].high - found[0].low == pytest.approx(np.ptp(np.quantile(plain, [0.025, 0.975])), rel=0.12)
+    assert summary_of(TrialTable(genuine[::-1], {key: each[::-1] for key, each in scores.items()})).differences == found
+
+
 def test_thinning_keeps_the_estimate_and_says_so(monkeypatch):
     trials = simulated(60)
     whole = summary_of(trials).rows[0]

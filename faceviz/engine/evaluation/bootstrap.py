@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.roc import Roc, bins_of
@@ -21,6 +21,7 @@ MOST_TRIALS = 100_000
 # Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
 FEWEST_GENUINE = 5
 _MOST_EDGES = 400
+_MOST_BATCHES, _EDGES_NEAR_EER = 2000, 40
 _BLOCK = 1024
 
 
@@ -81,7 +82,7 @@ class Resamples:
 def resample(
     methods: Sequence[tuple[Floats, Roc]], genuine: Bools, people: People | None, seed: int
 ) -> list[Resamples]:
-    """One or two methods' scores (trials,), free of NaN, each with its ROC. All meet the same resamples."""
+    """Methods' scores (trials,), free of NaN, each with its ROC. With `people`, all meet the same resamples."""
     edges = [roc.bin_edges(_MOST_EDGES) for _, roc in methods]
     sizes = [2 * len(marks) + 1 for marks in edges]
     kept: Ints | slice = slice(None)
@@ -93,10 +94,37 @@ def resample(
     counts = []
     for kind in (genuine[kept], ~genuine[kept]):
         chosen = [column[kind] for column in bins]
-        counts.append(
-            _over_people(chosen, sizes, people[kind], seed) if people else _over_trials(chosen, sizes, random)
-        )
+        by_trials = (_over_trials(column, size, random) for column, size in zip(chosen, sizes, strict=True))
+        counts.append(_over_people(chosen, sizes, people[kind], seed) if people else list(by_trials))
     return [Resamples(1 - _shares_below(i), _shares_below(g)) for g, i in zip(*counts, strict=True)]
+
+
+def dealt_into_batches(columns: Sequence[Floats], genuine: Bools, seed: int) -> Ints:
+    """A random batch for each trial. Drawing batches is drawing trials, at a cost that does not grow with them.
+
+    The trials are put in order by their scores first, so that the order of a file's lines changes nothing.
+    """
+    order, batches = np.lexsort([*columns, genuine]), np.empty(len(genuine), np.int32)
+    batches[order] = np.random.default_rng(seed).permutation(len(genuine)) % _MOST_BATCHES
+    return batches
+
+
+def eers_over_batches(scores: Floats, roc: Roc, genuine: Bools, batches: Ints, count: int, seed: int) -> Floats:
+    """One method's EER in resamples of `count` batches. Any other meets the same ones, so they can be subtracted."""
+    # No resample's threshold strays by six standard errors, so only the scores within that need fine bins.
+    rate, nearby = roc.equal_error.rate, []
+    reach = 6 * np.sqrt(rate * (1 - rate) / (fewest := min(len(roc.genuine), len(roc.impostor)))) + 6 / fewest
+    for ordered, middle in ((roc.genuine, rate), (roc.impostor, 1 - rate)):
+        shares = np.linspace(middle - reach, middle + reach, _EDGES_NEAR_EER).clip(0, 1)
+        nearby.append(ordered[np.rint(shares * (len(ordered) - 1)).astype(int)])
+    edges = np.union1d(*nearby)
+    bins, times = bins_of(scores, edges), draws(count, seed).astype(np.float32)
+    tallies = (
+        csr_array((np.ones(kind.sum(), np.float32), (bins[kind], batches[kind])), (2 * len(edges) + 1, count))
+        for kind in (genuine, ~genuine)
+    )
+    below_genuine, below_impostor = (_shares_below((tally @ times).astype(np.float64)) for tally in tallies)
+    return Resamples(1 - below_impostor, below_genuine).equal_error_rates()
 
 
 def share(happened: Bools, people: People, seed: int) -> Estimate:
@@ -149,12 +177,12 @@ def _over_people(bins: list[Ints], sizes: list[int], people: People, seed: int) 
     return list(counts)
 
 
-def _over_trials(bins: list[Ints], sizes: list[int], random: np.random.Generator) -> list[Floats]:
-    """Trials in the same bins are alike, so only their number is drawn."""
-    tally = np.bincount(np.ravel_multi_index(bins, sizes))
+def _over_trials(bins: Ints, size: int, random: np.random.Generator) -> Floats:
+    """Trials in the same bin are alike, so only their number is drawn."""
+    tally, counts = np.bincount(bins), np.zeros((size, 1 + RESAMPLES))
     cells = np.flatnonzero(tally)
-    drawn = np.vstack([tally[cells], random.multinomial(tally.sum(), tally[cells] / tally.sum(), RESAMPLES)])
-    return [_membership(at, size) @ drawn.T for at, size in zip(np.unravel_index(cells, sizes), sizes, strict=True)]
+    counts[cells] = np.vstack([tally[cells], random.multinomial(len(bins), tally[cells] / len(bins), RESAMPLES)]).T
+    return counts
 
 
 def _membership(bins: Ints, size: int) -> csc_array:

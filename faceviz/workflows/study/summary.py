@@ -3,9 +3,11 @@
 A score file and listed pairs have no yaw, and their rows have the yaw None. Rates are fractions.
 """
 
+import hashlib
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -189,8 +191,7 @@ def paired_differences(evaluation: Evaluation, progress: Progress) -> Iterator[D
         pose = _Pose(
             yaw, trials.genuine[at], people[at] if people else None, np.empty(0, int), evaluation.study.settings.seed
         )
-        for method, scores in trials.scores.items():
-            pose.resampled(method, finite_scores(scores[at]))
+        pose.scores |= {method: finite_scores(scores[at]) for method, scores in trials.scores.items()}
         yield from filter(None, itertools.starmap(pose.difference, itertools.combinations(trials.scores, 2)))
 
 
@@ -204,24 +205,27 @@ def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
 
 @dataclass
 class _Pose:
-    """The trials at one yaw. It keeps each method's scores and resampled EERs for the paired differences."""
+    """The trials at one yaw. A method is resampled once for each set of trials that it shares with another."""
 
     yaw: float | None
     genuine: Bools
     people: People | None
     sides: Ints
     seed: int
-    measured: dict[str, tuple[Floats, float, Floats]] = field(default_factory=dict)
+    scores: dict[str, Floats] = field(default_factory=dict)
+    _paired: dict[tuple[str, bytes], tuple[float, Floats]] = field(default_factory=dict)
 
     def measure(self, method: str, scores: Floats, applies: Bools) -> Row:
-        scores = finite_scores(scores)
+        scores = self.scores[method] = finite_scores(scores)
         scored = ~np.isnan(scores)
         counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]
         failed = int((~scored & applies).sum()) if scored.any() else 0
-        if (found := self.resampled(method, scores)) is None:
+        if (roc := Roc.of(scores, self.genuine)) is None:
             return Row(method, self.yaw, counts[0], counts[1], failed)
-        roc, drawn = found
-        (eer, threshold), rates = roc.equal_error, self.measured[method][2]
+        drawn = self._resample(scores, roc, scored)
+        (eer, threshold), rates = roc.equal_error, drawn.equal_error_rates()
+        if self.people:
+            self._paired[method, _mark(scored)] = eer, rates
         frrs = {far: roc.frr_at_far(far) for far in FARS}
         splits = held_out.split(scores, self.genuine, self.sides)
         log_ratios = held_out.calibrate(splits) if splits else None
@@ -243,35 +247,41 @@ class _Pose:
             tippett=_tippett(log_ratios.steps()) if log_ratios else None,
         )
 
-    def resampled(self, method: str, scores: Floats) -> tuple[Roc, bootstrap.Resamples] | None:
-        if (roc := Roc.of(scores, self.genuine)) is None:
-            return None
-        (drawn,) = self._resample([(scores, roc)], ~np.isnan(scores))
-        self.measured[method] = scores, roc.equal_error.rate, drawn.equal_error_rates()
-        return roc, drawn
-
     def difference(self, first: str, second: str) -> Difference | None:
-        if first not in self.measured or second not in self.measured:
+        shared = ~(np.isnan(self.scores[first]) | np.isnan(self.scores[second]))
+        before, after = (self._paired_eers(method, shared) for method in (first, second))
+        if before is None or after is None:
             return None
-        both = self.measured[first], self.measured[second]
-        columns, eers, rates = [m[0] for m in both], [m[1] for m in both], [m[2] for m in both]
-        missing = np.isnan(columns)
-        shared = ~(missing[0] | missing[1])
-        if not self.people or (missing[0] != missing[1]).any():
-            rocs = [roc for scores in columns if (roc := Roc.of(scores[shared], self.genuine[shared]))]
-            if not rocs:
-                return None
-            eers = [roc.equal_error.rate for roc in rocs]
-            rates = [drawn.equal_error_rates() for drawn in self._resample([*zip(columns, rocs, strict=True)], shared)]
-        change = eers[1] - eers[0]
-        genuine = int(self.genuine[shared].sum())
-        low, high = _interval(change, rates[1] - rates[0], genuine, least=-1)
+        change, genuine = after[0] - before[0], int(self.genuine[shared].sum())
+        low, high = _interval(change, after[1] - before[1], genuine, least=-1)
         return Difference(first, second, self.yaw, change, low, high, genuine, int(shared.sum()) - genuine)
 
-    def _resample(self, methods: list[tuple[Floats, Roc]], kept: Bools) -> list[bootstrap.Resamples]:
+    def _paired_eers(self, method: str, kept: Bools) -> tuple[float, Floats] | None:
+        """The EER on these trials, and that of each resample. Every method meets the same resamples."""
+        if (key := (method, _mark(kept))) not in self._paired:
+            scores, genuine = self.scores[method][kept], self.genuine[kept]
+            if (roc := Roc.of(scores, genuine)) is None:
+                return None
+            if self.people:
+                rates = self._resample(self.scores[method], roc, kept).equal_error_rates()
+            else:
+                count = int(self._batches.max()) + 1
+                rates = bootstrap.eers_over_batches(scores, roc, genuine, self._batches[kept], count, self.seed)
+            self._paired[key] = roc.equal_error.rate, rates
+        return self._paired[key]
+
+    @cached_property
+    def _batches(self) -> Ints:
+        return bootstrap.dealt_into_batches([*self.scores.values()][:2], self.genuine, self.seed)
+
+    def _resample(self, scores: Floats, roc: Roc, kept: Bools) -> bootstrap.Resamples:
         at = slice(None) if kept.all() else kept
         people = self.people[at] if self.people else None
-        return bootstrap.resample([(scores[at], roc) for scores, roc in methods], self.genuine[at], people, self.seed)
+        return bootstrap.resample([(scores[at], roc)], self.genuine[at], people, self.seed)[0]
+
+
+def _mark(trials: Bools) -> bytes:
+    return hashlib.sha1(np.packbits(trials).data, usedforsecurity=False).digest()
 
 
 def _with_accuracy(row: Row, trials: TrialTable, trained: Trained) -> Row:
