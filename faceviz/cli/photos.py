@@ -112,7 +112,9 @@ def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as
 
 
 def score(
-    pairs: Annotated[Path, typer.Argument(metavar="PAIRS.csv", help="With the columns gallery and probe.")],
+    pairs: Annotated[
+        Path, typer.Argument(metavar="PAIRS.csv", help="With the columns gallery and probe, or two of photos.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SCORES.csv", help="Where to write.")],
     model: ModelOption = None,
 ) -> None:
@@ -120,10 +122,12 @@ def score(
     from faceviz.workflows.score_pairs import score_pairs
 
     with progress_bar() as progress:
-        tally = score_pairs(pairs, output, model, progress)
-    for error in list(dict.fromkeys(tally.errors))[:_ERRORS_SHOWN]:
+        done = score_pairs(pairs, output, model, progress)
+    tell(done.understood)
+    tell_warnings(done.warnings)
+    for error in list(dict.fromkeys(done.errors))[:_ERRORS_SHOWN]:
         tell(error)
-    tell(f"{output}: {tally.scored} scored ({tally.warned} with warnings), {len(tally.errors)} failed.")
+    tell(f"{output}: {done.scored} scored ({done.warned} with warnings), {len(done.errors)} failed.")
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -20,15 +20,14 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluatio
     tell_skipped(evaluation.faces.skipped if evaluation.faces else ())
 
     is_scores = evaluation.study.is_scores
-    understood = evaluation.faces.data.understood if evaluation.faces else evaluation.protocol
     if as_json:
         print_json(
             (scores_json if is_scores else rows_json)(evaluation, summary)
             | {"protocol": evaluation.protocol, "resampled": summary.resampled}
-            | {"notes": summary.notes, "warnings": evaluation.warnings, "understood": understood}
+            | {"notes": summary.notes, "warnings": evaluation.warnings, "understood": evaluation.understood}
         )
     else:
-        print(*dict.fromkeys((evaluation.protocol, understood)), sep="\n", end="\n\n")
+        print(*[evaluation.protocol] * (not is_scores), evaluation.understood, sep="\n", end="\n\n")
         (print_scores if is_scores else _print_rows)(evaluation, summary)
         if summary.groups:
             _print_groups(summary)

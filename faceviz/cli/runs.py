@@ -43,7 +43,7 @@ def show_sweep(results: Results, as_json: bool) -> None:
     names, (first, summary) = titles(_runs(results)), results[0]
     tell_warnings(list(dict.fromkeys(warning for each, _ in results for warning in each.warnings)))
     tell_skipped(first.faces.skipped if first.faces else ())
-    understood = first.faces.data.understood if first.faces else ""
+    understood = first.understood
     if as_json:
         runs = [
             {"name": name, "settings": each[0].study.settings.as_json()} | rows_json(*each)

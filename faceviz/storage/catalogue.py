@@ -169,7 +169,7 @@ def _is_whole_london(folder: Path) -> bool:
 
 def _is_whole_lfw(folder: Path) -> bool:
     """Every photo that starts a pair is there."""
-    rows = [line.cells for line in read_grids(folder / "pairs.txt")[0].rows() if line.cells[2:]]
+    rows = [line.cells for line in read_grids(folder / "pairs.txt")[0].lines() if line.cells[2:]]
     listed = (folder / name / f"{name}_{number:0>4}.jpg" for name, number, *_ in rows)
     return any(folder.glob("*/*.jpg")) and all(path.exists() for path in listed)
 

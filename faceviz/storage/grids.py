@@ -1,27 +1,35 @@
-"""The one table reader: from CSV, plain text or `.xlsx` to rows of cells. What the columns mean is decided above it."""
+"""The one table reader: from CSV, plain text, `.xlsx` or `.npy` to lines of cells, whatever those mean."""
 
 import contextlib
 import csv
 import functools
+import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from faceviz.errors import InputError
-from faceviz.storage.text_files import Blocks, read_bytes, read_start, text_blocks
+from faceviz.storage.packed import read_npy
+from faceviz.storage.text_files import Text, decoded, read_bytes, read_start
 from faceviz.storage.workbooks import workbook_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+
+HASH_AND_NAME = re.compile(r"\s*#[^\s#]")
+# Text that a spreadsheet would run. It is written with one more apostrophe in front.
+FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 # The comma comes late, since beside another separator it marks decimals. None is any run of blanks.
 _DELIMITERS = ("\t", ";", "|", ",", None)
 _SAMPLE_ROWS = 200
 _NO_ROW = re.compile(r'[\s,;|"]*|sep=.\s*|```\w*\s*')
 # A spreadsheet's errors, such as #N/A, are cells.
-_COMMENT = re.compile(r"\s*#(?!(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?)(\W|$))", re.IGNORECASE)
+_HASH = re.compile(r"\s*#(?!(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?)(\W|$))", re.IGNORECASE)
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _DECIMAL_COMMA = re.compile(r"(?<!\S)[-+−]?\d+,\d+([eE][-+]?\d+)?(?!\S)")
 
@@ -35,48 +43,44 @@ class Line(NamedTuple):
     fields: int
 
     @property
-    def is_comment(self) -> bool:
-        return "#" in self.text and bool(_COMMENT.match(self.text))
+    def starts_with_hash(self) -> bool:
+        return "#" in self.text and bool(_HASH.match(self.text))
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A grid is a file's text with one way to part its cells. Empty rows are passed over, but keep their numbers."""
+    """A grid is a file's text with one way to part its cells. `doubts` are about its encoding."""
 
     path: Path
-    blocks: Blocks
+    blocks: Callable[[], Iterator[str]]
+    doubts: tuple[str, ...]
     delimiter: str | None
 
     @functools.cached_property
     def sample(self) -> list[Line]:
-        """The first rows, with any comments among them. A row that is not CSV ends it, and `rows` says why."""
+        """The first lines that are not blank. One that is not CSV ends them, and `lines` says why."""
         sample, rows, block = [], 0, next(self.blocks(), "")
         with contextlib.suppress(InputError):
-            for line in self.rows_of(iter(block.split("\n"))):
-                sample.append(line)
-                if (rows := rows + (not line.is_comment)) == _SAMPLE_ROWS:
+            for line in self.lines_of(iter(block.split("\n"))):
+                sample += [line] * bool(line.cells)
+                if (rows := rows + (bool(line.cells) and not line.starts_with_hash)) == _SAMPLE_ROWS:
                     break
         return sample
 
-    def rows(self, after: int = 0) -> Iterator[Line]:
-        texts = (text for block in self.blocks() for text in block.removesuffix("\n").split("\n"))
-        return self.rows_of(itertools.islice(texts, after, None), after + 1)
+    def lines(self) -> Iterator[Line]:
+        return self.lines_of(text for block in self.blocks() for text in block.removesuffix("\n").split("\n"))
 
-    def rows_of(self, texts: Iterator[str], number: int = 1) -> Iterator[Line]:
-        """`number` is that of the first of these lines."""
+    def lines_of(self, texts: Iterator[str], number: int = 1) -> Iterator[Line]:
+        """`number` is that of the first of these lines. A blank one has no cells."""
         for text in texts:
-            if _NO_ROW.fullmatch(text):
-                number += 1
-                continue
             try:
-                cells, taken = self._split(text, texts)
+                cells, taken = ([], 1) if _NO_ROW.fullmatch(text) else self._split(text, texts)
             except csv.Error as error:
                 raise InputError(f"{self.path}: line {number} is not CSV ({error}). Close its quote.") from error
             fields = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
-                yield Line(number, text, cells, fields)
+            yield Line(number, text, [*map(unescaped, cells)] if "'" in text or taken > 1 else cells, fields)
             number += taken
 
     def _split(self, text: str, following: Iterator[str]) -> tuple[list[str], int]:
@@ -85,10 +89,14 @@ class Grid:
             return [cell.strip() for cell in text.split(self.delimiter)], 1
         if self.delimiter is None:
             return [quoted.replace('""', '"') or bare for quoted, bare in _SPACED_CELL.findall(text)], 1
-        is_open = text.count('"') % 2 == 1 and not _COMMENT.match(text)
+        is_open = text.count('"') % 2 == 1 and not _HASH.match(text)
         lines = (f"{line}\n" for line in itertools.chain([text], following if is_open else ()))
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=is_open)
         return [cell.strip() for cell in next(reader)], reader.line_num
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def read_grids(path: Path, streamed: bool = False) -> list[Grid]:
@@ -96,16 +104,38 @@ def read_grids(path: Path, streamed: bool = False) -> list[Grid]:
     data = read_start(path) if streamed else read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         data, streamed = workbook_text(path, read_bytes(path) if streamed else data).encode(), False
-    blocks = text_blocks(path, data, is_whole=not streamed)
-    start = next(blocks(), "")
-    grids = [Grid(path, blocks, mark) for mark in _DELIMITERS if mark is None or mark in start]
+    text = (
+        _array_text(path) if data.startswith(np.lib.format.MAGIC_PREFIX) else decoded(path, data, "CSV", not streamed)
+    )
+    start = next(text.blocks(), "")
+    grids = [Grid(path, *text, mark) for mark in _DELIMITERS if mark is None or mark in start]
     return sorted(grids, key=_unlikeliness)
 
 
 def later_rows(lines: list[Line]) -> list[Line]:
-    """These show what the table is like, since a title above it may hold anything."""
-    rows = [line for line in lines if not line.is_comment] or lines
+    """These show what the table is like, since a title or a comment may hold anything."""
+    rows = [line for line in lines if not line.starts_with_hash]
+    named = [line for line in lines if HASH_AND_NAME.match(line.text)]
+    if named and named[-1] is lines[-1] and len(rows) < min(len(named), 4):  # Every name is like #12.
+        rows = named
     return rows[len(rows) // 2 :]
+
+
+def _array_text(path: Path) -> Text:
+    """A NumPy array of numbers, with a line for each row."""
+    data = read_bytes(path)
+    try:
+        rows = np.atleast_1d(read_npy(io.BytesIO(data), len(data)).squeeze())
+        if rows.dtype.kind not in "buif" or rows.ndim > 2:
+            raise ValueError(f"it has the type {rows.dtype} and the shape {rows.shape}")
+    except ValueError as error:
+        raise InputError(f"{path}: is not a list or a matrix of numbers ({error}). Save it as one.") from error
+
+    def blocks() -> Iterator[str]:
+        for part in filter(np.size, np.array_split(rows, rows.size // 2**16 + 1)):
+            yield "".join("\t".join(map(str, row)) + "\n" for row in part.reshape(len(part), -1).tolist())
+
+    return Text(blocks)
 
 
 def _unlikeliness(grid: Grid) -> int:

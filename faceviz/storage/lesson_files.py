@@ -15,7 +15,7 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.schemas import MISSHAPEN, MOST_PIXELS_ACROSS, as_json, cause_of, checked, parse_json
 from faceviz.errors import InputError
 from faceviz.storage.atomic import write_bytes
-from faceviz.storage.text_files import read_start, read_text, text_blocks
+from faceviz.storage.text_files import decoded, read_start, read_text
 
 SUFFIX = ".lesson"
 LARGEST_TEXT, LARGEST_FILE = 200_000, 100 * 10**6
@@ -60,7 +60,7 @@ def read_whole(path: Path) -> str:
     size = path.stat().st_size
     if size > LARGEST_FILE:
         raise _too_large(path)
-    if size > LARGEST_TEXT and not _DIVIDING.search("".join(text_blocks(path, read_start(path), "plain text")())):
+    if size > LARGEST_TEXT and not _DIVIDING.search("".join(decoded(path, read_start(path), "plain text").blocks())):
         raise _too_long(path)
     return read_text(path, "plain text")
 

@@ -3,6 +3,7 @@
 import bz2
 import io
 import math
+import struct
 import warnings
 from typing import IO, Any, NamedTuple
 
@@ -145,7 +146,7 @@ def _formats_to_try(start: bytes) -> list[str]:
 def _orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, TypeError, ValueError):  # A broken tag should not cost a whole photo.
+    except (SyntaxError, TypeError, ValueError, struct.error):  # A broken tag should not cost a whole photo.
         return 1
 
 

@@ -47,12 +47,8 @@ def holds_scores(path: Path) -> bool:
 
 def preview_columns(path: Path, is_scores: bool) -> list[Column]:
     grid = read_grids(path, streamed=True)[0]
-    if is_scores:
-        sample = Sample(grid)
-        header, rows = list(sample.header), [line.cells for line in sample.body[:_EXAMPLES]]
-    else:
-        body = body_of(grid)
-        header, rows = body.header or [], [cells for _, (_, cells) in zip(range(_EXAMPLES), body.lines(), strict=False)]
+    body = Sample(grid).body if is_scores else body_of(grid)
+    header, rows = list(body.header), [line.cells for line in body.sample[:_EXAMPLES]]
     columns = []
     for at in range(max(map(len, [header, *rows]))):
         name = "".join(header[at : at + 1])

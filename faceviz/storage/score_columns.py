@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,10 @@ from faceviz.errors import InputError
 from faceviz.storage.data_sets.cells import SUMMARY_WORDS, parse_label, parse_score, tidy_name
 from faceviz.storage.grids import Line
 from faceviz.storage.score_layouts import Layout
+from faceviz.storage.table_body import Tally
 
-_COMMENT = re.compile(r"^\s*#", re.MULTILINE)
+# A comment, an escaped formula, or a quote after a blank: NumPy would take each for part of a name.
+_NOT_PLAIN = re.compile(r"""^\s*#|'+\s*[=+\-@]|[,;|\t] +\"""", re.MULTILINE)
 
 
 class Texts(NamedTuple):
@@ -32,20 +34,22 @@ class Loaded(NamedTuple):
     scores: list[Floats]
     texts: dict[int, Texts]
     warnings: list[str]
+    account: str
 
 
 def load_columns(layout: Layout, texts: Iterable[int], on_fraction: Callable[[float], None]) -> Loaded:
-    columns, path = _Columns(layout, texts), layout.grid.path
-    size, read, number, last = max(path.stat().st_size, 1), 0, 1, ""
-    for block in layout.grid.blocks():
+    columns, grid = _Columns(layout, texts), layout.body.grid
+    size, read, number, last = max(grid.path.stat().st_size, 1), 0, 1, ""
+    for block in grid.blocks():
         on_fraction(min(read / size, 1.0))
         lines = block.removesuffix("\n").split("\n")
-        above = min(max(layout.start + 1 - number, 0), len(lines))
+        above = min(max(layout.body.start + 1 - number, 0), len(lines))
+        columns.add_slowly(lines[:above], number)
         columns.add("\n".join(lines[above:]) if above else block, lines[above:] if above else lines, number + above)
         read, number, last = read + len(block), number + len(lines), block[-500:].strip(' \t\n,;|"') or last
     word = re.match(r'"?([a-z ]*[a-z])(?![^\s,;|:"])', last.rpartition("\n")[2].lower())
-    if word and word[1] in SUMMARY_WORDS and not layout.is_labelled:
-        raise InputError(f"{path}: its last line is a {word[1]}, not a trial. Remove it.")
+    if word and word[1] in SUMMARY_WORDS and layout.label is None and not layout.people:
+        raise InputError(f"{grid.path}: its last line is a {word[1]}, not a trial. Remove it.")
     return columns.finish()
 
 
@@ -61,34 +65,37 @@ class _Codes(dict[str, int]):
 
 
 def _check_person(name: str) -> None:
-    if not name or name.startswith('"') or "\n" in name:
+    if not name or "\n" in name:
         raise ValueError("lacks a person's name, or has a stray quote in one")
 
 
 def _check_name(name: str) -> None:
-    if name.startswith('"') or "\n" in name:
+    if "\n" in name:
         raise ValueError("has a stray quote in a name")
 
 
 class _Columns:
     def __init__(self, layout: Layout, texts: Iterable[int]) -> None:
-        self.layout, self.path = layout, layout.grid.path
+        self.layout, self.grid, self.tally = layout, layout.body.grid, Tally(layout.body)
+        self.path = self.grid.path
         checks: dict[int | None, Any] = dict.fromkeys(layout.people, _check_person) | {layout.label: parse_label}
         self.texts = {at: _Codes(checks.get(at, _check_name)) for at in texts}
         self.scores = {at: array("d") for at in layout.scores}
-        self._header = [cell for cell in layout.header if cell]
-        self._comma_line = self._lone_comma_line = self._commented_line = 0
+        self._comma_line = self._lone_comma_line = 0
         self._has_points = False
+
+    def add_slowly(self, lines: list[str], first: int) -> None:
+        for line in self.tally.records(self.grid.lines_of(iter(lines), first)):
+            try:
+                self._add_line(line)
+            except ValueError as fault:
+                raise InputError(f"{self.path}: line {line.number} {fault}. Mend or remove the line.") from fault
 
     def add(self, text: str, lines: list[str], first: int) -> None:
         try:
             self._add_plain(text, lines)
         except ValueError:
-            for line in self.layout.grid.rows_of(iter(lines), first):
-                try:
-                    self._add_line(line)
-                except ValueError as fault:
-                    raise InputError(f"{self.path}: line {line.number} {fault}. Mend or remove the line.") from fault
+            self.add_slowly(lines, first)
         if self._comma_line and self._has_points:
             raise InputError(
                 f"{self.path}: line {self._comma_line} has a comma in its score, and other scores have a decimal "
@@ -97,30 +104,32 @@ class _Columns:
 
     def finish(self) -> Loaded:
         texts = {at: Texts([*codes.numbers], np.asarray(codes.column)) for at, codes in self.texts.items()}
-        return Loaded([*map(np.asarray, self.scores.values())], texts, [*self.layout.doubts, *self._warnings()])
-
-    def _warnings(self) -> Iterator[str]:
-        for doubt, line in (
-            ("has a comma, which without --label-column 1 is read as a decimal mark", self._lone_comma_line),
-            ("looks like a trial but starts with #, so it is left out", self._commented_line),
-        ):
-            if line:
-                yield f"{self.path}: line {line} {doubt}, as are any like it."
+        warnings = [*self.tally.warnings, *self.layout.doubts]
+        if line := self._lone_comma_line:
+            doubt = "has a comma, which without --label-column 1 is read as a decimal mark, as are any like it"
+            warnings.append(f"{self.path}: line {line} {doubt}.")
+        return Loaded([*map(np.asarray, self.scores.values())], texts, warnings, str(self.tally))
 
     def _add_plain(self, text: str, lines: list[str]) -> None:
         """NumPy parses plain lines. It raises ValueError before adding anything if any line is not plain."""
         layout = self.layout
-        if layout.is_matrix or text.isspace() or not text or ("#" in text and _COMMENT.search(text)):
+        if (
+            layout.is_matrix
+            or text.isspace()
+            or not text
+            or (any(map(text.__contains__, "#'\"")) and _NOT_PLAIN.search(text))
+        ):
             raise ValueError
         kinds: list[Any] = [object if at in self.texts else "U1" for at in range(layout.width)]
         for at in self.scores:
             kinds[at] = np.float64
         fields = np.dtype([(f"f{at}", kind) for at, kind in enumerate(kinds)])
-        table = np.loadtxt(lines, fields, delimiter=layout.grid.delimiter, comments=None, quotechar='"', ndmin=1)
+        table = np.loadtxt(lines, fields, delimiter=self.grid.delimiter, comments=None, quotechar='"', ndmin=1)
         if '"' in text and len(table) != sum(map(bool, lines)):
             raise ValueError  # A quote has swallowed lines.
         cells = {at: map(codes.__getitem__, table[f"f{at}"].tolist()) for at, codes in self.texts.items()}
         found = {at: np.fromiter(numbers, np.intc, len(table)) for at, numbers in cells.items()}
+        self.tally.counts.update({"record": len(table), "blank line": len(lines) - len(table)})
         for at, codes in self.texts.items():
             codes.column.frombytes(found[at].tobytes())
         for at, column in self.scores.items():
@@ -130,13 +139,9 @@ class _Columns:
 
     def _add_line(self, line: Line) -> None:
         layout, cells = self.layout, line.cells
-        if line.is_comment:
-            if layout.people and len(cells) == layout.width and re.match(r"#[^\s#].*\d\W*$", line.text):
-                self._commented_line = self._commented_line or line.number
-            return
-        if self._header and [cell.lstrip("\ufeff") for cell in cells if cell] == self._header:
-            return
-        if not (layout.is_matrix or layout.scores == (-1,)):
+        if self.grid.delimiter is None and line.text.count('"') % 2:
+            raise ValueError("has a stray quote")
+        if layout.names if layout.is_matrix else layout.scores != (-1,):
             if line.fields < layout.width or len(cells) > layout.width:
                 count = max(len(cells), min(line.fields, layout.width))
                 raise ValueError(f"has {count} {'column' if count == 1 else 'columns'}, not {layout.width}")
@@ -148,7 +153,7 @@ class _Columns:
                 if "," in score:
                     self._comma_line = self._comma_line or line.number
                     # It could also be a number, a comma, and a whole score.
-                    if len(cells) == 1 and not layout.start and '"' not in line.text:
+                    if len(cells) == 1 and not layout.body.start and '"' not in line.text:
                         self._lone_comma_line = self._lone_comma_line or line.number
         for at, codes in self.texts.items():
             codes.column.append(codes[cells[at]])

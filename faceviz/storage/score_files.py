@@ -12,10 +12,17 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.chosen_columns import AUTOMATIC, NO_LABEL, Columns
-from faceviz.storage.data_sets.cells import is_label, near_namesakes, parse_label, some
+from faceviz.storage.data_sets.cells import (
+    is_label,
+    near_namesakes,
+    parse_label,
+    refuse_grouped_thousands,
+    some,
+    tidy_name,
+)
 from faceviz.storage.grids import Grid, read_grids
 from faceviz.storage.score_columns import Texts, load_columns
-from faceviz.storage.score_joins import Trials, joined, labelled_by, share_values, stacked_groups
+from faceviz.storage.score_joins import Trials, joined, labelled_by, of_matrix, share_values, stacked_groups
 from faceviz.storage.score_layouts import (
     Layout,
     find_layout,
@@ -49,25 +56,27 @@ def read_scores(
     """Each labelled file holds one system or more. Two files of one kind each are a genuine and an impostor list."""
 
     files = [
-        _File(path, read_grids(path, streamed=True), chosen, progress, (n, len(paths))) for n, path in enumerate(paths)
+        _File(path, read_grids(path, streamed=True), chosen, progress, (number, len(paths)), bool(trial_list))
+        for number, path in enumerate(paths)
     ]
     if len(files) == 2 and not trial_list and (lists := _as_lists(*files)):
-        return _grouped(lists, files)
-    tables = [file.scored(needs_labels=not trial_list, is_joined=bool(files[1:] or trial_list)) for file in files]
+        return _checked(lists, files)
+    tables = [file.scored(is_joined=bool(files[1:] or trial_list)) for file in files]
     parts = [[*_by_system(*table)] for table in tables]
-    readings = [table.reading for table, _ in tables]
+    readings, accounts = [table.reading for table, _ in tables], [table.account for table, _ in tables]
     if trial_list:
         only_group = Columns(group=chosen.group)
         listed = _File(trial_list, read_grids(trial_list, streamed=True), only_group, progress, (1, 2)).trial_list()
         parts = [[labelled_by(part, listed) for part in own] for own in parts]
-        readings = [f"{reading}, labels from {trial_list.name}" for reading in readings]
+        orders = [", in its order" * (not table.names) for table, _ in tables]
+        readings = [f"{each}, labels from {trial_list.name}{how}" for each, how in zip(readings, orders, strict=True)]
+        accounts.append(listed.account)
     named = _with_system_names(parts)
-    whole = _grouped(joined(named) if named[1:] else named[0], files)
+    whole = _checked(joined(named) if named[1:] else named[0], files)
     if len(set(readings)) > 1:
         readings = [f"in {path.name}, {reading}" for path, reading in zip(paths, readings, strict=True)]
-    return replace(
-        whole, reading="; ".join([*dict.fromkeys(readings), *[whole.reading] * bool(named[1:])]).rstrip("; ")
-    )
+    reading = "; ".join([*dict.fromkeys(readings), *[whole.reading] * bool(named[1:])]).rstrip("; ")
+    return replace(whole, reading=reading, account=" ".join(accounts))
 
 
 def write_scores(
@@ -77,7 +86,9 @@ def write_scores(
     progress: Progress = lambda doing, part: None,
 ) -> None:
     """Each column is a list of values, and each trial's number in it. The score comes last."""
-    lookups = [(np.array([*map(quoted, values)], object), numbers) for values, numbers in columns.values()]
+    # A line break in a name would look like a stray quote. The reader takes any run of blanks for one anyway.
+    cells = {name: [quoted(tidy_name(v) if isinstance(v, str) else v) for v in own[0]] for name, own in columns.items()}
+    lookups = [(np.array(cells[name], object), numbers) for name, (_, numbers) in columns.items()]
 
     def blocks() -> Iterator[Iterable[Sequence[str]]]:
         yield [[*map(quoted, columns), "score"]]
@@ -99,13 +110,17 @@ class _File:
     chosen: Columns
     progress: Progress
     turn: tuple[int, int]
+    has_trial_list: bool = False
 
-    def scored(self, needs_labels: bool, is_joined: bool) -> tuple[Trials, Texts | None]:
+    def scored(self, is_joined: bool) -> tuple[Trials, Texts | None]:
         """Return the trials, and the system of each if a column names it."""
+        needs_labels = not self.has_trial_list
         needs = (lambda found: found.is_labelled) if needs_labels else (lambda found: found.names)
         if layout := find_layout(self.grids, self.chosen, lambda found: found.scores and needs(found)):
             return self.read(layout if needs_labels else replace(layout, label=None, otherwise=None), is_joined)
-        raise unreadable(self.grids[0], _FORMATS if needs_labels else "With a trial list, write: enrol test score")
+        if not needs_labels:  # Bare scores, in the order of the trial list.
+            return self.read(find_list_layout(self.grids, self.chosen), False)
+        raise unreadable(self.grids[0], _FORMATS)
 
     def trial_list(self) -> Trials:
         layout = find_layout(self.grids, self.chosen, lambda found: found.label is not None and found.names, False)
@@ -114,12 +129,14 @@ class _File:
         return self.read(replace(layout, scores=(), system=None), True)[0]
 
     def read(self, layout: Layout, is_joined: bool) -> tuple[Trials, Texts | None]:
-        is_named = is_joined or layout.system is not None or self.path.stat().st_size <= _MOST_BYTES_NAMED
+        is_named = (
+            is_joined or layout.is_matrix or layout.system is not None or self.path.stat().st_size <= _MOST_BYTES_NAMED
+        )
         wanted = {layout.system, *layout.groups}
         for each in filter(None, (layout, layout.otherwise)):
             wanted |= {each.label, *each.people, *each.names * is_named}
         number, count = self.turn
-        columns, texts, warnings = load_columns(
+        columns, texts, warnings, account = load_columns(
             layout,
             sorted(at for at in wanted if at is not None),
             lambda part: self.progress("Reading scores", (number + part) / count),
@@ -152,7 +169,10 @@ class _File:
             warnings.append(f"{self.path}: the trials of {some(systems.values, 3)} are pooled, since {reason}.")
             layout, systems = replace(layout, system=None), None
         trials = Trials(self.path, scores, genuine, people, names, reading=str(layout), warnings=tuple(warnings))
-        return replace(trials, groups=tuple(texts[at] for at in layout.groups)), systems
+        trials = replace(trials, groups=tuple(texts[at] for at in layout.groups), account=account)
+        if layout.is_matrix and names:
+            trials = of_matrix(trials, [*map(tidy_name, layout.header[1:])], self.has_trial_list)
+        return trials, systems
 
     def _is_label(self, layout: Layout, texts: dict[int, Texts], same: np.ndarray, warnings: list[str]) -> bool:
         """Tell SpeechBrain's `enrol test label score` from bob's `claimed real probe score`."""
@@ -173,9 +193,11 @@ class _File:
         return True
 
 
-def _grouped(trials: Trials, files: Sequence[_File]) -> Trials:
-    """The trials, which must have groups if those were asked for."""
-    if (column := files[0].chosen.group) and not trials.groups:
+def _checked(trials: Trials, files: Sequence[_File]) -> Trials:
+    """The trials, whose numbers must have one reading, and which must have groups if those were asked for."""
+    for scores in trials.scores.values():
+        refuse_grouped_thousands(trials.path, scores, lambda: (text for f in files for text in f.grids[0].blocks()))
+    if (column := files[0].chosen.group) and not any(any(side.values) for side in trials.groups):
         layout = find_layout(files[0].grids, AUTOMATIC, lambda found: found.header)
         remedy = f"Choose from {some([*filter(None, layout.header)], 20)}." if layout else "Give it a header with one."
         whose = " and ".join(str(file.path) for file in files)
@@ -224,7 +246,8 @@ def _as_lists(*files: _File) -> Trials | None:
     reading = "a genuine and an impostor list, " + ", then ".join(dict.fromkeys((first.reading, second.reading)))
     groups = stacked_groups([first, second]) if first.groups and second.groups else ()
     warnings = [*first.warnings, *second.warnings, *warnings]
-    return Trials(first.path, scores, genuine, groups=groups, reading=reading, warnings=(*warnings,))
+    trials = Trials(first.path, scores, genuine, groups=groups, reading=reading, warnings=(*warnings,))
+    return replace(trials, account=f"{first.account} {second.account}")
 
 
 @np.errstate(all="ignore")

@@ -8,6 +8,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.errors import InputError
+from faceviz.storage.data_sets.cells import most
+from faceviz.storage.data_sets.listing import is_photo_name
+from faceviz.storage.pair_lists import person_in
 from faceviz.storage.score_columns import Texts
 
 
@@ -16,7 +19,8 @@ class Trials:
     """Each column is (trials,). `people` are the claimed and the real person, who share their sorted `values`.
 
     `scores` go by system. `tried` marks a system's own trials, where it does not have them all.
-    `groups` has one column, or one for each side. `reading` says what the columns were taken for.
+    `groups` has one column, or one for each side. `reading` says what the columns were taken for, and `account`
+    what the lines were.
     """
 
     path: Path
@@ -27,6 +31,7 @@ class Trials:
     tried: dict[str, Bools] = field(default_factory=dict)
     groups: tuple[Texts, ...] = ()
     reading: str = ""
+    account: str = ""
     warnings: tuple[str, ...] = ()
 
     def __getitem__(self, rows: Ints | Bools) -> "Trials":
@@ -48,6 +53,8 @@ def share_values(columns: Sequence[Texts]) -> tuple[Texts, ...]:
 
 def labelled_by(scored: Trials, listed: Trials) -> Trials:
     """The list says which trials count, and which are genuine. One that has no score has failed."""
+    if not scored.names:
+        return _labelled_in_order(scored, listed)
     if len(scored.names) != len(listed.names):
         raise InputError(f"{scored.path}: does not name its trials as {listed.path} does. Give both the same columns.")
     orders = [_keys([scored.names, names]) for names in (listed.names, listed.names[::-1])]
@@ -61,7 +68,7 @@ def labelled_by(scored: Trials, listed: Trials) -> Trials:
     if not is_listed.any():
         example = f", such as {scored.name(0)}," if len(own) else ""
         raise InputError(f"{scored.path}: none of its trials{example} is in {listed.path}. Spell the names alike.")
-    warnings = list(scored.warnings)
+    warnings = [*scored.warnings, *listed.warnings]
     for lacking, source, fate in (
         (~is_listed, scored, f"not in {listed.path.name}, and left out"),
         (unscored, listed, f"not in {scored.path.name}, and counted as failed"),
@@ -83,6 +90,39 @@ def labelled_by(scored: Trials, listed: Trials) -> Trials:
         names=tuple(map(_stacked, zip(kept.names, failed.names, strict=True))),
         warnings=tuple(warnings),
     )
+
+
+def _labelled_in_order(scored: Trials, listed: Trials) -> Trials:
+    if len(scored.genuine) != len(listed.genuine):
+        raise InputError(
+            f"{scored.path}: has {len(scored.genuine):,} scores without names, and {listed.path} has "
+            f"{len(listed.genuine):,} trials. Give one score for each trial, in order, or write: enrol test score"
+        )
+    return replace(listed, path=scored.path, scores=scored.scores, warnings=(*scored.warnings, *listed.warnings))
+
+
+def of_matrix(cells: Trials, columns: Sequence[str], is_listed: bool) -> Trials:
+    """A trial for each cell of a matrix. Its names say who is shown, unless the trials are in a list."""
+    ((title, scores),), (rows,) = cells.scores.items(), cells.names
+    matrix, (down, across) = scores.reshape(-1, len(columns)), np.indices((len(rows.codes), len(columns)))
+    names = share_values([Texts(rows.values, rows.codes[down.ravel()]), Texts([*columns], across.ravel())])
+    whose = Texts([*map(person_in, names[0].values)], names[0].codes)
+    people = share_values([whose, Texts(whose.values, names[1].codes)])
+    genuine = people[0].codes == people[1].codes
+    trials = replace(cells, scores={title: scores}, genuine=genuine, people=people, names=names)
+    if is_listed:
+        return trials
+    is_mirrored = [*rows.cells()] == [*columns] and np.allclose(matrix, matrix.T, 1e-5, equal_nan=True)
+    kept = (down < across).ravel() if is_mirrored else np.ones(len(scores), bool)
+    if whose.values != names[0].values or most(is_photo_name, columns):  # The same name is then the same photo.
+        kept &= names[0].codes != names[1].codes
+    if not genuine[kept].any():
+        raise InputError(
+            f"{cells.path}: the names on its edges do not say which two are of one person. Name them as "
+            "person/photo.jpg, or give the labels with --trials."
+        )
+    left_out = f", less {(~kept).sum():,} of a photo with itself{' or mirrored' * is_mirrored}" * (not kept.all())
+    return replace(trials[kept], reading=cells.reading + left_out)
 
 
 def joined(parts: Sequence[Trials]) -> Trials:

@@ -1,15 +1,27 @@
 """What a score file's columns mean, by their names or else by what the first rows hold."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from faceviz.engine.methods import LABELS
 from faceviz.errors import InputError, NoLabelsError
 from faceviz.storage.chosen_columns import AUTOMATIC, Columns
-from faceviz.storage.data_sets.cells import is_label, parse_label, parse_score, plain_name, some
-from faceviz.storage.grids import Grid, Line, later_rows
+from faceviz.storage.data_sets.cells import (
+    is_fraction,
+    is_label,
+    is_score,
+    is_value,
+    most,
+    parse_label,
+    plain_name,
+    some,
+)
+from faceviz.storage.data_sets.listing import is_photo_name
+from faceviz.storage.grids import Grid, Line
+from faceviz.storage.pair_lists import person_in
+from faceviz.storage.table_body import MOST_COLUMNS, Body, find_body, is_counted
 
 BOB_CLAIMED, BOB_REAL = "bio_ref_subject_id", "probe_subject_id"
 
@@ -34,23 +46,18 @@ _TRIALS = (
 )
 _NEITHER = r"|unnamed:_0|index|id|fold|.*(yaw|age|time|threshold|quality|_id)"
 _ANSWERS = "verdict|verified|accepted|correct|(y_)?pred.*"
-# Only a matrix of scores is wider, so no more columns than this are looked at.
-_MOST_COLUMNS = 256
 _LONE_NUMBER = re.compile(r"\s*([-+−]?\d+(,\d+)?([eE][-+]?\d+)?|[^,]*)\s*")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns go by their place, and -1 is the last of a row of any width. The trials follow line `start`.
+    """Columns go by their place, and -1 is the last of a row of any width.
 
     `names` name the trial. In a matrix, every cell from the first of `scores` on is a score of one system.
     `otherwise` is a second reading, between which and this one only the whole file can decide.
     """
 
-    grid: Grid
-    width: int
-    start: int
-    header: tuple[str, ...]
+    body: Body
     scores: tuple[int, ...] = ()
     label: int | None = None
     people: tuple[int, ...] = ()
@@ -62,22 +69,30 @@ class Layout:
     doubts: tuple[str, ...] = ()
 
     @property
+    def header(self) -> tuple[str, ...]:
+        return self.body.header
+
+    @property
+    def width(self) -> int:
+        return self.body.width
+
+    @property
     def is_labelled(self) -> bool:
-        return self.label is not None or bool(self.people)
+        return self.label is not None or bool(self.people) or (self.is_matrix and bool(self.names))
 
     def title(self, place: int) -> str:
         return (self.header and self.header[place]) or f"column {place % self.width + 1}"
 
     def __str__(self) -> str:
         def columns(places: Sequence[int]) -> str:
-            titles = [self.header[at] if self.header and not _is_counted(self.header) else "" for at in places]
+            titles = [self.header[at] if self.header and not is_counted(self.header) else "" for at in places]
             named = [
                 f"{at % self.width + 1}" + f" ({name})" * bool(name) for at, name in zip(places, titles, strict=True)
             ]
             return f"column{'s' * (len(named) > 1)} {' and '.join(filter(None, (', '.join(named[:-1]), named[-1])))}"
 
         if self.is_matrix:
-            return "every number as a score"
+            return "every number as a score" + ", of the names on its two edges" * bool(self.names)
         roles = {"label": [self.label], "people": self.people, "system": [self.system], "score": self.scores}
         roles["group"] = self.groups
         found = {role: [at for at in places if at is not None] for role, places in roles.items()}
@@ -91,7 +106,7 @@ def find_layout(
     for sample in _having(grids, chosen):
         if suits(layout := sample.layout(has_scores)):
             return layout
-        if 1 < min(sample.width, _MOST_COLUMNS) == len(sample.numeric):
+        if 1 < min(sample.width, MOST_COLUMNS) == len(sample.numeric):
             break  # Another separator could only cut these numbers in two.
     return None
 
@@ -109,12 +124,11 @@ def has_lone_numbers(grids: list[Grid]) -> bool:
     """In a list with no header, `0,93` is one number. Elsewhere a comma more often parts two columns."""
     if grids[0].delimiter != "," or (sample := Sample(grids[0])).header:
         return False
-    return all(_LONE_NUMBER.fullmatch(line.text) for line in sample.body)
+    return all(_LONE_NUMBER.fullmatch(line.text) for line in sample.records)
 
 
 def unreadable(grid: Grid, remedy: str) -> InputError:
-    first = next((line for line in grid.sample if not line.is_comment), None) or next(grid.rows(), None)
-    if first is None or first.is_comment:
+    if not (first := next((line for line in grid.lines() if line.cells and not line.starts_with_hash), None)):
         return InputError(f"{grid.path}: holds no scores. Check that it is the right file.")
     return NoLabelsError(f"{grid.path}: line {first.number}, {first.text[:60]!r}, fits no score format. {remedy}")
 
@@ -134,51 +148,55 @@ def _having(grids: list[Grid], chosen: Columns) -> Iterator["Sample"]:
 
 
 class Sample:
-    """A sample is a grid's first rows, told apart into a title, a header and the body."""
+    """A body's first records, with what kind of value each column holds."""
 
     def __init__(self, grid: Grid, chosen: Columns = AUTOMATIC) -> None:
         self.grid, self.chosen, self.doubts = grid, chosen, list[str]()
-        rows = [line for line in grid.sample if not line.is_comment]
-        widths = Counter(len(line.cells) for line in (later_rows(rows) if len(rows) > 5 else rows))
-        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
-        header, first = self._start(rows)
-        self.body = [line for line in rows[first:] if not header or line.cells != header.cells]
-        self.start = rows[first - 1].number if first else 0
-        self.header = tuple(header.cells if header else ())
-        # R leaves the column of row numbers out of the header.
-        is_counted = self.body[2:] and all(line.cells[0] == str(n) for n, line in enumerate(self.body, 1))
-        if self.header and len(self.header) + 1 == self.width and is_counted:
-            self.header = ("", *self.header)
-        self.width = len(self.header) or self.width
+        self.body = body = find_body(grid, partial(_known_columns, grid))
+        self.header, self.width, self.records = body.header, body.width, body.sample
+        if body.is_guessed:
+            self._doubt(f"line {body.start} is read as the header. Call the score's column score")
         self.chosen_scores, self.chosen_label = chosen.places(grid.path, self.header, self.width)
         self.groups = chosen.group_places(self.header)
         # A column of groups has no other role, whatever its name or its values.
         self.names = ["" if at in self.groups else plain_name(cell) for at, cell in enumerate(self.header)]
-        seen = range(min(self.width, _MOST_COLUMNS))
-        cells = [[line.cells[at] for line in self.body if any(line.cells[at : at + 1])] for at in seen]
+        seen = range(min(self.width, MOST_COLUMNS))
+        cells = [[line.cells[at] for line in self.records if any(line.cells[at : at + 1])] for at in seen]
         cells = [[] if at in self.groups else column for at, column in enumerate(cells)]
-        self.numeric = [at for at, column in enumerate(cells) if _most(_is_score, column)]
-        self.fractional = [at for at in self.numeric if any(map(_is_fraction, cells[at]))]
-        labels = [at for at, column in enumerate(cells) if _most(is_label, column, 0.75) and at not in self.fractional]
+        self.numeric = [at for at, column in enumerate(cells) if most(is_score, column)]
+        self.fractional = [at for at in self.numeric if any(map(is_fraction, cells[at]))]
+        labels = [at for at, column in enumerate(cells) if most(is_label, column, 0.75) and at not in self.fractional]
         both = [at for at in labels if len({parse_label(cell) for cell in cells[at] if is_label(cell)}) > 1]
         self.label_like, self.labels = labels, both or labels
 
     def layout(self, has_scores: bool) -> Layout:
         """Find all the roles that can be found. The caller says which it needs."""
-        layout = Layout(self.grid, self.width, self.start, self.header, self.chosen_scores, self.chosen_label)
-        if self.width > _MOST_COLUMNS and not self._named(*_SCORES):
+        if has_scores and (matrix := self._matrix_layout()):
+            return matrix
+        layout = Layout(self.body, self.chosen_scores, self.chosen_label)
+        if self.width > MOST_COLUMNS and not self._named(*_SCORES):
             return layout
-        with_names = self.header and not _is_counted(self.header)
+        with_names = self.header and not is_counted(self.header)
         layout = self._by_names(layout) if with_names else self._by_content(layout, has_scores)
         return replace(layout, groups=self.groups, doubts=tuple(self.doubts))
+
+    def _matrix_layout(self) -> Layout | None:
+        """The layout of scores with a name at the head of each row and column, if that is what it is."""
+        names = [line.cells[0] for line in self.records]
+        has_edges = self.width > 2 and len(names) > 1 and self.header and all(self.header[1:]) and not self.chosen.label
+        if not has_edges or _known(self.header[1:]):
+            return None
+        is_named = {*map(person_in, names)} & {*map(person_in, self.header[1:])} or most(is_photo_name, self.header[1:])
+        is_full = len({*self.numeric} - {0}) == min(self.width, MOST_COLUMNS) - 1 and not is_counted(self.header)
+        return Layout(self.body, (1,), names=(0,), is_matrix=True) if is_named and is_full else None
 
     def list_layout(self) -> Layout:
         scores, is_matrix = self.chosen_scores or tuple(self._named(*_SCORES)[:1]), False
         if not scores and self.numeric:
-            seen = min(self.width, _MOST_COLUMNS)
+            seen = min(self.width, MOST_COLUMNS)
             last, is_all_numbers = self.numeric[-1], len(self.numeric) == seen
             is_block = len(self.fractional) > 2 and self.fractional == [*range(self.fractional[0], seen)]
-            is_row = len(self.body) == 1 and self.width > 1 and (is_all_numbers or len(self.numeric) > 2)
+            is_row = len(self.records) == 1 and self.width > 1 and (is_all_numbers or len(self.numeric) > 2)
             if is_row and not (is_block and self.fractional[0]):
                 scores, is_matrix = (0,), True
             elif is_row and not self.header and is_all_numbers:
@@ -196,54 +214,10 @@ class Sample:
                         "is read as the score. To read another, give --column"
                     )
         is_ragged = self.grid.delimiter is None and not (is_matrix or self.chosen_scores) and self.width > 1
-        if is_ragged and scores in ((), (self.width - 1,)) and _most(_is_score, [r.cells[-1] for r in self.body]):
+        if is_ragged and scores in ((), (self.width - 1,)) and most(is_score, [r.cells[-1] for r in self.records]):
             scores = (-1,)
-        layout = Layout(self.grid, self.width, self.start, self.header, scores, is_matrix=is_matrix)
+        layout = Layout(self.body, scores, is_matrix=is_matrix)
         return replace(layout, groups=() if is_matrix else self.groups, doubts=tuple(self.doubts))
-
-    def _start(self, rows: list[Line]) -> tuple[Line | None, int]:
-        """Return the header, and the place of the first row under it or under a title."""
-        if named := [line for line in rows if self._names_columns(line.cells)]:
-            header = max(named, key=lambda line: (len(line.cells) == self.width, _known(line.cells)))
-            above = (line for line in rows[: rows.index(header)] if len(line.cells) == self.width)
-            if lost := next((line for line in above if all(map(_is_value, line.cells))), None):
-                self._doubt(f"line {lost.number} is above the header, so it is left out")
-            return header, rows.index(header) + 1
-        # Above a table of bare numbers, any row with a word in it is a title, even `Run 3`.
-        is_bare = all(_is_score(cell) for line in later_rows(rows) for cell in line.cells)
-        has_scores = any(_is_fraction(cell) for line in later_rows(rows) for cell in line.cells[:_MOST_COLUMNS])
-
-        def is_data(cells: list[str]) -> bool:
-            if is_bare and self.width == 1:
-                return all(map(_is_score, cells))
-            if has_scores and len(cells) == self.width:
-                return any(map(_is_score, filter(None, cells)))
-            lacks_only_score = self.grid.delimiter is not None and 1 < len(cells) == self.width - 1
-            return lacks_only_score or any(map(_is_value, cells))
-
-        first = next((at for at, line in enumerate(rows) if is_data(line.cells)), 0)
-        if first + 1 < len(rows) and _is_counted(cells := rows[first].cells) and len(cells) == self.width:
-            # pandas numbers the columns that have no name.
-            if not cells[0]:
-                return rows[first], first + 1
-            if any(_most(_has_point, [line.cells[at] for line in rows[first + 1 :]], 0.9) for at in (0, -1)):
-                self._doubt(f"line {rows[first].number} is read as pandas' header. If it is a trial, write 0 as 0.0")
-                return rows[first], first + 1
-            others = [parse_score(line.cells[-1]) for line in rows[first + 1 :] if _is_score(line.cells[-1])]
-            if len(others) > 4 and min(others) > int(cells[-1]):
-                self._doubt(f"line {rows[first].number} is read as a trial. If it is pandas' header, remove it")
-        if first and len(rows[first - 1].cells) == self.width:
-            self._doubt(f"line {rows[first - 1].number} is read as the header. Call the score's column score")
-            return rows[first - 1], first
-        return None, first
-
-    def _names_columns(self, cells: list[str]) -> bool:
-        if len(cells) > 20 * _MOST_COLUMNS or not (known := _known(cells)):
-            return False
-        if known > 1:
-            return "label" in map(plain_name, cells) or not any(map(_is_fraction, cells))
-        fits = len(cells) == self.width if self.grid.delimiter is None else len(cells) >= self.width
-        return fits and not any(map(_is_value, cells))
 
     def _by_names(self, layout: Layout) -> Layout:
         people = next((found for pair in _PEOPLE if (found := self._each(pair))), ())
@@ -315,7 +289,7 @@ class Sample:
         found = ([at for at, name in enumerate(self.names) if re.fullmatch(each, name)] for each in patterns)
         places = next(filter(None, found), [])
         if len({self.names[at] for at in places}) < len(places):
-            raise InputError(f"{self.grid.path}: line {self.start} names a column twice. Rename one.")
+            raise InputError(f"{self.grid.path}: line {self.body.start} names a column twice. Rename one.")
         return places
 
     def _each(self, patterns: Sequence[str]) -> tuple[int, ...]:
@@ -329,38 +303,19 @@ class Sample:
 _KNOWN = re.compile("|".join([*_SCORES[:2], "y_score", *_LABELS, *(name for names in _PEOPLE for name in names)]))
 
 
+def _known_columns(grid: Grid, line: Line, width: int) -> int:
+    cells = line.cells
+    if line.starts_with_hash or len(cells) > 20 * MOST_COLUMNS or not (known := _known(cells)):
+        return 0
+    if known > 1:
+        return known * ("label" in map(plain_name, cells) or not any(map(is_fraction, cells)))
+    fits = len(cells) == width if grid.delimiter is None else len(cells) >= width
+    return fits and not any(map(is_value, cells))
+
+
 def _known(cells: Sequence[str]) -> int:
     """Count the cells that name a role. A word such as `target` may be a label, so it counts only beside another."""
     names = [plain_name(cell) for cell in cells]
     sides = sum(all(any(re.fullmatch(each, name) for name in names) for each in pair) for pair in _TRIALS[:3])
     known = [name for name in names if _KNOWN.fullmatch(name)]
     return len(known) + sides if sides or not all(map(is_label, known)) else 0
-
-
-def _most(holds: Callable[[str], bool], cells: Sequence[str], share: float = 0.5) -> bool:
-    return bool(cells) and sum(map(holds, cells)) >= share * len(cells)
-
-
-def _is_counted(cells: Sequence[str]) -> bool:
-    numbers = list(cells[not cells[0] :])
-    return numbers == [str(n) for n in range(len(numbers))]
-
-
-def _is_score(cell: str) -> bool:
-    try:
-        parse_score(cell)
-    except ValueError:
-        return False
-    return True
-
-
-def _is_value(cell: str) -> bool:
-    return bool(cell) and (_is_score(cell) or is_label(cell))
-
-
-def _is_fraction(cell: str) -> bool:
-    return _is_score(cell) and parse_score(cell) % 1 > 0
-
-
-def _has_point(cell: str) -> bool:
-    return _is_score(cell) and ("." in cell or "," in cell)

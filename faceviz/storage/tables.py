@@ -1,21 +1,20 @@
-"""Tables with named columns, and CSV that spreadsheets open safely."""
+"""Tables with named columns, and CSV that spreadsheets open safely and that faceviz reads back as it was."""
 
-import contextlib
-import csv
-import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
-from faceviz.storage.grids import Grid, Line, read_grids
+from faceviz.storage.grids import FORMULA, Grid, Line, read_grids
+from faceviz.storage.table_body import Body, Tally, find_body
 
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
+# Any separator that a reader may try, and what would start a comment.
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^\s*#')
 
 
 @dataclass(frozen=True)
@@ -33,33 +32,35 @@ class Table:
 
     titles: dict[str, str]
     rows: list[Row]
+    tally: Tally
 
-    @property
-    def columns(self) -> list[str]:
-        return list(self.titles)
+    @classmethod
+    def of(cls, body: Body, header: Sequence[str]) -> "Table":
+        path, names, tally = body.grid.path, [cell.lower() for cell in header], Tally(body)
+        titles = {cell.lower(): cell for cell in header if cell}
+        if len(titles) < sum(map(bool, header)):
+            raise InputError(f"{path}: line {body.start} names a column twice. Rename one.")
+        # A spreadsheet pads the header too, so an empty heading still marks a column.
+        width = max([len(header), *(line.fields for line in body.grid.sample if line.number == body.start)])
+        return cls(titles, [_row(path, line, names, width) for line in tally.records()], tally)
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """Read the rows under the first line that names every required column."""
-    grids = read_grids(path)
-    if not (found := find_header(grids, required)):
+    """Read the rows under the line that names every required column."""
+    if not (body := body_with(read_grids(path), required)):
         raise InputError(f"{path}: has no header row. Start it with the line: {','.join(required)}")
-    grid, line = found
-    header = [cell.lower() for cell in line.cells]
-    titles = {cell.lower(): cell for cell in line.cells if cell}
-    if len(titles) < sum(map(bool, header)):
-        raise InputError(f"{path}: line {line.number} names a column twice. Rename one.")
-    below = (row for row in grid.rows() if row.number > line.number and [c.lower() for c in row.cells] != header)
-    return Table(titles, [_row(path, row, header, line.fields) for row in below])
+    return Table.of(body, body.header)
 
 
-def find_header(grids: list[Grid], required: Sequence[str]) -> tuple[Grid, Line] | None:
+def body_with(grids: list[Grid], required: Sequence[str]) -> Body | None:
+    def known_columns(line: Line, _width: int) -> bool:
+        return {*required} <= {cell.lower().removeprefix("# ") for cell in line.cells}
+
     for grid in grids:
         # Prose may have the same words, but is not all of one width.
-        if grid.delimiter or len({len(line.cells) for line in grid.sample}) == 1:
-            for line in grid.sample:
-                if {*required} <= {cell.lower() for cell in line.cells}:
-                    return grid, line
+        is_table = grid.delimiter or len({len(line.cells) for line in grid.sample if not line.starts_with_hash}) == 1
+        if is_table and any(known_columns(line, 0) for line in grid.sample):
+            return find_body(grid, known_columns)
     return None
 
 
@@ -75,31 +76,25 @@ def resolve_path(folder: Path, cell: str) -> Path:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with _writing(path) as file:
-        csv.writer(file).writerows([_inert(cell) for cell in row] for row in itertools.chain([columns], rows))
+    write_quoted(path, ([[*map(quoted, row)]] for row in itertools.chain([columns], rows)))
 
 
 def write_quoted(path: Path, blocks: Iterable[Iterable[Sequence[str]]]) -> None:
-    """Write a long table whose cells repeat from blocks of rows, with any text already through `quoted`."""
-    with _writing(path) as file:
+    """Write blocks of rows whose cells have been through `quoted`. A long table's cells repeat, so that is quicker."""
+    with (
+        replacing(path) as temporary,
+        temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         for rows in blocks:
             file.write("\r\n".join(map(",".join, rows)) + "\r\n")
 
 
 def quoted(cell: object) -> str:
-    """Quote a cell as `write_table` would."""
-    line = io.StringIO()
-    csv.writer(line).writerow([_inert(cell), ""])
-    return line.getvalue().removesuffix(",\r\n")
-
-
-@contextlib.contextmanager
-def _writing(path: Path) -> Iterator[TextIO]:
-    with (
-        replacing(path) as temporary,
-        temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        yield file
+    """A cell as CSV. Text that a spreadsheet would run gets a leading apostrophe, which the reader takes off again."""
+    text = "" if cell is None else str(cell)
+    if isinstance(cell, str) and FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _row(path: Path, line: Line, header: list[str], width: int) -> Row:
@@ -108,10 +103,3 @@ def _row(path: Path, line: Line, header: list[str], width: int) -> Row:
         fault = f"{path}: line {line.number} has more cells than the header. Quote any cell that holds a separator."
         return Row(line.number, named, fault)
     return Row(line.number, named)
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell

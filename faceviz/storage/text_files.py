@@ -2,25 +2,34 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from faceviz.errors import InputError
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MAX_BYTES = 2**30
 
-# Each call starts again from the top, and yields whole lines.
-Blocks: TypeAlias = Callable[[], Iterator[str]]
-
-# The first that fits is taken. By looks alone, a table of numbers with real minus signs would pass for cp1252.
-_ENCODINGS = {"utf_16": "utf_16", "utf_8": "utf_8_sig", "cp1252": "cp1252", "latin_1": "latin_1"}
+# What spreadsheets save. Among all that it knows, the guesser is wrong more often than right on a short table.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "mac_roman"]
+_NOT_ASCII = re.compile(r"^(?!\s*#).*?(\w{0,20}[^\0-\x7f][^\0-/:-@]{0,20})", re.MULTILINE)
 _BLOCK_CHARACTERS = 2**20
 LONGEST_LINE = 2**27
 
 
+class Text(NamedTuple):
+    """Each call of `blocks` starts again from the top, and yields whole lines. `doubts` are about the encoding."""
+
+    blocks: Callable[[], Iterator[str]]
+    doubts: tuple[str, ...] = ()
+
+
 def read_text(path: Path, save_as: str = "CSV") -> str:
-    return "".join(text_blocks(path, read_bytes(path), save_as)())
+    return "".join(decoded(path, read_bytes(path), save_as).blocks())
 
 
 def read_bytes(path: Path) -> bytes:
@@ -40,16 +49,19 @@ def read_start(path: Path) -> bytes:
             return start + file.read(file.peek(1).startswith(b"\0"))  # The other half of UTF-16's line feed.
 
 
-def text_blocks(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = True) -> Blocks:
+def decoded(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = True) -> Text:
     """`data` is the file's content, or its start. Further on, a byte that does not fit is kept as its escape."""
     from charset_normalizer import from_bytes
 
-    fitting = from_bytes(data, threshold=float("inf"), cp_isolation=[*_ENCODINGS], preemptive_behaviour=False)
-    encoding = min((match.encoding for match in fitting), key=[*_ENCODINGS].index, default="utf_8")
+    matches = from_bytes(data, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(matches, key=_unlikeliness, default=None)
+    encoding, doubts = match.encoding if match else "utf_8", []
+    if not encoding.startswith("utf") and (word := _NOT_ASCII.search(str(match))):
+        doubts.append(f"is not Unicode, and is read as {encoding}. If {word[1]!r} is wrong, save it as {save_as} UTF-8")
 
     def blocks() -> Iterator[str]:
         with _reading(path), io.BytesIO(data) if is_whole else path.open("rb") as raw:
-            file = io.TextIOWrapper(raw, _ENCODINGS[encoding], "backslashreplace")
+            file = io.TextIOWrapper(raw, encoding.replace("utf_8", "utf_8_sig"), "backslashreplace")
             while block := file.read(_BLOCK_CHARACTERS):
                 if "\0" in block:
                     raise InputError(f"{path}: is not a text file, or is damaged. Save it as {save_as} UTF-8.")
@@ -57,7 +69,13 @@ def text_blocks(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = 
                     raise InputError(f"{path}: has a line of over {LONGEST_LINE >> 20} MB. Break it into lines.")
                 yield block + rest
 
-    return blocks
+    return Text(blocks, tuple(doubts))
+
+
+def _unlikeliness(match: "CharsetMatch") -> tuple[bool, float]:
+    """Valid Unicode is right, however odd it looks. Western Windows' is so common that others must be far tidier."""
+    lead = 0.5 if "cp1252" in match.could_be_from_charset else 0.3 * (match.encoding not in ("cp1250", "mac_roman"))
+    return not match.encoding.startswith("utf"), match.chaos - lead
 
 
 @contextlib.contextmanager

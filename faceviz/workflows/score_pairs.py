@@ -13,19 +13,23 @@ from faceviz.progress import Progress
 from faceviz.storage.finders import load_finder
 from faceviz.storage.models import files_in_use
 from faceviz.storage.outputs import check_outputs
+from faceviz.storage.pair_lists import SIDES, read_photo_pairs
 from faceviz.storage.photos import read_photo
-from faceviz.storage.tables import Row, read_table, resolve_path, write_table
+from faceviz.storage.tables import Row, resolve_path, write_table
 from faceviz.workflows.compare import ModelChoice, choose_model, compare_aligned
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
 
-_SIDES = ("gallery", "probe")
 # About 900 kB each.
 _FACES_KEPT = 1024
 
 
 @dataclass
-class Tally:
+class Outcome:
+    """`understood` and `warnings` are about the list, and the rest counts its pairs."""
+
+    understood: str
+    warnings: list[str]
     scored: int = 0
     warned: int = 0
     errors: list[str] = field(default_factory=list)
@@ -41,15 +45,15 @@ class _Added(NamedTuple):
     withheld: str | None = None
 
 
-def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Tally:
-    table = read_table(pairs, _SIDES)
-    cells = {row.cells[side] for row in table.rows for side in _SIDES}
+def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progress) -> Outcome:
+    table = read_photo_pairs(pairs)
+    cells = {row.cells[side] for row in table.rows for side in SIDES}
     check_outputs([output], [pairs, *files_in_use(model), *(resolve_path(pairs.parent, cell) for cell in cells)])
     # A bad model or detector would fail every row, so it fails the command instead.
     choose_model(model, both_rendered=False)
     load_finder()
 
-    scorer, tally = _PairScorer(pairs, model), Tally()
+    scorer, outcome = _PairScorer(pairs, model), Outcome(str(table.tally), table.tally.warnings)
     methods = [key for key, label in LABELS.items() if not label.needs_oracle]
     new_columns = [*methods, *_Added._fields[1:]]
     kept = _kept_columns(table.titles, new_columns)
@@ -71,13 +75,13 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
             results[number] = added(table.rows[number])
         for number, row in enumerate(table.rows):
             result = results[number]
-            tally.errors += [result.error] if result.error else []
-            tally.scored += not result.error
-            tally.warned += bool(result.warnings)
+            outcome.errors += [result.error] if result.error else []
+            outcome.scored += not result.error
+            outcome.warned += bool(result.warnings)
             yield [*(row.cells[name] for name in kept), *result.scores, *result[1:]]
 
     write_table(output, [*kept.values(), *new_columns], rows())
-    return tally
+    return outcome
 
 
 def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dict[str, str]:
@@ -86,7 +90,7 @@ def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dic
     if "decided_by" not in stale:
         stale -= {"log10_lr", "withheld"}
     kept: dict[str, str] = {}
-    for name in dict.fromkeys([*_SIDES, *(name for name in columns if name not in stale)]):
+    for name in dict.fromkeys([*SIDES, *(name for name in columns if name not in stale)]):
         kept[name] = columns[name]
         while (key := kept[name].lower()) in new_columns or (key != name and key in columns):
             kept[name] = f"input_{kept[name]}"
@@ -121,10 +125,10 @@ class _PairScorer:
     def compare(self, row: Row) -> Comparison:
         if row.fault:
             raise InputError(row.fault)
-        for side in _SIDES:
+        for side in SIDES:
             if not row.cells[side]:
                 raise InputError(f"{self._pairs}: line {row.line} has no {side}. Fill in a photo's path.")
-        gallery, probe = (resolve_path(self._pairs.parent, row.cells[side]) for side in _SIDES)
+        gallery, probe = (resolve_path(self._pairs.parent, row.cells[side]) for side in SIDES)
         model = choose_model(self._model, self._is_rendered(gallery) and self._is_rendered(probe))
         return compare_aligned(model, [self._aligned(gallery, model)], self._aligned(probe, model))
 

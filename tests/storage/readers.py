@@ -87,7 +87,7 @@ def use_pairs(path):
 
 
 def use_pair_list(path):
-    assert min(map(len, read_pair_list(path))) > 0
+    assert min(map(len, read_pair_list(path)[0])) > 0
 
 
 def use_people_list(path):

@@ -41,7 +41,7 @@ def named(pattern):
 def test_every_form_gives_the_folds_of_lfws(tmp_path, header, line, joint):
     lines = [line(number, *pair, joint) for number, fold in enumerate(FOLDS, 1) for pair in fold]
     (tmp_path / "pairs.txt").write_text(header + "\n".join(lines))
-    folds = read_pair_list(tmp_path / "pairs.txt")
+    folds, _ = read_pair_list(tmp_path / "pairs.txt")
     assert [[(row_of(pair.first, ROWS), row_of(pair.second, ROWS)) for pair in fold] for fold in folds] == FOLDS
 
 

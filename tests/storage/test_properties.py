@@ -122,7 +122,7 @@ def test_a_pair_list_reads_back(folder, numbers, folds, size):
     a, b = numbers
     (folder / "back.txt").write_text(f"{folds} {size}\n" + (f"A {a} {b}\n" * size + f"A {a} B {b}\n" * size) * folds)
     fold = [ListedPair(("A", a), (other, b)) for other in "AB" for _ in range(size)]
-    assert read_pair_list(folder / "back.txt") == [fold] * folds
+    assert read_pair_list(folder / "back.txt")[0] == [fold] * folds
 
 
 @few

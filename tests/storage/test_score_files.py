@@ -106,7 +106,7 @@ def test_faults_are_named(tmp_path, text, said):
 
 
 def test_doubtful_readings_warn(tmp_path):
-    assert "line 2 looks like a trial" in read_scores(saved(tmp_path, "a a p 1\n#12 a p 0\n")).warnings[0]
+    assert "line 2 looks like a record" in read_scores(saved(tmp_path, "a a p 1\n#12 a p 0\n")).warnings[0]
     assert "'Ann' and 'ann'" in read_scores(saved(tmp_path, "ann Ann p 1\n")).warnings[0]
     assert "decimal mark" in read_scores(*[saved(tmp_path, "17,93\n")] * 2).warnings[0]
 

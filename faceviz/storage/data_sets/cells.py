@@ -6,8 +6,14 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceviz.errors import InputError
 
 SUMMARY_WORDS = ("total", "grand total", "sum", "mean", "average")
 
@@ -57,6 +63,55 @@ def parse_score(cell: str) -> float:
         return float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-").replace("_", " "))
     except ValueError:
         raise ValueError(f"has {cell[:40]!r} where a score is expected") from None
+
+
+def is_score(cell: str) -> bool:
+    try:
+        parse_score(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def is_value(cell: str) -> bool:
+    return bool(cell) and (is_score(cell) or is_label(cell))
+
+
+def is_fraction(cell: str) -> bool:
+    return is_score(cell) and parse_score(cell) % 1 > 0
+
+
+def most(holds: Callable[[str], object], cells: Sequence[str], share: float = 0.5) -> bool:
+    return bool(cells) and sum(map(bool, map(holds, cells))) >= share * len(cells)
+
+
+def grouped_thousand(numbers: NDArray[Any], texts: Callable[[], Iterable[str]]) -> str:
+    """A number such as `1,230` among whole ones such as `814`, whose mark may be for thousands or for decimals.
+
+    The `numbers` were read with it as a decimal mark. Their `texts` are looked at only if that seems wrong.
+    """
+    numbers = numbers[np.isfinite(numbers)]
+    marked, whole = np.abs(numbers[numbers % 1 > 0]), numbers[(numbers % 1 == 0) & (np.abs(numbers) < 1000)]
+    if not len(marked) or marked.min() < 1 or not np.allclose(marked, marked.round(3), 0, 1e-9):
+        return ""
+    whole = whole if (numbers[numbers % 1 > 0] > 0).all() else np.abs(whole)
+    if whole.max(initial=0) <= marked.min():  # Either reading gives the same order.
+        return ""
+    # Decimals would drop a last zero, as in 1.23, or else keep them all, as in 814.000.
+    shortest = min(marked[:1000].tolist(), key=lambda number: len(f"{number:g}".partition(".")[2]))
+    grouped, padded = (
+        next((found[0] for text in texts() if (found := re.search(rf"(?<![\d.]){pattern}", text))), "")
+        for pattern in (f"{shortest:.3f}".replace(".", "[.,]") + r"(?!\d)", rf"{whole.max():.0f}[.,]00+(?!\d)")
+    )
+    return "" if padded else grouped
+
+
+def refuse_grouped_thousands(path: Path, numbers: NDArray[Any], texts: Callable[[], Iterable[str]]) -> None:
+    if number := grouped_thousand(numbers, texts):
+        raise InputError(
+            f"{path}: {number} is ambiguous among whole numbers: its mark may be a thousands separator or a decimal "
+            "mark. Save the numbers without thousands separators, or all with as many decimals."
+        )
 
 
 def parse_label(cell: str) -> bool:

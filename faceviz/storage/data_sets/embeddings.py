@@ -1,7 +1,10 @@
 """A matrix with a row for each photo, and the labels that say whose the rows are."""
 
+import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +12,33 @@ import numpy as np
 from faceviz.engine.arrays import LARGEST_NUMBER, Bools
 from faceviz.errors import InputError, NoLabelsError
 from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
-from faceviz.storage.data_sets.cells import number_series, some, tidy_name, to_yaw
+from faceviz.storage.data_sets.cells import is_label, number_series, parse_label, some, tidy_name, to_yaw
 from faceviz.storage.data_sets.entries import DataSet, Entry
 from faceviz.storage.data_sets.sheets import OTHER, Sheet
 from faceviz.storage.data_sets.text_sheets import read_label_sheet
 
 _LABEL_SUFFIXES = (".txt", ".csv", ".tsv", *ARRAY_SUFFIXES)
 _EMBEDDING_WORD = re.compile(r"embeddings?|features?|feats?|vectors?")
+_IN_PAIRS = (
+    "There is a label for every two rows, so they are read as pairs. Nobody is named, so a person who is in several "
+    "pairs may be both trained and tested on, which flatters the trained methods."
+)
 
 
-def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
-    """`sheet` is what `path` holds. Columns in `labels` take the place of its own."""
+def read_embeddings(path: Path, sheet: Sheet, labels: Path | None, label_column: str | None) -> DataSet:
+    """`sheet` is what `path` holds. Columns in `labels`, whose `label_column` may be chosen, replace its own."""
     assert sheet.matrix is not None
     matrix, columns, warnings = sheet.matrix, dict(sheet.columns), list(sheet.warnings)
-    origins = dict.fromkeys(columns, path)
+    origins, accounts = dict.fromkeys(columns, path), [sheet.account]
     if labels is None and "person" not in columns and (labels := labels_beside(path)):
         warnings.append(f"The labels are read from {labels.name}, which lies beside {path.name}.")
+    is_table = labels and labels.suffix.lower() not in ARRAY_SUFFIXES
+    if label_column and not is_table:
+        raise InputError(f"{labels or path}: is not a table, so it has no columns to choose. Leave the columns out.")
     if labels:
-        is_array = labels.suffix.lower() in ARRAY_SUFFIXES
-        given = read_array_sheet(labels, labels_only=True) if is_array else read_label_sheet(labels)
+        given = read_label_sheet(labels, label_column) if is_table else read_array_sheet(labels, labels_only=True)
+        warnings += given.warnings if is_table else ()
+        accounts.append(given.account)
         given_columns = _in_order_of(columns.get("name", []), _with_people(labels, given.columns), labels)
         columns |= given_columns
         origins |= dict.fromkeys(given_columns, labels)
@@ -37,6 +48,12 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
     if path.suffix.lower() == ".mat" and len(matrix) != count == matrix.shape[1]:
         matrix = matrix.T
         warnings.append(f"{path.name} has as many columns as labels, so each column is read as one photo.")
+    pairs: tuple[bool, ...] = ()
+    if 2 * count == len(matrix) and all(map(is_label, columns["person"])):
+        pairs = tuple(map(parse_label, columns["person"]))
+        columns = {role: cells for role, cells in columns.items() if len(cells) > count}
+        columns["person"] = _people_of_pairs(matrix, pairs)
+        warnings.append(_IN_PAIRS)
     for role, values in columns.items():
         if len(values) != len(matrix):
             remedy = "Transpose the matrix." if len(values) == matrix.shape[1] else "Give one for each row, in order."
@@ -51,11 +68,25 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None) -> DataSet:
     _refuse_rows(
         origins.get("person", path), np.array([not tidy_name(person) for person in columns["person"]]), "no label"
     )
-    if len(set(columns["person"])) == count:
+    if len(set(columns["person"])) == len(matrix):
         warnings.append("No two rows have the same label. Labels should name the person, not the photo.")
     entries = _entries(origins.get("yaw") or origins.get("series", path), columns)
     reading = sheet.reading + (f", labels from {labels.name}" if labels else "")
-    return DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings, reading=reading)
+    data_set = DataSet(path, "Embeddings", entries, warnings=tuple(warnings), embeddings=embeddings, reading=reading)
+    account = " ".join(filter(None, accounts))
+    return replace(data_set, table=path.name, account=account, unused=sheet.unused, pairs=pairs)
+
+
+def _people_of_pairs(matrix: np.ndarray, pairs: Sequence[bool]) -> list[str]:
+    """Rows are known to be of one person if a genuine pair joins them, or if they are equal."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    photos = np.unique(matrix, axis=0, return_inverse=True)[1].ravel().tolist()
+    people = DisjointSet(photos)
+    for first, second in itertools.compress(zip(photos[::2], photos[1::2], strict=True), pairs):
+        people.merge(first, second)
+    numbers: dict[int, int] = {}
+    return [f"person {numbers.setdefault(people[photo], len(numbers) + 1)}" for photo in photos]
 
 
 def labels_beside(path: Path) -> Path | None:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import Points
+from faceviz.storage.data_sets.cells import plain_name, some
+
+UNUSED = "are not used, unless you group by one:"
 
 
 class Skipped(NamedTuple):
@@ -37,6 +40,9 @@ class Entry:
 class DataSet:
     """`layout` is a title for the user, and `reading` says what a table's columns were taken for.
 
+    `account` says what the lines of that `table` were, and `unused` names its columns that serve only to group by.
+    If the entries come two by two and nobody is named, `pairs` says of each two whether they are of one person.
+
     `embeddings` (entries, d) stands in for photos.
     With `sign_from_faces`, entries of one yaw are turned the same way, but which way must be read from the faces.
     `protocol` is the one that the set is known for. With `central_faces`, the named person is the face nearest the
@@ -54,9 +60,19 @@ class DataSet:
     central_faces: bool = False
     trains_built_in: bool = False
     reading: str = ""
+    table: str = ""
+    account: str = ""
+    unused: tuple[str, ...] = ()
+    pairs: tuple[bool, ...] = ()
+
+    def unused_warnings(self, grouped_by: str = "") -> list[str]:
+        names = [name for name in self.unused if name != plain_name(grouped_by)]
+        return [f"These columns of {self.table} {UNUSED} {some(names)}."] if names else []
 
     @property
     def understood(self) -> str:
         people = len({entry.person for entry in self.entries})
         counts = f"{len(self.entries):,} {'photos' if self.embeddings is None else 'rows'} of {people:,} people"
-        return f"Read as: {self.layout}{', with ' * bool(self.reading)}{self.reading}; {counts}."
+        return (
+            f"Read as: {self.layout}{', with ' * bool(self.reading)}{self.reading}; {counts}. {self.account}".rstrip()
+        )

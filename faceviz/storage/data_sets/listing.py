@@ -11,7 +11,12 @@ from typing import NamedTuple
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.entries import Skipped
 
-_SYSTEM_NAMES = {".ds_store", "thumbs.db", "desktop.ini", "__macosx"}
+# What systems, network drives and photo programs leave beside the photos, often with small copies of them.
+_SYSTEM_NAME = re.compile(
+    r"\._.*|\.ds_store|thumbs\.db|desktop\.ini|__macosx|@eadir|@recycle|@recently-snapshot|#recycle|#snapshot"
+    r"|\$recycle\.bin|recycler|system volume information|\.?@__thumb|[._]*thumb(nail)?s|\.appledouble|.*\.lrdata",
+    re.IGNORECASE,
+)
 _PHOTO_EXTENSION = re.compile(
     r"\.(jpe?g|jpe|jfif|mpo|png|tiff?|webp|bmp|gif|p[pgbn]m|jp2|j2k|avif|hei[cf])(\.bz2)?$", re.IGNORECASE
 )
@@ -58,8 +63,12 @@ def list_folder(root: Path) -> Listing:
     return listing
 
 
+def is_photo_name(name: str) -> bool:
+    return bool(_PHOTO_EXTENSION.search(name))
+
+
 def is_photo(path: Path) -> bool:
-    if _PHOTO_EXTENSION.search(path.name):
+    if is_photo_name(path.name):
         return True
     try:
         with path.open("rb") as file:
@@ -69,13 +78,13 @@ def is_photo(path: Path) -> bool:
 
 
 def portable(name: str) -> str:
-    """macOS stores an accent apart from its letter."""
+    """Spell a name alike on every system, since macOS stores an accent apart from its letter."""
     return unicodedata.normalize("NFC", name)
 
 
 def _walk(folder: Path, prefix: str, ancestors: set[Path], skipped: list[Skipped]) -> Iterator[File]:
     with os.scandir(folder) as scan:
-        children = [child for child in scan if child.name.lower() not in _SYSTEM_NAMES and child.name[:2] != "._"]
+        children = [child for child in scan if not _SYSTEM_NAME.fullmatch(child.name)]
     for child in children:
         name, path = prefix + portable(child.name), folder / child.name
         try:

@@ -10,7 +10,15 @@ import numpy as np
 from faceviz.engine.faces.face import MIRRORED_ORDER, POINT_NAMES, Points, as_points
 from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series, plain_name, some, tidy_name, to_number, to_yaw
+from faceviz.storage.data_sets.cells import (
+    grouped_thousand,
+    number_series,
+    plain_name,
+    some,
+    tidy_name,
+    to_number,
+    to_yaw,
+)
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
@@ -25,7 +33,7 @@ _GROUPED_OR_DECIMAL = re.compile(r"[1-9],\d{3}")
 def read_manifest(path: Path) -> DataSet:
     """Paths are relative to the manifest. A row that cannot be used is skipped, with its line's number."""
     table = read_table(path, REQUIRED)
-    columns = [plain_name(column) for column in table.columns]
+    columns = [plain_name(column) for column in table.titles]
     if len(set(columns)) < len(columns):
         raise InputError(f"{path}: names a column twice, in two spellings. Rename one.")
     rows = [replace(row, cells={plain_name(name): cell for name, cell in row.cells.items()}) for row in table.rows]
@@ -61,7 +69,9 @@ def read_manifest(path: Path) -> DataSet:
     except ValueError as error:
         raise InputError(f"{path}: {error}.") from error
     entries = [replace(entry, series=series) for (entry, _), series in zip(listed.values(), numbers, strict=True)]
-    warnings = _column_warnings(path, columns)
+    warnings, lacking = table.tally.warnings, [column for column in POINT_COLUMNS if column not in columns]
+    if 0 < len(lacking) < len(POINT_COLUMNS):
+        warnings.append(f"{path.name} lacks the columns {some(lacking, 10)}, so the finder places all five points.")
     mirrored = [is_mirrored(np.array(entry.points)) for entry in entries if entry.points]
     # By majority, since in a single profile the far eye may well lie beyond the near one.
     if 2 * sum(mirrored) > len(mirrored):
@@ -69,7 +79,9 @@ def read_manifest(path: Path) -> DataSet:
         warnings.append(f"In {path.name}, the left eye lies on the image's right, so left and right were swapped.")
     used = [name for name in columns if name in REQUIRED + _OPTIONAL and name not in POINT_COLUMNS]
     reading = f"the columns {', '.join(used)}" + " and the points" * has_points
-    return DataSet(path, "Manifest", tuple(entries), tuple(skipped), tuple(warnings), reading=reading)
+    data_set = DataSet(path, "Manifest", tuple(entries), tuple(skipped), tuple(warnings), reading=reading)
+    unused = tuple(column for column in columns if column not in REQUIRED + _OPTIONAL)
+    return replace(data_set, table=path.name, account=str(table.tally), unused=unused)
 
 
 def _name(folder: Path, photo: Path) -> str:
@@ -105,18 +117,11 @@ def _points(row: Row, decimal_points: bool) -> Points | None:
         return None
     if not np.isfinite(values).all():
         raise ValueError("some points are missing; give all five or none")
+    number = grouped_thousand(np.array(values), lambda: map(row.cells.__getitem__, POINT_COLUMNS))
+    if number and min(values) < 10:  # No point lies at the photo's very edge.
+        raise ValueError(f"the mark in {number} may be for thousands or for decimals; write it without")
     if np.abs(values).max() > MOST_PIXELS_ACROSS:
         raise ValueError("a point lies far outside any photo")
     if np.ptp(np.reshape(values, (-1, 2)), axis=0).max() <= 1:
         raise ValueError("the points lie within one pixel; give them in pixels, or leave them blank")
     return as_points(values)
-
-
-def _column_warnings(path: Path, columns: list[str]) -> list[str]:
-    warnings = []
-    lacking = [column for column in POINT_COLUMNS if column not in columns]
-    if 0 < len(lacking) < len(POINT_COLUMNS):
-        warnings.append(f"{path.name} lacks the columns {some(lacking, 10)}, so the finder places all five points.")
-    if unknown := [column for column in columns if column not in REQUIRED + _OPTIONAL]:
-        warnings.append(f"These columns of {path.name} are not used, unless you group by one: {some(unknown)}.")
-    return warnings

@@ -175,6 +175,15 @@ def _lfw(root: Path, title: str, named: Named) -> DataSet:
     )
 
 
+def _agedb(root: Path, title: str, named: Named) -> DataSet:
+    """The youngest photo is the gallery."""
+    entries = [
+        Entry(file.name, file.path, match[2], columns=(("age", match[3]), ("sex", match[4].lower())))
+        for file, match in named
+    ]
+    return DataSet(root, title, _in_series(entries, [match[3] for _, match in named]))
+
+
 def _in_series(entries: list[Entry], sittings: list[str]) -> tuple[Entry, ...]:
     numbers = number_series([entry.person for entry in entries], sittings)
     return tuple(replace(entry, series=series) for entry, series in zip(entries, numbers, strict=True))
@@ -207,6 +216,7 @@ NAMED_SETS = (
         r"\d{5}.*\.(txt|xml)|readme.*",
     ),
     NamedSet("Multi-PIE", r".*/(\d{3})_(\d\d)_(\d\d)_(\d{3})_(\d\d)", _multi_pie, r"readme.*"),
+    NamedSet("AgeDB", r".*/(\d{1,5})_([^\d/]+?) ?_(\d{1,3})_([fm])", _agedb, r"readme.*", distinctive=False),
     NamedSet("FEI", r".*/([1-9]\d?|1\d\d|200)-(0[1-9]|1[0-4])", _fei, distinctive=False),
     NamedSet(
         LFW,

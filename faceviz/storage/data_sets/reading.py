@@ -20,17 +20,20 @@ from faceviz.storage.data_sets.point_files import point_files_beside, with_point
 from faceviz.storage.data_sets.text_sheets import body_of, holds_embeddings, read_embedding_sheet
 from faceviz.storage.grids import TABLE_SUFFIXES, read_grids
 from faceviz.storage.outputs import identity
-from faceviz.storage.tables import find_header
+from faceviz.storage.tables import body_with
 
 LAYOUTS = (
     "a folder with one folder of photos per person; a manifest (CSV or .xlsx with the columns path and person); "
-    "London, Pointing'04, LFW, FERET, Multi-PIE or FEI under their own file names; "
+    "London, Pointing'04, LFW, FERET, Multi-PIE, FEI or AgeDB under their own file names; "
     "or a file of embeddings (.npy, .npz, .csv or .mat) with labels"
 )
 
 
 def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AUTOMATIC) -> DataSet:
     """`source` is a folder, a manifest or a file of embeddings, and `labels` says whose the embeddings are."""
+    # The label is in the file of labels, if there is one.
+    has_labels_apart = chosen.label and not chosen.has_no_label and (labels or source.suffix.lower() in ARRAY_SUFFIXES)
+    label_column, chosen = (chosen.label, chosen._replace(label=None)) if has_labels_apart else (None, chosen)
     if chosen != AUTOMATIC and source.suffix.lower() not in TABLE_SUFFIXES:
         raise InputError(f"{source}: is not a table, so it has no columns to choose. Leave the columns out.")
     if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
@@ -41,10 +44,11 @@ def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AU
             )
         data_set = _read_folder(source)
     elif os.path.isfile(source):  # noqa: PTH113
-        data_set = _read_file(source, labels, chosen)
+        data_set = _read_file(source, labels, chosen, label_column)
     else:
         raise InputError(f"{source}: there is no such folder or file. Check the path.")
-    warnings = (*data_set.warnings, *near_namesakes(dict.fromkeys(entry.person for entry in data_set.entries)))
+    namesakes = near_namesakes(dict.fromkeys(entry.person for entry in data_set.entries))
+    warnings = (*data_set.unused_warnings(), *data_set.warnings, *namesakes)
     return replace(data_set, source=source, skipped=tuple(sorted(data_set.skipped)), warnings=warnings)
 
 
@@ -64,17 +68,17 @@ def files_of(source: Path, labels: Path | None = None) -> Iterator[Path | None]:
         yield from (file.path for file in point_files_beside(data_set))
 
 
-def _read_file(path: Path, labels: Path | None, chosen: Columns) -> DataSet:
+def _read_file(path: Path, labels: Path | None, chosen: Columns, label_column: str | None) -> DataSet:
     if is_photo(path):
         raise _unrecognised(path, "is a single photo")
     if path.suffix.lower() in ARRAY_SUFFIXES:
-        return read_embeddings(path, read_array_sheet(path), labels)
+        return read_embeddings(path, read_array_sheet(path), labels, label_column)
     if path.suffix.lower() not in TABLE_SUFFIXES and not _is_manifest(path):
         raise _unrecognised(path, "is no kind of data set that faceviz reads, so unpack it or save it as CSV")
     grids = read_grids(path)
-    if holds_embeddings(body := body_of(grids[0])) or (chosen.values and any(body.lines())):
-        return read_embeddings(path, read_embedding_sheet(body, chosen), labels)
-    if not find_header(grids, REQUIRED):
+    if holds_embeddings(body := body_of(grids[0])) or (chosen.values and body.sample):
+        return read_embeddings(path, read_embedding_sheet(body, chosen), labels, label_column)
+    if not body_with(grids, REQUIRED):
         raise _unrecognised(path, "has neither a header with the columns path and person, nor rows of embeddings")
     if labels:
         raise InputError(f"{labels}: labels belong to embeddings, and {path} is a manifest. Leave out --labels.")
@@ -124,7 +128,7 @@ def _find_manifest(listing: Listing) -> File | None:
 
 def _is_manifest(path: Path) -> bool:
     try:
-        return find_header(read_grids(path, streamed=True), REQUIRED) is not None
+        return body_with(read_grids(path, streamed=True), REQUIRED) is not None
     except InputError:
         return False
 

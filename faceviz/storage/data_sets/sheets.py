@@ -19,7 +19,7 @@ PATH_NAMES = ("path", "file", "filename", "file_name", "image", "img", "photo", 
 _ROLES = {
     "person": (
         *("person", "people", "person_id", "subject", "subject_id", "identity", "identities"),
-        *("label", "class", "classes", "target", "gnd", "y", "id"),
+        *("label", "class", "classes", "target", "gnd", "y", "id", "issame", "issame_list", "is_same", "same"),
     ),
     "name": ("name", *PATH_NAMES),
     "yaw": ("yaw",),
@@ -31,13 +31,15 @@ _ROLES = {
 class Sheet:
     """`columns` holds the text of whichever of person, name, yaw and series the file has. `reading` says whence.
 
-    Any further column is there too, under OTHER and then its name.
+    Any further column is there too, under OTHER and then its name. The rest is as in a `DataSet`.
     """
 
     matrix: NDArray[Any] | None
     columns: dict[str, list[str]]
     warnings: list[str] = field(default_factory=list)
     reading: str = ""
+    account: str = ""
+    unused: tuple[str, ...] = ()
 
 
 def check_size(path: Path, size: int) -> None:

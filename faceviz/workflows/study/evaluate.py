@@ -34,6 +34,7 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
         digests | {name: file_digest(path) for name, path in protocol.files.items()},
         protocol.trained,
         groups=protocol.groups,
+        account=protocol.account,
     )
     return regrouped(evaluation, study.settings)
 

@@ -9,6 +9,7 @@ import numpy as np
 from faceviz.engine.faces.face import nearest_pose
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.cells import plain_name, some
+from faceviz.storage.data_sets.entries import UNUSED
 from faceviz.workflows.study.results import Evaluation, FaceSet, Groups, Item
 from faceviz.workflows.study.settings import GROUPING, Settings
 
@@ -28,6 +29,8 @@ def regrouped(evaluation: Evaluation, wanted: Settings) -> Evaluation:
         is_mixed = of_people & (labels[trials.gallery] != labels[trials.probe])
         groups = Groups(wanted.group_by, names, np.where(is_mixed, -1, labels[trials.probe]), of_people)
     poses = tuple(np.unique(bands[faces.numbers]).tolist())
+    warnings = [each for each in evaluation.warnings if UNUSED not in each]
+    evaluation = replace(evaluation, warnings=(*faces.data.unused_warnings(wanted.group_by), *warnings))
     return replace(evaluation, trials=replace(trials, yaw=bands[trials.probe]), poses=poses, groups=groups)
 
 

@@ -119,6 +119,12 @@ class Evaluation:
     own_rules: tuple[str, ...] = ()  # The keys of the scores that came from the user's code.
     groups: Groups | None = None
     origins: Mapping[str, Origin] = field(default_factory=dict)
+    account: str = ""  # What the lines were in the score files, or in the list of pairs.
+
+    @property
+    def understood(self) -> str:
+        """How every input was read."""
+        return f"{self.faces.data.understood if self.faces else self.protocol} {self.account}".rstrip()
 
 
 def content_digest(items: Sequence[Item], with_crops: bool = False) -> str:

@@ -22,7 +22,6 @@ def export_scores(
     """The chosen trials, or all. A failure keeps its row, with the score nan."""
     trials, at = evaluation.trials, slice(None) if chosen is None else chosen
     columns: dict[str, tuple[Sequence[object], Ints]] = {}
-    # These come first, since a line that began with a name such as #12 would be a comment.
     for name, column in (("probe_yaw", trials.yaw), ("fold", trials.fold)):
         if column is not None:
             values, numbers = np.unique(column[at], return_inverse=True)

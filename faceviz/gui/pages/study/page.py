@@ -197,7 +197,7 @@ class StudyPage(Page):
         if showing == "results" and evaluation:
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
         if evaluation and evaluation.study.is_scores:
-            news = (evaluation.protocol,)  # What the columns were taken for.
+            news = (evaluation.understood,)
         old_news = evaluation.faces.news if evaluation and evaluation.faces else ()
         cautions = [line for line in dict.fromkeys(warnings) if line not in (*news, *old_news)]
         self.notices.show_notices(controller.error.splitlines(), list(news), cautions)

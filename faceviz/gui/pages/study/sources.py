@@ -186,7 +186,7 @@ class Sources:
 
     def _correct_columns(self) -> None:
         faces, evaluation = self._controller.faces, self._controller.evaluation
-        understood = faces.data.understood if faces else evaluation.protocol if evaluation else ""
+        understood = faces.data.understood if faces else evaluation.understood if evaluation else ""
         self._ask_for_columns(self._controller.study, understood)
 
     def _ask_for_columns(self, study: Study, understood: str) -> None:

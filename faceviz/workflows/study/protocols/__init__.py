@@ -25,6 +25,7 @@ class Protocol(ABC):
     files: Mapping[str, Path] = {}
     groups: Groups | None = None
     description = ""
+    account = ""
 
     def __init__(self, study: Study) -> None:
         self.study, self.warnings = study, list[str]()

@@ -12,7 +12,16 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
-from faceviz.storage.pair_lists import ListedPair, person_of, read_pair_list, read_people_list, row_of, rows_by_side
+from faceviz.storage.pair_lists import (
+    ListedPair,
+    folds_of,
+    person_of,
+    read_pair_list,
+    read_people_list,
+    row_of,
+    rows_by_side,
+    side_of,
+)
 from faceviz.workflows.study.experiments import Experiments, title_of
 from faceviz.workflows.study.fitting import photo_table_of
 from faceviz.workflows.study.prepare import data_set_of, prepare_data_set
@@ -34,7 +43,13 @@ class ListedPairs(Protocol):
         labels, folds = self._read(faces.data if faces else data_set_of(self.study), progress)
         margins, self.trained = Experiments(self.faces.usable, labels, folds, settings, progress).run()
         self.titles = {key: title_of(key, trained) for key, trained in self.trained.items()}
-        origin = f"from {self.files['pairs'].name}" if self.files else "drawn"
+        origin = (
+            f"from {self.files['pairs'].name}"
+            if self.files
+            else "as the rows come"
+            if self.faces.data.pairs
+            else "drawn"
+        )
         self.description = (
             f"{self.faces.data.layout}: {sum(len(fold.pairs.same) for fold in folds):,} pairs in {len(folds)} folds, "
             f"{origin}. Each score is less its fold's threshold, which is fixed on other people. Seed {settings.seed}."
@@ -50,7 +65,11 @@ class ListedPairs(Protocol):
         root, own_list, people_list = data.source, data.source / "pairs.txt", data.source / "people.txt"
         is_lfw = own_list.exists()
         pair_list = self.study.pair_list or (own_list if is_lfw else None)
-        listed = read_pair_list(pair_list) if pair_list else []
+        listed = _pairs_in_order(data)
+        if pair_list:
+            listed, tally = read_pair_list(pair_list)
+            self.account, self.files = str(tally), {"pairs": pair_list}
+            self.warnings += tally.warnings
         data = replace(
             data,
             entries=tuple(sorted(data.entries, key=lambda entry: entry.path or Path())),
@@ -63,12 +82,24 @@ class ListedPairs(Protocol):
         if is_lfw and faces.finder == "builtin":
             self.warnings.append(_NO_YUNET)
         table, self.people = photo_table_of(faces.usable)
-        if pair_list is None:
+        if not listed:
             return table.person, _drawn_folds(root, table.person, self.study.settings.seed)
         people = read_people_list(people_list) if people_list.exists() else []
-        folds, absent = _listed_folds(pair_list, listed, people, [item.entry for item in faces.usable])
-        self.faces, self.files = replace(faces, skipped=(*faces.skipped, *absent)), {"pairs": pair_list}
+        folds, absent = _listed_folds(pair_list or root, listed, people, [item.entry for item in faces.usable])
+        self.faces = replace(faces, skipped=(*faces.skipped, *absent))
         return table.person, folds
+
+
+def _pairs_in_order(data: DataSet) -> list[list[ListedPair]]:
+    """The folds of a set whose rows come two by two. Unless its order shows some, each kind is cut into equal parts."""
+    sides = [side_of(entry) for entry in data.entries] if data.pairs else []
+    pairs = [ListedPair(sides[2 * at], sides[2 * at + 1], same, at + 1) for at, same in enumerate(data.pairs)]
+    if not pairs or len(folds := folds_of(pairs)) > 2:
+        return folds if pairs else []
+    kinds = [[pair for pair in pairs if pair.same == same] for same in (True, False)]
+    count = max(min(_FOLDS, *(len(kind) // _FEWEST_PER_FOLD for kind in kinds)), 1)
+    cuts = [[kind[len(kind) * n // count : len(kind) * (n + 1) // count] for n in range(count)] for kind in kinds]
+    return [genuine + impostors for genuine, impostors in zip(*cuts, strict=True)]
 
 
 def _listed_folds(

@@ -37,6 +37,9 @@ class Poses(Protocol):
     def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
         study, settings = self.study, self.study.settings
         self.faces = faces = faces or prepare_faces(study, progress)
+        if faces.data.pairs:
+            remedy = "Use `faceviz evaluate pairs`, or the protocol Listed pairs."
+            raise InputError(f"{faces.data.source}: has a label for each pair, and names nobody. {remedy}")
         self._kind = faces.data.protocol if settings.protocol == "auto" else settings.protocol
         items = usable_items(faces, 2 if study.model else 5 if self._kind == "paper" else 4)
         if settings.group_by:

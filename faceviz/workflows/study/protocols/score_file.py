@@ -1,5 +1,7 @@
 """Other systems' scores, as one fold that needs no training."""
 
+import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,6 +20,9 @@ from faceviz.workflows.study.results import FaceSet, Groups
 
 _ONLY_SYSTEM = "scores"
 _REVERSED_ABOVE = 0.55
+_MOST_CODES = 4
+# The largest 16-, 32- and 64-bit whole numbers and floats. They are often written rounded.
+_LIMITS = (2.0**15, 2.0**16, 2.0**31, 2.0**32, 2.0**63, 3.4e38, 1.79e308)
 
 
 class ScoreFile(Protocol):
@@ -28,11 +33,19 @@ class ScoreFile(Protocol):
             raise InputError("No score file is chosen. Choose one.")
         read = read_scores(*paths, trial_list=study.pair_list, chosen=study.chosen_columns, progress=progress)
         self.warnings += read.warnings
+        self.account = read.account
         files, is_alone = (", " if paths[2:] else " and ").join(path.name for path in paths), len(read.scores) == 1
         for name, scores in read.scores.items():
+            whose = "" if is_alone else f" of {name}"
+            for code in _failure_codes(scores, study.distances):
+                failed = scores == code
+                scores[failed] = np.nan
+                self.warnings.append(
+                    f"{files}: {code:g} lies apart from every other score{whose}, and is read as a failure to acquire, "
+                    f"in {failed.sum():,} of the trials. If it is a true score, write a number next to it."
+                )
             if study.distances:
                 np.negative(scores, out=scores)
-            whose = "" if is_alone else f" of {name}"
             if (roc := Roc.of(scores, read.genuine)) is None:
                 raise InputError(
                     f"{' and '.join(map(str, paths))}: has no {_lacking(scores, read.genuine)} trial with a "
@@ -58,6 +71,28 @@ class ScoreFile(Protocol):
             self.groups = _groups(read, study.settings.group_by)
         names = tuple(column.cells() for column in read.names)
         yield TrialTable(read.genuine, columns, claimed, real, names=names, tried=read.tried)
+
+
+def _failure_codes(scores: Floats, are_distances: bool) -> list[float]:
+    """The lowest and highest scores that are numbers which programs write where they have none."""
+    others, ends = scores[np.isfinite(scores)], list[float]()
+    while len(others) and len(ends) < _MOST_CODES:
+        if (end := next(filter(_looks_like_a_code, (float(others.min()), float(others.max()))), None)) is None:
+            break
+        others, ends = others[others != end], [*ends, end]
+    if len(others) < 3:
+        return []
+    low, high = float(others.min()), float(others.max())
+    codes = [end for end in ends if end != -1 and max(low - end, end - high) > 3 * (high - low)]
+    # No distance is negative. A similarity may be, but hardly at exactly -1 and nowhere else.
+    is_apart = are_distances or (len(others) >= 20 and (low > 0 or (others % 1).any()))
+    return codes + [-1.0] * bool(-1 in ends and low >= 0 and is_apart)
+
+
+def _looks_like_a_code(score: float) -> bool:
+    """Such as -1, 999, 1e10, or the largest number of a type."""
+    is_round = re.fullmatch(r"-1|-?(99+|1000+|1e\+\d+)", f"{score:.7g}") and score % 1 == 0
+    return bool(is_round) or any(math.isclose(abs(score), limit, rel_tol=0.005) for limit in _LIMITS)
 
 
 def _groups(read: Trials, column: str) -> Groups:
