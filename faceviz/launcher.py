@@ -3,13 +3,13 @@
 import sys
 import traceback
 
-from faceviz.console import stand_in_for_the_console
+from faceviz.console import prepare_process
 from faceviz.errors import InputError
 from faceviz.gui.startup_alert import show_startup_error
 
 
 def main() -> int:
-    stand_in_for_the_console()
+    prepare_process()
     try:
         return _open_window(sys.argv[1:])
     except KeyboardInterrupt:

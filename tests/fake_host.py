@@ -8,8 +8,9 @@ import socket
 import threading
 import urllib.parse
 import zipfile
+from types import SimpleNamespace
 
-from faceviz.storage import catalogue
+from faceviz.storage import catalogue, downloads
 from faceviz.storage.downloads import RemoteFile
 from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
 
@@ -31,7 +32,8 @@ class FakeHost(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.cut, self.requests = {}, set(), []
-        self.busy, self.listed = [], None
+        self.busy, self.listed, self.pauses = [], None, []
+        self.resumes, self.sent, self.challenged = False, 0, ""
         self.stalled, self.closing = set(), threading.Event()
         self._patch, self.connections = monkeypatch, []
         connect = socket.socket.connect
@@ -43,6 +45,8 @@ class FakeHost(http.server.ThreadingHTTPServer):
         monkeypatch.setattr(socket.socket, "connect", noted)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(catalogue, "FIGSHARE_FILES", f"{self.url}/files")
+        monkeypatch.setattr(catalogue, "FIGSHARE_API_FILES", f"{self.url}/api")
+        monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=self.pauses.append))
         monkeypatch.setattr(catalogue, "LONDON_LISTING", f"{self.url}/listing")
         monkeypatch.setattr(catalogue, "LONDON_SHA256", {})
         self.serve_detector(b"not served")
@@ -85,7 +89,12 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         path, _, query = self.path.partition("?")
-        data = self.server.files.get(path)
+        data = self.server.files.get(path.replace("/api/", "/files/"))
+        if self.server.challenged and path.startswith(self.server.challenged):
+            self.send_response(202)
+            self.send_header("x-amzn-waf-action", "challenge")
+            self.end_headers()
+            return
         if self.server.busy:
             status, retry_after = self.server.busy.pop(0)
             self.send_response(status)
@@ -98,12 +107,21 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         if data is None:
             self.send_error(404)
             return
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(data)))
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
+        if start >= len(data) > 0:
+            self.send_error(416)
+            return
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", str(len(data) - start))
         self.end_headers()
-        self.wfile.write(data[: len(data) // 2] if self.path in self.server.cut | self.server.stalled else data)
+        is_cut = path.replace("/api/", "/files/") in self.server.cut | self.server.stalled
+        self.server.sent += len(body := data[start : start + len(data) // 2] if is_cut else data[start:])
+        self.wfile.write(body)
         if self.path in self.server.stalled:
             self.server.closing.wait()
+
+    def do_CONNECT(self):
+        self.send_error(407)
 
     def log_message(self, *_):
         pass

@@ -1,16 +1,16 @@
 """The command line. Commands import the heavy modules themselves, so that `--help` is quick."""
 
-import io
+import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import faceviz
 from faceviz.cli import cache, check, data, evaluate, lesson, photos, search, shortcut, study, window
 from faceviz.cli.terminal import whole_output
-from faceviz.console import stand_in_for_the_console
+from faceviz.console import as_a_shell_would_expand, prepare_process
 from faceviz.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -43,16 +43,24 @@ def _start(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    stand_in_for_the_console()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A console that lacks ° or a path's script should not cost the result.
-            stream.reconfigure(errors="backslashreplace")
+    prepare_process()
+    if arguments is None and os.name == "nt":
+        arguments = as_a_shell_would_expand(sys.argv[1:])
     try:
         with whole_output():
-            app(arguments, prog_name="faceviz")
+            _with_bare_flags(typer.main.get_command(app))(arguments, prog_name="faceviz")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _with_bare_flags(command: Any) -> Any:
+    """Typer's help would show `<bool>` beside a flag, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _with_bare_flags(inner)
+    return command

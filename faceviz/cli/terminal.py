@@ -36,10 +36,14 @@ def whole_output() -> Iterator[None]:
         finally:
             sys.stdout.flush()
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+        # Windows calls a closed pipe an invalid argument.
+        is_closed = error.errno == errno.EPIPE or (
+            os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+        )
+        if not (is_closed or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
             raise
         sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115 (or Python would try the flush again)
-        if error.errno == errno.EPIPE:  # The reader, such as `head`, has what it wants.
+        if is_closed:  # The reader, such as `head`, has what it wants.
             sys.exit(1)
         name = error.filename or "standard output"
         raise InputError(f"{name}: cannot be written ({error.strerror}). Free some space, and run again.") from error

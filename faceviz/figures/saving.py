@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -15,7 +15,7 @@ from faceviz.errors import InputError
 from faceviz.figures.theme import LIGHT
 from faceviz.storage.atomic import write_bytes
 
-_STYLE = {
+_STYLE: Any = {
     "font.size": 8,
     "text.parse_math": False,
     "pdf.fonttype": 42,
@@ -25,7 +25,7 @@ _STYLE = {
 }
 _NOTEBOOK_PIXELS = 1320
 # matplotlib's settings are global, and both of the window's threads may export.
-_one_at_a_time = threading.RLock()
+_one_at_a_time, _is_styled = threading.RLock(), threading.Lock()
 
 
 class PrintFigure(Figure):
@@ -68,6 +68,11 @@ def save_figure(path: Path, figure: Figure) -> None:
 
 @contextlib.contextmanager
 def _print_style() -> Iterator[None]:
-    with _one_at_a_time, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+    """Ours alone, whatever the user's matplotlibrc says. Inside another such block, that one's changes stay."""
+    with _one_at_a_time, matplotlib.rc_context(), warnings.catch_warnings(), contextlib.ExitStack() as outermost:
+        if not _is_styled.locked():
+            outermost.enter_context(_is_styled)
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing")  # From a file name in another script.
         yield

@@ -140,11 +140,11 @@ def _leaving_at_ctrl_c(app: QApplication) -> Iterator[None]:
 
 def _collect_garbage() -> None:
     """Collect the oldest generation that Python itself would collect by now."""
-    due = [
-        age for age, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if count > limit
-    ]
-    if due:
-        gc.collect(due[-1])
+    counts, limits = gc.get_count(), gc.get_threshold()
+    if counts[0] <= limits[0]:
+        return
+    # An incremental collector, as in Python 3.14.0, has no third threshold, and takes 1 for its next increment.
+    gc.collect(max(age for age in range(3) if counts[age] > limits[age]) if limits[2] else 1)
 
 
 def _save(picture: QPixmap, path: Path) -> None:

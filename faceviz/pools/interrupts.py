@@ -53,11 +53,12 @@ def _interrupt_blocked() -> Iterator[None]:
         return
     from multiprocessing import resource_tracker
 
-    from joblib.externals.loky.backend import resource_tracker as workers_tracker
-
     # The first worker would start these, and starting one lifts the block.
     resource_tracker.ensure_running()
-    workers_tracker.ensure_running()
+    with contextlib.suppress(ImportError):  # Without this internal of joblib's, an early Ctrl-C is only noisier.
+        from joblib.externals.loky.backend import resource_tracker as workers_tracker
+
+        workers_tracker.ensure_running()
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

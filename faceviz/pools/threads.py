@@ -6,6 +6,7 @@ Work is cut into pieces whose size does not depend on the cores, and each piece'
 import contextlib
 import contextvars
 import functools
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
@@ -33,7 +34,7 @@ def allowed_cores() -> Iterator[Spread]:
     A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.
     """
     allowed = [(pool, pool.num_threads) for pool in _thread_pools()]
-    threads = min(min((count for _, count in allowed if count), default=1), _MOST_THREADS)
+    threads = min(min((count for _, count in allowed if count), default=_cores_beside_unseen_blas()), _MOST_THREADS)
     lowered = [(pool, count) for pool, count in allowed if pool.user_api == "blas" and count and count > 1]
     try:
         for pool, _ in lowered:
@@ -43,6 +44,14 @@ def allowed_cores() -> Iterator[Spread]:
     finally:
         for pool, count in lowered:
             pool.set_num_threads(count)
+
+
+def _cores_beside_unseen_blas() -> int:
+    """threadpoolctl cannot see Apple's BLAS. Unless that is held to one thread, it has the cores to itself."""
+    if os.environ.get("VECLIB_MAXIMUM_THREADS") != "1":
+        return 1
+    chosen = os.environ.get("OMP_NUM_THREADS", "")
+    return max(int(chosen), 1) if chosen.isdecimal() else os.cpu_count() or 1
 
 
 @functools.cache

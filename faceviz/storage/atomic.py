@@ -41,7 +41,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
         folder = Path(tempfile.gettempdir()) if _is_stream(path) else _target(path).parent
         batch.folders += reversed([each for each in (folder, *folder.parents) if not each.exists()])
         folder.mkdir(parents=True, exist_ok=True)
-        temporary = _temporary_name(folder, path.suffix)
+        temporary = temporary_name(folder, path.suffix)
         try:
             if _is_stream(path):  # Every user can look into the system's folder.
                 temporary.touch(0o600)
@@ -83,8 +83,7 @@ def require_writable(path: Path) -> None:
             return
         if path.exists():  # Windows refuses this while another program has the file open.
             os.close(os.open(path, os.O_WRONLY))
-        # Not `tempfile`, which on Windows tries other names for ever if the folder may not be written.
-        probe = _temporary_name(next(folder for folder in _target(path).parents if folder.exists()))
+        probe = temporary_name(next(folder for folder in _target(path).parents if folder.exists()))
         probe.touch(exist_ok=False)
         probe.unlink()
 
@@ -134,7 +133,7 @@ def _land(staged: dict[Path, Path]) -> None:
 
 
 def _second_name(path: Path) -> Path:
-    spare = _temporary_name(path.parent)
+    spare = temporary_name(path.parent)
     try:
         spare.hardlink_to(path)
     except OSError:  # Memory sticks have no links.
@@ -163,7 +162,8 @@ def _target(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _temporary_name(folder: Path, suffix: str = "") -> Path:
+def temporary_name(folder: Path, suffix: str = "") -> Path:
+    """Use this and not `tempfile`, which on Windows tries other names for ever if the folder may not be written."""
     return folder / f".{uuid.uuid4().hex[:12]}.part{suffix}"
 
 

@@ -2,9 +2,8 @@
 
 import contextlib
 import shutil
-import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict
 
@@ -13,11 +12,14 @@ from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import locations
 from faceviz.storage.archives import unpack_photos
+from faceviz.storage.atomic import temporary_name
 from faceviz.storage.downloads import RemoteFile, fetch
 from faceviz.storage.grids import read_grids
-from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
+from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS, london_view
 
 FIGSHARE_FILES = "https://ndownloader.figshare.com/files"
+# The same files. The first address answers some networks with a challenge that only a browser can pass.
+FIGSHARE_API_FILES = "https://api.figshare.com/v2/file/download"
 LONDON_LISTING = "https://api.figshare.com/v2/articles/5047666/versions/5/files"
 LONDON_PAGE = "https://doi.org/10.6084/m9.figshare.5047666.v5"
 LONDON_SHA256 = {
@@ -122,29 +124,30 @@ def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress
     """Verified files are kept until all are in, so that another try goes on where this one stopped."""
 
     def fetch_numbered(number: int, remote: RemoteFile) -> Path:
+        number_there = remote.url.removeprefix(FIGSHARE_FILES)
         return fetch(
-            remote,
+            replace(remote, other_url=FIGSHARE_API_FILES + number_there) if number_there != remote.url else remote,
             _unfinished(),
             lambda part: progress(f"Downloading {remote.name}", (number + part) / len(files)),
         )
 
     paths = [fetch_numbered(number, remote) for number, remote in enumerate(files)]
+    staging = temporary_name(folder.parent)
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".unpacking") as temporary:
-            staging = Path(temporary, folder.name)
-            staging.mkdir()
-            for path in paths:
-                progress(f"Unpacking {path.name}", 1.0)
-                if path.suffix == ".txt":
-                    shutil.copy(path, staging)
-                else:
-                    unpack_photos(path, staging)
-            _move_in(staging, folder)
+        staging.mkdir(parents=True)
+        for path in paths:
+            progress(f"Unpacking {path.name}", 1.0)
+            if path.suffix == ".txt":
+                shutil.copy(path, staging)
+            else:
+                unpack_photos(path, staging)
+        _move_in(staging, folder)
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be written ({error.strerror}). Free some space, or set FACEVIZ_HOME to another folder."
         ) from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
     for path in paths:
         path.unlink()
 
@@ -163,7 +166,7 @@ def _move_in(staging: Path, folder: Path) -> None:
 
 def _is_whole_london(folder: Path) -> bool:
     """Every view has everyone."""
-    counts = {len(list((folder / view).glob("[0-9]*.jpg"))) for view in _LONDON_FOLDERS}
+    counts = {len(london_view(folder, view)) for view in _LONDON_FOLDERS}
     return len(counts) == 1 and 0 not in counts
 
 

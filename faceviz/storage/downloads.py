@@ -1,118 +1,155 @@
 """Fetching one file, verified by its checksum. Nothing else in faceviz opens a connection."""
 
+import hashlib
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from faceviz.errors import InputError
 
 _TIMEOUT_SECONDS = 30
 # What a host answers when it may well have the file a little later, and how long to wait if it does not say.
 _TRY_LATER = {202: "it is still preparing the file", 429: "too many requests", 503: "it is unavailable for now"}
+_TRY_LATER |= dict.fromkeys((408, 500, 502, 504), "it has a fault for now")
 _BACKOFF_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
+_TRIES_OF_A_BAD_LINE = 2
 _LONGEST_WAIT_SECONDS = 120
+_PARTIAL, _PAST_THE_END = 206, 416
+_PROXY_WANTS_A_LOGIN = "the proxy wants a login", "Set HTTPS_PROXY to http://USER:PASSWORD@PROXY:PORT."
+_REFUSALS = {
+    **dict.fromkeys((401, 403, 451), "The host, or a firewall on the way, refuses programs. Try another network."),
+    **dict.fromkeys((404, 410), "The file has moved, so waiting will not help. Upgrade faceviz."),
+}
 
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """`checksum` is `sha256:HEX` or `md5:HEX`, or None for a listing that is allowed to change."""
+    """`checksum` is `sha256:HEX` or `md5:HEX`, or None for a listing that is allowed to change.
+
+    The `other_url` is tried if the host at `url` will not give the file.
+    """
 
     name: str
     url: str
     checksum: str | None
+    other_url: str = ""
+
+
+class _Failure(NamedTuple):
+    """`tries` says how many more it is worth, and `wait` how many seconds the host asks for first."""
+
+    cause: str
+    remedy: str
+    tries: int = 0
+    wait: float = 0.0
 
 
 def fetch(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None], by_hand: str = "") -> Path:
-    """Download into `folder`, unless an intact copy is there. A failed download leaves nothing."""
-    by_hand = by_hand or f"Or save that address from a browser as {folder / remote.name}, and try again."
-    pauses = iter(_BACKOFF_SECONDS)
+    """Download into `folder`, unless an intact copy is there. What a cut download got is kept for the next."""
+    path, part = folder / remote.name, folder / f".{remote.name}.part"
+    by_hand = by_hand or f"Or save that address from a browser as {path}, and try again."
+    urls, failures, most_bytes = [*filter(None, (remote.url, remote.other_url))], 0, 0
     while True:
         try:
-            return _retrieve(remote, folder, on_fraction)
+            if remote.checksum and _matches(path, remote.checksum):
+                return path
+            if remote.checksum is None:  # Two halves of a listing may not belong together.
+                part.unlink(missing_ok=True)
+            was_resumed = _receive(urls[0], part, on_fraction)
+            if remote.checksum is None or _matches(part, remote.checksum):
+                return part.replace(path)
+            part.unlink()
+            remedy = "Try again, or on another network if this one shows a login page."
+            failure = _Failure("what arrived does not match its checksum, and was discarded", remedy, int(was_resumed))
         except OSError as error:
-            if (seconds := _pause(error, next(pauses, None))) is None:
-                cause, remedy = _explained(error, folder)
-                raise InputError(
-                    f"{remote.name}: could not be downloaded from {remote.url} ({cause}). {remedy} {by_hand}"
-                ) from error
-        except ValueError as error:
-            raise InputError(
-                f"{remote.name}: what arrived from {remote.url} does not match its checksum, so it was discarded. "
-                f"Try again, or on another network if this one shows a login page. {by_hand}"
-            ) from error
-        for _ in range(math.ceil(10 * seconds)):
+            failure = _diagnosis(error, folder)
+            if urls[1:] and failures >= failure.tries and getattr(error, "response", None) is not None:
+                urls, failures = urls[1:], 0
+                continue
+            with suppress(OSError):  # A download that gets further each time is worth going on with.
+                if (size := part.stat().st_size) > most_bytes:
+                    most_bytes, failures = size, 0
+        if failures >= failure.tries or failure.wait > _LONGEST_WAIT_SECONDS:
+            said = f"could not be downloaded from {remote.url} ({failure.cause}). {failure.remedy}"
+            raise InputError(f"{remote.name}: {said} {by_hand}")
+        for _ in range(math.ceil(10 * max(_BACKOFF_SECONDS[failures], failure.wait))):
             on_fraction(0.0)  # It may cancel.
             time.sleep(0.1)
+        failures += 1
 
 
-def _retrieve(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None]) -> Path:
-    import pooch
+def _receive(url: str, part: Path, on_fraction: Callable[[float], None]) -> bool:
+    """Add to `part` what it lacks. Returns whether some of it was there before."""
     import requests
 
-    def receive(response: requests.Response, **_: object) -> None:
-        responses.enter_context(response)  # pooch leaves the connection open when a download stops early.
-        if response.status_code in _TRY_LATER:
+    start = part.stat().st_size if part.exists() else 0
+    # Compressed, the bytes would be numbered otherwise.
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+        if start and response.status_code == _PAST_THE_END:
+            return True
+        if response.status_code not in (200, _PARTIAL):
             raise requests.HTTPError(response=response)
+        done = start = start if response.status_code == _PARTIAL else 0
+        length = response.headers.get("Content-Length", "")
+        total = start + int(length) if length.isdecimal() else math.inf
+        part.parent.mkdir(parents=True, exist_ok=True)
+        with part.open("ab" if start else "wb") as file:
+            for chunk in response.iter_content(2**14):
+                on_fraction(min(done / total, 1.0))
+                done += file.write(chunk)
+    return start > 0
 
-    pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(
-        progressbar=_ProgressBar(on_fraction), chunk_size=2**16, timeout=_TIMEOUT_SECONDS, hooks={"response": receive}
-    )
-    with ExitStack() as responses:
-        if remote.checksum is None:
-            (folder / remote.name).unlink(missing_ok=True)
-        return Path(pooch.retrieve(remote.url, remote.checksum, remote.name, folder, downloader=downloader))
+
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, _, expected = checksum.partition(":")
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest() == expected
 
 
-def _pause(error: OSError, backoff: float | None) -> float | None:
-    """Return the seconds until the next try, or None to give up."""
+def _diagnosis(error: OSError, folder: Path) -> _Failure:
+    import requests
+
+    text = str(error).lower()
+    if (response := getattr(error, "response", None)) is not None:
+        return _answered(response)
+    if isinstance(error, requests.exceptions.ProxyError):
+        unreached = "the proxy could not be used", "Check the address in HTTPS_PROXY, or unset it."
+        return _Failure(*(_PROXY_WANTS_A_LOGIN if "failed: 407" in text else unreached))
+    if "ca certificate bundle" in text or "[x509" in text or "pem lib" in text:
+        remedy = "Set REQUESTS_CA_BUNDLE (or CURL_CA_BUNDLE) to a PEM file of certificates, or unset it."
+        return _Failure("the file of trusted certificates is missing or damaged", remedy)
+    if isinstance(error, requests.exceptions.SSLError) and "certificate" in text:
+        remedy = "Check the clock, and behind a proxy set REQUESTS_CA_BUNDLE to its certificate."
+        return _Failure("the server's certificate could not be verified", remedy)
+    if not isinstance(error, requests.RequestException):
+        return _Failure(error.strerror or str(error), f"Check that {folder} can be written and has room.")
+    remedy = "Check the connection, then try again: it goes on where it stopped."
+    if "newconnectionerror" in text or "nameresolutionerror" in text:
+        return _Failure("the host cannot be reached", remedy)
+    cause = f"nothing arrived for {_TIMEOUT_SECONDS:g} seconds" if "timed out" in text else "the connection was cut"
+    return _Failure(cause, remedy, _TRIES_OF_A_BAD_LINE)
+
+
+def _answered(response: Any) -> _Failure:
     from urllib3.exceptions import InvalidHeader
     from urllib3.util import Retry
 
-    response = getattr(error, "response", None)
-    if backoff is None or response is None or response.status_code not in _TRY_LATER:
-        return None
+    status = response.status_code
+    cause = f"the server answered {status}: {_TRY_LATER.get(status, response.reason)}"
+    if "x-amzn-waf-action" in response.headers or "cf-mitigated" in response.headers:
+        return _Failure("the host lets only browsers in from this network", "Try another network.")
+    if status == 407:
+        return _Failure(*_PROXY_WANTS_A_LOGIN)
+    if status not in _TRY_LATER:
+        return _Failure(cause, _REFUSALS.get(status, "Try again later."))
+    wait = 0.0
     with suppress(InvalidHeader):
-        backoff = max(backoff, Retry().parse_retry_after(response.headers.get("Retry-After", "0")))
-    return backoff if backoff <= _LONGEST_WAIT_SECONDS else None
-
-
-def _explained(error: OSError, folder: Path) -> tuple[str, str]:
-    """Return the cause and the remedy."""
-    import requests
-
-    if (response := getattr(error, "response", None)) is not None:
-        meaning = _TRY_LATER.get(response.status_code, response.reason)
-        return f"the server answered {response.status_code}: {meaning}", "Try again later."
-    if isinstance(error, requests.exceptions.SSLError) and "certificate" in str(error).lower():
-        return (
-            "the server's certificate could not be verified",
-            "Check the clock, and behind a proxy set REQUESTS_CA_BUNDLE to its certificate.",
-        )
-    if not isinstance(error, requests.RequestException):
-        return error.strerror or str(error), f"Check that {folder} can be written and has room."
-    is_stalled = "timed out" in str(error)
-    cause = f"nothing arrived for {_TIMEOUT_SECONDS:g} seconds" if is_stalled else "the connection failed or was cut"
-    return cause, "Check the connection, then try again."
-
-
-@dataclass
-class _ProgressBar:
-    """This is the part of tqdm's interface that pooch calls."""
-
-    on_fraction: Callable[[float], None]
-    total: int = 0
-    done: int = 0
-
-    def update(self, count: int) -> None:
-        self.done += count
-        self.on_fraction(min(self.done / self.total, 1.0) if self.total else 0.0)
-
-    def reset(self, *_: Any) -> None:
-        self.done = 0
-
-    close = reset
+        wait = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    return _Failure(cause, "Try again later.", len(_BACKOFF_SECONDS), wait)

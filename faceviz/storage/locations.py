@@ -15,7 +15,8 @@ def resource(*parts: str) -> Path:
 
 def home() -> Path:
     chosen = os.environ.get("FACEVIZ_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("faceviz", appauthor=False)
+    # Resolved, since the Microsoft Store's Python keeps it elsewhere than it says, and messages name it.
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("faceviz", appauthor=False).resolve()
 
 
 def detector_path() -> Path:

@@ -34,8 +34,14 @@ def london(root: Path) -> list[Shot]:
         Shot(path, path.stem.split("_")[0], yaw, series)
         for series, expression in enumerate(LONDON_EXPRESSIONS)
         for view, yaw in LONDON_VIEWS.items()
-        for path in sorted((root / f"{expression}_{view}").glob("[0-9]*_[0-9]*.jpg"))
+        for path in london_view(root, f"{expression}_{view}")
     ]
+
+
+def london_view(root: Path, folder: str) -> list[Path]:
+    """The photos of one archive. Unpacking by hand often puts them a folder or two deeper."""
+    depths = (sorted(root.glob(f"{'*/' * depth}{folder}/[0-9]*_[0-9]*.jpg")) for depth in range(3))
+    return next(filter(None, depths), [])
 
 
 def pointing04(root: Path) -> list[Shot]:

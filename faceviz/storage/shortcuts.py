@@ -35,7 +35,10 @@ def shortcut_path(system: str = sys.platform) -> Path:
     if system == "win32":
         from win32com.shell import shell, shellcon
 
-        return Path(shell.SHGetFolderPath(0, shellcon.CSIDL_PROGRAMS, None, 0)) / "faceviz.lnk"
+        # What the Microsoft Store's Python writes to the Start menu's folder, no other program can see.
+        is_from_store = "PythonSoftwareFoundation" in sys.base_prefix
+        folder = shellcon.CSIDL_DESKTOPDIRECTORY if is_from_store else shellcon.CSIDL_PROGRAMS
+        return Path(shell.SHGetFolderPath(0, folder, None, 0)) / "faceviz.lnk"
     if system == "darwin":
         return Path.home() / "Applications" / "faceviz.app"
     chosen = Path(os.environ.get("XDG_DATA_HOME", ""))

@@ -41,11 +41,14 @@ class Body:
         return "record" if line.number > self.start else "title"
 
     def fits(self, line: Line, cells: Sequence[str] = ()) -> bool:
-        """Whether it is as wide as the records, and has numbers and labels where they do."""
+        """Whether it is as wide as the records, and has a number or a label where they do."""
         cells = [*(cells or line.cells), *[""] * (self.width - len(line.cells))]
         is_named = not line.starts_with_hash or bool(HASH_AND_NAME.match(line.text))
         has_width = len(line.cells) <= self.width <= line.fields
-        return is_named and has_width and all(is_score(cells[at]) or is_value(cells[at]) for at in self.value_columns)
+        # Any one value will do, since a record with a slip of the pen must be refused and not passed over.
+        values = [at for at in self.value_columns if is_value(cells[at])]
+        has_values = not self.value_columns or (0 in values if 0 in self.value_columns else bool(values))
+        return is_named and has_width and has_values
 
     @cached_property
     def value_columns(self) -> list[int]:

@@ -1,13 +1,13 @@
 """The rendered sets that the Study and Search pages offer, made on first use and kept in the cache."""
 
 import shutil
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import cache
+from faceviz.storage.atomic import temporary_name
 from faceviz.storage.photos import write_rendered
 
 EXAMPLE_PEOPLE = 24
@@ -36,7 +36,7 @@ def _made_once(name: str, make: Callable[[Path], object]) -> Path:
     """The folder takes its name only when whole, so that a cancel leaves no half set to be opened."""
     folder = cache.private_folder() / "examples" / name
     if len(list(folder.glob("*"))) < EXAMPLE_PEOPLE:
-        draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.part")
+        draft = temporary_name(folder.parent)
         try:
             make(draft)
             shutil.rmtree(folder, ignore_errors=True)

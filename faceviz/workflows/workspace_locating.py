@@ -1,11 +1,12 @@
 """Finding again the files that a workspace links to."""
 
+import glob
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from faceviz.storage import locations
+from faceviz.storage import locations, public_sets
 from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Link, Workspace
 from faceviz.workflows.workspace import library_name
@@ -47,7 +48,8 @@ def _guesses(link: Link, moved: dict[Link, Path]) -> Iterator[Path]:
                 break
         yield place.parent / link.path.name
     if link.kind == "photo":  # An example's, which each machine installs in a place of its own.
-        yield locations.london_path().joinpath(*link.path.parts[-2:])
+        view = public_sets.london_view(locations.london_path(), glob.escape(link.path.parent.name) or "?")
+        yield from (path for path in view if path.name == link.path.name)
 
 
 def _fits(link: Link, place: Path) -> bool:

@@ -63,7 +63,7 @@ class Session:
     def tour(self):
         """Each long job once, which also loads what is loaded on first use, before memory is weighed."""
         window, study = self.window, self.window.study
-        for module in ("pooch", "requests", "faceviz.learn.printing.export"):
+        for module in ("requests", "faceviz.learn.printing.export"):
             importlib.import_module(module)
         for theme, key in itertools.product(reversed(THEMES), reversed(PAGES)):
             window.choose_theme(theme)

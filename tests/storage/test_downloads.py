@@ -6,7 +6,6 @@ import ssl
 import tarfile
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -23,8 +22,8 @@ def quiet(doing, fraction):
     pass
 
 
-def files_under(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+def files_under(folder, pattern="*"):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob(pattern) if path.is_file())
 
 
 def test_the_detector_is_fetched_once_and_mended_if_damaged(server, faceviz_command):
@@ -47,14 +46,14 @@ def test_the_detector_is_fetched_once_and_mended_if_damaged(server, faceviz_comm
         (lambda server, path: server.files.clear(), "answered 404"),
     ],
 )
-def test_a_failed_download_says_why_and_leaves_nothing(server, home, faceviz_command, mishap, cause):
+def test_a_failed_download_says_why_and_installs_nothing(server, home, faceviz_command, mishap, cause):
     server.serve_detector(NETWORK)
     mishap(server, f"/{catalogue.DETECTOR.name}")
     result = faceviz_command("data", "get", "detector")
     assert result.status == 2
     assert cause in result.err
     assert f"from a browser as {locations.detector_path()}" in result.err
-    assert files_under(home) == []
+    assert files_under(home, "[!.]*") == []
 
 
 def test_a_stalled_download_gives_up_and_the_next_try_works(server, home, monkeypatch):
@@ -63,7 +62,7 @@ def test_a_stalled_download_gives_up_and_the_next_try_works(server, home, monkey
     with monkeypatch.context() as patch, pytest.raises(InputError, match=r"nothing arrived for 0\.2 seconds"):
         patch.setattr(downloads, "_TIMEOUT_SECONDS", 0.2)
         DOWNLOADS["detector"].install(quiet)
-    assert files_under(home) == []
+    assert files_under(home, "[!.]*") == []
     server.stalled.clear()
     assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
 
@@ -91,14 +90,14 @@ def test_a_set_that_fails_while_it_unpacks_is_not_installed(server, home):
     assert list((home / "data").iterdir()) == []
 
 
-def test_a_cancelled_download_leaves_nothing(server, home):
+def test_a_cancelled_download_installs_nothing(server, home):
     def cancel(doing, fraction):
         raise Cancelled
 
     server.serve_detector(NETWORK)
     with pytest.raises(Cancelled):
         DOWNLOADS["detector"].install(cancel)
-    assert files_under(home) == []
+    assert files_under(home, "[!.]*") == []
 
 
 def test_london_goes_on_where_it_was_cut_and_appears_only_when_whole(server, home):
@@ -154,26 +153,84 @@ def test_archive_members_cannot_land_outside_their_folder(tmp_path, suffix):
     assert files_under(tmp_path) == [path.name, "x/y/set/a.jpg", "x/y/whole/d.jpg"]
 
 
-@pytest.fixture
-def waited(monkeypatch):
-    pauses = []
-    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=pauses.append))
-    return pauses
-
-
-def test_a_busy_host_is_tried_again_with_backoff_and_as_late_as_it_asks(server, waited):
+def test_a_busy_host_is_tried_again_with_backoff_and_as_late_as_it_asks(server):
     server.serve_detector(NETWORK)
-    server.busy += [(202, "soon"), (429, "7"), (503, "0")]
+    server.busy += [(202, "soon"), (429, "7"), (502, "0")]
     assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
-    assert sum(waited) == pytest.approx(1 + 7 + 4)
+    assert sum(server.pauses) == pytest.approx(1 + 7 + 4)
 
 
 @pytest.mark.parametrize(("answers", "said"), [([(202, "0")] * 6, "still preparing"), ([(429, "3600")], "too many")])
-def test_a_host_that_stays_busy_is_given_up(server, waited, answers, said):
+def test_a_host_that_stays_busy_is_given_up(server, answers, said):
     server.serve_detector(NETWORK)
     server.busy += answers
     with pytest.raises(InputError, match=said):
         DOWNLOADS["detector"].install(quiet)
+
+
+def test_a_cut_download_goes_on_where_it_stopped_also_after_a_cancel(server, home):
+    def cancel_halfway(_doing, fraction):
+        if fraction > 0.2:
+            raise Cancelled
+
+    server.serve_detector(NETWORK)
+    server.resumes = True
+    with pytest.raises(Cancelled):
+        DOWNLOADS["detector"].install(cancel_halfway)
+    server.sent = 0
+    server.cut.add(f"/{catalogue.DETECTOR.name}")
+    assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
+    assert (len(server.requests), len(files_under(home))) == (3, 1) and server.sent < 0.9 * len(NETWORK)
+
+
+@pytest.mark.parametrize("left", [b"of another file", NETWORK, NETWORK + b"and more"], ids=len)
+def test_whatever_an_earlier_try_left_the_file_is_right(server, left):
+    server.serve_detector(NETWORK)
+    server.resumes, path = True, locations.detector_path()
+    path.parent.mkdir()
+    path.with_name(f".{path.name}.part").write_bytes(left)
+    assert DOWNLOADS["detector"].install(quiet).read_bytes() == NETWORK
+
+
+@pytest.mark.parametrize(("status", "remedy"), [(403, "another network"), (404, "Upgrade faceviz"), (407, "USER:PASS")])
+def test_a_refusal_is_not_tried_again_and_names_its_remedy(server, status, remedy):
+    server.busy += [(status, "0")]
+    with pytest.raises(InputError, match=remedy) as refusal:
+        DOWNLOADS["detector"].install(quiet)
+    assert len(server.requests) == 1 and "later" not in str(refusal.value)
+
+
+def test_a_challenge_for_browsers_leads_to_the_other_address_or_is_named(server):
+    server.serve_london(lambda person, yaw: b"photo")
+    server.challenged = ("/files/", "/api/")
+    with pytest.raises(InputError, match="only browsers"):
+        DOWNLOADS["london"].install(quiet)
+    server.challenged = "/files/"
+    assert len(public_sets.london(DOWNLOADS["london"].install(quiet))) == 10 and not server.pauses
+
+
+@pytest.mark.parametrize("bundle", ["missing.pem", "empty.pem", None])
+def test_a_bad_bundle_of_certificates_and_a_proxys_login_are_named(server, monkeypatch, tmp_path, bundle):
+    monkeypatch.setattr(catalogue, "DETECTOR", replace(catalogue.DETECTOR, url=server.url.replace("http", "https")))
+    (tmp_path / "empty.pem").write_text("no certificate")
+    if bundle:
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / bundle))
+    else:
+        for name, value in (("https_proxy", server.url), ("no_proxy", ""), ("NO_PROXY", "")):
+            monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match="trusted certificates is missing" if bundle else "proxy wants a login"):
+        DOWNLOADS["detector"].install(quiet)
+
+
+@pytest.mark.parametrize("place", ["{0}/{0}", "5047666/{0}", "5047666/{0}/{0}"])
+def test_london_is_found_where_unpacking_by_hand_puts_it(server, place):
+    server.serve_london(lambda person, yaw: b"photo")
+    root = DOWNLOADS["london"].install(quiet)
+    for view in list(root.iterdir()):
+        aside, deeper = view.rename(root.with_name("aside")), root / place.format(view.name)
+        deeper.parent.mkdir(parents=True, exist_ok=True)
+        aside.rename(deeper)
+    assert DOWNLOADS["london"].is_installed and len(public_sets.london(root)) == 10
 
 
 def test_a_certificate_failure_is_not_blamed_on_the_connection(server, monkeypatch):

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, 
 
 _TIP_WIDTH = 100
 
-# The system takes these keys for itself. There Qt's Ctrl is Command, and its Meta is Control.
-_ON_MACOS = {"Ctrl+M": "Meta+M", "F11": "Ctrl+Meta+F"}
+# The system takes these keys, or the keyboard lacks them. There Qt's Ctrl is Command, and its Meta is Control.
+_ON_MACOS = {"Ctrl+M": "Meta+M", "F11": "Ctrl+Meta+F", "Del": "Backspace"}
 
 
 def action(

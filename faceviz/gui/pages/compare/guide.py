@@ -26,7 +26,7 @@ An error bar is one standard deviation under landmark jitter. On rendered heads,
 the gallery's view really shows each patch, which δ follows only loosely.</p>
 <table cellspacing="4">
 <tr><td><b>On a map</b></td><td>Hover for numbers, click to inspect, drag to select. The wheel zooms, and 0 shows all.
-Arrows move, Esc clears, Del masks the selection. Hold H to see the face.</td></tr>
+Arrows move, Esc clears, the delete key masks the selection. Hold H to see the face.</td></tr>
 <tr><td><b>On a photo&nbsp;</b></td><td>Drag a point, or choose it with 1 to 5 and use the arrows. The wheel zooms.
 Drop or paste another photo.</td></tr>
 <tr><td><b>Anywhere</b></td><td>A double click or F4 fills the window with a panel, and Esc comes back.</td></tr>

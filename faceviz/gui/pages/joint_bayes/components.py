@@ -21,6 +21,7 @@ _STEPS: dict[int, int] = {
     Qt.Key.Key_PageUp: -SHOWN,
     Qt.Key.Key_PageDown: SHOWN,
 }
+_NOTCH = 120
 
 
 class Components(JointPanel):
@@ -53,7 +54,7 @@ class Components(JointPanel):
 class ComponentBars(ChartView):
     def __init__(self, state: JointState) -> None:
         super().__init__("The components, the most telling first")
-        self._state = state
+        self._state, self._turned = state, 0
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip("Click a component. The arrows, the wheel, Page Up and Page Down reach the others")
@@ -66,7 +67,11 @@ class ComponentBars(ChartView):
         self.on_press(pointer)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._state.step_rank(-round(event.angleDelta().y() / 120))
+        # A trackpad sends many small turns, which add up to a wheel's notch.
+        self._turned += event.angleDelta().y()
+        if notches := int(self._turned / _NOTCH):
+            self._turned -= notches * _NOTCH
+            self._state.step_rank(-notches)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:
