@@ -198,8 +198,8 @@ def evidence(comparison: Comparison) -> str:
     judgement = comparison.judgement
     gallery, probe = (quality_words(side.quality) for side in (comparison.gallery, comparison.probe))
     quality = f"Quality, from 0 to 1: gallery {gallery}, probe {probe}."
-    shared, bar = judgement.shared, judgement.controlled and judgement.controlled.adjusted
-    if shared is None or bar is None:
+    shared, controlled = judgement.shared, judgement.controlled
+    if shared is None or controlled is None or controlled.adjusted is None:
         return f"This model cannot measure what the pair shares with strangers at these poses.\n\n{quality}"
     cross, flipped = (number(float(term), 1) for term in (shared.cross, shared.upside_down))
     found = f"{METHOD_NAMES[judgement.controlled_key]} finds a likeness of {cross} (its cross term). "
@@ -208,7 +208,9 @@ def evidence(comparison: Comparison) -> str:
     if judgement.is_barred:
         need = reasons(judgement)[0]
     else:
-        need = f"Same needs an adjusted score over {signed(bar.same_above)}, which few strangers reach."
+        bar = signed(controlled.adjusted.same_above + controlled.margin)
+        others = "look-alikes" if controlled.margin else "strangers"
+        need = f"Same needs an adjusted score over {bar}, which few {others} reach."
     return f"{found} {need}\n\n{quality}"
 
 

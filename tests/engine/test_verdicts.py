@@ -7,6 +7,7 @@ from sklearn.metrics import roc_curve
 from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.evaluation.verdict import MethodScore
+from faceviz.engine.joint_bayes.control import Shared
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,17 @@ def test_a_discount_can_withhold_same_but_never_makes_different(score, discount)
     assert judged.is_withheld == (alone.verdict == "same" != judged.verdict)
     assert judged.log10_lr == alone.log10_lr if alone.log10_lr <= 0 else judged.log10_lr >= 0
     assert judged.verdict in ("inconclusive", judged.leaning)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "tone", "texture", "margin"), [(9, 0, 0, 0), (3, 1, 0, 0), (5, 1, 0, 1), (9, 1, 0.5, 1.5)]
+)
+def test_only_a_shared_tone_in_a_shared_studio_raises_the_bar(conditions, tone, texture, margin):
+    assert Shared(12, 20, 5, conditions, tone, texture).look_alike_margin == margin
+    adjusted = Band(0, 0, {"fisher.adjusted": Reference({"everyday": trials(0, 3)})}).adjusted["fisher"]
+    plain, raised = (MethodScore(adjusted.same_above + 0.5, RAW, adjusted=adjusted, margin=m) for m in (0, margin))
+    assert (plain.verdict, raised.verdict) == ("same", "inconclusive" if margin else "same")
+    assert (raised.log10_lr < plain.log10_lr) == (margin > 0)
 
 
 @pytest.mark.parametrize(("apart", "rate"), [(0, 0.005), (1, 0.005), (33, 0.01)])

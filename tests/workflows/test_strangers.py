@@ -150,6 +150,14 @@ def test_a_model_without_adjusted_references_withholds_by_the_control_alone(lond
     assert "upside down" in stranger.withheld[0]
 
 
+def test_look_alikes_in_a_studio_must_clear_a_margin_that_others_need_not(london):
+    black, white = (
+        compare_photos(*(read_photo(london.root / path) for path in paths)).scores["fisher"]
+        for paths in (("neutral_front/114_03.jpg", "smiling_front/137_08.jpg"), (london.front, london.smiling))
+    )
+    assert black.margin > 0 == white.margin
+
+
 def test_a_face_of_a_group_photo_is_chosen_by_its_number_and_a_search_takes_them_all(london, tmp_path, faceviz_command):
     group, large, small = Image.new("RGB", (820, 450), "white"), Image.open(london.other), Image.open(london.smiling)
     group.paste(large)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import Band, Reference
+from faceviz.engine.evaluation.reference import EVERYDAY_KIND, Band, Reference
 from faceviz.engine.faces.quality import Quality
 from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS, Shared
 
@@ -35,8 +35,8 @@ class MethodScore:
     """A score, and all that is said of it. `reference` is None where the model has no trials to hold it against.
 
     `offset` brings a score of several gallery photos to the references' scale, which is for one. With `adjusted`
-    references, `same` is judged on those, after the `discount`. `most_log10_lr` is set where `same` is withheld.
-    A score that `guesses` is inconclusive however high or low it is.
+    references, `same` is judged on those, after the `discount`, and must clear them by the `margin`. `most_log10_lr` is
+    set where `same` is withheld. A score that `guesses` is inconclusive however high or low it is.
     """
 
     score: float
@@ -44,6 +44,7 @@ class MethodScore:
     offset: float = 0.0
     discount: float = 0.0
     adjusted: Reference | None = None
+    margin: float = 0.0
     most_log10_lr: float | None = None
     guesses: bool = False
 
@@ -63,7 +64,7 @@ class MethodScore:
             return math.inf
         if self.adjusted is None:
             return self.reference.same_above
-        return max(self.adjusted.same_above + self.discount, self.reference.neutral_score)
+        return max(self.adjusted.same_above + self.discount + self.margin, self.reference.neutral_score)
 
     @property
     def different_below(self) -> float:
@@ -90,7 +91,7 @@ class MethodScore:
         if ratio is None or ratio <= 0:
             return ratio
         if self.adjusted:
-            ratio = max(self.adjusted.log10_lr(self.level - self.discount) or 0.0, 0.0)
+            ratio = max(self.adjusted.log10_lr(self.level - self.discount - self.margin) or 0.0, 0.0)
         return ratio if self.most_log10_lr is None else min(ratio, self.most_log10_lr)
 
     @property
@@ -227,7 +228,9 @@ def _with_control(judgement: Judgement, model: "Model", galleries: Sequence[Side
     adjusted = band.adjusted.get(key)
     weights = (WEIGHTS if adjusted else CONTROL_ALONE)[band.has_like_poses]
     shared = control.measure(control.pooled(signatures), probe.signature, weights)
+    # References from a user's own people already hold strangers who share their look and their room.
+    margin = float(shared.look_alike_margin) if adjusted and EVERYDAY_KIND in adjusted.by_kind else 0.0
     controlled = MethodScore(
-        float(shared.score), reference, discount=float(shared.discount), adjusted=adjusted or reference
+        float(shared.score), reference, discount=float(shared.discount), adjusted=adjusted or reference, margin=margin
     )
     return replace(judgement, controlled_key=key, controlled=controlled, shared=shared)

@@ -26,6 +26,9 @@ from faceviz.engine.joint_bayes.system import Encoding, System
 _TONE_NOISE = 2.0
 # One direction in this many, those with the most identity, carries tone. Flaws lie along the rest.
 _DIRECTIONS_PER_TONE = 30
+# Half of the genuine everyday pairs share this much of their conditions.
+_USUAL_CONDITIONS = 4.0
+_MARGIN_PER_TONE, _MOST_MARGIN = 4.0, 2.0
 
 
 class Weights(NamedTuple):
@@ -64,6 +67,12 @@ class Shared(NamedTuple):
     @property
     def adjusted(self) -> Floats:
         return self.score - self.discount
+
+    @property
+    def look_alike_margin(self) -> Floats:
+        """How much higher than everyday strangers two may score who share both a rare tone and a studio."""
+        both = np.minimum(self.conditions - _USUAL_CONDITIONS, _MARGIN_PER_TONE * self.tone)
+        return np.asarray(np.maximum(np.minimum(both, _MOST_MARGIN) - self.texture, 0))
 
 
 @dataclass(frozen=True, eq=False)

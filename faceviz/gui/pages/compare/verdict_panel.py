@@ -47,8 +47,10 @@ class VerdictPanel(ComparePanel):
         if judgement.shared is None or judgement.controlled is None:
             return
         key, most = judgement.controlled_key, 0.0 if judgement.is_barred else None
-        reference = judgement.controlled.adjusted
-        adjusted = _AdjustedScore(float(judgement.shared.adjusted), reference, most_log10_lr=most)
+        bar, margin = judgement.controlled.adjusted, judgement.controlled.margin
+        adjusted = _AdjustedScore(
+            float(judgement.shared.adjusted), bar, adjusted=bar, margin=margin, most_log10_lr=most
+        )
         steps = joint_terms.discount_waterfall(judgement.shared)
         chart = joint_terms.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
         self.steps.show_steps(steps)
