@@ -1,7 +1,7 @@
 """Thousands of random moves while jobs run, and proof that each check would notice its fault.
 
-FACEVIZ_RANDOM_USER=SEED:MOVES picks another run, or several with commas between. The seed fixes the dice but not
-when jobs end, so two runs of one seed drift apart. A failure therefore prints the moves that led to it.
+The default run repeats itself exactly, since its dice also say when jobs end. FACEVIZ_RANDOM_USER=SEED:MOVES, or
+several with commas between, makes it a stress test that races real threads. A failure prints the moves that led to it.
 """
 
 import copy
@@ -10,6 +10,7 @@ import importlib
 import itertools
 import os
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -17,15 +18,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLabel
 
 from faceviz.figures.theme import THEMES
-from faceviz.gui import faults
+from faceviz.gui import faults, jobs
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.window import MainWindow
 from faceviz.workflows import example_set
 from tests.gui.random_user import checks
-from tests.gui.random_user.moves import SMALL, RandomUser, spin, wait_for_jobs
+from tests.gui.random_user.moves import SMALL, HeldPool, RandomUser, spin, wait_for_jobs
 
 RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:1200").split(",")]
-# The short run must fit into CI. A run that was asked for checks more often, and waits for slow work too.
+# The short run must fit into CI. A run that was asked for races, checks more often, and waits for slow work too.
 IS_THOROUGH = "FACEVIZ_RANDOM_USER" in os.environ
 MOVES_BETWEEN_CHECKS, PAINTED_SHARE = (100, 0.3) if IS_THOROUGH else (300, 0.06)
 
@@ -39,7 +40,7 @@ class Session:
         self.window = window = MainWindow("light")
         window.resize(1280, 720)
         window.show()
-        self.user = RandomUser(window, files, folder, seed, monkeypatch)
+        self.user = RandomUser(window, files, folder, seed, IS_THOROUGH, monkeypatch)
         window.controller.open_example(genuine=True)
         self.rest()
 
@@ -129,11 +130,18 @@ def start(qapp, users_files, heads, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(example_set, "EXAMPLE_PEOPLE", 2)
     server.serve_london(lambda _, yaw: (heads.turned if yaw else heads.front).read_bytes(), ["003", "006"])
+    if not IS_THOROUGH:
+        monkeypatch.setattr(jobs, "thread_pool", HeldPool)
     blinking, sessions = qapp.cursorFlashTime(), []
+
+    def new_session(seed=0, folder=tmp_path):
+        sessions.append(Session(users_files, folder, seed, monkeypatch))
+        return sessions[-1]
+
     qapp.setCursorFlashTime(0)
     gc.disable()  # As in the program: a collection on a worker thread could finalise a QObject there.
     with faults.catching():
-        yield lambda seed=0: sessions.append(Session(users_files, tmp_path, seed, monkeypatch)) or sessions[-1]
+        yield new_session
         for session in sessions:
             session.close()
     gc.enable()
@@ -149,8 +157,6 @@ def test_a_random_user_breaks_nothing(start, seed, moves, monkeypatch):
     try:
         for number in range(1, moves + 1):
             user.move(PAINTED_SHARE)
-            if not IS_THOROUGH and window.study.task in ("train", "evaluate") and window.study.study.settings != SMALL:
-                window.study.cancel()
             checks.check_no_fault(session.faults)
             if (moves - number) % MOVES_BETWEEN_CHECKS == 0:
                 session.check()
@@ -170,6 +176,23 @@ def test_a_random_user_breaks_nothing(start, seed, moves, monkeypatch):
     session.close()
     checks.check_threads(session.threads)
     checks.check_no_fault(session.faults)
+
+
+@pytest.mark.skipif(IS_THOROUGH, reason="a race does not repeat")
+def test_the_default_run_repeats_itself_however_slow_the_machine(start, tmp_path, monkeypatch):
+    trails = []
+    for name, delay in (("one", 0), ("two", 0.02)):
+        (tmp_path / name).mkdir()
+        monkeypatch.setenv("FACEVIZ_HOME", str(tmp_path / name / "home"))
+        session, trail = start(1, tmp_path / name), []
+        for _ in range(100):
+            session.user.move(0)
+            time.sleep(delay)
+            trail.append((session.window.page_key, session.window.jobs.is_idle, hash(session.user.random.getstate())))
+        session.close()
+        trails.append(trail)
+    assert trails[0] == trails[1]
+    assert {is_idle for _, is_idle, _ in trails[0]} == {True, False}
 
 
 def test_each_check_notices_its_fault(start):

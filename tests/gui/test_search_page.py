@@ -67,3 +67,11 @@ def test_a_shorter_list_takes_the_focus_from_a_match_that_is_gone(user, gallery,
     page.matches.tiles[3].setFocus()
     user.do(page.on)
     assert (len(page.matches.matches), page.matches.current) == (2, 0)
+
+
+def test_a_gallery_that_has_not_been_searched_shows_no_tiles(user, gallery, heads):
+    user.open(heads.front, heads.blank)
+    user.window.show_page("search")
+    user.drop(user.page, gallery)
+    assert user.window.search.gallery and user.window.search.ranking is None
+    assert not any(tile.isVisible() for tile in user.page.matches.tiles)

@@ -4,8 +4,9 @@ import collections
 import random
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QThread, QTimer, QTimerEvent, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMenu, QMessageBox, QWidget
@@ -41,9 +42,33 @@ def spin():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+class HeldPool(ThreadPoolExecutor):
+    """Stands in for the window's pools, and runs a job only when it is told to. So the dice say when jobs end."""
+
+    def __init__(self, purpose):
+        super().__init__(1, f"faceviz-{purpose}")
+        self.waiting = collections.deque()
+
+    def submit(self, job):
+        self.waiting.append(job)
+
+    def finish_next(self):
+        super().submit(self.waiting.popleft()).result()
+
+    def shutdown(self, **how):
+        self.waiting.clear()
+        super().shutdown(**how)
+
+
+def _pools_with_held_jobs(window):
+    return [pool for pool in vars(window.jobs).values() if isinstance(pool, HeldPool) and pool.waiting]
+
+
 def wait_for_jobs(window, seconds=600):
     deadline, calm = time.monotonic() + seconds, 0
     while calm < 3 and time.monotonic() < deadline:
+        while pools := _pools_with_held_jobs(window):
+            pools[0].finish_next()
         spin()
         calm = calm + 1 if window.jobs.is_idle else 0
         time.sleep(0.005)
@@ -81,10 +106,13 @@ class _SlowScreen(QObject):
 
 
 class RandomUser:
-    """`done` counts the moves by kind, and `latest` tells what led up to a failure."""
+    """`done` counts the moves by kind, and `latest` tells what led up to a failure.
 
-    def __init__(self, window, files, folder, seed, monkeypatch):
-        self.window, self.files, self.folder = window, files, folder
+    One who `races` leaves jobs and timers to the clock. For any other, they go on only when the dice say so.
+    """
+
+    def __init__(self, window, files, folder, seed, races, monkeypatch):
+        self.window, self.files, self.folder, self.races = window, files, folder, races
         self.random = random.Random(seed)
         self.done, self.latest = collections.Counter(), collections.deque(maxlen=40)
         self.answer = None  # What to say to the next questions, if not just anything.
@@ -99,7 +127,7 @@ class RandomUser:
             monkeypatch.setattr(QFileDialog, name, self._after_a_while(reply))
         # Menus and questions run event loops of their own, which only a timer can reach into.
         self._answering = QTimer(window, interval=20)
-        self._answering.timeout.connect(self._answer)
+        self._answering.timeout.connect(lambda: QThread.currentThread().loopLevel() and self._answer())
         self._answering.start()
 
     def move(self, painted_share):
@@ -108,9 +136,13 @@ class RandomUser:
         self.latest.append(f"{page}: {name}")
         self.done.update([name, f"on {page}", *["while busy"] * busy])
         self.screen.hold(True)
+        self._hold_timers()
         getattr(self, name)()
         spin()
+        self._answer()
         self.close_dialogs()
+        if not self.races:
+            self._finish_jobs(self._pick([0, 0, 1, 2]))
         self.screen.hold(self.random.random() > painted_share)
 
     def close_dialogs(self):
@@ -252,7 +284,35 @@ class RandomUser:
             hidden.rename(path)
 
     def pause(self):
-        wait_for_jobs(self.window, self._pick([0.01, 0.03, 0.15]))
+        if self.races:
+            wait_for_jobs(self.window, self._pick([0.01, 0.03, 0.15]))
+            return
+        for timer in self._hold_timers():
+            if timer.isActive() and not timer.isSingleShot():
+                timer.blockSignals(False)
+                QApplication.sendEvent(timer, QTimerEvent(timer.timerId()))
+                timer.blockSignals(True)
+        self._finish_jobs(self._pick([1, 3, 9]))
+
+    def _hold_timers(self):
+        own = [] if self.races else self.window.findChildren(QTimer)
+        timers = [timer for timer in own if timer.interval() and timer is not self._answering]
+        for timer in timers:
+            timer.blockSignals(True)
+        return timers
+
+    def _finish_jobs(self, count):
+        self._cancel_slow_work()
+        for _ in range(count):
+            if pools := _pools_with_held_jobs(self.window):
+                self._pick(pools).finish_next()
+                spin()
+                self._cancel_slow_work()
+
+    def _cancel_slow_work(self):
+        study = self.window.study
+        if study.task in ("train", "evaluate") and study.study.settings != SMALL:
+            study.cancel()
 
     @property
     def _screen(self):

@@ -39,6 +39,7 @@ class Tile(Canvas):
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
+        self.hide()
 
     def show_match(self, match: Match | None, rank: int, names_face: bool) -> None:
         self.match, self._rank, self._names_face = match, rank, names_face
