@@ -105,15 +105,17 @@ def _landing(batch: Batch) -> Iterator[Batch]:
 
 
 def _land(staged: dict[Path, Path]) -> None:
-    """Each old file keeps a second name until all the new ones are in place, so that a failure can put it back."""
+    """A copy of each old file is kept until all the new ones are in place, so that a failure can put it back."""
     streams = [path for path in staged if _is_stream(path)]
-    spares: dict[Path, Path | None] = {}
+    spares: dict[Path, Path] = {}
     landed = []
     try:
         for path in (path for path in staged if path not in streams):
             target = _target(path)
             with _writing(path):
-                spares[target] = _second_name(target) if len(staged) > 1 and target.exists() else None
+                if len(staged) > 1 and target.exists():
+                    # Not a link: while a file is open, Windows deletes none of its names.
+                    shutil.copy2(target, spares.setdefault(target, temporary_name(target.parent)))
                 with contextlib.suppress(OSError):  # A private file stays private.
                     shutil.copymode(target, staged[path])
                 staged[path].replace(target)
@@ -125,20 +127,11 @@ def _land(staged: dict[Path, Path]) -> None:
     except BaseException:
         for target in landed if len(staged) > 1 else ():
             with contextlib.suppress(OSError):
-                spare.replace(target) if (spare := spares.pop(target)) else target.unlink()
+                spare.replace(target) if (spare := spares.pop(target, None)) else target.unlink()
         raise
     finally:
         for spare in spares.values():
             _remove(spare)
-
-
-def _second_name(path: Path) -> Path:
-    spare = temporary_name(path.parent)
-    try:
-        spare.hardlink_to(path)
-    except OSError:  # Memory sticks have no links.
-        shutil.copy2(path, spare)
-    return spare
 
 
 def _refuse_protected(path: Path) -> None:

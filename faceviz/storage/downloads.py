@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from faceviz.errors import InputError
+from faceviz.storage.atomic import require_writable
 
 _TIMEOUT_SECONDS = 30
 # What a host answers when it may well have the file a little later, and how long to wait if it does not say.
@@ -57,6 +58,7 @@ def fetch(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None]
         try:
             if remote.checksum and _matches(path, remote.checksum):
                 return path
+            require_writable(path)
             if remote.checksum is None:  # Two halves of a listing may not belong together.
                 part.unlink(missing_ok=True)
             was_resumed = _receive(urls[0], part, on_fraction)

@@ -121,7 +121,8 @@ def test_only_the_rule_option_runs_code():
     )
     sources = {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in root.rglob("*.py")}
     assert [name for name, text in sources.items() if running.search(text)] == ["cli/own_rules.py"]
-    assert sum(text.count("load_rules(") for text in sources.values()) == 2
+    arguments = [found for text in sources.values() for found in re.findall(r"(?<!def )load_rules\((\w+)", text)]
+    assert set(arguments) == {"rule"}
 
 
 @pytest.mark.parametrize(

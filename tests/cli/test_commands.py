@@ -89,7 +89,7 @@ def test_figures(faceviz_command, heads, tmp_path, suffix, start):
         ("compare front turned --figure f.doc", "must end in .pdf"),
         ("compare front turned --figure front", "would be lost"),
         ("compare front turned --model other --patches other", "would be lost"),
-        ("score gone.csv --model other -o other", "would be lost"),
+        pytest.param(f"train gone -o {'x' * 300}/m.npz", "cannot be written", id="long model name"),
         pytest.param(f"compare front turned --patches {'x' * 300}.csv", "cannot be written", id="long file name"),
         pytest.param(f"data render {'x' * 300}", "cannot be", id="long folder name"),
         ("detect gone.jpg", "gone.jpg: there is no such file"),

@@ -162,16 +162,13 @@ def run(*names, text="new", stop=None):
             raise stop
 
 
-@pytest.mark.parametrize("has_links", [True, False])
-def test_a_file_that_another_program_holds_leaves_the_earlier_set_whole(monkeypatch, has_links):
+def test_a_file_that_another_program_holds_leaves_the_earlier_set_whole(monkeypatch):
     def refuse(*_):
         raise PermissionError(errno.EACCES, "Access is denied")
 
     run("a.csv", "b.csv", "gone.csv", text="old")
     before, replace = contents(), os.replace
     monkeypatch.setattr(os, "replace", lambda *ends: (refuse if Path(ends[1]).name == "b.csv" else replace)(*ends))
-    if not has_links:
-        monkeypatch.setattr(os, "link", refuse)
     with pytest.raises(InputError, match=r"b\.csv: cannot be written.*close the file"):
         run("a.csv", "deep/new.csv", "b.csv")
     assert contents() == before and not Path("out/deep").exists()

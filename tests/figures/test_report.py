@@ -134,7 +134,7 @@ def test_a_recipe_moves_with_its_data_and_tells_what_changed(tmp_path):
 
 
 def test_the_terminal_shows_gaps_and_skipped_files(report, capsys):
-    show_evaluation(report[1], False, None)
+    show_evaluation(report[1], False)
     out, err = capsys.readouterr()
     assert re.search(r"wiam +\+90° +– ", out)
     assert re.search(rf"wiam +\+45° +{100 * report[2].row('wiam', 45).eer:.1f}%", out)

@@ -78,7 +78,7 @@ class User:
 
     def wheel(self, widget, point, notches):
         place, plain = (QPointF(point), widget.mapToGlobal(QPointF(point))), Qt.KeyboardModifier.NoModifier
-        turn = QPoint(), QPoint(0, 120 * notches), NONE, plain, Qt.ScrollPhase.NoScrollPhase, False
+        turn = QPoint(), QPoint(0, round(120 * notches)), NONE, plain, Qt.ScrollPhase.NoScrollPhase, False
         QApplication.sendEvent(widget, QWheelEvent(*place, *turn))
 
     def double_click(self, widget, point):

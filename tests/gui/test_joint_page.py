@@ -134,6 +134,15 @@ def test_choosing_a_component_puts_the_pair_in_its_plane(page, user, qtbot):
     assert bars.chart.x.low == joint_components.SHOWN + 0.5
 
 
+def test_a_trackpads_small_steps_add_up(page, user):
+    user.do(page.commands.tabs["directions"])
+    bars, breakdown = page.components.bars, page.state.joint.breakdown()
+    before = page.state.rank(breakdown)
+    for _ in range(25):
+        user.wheel(bars, bars.rect().center(), -0.1)
+    assert page.state.rank(breakdown) == before + 2
+
+
 def test_every_choice_turns_details_on_and_draws_a_picture_of_its_own(page, user):
     seen, commands = [], page.commands
     for chosen in (*commands.tabs.values(), commands.next_part, commands.forms[1], commands.steps[0]):

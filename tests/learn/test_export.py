@@ -120,6 +120,20 @@ def test_the_menu_exports_into_a_folder_of_the_lessons_name(student, tmp_path, m
     assert "Hello" in pages(tmp_path / "t", "worksheet")[0]
 
 
+@pytest.mark.parametrize("answer", ["Cancel", "Replace"])
+def test_the_menu_asks_before_it_replaces_someones_slides(student, tmp_path, monkeypatch, answer):
+    asked, slides = [], tmp_path / "t" / "slides.pdf"
+    slides.parent.mkdir()
+    slides.write_text("mine")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    monkeypatch.setattr("faceviz.gui.widgets.saving.ask", lambda _, question, *__: asked.append(question) or answer)
+    student.page.controller.go_to(parse_lesson(HEAD + "Hello", "a"), 0)
+    student.do(student.page.commands.export)
+    assert asked == [f"Replace slides.pdf in {slides.parent}?"]
+    assert slides.read_bytes()[:4] == (b"mine" if answer == "Cancel" else b"%PDF")
+    assert slides.with_name("key.pdf").exists() == (answer == "Replace")
+
+
 @pytest.mark.parametrize("scale", diverging_scales())
 def test_a_diverging_scale_runs_from_dark_to_light(scale):
     grey = in_one_ramp(colour_bar(scale, "ab")).layers[0].pixels[0] @ (0.3, 0.59, 0.11)

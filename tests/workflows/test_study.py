@@ -243,15 +243,6 @@ def test_every_unusable_photo_has_a_reason(heads, tmp_path):
         train_model(faces, QUICK, tmp_path / "m.npz", quiet)
 
 
-def test_a_name_that_cannot_be_written_is_refused_before_any_training(manifest, tmp_path):
-    faces, steps = prepare_faces(Study(manifest), quiet), []
-    (tmp_path / "file").touch()
-    for path in (tmp_path, tmp_path / "file" / "m.npz"):
-        with pytest.raises(InputError, match="cannot be written"):
-            train_model(faces, QUICK, path, lambda *step: steps.append(step))
-    assert not steps
-
-
 def test_a_small_set_is_warned_that_joint_bayesian_needs_more(manifest, tmp_path):
     faces = prepare_faces(Study(manifest), quiet)
     done = train_model(replace(faces, items=faces.items[:12]), QUICK, tmp_path / "m.npz", quiet)

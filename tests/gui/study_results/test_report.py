@@ -23,6 +23,15 @@ def test_the_report_has_faces_only_when_ticked(her, monkeypatch, tmp_path):
     assert not her.view.faces_box.isChecked()
 
 
+def test_a_report_leaves_someones_table_alone_unless_they_say_so(her, monkeypatch, tmp_path):
+    (tmp_path / "table.tex").write_text("mine")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    monkeypatch.setattr("faceviz.gui.widgets.saving.ask", lambda *_: "Cancel")
+    her.do(her.view.export.start)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"table.tex": "mine"}
+    assert not her.view.export.status
+
+
 def test_a_report_is_written_or_its_failure_shown(her, tmp_path):
     source = tmp_path / "scores.csv"
     source.write_text("")

@@ -195,6 +195,8 @@ class StudyPage(Page):
         if showing == "train" and controller.training:
             warnings = (*controller.training[1].warnings, *warnings)
         if showing == "results" and evaluation:
+            if evaluation.groups and faces:  # The evaluation tells which columns are still unused.
+                warnings = tuple(each for each in warnings if each not in faces.data.unused_warnings())
             warnings = (*([_STALE] if controller.is_stale else []), *evaluation.warnings, *warnings)
         if evaluation and evaluation.study.is_scores:
             news = (evaluation.understood,)
