@@ -15,9 +15,9 @@ import typer
 from benchmarks.london import SEEDS, mean_error_rates, print_rates
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.alignment import CropRecipe, cut_crops
 from faceviz.engine.faces.face import Face
-from faceviz.engine.methods import cut_all
+from faceviz.engine.methods.registry import crops_needed
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.results import Item
@@ -40,7 +40,7 @@ def _without_its_face(item: Item) -> Item:
         return item
     photo = read_photo(item.entry.path)
     face = photo.to_reduced(item.face)
-    crops = cut_all(blanked(photo.grey, face), face)
+    crops = cut_crops(crops_needed(), blanked(photo.grey, face), face)
     return replace(item, crop=crops[CropRecipe()], crops=crops)
 
 

@@ -13,7 +13,7 @@ from benchmarks.rates import equal_error_rates, with_interval
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.bootstrap import People
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study

@@ -16,7 +16,6 @@ import typer
 
 from benchmarks.doubtful_photos import OCCLUDERS, CachedFinder, held_out_sets
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import crop_transform
 from faceviz.engine.faces.face import TURNS, FaceFinder
 from faceviz.engine.faces.finding.frames import frame_of, to_frame
 from faceviz.engine.faces.quality import Quality
@@ -79,7 +78,7 @@ def _covered_patches(face: AlignedFace, model: Model) -> list[int]:
         return []
     grid = PatchGrid.over(face.crop, model.worlds.recipe.patches)
     centres = np.array([grid.corner(patch) for patch in range(grid.count)]) + (grid.size - 1) / 2
-    in_photo = to_frame(crop_transform(face.face, model.worlds.recipe.crop), centres)
+    in_photo = to_frame(model.worlds.recipe.crop.transform(face.face), centres)
     return np.flatnonzero(face.cover.hides(to_frame(frame_of(face.face.array), in_photo))).tolist()
 
 

@@ -21,8 +21,6 @@ class CachedFinder(FaceFinder):
 
     def __init__(self, finder: FaceFinder, name: FinderName) -> None:
         self._finder, self._name = finder, name
-        searches = (f"engine/faces/finding/{part}.py" for part in ("builtin", "cascades", "search", "yunet"))
-        self._code = cache.code_digest(*searches)
 
     def search(self, image: Pixels) -> Findings:
         def search() -> Floats:
@@ -30,7 +28,7 @@ class CachedFinder(FaceFinder):
             return np.array([[kind, face.yaw, *face.array.ravel()] for kind, faces in kinds for face in faces])
 
         findings = Findings([], [])
-        for kind, yaw, *points in cache.cached(search, self._code, self._name, to_grey(image)):
+        for kind, yaw, *points in cache.cached(search, self._name, to_grey(image)):
             findings[int(kind)].append(Face(as_points(points), float(yaw), self._name))
         return findings
 

@@ -26,7 +26,7 @@ from faceviz.engine.evaluation.held_out import cllr, min_cllr
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.faces.face import FaceFinder
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_builtin_finder, load_yunet

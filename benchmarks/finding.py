@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.finding_scenes import HARDSHIPS, Scene, faceless_patterns, group_photo, scaled
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.heads import render_head
@@ -55,7 +55,7 @@ def eye_error(face: Face | None, points: Floats) -> float:
 
 
 def crop_scale(face: Face) -> float:
-    return unit_of(crop_transform(face, CropRecipe()))
+    return unit_of(CropRecipe().transform(face))
 
 
 def _spread(values: Sequence[float], digits: int) -> str:

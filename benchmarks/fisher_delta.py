@@ -15,7 +15,6 @@ import typer
 from benchmarks.rates import equal_error_rates, with_interval
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.bootstrap import People
-from faceviz.engine.faces.alignment import crop_transform
 from faceviz.engine.fisher.vocabulary import Pull, learn_vocabulary
 from faceviz.engine.free_parts.patches import PatchGrid, patch_features
 from faceviz.engine.free_parts.worlds import Worlds
@@ -42,7 +41,7 @@ def delta_on_view(worlds: Worlds, sample: Sample) -> Floats:
     view = BROW_TO_CHIN
     centres = np.meshgrid(*(np.arange(BORDER + 1.5, BORDER + side, _STRIDE) for side in (view.width, view.height)))
     in_photo = cv2.transform(np.dstack(centres), cv2.invertAffineTransform(view.transform(sample.face)))
-    in_crop = cv2.transform(in_photo, crop_transform(sample.face, recipe.crop))
+    in_crop = cv2.transform(in_photo, recipe.crop.transform(sample.face))
     columns, rows = np.moveaxis((in_crop - grid.margin) // grid.stride, 2, 0).astype(int)
     return np.asarray(delta[np.ravel_multi_index((rows, columns), grid.shape, mode="clip")])
 

@@ -17,7 +17,7 @@ import typer
 from benchmarks.doubtful import covered_flags
 from benchmarks.timing import quiet
 from faceviz.engine.evaluation.bootstrap import People, share
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.report_tables import group_table, with_interval
 from faceviz.storage import public_sets
 from faceviz.storage.finders import load_finder

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import CropRecipe, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, as_points, to_grey
 from faceviz.engine.faces.heads import RenderedHead, render_head
 
@@ -53,7 +53,7 @@ def _find(detector: cv2.FaceDetectorYN, bgr: Pixels | cv2.typing.MatLike, exact:
 
 
 def _crop_scale(face: Face) -> float:
-    return float(np.hypot(*crop_transform(face, CropRecipe())[0, :2]))
+    return float(np.hypot(*CropRecipe().transform(face)[0, :2]))
 
 
 def _print_row(name: str, detections: list[Detection]) -> None:

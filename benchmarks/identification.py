@@ -18,7 +18,7 @@ from benchmarks.rates import with_interval
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Bools
 from faceviz.engine.evaluation.bootstrap import People, share
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import NoFaceError
 from faceviz.storage import public_sets
 from faceviz.storage.data_sets.entries import DataSet, Entry

@@ -5,7 +5,6 @@ FACEVIZ_DETECTOR=YUNET_FILE python -m benchmarks.london DATA_DIR [--first-seed N
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,7 +27,7 @@ def mean_error_rates(
     """By (method, yaw without its sign)."""
     faces, rates = faces or prepare_faces(Study(london), quiet), defaultdict(list)
     for seed in seeds:
-        evaluation = evaluate(Study(london, settings=replace(settings, seed=seed)), faces, quiet)
+        evaluation = evaluate(Study(london, settings=settings.changed(seed=seed)), faces, quiet)
         for row in summarise(evaluation, quiet).rows:
             if row.eer is not None and row.yaw is not None:
                 rates[row.method, abs(row.yaw)].append(row.eer)

@@ -38,7 +38,7 @@ def lfw_descriptors(data: Path) -> tuple[Floats, Ints]:
 
     def compute() -> Floats:
         face, no_codebook = Face(as_points(LFW_POINTS), 0.0, "given"), np.zeros(1, np.float32)
-        crops = (HEAD.crop(read_photo(shot.path).grey, face) for shot in shots)
+        crops = (HEAD.cut(read_photo(shot.path).grey, face) for shot in shots)
         table = np.array([DESCRIPTORS["lbp"].describe(crop, no_codebook) for crop in crops], np.float32)
         return Reducer(table).fit(np.ones(len(table), bool), DIMENSIONS, seed=0).apply(table)
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QMenu
 from benchmarks.window import settle, shown_window
 from faceviz.cli import app
 from faceviz.engine import arrays, schemas
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.gui.page_registry import PAGES
 from faceviz.learn import attaching
 from faceviz.learn.glossary import GLOSSARY
@@ -69,8 +69,8 @@ def _choices(annotation: object) -> list[str]:
 
 
 def _spelling(command: Any, parameter: Any) -> str:
-    annotation = inspect.signature(command.callback).parameters[parameter.name].annotation
-    value = parameter.metavar or "|".join(_choices(annotation))
+    declared = inspect.signature(command.callback).parameters.get(parameter.name)
+    value = parameter.metavar or "|".join(_choices(declared and declared.annotation))
     if parameter.param_type_name == "option":
         return f"{'/'.join(parameter.opts + parameter.secondary_opts)} {value}".strip()
     return value or (parameter.name.upper() if parameter.required else f"[{parameter.name.upper()}]")
@@ -153,7 +153,8 @@ def _limits() -> str:
         "Downloaded archive": f"{size(archives.MAX_UNPACKED_BYTES)} unpacked",
         "Cache": f"{cache.MAX_BYTES // 10**9} GB; what was used longest ago then goes",
     }
-    ranges = [(f"`{name}`", f"{least:,.10g}", f"{most:,.10g}") for name, (least, most) in settings.RANGES.items()]
+    numbers = [each for each in settings.declared_settings().values() if type(each.default) in (int, float)]
+    ranges = [(f"`{each.name}`", f"{each.least:,.10g}", f"{each.most:,.10g}") for each in numbers]
     return f"{_table(('What', 'At most'), limits.items())}\n\n{_table(('Setting', 'Least', 'Most'), ranges)}"
 
 

@@ -14,15 +14,22 @@ if TYPE_CHECKING:
     from faceviz.api.models import load_model
     from faceviz.api.searching import search
     from faceviz.api.training import calibrate, train
+    from faceviz.engine.faces.alignment import Crop
     from faceviz.engine.free_parts.estimator import DiagonalGMM
     from faceviz.engine.joint_bayes.estimator import JointBayesian
+    from faceviz.engine.methods.base import Explanation, Method
+    from faceviz.engine.methods.setting import Setting
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
+    "Crop",
     "DiagonalGMM",
+    "Explanation",
     "InputError",
     "JointBayesian",
+    "Method",
     "NoFaceError",
+    "Setting",
     "calibrate",
     "compare",
     "evaluate",
@@ -39,6 +46,10 @@ _LAZY = {
     "load_model": "faceviz.api.models",
     "search": "faceviz.api.searching",
     "train": "faceviz.api.training",
+    "Crop": "faceviz.engine.faces.alignment",
+    "Explanation": "faceviz.engine.methods.base",
+    "Method": "faceviz.engine.methods.base",
+    "Setting": "faceviz.engine.methods.setting",
     "DiagonalGMM": "faceviz.engine.free_parts.estimator",
     "JointBayesian": "faceviz.engine.joint_bayes.estimator",
 }

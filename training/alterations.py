@@ -21,7 +21,7 @@ def altered_crop(grey: Pixels, face: Face, view: View, random: np.random.Generat
     if random.random() < _TIGHT_FRACTION:
         grey, face = cut_tight(grey, face, random)
     shake = random.normal(0, random.uniform(0, _POINT_NOISE) * face.size, (5, 2))
-    crop = view.crop(grey, replace(face, points=as_points(face.array + shake))).astype(np.float32)
+    crop = view.cut(grey, replace(face, points=as_points(face.array + shake))).astype(np.float32)
     crop += random.uniform(-1, 2.5) * (crop - cv2.GaussianBlur(crop, (0, 0), random.uniform(0.7, 1.5)))
     toned = 255 * (np.clip(crop, 0, 255) / 255) ** np.exp(random.normal(0, 0.2))
     return as_pixels(toned + random.normal(0, random.uniform(0, 2), crop.shape))

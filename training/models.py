@@ -17,13 +17,13 @@ from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, wi
 from faceviz.engine.free_parts.worlds import Recipe
 from faceviz.engine.joint_bayes.system import System
 from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
-from faceviz.engine.methods import DEFAULT_PRESET, METHODS
 from faceviz.engine.methods.patch_rules import Tuned
+from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.threads import thread_pool
 from faceviz.storage.locations import resource
 from faceviz.storage.models import save_model
-from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint
+from faceviz.workflows.study.fitting import person_mark, photo_mark
 from training.people import splits
 from training.pose_worlds import POSES, train_worlds
 from training.references import Source, with_references
@@ -108,15 +108,12 @@ def _build(
         running = {each[0].key: pool.submit(_train_system, *each) for each in systems}
         presets = pool.map(partial(train_worlds, one_each, shares), (Recipe(), tuned_recipe(Recipe())), (SEED, SEED))
         (worlds, tuned), by_key = presets, {key: task.result() for key, task in running.items()}
-    marks = {
-        mark
-        for each in originals
-        if each.digest
-        for mark in (photo_fingerprint(each.digest), person_fingerprint(each.person))
-    }
+    marks = {mark for each in originals if each.digest for mark in (photo_mark(each.digest), person_mark(each.person))}
     tuned = with_cohort(tuned, _cohort(one_each, shares))
     trained = {DEFAULT_PRESET: worlds, Tuned.key: tuned, **by_key}
-    model = Model(name, name == "rendered", {key: trained[key] for key in METHODS}, (), frozenset(marks))
+    model = Model(
+        name, name == "rendered", {key: trained[key] for key in METHODS if key in trained}, (), frozenset(marks)
+    )
     model = with_references(model, held_out, sources, SEED)
     provenance = {"seed": SEED, "training": _census(originals), "reference": _census(held_out)}
     save_model(output or resource("models", f"{name}.npz"), model, provenance)

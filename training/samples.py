@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.crops import Crops, cut
+from faceviz.engine.faces.alignment import Crops, cut_crops
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.crop import CHEEK, MIDLINE, View
-from faceviz.engine.methods import CROP_KINDS, cut_all
+from faceviz.engine.methods.registry import crops_needed, presets, systems
 from faceviz.pools.tasks import run_tasks
 from faceviz.storage.cache import cached, file_digest
 from faceviz.storage.finders import load_yunet
@@ -24,6 +24,7 @@ from training.alterations import altered_crop, cut_tight, out_of_the_studio
 
 # As a fraction of the face's size: about what a finder errs by.
 _POINT_NOISE = 0.02
+_KINDS = crops_needed([*presets(), *systems()])
 _BATCH = 100
 
 
@@ -37,6 +38,7 @@ class Sample:
     face: Face
     crops: Crops
     digest: str = ""
+    vector = None
 
     @property
     def pose(self) -> float:
@@ -66,8 +68,8 @@ def training_samples(
     """The systems' crops are altered. A studio photo also gives copies that look everyday, for cross-pose alone."""
     for shot, grey, face in found_faces(shots, yunet):
         crops = {
-            kind: altered_crop(grey, face, kind, random) if isinstance(kind, View) else cut(kind, grey, face)
-            for kind in CROP_KINDS.values()
+            kind: altered_crop(grey, face, kind, random) if isinstance(kind, View) else kind.cut(grey, face)
+            for kind in _KINDS
         }
         yield Sample(source, shot.person, shot.series, face, crops, file_digest(shot.path))
         for _ in range(studio_copies):
@@ -80,7 +82,7 @@ def training_samples(
 def plain_samples(source: str, shots: Sequence[Shot], yunet: Path) -> Iterator[Sample]:
     """For a set that is varied enough as it is."""
     for shot, grey, face in found_faces(shots, yunet):
-        yield Sample(source, shot.person, shot.series, face, cut_all(grey, face), file_digest(shot.path))
+        yield Sample(source, shot.person, shot.series, face, cut_crops(_KINDS, grey, face), file_digest(shot.path))
 
 
 def reference_samples(
@@ -89,7 +91,7 @@ def reference_samples(
     """Some are cut tight, as users' photos are, so that a method gets no credit for hair that may not be there."""
     for shot, grey, face in found_faces(shots, yunet):
         seen = cut_tight(grey, face, random) if random.random() < tight_fraction else (grey, face)
-        yield Sample(source, shot.person, shot.series, seen[1], cut_all(*seen))
+        yield Sample(source, shot.person, shot.series, seen[1], cut_crops(_KINDS, *seen))
 
 
 def _find(shots: Sequence[Shot], yunet: Path) -> Floats:
@@ -114,7 +116,7 @@ def rendered_samples(people: int, seed: int, yaws: list[float]) -> list[Sample]:
             head = render_head(person, yaw, seed=seed, shot=shot)
             shaken = head.face.array + random.normal(0, _POINT_NOISE * head.face.size, (5, 2))
             face = replace(head.face, points=as_points(shaken))
-            samples.append(Sample("rendered", str(person), shot, face, cut_all(to_grey(head.image), face)))
+            samples.append(Sample("rendered", str(person), shot, face, cut_crops(_KINDS, to_grey(head.image), face)))
     return samples
 
 

@@ -5,14 +5,12 @@ import os
 from collections.abc import Collection, Mapping
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from faceviz.errors import InputError
-
-if TYPE_CHECKING:
-    from faceviz.workflows.study.settings import Settings
+from faceviz.workflows.study.settings import Settings, declared_settings
 
 
 def as_path(value: object, argument: str) -> Path:
@@ -51,31 +49,8 @@ def check_jobs(jobs: object) -> None:
         raise InputError(f"jobs={jobs!r}: give the number of cores to use, or None for all.")
 
 
-def as_settings(given: Mapping[str, Any], function: str, without: Collection[str] = ()) -> "Settings":
-    from faceviz.workflows.study.settings import Settings, numbers_in
-
-    defaults = {name: value for name, value in vars(Settings()).items() if name not in without}
-    # A sweep over np.arange gives NumPy's numbers.
-    values = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
-    for name, value in values.items():
-        require_known(name, defaults, function, "one of its settings")
-        if isinstance(defaults[name], bool) != isinstance(value, bool):
-            wanted = "True or False" if isinstance(defaults[name], bool) else f"a value such as {defaults[name]!r}"
-            raise InputError(f"{name}={value!r}: give {wanted}.")
-        # 16 and 16.0 are one setting, and share what is in the cache.
-        if isinstance(defaults[name], float) and isinstance(value, int):
-            values[name] = float(value)
-    if "descriptors" in values:
-        values["descriptors"] = _descriptors(values["descriptors"])
-    if "bands" in values:
-        bands = values["bands"]
-        values["bands"] = numbers_in(bands if isinstance(bands, str) else ",".join(map(str, np.ravel(bands))), "bands")
-    return Settings(**values)
-
-
-def _descriptors(given: object) -> tuple[str, ...]:
-    """They may be listed, or written as on the command line."""
-    keys = given.lower().replace(",", " ").split() if isinstance(given, str) else given
-    if not isinstance(keys, list | tuple):
-        raise InputError(f"descriptors={given!r}: give a list such as ['sift', 'lbp'], or [] for none.")
-    return () if list(keys) == ["none"] else tuple(keys)
+def as_settings(given: Mapping[str, Any], function: str, without: Collection[str] = ()) -> Settings:
+    known = [name for name in declared_settings() if name not in without]
+    for name in given:
+        require_known(name, known, function, "one of its settings")
+    return Settings(**given)

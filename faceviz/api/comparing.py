@@ -9,6 +9,7 @@ from faceviz.api.models import ModelLike, for_photos
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import POINT_NAMES
+from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.errors import InputError
 from faceviz.workflows.compare import compare_photos
 from faceviz.workflows.comparison import Comparison
@@ -24,8 +25,8 @@ class Score:
 
     `log10_lr` is the calibrated likelihood ratio of one person against two, and is None where the verdict is.
 
-    Only `joint_bayes` and `cross_pose` have the rest. `terms` and `by_direction` sum to the score. `by_region` is a map
-    for each gallery photo and then the probe's, and sums to the score less its constant.
+    A method with a map has `terms`, which sum to the score, and `by_region`: a map for each gallery photo and then the
+    probe's, which sum to the score less its constant. A Joint Bayesian score is also split `by_direction`.
     """
 
     score: float
@@ -146,10 +147,11 @@ def compare(
 def _score(comparison: Comparison, key: str) -> Score:
     method = comparison.scores[key]
     score = Score(score=method.score, threshold=method.threshold, verdict=method.verdict, log10_lr=method.log10_lr)
-    if key not in comparison.joints:
+    if key not in comparison.explained:
         return score
-    parts = comparison.joints[key].breakdown()
-    return replace(score, terms=parts.terms, by_direction=parts.by_direction.copy(), by_region=parts.by_region.copy())
+    shares = comparison.explained[key].explanation()
+    by_direction = shares.by_direction.copy() if isinstance(shares, Terms) else None
+    return replace(score, terms=shares.terms, by_direction=by_direction, by_region=shares.by_region.copy())
 
 
 def _found(aligned: AlignedFace) -> FoundFace:

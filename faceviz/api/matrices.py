@@ -11,7 +11,8 @@ from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.system import KEY
 from faceviz.engine.joint_bayes.vectors import VectorModel
-from faceviz.engine.methods import LABELS, METHODS
+from faceviz.engine.methods.base import scores_by_label
+from faceviz.engine.methods.registry import LABELS, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
@@ -51,7 +52,7 @@ def photo_matrix(model: Model, galleries: Any, probes: Any, method: str, progres
         gallery = [aligned(source, f"galleries[{row}]").descriptions[key]]
         for done, column in enumerate(by_yaw):
             progress("Scoring the pairs", (row * len(faces) + done) / scores.size)
-            scores[row, column] = scorer.score_pair(trained, gallery, faces[column].descriptions[key])[method]
+            scores[row, column] = scores_by_label(scorer, trained, gallery, faces[column].descriptions[key])[method]
     return scores
 
 

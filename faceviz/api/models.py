@@ -7,9 +7,10 @@ from typing import TypeAlias
 
 from faceviz.api.arguments import as_path
 from faceviz.api.matrices import embedding_matrix, photo_matrix
+from faceviz.api.notices import warn_caller
 from faceviz.api.photos import PhotoLike
 from faceviz.engine.arrays import Floats
-from faceviz.engine.joint_bayes.vectors import VectorModel
+from faceviz.engine.methods.registry import EMBEDDINGS
 from faceviz.engine.model import Model as PhotoModel
 from faceviz.errors import InputError
 from faceviz.progress_bar import progress_bar
@@ -17,7 +18,6 @@ from faceviz.storage import cache, models
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.library import BUILT_IN, model_destination
 from faceviz.storage.outputs import check_outputs
-from faceviz.storage.vector_models import load_vector_model
 from faceviz.workflows.study.settings import Study
 
 
@@ -34,7 +34,7 @@ class Model:
         path = models.model_path(name_or_path)
         # Saving writes these back, so that nothing is rounded twice and the provenance is kept.
         self._manifest, self._arrays = read_arrays(path, models.FORMAT, models.VERSION)
-        self._engine = load_vector_model(path) if self._manifest.get("for_embeddings") else models.load_model(path)
+        self._engine = models.load_model(path, for_embeddings=None)
         self._source, self._digest = os.fspath(name_or_path), cache.file_digest(path)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -53,13 +53,13 @@ class Model:
 
         A model for embeddings takes rows (n, d) in place of photos, with the method `joint_bayes`.
         """
-        if isinstance(self._engine, VectorModel):
-            return embedding_matrix(self._engine, galleries, probes, method)
+        if self._engine.for_embeddings:
+            return embedding_matrix(self._engine.trained[EMBEDDINGS], galleries, probes, method)
         with progress_bar() as progress:
             return photo_matrix(self._engine, galleries, probes, method, progress)
 
     def __repr__(self) -> str:
-        kind = "embeddings" if isinstance(self._engine, VectorModel) else "photos"
+        kind = "embeddings" if self._engine.for_embeddings else "photos"
         return f"<faceviz model {self._manifest.get('name')!r}, for {kind}>"
 
 
@@ -68,13 +68,15 @@ ModelLike: TypeAlias = Model | str | os.PathLike[str]
 
 def load_model(name_or_path: str | os.PathLike[str]) -> Model:
     """Load `photos`, `rendered`, a model file, or a model in the library."""
-    return Model(_name_or_path(name_or_path, "name_or_path"))
+    model = Model(_name_or_path(name_or_path, "name_or_path"))
+    warn_caller(model._engine.warnings, ())
+    return model
 
 
 def for_photos(model: ModelLike) -> PhotoModel | str:
     if not isinstance(model, Model):
         return _name_or_path(model, "model")
-    if isinstance(model._engine, VectorModel):
+    if model._engine.for_embeddings:
         raise InputError("model: is for embeddings, and cannot score photos. Use one that was trained on photos.")
     return model._engine
 

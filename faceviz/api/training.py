@@ -13,10 +13,8 @@ from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.study.calibrate import calibrate_model
 from faceviz.workflows.study.prepare import prepare_faces
-from faceviz.workflows.study.settings import GROUPING, Study
+from faceviz.workflows.study.settings import FOR_EVALUATION, Study
 from faceviz.workflows.study.train import train_model
-
-_FOR_EVALUATION_ALONE = ("protocol", "experiment", "oracle", "impostors", *GROUPING)
 
 
 def train(
@@ -32,7 +30,7 @@ def train(
     study = Study(
         as_path(dataset, "dataset"),
         companion=None if labels is None else as_path(labels, "labels"),
-        settings=as_settings(settings, "train", without=_FOR_EVALUATION_ALONE),
+        settings=as_settings(settings, "train", without=FOR_EVALUATION),
     )
     with tempfile.TemporaryDirectory(prefix="faceviz-") as folder:
         # Through a file, so that the model scores the same before and after it is saved.

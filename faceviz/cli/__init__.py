@@ -9,6 +9,7 @@ import typer
 
 import faceviz
 from faceviz.cli import cache, check, data, evaluate, lesson, photos, search, shortcut, study, window
+from faceviz.cli.settings import CommandWithSettings
 from faceviz.cli.terminal import whole_output
 from faceviz.console import as_a_shell_would_expand, prepare_process
 from faceviz.errors import InputError
@@ -19,7 +20,7 @@ app.command()(photos.compare)
 app.command()(search.search)
 app.command()(photos.detect)
 app.command()(photos.score)
-app.command()(study.train)
+app.command(cls=CommandWithSettings)(study.train)
 app.command()(study.calibrate)
 app.command()(shortcut.shortcut)
 app.command()(cache.cache)
@@ -48,7 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         arguments = as_a_shell_would_expand(sys.argv[1:])
     try:
         with whole_output():
-            _with_bare_flags(typer.main.get_command(app))(arguments, prog_name="faceviz")
+            _with_bare_flags(typer.main.get_command(app), sys.argv if arguments is None else arguments)(
+                arguments, prog_name="faceviz"
+            )
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
@@ -56,11 +59,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(130)
 
 
-def _with_bare_flags(command: Any) -> Any:
+def _with_bare_flags(command: Any, arguments: Sequence[str]) -> Any:
     """Typer's help would show `<bool>` beside a flag, as if it took a value."""
     for parameter in command.get_params(typer.Context(command)):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
-    for inner in getattr(command, "commands", {}).values():
-        _with_bare_flags(inner)
+    for name, inner in getattr(command, "commands", {}).items():
+        if name in arguments:
+            _with_bare_flags(inner, arguments)
     return command

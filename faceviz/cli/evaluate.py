@@ -1,7 +1,6 @@
 """The evaluate commands."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,30 +9,30 @@ import typer
 from faceviz.cli import study
 from faceviz.cli.reporting import show_evaluation
 from faceviz.cli.runs import Order
+from faceviz.cli.settings import CommandWithSettings, chosen_settings
 from faceviz.cli.terminal import ColumnOption, JsonFlag, LabelColumnOption
 
 app = typer.Typer(help="Measure error rates on a data set.", no_args_is_help=True)
-app.command()(study.pose)
+app.command(cls=CommandWithSettings)(study.pose)
 app.command()(study.recipe)
 
 
-class Experiment(StrEnum):
-    fusion = "fusion"
-    initialisation = "initialisation"
-    matrices = "matrices"
-    baselines = "baselines"
-    fisher = "fisher"
-
-
-@app.command()
+@app.command(cls=CommandWithSettings)
 def pairs(
+    context: typer.Context,
     dataset: study.DataSetArgument,
     labels: study.Labels = None,
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     experiment: Annotated[
-        Experiment, typer.Option(help="The paper's Table 3, Table 1, Table 2, or Figures 4 and 5; or Fisher vectors.")
-    ] = Experiment.fusion,
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="fusion, initialisation, matrices or baselines, for the paper's Table 3, Table 1, Table 2, or "
+            "Figures 4 and 5; fisher, for Fisher vectors; or methods, for all that `train` trains.",
+        ),
+    ] = "fusion",
+    model: study.GivenModel = None,
     pair_list: Annotated[
         Path | None,
         typer.Option("--pairs", metavar="FILE", help="A list of pairs. Default: the set's pairs.txt."),
@@ -45,11 +44,11 @@ def pairs(
     jobs: study.Jobs = None,
     scheduler: study.Scheduler = None,
 ) -> None:
-    """Train and test Joint Bayesian in folds that share no person."""
-    from faceviz.workflows.study.settings import Settings, Study
+    """Accuracy on pairs, in folds that share no person."""
+    from faceviz.workflows.study.settings import Study
 
-    settings = Settings(protocol="pairs", experiment=experiment.value, seed=seed)
-    chosen = Study(dataset, companion=labels, settings=settings, pair_list=pair_list)
+    settings = chosen_settings(context, protocol="pairs")
+    chosen = Study(dataset, companion=labels, model=model, settings=settings, pair_list=pair_list)
     chosen = replace(chosen, columns=tuple(column or ()), label_column=label_column)
     order = Order.checked([chosen], report, with_faces)
     order.write([show_evaluation(study.run(chosen, jobs, scheduler), as_json)])

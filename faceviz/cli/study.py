@@ -10,6 +10,7 @@ import typer
 from faceviz.cli.own_rules import RuleOption, load_rules, scored_by
 from faceviz.cli.reporting import show_evaluation
 from faceviz.cli.runs import FigureOrder, Order, run_sweep, show_sweep
+from faceviz.cli.settings import chosen_settings
 from faceviz.cli.terminal import (
     ColumnOption,
     JsonFlag,
@@ -24,11 +25,7 @@ from faceviz.cli.terminal import (
 if TYPE_CHECKING:
     from faceviz.storage.corrections import Correction
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.settings import Settings, Study
-
-
-def _setting(help_text: str, metavar: str | None = "N") -> Any:
-    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Recipe", show_default=False)
+    from faceviz.workflows.study.settings import Study
 
 
 def _of_figure(help_text: str, metavar: str) -> Any:
@@ -39,26 +36,13 @@ DataSetArgument = Annotated[Path, typer.Argument(help="A folder of faces, a mani
 ModelOutput = Annotated[
     str, typer.Option("--output", "-o", metavar="MODEL", help="A file, or a bare name in the library.")
 ]
+GivenModel = Annotated[str | None, typer.Option(metavar="M", help="Evaluate this model, and train none.")]
 Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="The people of a file of embeddings, a line each.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="For splits and starts. Default: 0.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="How many cores to use. Default: all.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
 Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write figures, tables and the recipe here.")]
 WithFaces = Annotated[bool, typer.Option("--with-faces", help="Put the worst pairs' faces in the report.")]
-PatchSize = Annotated[int | None, _setting("A patch's side in pixels. Default: 16.")]
-Overlap = Annotated[float | None, _setting("How much of a patch its neighbour shares. Default: 0.75.", "F")]
-Coefficients = Annotated[int | None, _setting("DCT coefficients kept. Default: 35.")]
-Components = Annotated[int | None, _setting("Gaussians in a world model. Default: 32.")]
-Relevance = Annotated[float | None, _setting("How far a client stays with the world. Default: 16.", "F")]
-Weighted = Annotated[bool | None, _setting("Weight gallery patches by the probe's world (section 6).", None)]
-TNorm = Annotated[bool | None, _setting("Normalise scores against other people.", None)]
-Descriptors = Annotated[
-    str | None, _setting("Of sift, lbp, tplbp, fplbp and le; or none. Default: sift,lbp,le.", "A,B")
-]
-Dimensions = Annotated[int | None, _setting("The most that PCA keeps of a descriptor. Default: 300.")]
-CrossPose = Annotated[bool | None, _setting("Train the cross-pose model. Default: on.", None)]
-Fisher = Annotated[bool | None, _setting("Train Joint Bayesian on Fisher vectors. Default: on.", None)]
-Tuned = Annotated[bool | None, _setting("Train the tuned preset beside the paper's. Default: on.", None)]
 
 
 def train(
@@ -71,20 +55,8 @@ def train(
     seed: Seed = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    patch_size: PatchSize = None,
-    overlap: Overlap = None,
-    coefficients: Coefficients = None,
-    components: Components = None,
-    relevance: Relevance = None,
-    weighted_adaptation: Weighted = None,
-    t_norm: TNorm = None,
-    descriptors: Descriptors = None,
-    dimensions: Dimensions = None,
-    cross_pose: CrossPose = None,
-    tuned: Tuned = None,
-    fisher: Fisher = None,
 ) -> None:
-    """Train world models and Joint Bayesian on your own faces."""
+    """Train every method on your own faces."""
     from faceviz.pools.tasks import working_with
     from faceviz.storage.library import model_destination
     from faceviz.storage.outputs import check_outputs
@@ -93,7 +65,7 @@ def train(
     from faceviz.workflows.study.train import train_model
 
     path = model_destination(output)
-    study = Study(dataset, companion=labels, settings=_settings(context))
+    study = Study(dataset, companion=labels, settings=chosen_settings(context))
     study = replace(study, columns=tuple(column or ()), label_column=label_column)
     check_outputs([path], study.inputs())
     with working_with(jobs, scheduler), progress_bar() as progress:
@@ -152,7 +124,7 @@ def pose(
     impostors: Annotated[
         int | None, typer.Option(metavar="N", help="The most other people that a probe meets. Default: 100.")
     ] = None,
-    model: Annotated[str | None, typer.Option(metavar="M", help="Evaluate this model, and train none.")] = None,
+    model: GivenModel = None,
     rule: RuleOption = None,
     pool_sides: Annotated[bool | None, typer.Option("--pool-sides", help="Join left and right.")] = None,
     bands: Annotated[str | None, typer.Option(metavar="0,45,90", help="Count each probe at the nearest yaw.")] = None,
@@ -169,24 +141,12 @@ def pose(
     with_faces: WithFaces = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    patch_size: PatchSize = None,
-    overlap: Overlap = None,
-    coefficients: Coefficients = None,
-    components: Components = None,
-    relevance: Relevance = None,
-    weighted_adaptation: Weighted = None,
-    t_norm: TNorm = None,
-    descriptors: Descriptors = None,
-    dimensions: Dimensions = None,
-    cross_pose: CrossPose = None,
-    tuned: Tuned = None,
-    fisher: Fisher = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
     from faceviz.workflows.study.runs import swept
     from faceviz.workflows.study.settings import Study
 
-    study = Study(dataset, companion=labels, model=model, settings=_settings(context))
+    study = Study(dataset, companion=labels, model=model, settings=chosen_settings(context))
     study = replace(study, columns=tuple(column or ()), label_column=label_column)
     setting, _, values = (sweep or "").partition("=")
     studies = swept(study, setting, values) if sweep else [study]
@@ -228,16 +188,3 @@ def run(
     with working_with(jobs, scheduler), progress_bar() as progress:
         takes_corrections = corrections is not None and study.protocol.takes_corrections
         return evaluate(study, prepare_faces(study, progress, corrections) if takes_corrections else None, progress)
-
-
-def _settings(context: typer.Context) -> "Settings":
-    """The settings come from the options that were given and that bear a setting's name."""
-    from faceviz.workflows.study.settings import Settings, numbers_in
-
-    given = {name: value for name, value in context.params.items() if name in vars(Settings()) and value is not None}
-    if "descriptors" in given:
-        keys = given["descriptors"].lower().replace(",", " ").split()
-        given["descriptors"] = () if keys == ["none"] else tuple(keys)
-    if "bands" in given:
-        given["bands"] = numbers_in(given["bands"], "--bands")
-    return Settings(**given)

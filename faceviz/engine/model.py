@@ -5,21 +5,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from faceviz.engine.crops import CropKind
 from faceviz.engine.evaluation.reference import Band
+from faceviz.engine.faces.alignment import CropKind
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.worlds import Worlds
 from faceviz.engine.joint_bayes.control import Control
 from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.methods import DEFAULT_PRESET, METHODS, presets, systems
+from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS, presets, systems
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """A model. `trained` maps methods' keys to what they learned. The rules' own keys stand for the `preset`'s.
 
-    `trained_on` holds fingerprints of the training photos and of their people's names, and `calibrated_on` those of
-    the photos that a user calibrated it on. `usual_flaws` are those that most of its reference photos have.
+    `trained_on` holds digests of the training photos and of their people's names, and `calibrated_on` those of the
+    photos that a user calibrated it on. `usual_flaws` are those that most of its reference photos have. `warnings` say
+    which of the methods that its file names are missing or have changed.
     """
 
     name: str
@@ -29,8 +30,13 @@ class Model:
     trained_on: frozenset[str] = frozenset()
     calibrated_on: frozenset[str] = frozenset()
     usual_flaws: frozenset[str] = frozenset()
+    warnings: tuple[str, ...] = ()
     preset: str = DEFAULT_PRESET
     _by_preset: dict[str, "Model"] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def for_embeddings(self) -> bool:
+        return all(METHODS[key].for_embeddings for key in self.trained)
 
     @property
     def worlds(self) -> Worlds:
@@ -50,9 +56,10 @@ class Model:
         """The measure of what a pair shares with strangers. It is that of the last system, which is the strongest."""
         return Control([*self.systems.values()][-1]) if self.systems else None
 
-    @property
-    def crop_kinds(self) -> set[CropKind]:
-        return {kind for key, trained in self.trained.items() for kind in METHODS[key].crop_kinds(trained)}
+    @cached_property
+    def crop_kinds(self) -> tuple[CropKind, ...]:
+        kinds = (kind for key, trained in self.trained.items() for kind in METHODS[key].crops_of(trained))
+        return tuple(dict.fromkeys(kinds))
 
     def in_preset(self, key: str) -> "Model":
         """The same model with that preset's scores and references under the rules' keys; itself if it lacks it."""

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.saving import saved_figure
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows.checks.agreement import AgreementRow

@@ -3,7 +3,7 @@
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import CropRecipe, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.cover import REACH, Cover
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.finding.frames import frame_of, to_photo
@@ -31,6 +31,6 @@ def crop_hatching(aligned: AlignedFace, recipe: CropRecipe) -> list[Line]:
     """The layers that go over a face's crop: none, unless it is covered."""
     if aligned.cover is None:
         return []
-    strokes = to_photo(crop_transform(aligned.face, recipe), hatching(aligned.cover, aligned.face)) + 0.5
+    strokes = to_photo(recipe.transform(aligned.face), hatching(aligned.cover, aligned.face)) + 0.5
     strokes[((strokes < 0) | (strokes > (recipe.width, recipe.height))).any(axis=1)] = np.nan
     return [hatch_line(strokes)]

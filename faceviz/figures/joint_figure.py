@@ -1,4 +1,4 @@
-"""A Joint Bayesian score, taken apart, as one figure for print."""
+"""One method's score, taken apart, as one figure for print. Joint Bayesian's also has its components."""
 
 import textwrap
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures import joint_components, joint_terms, joint_views
 from faceviz.figures.charts import Chart
 from faceviz.figures.patch_maps import DEFAULT_OPACITY, Look
@@ -17,50 +18,51 @@ from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows import wording
 from faceviz.workflows.comparison import Comparison
 
-_PANELS = [["gallery", "probe", "terms", "components"], ["scale", "scale", "terms", "components"]]
-
 
 def save_joint_figure(
     path: Path,
     comparison: Comparison,
-    joint: JointScore,
+    explained: ExplainedScore,
     variant: str,
     as_distance: bool,
     credit: str,
     opacity: float = DEFAULT_OPACITY,
 ) -> None:
-    breakdown, key = joint.breakdown(variant), joint.system.key
-    pin = Pin(joint.variant(variant), mark_of(LIGHT, key, [key]))
-    ranks = joint_components.ranks_around(joint.system.joined, 0)
-    notes = [
-        joint_terms.SYMBOLS,
-        f"{joint_views.region_sum(breakdown)} {joint_components.component_sum(breakdown, ranks)}.",
-        f"{wording.joint_note(joint, variant)} {wording.joint_grounds(joint, variant)}",
-        *comparison.warnings,
-        f"{wording.CAUTION} {credit}",
-    ]
+    key, notes, bars = explained.method.key, [joint_views.region_sum(explained, variant)], None
+    pin = Pin(explained.judged(variant), mark_of(LIGHT, key, [key]))
+    if isinstance(explained, JointScore):
+        breakdown, ranks = explained.explanation(variant), joint_components.ranks_around(explained.system.joined, 0)
+        notes = [joint_terms.SYMBOLS, f"{notes[0]} {joint_components.component_sum(breakdown, ranks)}."]
+        bars = joint_components.component_bars(breakdown, ranks, pin.mark.colour)
+    notes.append(f"{wording.method_note(explained, variant)} {wording.method_grounds(explained, variant)}")
+    notes += [*comparison.warnings, f"{wording.CAUTION} {credit}"]
     lines = [line for note in notes for line in textwrap.wrap(wording.printable(note), 200)]
     with saved_figure(path, (12, 3.6 + 0.14 * len(lines)), layout="constrained") as figure:
-        figure.suptitle(wording.joint_answer(comparison, joint, variant), x=0.01, ha="left", size=14, weight="bold")
+        figure.suptitle(
+            wording.method_answer(comparison, explained, variant), x=0.01, ha="left", size=14, weight="bold"
+        )
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", size=7.5, color=LIGHT.muted)
-        panels = figure.subplot_mosaic(_PANELS, width_ratios=(1, 1, 1.25, 1.3), height_ratios=(24, 1))  # type: ignore[arg-type]
-        maps, grid = joint_views.region_maps(breakdown), joint_views.cell_grid(joint.system)
-        sides = ("gallery", joint.galleries[0], comparison.gallery), ("probe", joint.probe, comparison.probe)
+        last = "components" if bars else "terms"
+        mosaic = [["gallery", "probe", "terms", last], ["scale", "scale", "terms", last]]
+        panels = figure.subplot_mosaic(mosaic, width_ratios=(1, 1, 1.25, 1.3), height_ratios=(24, 1))  # type: ignore[arg-type]
+        maps = joint_views.region_maps(explained, variant)
+        sides = ("gallery", 0, comparison.gallery), ("probe", -1, comparison.probe)
         for (role, face, side), cells in zip(sides, maps, strict=True):
             title = f"{cells.title} {cells.subtitle}{' (rendered)' * side.rendered}"
-            draw_chart(panels[role], replace(joint_views.region_chart(face, cells, grid, Look(opacity)), title=title))
+            draw_chart(
+                panels[role], replace(joint_views.region_chart(explained, face, cells, Look(opacity)), title=title)
+            )
         draw_chart(panels["scale"], maps[0].colour_bar())
         low, *_, high = panels["scale"].get_xticklabels()
         low.set_horizontalalignment("left")
         high.set_horizontalalignment("right")
 
-        terms = joint_terms.waterfall_chart(joint_terms.waterfall(breakdown, as_distance), pin)
-        title = "Score by term (Eq. 10 of Chen et al.)" if as_distance else "Score by term"
-        _draw_keyed(
-            panels["terms"], replace(terms, title=title, layers=[*terms.layers, *joint_terms.waterfall_key(pin)])
-        )
-        bars = joint_components.component_bars(breakdown, ranks, pin.mark.colour)
-        _draw_keyed(panels["components"], replace(bars, title="Score by component"))
+        terms = joint_terms.waterfall_chart(joint_terms.waterfall(explained, variant, as_distance), pin)
+        title = "Score by term (Eq. 10 of Chen et al.)" if as_distance and bars else "Score by term"
+        layers = [*terms.layers, *joint_terms.waterfall_key(pin, explained.method.decimals)]
+        _draw_keyed(panels["terms"], replace(terms, title=title, layers=layers))
+        if bars:
+            _draw_keyed(panels["components"], replace(bars, title="Score by component"))
 
 
 def _draw_keyed(axes: Axes, chart: Chart) -> None:

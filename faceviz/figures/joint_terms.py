@@ -7,9 +7,10 @@ import numpy as np
 
 from faceviz.engine.joint_bayes.control import Shared
 from faceviz.engine.joint_bayes.terms import Terms
+from faceviz.engine.methods.base import ExplainedScore, Explanation
 from faceviz.figures.charts import Area, Axis, Chart, Layer, Line, Note
 from faceviz.figures.score_curves import Pin, pin_layers, reference_layers, score_curves
-from faceviz.workflows.wording import number, signed
+from faceviz.workflows.wording import capitalised, number, printable, signed
 
 MATRICES = "A weighs each face alone, and G one against the other."
 SYMBOLS = f"a is the gallery and b the probe, less the average face. {MATRICES}"
@@ -34,6 +35,11 @@ class Step:
     start: float
     change: float
     colour: str
+    decimals: int = 1
+
+    @property
+    def amount(self) -> str:
+        return signed(self.change, self.decimals)
 
     @property
     def end(self) -> float:
@@ -44,13 +50,20 @@ def sign_colour(value: float) -> str:
     return "same" if value > 0 else "different" if value < 0 else "muted"
 
 
-def waterfall(breakdown: Terms, as_distance: bool) -> list[Step]:
-    """The terms, and then their total."""
+def waterfall(explained: ExplainedScore, variant: str = "both", as_distance: bool = False) -> list[Step]:
+    """A score's terms, and then their total."""
+    return term_steps(explained.explanation(variant), as_distance, explained.method.decimals)
+
+
+def term_steps(shares: Explanation | Terms, as_distance: bool = False, decimals: int = 1) -> list[Step]:
+    is_joint = isinstance(shares, Terms)
+    terms = shares.distance_terms if isinstance(shares, Terms) and as_distance else shares.terms
     steps: list[Step] = []
-    for key, change in (breakdown.distance_terms if as_distance else breakdown.terms).items():
-        steps.append(Step(*_WORDS[key], steps[-1].end if steps else 0.0, change, sign_colour(change)))
-    meaning = "raw, uncalibrated" if breakdown.variant == "both" else "no likelihood ratio"
-    return [*steps, Step("Score", meaning, 0.0, breakdown.score, "text")]
+    for key, change in terms.items():
+        title, meaning = _WORDS[key] if is_joint else (capitalised(printable(key)), "")
+        steps.append(Step(title, meaning, steps[-1].end if steps else 0.0, change, sign_colour(change), decimals))
+    meaning = "no likelihood ratio" if isinstance(shares, Terms) and shares.variant != "both" else "raw, uncalibrated"
+    return [*steps, Step("Score", meaning, 0.0, sum(terms.values()), "text", decimals)]
 
 
 def discount_waterfall(shared: Shared) -> list[Step]:
@@ -79,15 +92,17 @@ def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
         neck, half = step.end - np.clip(step.change, -tip, tip), np.array([_HALF_BAR, _HALF_BAR, 0])
         layers.append(Area((step.start, neck, step.end), middle - half, middle + half, step.colour, opacity=1))
     layers += [*pin_layers(pin), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
-    names = (f"{step.title}  {signed(step.change)}\n{step.meaning}" for step in steps)
+    names = (f"{step.title}  {step.amount}\n{step.meaning}" for step in steps)
     return Chart("", x, Axis(0, top, ticks=tuple(zip([*middles, 0.5], names, strict=True))), layers)
 
 
-def waterfall_key(pin: Pin) -> list[Area | Line]:
+def waterfall_key(pin: Pin, decimals: int = 1) -> list[Area | Line]:
     key: list[Area | Line] = []
     if reference := pin.method.reference:
         key += Area((), (), (), "impostor", "impostors"), Area((), (), (), "genuine", "genuine")
-        key.append(Line((), (), "muted", f"likelihood ratio 1 at {signed(reference.neutral_score)}", 1, dashed=True))
+        key.append(
+            Line((), (), "muted", f"likelihood ratio 1 at {signed(reference.neutral_score, decimals)}", 1, dashed=True)
+        )
     if pin.spread:
         key.append(Line((), (), "text", f"±{number(pin.spread, 3 if pin.spread < 0.1 else 1)} landmark jitter", 1.1))
     return key

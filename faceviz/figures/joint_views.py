@@ -1,15 +1,17 @@
 """Joint Bayesian's pictures of faces: the score by region, discriminability by pose, and the model's sketches."""
 
 import functools
+import math
 
+import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.face import to_grey
 from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.engine.joint_bayes.breakdown import Breakdown
-from faceviz.engine.joint_bayes.crop import without_border
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Discriminability, Encoding, System
-from faceviz.engine.methods import systems
+from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures.charts import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
 from faceviz.figures.patch_maps import (
     DEFAULT_OPACITY,
@@ -30,26 +32,31 @@ _FACE_GAP = 3
 _LEAST_KIN = 0.05
 
 
-def face_crop(face: Encoding) -> Floats:
-    return without_border(face.crop).astype(np.float32)
+def face_picture(explained: ExplainedScore, face: int) -> Floats:
+    """The grey crop that a face's map lies on, at a size that its cells divide. The probe is face -1."""
+    picture, grid = explained.picture(face), cell_grid(explained)
+    grey = (to_grey(picture) if picture.ndim == 3 else picture).astype(np.float32)
+    return np.asarray(cv2.resize(grey, (grid.columns * grid.size, grid.rows * grid.size)))
 
 
-def cell_grid(system: System) -> PatchGrid:
-    side = system.region
-    return PatchGrid(system.canvas.height // side, system.canvas.width // side, side, side)
+def cell_grid(explained: ExplainedScore) -> PatchGrid:
+    rows, columns = explained.explanation().by_region.shape[1:]
+    side = max(round(explained.canvas.width / columns), 1)
+    return PatchGrid(rows, columns, side, side)
 
 
-def region_maps(breakdown: Breakdown) -> list[PatchMap]:
+def region_maps(explained: ExplainedScore, variant: str = "both") -> list[PatchMap]:
     """The first gallery photo's map and the probe's. They hold none of the constant."""
-    *galleries, probe = breakdown.by_region
-    first = "Gallery a" if len(galleries) == 1 else f"Gallery, 1 of {len(galleries)}"
-    reach = systems()[breakdown.system.key].cell_reach
-    return [_signed_map(first, galleries[0], reach), _signed_map("Probe b", probe, reach)]
+    regions, method = explained.explanation(variant).by_region, explained.method
+    first = "Gallery a" if len(regions) == 2 else f"Gallery, 1 of {len(regions) - 1}"
+    reach = method.cell_reach or float(f"{np.abs(regions).max():.1g}") or 1.0
+    return [_signed_map(name, regions[face], reach, method.decimals) for name, face in ((first, 0), ("Probe b", -1))]
 
 
-def kin_map(system: System, face: Encoding, patch: int, other: Encoding) -> PatchMap:
-    """The patches of the other face that share the components of this face's patch."""
-    shared = system.kin(face, *divmod(patch, cell_grid(system).columns), other).ravel()
+def kin_map(joint: JointScore, side: int, patch: int) -> PatchMap:
+    """The patches of the other face that share the components of a patch of the gallery (side 0) or the probe."""
+    faces = joint.galleries[0], joint.probe
+    shared = joint.system.kin(faces[side], *divmod(patch, cell_grid(joint).columns), faces[1 - side]).ravel()
     count = int(np.count_nonzero(shared >= _LEAST_KIN))
     return PatchMap(
         "Alike",
@@ -62,19 +69,22 @@ def kin_map(system: System, face: Encoding, patch: int, other: Encoding) -> Patc
     )
 
 
-def region_chart(face: Encoding, cells: PatchMap, grid: PatchGrid, look: Look, rendered: bool = False) -> Chart:
-    picture, lines = _face_layers(face, look.opacity)
-    height, width = picture.pixels.shape
-    over = patch_cells(cells, grid, opacity=look.opacity), lines
-    return picture_chart(width, height, picture, *(() if look.hidden else over), rendered=rendered)
+def region_chart(explained: ExplainedScore, face: int, cells: PatchMap, look: Look, rendered: bool = False) -> Chart:
+    grey = face_picture(explained, face)
+    picture, lines = _face_layers(grey.tobytes(), grey.shape, look.opacity)
+    over = patch_cells(cells, cell_grid(explained), opacity=look.opacity), lines
+    return picture_chart(*grey.shape[::-1], picture, *(() if look.hidden else over), rendered=rendered)
 
 
-def region_sum(breakdown: Breakdown) -> str:
+def region_sum(explained: ExplainedScore, variant: str = "both") -> str:
     """How the cells of all the photos make up the score."""
-    cells, constant = signed(breakdown.by_region.sum()), signed(breakdown.terms["constant"])
+    total, score = explained.explanation(variant).by_region.sum(), explained.judged(variant).score
+    cells, constant, whole = (signed(each, explained.method.decimals) for each in (total, score - total, score))
+    if not round(score - total, explained.method.decimals):
+        return f"The cells add up to {cells}, which is the score."
     return (
         f"The cells add up to {cells}, which is the score up to a constant. "
-        f"The constant, {constant}, belongs to no region, and brings the score to {signed(breakdown.score)}."
+        f"The constant, {constant}, belongs to no region, and brings the score to {whole}."
     )
 
 
@@ -122,22 +132,22 @@ def _sketch(title: str, system: System, coordinates: Floats) -> Chart:
     return photo(title, np.clip(150 + 52 * system.sketcher.draw(coordinates), 0, 255).astype(np.uint8))
 
 
-def _signed_map(title: str, shares: Floats, reach: float) -> PatchMap:
+def _signed_map(title: str, shares: Floats, reach: float, decimals: int = 1) -> PatchMap:
     """A map of signed shares. A cell that no view of the face reaches is exactly zero, and has no colour."""
     return PatchMap(
         title,
-        f"adds {signed(shares.sum())}",
+        f"adds {signed(shares.sum(), decimals)}",
         np.where(shares == 0, np.nan, 0.5 + shares / (2 * reach)).ravel(),
         posterior_colours(),
         (f"−{reach:g}", "0", f"+{reach:g}"),
         ("lowers", "raises"),
-        lambda cell: f"cell {signed(shares.item(cell), 3 if reach > 0.05 else 4)}",
+        lambda cell: f"cell {signed(shares.item(cell), max(2 - math.floor(math.log10(reach)), 0))}",
     )
 
 
 @functools.lru_cache(maxsize=4)
-def _face_layers(face: Encoding, opacity: float) -> tuple[Image, Image]:
+def _face_layers(grey: bytes, shape: tuple[int, int], opacity: float) -> tuple[Image, Image]:
     """The face and its dark lines, cached since a drag changes only one of the two faces."""
-    crop = face_crop(face)
+    crop = np.frombuffer(grey, np.float32).reshape(shape)
     whole = 0, 0, crop.shape[1], crop.shape[0]
     return Image(display_grey(crop), whole), Image(ink(crop, opacity), whole)

@@ -13,7 +13,7 @@ from faceviz.engine.arrays import Bools, Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import DEFAULT_PRESET
+from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.figures.charts import Chart, Image, colour_bar, picture_chart
 from faceviz.figures.hatching import crop_hatching
 from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth

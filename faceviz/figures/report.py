@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from faceviz.engine.arrays import Bools
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures import error_curves
 from faceviz.figures.report_font import report_fonts
 from faceviz.figures.report_latex import latex_table

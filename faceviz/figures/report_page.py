@@ -196,7 +196,9 @@ def _skipped(evaluation: Evaluation) -> Iterator[str]:
 def _recipe(recipe: StudyRecipe) -> Iterator[str]:
     settings = recipe.study.settings.as_json()
     facts = {
-        "Settings": {name: settings[name] for name in recipe.study.protocol.only or settings},
+        "Settings": {
+            name: settings[name] for name in (recipe.study.protocol.only if recipe.study.is_scores else settings)
+        },
         "Points": {"finder": recipe.finder, "corrected photos": len(recipe.corrections)} if recipe.finder else {},
         "Versions": recipe.versions,
         "Digests": recipe.digests,

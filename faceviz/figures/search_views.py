@@ -7,7 +7,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import Face
-from faceviz.engine.methods import LABELS, METHOD_NAMES
+from faceviz.engine.methods.registry import LABELS, METHOD_NAMES
 from faceviz.figures import joint_views
 from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note, picture_chart
 from faceviz.figures.patch_maps import Look, face_chart, posterior_map
@@ -22,15 +22,17 @@ _FACE_SIZES_ACROSS = 2.8
 
 
 def match_chart(search: Search, match: Match, method: str) -> Chart:
-    """The gallery's photo, and the map that the method's own page would show: its own, or the probe's posterior."""
+    """The gallery's photo, and the method's map, if it has one. A rule's is the probe's posterior."""
     model, subject, key = search.gallery.model, search.gallery.subject(match.photo), LABELS[method].method
     needed = model.without(*(other for other in model.trained if other not in (key, model.preset)))
     comparison = compare_with(needed, subject, search.faces[match.face], preset=key if key in model.presets else "")
-    if joint := comparison.joints.get(method):
-        cells, grid = joint_views.region_maps(joint.breakdown())[0], joint_views.cell_grid(joint.system)
-        small = joint_views.region_chart(joint.galleries[0], cells, grid, Look())
-    else:
+    face = Image(_portrait(subject.photo, comparison.gallery.face), (0, 0, _WIDTH, _HEIGHT))
+    if explained := comparison.explained.get(method):
+        small = joint_views.region_chart(explained, 0, joint_views.region_maps(explained)[0], Look())
+    elif LABELS[method].rule:
         small = face_chart(comparison, posterior_map(comparison), Look())
+    else:
+        return picture_chart(_WIDTH, _HEIGHT, face, rendered=subject.photo.rendered)
     scale = _MAP_WIDTH / small.x.high
     corner = np.tile([_WIDTH + _GAP, (_HEIGHT - scale * small.y.low) / 2], 2)
     moved = (
@@ -38,7 +40,6 @@ def match_chart(search: Search, match: Match, method: str) -> Chart:
         for each in small.layers
         if isinstance(each, Image)
     )
-    face = Image(_portrait(subject.photo, comparison.gallery.face), (0, 0, _WIDTH, _HEIGHT))
     return picture_chart(_WIDTH + _GAP + _MAP_WIDTH, _HEIGHT, face, *moved, rendered=subject.photo.rendered)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from faceviz.engine.methods import LABELS, is_oracle, label_of
-from faceviz.engine.methods.method import Style
+from faceviz.engine.methods.base import Style
+from faceviz.engine.methods.registry import LABELS, is_oracle, label_of
 
 # For light and for dark themes. Colour-blind readers can tell these apart.
 PALETTE = {

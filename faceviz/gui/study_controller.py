@@ -99,7 +99,7 @@ class StudyController(QObject):
             self.runs = (runs or replace(self.runs, shown=())).without_results()
             self._forget_steps()
             if faces and plain_name(study.settings.group_by) not in columns_of(faces):
-                self.study = replace(study, settings=replace(study.settings, group_by=""))
+                self.study = replace(study, settings=study.settings.changed(group_by=""))
             if then_evaluate and faces:
                 self.show_runs(self.runs) if self.runs.shows_data_of(study) else self.evaluate()
 
@@ -218,7 +218,7 @@ class StudyController(QObject):
 
     def regroup(self, **changes: Any) -> None:
         """Change the `GROUPING` settings, which need no new scores."""
-        self.set_settings(replace(self.study.settings, **changes))
+        self.set_settings(self.study.settings.changed(**changes))
         if self.evaluation and self.runs.shown:
             self.show_runs(self.runs)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.methods import METHOD_NAMES, presets, systems
+from faceviz.engine.methods.registry import METHOD_NAMES, mapped_methods, presets
 from faceviz.errors import InputError
 from faceviz.figures import joint_terms, joint_views, patch_maps
 from faceviz.figures.charts import Chart, photo
@@ -64,7 +65,7 @@ def pair_demos(pair: OwnPair | None) -> dict[str, Demo]:
         "joint-bayes",
         "Your own gallery: and probe:, as the Joint Bayesian page shows them.",
         (
-            Choice("system", "System", {key: METHOD_NAMES[key] for key in systems()}),
+            Choice("system", "System", {key: METHOD_NAMES[key] for key in mapped_methods()}),
             Choice("variant", "Variant", {"both": VARIANTS["both"], **VARIANTS}),
             Choice("form", "The score's form", {"terms": "terms", "distance": "distance"}),
         ),
@@ -142,23 +143,26 @@ def _scores(rows: Sequence[Comparison]) -> Picture:
 def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, form: str) -> Outcome:
     assert pair
     comparison = _compared(pair, "")[0]
-    if (joint := comparison.joints.get(system)) is None:
+    if (explained := comparison.explained.get(system)) is None:
         raise InputError(f"{comparison.model.name}: this model has no {METHOD_NAMES[system]} part. Choose another.")
-    breakdown, method, grid = joint.breakdown(variant), joint.variant(variant), joint_views.cell_grid(joint.system)
-    sides = (joint.galleries[0], comparison.gallery), (joint.probe, comparison.probe)
+    variant = variant if isinstance(explained, JointScore) else "both"
+    method, grid = explained.judged(variant), joint_views.cell_grid(explained)
+    sides = (0, comparison.gallery), (-1, comparison.probe)
     maps = [
-        FaceMap(f"{cells.title} {cells.subtitle}", joint_views.face_crop(face), grid, cells, side.rendered)
-        for (face, side), cells in zip(sides, joint_views.region_maps(breakdown), strict=True)
+        FaceMap(
+            f"{cells.title} {cells.subtitle}", joint_views.face_picture(explained, face), grid, cells, side.rendered
+        )
+        for (face, side), cells in zip(sides, joint_views.region_maps(explained, variant), strict=True)
     ]
     pin = Pin(method, mark_of(LIGHT, system, [system]))
-    terms = joint_terms.waterfall_chart(joint_terms.waterfall(breakdown, form == "distance"), pin)
+    terms = joint_terms.waterfall_chart(joint_terms.waterfall(explained, variant, form == "distance"), pin)
     names = tuple((at, words.partition("\n")[0]) for at, words in terms.y.ticks or ())
     terms = replace(
         terms,
-        title=wording.joint_headline(joint, variant),
+        title=wording.method_headline(explained, variant),
         y=replace(terms.y, ticks=names),
-        layers=[*terms.layers, *joint_terms.waterfall_key(pin)],
+        layers=[*terms.layers, *joint_terms.waterfall_key(pin, explained.method.decimals)],
     )
-    numbers: dict[str, Value] = {term: breakdown.terms.get(term, 0.0) for term in _TERMS}
-    numbers |= {"score": breakdown.score, "verdict": wording.verdict_label(method)}
+    numbers: dict[str, Value] = {term: explained.explanation(variant).terms.get(term, 0.0) for term in _TERMS}
+    numbers |= {"score": method.score, "verdict": wording.verdict_label(method)}
     return Outcome(numbers, Column([Row(maps), terms], [1.25, 1]), pair.credit, warnings=comparison.warnings)

@@ -35,7 +35,8 @@ def cached(compute: Callable[[], NDArray[Any]], *depends_on: str | NDArray[Any])
 
 
 def entry_path(*depends_on: str | NDArray[Any], suffix: str = ".npy") -> Path:
-    digest = hashlib.sha256()
+    """Where a result is kept. faceviz's own code is part of every name, so an upgrade meets no stale entry."""
+    digest = hashlib.sha256(_own_code().encode())
     for part in depends_on:
         array = np.ascontiguousarray(part)
         digest.update(f"{array.dtype}{array.shape}".encode())
@@ -99,12 +100,15 @@ def file_digest(path: Path) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
 
 
-@functools.cache
-def code_digest(*parts: str) -> str:
-    """Digest files or folders of this package. In a key, this keeps changed code from meeting a stale entry."""
-    roots = [Path(__file__).parents[1] / part for part in parts]
+def code_digest(*roots: Path) -> str:
+    """A digest of these Python files, and of all those in these folders."""
     files = [file for root in roots for file in (sorted(root.rglob("*.py")) if root.is_dir() else [root])]
     return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
+
+
+@functools.cache
+def _own_code() -> str:
+    return code_digest(*(Path(__file__).parents[1] / layer for layer in ("engine", "storage", "workflows")))
 
 
 def _checksum(array: NDArray[Any]) -> bytes:

@@ -1,8 +1,11 @@
 """Model files. docs/reference/formats.md describes the members."""
 
 import functools
+import hashlib
+import inspect
 import os
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypedDict
 
@@ -11,10 +14,12 @@ from msgspec import Meta
 
 from faceviz.engine.arrays import Arrays, finite
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
-from faceviz.engine.methods import DEFAULT_PRESET, METHODS
+from faceviz.engine.methods.embeddings import Cosine
+from faceviz.engine.methods.registry import BROKEN, DEFAULT_PRESET, EMBEDDINGS, METHODS, is_built_in
 from faceviz.engine.model import Model
-from faceviz.engine.schemas import MISSHAPEN, Json, checked
+from faceviz.engine.schemas import MISSHAPEN, Json, cause_of, checked
 from faceviz.errors import InputError
+from faceviz.storage import cache
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.finders import chosen_detector
 from faceviz.storage.json_files import damaged
@@ -23,6 +28,8 @@ from faceviz.storage.locations import resource
 
 FORMAT = "faceviz-model"
 VERSION = 3
+
+_NO_VERDICT = "so it gives no verdict. Train the model again."
 
 _Angle: TypeAlias = Annotated[float, Meta(ge=0, le=360)]
 
@@ -36,10 +43,16 @@ class _BandEntry(TypedDict):
     counts: dict[str, dict[str, tuple[int, int]]]
 
 
-def load_model(name_or_path: str | os.PathLike[str]) -> Model:
+def load_model(name_or_path: str | os.PathLike[str], for_embeddings: bool | None = False) -> Model:
+    """A model for photos or for embeddings. One of the other kind is refused, unless the kind is None."""
     path = model_path(name_or_path)
     status = path.stat()
-    return _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))
+    model = _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))
+    if for_embeddings and not model.for_embeddings:
+        raise InputError(f"{name_or_path}: is a model for photos. Choose one that was trained on embeddings.")
+    if for_embeddings is False and model.for_embeddings:
+        raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
+    return model
 
 
 def model_path(name_or_path: str | os.PathLike[str]) -> Path:
@@ -56,6 +69,15 @@ def model_path(name_or_path: str | os.PathLike[str]) -> Path:
     return library[name]
 
 
+def is_for_embeddings(name_or_path: str) -> bool:
+    """Only the members' names are read, so this is quick. A file that cannot be read is no such model."""
+    try:
+        with zipfile.ZipFile(model_path(name_or_path)) as archive:
+            return "ratios.npy" in archive.namelist()
+    except (InputError, OSError, zipfile.BadZipFile):
+        return False
+
+
 def files_in_use(model: Model | str | os.PathLike[str] | None) -> list[Path | None]:
     """The files that scoring with this choice of model may read, so that no output replaces one."""
     try:
@@ -64,62 +86,89 @@ def files_in_use(model: Model | str | os.PathLike[str] | None) -> list[Path | No
         return []
 
 
+def method_digest(key: str) -> str:
+    """What a method's cached results depend on, besides faceviz itself: its fingerprint, and its package's code."""
+    method = METHODS[key]
+    source = Path(inspect.getfile(type(method)))
+    package = source.parent if source.with_name("__init__.py").exists() else source
+    code = "" if is_built_in(method) else cache.code_digest(package)
+    return hashlib.sha256(f"{code}{method.fingerprint()!a}".encode()).hexdigest()[:16]
+
+
 def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
-    arrays: Arrays = {}
+    manifest: Json = {"name": model.name, "trained_on": sorted(model.trained_on), "provenance": provenance}
+    if model.for_embeddings:
+        arrays = METHODS[EMBEDDINGS].to_stored(model.trained[EMBEDDINGS])[1]
+        write_arrays(path, FORMAT, VERSION, manifest | {"for_embeddings": True}, arrays)
+        return
     # One array for all references: a member for each would take longer to open than the rest of the model.
     trials = [each for band in model.bands for ref in band.references.values() for each in ref.by_kind.values()]
     scores = [scores for each in trials for scores in (each.genuine, each.impostor)]
-    arrays["reference_scores"] = np.concatenate([np.empty(0), *scores]).astype(np.float32)
-    groups = {key: each.members(model.trained[key]) if key in model.trained else None for key, each in METHODS.items()}
-    for group, members in groups.items():
-        arrays |= {f"{group}/{name}": array for name, array in members[1].items()} if members else {}
-    manifest = {
-        "name": model.name,
+    arrays = {"reference_scores": np.concatenate([np.empty(0), *scores]).astype(np.float32)}
+    for key, trained in model.trained.items():
+        manifest[key], own = METHODS[key].to_stored(trained)
+        arrays |= {f"{key}/{name}": array for name, array in own.items()}
+    manifest |= {
+        "fingerprints": {key: METHODS[key].fingerprint() for key in model.trained},
         "for_rendered_heads": model.for_rendered_heads,
-        **{group: members[0] if members else None for group, members in groups.items()},
         "bands": [_band_entry(band) for band in model.bands],
-        "trained_on": sorted(model.trained_on),
         "calibrated_on": sorted(model.calibrated_on),
         "usual_flaws": sorted(model.usual_flaws),
-        "provenance": provenance,
     }
     write_arrays(path, FORMAT, VERSION, manifest, arrays)
-
-
-def read_fingerprints(manifest: Json) -> frozenset[str]:
-    return checked(manifest["trained_on"], frozenset[str])
 
 
 @functools.lru_cache(maxsize=8)
 def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
     manifest, arrays = read_arrays(path, FORMAT, VERSION)
-    if manifest.get("for_embeddings"):
-        raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
-
-    def members(group: str) -> tuple[Json, Arrays]:
-        own = {name.removeprefix(f"{group}/"): each for name, each in arrays.items() if name.startswith(f"{group}/")}
-        return manifest[group], own
-
     try:
-        stored = [key for key in METHODS if key == DEFAULT_PRESET or manifest.get(key) is not None]
+        name, trained_on = checked(manifest["name"], str), checked(manifest["trained_on"], frozenset[str])
+        if manifest.get("for_embeddings"):
+            trained = {EMBEDDINGS: METHODS[EMBEDDINGS].from_stored({}, arrays), Cosine.key: {}}
+            return Model(name, False, trained, trained_on=trained_on)
+        fingerprints = checked(manifest.get("fingerprints", {}), dict[str, str])
+        trained, warnings = _read_methods(path, manifest, arrays, fingerprints)
+        changed = [key for key in trained if fingerprints.get(key, "") != METHODS[key].fingerprint()]
+        warnings += (f"{METHODS[key].title} has changed since this model was trained, {_NO_VERDICT}" for key in changed)
         model = Model(
-            checked(manifest["name"], str),
+            name,
             checked(manifest["for_rendered_heads"], bool),
-            {key: METHODS[key].read(*members(key)) for key in stored},
-            tuple(_bands(manifest["bands"], arrays["reference_scores"])),
-            read_fingerprints(manifest),
+            trained,
+            tuple(_bands(manifest["bands"], arrays["reference_scores"], without=changed)),
+            trained_on,
             calibrated_on=checked(manifest.get("calibrated_on", []), frozenset[str]),
             usual_flaws=checked(manifest.get("usual_flaws", []), frozenset[str]),
+            warnings=tuple(warnings),
         )
         if any(list(model.trained[key].by_pose) != list(model.worlds.by_pose) for key in model.presets):
             raise ValueError("its presets have different poses")
-        # The tests try the built-in models out, which spares every launch the time.
-        if path.parent != resource("models"):
-            for key, trained in model.trained.items():
-                METHODS[key].try_out(trained)
     except MISSHAPEN as error:
         raise damaged(path, FORMAT, error) from error
     return model
+
+
+def _read_methods(path: Path, manifest: Json, arrays: Arrays, named: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
+    """What the file's methods learned, and a warning for each that is left out. A file only names its methods."""
+    trained, warnings = {}, []
+    for key in (key for key in named if key not in METHODS):
+        remedy = BROKEN.get(key, "Install its package to use it.")
+        warnings.append(f"This model has the method {key!r:.50}, which is not installed. {remedy}")
+    for key, method in METHODS.items():
+        if key != DEFAULT_PRESET and (method.for_embeddings or manifest.get(key) is None):
+            continue
+        own = {name.removeprefix(f"{key}/"): each for name, each in arrays.items() if name.startswith(f"{key}/")}
+        try:
+            learned = method.from_stored(manifest[key], own)
+            # The tests try the built-in models out, which spares every launch the time.
+            if path.parent != resource("models"):
+                method.try_out(learned)
+        except MISSHAPEN as error:
+            if is_built_in(method):
+                raise
+            warnings.append(f"{method.title} cannot use its part of this model ({cause_of(error)}). Train it again.")
+        else:
+            trained[key] = learned
+    return trained, warnings
 
 
 def _band_entry(band: Band) -> _BandEntry:
@@ -130,7 +179,7 @@ def _band_entry(band: Band) -> _BandEntry:
     return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
 
 
-def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:
+def _bands(entries: list[Json], stored: np.ndarray, without: Collection[str]) -> Iterator[Band]:
     scores = finite(stored, 1) if stored.size else np.empty(0)
 
     def take(count: int) -> np.ndarray:
@@ -146,6 +195,7 @@ def _bands(entries: list[Json], stored: np.ndarray) -> Iterator[Band]:
             for method, kinds in entry["counts"].items()
             if kinds
         }
-        yield Band(entry["low"], entry["high"], references, entry["gallery_turn"])
+        kept = {method: each for method, each in references.items() if method not in without}
+        yield Band(entry["low"], entry["high"], kept, entry["gallery_turn"])
     if len(scores):
         raise ValueError("its reference scores do not match their counts")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from faceviz.engine.methods import LABELS
+from faceviz.engine.methods.registry import LABELS
 from faceviz.errors import InputError, NoLabelsError
 from faceviz.storage.chosen_columns import AUTOMATIC, Columns
 from faceviz.storage.data_sets.cells import (

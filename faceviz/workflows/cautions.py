@@ -6,7 +6,7 @@ import numpy as np
 
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS, OWN_KIND
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.copies import look_identical
 from faceviz.workflows.wording import degrees
@@ -18,6 +18,7 @@ def cautions(comparison: Comparison) -> tuple[str, ...]:
 
 def _about_photos(comparison: Comparison) -> Iterator[str]:
     model, galleries, probe = comparison.model, comparison.galleries, comparison.probe
+    yield from model.warnings
     lowest, highest = min(model.worlds.by_pose), max(model.worlds.by_pose)
     roles = [("The gallery photo", galleries[0]), ("The probe photo", probe), ("IGM's second photo", comparison.oracle)]
     roles += [(f"The gallery photo {extra.name}", extra) for extra in galleries[1:]]

@@ -4,13 +4,14 @@ import os
 import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore, judge
+from faceviz.engine.faces.alignment import cut_crops
 from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.methods import DEFAULT_PRESET, METHODS, is_oracle
-from faceviz.engine.methods.patch_rules import Tuned, pair_evidence, rule_scores
+from faceviz.engine.methods.base import CroppedFace, ExplainedScore, judged_scores
+from faceviz.engine.methods.patch_rules import pair_evidence, rule_scores
+from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS, is_oracle
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
@@ -61,21 +62,6 @@ def compare_photos(
     return replace(comparison, warnings=(*comparison.warnings, *dict.fromkeys(notes)))
 
 
-def compare_subjects(
-    gallery: Subject,
-    probe: Subject,
-    *,
-    model: ModelChoice = None,
-    oracle: Subject | None = None,
-    also_gallery: Sequence[Subject] = (),
-    painted_out: Collection[int] = (),
-    tuned: bool = False,
-) -> Comparison:
-    """Compare two faces. With `tuned`, the rules and their maps are the tuned preset's, if the model has it."""
-    chosen = choose_model(model, gallery.photo.rendered and probe.photo.rendered)
-    return compare_with(chosen, gallery, probe, oracle, also_gallery, painted_out, Tuned.key if tuned else "")
-
-
 def compare_with(
     model: Model,
     gallery: Subject,
@@ -124,48 +110,44 @@ def compare_aligned(
         rule_scores(worlds, pair_evidence(worlds, [each.patches], probe.patches, second)[1], probe.patches, used)
         for each in singles
     ]
-    scores = _judged(judgement, rule_scores(worlds, evidence, probe.patches, used), singly)
+    scores = judgement.of_each(rule_scores(worlds, evidence, probe.patches, used), singly)
     is_leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
     if oracle and (is_leaky or not oracle.has_yaw_of(probe)):
         scores |= {key: MethodScore(each.score, None) for key, each in scores.items() if is_oracle(key)}
-    explanations = {}
+    explained = {}
     # The default preset's keys are the rules' own, so it cannot stand beside another that has taken them.
     for key, trained in model.without(preset, DEFAULT_PRESET).trained.items():
-        method, described, probed = (
-            METHODS[key],
-            [each.descriptions[key] for each in galleries],
-            probe.descriptions[key],
-        )
-        if explanation := method.explain(trained, described, probed, judgement):
-            explanations[key], scores[key] = explanation, explanation.method
+        if METHODS[key].has_map:
+            explained[key] = _explained(key, trained, [*galleries, probe], judgement)
+            scores[key] = explained[key].judged()
         else:
-            singly = [method.score_pair(trained, [each.descriptions[key]], probed) for each in singles]
-            scores |= _judged(judgement, method.score_pair(trained, described, probed), singly)
-    found = client, probe.patches.pose, judgement, grid, evidence, used, scores, explanations, is_leaky
+            described = [each.descriptions[key] for each in galleries]
+            scores |= judged_scores(METHODS[key], trained, described, probe.descriptions[key], judgement)
+    found = client, probe.patches.pose, judgement, grid, evidence, used, scores, explained, is_leaky
     comparison = Comparison(model, tuple(galleries), probe, oracle, *found)
     return replace(comparison, warnings=cautions(comparison))
 
 
-def _judged(
-    judgement: Judgement, scores: dict[str, float], singly: Sequence[dict[str, float]]
-) -> dict[str, MethodScore]:
-    return {key: judgement.of(key, score, [each[key] for each in singly]) for key, score in scores.items()}
-
-
-def with_system_rescored(
-    before: Comparison, system: System, galleries: Sequence[Subject], probe: Subject
-) -> Comparison:
+def with_method_rescored(before: Comparison, key: str, galleries: Sequence[Subject], probe: Subject) -> Comparison:
     """The comparison after points have moved. The other methods keep their old scores, and the control its findings."""
-    key = system.key
+    method = METHODS[key]
+    trained = method.while_dragging(before.model.trained[key])
 
     def moved(aligned: AlignedFace, subject: Subject) -> AlignedFace:
         if subject.face is None or (key in aligned.descriptions and subject.face == aligned.face):
             return aligned
-        encoding = system.look_at(subject.photo.grey, subject.photo.to_reduced(subject.face))
-        return replace(aligned, face=subject.face, descriptions={**aligned.descriptions, key: encoding})
+        photo, face = subject.photo, subject.photo.to_reduced(subject.face)
+        crops = cut_crops(method.crops_of(trained), photo.grey, face, photo.pixels)
+        descriptions = {**aligned.descriptions, key: method.describe(trained, CroppedFace(crops, face))}
+        return replace(aligned, face=subject.face, crops={**aligned.crops, **crops}, descriptions=descriptions)
 
-    *enrolled, probed = map(moved, (*before.galleries, before.probe), (*galleries, probe))
-    sides = [each.descriptions[key] for each in enrolled], probed.descriptions[key]
-    joint = JointScore(system, *sides, before.judgement)
-    scores, explanations = before.scores | {key: joint.method}, before.explanations | {key: joint}
-    return replace(before, galleries=tuple(enrolled), probe=probed, scores=scores, explanations=explanations)
+    faces = list(map(moved, (*before.galleries, before.probe), (*galleries, probe)))
+    fresh = _explained(key, trained, faces, before.judgement)
+    scores, explained = before.scores | {key: fresh.judged()}, before.explained | {key: fresh}
+    return replace(before, galleries=tuple(faces[:-1]), probe=faces[-1], scores=scores, explained=explained)
+
+
+def _explained(key: str, trained: Any, faces: Sequence[AlignedFace], judgement: Judgement) -> ExplainedScore:
+    """The probe is the last of the `faces`."""
+    *galleries, probe = (face.descriptions[key] for face in faces)
+    return METHODS[key].explained_as(METHODS[key], trained, galleries, probe, [face.crops for face in faces], judgement)

@@ -14,9 +14,8 @@ from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.steps import Steps
 from faceviz.engine.free_parts.worlds import Client
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.engine.methods import METHOD_NAMES, presets
-from faceviz.engine.methods.method import Explanation
+from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.registry import METHOD_NAMES, presets
 from faceviz.engine.model import Model
 from faceviz.workflows.reasons import reasons
 from faceviz.workflows.subjects import AlignedFace
@@ -24,6 +23,8 @@ from faceviz.workflows.subjects import AlignedFace
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """`scores` has every method's. Those with a map are also `explained`, and the rules have their `evidence`."""
+
     model: Model
     galleries: tuple[AlignedFace, ...]
     probe: AlignedFace
@@ -35,7 +36,7 @@ class Comparison:
     evidence: PatchEvidence
     used: Bools
     scores: dict[str, MethodScore]
-    explanations: dict[str, Explanation]
+    explained: dict[str, ExplainedScore]
     oracle_is_leaky: bool
     warnings: tuple[str, ...] = ()
 
@@ -46,10 +47,6 @@ class Comparison:
     @property
     def band(self) -> Band | None:
         return self.judgement.band
-
-    @property
-    def joints(self) -> dict[str, JointScore]:
-        return {key: each for key, each in self.explanations.items() if isinstance(each, JointScore)}
 
     @property
     def poses_are_equal(self) -> bool:
@@ -109,8 +106,8 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         }
 
     scores: dict[str, dict[str, Any]] = {key: method.as_json() for key, method in comparison.scores.items()}
-    for key, explanation in comparison.explanations.items():
-        scores[key] |= explanation.as_json()
+    for key, explained in comparison.explained.items():
+        scores[key] |= explained.as_json()
     return {
         "model": comparison.model.name,
         "gallery": side(comparison.gallery, comparison.client.pose),

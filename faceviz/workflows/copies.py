@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import CropRecipe, align
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.errors import InputError
 from faceviz.workflows.subjects import Subject
 
@@ -48,6 +48,6 @@ def _same_face(subject: Subject, other: Subject) -> bool:
     grey, face = subject.photo.grey, subject.photo.to_reduced(subject.face)
     other_grey = np.asarray(cv2.resize(other.photo.grey, grey.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
     try:
-        return look_identical(align(grey, face, CropRecipe()), align(other_grey, face, CropRecipe()))
+        return look_identical(CropRecipe().cut(grey, face), CropRecipe().cut(other_grey, face))
     except InputError:  # The comparison says what is wrong with the points.
         return False

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.scorers import Cosine
 from faceviz.engine.joint_bayes.terms import Terms
+from faceviz.engine.methods.registry import EMBEDDINGS
 from faceviz.errors import InputError
+from faceviz.storage.models import load_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +25,7 @@ class EmbeddingPair:
 
     @classmethod
     def scored(cls, names: tuple[str, str], vectors: Sequence[ArrayLike], model: str) -> "EmbeddingPair":
-        from faceviz.storage.vector_models import load_vector_model
-
-        trained = load_vector_model(model)
+        trained = load_model(model, for_embeddings=True).trained[EMBEDDINGS]
         width = len(trained.reduction.mean)
         if any(np.shape(vector) != (width,) for vector in vectors):
             raise InputError(

@@ -45,5 +45,4 @@ def finder_name(detector: Path | None) -> str:
 
 def finding_digest() -> str:
     """A digest of all that a record depends on, besides the photo and the finder."""
-    code = cache.code_digest("engine/faces", "workflows/subjects.py", "workflows/face_records.py")
-    return code + "".join(cache.file_digest(network_path(name)) for name in ("inspector", "grader"))
+    return "".join(cache.file_digest(network_path(name)) for name in ("inspector", "grader"))

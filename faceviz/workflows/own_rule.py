@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.evidence import PatchEvidence
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 
 # A rule's scores are a column beside these.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from faceviz.engine.methods import LABELS
+from faceviz.engine.methods.registry import LABELS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.progress import Progress

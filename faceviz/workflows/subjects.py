@@ -8,6 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.verdict import Side
+from faceviz.engine.faces.alignment import Crops, cut_crops
 from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.finding.upright import find_upright
@@ -15,8 +16,9 @@ from faceviz.engine.faces.inspector import grader_view
 from faceviz.engine.faces.quality import Quality, measure_quality
 from faceviz.engine.faces.scene import Scene
 from faceviz.engine.faces.turns import turn_of
-from faceviz.engine.methods import METHODS
+from faceviz.engine.methods.base import CroppedFace
 from faceviz.engine.methods.patch_rules import Patches
+from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoFaceError
 from faceviz.storage.finders import load_finder, load_grader, load_inspector, load_yaw_estimator
@@ -96,6 +98,7 @@ class AlignedFace:
     rendered: bool
     face: Face
     faults: tuple[str, ...]
+    crops: Crops
     descriptions: Mapping[str, Any]
     preset: str
     scene: Scene | None = None
@@ -148,21 +151,21 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
         )
     reduced = photo.to_reduced(face)
     try:
-        descriptions = {key: METHODS[key].look_at(each, photo.grey, reduced) for key, each in model.trained.items()}
+        crops = cut_crops(model.crop_kinds, photo.grey, reduced, photo.pixels)
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
+    cropped = CroppedFace(crops, reduced)
+    descriptions = {key: METHODS[key].describe(trained, cropped) for key, trained in model.trained.items()}
     quality, signature = quality_of(photo, face), None
     if control := model.control:
-        crops = {view: view.crop(photo.grey, reduced) for view in control.system.views}
         signature = control.signature(descriptions[control.system.key], crops)
     faults = [quality.phrase(flaw) for flaw in quality.flaws]
     if face.turn:
         faults.insert(0, f"{_LIES[face.turn]}, and was turned upright")
     if len(subject.found) > 1 and face.points == subject.found[0].points:
         faults.insert(0, f"has {len(subject.found)} faces, and the largest was used")
-    return AlignedFace(
-        photo.name, photo.rendered, face, tuple(faults), descriptions, model.preset, photo.scene, quality, signature
-    )
+    seen = crops, descriptions, model.preset
+    return AlignedFace(photo.name, photo.rendered, face, tuple(faults), *seen, photo.scene, quality, signature)
 
 
 def quality_of(photo: Photo, face: Face) -> Quality:

@@ -10,7 +10,8 @@ from faceviz.engine.faces.face import JITTER
 from faceviz.engine.faces.quality import Quality
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.reasons import reasons, share_surviving
 
@@ -232,41 +233,45 @@ def deciding_ratio(comparison: Comparison) -> str:
     return ratio_sentence(comparison.scores[key]) if (key := comparison.deciding_method) else ""
 
 
-def joint_headline(joint: JointScore, variant: str) -> str:
-    method = joint.variant(variant)
-    name = joint.system.title if variant == "both" else f"With {VARIANTS[variant]}, {joint.system.title}"
+def method_headline(explained: ExplainedScore, variant: str) -> str:
+    method = explained.judged(variant)
+    name = explained.method.title if variant == "both" else f"With {VARIANTS[variant]}, {explained.method.title}"
     if method.verdict is None:
-        return f"{name} scores {signed(method.score)}, with {_lack(joint.judgement.band)}."
+        return (
+            f"{name} scores {signed(method.score, explained.method.decimals)}, with {_lack(explained.judgement.band)}."
+        )
     return f"{name} {says(method)}."
 
 
-def joint_answer(comparison: Comparison, joint: JointScore, variant: str) -> str:
+def method_answer(comparison: Comparison, explained: ExplainedScore, variant: str) -> str:
     """The system's headline, after the pair's verdict if that is another."""
-    own = joint_headline(joint, variant)
-    agrees = comparison.verdict in (None, joint.variant(variant).verdict)
+    own = method_headline(explained, variant)
+    agrees = comparison.verdict in (None, explained.judged(variant).verdict)
     return own if agrees else f"{capitalised(answer(comparison))}, by the most reliable method. {own}"
 
 
-def joint_note(joint: JointScore, variant: str) -> str:
-    """The score's note, in one short line. `joint_grounds` has the rest."""
-    method = joint.variant(variant)
+def method_note(explained: ExplainedScore, variant: str) -> str:
+    """The score's note, in one short line. `method_grounds` has the rest."""
+    method = explained.judged(variant)
     subject = "The raw score is" if variant == "both" else "This variant scores"
-    note = ", ".join(filter(None, [f"{subject} {signed(method.score)}", standing(method)]))
+    note = ", ".join(filter(None, [f"{subject} {signed(method.score, explained.method.decimals)}", standing(method)]))
     if method.verdict is None or method.reference_eer is None:
         return f"{note}."
     if method.is_withheld:
-        return reasons(joint.judgement)[0]
+        return reasons(explained.judgement)[0]
     return f"{note}; calibrated, {ratio_label(method)}. The EER here is {percent(method.reference_eer)}."
 
 
-def joint_grounds(joint: JointScore, variant: str) -> str:
+def method_grounds(explained: ExplainedScore, variant: str) -> str:
     """What the score means, and what its verdict rests on."""
-    method = joint.variant(variant)
-    if variant == "both":
+    method = explained.judged(variant)
+    if not isinstance(explained, JointScore):
+        meaning = "The raw score is in the method's own units."
+    elif variant == "both":
         meaning = "The raw score is the model's own log-likelihood ratio, uncalibrated, so its sign decides nothing."
     else:
         meaning = "A variant's score is no likelihood ratio until it is calibrated."
-    if (band := joint.judgement.band) is None or method.reference is None or method.verdict is None:
+    if (band := explained.judgement.band) is None or method.reference is None or method.verdict is None:
         return meaning
     return f"{meaning} {ratio_sentence(method)} The verdict rests on {_record(band, method.reference)}"
 

@@ -9,9 +9,9 @@ import faceviz
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.storage.tables import write_table
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.subjects import Subject
-from tests.released.test_version_1 import RELEASED
+from tests.pairs import compare_subjects
+from tests.storage.readers import RELEASED
 
 
 def with_first(manifest, rows, name):

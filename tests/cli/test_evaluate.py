@@ -18,6 +18,7 @@ from faceviz.storage.photos import read_photo
 from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.trial import trial_subjects
+from tests.pairs import compare_subjects
 
 QUICK = Settings(protocol="pairs", experiment="matrices")
 
@@ -85,9 +86,22 @@ def test_a_cluster_gives_the_same_scores_and_training_can_be_cancelled(lfw_like)
         evaluate(study, None, cancelling)
 
 
-def test_a_finished_model_is_refused(lfw_like):
-    with pytest.raises(InputError, match="Leave the model out"):
-        evaluate(Study(lfw_like, model="photos", settings=QUICK))
+def test_listed_pairs_take_a_finished_model_and_score_as_compare_does(lfw_like):
+    evaluation = evaluate(Study(lfw_like, model="rendered", settings=QUICK))
+    assert {"gm", "wiam", "wiam_tuned", "joint_bayes", "cross_pose", "fisher"} <= evaluation.trials.scores.keys()
+    first, second = np.flatnonzero(evaluation.trials.fold == 0)[:2]
+    opened = [trial_subjects(evaluation, trial) for trial in (first, second)]
+    scores = [compare_subjects(each.gallery, each.probe, model=each.model).scores["fisher"].score for each in opened]
+    # Both are less the same threshold.
+    assert np.diff(evaluation.trials.scores["fisher"][[first, second]]) == pytest.approx(np.diff(scores), abs=1e-3)
+
+
+def test_listed_pairs_train_the_methods_that_a_model_has(lfw_like):
+    settings = QUICK.changed(experiment="methods", components=2, overlap=0, descriptors=["lbp"])
+    evaluation = evaluate(Study(lfw_like, settings=settings.changed(tuned=False, cross_pose=False, fisher=False)))
+    assert list(evaluation.trials.scores) == ["gm", "am", "wiam", "wugm", "joint_bayes"]
+    assert np.mean((evaluation.trials.scores["joint_bayes"] > 0) == evaluation.trials.genuine) > 0.6
+    assert all(evaluation.fold_models)
 
 
 @pytest.mark.parametrize(

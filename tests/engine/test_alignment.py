@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from faceviz import InputError
-from faceviz.engine.faces.alignment import CropRecipe, align, crop_outline, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, as_points
 
 FRONTAL = np.array([[100, 100], [160, 100], [130, 140], [108, 170], [152, 170]], float)
@@ -16,7 +16,7 @@ def rolled(points, degrees):
 
 
 def in_crop(points, yaw):
-    transform = crop_transform(Face(as_points(points), yaw, "given"), RECIPE)
+    transform = RECIPE.transform(Face(as_points(points), yaw, "given"))
     return points @ transform[:, :2].T + transform[:, 2]
 
 
@@ -38,7 +38,7 @@ def test_a_turned_face_is_levelled_only_as_far_as_its_points_can_be_trusted(yaw,
 
 
 def test_the_outline_is_where_the_crop_comes_from():
-    outline = crop_outline(Face(as_points(FRONTAL), 0, "given"), RECIPE)
+    outline = RECIPE.outline(Face(as_points(FRONTAL), 0, "given"))
     np.testing.assert_allclose(outline[[0, 2]], np.array([[-49, -35.5], [49, 79.5]]) * 40 / 28 + (130, 100))
 
 
@@ -47,8 +47,8 @@ def test_resolution_does_not_matter():
     scene = cv2.resize(random.uniform(40, 215, (30, 30)), (2400, 2400), interpolation=cv2.INTER_CUBIC)
     large = np.clip(scene + random.normal(0, 30, scene.shape), 0, 255).astype(np.uint8)
     small = cv2.resize(large, (300, 300), interpolation=cv2.INTER_AREA)
-    from_large = align(large, Face(as_points((FRONTAL + 0.5) * 8 - 0.5), 0, "given"), RECIPE)
-    assert np.abs(from_large - align(small, Face(as_points(FRONTAL), 0, "given"), RECIPE)).mean() < 1.5
+    from_large = RECIPE.cut(large, Face(as_points((FRONTAL + 0.5) * 8 - 0.5), 0, "given"))
+    assert np.abs(from_large - RECIPE.cut(small, Face(as_points(FRONTAL), 0, "given"))).mean() < 1.5
 
 
 def test_a_nose_above_the_eyes_is_refused():

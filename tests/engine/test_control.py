@@ -16,7 +16,7 @@ def looked_at(control, path, noise=0):
     """The face's encoding, that of its crops upside down, and its signature."""
     photo, system = read_photo(path), control.system
     noisy = np.random.default_rng(len(path.name)).normal(photo.grey, noise).clip(0, 255).astype(np.uint8)
-    crops = {view: view.crop(noisy, photo.exact_face) for view in system.views}
+    crops = {view: view.cut(noisy, photo.exact_face) for view in system.views}
     upright = system.encode(crops, photo.exact_face)
     flipped = system.encode({view: crop[::-1].copy() for view, crop in crops.items()}, photo.exact_face)
     return upright, flipped, control.signature(upright, crops)

@@ -20,7 +20,7 @@ def given(points):
 def crops():
     """Two shots of one person, then another person."""
     heads = [render_head(person, 0, shot=shot) for person, shot in ((2, 0), (2, 1), (3, 0))]
-    return [HEAD.crop(to_grey(head.image), head.face) for head in heads]
+    return [HEAD.cut(to_grey(head.image), head.face) for head in heads]
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +31,10 @@ def codebook(crops):
 def test_an_aligned_photo_is_cut_without_resampling_and_a_rolled_one_is_levelled():
     photo = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (300, 300), np.uint8), (0, 0), 2)
     points = HEAD.points + np.array([80, 50])
-    np.testing.assert_array_equal(HEAD.crop(photo, given(points)), photo[50 : 50 + 178, 80 : 80 + 124])
+    np.testing.assert_array_equal(HEAD.cut(photo, given(points)), photo[50 : 50 + 178, 80 : 80 + 124])
     on_its_side = np.column_stack([points[:, 1], 299 - points[:, 0]])
     np.testing.assert_array_equal(
-        HEAD.crop(np.ascontiguousarray(np.rot90(photo)), given(on_its_side)), HEAD.crop(photo, given(points))
+        HEAD.cut(np.ascontiguousarray(np.rot90(photo)), given(on_its_side)), HEAD.cut(photo, given(points))
     )
 
 

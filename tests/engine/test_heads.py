@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.heads import detect_heads
-from faceviz.engine.faces.alignment import CropRecipe, align, standardise
+from faceviz.engine.faces.alignment import CropRecipe, standardise
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.faces.heads.bust import build_bust
@@ -59,7 +59,7 @@ def test_harsh_light_darkens_the_far_cheek_and_moves_no_point():
 
 def test_grey_crops_of_one_person_are_the_most_alike():
     heads = {(person, shot): render_head(person, 0, shot=shot, size=256) for person in range(5) for shot in (0, 1)}
-    crops = {key: standardise(align(to_grey(h.image), h.face, CropRecipe())) for key, h in heads.items()}
+    crops = {key: standardise(CropRecipe().cut(to_grey(h.image), h.face)) for key, h in heads.items()}
     likeness = {True: [], False: []}
     for first, second in combinations(crops, 2):
         likeness[first[0] == second[0]].append((crops[first] * crops[second]).mean())

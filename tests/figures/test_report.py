@@ -12,7 +12,7 @@ from PIL import Image
 
 from faceviz.cli.reporting import show_evaluation
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.figures.error_curves import draw_eer
 from faceviz.figures.report import write_report

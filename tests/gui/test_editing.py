@@ -13,7 +13,8 @@ from benchmarks.doubtful_photos import in_sunglasses
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.gui.pair import scoring
 from faceviz.storage.photos import read_photo
-from faceviz.workflows.compare import compare_subjects, compare_with
+from faceviz.workflows.compare import compare_with
+from tests.pairs import compare_subjects
 
 
 def test_a_dragged_point_rescores_and_is_one_step_to_undo(user):

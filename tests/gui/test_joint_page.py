@@ -54,7 +54,7 @@ def test_the_page_and_the_command_give_one_score(page, heads, faceviz_command):
 
 
 def test_two_large_maps_grow_with_the_window(page, user):
-    for system in page.commands.systems.values():
+    for system in page.commands.methods.values():
         user.do(system)
         for view in page.maps.views:
             assert picture_height(view) >= 280 and user.pixels(view).std() > 20
@@ -68,7 +68,7 @@ def test_a_strangers_cells_are_blue_where_they_raise_the_score_and_red_where_the
     user.open(heads.front, heads.other)
     assert page.answer.words().headline == "Joint Bayesian says different people."
     page.display.set(opacity=1)
-    for view, shares in zip(page.maps.views, page.state.joint.breakdown().by_region, strict=True):
+    for view, shares in zip(page.maps.views, page.state.joint.explanation().by_region, strict=True):
         for index, sign in ((shares.argmax(), 1), (shares.argmin(), -1)):
             red, _, blue = user.colour_at(view, view.to_widget(*view.centre_of(int(index))))
             assert sign * (blue - red) > 10
@@ -77,7 +77,7 @@ def test_a_strangers_cells_are_blue_where_they_raise_the_score_and_red_where_the
 
 
 def test_the_constant_is_a_bar_of_its_own_and_in_no_map(page, user):
-    breakdown = page.state.joint.breakdown()
+    breakdown = page.state.joint.explanation()
     shown = sum(np.nansum(cells.levels - 0.5) * 2 * float(cells.ticks[2]) for cells in page.maps.cells)
     assert shown == pytest.approx(breakdown.score - breakdown.terms["constant"])
     assert "up to a constant" in page.maps.sentence.words
@@ -91,7 +91,7 @@ def test_hover_arrows_and_zoom_are_linked(page, user, qtbot):
     before = user.pixels(gallery)
     user.hover(probe, cell_centre(probe, 3, 7))
     assert page.cell == (3, 7) and (user.pixels(gallery) != before).any()
-    for caption, shares in zip(page.maps.captions, page.state.joint.breakdown().by_region, strict=True):
+    for caption, shares in zip(page.maps.captions, page.state.joint.explanation().by_region, strict=True):
         assert f"{abs(shares[3, 7]):.3f}" in caption.title
     qtbot.keyClick(gallery, Qt.Key.Key_Down)
     assert page.cell == (4, 7)
@@ -116,7 +116,7 @@ def test_a_variant_redraws_the_evidence_against_its_own_threshold(page, user, va
     lead, _, own = page.answer.words().headline.partition(f"With {VARIANTS[variant]},")
     assert own and lead == ("" if "says same" in own else "Same person, by the most reliable method. ")
     assert row.accessibleName().endswith("close to guessing") == (variant == "g_to_0")
-    assert page.state.joint.variants[variant].threshold != page.state.joint.method.threshold
+    assert page.state.joint.variants[variant].threshold != page.state.joint.judged().threshold
     page.display.set(details=False)
     assert page.answer.words().headline == "Joint Bayesian says same person."
 
@@ -127,16 +127,17 @@ def test_choosing_a_component_puts_the_pair_in_its_plane(page, user, qtbot):
     user.drag(bars, bars.to_widget(6, 0))
     direction = joint_components.direction_order(joint.system.joined)[5]
     assert (
-        user.colour_at(plane, plane.to_widget(*(side[direction] for side in joint.breakdown().coordinates))).max() < 60
+        user.colour_at(plane, plane.to_widget(*(side[direction] for side in joint.explanation().coordinates))).max()
+        < 60
     )
     qtbot.keyClick(bars, Qt.Key.Key_PageDown)
-    assert page.state.rank(joint.breakdown()) == 5 + joint_components.SHOWN
+    assert page.state.rank(joint.explanation()) == 5 + joint_components.SHOWN
     assert bars.chart.x.low == joint_components.SHOWN + 0.5
 
 
 def test_a_trackpads_small_steps_add_up(page, user):
     user.do(page.commands.tabs["directions"])
-    bars, breakdown = page.components.bars, page.state.joint.breakdown()
+    bars, breakdown = page.components.bars, page.state.joint.explanation()
     before = page.state.rank(breakdown)
     for _ in range(25):
         user.wheel(bars, bars.rect().center(), -0.1)
@@ -168,7 +169,7 @@ def test_the_projector_shortens_and_clips_no_words(page, user, monkeypatch):
             cut.append(words)
         return size
 
-    for chosen in (*page.commands.systems.values(), *page.commands.tabs.values(), page.commands.forms[1]):
+    for chosen in (*page.commands.methods.values(), *page.commands.tabs.values(), page.commands.forms[1]):
         user.do(chosen)
         page.grab()  # It settles the layout.
         user.wait()
@@ -184,10 +185,10 @@ def test_the_ellipses_follow_the_models_covariances():
 
 
 def test_a_second_gallery_photo_changes_the_score_and_gets_its_own_map(page, user, heads):
-    before = page.state.joint.method.score
+    before = page.state.joint.judged().score
     user.controller.add_to_gallery([lambda: read_photo(heads.turned)])
     user.wait()
-    assert page.state.joint.method.score != pytest.approx(before)
+    assert page.state.joint.judged().score != pytest.approx(before)
     assert "1 of 2" in page.maps.captions[0].title
     assert user.pixels(page.maps.views[0]).std() > 20
 
@@ -195,7 +196,7 @@ def test_a_second_gallery_photo_changes_the_score_and_gets_its_own_map(page, use
 def test_the_exported_figure_has_its_digits_and_a_colour_bar(page, tmp_path):
     for name in ("why.svg", "why.png"):
         page.figure_writer()(tmp_path / name)
-    written, cross = (tmp_path / "why.svg").read_text("utf-8"), page.state.joint.breakdown().terms["cross"]
+    written, cross = (tmp_path / "why.svg").read_text("utf-8"), page.state.joint.explanation().terms["cross"]
     assert f"Cross term  {cross:+.1f}" in written and "−0.15  lowers" in written
     pixels = np.array(Image.open(tmp_path / "why.png").convert("RGB"), int)
     has_colour = [(abs(pixels - colour).max(axis=2) < 6).any(axis=1) for colour in posterior_colours()[4::31]]
@@ -246,7 +247,7 @@ def test_no_two_menu_entries_share_a_shortcut(page, user):
 def test_cross_pose_is_taken_apart_on_the_same_page(page, user, heads):
     user.open(heads.front, heads.turned)
     before = user.pixels(page.maps)
-    user.do(page.commands.systems["cross_pose"])
+    user.do(page.commands.methods["cross_pose"])
     assert page.answer.words().headline == "Cross-pose says same person." and not page.display.details
     assert page.waterfall.terms.steps[-1].end == pytest.approx(user.scores()["cross_pose"])
     assert (user.pixels(page.maps) != before).mean() > 0.2
@@ -288,7 +289,7 @@ def test_a_click_on_a_fisher_patch_shows_its_like_on_the_other_face(user, page, 
     gallery, probe = page.maps.views
     qtbot.mouseClick(gallery, Qt.MouseButton.LeftButton, pos=cell_centre(gallery, 5, 4).toPoint())
     assert page.state.source is None
-    page.commands.systems["fisher"].trigger()
+    page.commands.methods["fisher"].trigger()
     user.wait()
     assert gallery.grid.shape == (32, 32)
     before = user.pixels(probe)

@@ -68,7 +68,7 @@ def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
     user.do(user.page.commands.presets["tuned"])
     user.show_details()
     user.drag(user.page.scores.rows["cross_pose"], QPointF(20, 10))
-    assert (user.window.page_key, controller.joint_method) == ("joint-bayes", "cross_pose")
+    assert (user.window.page_key, controller.mapped_method) == ("joint-bayes", "cross_pose")
     workspace.save(path)
     saved, older = load_workspace(path), json.loads(path.read_text())
     del older["pair"]["tuned"], older["pair"]["joint_method"]
@@ -76,7 +76,7 @@ def test_a_workspace_keeps_the_preset_and_the_clicked_method(user, tmp_path):
     for content, expected in ((load_workspace(path), (False, "joint_bayes")), (saved, (True, "cross_pose"))):
         workspace.restore(path, content)
         user.wait()
-        assert (controller.comparison.model.preset == "tuned", controller.joint_method) == expected
+        assert (controller.comparison.model.preset == "tuned", controller.mapped_method) == expected
 
 
 def test_a_trial_opens_on_its_methods_page_and_preset(user):
@@ -92,7 +92,7 @@ def test_a_trial_opens_on_its_methods_page_and_preset(user):
     ):
         controller.open_trial(partial(TrialSubjects, pair.gallery, pair.probe, pair.probe, "rendered", True, method))
         user.wait()
-        assert (user.window.page_key, compare.rule if page == "compare" else controller.joint_method) == (page, shown)
+        assert (user.window.page_key, compare.rule if page == "compare" else controller.mapped_method) == (page, shown)
         assert user.scores()[shown] == expected[method]
 
 

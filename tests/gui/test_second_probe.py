@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from faceviz.figures.charts import Boxes
-from faceviz.workflows.compare import compare_subjects
+from tests.pairs import compare_subjects
 
 
 def second_scores(user):

@@ -1,5 +1,4 @@
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -144,7 +143,7 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     user.window.show_page("study")
     assert not page.stale_mark.isVisible()
     page.bar.seed.setValue(5)
-    assert page.controller.study.settings == replace(SMALL, seed=5)
+    assert page.controller.study.settings == SMALL.changed(seed=5)
     assert page.stale_mark.isVisible()
     assert "out of date" in page.notices.toPlainText()
     page.bar.seed.setValue(0)
@@ -281,7 +280,7 @@ def test_a_mix_of_settings_that_cannot_work_is_explained_in_place(user, page, fe
     assert not page.bar.evaluate.isEnabled()
     form.numbers["coefficients"].setValue(10)
     form.switches["t_norm"].click()
-    assert page.controller.study.settings == replace(SMALL, patch_size=4, coefficients=10, t_norm=True)
+    assert page.controller.study.settings == SMALL.changed(patch_size=4, coefficients=10, t_norm=True)
     user.do(page.bar.protocol.options["halves"])
     user.do(form.reset)
     assert page.controller.study.settings == Settings(protocol="halves")

@@ -22,8 +22,8 @@ from faceviz.learn.parsing import parse_lesson
 from faceviz.storage import lesson_files
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import photo_from_array, read_photo
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.subjects import find_subject
+from tests.pairs import compare_subjects
 
 HEAD = "faceviz lesson 2\ntitle: T\n# One\n"
 LIST = "Today:\n- one\n  and more\n  * inner\n1. first\n1. second\n\nThe end."

@@ -2,21 +2,19 @@
 
 import csv
 import dataclasses
-import enum
 import inspect
 import json
+import re
 import shutil
-import typing
+import tempfile
 import warnings
 from pathlib import Path
 
 import numpy as np
-import typer
 
 import faceviz
-from faceviz.cli import app
-from faceviz.workflows.study.settings import Settings
-from tests.storage.readers import RELEASED
+
+RELEASED = Path(__file__).with_name("version_1")
 
 PINNED = json.loads(Path(__file__).with_name("interface.json").read_bytes())
 
@@ -35,8 +33,7 @@ def python():
             if inspect.isfunction(method) and name[0] != "_" and not name.startswith("set_"):
                 names[f"{kind.__name__}.{name}"] = _parameters(method)
     names["explanation"] = [field.name for field in dataclasses.fields(fitted.explain(*rows[:2]))]
-    names |= _models_and_studies(result)
-    return names | {"study settings": [f"{name}={value!r}" for name, value in vars(Settings()).items()]}
+    return names | _models_and_studies(result)
 
 
 def _models_and_studies(result):
@@ -55,7 +52,11 @@ def _models_and_studies(result):
     for kind, value in (("result", result), ("model", model), ("study", study)):
         methods = inspect.getmembers(value, inspect.ismethod)
         names |= {f"{kind}.{name}": _parameters(method) for name, method in methods if name[0] != "_"}
+    with tempfile.TemporaryDirectory() as folder:
+        study.report(folder)
+        settings = json.loads(Path(folder, "recipe.json").read_bytes())["settings"]
     return names | {
+        "study settings": [f"{name}={tuple(x) if isinstance(x, list) else x!r}" for name, x in settings.items()],
         "a rule's argument": list(given),
         "study.results": list(study.results[0]),
         "study.trials": list(study.trials),
@@ -71,24 +72,13 @@ def _parameters(function):
     ]
 
 
-def commands(command=None, name="faceviz"):
-    command, words = command or typer.main.get_command(app), []
-    arguments = [each for each in command.params if each.param_type_name == "argument"]
-    for each in command.params:
-        spellings = [f"argument {arguments.index(each) + 1}"] if each in arguments else each.opts + each.secondary_opts
-        words += spellings
-        annotation = inspect.signature(command.callback).parameters[each.name].annotation
-        words += [f"{spellings[0]} {choice}" for choice in _choices(annotation)]
-    found = {name: words}
-    for word, inner in getattr(command, "commands", {}).items():
-        found |= commands(inner, f"{name} {word}")
-    return found
-
-
-def _choices(annotation):
-    if isinstance(annotation, enum.EnumType):
-        return [choice.value for choice in annotation]
-    return [choice for inner in typing.get_args(annotation) for choice in _choices(inner)]
+def has_spelling(help_text, spelling):
+    """Whether a command's help shows a pinned "--flag", "--flag CHOICE", "argument N" or "argument N CHOICE"."""
+    words = spelling.split()
+    if words[0] == "argument":
+        usage = re.search(r"\[OPTIONS\](.*)", help_text)[1].split()
+        return len(usage) >= int(words[1]) and all(word in help_text for word in words[2:])
+    return all(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", help_text) for word in words)
 
 
 def outputs(run, folder):

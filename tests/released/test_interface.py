@@ -1,12 +1,8 @@
 """Other people's scripts call these names. Add to `interface.json`, and never rename or remove anything in it."""
 
-from pathlib import Path
-
 import pytest
 
 import faceviz
-from faceviz.storage import locations
-from faceviz.storage.finders import chosen_detector
 from tests.released import interface
 
 
@@ -26,17 +22,23 @@ def test_python_names_signatures_and_attributes():
     assert issubclass(faceviz.InputError, ValueError)
 
 
-def test_commands_and_flags():
-    assert lost("commands", interface.commands()) == []
+@pytest.mark.parametrize(("command", "spellings"), interface.PINNED["commands"].items())
+def test_commands_and_flags(faceviz_command, monkeypatch, command, spellings):
+    monkeypatch.setenv("COLUMNS", "400")
+    done = faceviz_command(*command.split()[1:], "--help")
+    assert done.status == 0
+    assert [spelling for spelling in spellings if not interface.has_spelling(done.out, spelling)] == []
+    assert not interface.has_spelling(done.out, "--see")
 
 
 def test_json_keys_columns_and_report_files(faceviz_command, tmp_path):
     assert lost("outputs", interface.outputs(faceviz_command, tmp_path)) == []
 
 
-@pytest.mark.parametrize("detector", ["builtin", "mine.onnx"])
-def test_settings(monkeypatch, tmp_path, detector):
+def test_variables(faceviz_command, monkeypatch, tmp_path):
     monkeypatch.setenv("FACEVIZ_HOME", str(tmp_path))
-    monkeypatch.setenv("FACEVIZ_DETECTOR", detector)
-    assert (locations.london_path(), locations.cache_folder()) == (tmp_path / "data" / "london", tmp_path / "cache")
-    assert chosen_detector() == (None if detector == "builtin" else Path(detector).absolute())
+    assert str(tmp_path / "cache") in faceviz_command("cache").out
+    photo = interface.RELEASED / "photos" / "0-front.png"
+    for detector, is_refused in (("builtin", False), ("mine.onnx", True)):
+        monkeypatch.setenv("FACEVIZ_DETECTOR", detector)
+        assert ("mine.onnx" in faceviz_command("detect", photo).err) == is_refused

@@ -26,16 +26,15 @@ from faceviz.storage.pair_lists import read_pair_list, read_people_list
 from faceviz.storage.photos import read_photo
 from faceviz.storage.score_files import read_scores
 from faceviz.storage.tables import read_table, resolve_path
-from faceviz.storage.vector_models import load_vector_model
 from faceviz.storage.workspaces.attachments import unembed
 from faceviz.storage.workspaces.contents import Embedded
 from faceviz.storage.workspaces.files import write_workspace
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.comparison import comparison_as_json
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
 from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import load_workspace, restored_study
 from faceviz.workflows.workspace_locating import missing_links
+from tests.pairs import compare_subjects
 from tests.storage.mutations import spoil_arrays, spoil_bytes, spoil_json, spoil_npy, spoil_text
 
 RELEASED = Path(__file__).parents[1] / "released" / "version_1"
@@ -122,12 +121,13 @@ def use_model(path):
     comparison = compare_subjects(*_subjects(), model=path)
     json.dumps(comparison_as_json(comparison), allow_nan=False)
     assert np.isfinite([comparison.evidence.posterior, comparison.evidence.delta]).all()
-    for joint in comparison.joints.values():
+    for joint in comparison.explained.values():
         assert np.isfinite(joint.system.sketcher.draw(joint.probe.coordinates)).all()
 
 
 def use_vector_model(path):
-    vectors = load_vector_model(path)
+    models._read_model.cache_clear()
+    vectors = models.load_model(path, for_embeddings=True).trained["embeddings"]
     rows = vectors.reduction.apply(np.eye(2, len(vectors.reduction.mean)))
     assert np.isfinite(vectors.model.form.score_matrix(rows, rows)).all()
 

@@ -5,6 +5,7 @@ import pytest
 
 from faceviz import InputError
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
+from faceviz.engine.faces.alignment import cut_crops
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.members import try_out
@@ -48,7 +49,8 @@ def test_a_model_survives_saving(tmp_path):
     np.testing.assert_array_equal(again.systems["cross_pose"].worth.cells, model.systems["cross_pose"].worth.cells)
     head = render_head(0, 40)
     for key, system in model.systems.items():
-        first, second = (each.look_at(to_grey(head.image), head.face) for each in (system, again.systems[key]))
+        crops = cut_crops(system.views, to_grey(head.image), head.face)
+        first, second = (each.encode(crops, head.face) for each in (system, again.systems[key]))
         np.testing.assert_allclose(first.coordinates, second.coordinates, atol=1e-4)
 
 

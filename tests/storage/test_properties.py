@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import uuid
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes.model import JointModel
 from faceviz.engine.joint_bayes.reduction import Reduction
 from faceviz.engine.joint_bayes.vectors import VectorModel
+from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.learn import markup
 from faceviz.learn.parsing import parse_lesson
@@ -23,10 +25,10 @@ from faceviz.storage.corrections import Correction, read_correction, write_corre
 from faceviz.storage.data_sets.manifests import read_manifest
 from faceviz.storage.data_sets.point_files import is_mirrored, read_points
 from faceviz.storage.data_sets.reading import read_data_set
+from faceviz.storage.models import load_model, save_model
 from faceviz.storage.pair_lists import ListedPair, read_pair_list
 from faceviz.storage.score_files import read_scores, write_scores
 from faceviz.storage.tables import read_table, write_table
-from faceviz.storage.vector_models import load_vector_model, save_vector_model
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedPair, SavedStudy, SavedSubject, Workspace
 from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.study.recipes import StudyRecipe, read_recipe, write_recipe
@@ -177,11 +179,13 @@ def test_a_models_members_read_back(folder, array, name):
 @few
 @given(square=arrays(float, (3, 3), elements=st.floats(0, 1e30)), marks=st.frozensets(digests))
 def test_an_embeddings_model_reads_back(folder, square, marks):
-    made = VectorModel(Reduction(square[0], square), JointModel(square[1], square.T, square[2]), -square[0], marks)
-    save_vector_model(folder / "back.npz", made, {})
-    read = load_vector_model(folder / "back.npz")
+    made = VectorModel(Reduction(square[0], square), JointModel(square[1], square.T, square[2]), -square[0])
+    path = folder / f"{uuid.uuid4()}.npz"
+    save_model(path, Model("back", False, {"embeddings": made}, trained_on=marks), {})
+    model = load_model(path, for_embeddings=True)
+    read = model.trained["embeddings"]
     np.testing.assert_equal((vars(read.reduction), vars(read.model)), (vars(made.reduction), vars(made.model)))
-    assert read.trained_on == marks
+    assert model.trained_on == marks
 
 
 @few

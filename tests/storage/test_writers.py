@@ -26,12 +26,11 @@ from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo, write_rendered
 from faceviz.storage.score_files import write_scores
 from faceviz.storage.tables import write_table
-from faceviz.storage.vector_models import load_vector_model, save_vector_model
 from faceviz.storage.workspaces.files import write_workspace
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
 from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import load_workspace, save_workspace, saved_subject
+from tests.pairs import compare_subjects
 from tests.storage.readers import RELEASED
 
 
@@ -49,7 +48,7 @@ WRITERS = {
     "table.csv": lambda path: write_table(path, ["a"], [["text"]] * 9),
     "scores.csv": lambda path: write_scores(path, np.ones(9), {}),
     "model.npz": lambda path: save_model(path, load_model(RELEASED / "model.npz"), {}),
-    "embeddings.npz": lambda path: save_vector_model(path, load_vector_model(RELEASED / "embeddings-model.npz"), {}),
+    "embeddings.npz": lambda path: save_model(path, load_model(RELEASED / "embeddings-model.npz", True), {}),
     "work.faceviz": lambda path: write_workspace(path, load_workspace(RELEASED / "work.faceviz")),
     "recipe.json": lambda path: write_recipe(path, read_recipe(RELEASED / "recipe.json")),
     "corrections/ab.json": lambda path: write_correction("ab", Correction(yaw=5.0)),

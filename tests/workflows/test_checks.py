@@ -7,10 +7,8 @@ import pytest
 from faceviz.engine.evaluation.bootstrap import People
 from faceviz.engine.evaluation.reference import Reference, Trials
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.faces.alignment import align
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.heads import render_head
-from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.errors import InputError
 from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import file_digest
@@ -20,9 +18,9 @@ from faceviz.storage.tables import write_table
 from faceviz.workflows.checks import agreement, deletion, delta, steadiness
 from faceviz.workflows.checks import sample as sampling
 from faceviz.workflows.checks.findings import mean_over_people
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.examples import rendered_subject
-from faceviz.workflows.study.fitting import photo_fingerprint
+from faceviz.workflows.study.fitting import photo_mark
+from tests.pairs import compare_subjects
 from tests.released import interface
 
 PEOPLE = 6
@@ -68,16 +66,16 @@ def test_a_hidden_cell_is_where_the_map_draws_it_and_scores_are_the_comparisons(
     maps = deletion.probe_maps(comparison, probe.face)
     assert list(maps) == ["wiam", "joint_bayes", "cross_pose", "fisher"]
     for method, shown in maps.items():
-        assert shown.score(grey) == pytest.approx(comparison.scores[method].score)
+        assert shown.score([grey]) == pytest.approx(comparison.scores[method].score)
         chosen = np.zeros(shown.cells.shape, bool)
         chosen[3:5, 7:9] = True
-        marked = shown.hiding(chosen, np.zeros_like(grey), np.full_like(grey, 255))
+        (marked,) = shown.hiding(chosen, [np.zeros_like(grey)], [np.full_like(grey, 255)])
         if method == "wiam":
-            crop, wanted = align(marked, probe.face, comparison.model.worlds.recipe.crop), (6 + 4 * 4, 6 + 8 * 4)
+            crop, wanted = comparison.model.worlds.recipe.crop.cut(marked, probe.face), (6 + 4 * 4, 6 + 8 * 4)
         else:
-            system = comparison.joints[method].system
+            system = comparison.explained[method].system
             crop, wanted = (
-                without_border(system.canvas.crop(marked, probe.face)),
+                system.canvas.without_border(system.canvas.cut(marked, probe.face)),
                 (4 * system.region, 8 * system.region),
             )
         centre = [np.average(along, weights=crop) + 0.5 for along in np.indices(crop.shape)]
@@ -92,7 +90,7 @@ def test_the_real_map_passes_deletion_and_a_shuffled_or_negated_one_fails(pairs,
         grey, shuffled = probe.photo.grey, random.permutation(shown.cells.ravel()).reshape(shown.cells.shape)
         for kind, cells in zip(falls, (shown.cells, shuffled, -shown.cells), strict=True):
             fill = deletion.blurred(grey, probe.face)
-            falls[kind].append(deletion.score_falls(replace(shown, cells=cells), shuffled, grey, fill, random))
+            falls[kind].append(deletion.score_falls(replace(shown, cells=cells), shuffled, [grey], [fill], random))
     said = {
         kind: deletion.deletion_finding({"joint_bayes": np.array(each)}, np.arange(PEOPLE), np.zeros(PEOPLE), 0)
         for kind, each in falls.items()
@@ -159,7 +157,7 @@ def test_jitter_is_measured_against_the_gap_and_the_verdict():
 
 def test_people_that_the_model_was_trained_on_are_left_out(manifest, monkeypatch):
     def drawn(*trained):
-        marks = frozenset(photo_fingerprint(file_digest(manifest.parent / name)) for name in trained)
+        marks = frozenset(photo_mark(file_digest(manifest.parent / name)) for name in trained)
         monkeypatch.setattr(sampling, "load_model", lambda name: replace(load_model(name), trained_on=marks))
         with working_with(1, None):
             return sampling.draw_sample(manifest, None, 100, 0, quiet)

@@ -13,9 +13,10 @@ from faceviz.figures.patch_maps import share_map
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import wording
-from faceviz.workflows.compare import compare_photos, compare_subjects
+from faceviz.workflows.compare import compare_photos
 from faceviz.workflows.inspection import inspect_patch
 from faceviz.workflows.subjects import find_subject
+from tests.pairs import compare_subjects
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from PIL import Image
 
 import faceviz
 from benchmarks.doubtful_photos import OCCLUDERS, in_mask, in_sunglasses
-from faceviz.engine.faces.alignment import CropRecipe, align
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import TURNS, Face, as_points
 from faceviz.engine.faces.finding.frames import frame_of, to_frame
 from faceviz.engine.faces.turns import face_in_file, turn_of
@@ -20,10 +20,10 @@ from faceviz.figures.patch_maps import Look, face_chart, posterior_map
 from faceviz.storage.corrections import Correction
 from faceviz.storage.finders import load_finder, load_yunet
 from faceviz.storage.photos import photo_from_array, read_photo
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.subjects import Subject, find_subject, quality_of
+from tests.pairs import compare_subjects
 
 PROFILE = Face(as_points([[52, 40], [60, 38], [70, 55], [52, 72], [59, 71]]), 85.0, "given")
 
@@ -44,7 +44,7 @@ def test_a_turned_profile_has_the_upright_crop_though_profiles_are_not_levelled(
     grey = np.random.default_rng(0).integers(256, size=(120, 90), dtype=np.uint8)
     lying = np.ascontiguousarray(np.rot90(grey, -turn // 90))
     face = face_in_file(PROFILE, turn, lying.shape[::-1])
-    assert np.abs(align(lying, face, CropRecipe()) - align(grey, PROFILE, CropRecipe())).mean() < 1
+    assert np.abs(CropRecipe().cut(lying, face) - CropRecipe().cut(grey, PROFILE)).mean() < 1
     assert turn_of(face.points) == turn
     assert checked(as_json(face), Face) == face
 

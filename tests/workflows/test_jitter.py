@@ -5,8 +5,8 @@ from faceviz.errors import Cancelled
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import jitter
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.subjects import find_subject
+from tests.pairs import compare_subjects
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from faceviz.engine.evaluation.reference import Reference, Trials
 from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import story, wording
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.subjects import Subject
+from tests.pairs import compare_subjects
 
 LINE = np.linspace(-1, 1, 200)
 # The equal-error threshold is 0.

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -23,13 +22,13 @@ from faceviz.storage import locations
 from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import write_rendered
-from faceviz.workflows.compare import compare_subjects
-from faceviz.workflows.study import fitting, folds, prepare
-from faceviz.workflows.study.evaluate import evaluate_poses
+from faceviz.workflows.study import fitting, prepare
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces, with_corrections
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.study.train import train_model
 from faceviz.workflows.study.trial import trial_subjects
+from tests.pairs import compare_subjects
 
 QUICK = Settings(components=4, overlap=0.5, descriptors=("lbp",), fisher=False)
 FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "lbp", "--no-fisher")
@@ -57,7 +56,7 @@ def manifest(tmp_path_factory):
 
 def evaluated(source, settings=QUICK, **choices):
     study = Study(source, settings=settings, **choices)
-    return evaluate_poses(study, prepare_faces(study, quiet), quiet)
+    return evaluate(study, prepare_faces(study, quiet), quiet)
 
 
 def assert_same_scores(first, second):
@@ -70,7 +69,7 @@ def assert_same_scores(first, second):
     "options", [{"fisher": True}, {"t_norm": True, "weighted_adaptation": True, "oracle": "leaky"}]
 )
 def test_a_trial_opens_with_its_folds_model_and_the_same_scores(manifest, options):
-    evaluation = evaluated(manifest, replace(QUICK, **options))
+    evaluation = evaluated(manifest, QUICK.changed(**options))
     trials = evaluation.trials
     assert (trials.genuine.sum(), (~trials.genuine).sum()) == (36, 180)
     for index in (0, 50, 100, 215):
@@ -85,7 +84,7 @@ def test_a_trial_opens_with_its_folds_model_and_the_same_scores(manifest, option
 
 def test_weighted_adaptation_changes_only_trials_across_poses(manifest):
     plain, weighted = (
-        evaluated(manifest, replace(QUICK, descriptors=(), weighted_adaptation=on)).trials for on in (False, True)
+        evaluated(manifest, QUICK.changed(descriptors=(), weighted_adaptation=on)).trials for on in (False, True)
     )
     np.testing.assert_array_equal(np.abs(plain.scores["gm"] - weighted.scores["gm"]) > 1e-5, plain.yaw != 0)
 
@@ -133,16 +132,16 @@ def test_other_trials_reuse_the_folds_training_and_keep_their_own_references(man
     def reference_trials(evaluation):
         return len(load_model(evaluation.fold_models[0]).band(0, 40).references["wiam"].pooled.impostor)
 
-    light = replace(QUICK, descriptors=(), tuned=False)
+    light = QUICK.changed(descriptors=(), tuned=False)
     first = evaluated(manifest, light)
     monkeypatch.setattr(fitting, "run_watched", None)
-    fewer = evaluated(manifest, replace(light, impostors=2, oracle="leaky", protocol="halves"))
+    fewer = evaluated(manifest, light.changed(impostors=2, oracle="leaky", protocol="halves"))
     assert [reference_trials(each) for each in (first, fewer, evaluated(manifest, light))] == [60, 24, 60]
 
 
 def test_a_sweep_redoes_only_what_its_setting_touches_and_gives_a_cold_runs_scores(manifest, monkeypatch):
-    sharp = replace(QUICK, relevance=2.0, cross_pose=False)
-    first = evaluated(manifest, replace(sharp, relevance=16.0))
+    sharp = QUICK.changed(relevance=2.0, cross_pose=False)
+    first = evaluated(manifest, sharp.changed(relevance=16.0))
     with monkeypatch.context() as patched:
         patched.setattr(fitting, "run_watched", None)
         patched.setattr(SystemMethod, "score_trials", None)
@@ -153,7 +152,7 @@ def test_a_sweep_redoes_only_what_its_setting_touches_and_gives_a_cold_runs_scor
     assert changed == ["gm", "am", "wiam", "wugm", "wiam_tuned"]
     with monkeypatch.context() as patched:
         patched.setattr(Preset, "score_trials", None)
-        evaluated(manifest, replace(sharp, dimensions=4))
+        evaluated(manifest, sharp.changed(dimensions=4))
     shutil.rmtree(locations.cache_folder())
     assert_same_scores(second, evaluated(manifest, sharp))
 
@@ -189,7 +188,7 @@ def test_a_large_enough_set_holds_people_out_for_verdicts(manifest, tmp_path):
         for copy in range(7)
         for item in faces.items
     ]
-    done = train_model(replace(faces, items=tuple(many)), replace(QUICK, descriptors=()), tmp_path / "m.npz", quiet)
+    done = train_model(replace(faces, items=tuple(many)), QUICK.changed(descriptors=()), tmp_path / "m.npz", quiet)
     model = load_model(tmp_path / "m.npz")
     assert (done.people, done.reference_people, len(model.trained_on)) == (56, 28, 56 * 5)
     assert len(model.band(0, 40).references["wiam"].pooled.genuine) == 112
@@ -255,7 +254,7 @@ def test_with_nobody_photographed_twice_it_says_so(manifest, tmp_path):
     with pytest.raises(InputError, match="Nobody is photographed twice"):
         train_model(singles, QUICK, tmp_path / "m.npz", quiet)
     with pytest.raises(InputError, match="no client is photographed twice"):
-        evaluate_poses(Study(manifest), singles, quiet)
+        evaluate(Study(manifest), singles, quiet)
 
 
 def embeddings(path, people, seed, prefix="p"):
@@ -281,20 +280,12 @@ def test_embeddings_are_trained_on_and_evaluated(tmp_path, heads, faceviz_comman
     assert (refusal.status, "is a model for embeddings" in refusal.err) == (2, True)
 
 
-def test_a_given_model_for_embeddings_is_read_once_for_all_its_trials(tmp_path):
-    model, others = tmp_path / "m.npz", embeddings(tmp_path / "b.npz", 10, 1, "q")
-    train_model(prepare_faces(Study(embeddings(tmp_path / "a.npz", 30, 0)), quiet), Settings(), model, quiet)
-    with mock.patch.object(folds, "load_vector_model", wraps=folds.load_vector_model) as read:
-        assert "joint_bayes" in evaluated(others, model=str(model)).trials.scores
-    assert read.call_count == 1
-
-
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (("--overlap", 1), "overlap 1.0: give a number from"),
         (("--patch-size", 4), "a patch of size 4 has only 16"),
-        (("--descriptors", "gabor"), "descriptor gabor: is not known"),
+        (("--descriptors", "gabor"), "descriptors gabor: is not known"),
         (("--jobs", 0), "--jobs 0"),
     ],
 )

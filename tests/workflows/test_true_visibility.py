@@ -14,8 +14,8 @@ from faceviz.engine.faces.scene import Scene
 from faceviz.storage.photos import photo_from_array, read_photo
 from faceviz.storage.workspaces.attachments import embed, unembed
 from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.examples import rendered_subject
+from tests.pairs import compare_subjects
 
 KEY = "faceviz rendered head"
 

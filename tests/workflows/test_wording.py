@@ -10,8 +10,9 @@ from faceviz.engine.faces.quality import Quality
 from faceviz.figures.comparison_figure import save_comparison_figure
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import subjects, wording
-from faceviz.workflows.compare import compare_photos, compare_subjects, with_system_rescored
+from faceviz.workflows.compare import compare_photos, with_system_rescored
 from faceviz.workflows.subjects import find_subject
+from tests.pairs import compare_subjects
 
 
 @pytest.fixture
@@ -24,22 +25,22 @@ def test_a_number_that_rounds_to_zero_has_no_sign():
 
 
 def test_the_note_speaks_of_a_verdict_only_if_there_is_one(comparison):
-    joint = comparison.joints["joint_bayes"]
-    assert "The verdict rests on" in wording.joint_grounds(joint, "both")
+    joint = comparison.explained["joint_bayes"]
+    assert "The verdict rests on" in wording.method_grounds(joint, "both")
     few = Reference({"rendered": Trials(np.linspace(0, 1, 9), np.linspace(-1, 0, 9))})
     unjudged = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes": few})))
-    assert "too few reference pairs" in wording.joint_headline(unjudged, "both")
-    assert "verdict" not in wording.joint_grounds(unjudged, "both")
+    assert "too few reference pairs" in wording.method_headline(unjudged, "both")
+    assert "verdict" not in wording.method_grounds(unjudged, "both")
 
 
 @pytest.mark.parametrize(("leads", "words"), [((0, 0.1), "is close to guessing"), ((0, 1), "says same person")])
 def test_a_lucky_score_is_no_answer_if_the_method_guesses_on_every_kind_of_photo(comparison, leads, words):
-    joint = comparison.joints["joint_bayes"]
-    lower = joint.variant("g_to_0").score - 5 + np.linspace(-1, 1, 200)
+    joint = comparison.explained["joint_bayes"]
+    lower = joint.judged("g_to_0").score - 5 + np.linspace(-1, 1, 200)
     reference = Reference({str(lead): Trials(lower + lead, lower) for lead in leads})
     lucky = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes.g_to_0": reference})))
     assert lucky.as_json()["variants"]["g_to_0"]["verdict"] == ("inconclusive" if "guessing" in words else "same")
-    assert wording.joint_headline(lucky, "g_to_0") == f"With G → 0, Joint Bayesian {words}."
+    assert wording.method_headline(lucky, "g_to_0") == f"With G → 0, Joint Bayesian {words}."
 
 
 def test_a_figure_shows_a_name_that_is_not_unicode(comparison, tmp_path):
@@ -52,14 +53,14 @@ def test_a_figure_shows_a_name_that_is_not_unicode(comparison, tmp_path):
 
 
 def test_a_raw_score_above_zero_is_not_said_to_favour_one_person(comparison):
-    joint = comparison.joints["joint_bayes"]
-    raw, line = joint.method.score, np.linspace(-1, 1, 200)
+    joint = comparison.explained["joint_bayes"]
+    raw, line = joint.judged().score, np.linspace(-1, 1, 200)
     higher = Reference({"rendered": Trials(raw + 3 + line, raw + line)})
     rejected = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes": higher})))
     assert raw > 0
-    assert "says different people" in wording.joint_headline(rejected, "both")
-    assert "log10 LR −" in wording.joint_note(rejected, "both")
-    assert "for two people" in (grounds := wording.joint_grounds(rejected, "both"))
+    assert "says different people" in wording.method_headline(rejected, "both")
+    assert "log10 LR −" in wording.method_note(rejected, "both")
+    assert "for two people" in (grounds := wording.method_grounds(rejected, "both"))
     assert "one person" not in grounds.lower()
 
 
@@ -68,9 +69,9 @@ def test_two_london_strangers_get_one_story(london, either_finder):
         *(read_photo(london.root / f"neutral_left_3quarter/{n}_02.jpg") for n in ("003", "006"))
     )
     assert comparison.log10_lr < 0
-    for joint in comparison.joints.values():
-        text = " ".join(say(joint, "both") for say in (wording.joint_headline, wording.joint_grounds)).lower()
-        assert ("one person" in text) == (joint.method.leaning == "same") == ("different" not in text)
+    for joint in comparison.explained.values():
+        text = " ".join(say(joint, "both") for say in (wording.method_headline, wording.method_grounds)).lower()
+        assert ("one person" in text) == (joint.judged().leaning == "same") == ("different" not in text)
 
 
 @pytest.mark.parametrize(
@@ -84,8 +85,8 @@ def test_the_quoted_band_holds_the_pairs_yaws(heads, yaws, span):
 def test_a_pair_outside_every_band_says_that_it_has_no_reference(heads):
     comparison = compare_photos(read_photo(heads.front), read_photo(heads.turned), gallery_yaw=-100, probe_yaw=100)
     assert (comparison.verdict, comparison.log10_lr) == (None, None)
-    joint = comparison.joints["joint_bayes"]
-    for text in (wording.headline(comparison), wording.joint_headline(joint, "both"), " ".join(comparison.warnings)):
+    joint = comparison.explained["joint_bayes"]
+    for text in (wording.headline(comparison), wording.method_headline(joint, "both"), " ".join(comparison.warnings)):
         assert "no reference pairs this far apart" in text
 
 
@@ -100,9 +101,9 @@ def test_a_doubtful_face_is_never_called_same_and_the_text_says_why(heads, monke
     doubted = compare_subjects(gallery, probe, also_gallery=[extra])
     dragged = with_system_rescored(doubted, sure.model.systems["joint_bayes"], [gallery, extra], probe)
     for each in (doubted, dragged):
-        joint = each.joints["joint_bayes"]
+        joint = each.explained["joint_bayes"]
         assert "same" not in {score.verdict for score in (*each.scores.values(), *joint.variants.values())}
         assert (sure.verdict, each.verdict) == ("same", "inconclusive")
         assert 0 == each.log10_lr < sure.log10_lr
-        for text in (wording.grounds(each), *each.withheld, wording.evidence(each), wording.joint_note(joint, "both")):
+        for text in (wording.grounds(each), *each.withheld, wording.evidence(each), wording.method_note(joint, "both")):
             assert "covered" in text

@@ -172,6 +172,9 @@ class Judgement:
                 return replace(controlled, score=score, offset=offset, most_log10_lr=0.0 if self.is_barred else None)
         return MethodScore(score, reference, offset, most_log10_lr=self.most_log10_lr, guesses=guesses)
 
+    def of_each(self, scores: Mapping[str, float], singly: Sequence[Mapping[str, float]]) -> dict[str, MethodScore]:
+        return {key: self.of(key, score, [each[key] for each in singly]) for key, score in scores.items()}
+
 
 def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
     """Judge photos of one person against a probe. Of several, those count whose pose is nearest the probe's."""

@@ -1,11 +1,8 @@
-"""From five points to the crop that is compared.
+"""From a face's five points to the crops that the methods look at."""
 
-The scale comes from the drop from the eye line to the nose tip, because turning the head
-shrinks the distance between the eyes but leaves that drop alone.
-"""
-
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -21,16 +18,76 @@ _DOUBTFUL_ROLL = np.radians(10.0)
 # Between these yaws the far eye disappears, and levelling fades to nothing.
 _LEVELLING_FADE = (55.0, 75.0)
 _SMALLEST_DROP = 1.0
+# Where ArcFace and SFace put the five points in 112 by 112 pixels.
+_NETWORK_POINTS = ((38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (41.5493, 92.3655), (70.7299, 92.2041))
 
 LARGEST_CROP = 512
 CropPixels: TypeAlias = Annotated[int, Meta(ge=1, le=LARGEST_CROP)]
 CropLength: TypeAlias = Annotated[float, Meta(ge=1, le=LARGEST_CROP)]
 CropOffset: TypeAlias = Annotated[float, Meta(ge=-LARGEST_CROP, le=LARGEST_CROP)]
+# A face's crops, by their CropKind.
+Crops: TypeAlias = Mapping[Any, np.ndarray]
+
+
+class CropKind:
+    """A way to cut a face out of a photo. Around its `width` and `height`, a crop has a `border` on each side."""
+
+    width: int
+    height: int
+    border = 0
+    colour = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The crop's height and width, with the border."""
+        return self.height + 2 * self.border, self.width + 2 * self.border
+
+    def transform(self, face: Face) -> Floats:
+        """The similarity (2, 3) that takes the photo's pixels to the crop's."""
+        raise NotImplementedError
+
+    def cut(self, image: Pixels, face: Face) -> np.ndarray:
+        """The crop, in levels from 0 to 255. The `image` is RGB for a crop in colour, and grey for any other."""
+        # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
+        return np.rint(warp(image, self.transform(face).round(9), *self.shape[::-1])).astype(np.uint8)
+
+    def without_border(self, crop: np.ndarray) -> np.ndarray:
+        return crop[self.border : self.border + self.height, self.border : self.border + self.width]
+
+    def outline(self, face: Face) -> Floats:
+        """The four corners (4, 2) inside the border, in photo pixels, clockwise from the top left."""
+        transform = self.transform(face)
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height) + self.border - 0.5
+        return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
 
 
 @dataclass(frozen=True)
-class CropRecipe:
-    """A crop's size and placing. A `mouth_drop` sets the scale instead of `nose_drop`. `whole_levels` saves space."""
+class Crop(CropKind):
+    """The crop that most face networks take: the five points are brought near fixed places, by least squares.
+
+    It is (height, width) bytes, or in `colour` (height, width, 3). The face's size follows the shorter side.
+    """
+
+    width: int = 112
+    height: int = 112
+    colour: bool = False
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(side, int) and 8 <= side <= LARGEST_CROP for side in self.shape):
+            raise InputError(f"{self}: give a width and a height from 8 to {LARGEST_CROP} pixels.")
+
+    def transform(self, face: Face) -> Floats:
+        from_centre = (np.array(_NETWORK_POINTS) - 55.5) * min(self.shape) / 112
+        return similarity(face.array, from_centre + (np.array([self.width, self.height]) - 1) / 2)
+
+
+@dataclass(frozen=True)
+class CropRecipe(CropKind):
+    """The first paper's crop, levelled on the eyes. `whole_levels` rounds it to bytes, which saves space.
+
+    Its scale comes from the drop from the eye line to the nose tip, or with a `mouth_drop` to the mouth. Turning the
+    head shrinks the distance between the eyes, but leaves those drops alone.
+    """
 
     width: CropPixels = 98
     height: CropPixels = 115
@@ -42,28 +99,46 @@ class CropRecipe:
     mouth_drop: CropOffset = 0.0
     whole_levels: bool = False
 
+    def transform(self, face: Face) -> Floats:
+        points = face.array
+        eyes, nose, mouth = points[:2].mean(axis=0), points[2], points[3:].mean(axis=0)
+        # A profile is not levelled, so the photo's turn is undone first.
+        to_file = rotation(face.turn)
+        roll = _roll((points[1] - points[0]) @ to_file, (mouth - eyes) @ to_file, abs(face.yaw))
+        along = to_file @ (np.cos(roll), np.sin(roll))
+        down = np.array([-along[1], along[0]])
 
-def crop_transform(face: Face, recipe: CropRecipe) -> Floats:
-    """The similarity (2, 3) that takes photo pixels to crop pixels."""
-    points = face.array
-    eyes, nose, mouth = points[:2].mean(axis=0), points[2], points[3:].mean(axis=0)
-    # A profile is not levelled, so the photo's turn is undone first.
-    to_file = rotation(face.turn)
-    roll = _roll((points[1] - points[0]) @ to_file, (mouth - eyes) @ to_file, abs(face.yaw))
-    along = to_file @ (np.cos(roll), np.sin(roll))
-    down = np.array([-along[1], along[0]])
+        drop = (nose - eyes) @ down
+        if not drop >= _SMALLEST_DROP:
+            raise InputError(
+                "the nose tip is not below the eye line, so the face cannot be aligned. "
+                "Put the points in this order: left eye, right eye, nose tip, left and right mouth corner."
+            )
+        shift = (self.mouth_pull * (mouth - eyes) - self.nose_push * (nose - eyes)) @ along
+        scale = self.mouth_drop / max((mouth - eyes) @ down, drop) if self.mouth_drop else self.nose_drop / drop
+        linear = np.array([along, down]) * scale
+        anchor = np.array([(self.width - 1) / 2, self.eye_row])
+        return np.column_stack([linear, anchor - linear @ (eyes + shift * along)])
 
-    drop = (nose - eyes) @ down
-    if not drop >= _SMALLEST_DROP:
-        raise InputError(
-            "the nose tip is not below the eye line, so the face cannot be aligned. "
-            "Put the points in this order: left eye, right eye, nose tip, left and right mouth corner."
-        )
-    shift = (recipe.mouth_pull * (mouth - eyes) - recipe.nose_push * (nose - eyes)) @ along
-    scale = recipe.mouth_drop / max((mouth - eyes) @ down, drop) if recipe.mouth_drop else recipe.nose_drop / drop
-    linear = np.array([along, down]) * scale
-    anchor = np.array([(recipe.width - 1) / 2, recipe.eye_row])
-    return np.column_stack([linear, anchor - linear @ (eyes + shift * along)])
+    def cut(self, image: Pixels, face: Face) -> np.ndarray:
+        crop = warp(image, self.transform(face), self.width, self.height)
+        return np.rint(crop).astype(np.uint8) if self.whole_levels else crop
+
+
+def cut_crops(kinds: Collection[CropKind], grey: Pixels, face: Face, rgb: Pixels | None = None) -> Crops:
+    """Each kind of crop of one face. Without `rgb`, one in colour is made from the grey."""
+    if rgb is None and any(kind.colour for kind in kinds):
+        rgb = np.dstack([grey] * 3)
+    return {kind: kind.cut(rgb if kind.colour and rgb is not None else grey, face) for kind in kinds}
+
+
+def similarity(points: Floats, targets: Floats) -> Floats:
+    """The turn, scale and shift (2, 3) that take points (n, 2) nearest to their targets."""
+    source, target = points @ (1, 1j), targets @ (1, 1j)
+    centred = source - source.mean()
+    turn = np.vdot(centred, target) / np.vdot(centred, centred)
+    shift = target.mean() - turn * source.mean()
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
 def _roll(eye_line: Floats, eyes_to_mouth: Floats, turn: float) -> float:
@@ -79,33 +154,20 @@ def _roll(eye_line: Floats, eyes_to_mouth: Floats, turn: float) -> float:
     return roll * belief * float(np.interp(turn, _LEVELLING_FADE, (1.0, 0.0)))
 
 
-def crop_outline(face: Face, recipe: CropRecipe) -> Floats:
-    """The crop's four corners (4, 2) in photo pixels, clockwise from the top left."""
-    transform = crop_transform(face, recipe)
-    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (recipe.width, recipe.height) - 0.5
-    return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
-
-
-def warp(grey: Pixels, transform: Floats, width: int, height: int) -> Floats:
-    """Resample (H, W) through a similarity (2, 3), repeating edge pixels and never aliasing."""
+def warp(image: Pixels, transform: Floats, width: int, height: int) -> Floats:
+    """Resample an image through a similarity (2, 3), repeating edge pixels and never aliasing."""
     # Averaging a finer warp keeps the result the same whatever the photo's resolution.
     finer = int(np.clip(np.ceil(1 / np.hypot(*transform[0, :2])), 1, 16))
     fine_transform = transform * finer
     fine_transform[:, 2] += (finer - 1) / 2
     fine = cv2.warpAffine(
-        grey,
+        image,
         fine_transform,
         (width * finer, height * finer),
         flags=cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_REPLICATE,
     )
     return np.asarray(cv2.resize(fine.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA))
-
-
-def align(grey: Pixels, face: Face, recipe: CropRecipe) -> Floats:
-    """The crop (height, width), in grey levels from 0 to 255."""
-    crop = warp(grey, crop_transform(face, recipe), recipe.width, recipe.height)
-    return np.rint(crop) if recipe.whole_levels else crop
 
 
 def standardise(crop: Floats) -> Floats:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe, crop_outline, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.cover import Cover, cover_of
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.finding.frames import frame_of, to_frame, to_photo
@@ -83,7 +83,7 @@ def measure_quality(
     if fault:
         return Quality(severities | {"misplaced": 1.0}, details | {"misplaced": fault}, cover)
     recipe = CropRecipe()
-    outline = crop_outline(face, recipe)
+    outline = recipe.outline(face)
     width = float(np.linalg.norm(outline[1] - outline[0]))
     severities["small"] = _severity(width / recipe.width, _CROP_SCALE)
     severities["cropped"] = _severity(_share_inside(outline, photo_size), _SHARE_INSIDE)
@@ -110,7 +110,7 @@ def _layout_fault(face: Face) -> str:
     """A phrase for points that no face could have, or nothing."""
     recipe, points = CropRecipe(), face.array
     try:
-        transform = crop_transform(face, recipe)
+        transform = recipe.transform(face)
     except InputError:  # A crop that is fitted to all five points can still be cut.
         return _MISSHAPEN
     drops = face.size * np.hypot(*transform[0, :2]) / recipe.nose_drop

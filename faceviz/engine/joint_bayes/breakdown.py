@@ -11,15 +11,16 @@ from faceviz.engine.joint_bayes.crop import View
 from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.engine.joint_bayes.system import Encoding, System
 from faceviz.engine.joint_bayes.terms import Terms
+from faceviz.engine.methods.base import Explanation
 
 # Joint Bayesian on what the baselines see.
 FIRST_PART = "first_part"
 
 
-class Breakdown(Terms):
+class Breakdown(Terms, Explanation):
     def __init__(self, system: System, galleries: Sequence[Encoding], probe: Encoding, variant: str = "both") -> None:
         coordinates = np.mean([face.coordinates for face in galleries], axis=0), probe.coordinates
-        super().__init__(system.joined, coordinates, len(galleries), system.weights, system.bias, variant)
+        Terms.__init__(self, system.joined, coordinates, len(galleries), system.weights, system.bias, variant)
         self.system, self.galleries, self.probe = system, galleries, probe
 
     @cached_property

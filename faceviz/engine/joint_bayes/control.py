@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats
-from faceviz.engine.crops import Crops
+from faceviz.engine.faces.alignment import Crops
 from faceviz.engine.joint_bayes.system import Encoding, System
 
 # Up to this much, in units of the score, the control's tone is the noise that every pair has.

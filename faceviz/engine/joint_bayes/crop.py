@@ -6,8 +6,8 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from msgspec import Meta
 
-from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import LARGEST_CROP, CropLength, CropOffset, CropRecipe, crop_transform, warp
+from faceviz.engine.arrays import Floats
+from faceviz.engine.faces.alignment import LARGEST_CROP, CropKind, CropLength, CropOffset, CropRecipe, similarity
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes.descriptors import BORDER, REGION
 
@@ -17,35 +17,17 @@ _Side: TypeAlias = Annotated[int, Meta(gt=0, le=LARGEST_CROP, multiple_of=2 * RE
 
 
 @dataclass(frozen=True)
-class View:
-    """A way to crop a face. Its sizes are in pixels, without the border that every crop has on each side."""
+class View(CropKind):
+    """A crop that descriptors are taken from. Its border gives the outermost pixels their neighbours."""
 
+    border = BORDER
     width: _Side
     height: _Side
     eye_row: CropOffset
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The crop's height and width, with the border."""
-        return self.height + 2 * BORDER, self.width + 2 * BORDER
-
-    @property
     def regions(self) -> tuple[int, int]:
         return self.height // REGION, self.width // REGION
-
-    def transform(self, face: Face) -> Floats:
-        """The similarity (2, 3) from the photo to the crop with its border."""
-        raise NotImplementedError
-
-    def crop(self, grey: Pixels, face: Face) -> Pixels:
-        # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
-        return np.rint(warp(grey, self.transform(face).round(9), *self.shape[::-1])).astype(np.uint8)
-
-    def outline(self, face: Face) -> Floats:
-        """The four corners (4, 2) inside the border, in photo pixels, clockwise from the top left."""
-        transform = self.transform(face)
-        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height) + BORDER - 0.5
-        return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
 
     def redrawn(self, shares: Floats, canvas: "View", face: Face) -> Floats:
         """A map over this view as one with cells of the same size over a view levelled alike. It keeps its sum."""
@@ -72,11 +54,7 @@ class Template(View):
         return _SHAPE * self.eye_distance + ((self.width - 1) / 2 + BORDER, self.eye_row + BORDER)
 
     def transform(self, face: Face) -> Floats:
-        source, target = face.array @ (1, 1j), self.points @ (1, 1j)
-        spread = source - source.mean()
-        turn = np.vdot(spread, target) / np.vdot(spread, spread)
-        shift = target.mean() - turn * source.mean()
-        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+        return similarity(face.array, self.points)
 
 
 @dataclass(frozen=True)
@@ -89,7 +67,7 @@ class Upright(View):
 
     def transform(self, face: Face) -> Floats:
         recipe = CropRecipe(*self.shape[::-1], self.eye_row + BORDER, mouth_drop=self.mouth_drop)
-        return crop_transform(face, replace(recipe, mouth_pull=self.mouth_pull, nose_push=self.nose_push))
+        return replace(recipe, mouth_pull=self.mouth_pull, nose_push=self.nose_push).transform(face)
 
 
 VIEW_KINDS: dict[str, type[View]] = {"template": Template, "upright": Upright}
@@ -103,10 +81,6 @@ MIDLINE = Upright(96, 112, 34.0, 50.0, mouth_pull=0.25, nose_push=-0.5)
 CHEEK_AND_MIDLINE = replace(CHEEK, width=128)
 # Close on the features at any yaw, with no hair and little background.
 BROW_TO_CHIN = Upright(112, 128, 38.0, 60.0, mouth_pull=0.4, nose_push=0.0)
-
-
-def without_border(crop: Pixels) -> Pixels:
-    return crop[..., BORDER:-BORDER, BORDER:-BORDER]
 
 
 def _overlaps(edges: Floats, cells: int) -> Floats:

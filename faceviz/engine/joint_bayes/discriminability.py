@@ -7,7 +7,6 @@ import numpy as np
 from faceviz.engine.arrays import Ints
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, galleries
 from faceviz.engine.joint_bayes.breakdown import Breakdown
-from faceviz.engine.joint_bayes.crop import without_border
 from faceviz.engine.joint_bayes.system import Discriminability, Encoding, System
 
 _STEP = 22.5
@@ -33,7 +32,7 @@ def measure_discriminability(
             side = -1 if photo_table.pose[photo] < 0 else 1
             genuine, impostor = (Breakdown(system, [gallery], probe).by_region for gallery in (own, stranger))
             cells.append((genuine - impostor)[..., ::side])
-            faces.append([without_border(face.crop)[:, ::side] for face in (own, probe)])
+            faces.append([system.views[0].without_border(face.crop)[:, ::side] for face in (own, probe)])
         rows.append(
             (np.abs(photo_table.pose[chosen]).mean(), np.mean(cells, axis=0), np.mean(faces, axis=0).astype(np.uint8))
         )

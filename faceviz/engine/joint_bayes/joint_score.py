@@ -1,37 +1,34 @@
 """A pair's Joint Bayesian score, with the variants and the baselines beside it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from faceviz.engine.evaluation.verdict import Judgement, MethodScore
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.breakdown import FIRST_PART, Breakdown, all_scores, reference_key
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.joint_bayes.system import TITLE, Encoding, System
+from faceviz.engine.joint_bayes.system import TITLE, System
+from faceviz.engine.methods.base import ExplainedScore
 
 
 @dataclass(frozen=True, eq=False)
-class JointScore:
-    system: System
-    galleries: Sequence[Encoding]
-    probe: Encoding
-    judgement: Judgement = field(default_factory=Judgement)
+class JointScore(ExplainedScore):
     _breakdowns: dict[str, Breakdown] = field(default_factory=dict)
 
-    def breakdown(self, variant: str = "both") -> Breakdown:
+    @property
+    def system(self) -> System:
+        system: System = self.trained
+        return system
+
+    def explanation(self, variant: str = "both") -> Breakdown:
         if variant not in self._breakdowns:
             self._breakdowns[variant] = Breakdown(self.system, self.galleries, self.probe, variant)
         return self._breakdowns[variant]
 
-    @property
-    def method(self) -> MethodScore:
-        return self._judged("both", self.breakdown().score)
-
-    def variant(self, key: str) -> MethodScore:
+    def judged(self, variant: str = "both") -> MethodScore:
         """One variant's score. The full form does not wait for the others and the baselines."""
-        return self.method if key == "both" else self.variants[key]
+        return super().judged() if variant == "both" else self.variants[variant]
 
     @cached_property
     def variants(self) -> dict[str, MethodScore]:
@@ -43,12 +40,8 @@ class JointScore:
         return {key: method for key, method in self._all.items() if key not in VARIANTS}
 
     def as_json(self) -> dict[str, Any]:
-        breakdown = self.breakdown()
-        return {
-            "terms": breakdown.terms,
-            "by_direction": breakdown.by_direction.tolist(),
-            "by_region": breakdown.by_region.ravel().tolist(),
-            "region_shape": breakdown.by_region.shape,
+        return super().as_json() | {
+            "by_direction": self.explanation().by_direction.tolist(),
             "variants": {key: method.as_json() for key, method in self.variants.items()},
             "baselines": {key: method.as_json() for key, method in self.baselines.items()},
         }
@@ -56,14 +49,14 @@ class JointScore:
     @cached_property
     def _all(self) -> dict[str, MethodScore]:
         return {
-            key: self._judged(key, score) for key, score in all_scores(self.system, self.galleries, self.probe).items()
+            key: self._judge(key, score) for key, score in all_scores(self.system, self.galleries, self.probe).items()
         }
 
     @cached_property
     def _photo_by_photo(self) -> list[dict[str, float]]:
         return [all_scores(self.system, [self.galleries[photo]], self.probe) for photo in self.judgement.photos]
 
-    def _judged(self, name: str, score: float) -> MethodScore:
+    def _judge(self, name: str, score: float) -> MethodScore:
         key, singly = reference_key(self.system, name), []
         if len(self.galleries) > 1:
             singly = [scores[name] for scores in self._photo_by_photo]

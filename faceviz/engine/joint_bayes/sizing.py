@@ -13,6 +13,11 @@ _FEWEST_DIMENSIONS = 8
 _SCARCE_SHRINKAGE = 0.5
 
 
+def can_learn_variation(labels: Ints) -> bool:
+    """Whether there are two people, and someone is photographed twice."""
+    return 2 <= len(np.unique(labels)) < len(labels)
+
+
 def affordable_dimensions(labels: Ints, wanted: int) -> int:
     """The most dimensions, up to `wanted`, that leave enough photos to estimate the covariances from."""
     return int(np.clip((len(labels) - len(np.unique(labels))) // _REPEATS_PER_DIMENSION, 1, wanted))

@@ -10,7 +10,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.alignment import standardise
-from faceviz.engine.joint_bayes.crop import without_border
+from faceviz.engine.joint_bayes.descriptors import BORDER
 from faceviz.engine.joint_bayes.reduction import Reducer
 
 _RANK = 64
@@ -44,6 +44,6 @@ def fit_pixel_decoder(crops: Pixels, coordinates: Floats, seed: int) -> PixelDec
 
 def _symmetric_half(crop: Pixels) -> Floats:
     """Half of the face, averaged with its mirror image, without the broad shading that the descriptors ignore."""
-    face = without_border(crop).astype(np.float32)
+    face = crop[BORDER:-BORDER, BORDER:-BORDER].astype(np.float32)
     face = standardise(face - 0.6 * cv2.GaussianBlur(face, (0, 0), face.shape[1] / 8))
     return ((face + face[:, ::-1]) / 2)[:, : face.shape[1] // 2]

@@ -72,7 +72,7 @@ class Description:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A face's place along all parts' directions. `crop` is the picture that its map goes on, with the border."""
+    """A face's place along all parts' directions. `crop` is its first view, with the border."""
 
     face: Face
     crop: Pixels
@@ -149,12 +149,7 @@ class System:
         assert isinstance(own, Pull) and isinstance(theirs, Pull)
         return own.kin_in(theirs, row, column)
 
-    def look_at(self, grey: Pixels, face: Face) -> Encoding:
-        crops = {view: view.crop(grey, face) for view in {*self.views, self.canvas}}
-        return replace(self.encode(crops, face), crop=crops[self.canvas])
-
     def encode(self, crops: Mapping[View, Pixels], face: Face) -> Encoding:
-        """A face's encoding, from crops that are already cut. Its picture is the first view's."""
         looks = {(part.view, part.descriptor) for part in self.parts}
         seen = {(view, each): each.see(crops[view], face.yaw, self.codebook) for view, each in looks}
         descriptions = tuple(part.describe(seen[part.view, part.descriptor], face.yaw) for part in self.parts)

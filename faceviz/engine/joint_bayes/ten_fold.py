@@ -19,13 +19,12 @@ from faceviz.engine.joint_bayes.fusion import svm_weights
 from faceviz.engine.joint_bayes.reduction import GramReducer, Reducer
 from faceviz.pools.tasks import OnFraction, run_watched
 
-# Trains on rows (n, d) and their people, and gives scorers by method key.
-
 
 class PairScorer(Protocol):
     def score_pairs(self, first: Floats, second: Floats) -> Floats: ...
 
 
+# Trains on rows (n, d) and their people, and gives scorers by method key.
 Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, PairScorer]]
 
 _CALIBRATION_PAIRS = 3000
@@ -48,6 +47,18 @@ class Plan:
     @property
     def training_people(self) -> list[int]:
         return [len(np.unique(self.labels[test.training])) for test in self.tests]
+
+    def with_one_model_per_fold(self) -> "Plan":
+        """Each fold is scored by its calibration's model, for a method whose scale may change with its training."""
+        tests = (Scoring(test.pairs, group.training) for test, group in zip(self.tests, self.calibrations, strict=True))
+        return Plan(self.labels, tuple(tests), self.calibrations)
+
+    def by_training(self) -> list[list[Scoring]]:
+        """The scorings, in groups that one model serves."""
+        groups = dict[bytes, list[Scoring]]()
+        for scoring in (*self.tests, *self.calibrations):
+            groups.setdefault(scoring.training.tobytes(), []).append(scoring)
+        return list(groups.values())
 
 
 # One method's scores (pairs,) for each of a plan's tests and calibrations.
@@ -77,9 +88,7 @@ def score_plan(
 ) -> dict[str, Scores]:
     """Each set of training rows is one task, which scores all the pairs that may be scored from it."""
     reducer = descriptors if isinstance(descriptors, GramReducer) else Reducer(descriptors).shared()
-    groups = dict[bytes, list[Scoring]]()
-    for scoring in (*plan.tests, *plan.calibrations):
-        groups.setdefault(scoring.training.tobytes(), []).append(scoring)
+    groups = plan.by_training()
 
     def score(scorings: list[Scoring], report: OnFraction) -> list[dict[str, Floats]]:
         training = scorings[0].training
@@ -90,8 +99,8 @@ def score_plan(
         sides = ((rows[each.pairs.first], rows[each.pairs.second]) for each in scorings)
         return [{key: scorer.score_pairs(*both) for key, scorer in scorers.items()} for both in sides]
 
-    scored = run_watched([partial(score, group) for group in groups.values()], [1.0] * len(groups), on_fraction)
-    found = dict(zip(chain(*groups.values()), chain(*scored), strict=True))
+    scored = run_watched([partial(score, group) for group in groups], [1.0] * len(groups), on_fraction)
+    found = dict(zip(chain(*groups), chain(*scored), strict=True))
     return {key: {scoring: found[scoring][key] for scoring in found} for key in found[plan.tests[0]]}
 
 

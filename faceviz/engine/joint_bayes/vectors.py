@@ -12,7 +12,7 @@ from faceviz.engine.joint_bayes.fitting import EmRecipe, fit_joint_model, shrunk
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.reduction import Reducer, Reduction
 from faceviz.engine.joint_bayes.scatter import Scatter
-from faceviz.engine.joint_bayes.sizing import sized
+from faceviz.engine.joint_bayes.sizing import can_learn_variation, sized
 from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.errors import InputError
 
@@ -27,7 +27,6 @@ class VectorModel:
     reduction: Reduction
     model: JointModel
     log_likelihoods: Floats
-    trained_on: frozenset[str] = frozenset()
 
     def explain(self, first: Floats, second: Floats) -> Terms:
         a, b = self.model.form.project(self.reduction.apply(np.array([first, second])))
@@ -51,7 +50,7 @@ def fit_vector_model(rows: Floats, labels: Ints, dimensions: int, seed: int) -> 
     for fold in folds:
         held_out = np.isin(labels, fold)
         tried = np.flatnonzero(np.isin(labels, fold[:_MANY_PEOPLE]))[:_MOST_TRIED]
-        if _has_both_kinds(labels[~held_out]) and _has_both_kinds(labels[tried]):
+        if can_learn_variation(labels[~held_out]) and can_learn_variation(labels[tried]):
             models = _candidates(rows[~held_out], labels[~held_out], dimensions, seed)
             areas.append([_area_under_roc(model, rows[tried], labels[tried]) for model in models])
     best = int(np.argmax(np.mean(areas, axis=0))) if areas else 0
@@ -81,10 +80,6 @@ def _candidates(rows: Floats, labels: Ints, dimensions: int, seed: int) -> Itera
         model = JointModel(scatter.mean, directions, np.maximum(ratios, _LEAST_RATIO))
         yield VectorModel(plain, model, fit.log_likelihoods)
     yield VectorModel(whitened, fit.model, fit.log_likelihoods)
-
-
-def _has_both_kinds(labels: Ints) -> bool:
-    return 2 <= len(np.unique(labels)) < len(labels)
 
 
 def _area_under_roc(model: VectorModel, rows: Floats, labels: Ints) -> float:

@@ -6,35 +6,40 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from faceviz.engine.arrays import Arrays, Floats, Ints, Pixels
-from faceviz.engine.crops import CropKind, Crops
+from faceviz.engine.arrays import Arrays, Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
-from faceviz.engine.evaluation.verdict import Judgement
+from faceviz.engine.faces.alignment import CropKind, Crops
 from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes import members, system
 from faceviz.engine.joint_bayes.breakdown import Breakdown, pair_scores, reference_key
 from faceviz.engine.joint_bayes.crop import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE
+from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.joint_bayes.sizing import can_learn_variation
 from faceviz.engine.joint_bayes.system import Encoding, System
-from faceviz.engine.methods.method import Cropped, Method, OnCurve, Plan, Style, Switch, TrainingSet
+from faceviz.engine.methods.base import Cropped, Method, OnCurve, Plan, Style, TrainingSet
+from faceviz.engine.methods.setting import Setting
 from faceviz.engine.schemas import Json
 from faceviz.pools.tasks import OnFraction, run_watched
 
 if TYPE_CHECKING:
     from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
 
+DIMENSIONS = Setting("dimensions", 300, "The most that PCA keeps of each descriptor", least=1, most=2000, step=50)
+_DESCRIPTORS = Setting(
+    "descriptors", ("sift", "lbp", "le"), "Joint Bayesian's descriptors. `none` leaves it out", choices=(*DESCRIPTORS,)
+)
 _CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
 # In descriptors on a grid.
 _FISHER_COST = 5
 
 
 class SystemMethod(Method[System, Encoding]):
-    """A system as a method. A cell that adds `cell_reach` is at an end of its colour scale. `note` is for help."""
+    """A Joint Bayesian system as a method. `note` is for the page's help."""
 
-    cell_reach: ClassVar[float]
     note: ClassVar[str] = ""
     is_across_poses: ClassVar[bool] = False
-    trains_on = ("descriptors", "dimensions", "seed")
+    settings, decimals, explained_as = (_DESCRIPTORS, DIMENSIONS), 1, JointScore
 
     def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
         """This method's recipe, from the one for frontal faces."""
@@ -44,7 +49,7 @@ class SystemMethod(Method[System, Encoding]):
         from faceviz.engine.joint_bayes.training import Faces, SystemRecipe
 
         settings, table = data.settings, data.table
-        if not (settings.descriptors and 2 <= len(np.unique(table.person)) < len(table.person)):
+        if not (settings.descriptors and can_learn_variation(table.person)):
             return None
         recipe = self.adapted(SystemRecipe(tuple(dict.fromkeys(settings.descriptors)), settings.dimensions))
         crops = {view: np.array([face.crops[view] for face in data.faces]) for view in recipe.views.values()}
@@ -52,23 +57,30 @@ class SystemMethod(Method[System, Encoding]):
         task = partial(_fit, Faces(crops, table.person, table.pose, conditions), recipe, settings.seed, data.on_curve)
         return Plan([(task, len(data.faces) * (len(recipe.descriptors) or _FISHER_COST) * len(crops))])
 
-    def members(self, trained: System) -> tuple[Json, Arrays]:
+    def describe(self, trained: System, face: Cropped) -> Encoding:
+        assert face.face
+        return trained.encode(face.crops, face.face)
+
+    def score(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> float:
+        return self.explain(trained, galleries, probe).score
+
+    def explain(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> Breakdown:
+        return Breakdown(trained, galleries, probe)
+
+    def crops_of(self, trained: System) -> Sequence[CropKind]:
+        return [*dict.fromkeys([trained.canvas, *trained.views])]
+
+    def to_stored(self, trained: System) -> tuple[Json, Arrays]:
         return members.system_members(trained)
 
-    def read(self, entry: Json, arrays: Arrays) -> System:
+    def from_stored(self, entry: Json, arrays: Arrays) -> System:
         return members.read_system(self.key, entry, arrays)
 
     def try_out(self, trained: System) -> None:
         members.try_out(trained)
 
-    def crop_kinds(self, trained: System) -> Sequence[CropKind]:
-        return trained.views
-
-    def look_at(self, trained: System, grey: Pixels, face: Face) -> Encoding:
-        return trained.look_at(grey, face)
-
-    def score_pair(self, trained: System, galleries: Sequence[Encoding], probe: Encoding) -> dict[str, float]:
-        return {self.key: Breakdown(trained, galleries, probe).score}
+    def while_dragging(self, trained: System) -> System:
+        return trained.in_single_precision
 
     def template(self, trained: System, description: Encoding) -> Floats:
         return description.coordinates
@@ -79,11 +91,6 @@ class SystemMethod(Method[System, Encoding]):
         form, b = trained.joined.form.weighted(trained.weights), probe.coordinates
         own = np.einsum("nk,nk,k->n", templates, templates, form.own) + form.own @ b**2
         return {self.key: own / 2 - templates @ (form.cross * b) + form.constant.sum() + trained.bias}
-
-    def explain(
-        self, trained: System, galleries: Sequence[Encoding], probe: Encoding, judgement: Judgement
-    ) -> JointScore:
-        return JointScore(trained, galleries, probe, judgement)
 
     def score_trials(
         self, trained: System, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
@@ -114,15 +121,14 @@ class SystemMethod(Method[System, Encoding]):
 class JointBayes(SystemMethod):
     key, title, meaning = system.KEY, system.TITLE, "made for frontal faces"
     style, cell_reach = Style("purple", "p", (7, 1.2, 1, 1.2, 1, 1.2)), 0.15
-    crops: ClassVar = {"face": FACE}
+    crops, is_optional = (FACE,), False
 
 
 class CrossPose(SystemMethod):
     key, title, meaning = system.CROSS_POSE, system.TITLES[system.CROSS_POSE], "made for turned faces"
     style, cell_reach, is_across_poses = Style("gold", "*", (4, 1, 4, 1, 1, 1)), 0.08, True
-    crops: ClassVar = {"cheek": CHEEK, "midline": MIDLINE}
+    crops = CHEEK, MIDLINE, CHEEK_AND_MIDLINE
     note = "is made for turned faces: it takes each pose's average face away, and looks at the head from hair to chin"
-    switch = Switch("cross_pose", "The cross-pose model", "Joint Bayesian over all poses, with a mean for each")
 
     def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
         return recipe.across_poses()
@@ -131,12 +137,11 @@ class CrossPose(SystemMethod):
 class Fisher(SystemMethod):
     key, title, meaning = system.FISHER, system.TITLES[system.FISHER], "made for everyday photos"
     style, cell_reach, is_across_poses = Style("teal", "h", (7, 1, 3, 1)), 0.03, True
-    crops: ClassVar = {"cheek_and_midline": CHEEK_AND_MIDLINE, "brow_to_chin": BROW_TO_CHIN}
+    crops = CHEEK_AND_MIDLINE, BROW_TO_CHIN
     note = (
         "joins the two papers: it says how a face's patches pull on each component of a world model. "
         "Click a patch to see the patches of the other face that share its components"
     )
-    switch = Switch("fisher", "Fisher vectors", "Joint Bayesian on how the patches pull on a world model")
 
     def adapted(self, recipe: "SystemRecipe") -> "SystemRecipe":
         return recipe.of_fisher_vectors()

@@ -8,16 +8,15 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from faceviz.engine.arrays import Arrays, Bools, Floats, Ints, Pixels
-from faceviz.engine.crops import CropKind
+from faceviz.engine.arrays import Arrays, Bools, Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import TrialPairs, galleries
-from faceviz.engine.faces.alignment import align
-from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.alignment import CropKind, CropRecipe
 from faceviz.engine.free_parts.blocks import score_trials
 from faceviz.engine.free_parts.evidence import PatchEvidence
+from faceviz.engine.free_parts.fitting import AdaptationRecipe
 from faceviz.engine.free_parts.members import read_worlds, worlds_members
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.engine.free_parts.patches import PatchGrid, patch_features
+from faceviz.engine.free_parts.patches import PatchGrid, PatchRecipe, patch_features
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.free_parts.training import (
     EM_ITERATIONS,
@@ -28,7 +27,8 @@ from faceviz.engine.free_parts.training import (
 )
 from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, adapted_worlds, tuned_recipe, with_cohort
 from faceviz.engine.free_parts.worlds import Client, Recipe, Worlds, t_normalised
-from faceviz.engine.methods.method import Cropped, Label, Method, OnCurve, Plan, Style, Switch, TrainingSet
+from faceviz.engine.methods.base import Cropped, Label, Method, OnCurve, Plan, Style, TrainingSet
+from faceviz.engine.methods.setting import Setting
 from faceviz.engine.schemas import Json
 from faceviz.errors import InputError
 from faceviz.pools.tasks import OnFraction
@@ -36,7 +36,13 @@ from faceviz.pools.tasks import OnFraction
 # Crops, and their poses.
 _Sample: TypeAlias = tuple[list[Floats], Floats]
 
-_WORLD_SETTINGS = ("patch_size", "overlap", "coefficients", "components", "seed")
+_SETTINGS = (
+    Setting("patch_size", 16, "A patch's side in pixels", least=4, most=48, step=2),
+    Setting("overlap", 0.75, "The share of a patch that its neighbour covers too", most=0.9, step=0.05),
+    Setting("coefficients", 35, "DCT coefficients kept of each patch, coarsest first", least=1, most=256),
+    Setting("components", 32, "Gaussians in each pose's world model", least=1, most=512, step=4),
+    Setting("relevance", 16.0, "Higher keeps the client's model nearer to the world model", most=10_000, step=2),
+)
 _TEMPLATES_AT_ONCE = 256
 _STYLES = {
     "gm": Style("blue", "o", (1, 1.3)),
@@ -90,27 +96,30 @@ class Preset(Method[Worlds, Patches]):
 
     suffix: ClassVar[str] = ""
     prefix: ClassVar[str] = ""
-    scores_on = ("relevance",)
+    scoring_settings = ("relevance",)
 
     def with_settings(self, trained: Worlds, data: TrainingSet) -> Worlds:
         adaptation = replace(trained.recipe.adaptation, relevance=float(data.settings.relevance))
         worlds = replace(trained, recipe=replace(trained.recipe, adaptation=adaptation))
         return _t_normalised(worlds, _cohort(data, worlds.recipe)) if trained.cohort else worlds
 
-    def members(self, trained: Worlds) -> tuple[Json, Arrays]:
+    def to_stored(self, trained: Worlds) -> tuple[Json, Arrays]:
         return worlds_members(trained)
 
-    def read(self, entry: Json, arrays: Arrays) -> Worlds:
+    def from_stored(self, entry: Json, arrays: Arrays) -> Worlds:
         return read_worlds(entry, arrays)
 
-    def crop_kinds(self, trained: Worlds) -> Sequence[CropKind]:
+    def try_out(self, trained: Worlds) -> None:
+        """`from_stored` has checked all that could be wrong."""
+
+    def crops_of(self, trained: Worlds) -> Sequence[CropKind]:
         return [trained.recipe.crop]
 
-    def look_at(self, trained: Worlds, grey: Pixels, face: Face) -> Patches:
-        crop = align(grey, face, trained.recipe.crop)
-        return Patches(crop, patch_features(crop, trained.recipe.patches), trained.nearest_pose(face.yaw))
+    def describe(self, trained: Worlds, face: Cropped) -> Patches:
+        crop = face.crops[trained.recipe.crop].astype(np.float32, copy=False)
+        return Patches(crop, patch_features(crop, trained.recipe.patches), trained.nearest_pose(face.pose))
 
-    def score_pair(self, trained: Worlds, galleries: Sequence[Patches], probe: Patches) -> dict[str, float]:
+    def score(self, trained: Worlds, galleries: Sequence[Patches], probe: Patches) -> dict[str, float]:
         scores = rule_scores(trained, pair_evidence(trained, galleries, probe)[1], probe)
         return {label.key: scores[label.rule] for label in self.labels if label.rule in scores}
 
@@ -157,7 +166,12 @@ class Preset(Method[Worlds, Patches]):
 
 class Published(Preset):
     key, title, meaning = "free_parts", "As published", "The five rules by the paper's own recipe"
-    trains_on = (*_WORLD_SETTINGS, "weighted_adaptation", "t_norm")
+    crops, is_optional = (CropRecipe(),), False
+    settings = (
+        *_SETTINGS,
+        Setting("weighted_adaptation", False, "Weight the gallery's patches by the probe's world model (section 6)"),
+        Setting("t_norm", False, "Standardise each score by the probe's scores against other people", title="T-norm"),
+    )
 
     @property
     def labels(self) -> Sequence[Label]:
@@ -168,11 +182,11 @@ class Published(Preset):
 
     def plan(self, data: TrainingSet) -> Plan[Worlds]:
         settings = data.settings
-        samples = _samples(data, settings.recipe)
+        samples = _samples(data, recipe_of(settings))
 
         def finish(mixtures: list[Mixture]) -> Worlds:
-            worlds = both_ways(settings.recipe, dict(zip(samples, mixtures, strict=True)))
-            return _t_normalised(worlds, _cohort(data, settings.recipe)) if settings.t_norm else worlds
+            worlds = both_ways(recipe_of(settings), dict(zip(samples, mixtures, strict=True)))
+            return _t_normalised(worlds, _cohort(data, recipe_of(settings))) if settings.t_norm else worlds
 
         tasks = [
             (partial(_fit_world, sample, turn, settings, data.on_curve), len(sample[1]) * (2 if turn else 4))
@@ -184,9 +198,8 @@ class Published(Preset):
 class Tuned(Preset):
     key, title, suffix, prefix = "tuned", "Tuned", "_tuned", "tuned "
     meaning = "A wider crop, a mirrored gallery, world models adapted from a common one, and T-norm"
-    crops: ClassVar = {"tuned": TUNED_CROP}
-    switch = Switch("tuned", "The tuned preset", meaning)
-    trains_on = _WORLD_SETTINGS
+    crops, settings = (TUNED_CROP,), _SETTINGS
+    switch = Setting("tuned", True, "Train the rules' tuned preset beside the paper's", title="The tuned preset")
 
     @property
     def labels(self) -> Sequence[Label]:
@@ -196,9 +209,17 @@ class Tuned(Preset):
     def plan(self, data: TrainingSet) -> Plan[Worlds] | None:
         if len(galleries(data.table)) < COHORT[0]:
             return None
-        recipe = tuned_recipe(data.settings.recipe)
+        recipe = tuned_recipe(recipe_of(data.settings))
         task = partial(_fit_tuned, _samples(data, recipe), _cohort(data, recipe), data.settings)
         return Plan([(task, len(data.faces))])
+
+
+def recipe_of(settings: Any) -> Recipe:
+    stride = max(round(settings.patch_size * (1 - settings.overlap)), 1)
+    return Recipe(
+        patches=PatchRecipe(settings.patch_size, stride, settings.coefficients),
+        adaptation=AdaptationRecipe(settings.relevance, weighted=settings.weighted_adaptation),
+    )
 
 
 def _samples(data: TrainingSet, recipe: Recipe) -> dict[float, _Sample]:
@@ -220,12 +241,12 @@ def _fit_world(sample: _Sample, turn: float, settings: Any, on_curve: OnCurve | 
         if on_curve:
             on_curve(f"World {'±' * bool(round(turn))}{round(turn)}°", tuple(course))
 
-    rows = rows_turned_right(*sample, settings.recipe.patches, settings.components)
+    rows = rows_turned_right(*sample, recipe_of(settings).patches, settings.components)
     return train_world(rows, settings.components, settings.seed, on_iteration)
 
 
 def _fit_tuned(samples: dict[float, _Sample], cohort: list[Floats], settings: Any, report: OnFraction) -> Worlds:
-    recipe = tuned_recipe(settings.recipe)
+    recipe = tuned_recipe(recipe_of(settings))
     rows = {turn: rows_turned_right(*sample, recipe.patches, settings.components) for turn, sample in samples.items()}
     return with_cohort(both_ways(recipe, adapted_worlds(rows, settings.components, settings.seed, report)), cohort)
 

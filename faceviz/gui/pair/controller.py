@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from faceviz.engine.faces.face import Face, Points
-from faceviz.engine.methods import label_of, systems
+from faceviz.engine.methods.registry import label_of, mapped_methods
 from faceviz.engine.model import Model
 from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
@@ -45,7 +45,7 @@ class PairController(Scorer):
         self.examples_bring_oracle = False
         self._additions: list[str] = []
         self._untouched: weakref.WeakSet[Pair] = weakref.WeakSet()
-        self.joint_method = next(iter(systems()))
+        self.mapped_method = next(iter(mapped_methods()))
         self.error = ""
         self._examples_shown: Counter[object] = Counter()
 
@@ -218,9 +218,9 @@ class PairController(Scorer):
         if preset != self.pair.preset:
             self._edit(replace(self.pair, preset=preset, painted_out=frozenset()), untouched=self.is_untouched)
 
-    def choose_joint_method(self, key: str) -> None:
+    def choose_mapped_method(self, key: str) -> None:
         """Choose the system that the Joint Bayesian page explains. No score changes, so it is no step to undo."""
-        self.joint_method = key
+        self.mapped_method = key
         self.changed.emit()
 
     def choose_model(self, model: str | None) -> None:
@@ -279,9 +279,9 @@ class PairController(Scorer):
             label = label_of(method)
             rule, preset = (label.rule, label.method) if label and label.rule else ("", self.pair.preset)
             self._edit(pair if with_its_model else replace(pair, model=self.pair.model, preset=preset))
-            if method in systems():
-                self.choose_joint_method(method)
-            self.page_wanted.emit("joint-bayes" if method in systems() else "compare")
+            if method in mapped_methods():
+                self.choose_mapped_method(method)
+            self.page_wanted.emit("joint-bayes" if method in mapped_methods() else "compare")
             self.method_wanted.emit(rule or method)
 
         self.jobs.cancel(*_LOADING, *self._additions)

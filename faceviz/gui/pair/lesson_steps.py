@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from faceviz.engine.methods import DEFAULT_PRESET
+from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.gui.page import PageContext
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.controls import label

@@ -67,7 +67,7 @@ class PairPage(Page):
     @property
     def mapped_system(self) -> str | None:
         """The Joint Bayesian system that the page maps, which must then keep up with a drag."""
-        return self.controller.joint_method if self.cards["probe"].shows_joint_crop else None
+        return self.controller.mapped_method if self.cards["probe"].shows_mapped_crop else None
 
     @property
     def holds_notices(self) -> bool:

@@ -26,7 +26,7 @@ class Panel(Canvas):
     def shows(self) -> object:
         """All that the panel draws from. An edit that leaves this alone refreshes nothing."""
         controller = self.controller
-        return controller.scores, controller.spreads, controller.joint_method
+        return controller.scores, controller.spreads, controller.mapped_method
 
     def refresh(self) -> None:
         self.update()

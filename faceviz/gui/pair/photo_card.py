@@ -3,15 +3,15 @@
 import functools
 import weakref
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import CropRecipe, crop_outline
+from faceviz.engine.faces.alignment import CropKind, CropRecipe
 from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.face import Face
-from faceviz.figures.joint_views import face_crop
 from faceviz.figures.patch_maps import display_grey
 from faceviz.gui import style
 from faceviz.gui.pair.controller import PairController
@@ -43,7 +43,7 @@ class PhotoCard(Panel):
         super().__init__(controller, _TITLES[slot])
         self.slot, self._strip = slot, strip
         self._drag: object = None
-        self._has_controls = self.shows_joint_crop = False
+        self._has_controls = self.shows_mapped_crop = False
         self.heading = Heading(_TITLES[slot])
         self.open_button = self.heading.add_button(opening)
         self.view = PhotoView(f"{_TITLES[slot]} photo", _EMPTY[slot])
@@ -81,7 +81,7 @@ class PhotoCard(Panel):
         # A hidden card keeps this, and must not keep a whole model alive.
         model = controller.comparison and weakref.ref(controller.comparison.model)
         controls = self._has_controls, bool(pair.also_gallery), bool(pair.against)
-        return pair.subject(self.slot), model, controller.joint_method, self._is_loading, controls, self._cover
+        return pair.subject(self.slot), model, controller.mapped_method, self._is_loading, controls, self._cover
 
     def refresh(self) -> None:
         subject, comparison = self.controller.pair.subject(self.slot), self.controller.comparison
@@ -125,10 +125,15 @@ class PhotoCard(Panel):
         self.controller.set_yaw(self.slot, yaw, self._drag or self)
 
     def _outline(self, face: Face) -> Floats:
-        model = self.controller.comparison.model if self.controller.comparison else None
-        if self.shows_joint_crop and model and (system := model.systems.get(self.controller.joint_method)):
-            return system.canvas.outline(face)
-        return crop_outline(face, model.worlds.recipe.crop if model else CropRecipe())
+        return self.crop_kind.outline(face)
+
+    @property
+    def crop_kind(self) -> CropKind:
+        """The crop of the method whose maps are showing."""
+        if (comparison := self.controller.comparison) is None:
+            return CropRecipe()
+        explained = comparison.explained.get(self.controller.mapped_method) if self.shows_mapped_crop else None
+        return explained.canvas if explained else comparison.model.worlds.recipe.crop
 
 
 class _Crop(Panel):
@@ -139,12 +144,13 @@ class _Crop(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def shows(self) -> object:
-        return self._card.aligned, self.controller.joint_method
+        return self._card.aligned, self.controller.mapped_method
 
     def draw(self, painter: QPainter) -> None:
         if (aligned := self._card.aligned) is None:
             painter.fillRect(self.rect(), style.tinted(self.theme.well))
             return
-        encoding = aligned.descriptions.get(self.controller.joint_method) if self._card.shows_joint_crop else None
-        crop = face_crop(encoding) if encoding else aligned.crop
-        painter.drawImage(fitted(QRectF(self.rect()), *crop.shape[::-1]), to_image(display_grey(crop)))
+        kind = self._card.crop_kind
+        crop = kind.without_border(aligned.crops[kind]) if kind in aligned.crops else aligned.crop
+        picture = np.ascontiguousarray(crop) if crop.ndim == 3 else display_grey(crop.astype(np.float32))
+        painter.drawImage(fitted(QRectF(self.rect()), *crop.shape[1::-1]), to_image(picture))

@@ -7,12 +7,12 @@ from typing import Any
 
 from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import LABELS
+from faceviz.engine.methods.registry import LABELS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
-from faceviz.workflows.compare import choose_model, compare_with, with_system_rescored
+from faceviz.workflows.compare import choose_model, compare_with, with_method_rescored
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.jitter import ShakenScorer, score_spreads, shaken_scorer
 
@@ -58,14 +58,14 @@ def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, 
     return next(((LABELS[key].method, comparison.scores[key]) for key in others), None)
 
 
-def compare_during_drag(pair: Pair, before: Scores, system: str | None) -> Scores:
-    """The scores in mid-drag. Only that system, or else the rules, is scored anew, and only for faces that moved."""
+def compare_during_drag(pair: Pair, before: Scores, method: str | None) -> Scores:
+    """The scores in mid-drag. Only that method, or else the rules, is scored anew, and only for faces that moved."""
     first, second = before.comparison, before.against
     assert first and pair.probe
-    if system in first.joints:
-        first = with_system_rescored(first, first.model.systems[system].in_single_precision, pair.galleries, pair.probe)
-        fresh = {system}
-        _ = first.joints[system].breakdown().by_region  # Here, and not on the interface thread.
+    if method in first.explained:
+        first = with_method_rescored(first, method, pair.galleries, pair.probe)
+        fresh = {method}
+        _ = first.explained[method].explanation().by_region  # Here, and not on the interface thread.
     else:
         fresh = set(RULES)
         if _faces(pair) != _faces(before.pair):
@@ -82,7 +82,7 @@ def _with_rules_rescored(before: Comparison, faces: dict[str, Any]) -> Compariso
     # The control is too slow for a drag, so what it withheld stays withheld.
     most = before.judgement.most_log10_lr
     rules = {key: each if most is None else replace(each, most_log10_lr=most) for key, each in fresh.scores.items()}
-    kept = {name: getattr(before, name) for name in ("model", "judgement", "explanations", "warnings")}
+    kept = {name: getattr(before, name) for name in ("model", "judgement", "explained", "warnings")}
     return replace(fresh, scores=before.scores | rules, **kept)
 
 

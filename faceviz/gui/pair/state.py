@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from faceviz.engine.methods import DEFAULT_PRESET
+from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.storage.photos import Photo
 from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example

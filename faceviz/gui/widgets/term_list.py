@@ -10,7 +10,6 @@ from faceviz.figures import joint_terms
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.widgets.canvas import RIGHT, Canvas, split_top
-from faceviz.workflows import wording
 
 
 class TermList(Canvas):
@@ -26,8 +25,8 @@ class TermList(Canvas):
 
     def show_steps(self, steps: list[joint_terms.Step]) -> None:
         before, self.steps = self.steps, steps
-        self.setAccessibleDescription(", ".join(f"{step.title} {wording.signed(step.change)}" for step in steps))
-        if [step.meaning for step in steps] != [step.meaning for step in before]:
+        self.setAccessibleDescription(", ".join(f"{step.title} {step.amount}" for step in steps))
+        if [(step.title, step.meaning) for step in steps] != [(step.title, step.meaning) for step in before]:
             self._fit()
         self.update()
 
@@ -49,7 +48,7 @@ class TermList(Canvas):
                 second = first.translated(0, 0.9 * line)
             colour = self.theme.colour(step.colour)
             self.text(painter, first, step.title, size=title, bold=True)
-            self.text(painter, first, wording.signed(step.change), colour, size=title, bold=True, align=RIGHT)
+            self.text(painter, first, step.amount, colour, size=title, bold=True, align=RIGHT)
             self.text(painter, second, step.meaning, self.theme.muted, size=size)
 
     @property
@@ -69,7 +68,9 @@ class TermList(Canvas):
         """Make the list as wide as its words, which leaves the rest to the bars."""
         title, size = self._sizes
         self._name_width = max((self.width_of(step.title, title, True) for step in self.steps), default=0) + self.px(7)
-        first = self._name_width + self.width_of("−00.0", title, True)
+        first = self._name_width + self.width_of(
+            "−00." + "0" * max((step.decimals for step in self.steps), default=1), title, True
+        )
         second = max((self.width_of(step.meaning, size) for step in self.steps), default=0)
         self.setFixedWidth(math.ceil(max(first, second) if self._has_two_lines else first + second))
         self.update()

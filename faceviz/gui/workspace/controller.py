@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, Signal
 
-from faceviz.engine.methods import systems
+from faceviz.engine.methods.registry import mapped_methods
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import Pair
@@ -89,7 +89,7 @@ class WorkspaceController(QObject):
         running = self._saved_evaluated if self._awaited else self.study.task == "evaluate"
         evaluated = running or self.study.evaluation is not None
         return Workspace(
-            replace(saved_pair(self.pair.pair, self._model_copies), joint_method=self.pair.joint_method),
+            replace(saved_pair(self.pair.pair, self._model_copies), joint_method=self.pair.mapped_method),
             saved_study(study, saved_model(study.model, self._model_copies), evaluated, self._corrections),
             self._pages.page_key,
             self._pages.view_states() | ({_STUDY_PAGE: self._awaited_view} if self._awaited_view else {}),
@@ -140,9 +140,9 @@ class WorkspaceController(QObject):
         live = self.study.study
         return replace(self._awaited, settings=live.settings, model=live.model) if self._awaited else live
 
-    def _take(self, pair: Pair, study: Study, joint_method: str, runs: RunList, gallery: Path | None) -> None:
+    def _take(self, pair: Pair, study: Study, mapped_method: str, runs: RunList, gallery: Path | None) -> None:
         self.pair.start_from(pair)
-        self.pair.choose_joint_method(joint_method if joint_method in systems() else SavedPair.joint_method)
+        self.pair.choose_mapped_method(mapped_method if mapped_method in mapped_methods() else SavedPair.joint_method)
         self.study.error = ""
         self.study.open(Study(model=study.model, settings=study.settings), runs=runs)
         self.search.start_from(gallery)

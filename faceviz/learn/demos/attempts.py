@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from faceviz.engine.faces.alignment import Crops, cut_crops
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.system import Encoding
+from faceviz.engine.methods.registry import METHODS
 from faceviz.figures.charts import Chart, photo
 from faceviz.figures.patch_maps import PatchMap, delta_map, posterior_map, share_map
 from faceviz.learn.demo import Choice, Setting
@@ -71,7 +73,8 @@ def joint_attempt(setting: Setting, method: str, kind: str, yaw: float) -> tuple
     client = _FIRST_CLIENT + setting.seed
     gallery = _subject(client, _GALLERY_SHOT, STUDIO)
     probe = _subject(client + KINDS.index(kind), _PROBE_SHOT, Conditions(yaw))
-    score = JointScore(rendered_system(method), [_encoding(method, gallery)], _encoding(method, probe))
+    (enrolled, probed), crops = zip(*(_described(method, subject) for subject in (gallery, probe)), strict=True)
+    score = JointScore(METHODS[method], rendered_system(method), [enrolled], probed, crops)
     return Example(gallery, probe, None, {}, kind == "genuine", RENDERED_CREDIT), score
 
 
@@ -90,9 +93,11 @@ def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:
 
 
 @functools.lru_cache(maxsize=8)
-def _encoding(method: str, subject: Subject) -> Encoding:
+def _described(method: str, subject: Subject) -> tuple[Encoding, Crops]:
     assert subject.face
-    return rendered_system(method).look_at(subject.photo.grey, subject.face)
+    system = rendered_system(method)
+    crops = cut_crops(METHODS[method].crops_of(system), subject.photo.grey, subject.face)
+    return system.encode(crops, subject.face), crops
 
 
 @functools.lru_cache(maxsize=12)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.charts import Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.distributions import CREDIT, cut, distributions, fixed_trials, roc_of

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.joint_bayes.system import CROSS_POSE, FISHER, KEY
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.charts import photo
-from faceviz.figures.joint_views import cell_grid, face_crop, kin_map, region_maps
+from faceviz.figures.joint_views import cell_grid, face_picture, kin_map, region_maps
 from faceviz.figures.patch_maps import display_grey
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.attempts import KINDS, joint_attempt, portrait
@@ -21,12 +21,12 @@ _COMPARED = ("wiam", KEY, CROSS_POSE, FISHER)
 
 def _kin(setting: Setting, x: float, y: float, yaw: float, probe: str) -> Outcome:
     pair, joint = joint_attempt(setting, FISHER, probe, yaw)
-    system, gallery, grid = joint.system, joint.galleries[0], cell_grid(joint.system)
-    alike = kin_map(system, gallery, nearest_patch(grid, x, y), joint.probe)
+    gallery, grid = joint.galleries[0], cell_grid(joint)
+    alike = kin_map(joint, 0, nearest_patch(grid, x, y))
     handle = Handle(Grip("x"), Grip("y"), "orange")
     panels: list[Picture] = [
-        photo("Drag the patch", display_grey(face_crop(gallery)), handle, rendered=True),
-        FaceMap("Same components", face_crop(joint.probe), grid, alike, rendered=True, legend=False),
+        photo("Drag the patch", display_grey(face_picture(joint, 0)), handle, rendered=True),
+        FaceMap("Same components", face_picture(joint, -1), grid, alike, rendered=True, legend=False),
     ]
     numbers = {
         "alike": int(np.isfinite(alike.levels).sum()),
@@ -42,11 +42,9 @@ def _score(setting: Setting, yaw: float) -> Outcome:
     panels = []
     for kind, (_, joint) in both.items():
         gallery, probe = (face.descriptions[0].seen.vector for face in (joint.galleries[0], joint.probe))
-        numbers |= {kind: joint.method.score, f"{kind}_cosine": float(gallery @ probe)}
-        cells = replace(region_maps(joint.breakdown())[1], ticks=("", "", ""))
-        panels.append(
-            FaceMap(f"{kind.capitalize()} probe", face_crop(joint.probe), cell_grid(joint.system), cells, True)
-        )
+        numbers |= {kind: joint.judged().score, f"{kind}_cosine": float(gallery @ probe)}
+        cells = replace(region_maps(joint)[1], ticks=("", "", ""))
+        panels.append(FaceMap(f"{kind.capitalize()} probe", face_picture(joint, -1), cell_grid(joint), cells, True))
     pair = both["genuine"][0]
     return Outcome(numbers, Row([portrait("Gallery", pair.gallery), *panels], (2, 4, 4)), pair.credit, pair)
 

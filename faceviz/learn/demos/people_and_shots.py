@@ -5,6 +5,7 @@ import functools
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.faces.alignment import cut_crops
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.heads import render_head
 from faceviz.engine.joint_bayes.system import KEY
@@ -31,7 +32,8 @@ def _rendered_shots(seed: int) -> tuple[Pixels, Floats]:
     ]
     sheet = np.vstack([np.hstack([head.image[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] for head in row]) for row in heads])
     system = rendered_system(KEY)
-    coordinates = [[system.look_at(to_grey(head.image), head.face).coordinates for head in row] for row in heads]
+    crops = [[(cut_crops(system.views, to_grey(head.image), head.face), head.face) for head in row] for row in heads]
+    coordinates = [[system.encode(*each).coordinates for each in row] for row in crops]
     return sheet, np.array(coordinates)
 
 

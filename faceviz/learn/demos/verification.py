@@ -27,7 +27,7 @@ def _trials() -> Trials:
 
 def _one_pair(setting: Setting, probe: str, turn: float) -> Outcome:
     pair, joint = joint_attempt(setting, KEY, probe, turn)
-    score = joint.method.score
+    score = joint.judged().score
     layers: list[Layer] = [
         Note((_SCORES.low, 0), "unlike", "muted"),
         Note((_SCORES.high, 0), "alike", "muted"),

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints, Pixels
-from faceviz.engine.faces.alignment import align, crop_transform
+from faceviz.engine.faces.alignment import cut_crops
 from faceviz.engine.faces.face import Face
 from faceviz.engine.free_parts.patches import patch_features
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.joint_bayes.breakdown import Breakdown
-from faceviz.engine.joint_bayes.descriptors import BORDER
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.base import CroppedFace, ExplainedScore, scores_by_label
+from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
@@ -31,6 +30,9 @@ ORDERS = {"highest": "Highest", "borrowed": "Another pair's", "random": "At rand
 _BLUR = 0.25
 _BLUR_PIXELS = 4.0
 
+# A photo in grey, and then in colour if a method looks at that.
+Picture: TypeAlias = Sequence[Pixels]
+
 
 @dataclass(frozen=True, eq=False)
 class ProbeMap:
@@ -38,12 +40,12 @@ class ProbeMap:
 
     cells: Floats
     to_cells: Floats
-    score: Callable[[Pixels], float]
+    score: Callable[[Picture], float]
 
-    def hiding(self, chosen: Bools, grey: Pixels, fill: Pixels) -> Pixels:
+    def hiding(self, chosen: Bools, picture: Picture, fill: Picture) -> Picture:
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
-        mask = cv2.warpAffine(chosen.astype(np.uint8), self.to_cells, grey.shape[::-1], flags=flags)
-        return np.asarray(cv2.copyTo(fill, mask, grey.copy()))
+        mask = cv2.warpAffine(chosen.astype(np.uint8), self.to_cells, picture[0].shape[::-1], flags=flags)
+        return [np.asarray(cv2.copyTo(blur, mask, image.copy())) for image, blur in zip(picture, fill, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -72,40 +74,46 @@ def check_deletion(sample: Sample, progress: Progress) -> Finding[DeletionRow]:
 def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
     """The probe's maps by method. `face` is the probe's, in the pixels that will be hidden."""
     worlds, grid = comparison.model.worlds, comparison.grid
+    crop = worlds.recipe.crop
 
-    def wiam(grey: Pixels) -> float:
-        features = patch_features(align(grey, face, worlds.recipe.crop), worlds.recipe.patches)
+    def wiam(picture: Picture) -> float:
+        features = patch_features(crop.cut(picture[0], face), worlds.recipe.patches)
         return float(RULES["wiam"].score(worlds.evidence(comparison.client, features, comparison.probe_pose)))
 
-    def joint_map(joint: JointScore) -> ProbeMap:
-        system, breakdown = joint.system, joint.breakdown()
-        to_cells = _to_cells(system.canvas.transform(face), BORDER, system.region)
-        return ProbeMap(
-            breakdown.by_region[-1],
-            to_cells,
-            lambda grey: Breakdown(system, joint.galleries, system.look_at(grey, face)).score,
-        )
+    def own_map(explained: ExplainedScore) -> ProbeMap:
+        method, trained, canvas = explained.method, explained.trained, explained.canvas
 
-    to_patches = _to_cells(crop_transform(face, worlds.recipe.crop), grid.margin, grid.stride)
+        def score(picture: Picture) -> float:
+            crops = cut_crops(method.crops_of(trained), picture[0], face, *picture[1:])
+            probe = method.describe(trained, CroppedFace(crops, face))
+            return scores_by_label(method, trained, explained.galleries, probe)[method.key]
+
+        cells = explained.explanation().by_region[-1]
+        cell_size = np.divide((canvas.width, canvas.height), cells.shape[::-1])
+        return ProbeMap(cells, _to_cells(canvas.transform(face), canvas.border, cell_size), score)
+
+    to_patches = _to_cells(crop.transform(face), grid.margin, np.full(2, grid.stride))
     shares = ProbeMap(comparison.shares("wiam").reshape(grid.shape), to_patches, wiam)
-    return {"wiam": shares} | {key: joint_map(joint) for key, joint in comparison.joints.items()}
+    return {"wiam": shares} | {key: own_map(each) for key, each in comparison.explained.items()}
 
 
-def blurred(grey: Pixels, face: Face) -> Pixels:
+def blurred(image: Pixels, face: Face) -> Pixels:
     """The photo, blurred at a reduced size, since the kernel would be hundreds of pixels wide in a large one."""
     scale = min(_BLUR_PIXELS / (_BLUR * face.size), 1.0)
-    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), scale * _BLUR * face.size), grey.shape[::-1]))
+    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), scale * _BLUR * face.size), image.shape[1::-1]))
 
 
-def score_falls(shown: ProbeMap, borrowed: Floats, grey: Pixels, fill: Pixels, random: np.random.Generator) -> Floats:
+def score_falls(
+    shown: ProbeMap, borrowed: Floats, picture: Picture, fill: Picture, random: np.random.Generator
+) -> Floats:
     """How far the score falls (ORDERS, FRACTIONS). Every order hides the same number of cells."""
-    highest, whole = _ranks(shown.cells, random), shown.score(grey)
+    highest, whole = _ranks(shown.cells, random), shown.score(picture)
     # Sliding the map, rather than scattering its cells, keeps the size of its blots and the length of their edges.
     slid = np.roll(highest, random.integers(highest.shape).tolist(), axis=(0, 1))
     ranks = highest, _ranks(borrowed, random), slid, highest.size - 1 - highest
     counts = [max(round(fraction * highest.size), 1) for fraction in FRACTIONS]
-    return whole - np.array([[shown.score(shown.hiding(each < n, grey, fill)) for n in counts] for each in ranks])
+    return whole - np.array([[shown.score(shown.hiding(each < n, picture, fill)) for n in counts] for each in ranks])
 
 
 def deletion_finding(falls: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[DeletionRow]:
@@ -131,9 +139,9 @@ def deletion_finding(falls: Mapping[str, Floats], people: Ints, turns: Floats, s
     )
 
 
-def _to_cells(to_crop: Floats, margin: float, side: int) -> Floats:
-    transform = to_crop / side
-    transform[:, 2] += (0.5 - margin) / side - 0.5
+def _to_cells(to_crop: Floats, margin: float, cell_size: Floats) -> Floats:
+    transform = to_crop / cell_size[:, None]
+    transform[:, 2] += (0.5 - margin) / cell_size - 0.5
     return transform
 
 
@@ -165,13 +173,14 @@ def _borrowed(sample: Sample, maps: Sequence[dict[str, Floats]]) -> list[dict[st
 def _falls(
     model: Model, gallery: Subject, probe: Subject, borrowed: Mapping[str, Floats], seed: tuple[int, int]
 ) -> dict[str, Floats]:
-    (maps, face), grey, random = _maps(model, gallery, probe), probe.photo.grey, np.random.default_rng(seed)
-    fill = blurred(grey, face)
-    return {method: score_falls(shown, borrowed[method], grey, fill, random) for method, shown in maps.items()}
+    (maps, face), random = _maps(model, gallery, probe), np.random.default_rng(seed)
+    picture = [probe.photo.grey, *[probe.photo.pixels] * any(kind.colour for kind in model.crop_kinds)]
+    fill = [blurred(image, face) for image in picture]
+    return {method: score_falls(shown, borrowed[method], picture, fill, random) for method, shown in maps.items()}
 
 
 def _digits(row: DeletionRow) -> int:
-    return 3 if row.method in RULES else 1
+    return METHODS[LABELS[row.method].method].decimals
 
 
 def _cells_of(row: DeletionRow) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.bootstrap import draws, interval
-from faceviz.engine.methods import DEFAULT_PRESET
+from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.engine.model import Model
 from faceviz.workflows.wording import listed, number
 

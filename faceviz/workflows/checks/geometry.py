@@ -5,7 +5,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import crop_transform
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.scene import Scene
 from faceviz.engine.free_parts.patches import PatchGrid
@@ -48,7 +47,7 @@ def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -
     seen = visibility(probe, gallery)
     layers = np.dstack([np.nan_to_num(seen), np.isfinite(seen)]).astype(np.float32)
     size = recipe.crop.width, recipe.crop.height
-    transform = crop_transform(face, recipe.crop)
+    transform = recipe.crop.transform(face)
     crop = np.asarray(cv2.warpAffine(layers, transform, size, borderMode=cv2.BORDER_REPLICATE), np.float32)
     grid = PatchGrid.over(crop[..., 0], recipe.patches)
     windows = sliding_window_view(crop, (grid.size, grid.size), axis=(0, 1))[:: grid.stride, :: grid.stride]

@@ -124,7 +124,7 @@ def _rendered_sample(model: str, count: int, seed: int, turned_only: bool) -> Sa
     for person, place in sorted(wanted[:count]):
         yaw = turns[place] * (-1) ** (person + place) + 0.0
         pairs.append(Pair(person, yaw, partial(head, person, 0.0, 0), partial(head, person, yaw, place + 1)))
-    return Sample(model_path(model).absolute(), tuple(pairs), seed, "Rendered heads", _mismatch(chosen, True))
+    return Sample(model_path(model).absolute(), tuple(pairs), seed, "Rendered heads", _model_warnings(chosen, True))
 
 
 def _head(seed: int, person: int, yaw: float, shot: int) -> Subject:
@@ -140,7 +140,7 @@ def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turn
     seen, warnings = seen_people(faces, chosen)
     items = [item for item in faces.usable if item.entry.person not in seen]
     pairs = _spread(_genuine_pairs(items, chosen, turned_only) if items else [], count, seed)
-    warnings += [*faces.warnings, *_mismatch(chosen, rendered)]
+    warnings += [*faces.warnings, *_model_warnings(chosen, rendered)]
     return Sample(model_path(model).absolute(), pairs, seed, faces.data.layout, tuple(warnings), faces.skipped)
 
 
@@ -184,7 +184,7 @@ def _is_turned(model: Model, gallery_yaw: float, probe_yaw: float) -> bool:
     return model.worlds.nearest_pose(gallery_yaw) != model.worlds.nearest_pose(probe_yaw)
 
 
-def _mismatch(model: Model, rendered: bool) -> tuple[str, ...]:
+def _model_warnings(model: Model, rendered: bool) -> tuple[str, ...]:
     kinds = ("real photos", "rendered heads")
     caution = f"This model is for {kinds[model.for_rendered_heads]}, but these are {kinds[rendered]}."
-    return (caution,) * (model.for_rendered_heads != rendered)
+    return *model.warnings, *[caution] * (model.for_rendered_heads != rendered)

@@ -9,7 +9,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage

@@ -11,7 +11,7 @@ import numpy as np
 from faceviz.engine.arrays import Bools, Ints
 from faceviz.engine.evaluation.verdict import Side
 from faceviz.engine.faces.quality import FLAWED_ABOVE
-from faceviz.engine.methods import METHODS
+from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoPeopleError
 from faceviz.pools.tasks import run_tasks, stage
@@ -21,18 +21,17 @@ from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import list_folder
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.finders import chosen_detector, finder_from
-from faceviz.storage.models import load_model, model_path
+from faceviz.storage.models import load_model, method_digest, model_path
 from faceviz.storage.photos import Photo, read_photo
 from faceviz.workflows.face_records import FACE_FIELDS, face_of, finder_name, finding_digest, store_face, stored_quality
 from faceviz.workflows.subjects import Subject, align_subject, find_subject
 from faceviz.workflows.wording import poor_photos
 
 MOST_PHOTOS = 50_000
-# The records' field for the model's control. A method's key has no space.
-SIGNATURE = "control signature"
+# The records' fields for the model's control, and for a method's template.
+SIGNATURE, TEMPLATE = "control signature", "template of {}"
 
 _PHOTOS_PER_TASK, _PHOTOS_LOOKED_AT = 8, 7
-_CODE = ("engine/fisher", "engine/free_parts", "engine/joint_bayes", "engine/methods", "workflows/search/gallery.py")
 _NO_FACE = "no face was found."
 
 
@@ -117,7 +116,7 @@ def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Galle
     for place, number in enumerate(kept if faults else ()):
         records[place] = records[number]
     entries, records = tuple(data.entries[number] for number in kept), records[: len(kept)]
-    warnings = []
+    warnings = [*model.warnings]
     if crowded := [entries[place].name for place in np.flatnonzero(records["faces"] > 1)]:
         warnings.append(f"The largest of several faces was used in {len(crowded)} of the photos, such as {crowded[0]}.")
     poor = np.flatnonzero(_are_poor(records))
@@ -131,7 +130,8 @@ def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Galle
 def _records(entries: Sequence[Entry], model: Path, progress: Progress) -> Iterator[tuple[int, str, np.ndarray | str]]:
     """Each photo's number, digest and record, or why it has none. Each is stored at once, so a cancel loses little."""
     detector = chosen_detector()
-    key = finding_digest(), cache.code_digest(*_CODE), finder_name(detector), cache.file_digest(model), *METHODS
+    methods = (f"{key} {method_digest(key)}" for key in load_model(model).trained)
+    key = finding_digest(), finder_name(detector), cache.file_digest(model), *methods
     missing: list[tuple[int, str, Path]] = []
     for number, entry in enumerate(entries):
         progress("Reading the gallery", number / len(entries))
@@ -170,7 +170,10 @@ def record_of(subject: Subject, model: Model) -> np.ndarray:
     if subject.face is None:
         return np.zeros((), FACE_FIELDS)
     aligned = align_subject(subject, model)
-    templates = {key: METHODS[key].template(model.trained[key], each) for key, each in aligned.descriptions.items()}
+    templates = {
+        TEMPLATE.format(key): METHODS[key].template(model.trained[key], description)
+        for key, description in aligned.descriptions.items()
+    }
     if aligned.signature is not None:
         templates[SIGNATURE] = aligned.signature
     fields = [(key, float, template.shape) for key, template in templates.items()]

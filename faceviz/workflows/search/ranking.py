@@ -13,7 +13,7 @@ from faceviz.engine.evaluation.reference import LIKE_POSES_WITHIN, VERDICT_ERROR
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, judge
 from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS
 from faceviz.engine.joint_bayes.system import KEY
-from faceviz.engine.methods import LABELS, METHOD_NAMES, METHODS
+from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
@@ -21,7 +21,7 @@ from faceviz.progress import Progress
 from faceviz.workflows.compare import align_for
 from faceviz.workflows.copies import look_identical
 from faceviz.workflows.reasons import reasons
-from faceviz.workflows.search.gallery import SIGNATURE, Gallery
+from faceviz.workflows.search.gallery import SIGNATURE, TEMPLATE, Gallery
 from faceviz.workflows.subjects import AlignedFace, Subject
 from faceviz.workflows.wording import percent
 
@@ -134,11 +134,10 @@ class Search:
             return self
         model, records, key = self.gallery.model, self.gallery.records, LABELS[method].method
         probes, by_face, adjusted = tuple(align_for(model, face) for face in self.faces), [], None
+        templates = records[TEMPLATE.format(key)]
         for done, probe in enumerate(probes):
             part = stage(progress, f"Ranking by {METHOD_NAMES[method]}", done / len(probes), (done + 1) / len(probes))
-            by_face.append(
-                METHODS[key].score_templates(model.trained[key], records[key], probe.descriptions[key], part)
-            )
+            by_face.append(METHODS[key].score_templates(model.trained[key], templates, probe.descriptions[key], part))
         if (control := model.control) and control.system.key == key:
             # One answer for the whole gallery, so that its photos are on one scale.
             is_like = bool(abs(np.median(records["estimate"]) - probes[0].face.yaw) <= LIKE_POSES_WITHIN)
@@ -161,8 +160,9 @@ def chosen_method(model: Model, method: str | None) -> str:
     offered = search_methods(model)
     if method is not None and method not in offered:
         raise InputError(f"method {method}: this model cannot search by it. Choose from {', '.join(offered)}.")
-    shared = [band.references for band in model.bands if all(key in band.references for key in offered)]
-    return method or min(offered, key=lambda key: (sum(each[key].worst_eer for each in shared), key != "wiam"))
+    judged = [key for key in offered if any(key in band.references for band in model.bands)] or offered
+    shared = [band.references for band in model.bands if all(key in band.references for key in judged)]
+    return method or min(judged, key=lambda key: (sum(each[key].worst_eer for each in shared), key != "wiam"))
 
 
 def story_methods(model: Model, method: str) -> list[str]:

@@ -9,7 +9,7 @@ from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
 from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.evaluation.verdict import Side, deciding_method, judge
-from faceviz.engine.methods import LABELS, is_oracle
+from faceviz.engine.methods.registry import LABELS, is_oracle
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import OnFraction
 from faceviz.workflows.study.results import Item

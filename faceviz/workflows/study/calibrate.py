@@ -19,7 +19,7 @@ from faceviz.progress import Progress
 from faceviz.storage.models import load_model, save_model
 from faceviz.storage.outputs import check_outputs
 from faceviz.workflows.study.audit import VERDICT, called_same
-from faceviz.workflows.study.fitting import photo_fingerprint, photo_table_of
+from faceviz.workflows.study.fitting import photo_mark, photo_table_of
 from faceviz.workflows.study.given_model import require_study_crops, seen_people
 from faceviz.workflows.study.prepare import data_set_of, prepare_faces
 from faceviz.workflows.study.results import FaceSet, Item
@@ -97,7 +97,7 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
         model,
         name=path.stem,
         bands=(*found, *kept),
-        calibrated_on=model.calibrated_on | {photo_fingerprint(items[photo].digest) for photo in photos},
+        calibrated_on=model.calibrated_on | {photo_mark(items[photo].digest) for photo in photos},
         usual_flaws=usual_flaws(items),
     )
     before, after = (
@@ -111,7 +111,9 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
     save_model(path, calibrated, {"calibrated_from": model.name, "layout": data.layout, "finder": faces.finder})
     changes = tuple(_changes(calibrated, found, table, pairs, before, after))
     people = len(np.unique(table.person[photos]))
-    return Calibration(model.name, faces, people, len(photos), changes, len(kept), (*faces.warnings, *warnings))
+    return Calibration(
+        model.name, faces, people, len(photos), changes, len(kept), (*model.warnings, *faces.warnings, *warnings)
+    )
 
 
 def _trials(model: Model, items: Sequence[Item], seed: int) -> tuple[PhotoTable, TrialPairs]:

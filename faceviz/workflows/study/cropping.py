@@ -1,23 +1,22 @@
 """One photo's face and crops, as a worker computes them and the cache keeps them."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.crops import CropKind, Crops, cut
+from faceviz.engine.faces.alignment import CropKind, Crops, cut_crops
 from faceviz.engine.faces.face import Face, Points, as_points, nearest_pose
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.joint_bayes.crop import HEAD
-from faceviz.engine.methods import CROP_KINDS
 from faceviz.errors import InputError
 from faceviz.storage.finders import finder_from
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.face_records import FACE_FIELDS, store_face
 from faceviz.workflows.subjects import Subject, find_subject, quality_of
 
-_HEAD_KINDS: dict[str, CropKind] = {"head": HEAD}
 # LFW comes roughly aligned, with the named person at the centre.
 _LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 
@@ -26,8 +25,7 @@ _LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 class Order:
     """`points` and `yaw` are found where they are None. The pose is the nearest of `poses`.
 
-    `central` takes the face nearest the centre, in place of the largest. `head_only` cuts the one crop that listed
-    pairs need, and `is_lfw` starts from LFW's own alignment.
+    `central` takes the face nearest the centre, in place of the largest. `is_lfw` starts from LFW's own alignment.
     """
 
     path: Path
@@ -35,7 +33,7 @@ class Order:
     yaw: float | None
     poses: tuple[float, ...]
     central: bool
-    head_only: bool = False
+    crops: tuple[CropKind, ...]
     is_lfw: bool = False
 
 
@@ -50,14 +48,12 @@ def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray |
     return made
 
 
-def crops_of(record: np.ndarray) -> Crops:
-    kinds = _HEAD_KINDS if "head" in (record.dtype.names or ()) else CROP_KINDS
-    return {kind: record[name] for name, kind in kinds.items()}
+def crops_of(record: np.ndarray, kinds: Sequence[CropKind]) -> Crops:
+    return {kind: record[repr(kind)] for kind in kinds}
 
 
 def _crop(order: Order, detector: Path | None) -> np.ndarray:
-    photo, kinds = read_photo(order.path), _HEAD_KINDS if order.head_only else CROP_KINDS
-    record = np.zeros((), _record_type(*kinds.items()))
+    photo, record = read_photo(order.path), np.zeros((), _record_type(order.crops))
     if order.is_lfw and photo.size == _LFW_SIZE:
         # Never the built-in finder: it was trained on some of LFW's people.
         finder = finder_from(detector)
@@ -76,16 +72,16 @@ def _crop(order: Order, detector: Path | None) -> np.ndarray:
     reduced = photo.to_reduced(replace(face, yaw=pose))
     store_face(record, face, len(subject.found), quality_of(photo, replace(face, yaw=pose)))
     record["pose"] = pose
-    for name, kind in kinds.items():
-        record[name] = cut(kind, photo.grey, reduced)
+    for kind, crop in cut_crops(order.crops, photo.grey, reduced, photo.pixels).items():
+        record[repr(kind)] = crop
     return record
 
 
 @functools.cache
-def _record_type(*kinds: tuple[str, CropKind]) -> np.dtype:
+def _record_type(kinds: tuple[CropKind, ...]) -> np.dtype:
     face = Face(as_points(HEAD.points), 0.0, "given")
-    blanks = {name: cut(kind, np.zeros((1, 1), np.uint8), face) for name, kind in kinds}
-    crops = [(name, crop.dtype, crop.shape) for name, crop in blanks.items()]
+    blanks = cut_crops(kinds, np.zeros((1, 1), np.uint8), face)
+    crops = [(repr(kind), crop.dtype, crop.shape) for kind, crop in blanks.items()]
     return np.dtype([*FACE_FIELDS, ("pose", float), *crops])
 
 

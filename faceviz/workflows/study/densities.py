@@ -15,8 +15,6 @@ from faceviz.engine.free_parts.worlds import Client, Worlds
 from faceviz.pools.tasks import OnFraction, run_tasks
 from faceviz.storage import cache
 
-_CODE = ("engine/free_parts", "workflows/study/densities.py")
-
 
 @dataclass(frozen=True, eq=False)
 class Densities:
@@ -73,7 +71,7 @@ class Densities:
         return enrol_once(self.worlds, self.crops, np.column_stack([self.gallery, *self._poses]), lambda fraction: None)
 
     def _entry(self, block: Ints) -> Path:
-        return cache.entry_path(cache.code_digest(*_CODE), self._digest, block)
+        return cache.entry_path(self._digest, block)
 
     def _sharing_worlds(self, block: Ints) -> tuple[Ints, Ints]:
         """Trials of one probe and gallery pose share their worlds' densities: each group's first, and each's group."""

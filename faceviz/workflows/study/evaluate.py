@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.joint_bayes.system import KEY, TITLE
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.embeddings import Cosine
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.progress import Progress
 from faceviz.storage.cache import file_digest
 from faceviz.workflows.study.grouping import regrouped
@@ -19,7 +20,7 @@ def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = la
     """Without `faces`, the protocol reads the study's source itself."""
     protocol: Protocol = pkgutil.resolve_name(f"{__package__}.protocols.{study.protocol.implementation}")(study)
     trials = TrialTable.of_folds(list(protocol.folds(faces, progress)))
-    titles, faces = {**METHOD_NAMES, **protocol.titles}, protocol.faces
+    titles, faces = {**METHOD_NAMES, Cosine.key: Cosine.title, **protocol.titles}, protocol.faces
     digests = {"data": content_digest(faces.usable)} if faces else {}
     evaluation = Evaluation(
         study,
@@ -47,6 +48,3 @@ def _when_cosine_wins(trials: TrialTable) -> Iterator[str]:
             f"Cosine wins here: over all trials its EER is {rates[0]:.1%}, and {TITLE}'s is {rates[1]:.1%}. "
             "Use plain cosine, or train on more people."
         )
-
-
-evaluate_poses = evaluate  # The released tests call it by this name.

@@ -17,15 +17,15 @@ from faceviz.engine.joint_bayes.fitting import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.joint_bayes.model import VARIANTS, PairForm
 from faceviz.engine.joint_bayes.reduction import GramReducer, at_unit_length, gram_matrix
 from faceviz.engine.joint_bayes.scatter import Scatter
-from faceviz.engine.joint_bayes.scorers import Cosine, Scorer
-from faceviz.engine.joint_bayes.sizing import affordable_dimensions
+from faceviz.engine.joint_bayes.scorers import Scorer
+from faceviz.engine.joint_bayes.sizing import affordable_dimensions, can_learn_variation
 from faceviz.engine.joint_bayes.system import FISHER, KEY, TITLE, TITLES
 from faceviz.engine.joint_bayes.ten_fold import Plan, Scores, Trainer, fuse, make_plan, margins, score_plan
 from faceviz.engine.joint_bayes.vectors import standardised
 from faceviz.errors import InputError
 from faceviz.pools.tasks import run_tasks, run_watched
 from faceviz.progress import Progress
-from faceviz.storage.cache import cached, code_digest
+from faceviz.storage.cache import cached
 from faceviz.workflows.study.results import Item, Trained, content_digest
 from faceviz.workflows.study.settings import Settings
 
@@ -55,7 +55,7 @@ def title_of(key: str, trained: Trained) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Experiments:
-    """Each experiment is a method, named as in `EXPERIMENT_KEYS`."""
+    """Each experiment is a method, named as the setting `experiment` names it."""
 
     items: Sequence[Item]
     labels: Ints
@@ -77,11 +77,8 @@ class Experiments:
         """Table 3 has each descriptor, the paper's four fused, and all fused. Embeddings get the baselines instead."""
         plan = self._plan()
         if not self.items[0].crops:
-            # Cosine sees the embeddings as they are.
-            rows, scorings = np.array([item.vector for item in self.items]), (*plan.tests, *plan.calibrations)
-            cosine = {each: Cosine().score_pairs(rows[each.pairs.first], rows[each.pairs.second]) for each in scorings}
-            scores = self._score(plan, self._rows(""), partial(_with_baselines, KEY), _DIMENSIONS)
-            yield plan, scores | {"cosine": cosine}
+            plan = plan.with_one_model_per_fold()
+            yield plan, self._score(plan, self._rows(""), _trained_baselines, _DIMENSIONS)
             return
         parts = {
             key: self._score(plan, self._rows(key), lambda *data: {KEY: _form(*data)}, _DIMENSIONS)[KEY]
@@ -138,8 +135,7 @@ class Experiments:
             tasks = [partial(_describe, key, crops[at : at + _CROPS_PER_TASK], codebook) for at in starts]
             return np.vstack(list(run_tasks(tasks, partial(self.progress, f"Computing {descriptor.title}"))))
 
-        code, content = code_digest("engine/joint_bayes/descriptors.py"), content_digest(self.items, with_crops=True)
-        return cached(compute, key, code, codebook, content).astype(np.float32)
+        return cached(compute, key, codebook, content_digest(self.items, with_crops=True)).astype(np.float32)
 
     def _fisher_gram(self) -> Floats:
         """The products of all the photos' Fisher vectors, which is all that PCA needs of them."""
@@ -157,9 +153,7 @@ class Experiments:
                 rows[at : at + len(block)] = block
             return gram_matrix(rows, partial(self.progress, "Multiplying Fisher vectors"))
 
-        code = code_digest("engine/fisher", "engine/free_parts", "engine/joint_bayes/descriptors.py")
-        recipe = np.array([_FISHER_COMPONENTS, _FISHER_STRIDE])
-        return cached(compute, FISHER, code, recipe, untested, content_digest(self.items, with_crops=True))
+        return cached(compute, FISHER, untested, content_digest(self.items, with_crops=True))
 
     def _codebook(self, crops: list[Pixels]) -> Floats:
         return learn_codebook([crops[row] for row in self._untested()[:_CODEBOOK_FACES]], 0)
@@ -202,6 +196,11 @@ def _with_baselines(key: str, rows: Floats, labels: Ints) -> dict[str, Scorer]:
     return {key: _form(rows, labels)} | {name: baseline.fit(rows, labels) for name, baseline in BASELINES.items()}
 
 
+def _trained_baselines(rows: Floats, labels: Ints) -> dict[str, Scorer]:
+    """The cosine is left to its method, which sees the embeddings as they are."""
+    return {name: baseline.fit(rows, labels) for name, baseline in BASELINES.items() if name != "cosine"}
+
+
 def _from_each_start(seed: int, rows: Floats, labels: Ints) -> dict[str, Scorer]:
     recipes = {"no_em": replace(_EM, iterations=0)}
     for name, recipe in (("exact", _EM), ("paper", EmRecipe(iterations=10, exact=False))):
@@ -213,4 +212,4 @@ def _from_each_start(seed: int, rows: Floats, labels: Ints) -> dict[str, Scorer]
 def _can_train(plan: Plan) -> bool:
     """Whether every model would have two people, and someone photographed twice."""
     groups = (plan.labels[each.training] for each in (*plan.tests, *plan.calibrations))
-    return all(2 <= len(np.unique(labels)) < len(labels) for labels in groups)
+    return all(map(can_learn_variation, groups))

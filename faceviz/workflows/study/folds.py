@@ -1,152 +1,185 @@
-"""Each fold's model and scores, kept in the cache so that a trial can be opened and a run resumed."""
+"""Training and scoring the folds of any protocol.
 
+Each method's training and scores are cached under only what that method depends on. So a cancelled run goes on where
+it stopped, and a change of one setting or of one method's fingerprint redoes only what that touches.
+"""
+
+import contextlib
 import functools
-import itertools
+import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pose_protocol import PhotoTable, Split, TrialPairs
+from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import OWN_KIND
 from faceviz.engine.evaluation.reference_trials import IMPOSTORS_PER_GENUINE, reference_bands
-from faceviz.engine.joint_bayes.scorers import Cosine
-from faceviz.engine.joint_bayes.system import KEY
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.base import TrainingSet
+from faceviz.engine.methods.registry import DEFAULT_PRESET, EMBEDDINGS, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
 from faceviz.storage import cache
-from faceviz.storage.models import load_model, model_path, save_model
-from faceviz.storage.vector_models import load_vector_model, save_vector_model
-from faceviz.workflows.study.fitting import can_learn_variation, fit_vectors, items_of
-from faceviz.workflows.study.fold_methods import FoldMethods
+from faceviz.storage.array_files import read_arrays, write_arrays
+from faceviz.storage.models import load_model, method_digest, model_path, save_model
+from faceviz.workflows.study.fitting import items_of, model_of, photo_table_of, train_methods
 from faceviz.workflows.study.results import Item, content_digest
-from faceviz.workflows.study.scoring import score_trials
 from faceviz.workflows.study.settings import Settings
 
 Scores: TypeAlias = dict[str, Floats]
 
-_PAIRS_AT_ONCE = 8192
-_CODE = (
-    "engine/fisher",
-    "engine/free_parts",
-    "engine/joint_bayes",
-    "engine/methods",
-    "engine/evaluation/reference_trials.py",
-    *(f"workflows/study/{name}.py" for name in ("fitting", "fold_methods", "folds", "scoring")),
-    "storage/models.py",
-)
+_FORMAT = "faceviz-method", 1
+# The share of the work that is training, and the most impostor trials that a fold's references need.
+_TRAINING, _ENOUGH_IMPOSTORS = 0.55, 5000
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """The folds of a set. Each gives its scores by label, and the file of its model, or "" if it has no whole one."""
+
     items: Sequence[Item]
     photo_table: PhotoTable
     settings: Settings
 
-    def score(
-        self, splits: Sequence[Split], trial_pairs: Sequence[TrialPairs], given: str | None, progress: Progress
-    ) -> tuple[list[Scores], tuple[str, ...]]:
-        """Returns each fold's scores, and its model if a trial can be opened with it: `given`, or one trained here."""
-        if given and self.items[0].crops:
-            on_fraction = stage(progress, "Scoring the trials", 0, 1)
-            return [self._given_scores(model_path(given), trial_pairs[0], on_fraction)], (given,)
-        stages = [
-            stage(progress, "Scoring the trials", *ends)
-            for ends in itertools.pairwise(np.linspace(0.55 * bool(self.items[0].crops), 1, len(splits) + 1).tolist())
+    def scored_by(self, given: str, trials: Sequence[TrialPairs], progress: Progress) -> list[tuple[Scores, str]]:
+        """Each fold's trials, scored by a model that was trained elsewhere."""
+        model, digest = load_model(given, for_embeddings=None), cache.file_digest(model_path(given))
+        on_fraction = stage(progress, "Scoring the trials", 0, 1)
+        scores = self._scores(model, lambda _: [digest], TrialPairs.joined(trials), np.empty(0, int), on_fraction)
+        ends = np.cumsum([len(each.probe) for each in trials])
+        blocks = (slice(end - len(each.probe), end) for each, end in zip(trials, ends, strict=True))
+        return [({key: scores[key][block] for key in _labels(model.trained, scores)}, given) for block in blocks]
+
+    def trained(
+        self, keys: Sequence[str], worlds: Sequence[Ints], trials: Sequence[TrialPairs], progress: Progress
+    ) -> list[tuple[Scores, str]]:
+        """Each fold's trials, scored by these methods after training on that fold's `worlds` of other people."""
+        models, found = self._models(keys, worlds, stage(progress, "Training the folds", 0, _TRAINING)), []
+        ends = np.linspace(_TRAINING, 1, len(worlds) + 1).tolist()
+        for fold, (model, world, pairs) in enumerate(zip(models, worlds, trials, strict=True)):
+            on_fraction = stage(progress, "Scoring the trials", ends[fold], ends[fold + 1])
+            sample = self._reference_sample(pairs)
+            scores = self._scores(model, functools.partial(self._origin, world), pairs, sample, on_fraction)
+            found.append((scores, self._saved(model, world, pairs, sample, scores)))
+        labels = _labels(keys, {key: values for scores, _ in found for key, values in scores.items()})
+        return [
+            ({key: scores.get(key, np.full(len(pairs.probe), np.nan)) for key in labels}, file)
+            for (scores, file), pairs in zip(found, trials, strict=True)
         ]
-        if self.items[0].crops:
-            methods = FoldMethods(self.items, self.photo_table, self.settings, self._key)
-            models = methods.models([split.world for split in splits], stage(progress, "Training the folds", 0, 0.55))
-            scored = list(map(functools.partial(self._own_scores, methods), splits, models, trial_pairs, stages))
-        else:
-            scored = list(map(functools.partial(self._vector_scores, given), splits, trial_pairs, stages))
-        return [scores for scores, _ in scored], tuple(model for _, model in scored)
 
-    def _given_scores(self, path: Path, trial_pairs: TrialPairs, on_fraction: OnFraction) -> Scores:
-        """The model was trained elsewhere."""
-        entry = cache.entry_path(*self._key, cache.file_digest(path), *vars(trial_pairs).values())
-        if (table := cache.read_entry(entry)) is None:
-            table = _table(score_trials(load_model(path), self.items, trial_pairs, np.empty(0, int), on_fraction))
-            cache.write_entry(entry, table)
-        return dict(zip(METHOD_NAMES, table, strict=True))
+    def _models(self, keys: Sequence[str], worlds: Sequence[Ints], on_fraction: OnFraction) -> list[Model]:
+        """A model for each fold, rounded as a file holds it, so that a trial scores the same when it is opened."""
+        folds = range(len(worlds))
+        paths = {
+            (fold, key): self._entry(key, *self._origin(worlds[fold], key, self._as_trained(key)), suffix=".npz")
+            for fold in folds
+            for key in keys
+        }
+        trained = {(fold, key): _read(key, path) for (fold, key), path in paths.items()}
+        missing = [place for place, found in trained.items() if found is None]
+        orders = [(key, self._training_set(worlds[fold], self._as_trained(key))) for fold, key in missing]
+        for (fold, key), made in zip(missing, train_methods(orders, on_fraction), strict=True):
+            trained[fold, key] = None if made is None else _rounded(key, made, paths[fold, key])
+        for (fold, key), made in trained.items():
+            if made is not None and self._as_trained(key) != self.settings:
+                data = self._training_set(worlds[fold], self.settings)
+                trained[fold, key] = _rounded(key, METHODS[key].with_settings(made, data))
+        people = [items_of(self.items, self.photo_table, world) for world in worlds]
+        return [model_of(f"fold {n + 1}", people[n], {key: trained[n, key] for key in keys}) for n in folds]
 
-    def _own_scores(
-        self, methods: FoldMethods, split: Split, model: Model, pairs: TrialPairs, on_fraction: OnFraction
-    ) -> tuple[Scores, str]:
-        """The scores come with a file of the fold's model that has them as its reference."""
-        is_leaky, sample = self.settings.oracle == "leaky", self._reference_sample(pairs)
-        scores = methods.scores(model, split.world, pairs, sample, on_fraction)
-        recipe = repr(self.settings.for_training), model.name, str(is_leaky)
-        path = cache.entry_path(*self._key, *recipe, split.world, *vars(pairs).values(), suffix=".npz")
-        if not _is_whole(path):
-            sampled = {key: values[sample] for key, values in scores.items() if not (is_leaky and key == "igm")}
-            bands = reference_bands(self.photo_table, pairs.part(sample), sampled, np.full(len(sample), OWN_KIND))
-            path = _saved(path, lambda file: save_model(file, replace(model, bands=bands), {}))
-        return dict(zip(METHOD_NAMES, _table(scores), strict=True)), str(path)
+    def _scores(
+        self,
+        model: Model,
+        origin: Callable[[str], list[Any]],
+        pairs: TrialPairs,
+        in_full: Ints,
+        on_fraction: OnFraction,
+    ) -> Scores:
+        """`origin` tells, for a method's key, where what it learned came from."""
+        scores: Scores = {}
+        for done, (key, trained) in enumerate(model.trained.items()):
 
-    def _vector_scores(
-        self, given: str | None, split: Split, pairs: TrialPairs, on_fraction: OnFraction
-    ) -> tuple[Scores, str]:
-        from threadpoolctl import threadpool_limits
+            def report(part: float, done: int = done) -> None:
+                on_fraction((done + part) / len(model.trained))
 
-        rows = np.array([item.vector for item in self.items], np.float64)
-        world, name = items_of(self.items, self.photo_table, split.world), given or ""
-        if not given and can_learn_variation(world):
-            fitted = fit_vectors(world, self.settings)
-            path = cache.entry_path(*self._key, repr(self.settings.for_training), split.world, suffix=".npz")
-            name = str(_saved(path, lambda file: save_vector_model(file, fitted, {})))
-        model = load_vector_model(name) if name else None
-        scores: Scores = {key: np.full(len(pairs.probe), np.nan) for key in (KEY, "cosine")}
-        with threadpool_limits(1):
-            reduced = model.reduction.apply(rows) if model else rows
-            for start in range(0, len(pairs.probe), _PAIRS_AT_ONCE):
-                on_fraction(start / len(pairs.probe))
-                block = slice(start, start + _PAIRS_AT_ONCE)
-                first, second = pairs.gallery[block], pairs.probe[block]
-                scores["cosine"][block] = Cosine().score_pairs(rows[first], rows[second])
-                if model:
-                    scores[KEY][block] = model.model.form.score_pairs(reduced[first], reduced[second])
-        return scores, name
+            entry = self._entry(key, *origin(key), in_full, *vars(pairs).values())
+            if (table := cache.read_entry(entry)) is None:
+                found = METHODS[key].score_trials(trained, self.items, pairs, in_full, report)
+                table = np.rec.fromarrays(list(found.values()), [(name, float) for name in found])
+                cache.write_entry(entry, table)
+            scores |= {name: np.array(table[name]) for name in table.dtype.names or ()}
+        return scores
+
+    def _saved(self, model: Model, world: Ints, pairs: TrialPairs, sample: Ints, scores: Scores) -> str:
+        """A file of the fold's model, with a `sample` of its own trials as references."""
+        if not {DEFAULT_PRESET, EMBEDDINGS} & model.trained.keys():
+            return ""
+        is_leaky = self.settings.oracle == "leaky"
+        methods = [self._entry(key, *self._origin(world, key)).name for key in model.trained]
+        path = cache.entry_path(*methods, model.name, str(is_leaky), *vars(pairs).values(), suffix=".npz")
+        with contextlib.suppress(InputError):
+            load_model(path, for_embeddings=None)
+            return str(path)
+        sampled = {key: values[sample] for key, values in scores.items() if not (is_leaky and key == "igm")}
+        bands = reference_bands(self.photo_table, pairs.part(sample), sampled, np.full(len(sample), OWN_KIND))
+        try:
+            save_model(path, replace(model, bands=bands), {})
+        except InputError:
+            path = Path(_stand_in_for_the_cache().name, path.name)
+            save_model(path, replace(model, bands=bands), {})
+        return str(path)
+
+    def _as_trained(self, key: str) -> Settings:
+        return self.settings.taking(Settings(), *METHODS[key].scoring_settings)
+
+    def _training_set(self, world: Ints, settings: Settings) -> TrainingSet:
+        items = items_of(self.items, self.photo_table, world)
+        return TrainingSet(items, photo_table_of(items)[0], np.unique(self.photo_table.pose).tolist(), settings)
+
+    def _origin(self, world: Ints, key: str, settings: Settings | None = None) -> list[Any]:
+        """The people and the settings that a method was trained with."""
+        names = ["seed", *(setting.name for setting in METHODS[key].settings)]
+        return [world, repr([getattr(settings or self.settings, name) for name in names])]
+
+    def _entry(self, key: str, *depends_on: Any, suffix: str = ".npy") -> Path:
+        return cache.entry_path(self._content, key, method_digest(key), *depends_on, suffix=suffix)
 
     @functools.cached_property
-    def _key(self) -> tuple[str, ...]:
-        content = content_digest(self.items, with_crops=True)
-        return cache.code_digest(*_CODE), content, *METHOD_NAMES
+    def _content(self) -> str:
+        return content_digest(self.items, with_crops=True)
 
-    def _reference_sample(self, trial_pairs: TrialPairs) -> Ints:
-        genuine = self.photo_table.person[trial_pairs.gallery] == self.photo_table.person[trial_pairs.probe]
+    def _reference_sample(self, pairs: TrialPairs) -> Ints:
+        genuine = self.photo_table.person[pairs.gallery] == self.photo_table.person[pairs.probe]
         impostors = np.random.default_rng(self.settings.seed).permutation(np.flatnonzero(~genuine))
-        return np.append(np.flatnonzero(genuine), impostors[: max(IMPOSTORS_PER_GENUINE * genuine.sum(), 5000)])
+        count = max(IMPOSTORS_PER_GENUINE * genuine.sum(), _ENOUGH_IMPOSTORS)
+        return np.append(np.flatnonzero(genuine), impostors[:count])
 
 
-def _table(scores: Scores) -> Floats:
-    """A row for every method, of NaN if the model lacks it."""
-    lacking = np.full_like(next(iter(scores.values())), np.nan)
-    return np.array([scores.get(key, lacking) for key in METHOD_NAMES])
+def _labels(keys: Iterable[str], scores: Scores) -> list[str]:
+    """Those of the methods' labels that have scores. Variants and baselines have none, and serve only as references."""
+    return [label.key for key in keys for label in METHODS[key].labels if label.key in scores]
 
 
-def _saved(path: Path, save: Callable[[Path], None]) -> Path:
-    try:
-        save(path)
-    except InputError:
-        path = Path(_stand_in_for_the_cache().name, path.name)
-        save(path)
-    return path
+def _read(key: str, path: Path) -> Any:
+    """A missing or damaged entry gives None."""
+    with contextlib.suppress(InputError):
+        manifest, arrays = read_arrays(path, *_FORMAT)
+        return METHODS[key].from_stored(manifest["entry"], arrays)
+    return None
 
 
-def _is_whole(path: Path) -> bool:
-    try:
-        load_model(path)
-    except InputError:
-        return False
-    return True
+def _rounded(key: str, trained: Any, keep_at: Path | None = None) -> Any:
+    entry, arrays = METHODS[key].to_stored(trained)
+    if keep_at:
+        with contextlib.suppress(InputError):  # A cache that cannot be written is done without.
+            write_arrays(keep_at, *_FORMAT, {"entry": entry}, arrays)
+    return METHODS[key].from_stored(json.loads(json.dumps(entry)), arrays)
 
 
 @functools.cache

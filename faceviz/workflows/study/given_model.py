@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from faceviz.engine.methods import CROP_KINDS
+from faceviz.engine.methods.registry import EMBEDDINGS, crops_needed
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.storage.models import load_model
-from faceviz.storage.vector_models import load_vector_model
-from faceviz.workflows.study.fitting import person_fingerprint, photo_fingerprint
+from faceviz.workflows.study.fitting import person_mark, photo_mark
 from faceviz.workflows.study.results import FaceSet
 
 
@@ -18,25 +17,23 @@ def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
     """Refuses a model that does not suit the set, or that has seen its photos or people. Yields a doubt."""
     data, items = faces.data, faces.usable
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
+    model = load_model(name, for_embeddings=not faces.has_photos)
+    marks = model.trained_on
     if faces.has_photos:
-        model = load_model(name)
         require_study_crops(name, model)
-        marks = model.trained_on
-        if count := sum(photo_fingerprint(item.digest) in model.calibrated_on for item in items):
-            yield f"The model was calibrated on {count} of these photos, which flatters its verdicts."
-    else:
-        vectors, columns = load_vector_model(name), np.size(np.asarray(items[0].vector))
-        if len(vectors.reduction.mean) != columns:
-            raise InputError(
-                f"{name}: is for embeddings of {len(vectors.reduction.mean)} numbers, and {data.source} has {columns}. "
-                "Use embeddings from the same system."
-            )
-        marks = vectors.trained_on
+    elif (width := len(model.trained[EMBEDDINGS].reduction.mean)) != (columns := np.size(np.asarray(items[0].vector))):
+        raise InputError(
+            f"{name}: is for embeddings of {width} numbers, and {data.source} has {columns}. "
+            "Use embeddings from the same system."
+        )
+    yield from model.warnings
+    if count := sum(photo_mark(item.digest) in model.calibrated_on for item in items):
+        yield f"The model was calibrated on {count} of these photos, which flatters its verdicts."
     if name == "photos" and data.trains_built_in:
         raise InputError(f"{data.source}: the built-in model was trained on this set's people. {remedy}")
-    if seen := [item.entry.name for item in items if photo_fingerprint(item.digest) in marks]:
+    if seen := [item.entry.name for item in items if photo_mark(item.digest) in marks]:
         raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
-    shared = sorted({item.entry.person for item in items if person_fingerprint(item.entry.person) in marks})
+    shared = sorted({item.entry.person for item in items if person_mark(item.entry.person) in marks})
     # Any two sets may number their people alike.
     if named := [person for person in shared if not re.search(r"\d$", person)]:
         raise InputError(f"{name}: was trained on {len(named)} of this set's people, such as {named[0]}. {remedy}")
@@ -48,14 +45,14 @@ def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
 
 
 def require_study_crops(name: str, model: Model) -> None:
-    if not model.crop_kinds <= {*CROP_KINDS.values()}:
+    if not {*model.crop_kinds} <= {*crops_needed()}:
         raise InputError(f"{name}: uses a crop that a study does not make. Train the model again.")
 
 
 def seen_people(faces: FaceSet, model: Model) -> tuple[set[str], list[str]]:
     """Who was trained on, by photo or name, and warnings. Sets may number people alike, so numbers need a known set."""
-    by_photo = {item.entry.person for item in faces.items if photo_fingerprint(item.digest) in model.trained_on}
-    by_name = {item.entry.person for item in faces.items if person_fingerprint(item.entry.person) in model.trained_on}
+    by_photo = {item.entry.person for item in faces.items if photo_mark(item.digest) in model.trained_on}
+    by_name = {item.entry.person for item in faces.items if person_mark(item.entry.person) in model.trained_on}
     is_known = faces.data.trains_built_in and model.trained_on == load_model("photos").trained_on
     seen = by_photo | {name for name in by_name if is_known or not re.search(r"\d$", name)}
     warnings = [f"{len(seen)} people are left out, because the model was trained on them."] * bool(seen)

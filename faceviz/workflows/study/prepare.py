@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from faceviz.engine.faces.alignment import CropKind, CropRecipe
 from faceviz.engine.faces.face import nearest_pose
-from faceviz.engine.joint_bayes.crop import FACE, HEAD
+from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.engine.methods.registry import crops_needed
 from faceviz.errors import InputError
 from faceviz.pools.tasks import run_tasks, stage
 from faceviz.progress import Progress
@@ -39,8 +42,8 @@ def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Co
     return prepare_data_set(data_set_of(study), progress, read_correction if corrections is None else corrections.get)
 
 
-def prepare_data_set(data: DataSet, progress: Progress, correction_of: _CorrectionOf, **options: bool) -> FaceSet:
-    """`options` are `keeps_repeats`, and the `head_only` and `is_lfw` of an `Order`."""
+def prepare_data_set(data: DataSet, progress: Progress, correction_of: _CorrectionOf, **options: Any) -> FaceSet:
+    """`options` are `keeps_repeats`, and the `crops` and `is_lfw` of an `Order`. By default every crop is cut."""
     items = []
     for number, entry in enumerate(data.entries):
         progress("Reading the data set", 0.05 * number / len(data.entries))
@@ -87,17 +90,19 @@ def _prepared(
     correction_of: _CorrectionOf,
     known: dict[Path, np.ndarray],
     keeps_repeats: bool = False,
-    **cropping: bool,
+    crops: tuple[CropKind, ...] = (),
+    is_lfw: bool = False,
 ) -> FaceSet:
+    crops = crops or crops_needed()
     poses, warnings, finder = poses_of(data), list(data.warnings), "none"
     items = [replace(item, correction=correction_of(item.digest)) if item.digest else item for item in items]
     if data.embeddings is None:
         detector = chosen_detector()
         finder = finder_name(detector)
-        orders = [_order(item, poses, data, **cropping) for item in items]
+        orders = [_order(item, poses, data, crops, is_lfw) for item in items]
         records = _records(orders, items, detector, finder, known, progress)
         flips = _flips(items, records) if data.sign_from_faces else set()
-        items = [_cropped(item, record, flips) for item, record in zip(items, records, strict=True)]
+        items = [_cropped(item, record, crops, flips) for item, record in zip(items, records, strict=True)]
         warnings += _warnings(data, items, records)
     else:
         items = [replace(item, pose=nearest_pose(poses, _yaw(item) or 0.0), yaw=_yaw(item) or 0.0) for item in items]
@@ -112,10 +117,12 @@ def _yaw(item: Item) -> float | None:
     return item.correction.yaw if item.correction and item.correction.yaw is not None else item.entry.yaw
 
 
-def _order(item: Item, poses: tuple[float, ...], data: DataSet, **cropping: bool) -> Order | None:
+def _order(
+    item: Item, poses: tuple[float, ...], data: DataSet, crops: tuple[CropKind, ...], is_lfw: bool
+) -> Order | None:
     points = (item.correction or Correction()).points or item.entry.points
     return (
-        Order(item.entry.path, points, _yaw(item), poses, data.central_faces, **cropping)
+        Order(item.entry.path, points, _yaw(item), poses, data.central_faces, crops, is_lfw)
         if item.entry.path and not item.fault
         else None
     )
@@ -130,20 +137,14 @@ def _records(
     progress: Progress,
 ) -> list[np.ndarray | str]:
     """Records come from `known`, the cache or the workers. Each is stored at once, so that a cancel loses little."""
-    code = finding_digest() + cache.code_digest(
-        "engine/crops.py",
-        "engine/methods",
-        "engine/free_parts/tuned.py",
-        "engine/joint_bayes/crop.py",
-        "workflows/study/cropping.py",
-    )
+    networks = finding_digest()
     records: list[np.ndarray | str] = [item.fault for item in items]
     missing: list[tuple[int, Order, Path]] = []
     for number, (item, order) in enumerate(zip(items, orders, strict=True)):
         progress("Reading the cache", 0.05 + 0.05 * number / len(items))
         if order:
             placed_by = "" if order.points and not order.is_lfw else finder
-            path = cache.entry_path(code, item.digest, placed_by, repr(replace(order, path=Path())))
+            path = cache.entry_path(networks, item.digest, placed_by, repr(replace(order, path=Path())))
             if (found := known[path] if path in known else cache.read_entry(path)) is None:
                 missing.append((number, order, path))
             else:
@@ -171,17 +172,17 @@ def _flips(items: Sequence[Item], records: Sequence[np.ndarray | str]) -> set[fl
     return {yaw for yaw, seen in estimates.items() if yaw * np.median(seen) < 0}
 
 
-def _cropped(item: Item, record: np.ndarray | str, flips: set[float | None]) -> Item:
+def _cropped(item: Item, record: np.ndarray | str, kinds: Sequence[CropKind], flips: set[float | None]) -> Item:
     side = -1 if item.entry.yaw in flips and (item.correction or Correction()).yaw is None else 1
     if isinstance(record, str) or not record["faces"]:
         return replace(item, pose=side * (_yaw(item) or 0.0), fault=record if isinstance(record, str) else _NO_FACE)
-    pose, crops = side * float(record["pose"]), crops_of(record)
+    pose, crops = side * float(record["pose"]), crops_of(record, kinds)
     return replace(
         item,
         pose=pose,
         yaw=float(record["estimate"]) if (given := _yaw(item)) is None else side * given,
         face=face_of(record, pose),
-        crop=record["head"][_FACE_IN_HEAD] if HEAD in crops else record["published"],
+        crop=crops[CropRecipe()] if CropRecipe() in crops else crops[HEAD][_FACE_IN_HEAD],
         crops=crops,
         rendered=bool(record["rendered"]),
         quality=stored_quality(record),
@@ -197,8 +198,7 @@ def _without_repeats(items: Sequence[Item]) -> Iterator[Item]:
         elif item.fault:
             yield item
         else:
-            crop = item.crops.get(FACE, item.crops.get(HEAD))
-            pixels = item.digest if crop is None else hashlib.sha256(crop.tobytes()).hexdigest()
+            pixels = item.digest if item.crop is None else hashlib.sha256(item.crop.tobytes()).hexdigest()
             first = seen.setdefault(item.digest, seen.setdefault(pixels, item))
             whose = "" if first.entry.person == item.entry.person else f", which is listed as {first.entry.person}"
             yield item if first is item else replace(item, fault=f"is the same as {first.entry.name}{whose}.")

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 import faceviz
+from faceviz.engine.methods.registry import METHODS, is_built_in
 from faceviz.engine.schemas import Digest, Json, checked
 from faceviz.storage.corrections import Correction
 from faceviz.storage.json_files import read_json, write_json
 from faceviz.storage.library import BUILT_IN, library_models
+from faceviz.storage.models import method_digest
 from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.settings import Settings, Study
@@ -135,4 +137,5 @@ def _differing(first: Mapping[str, object], second: Mapping[str, object]) -> lis
 
 def _versions() -> dict[str, str]:
     installed = {name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)}
-    return {"faceviz": faceviz.__version__, "python": platform.python_version(), **installed}
+    methods = {f"The method {key}": method_digest(key) for key, each in METHODS.items() if not is_built_in(each)}
+    return {"faceviz": faceviz.__version__, "python": platform.python_version(), **installed, **methods}

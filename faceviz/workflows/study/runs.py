@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from faceviz.engine.joint_bayes.system import KEY
+from faceviz.engine.methods.setting import numbers_in
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.corrections import Correction
 from faceviz.workflows.study.results import Evaluation, FaceSet
-from faceviz.workflows.study.settings import GROUPING, RANGES, Settings, Study, numbers_in
+from faceviz.workflows.study.settings import GROUPING, Settings, Study
 from faceviz.workflows.wording import file_name
 
 if TYPE_CHECKING:
@@ -82,8 +83,7 @@ def swept(study: Study, setting: str, values: str) -> list[Study]:
     numbers = numbers_in(values, setting)
     if not 2 <= len(numbers) <= MOST_SWEPT:
         raise InputError(f"{setting} {values}: give 2 to {MOST_SWEPT} different values, such as {SWEEPS[setting]}.")
-    changes: list[Any] = [{setting: float(n) if isinstance(RANGES[setting][0], float) else n} for n in numbers]
-    return [replace(study, settings=replace(study.settings, **change)) for change in changes]
+    return [replace(study, settings=study.settings.changed(**{setting: number})) for number in numbers]
 
 
 def method_changed_by(setting: str) -> str:

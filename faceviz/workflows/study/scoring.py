@@ -15,8 +15,8 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.joint_bayes.control import WEIGHTS, Control
 from faceviz.engine.joint_bayes.discriminability import measure_discriminability
 from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.methods import METHODS
-from faceviz.engine.methods.method import Cropped
+from faceviz.engine.methods.base import Cropped
+from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import OnFraction
 from faceviz.pools.threads import allowed_cores

@@ -1,16 +1,13 @@
 """All that the user chooses in a study, as frozen values that a workspace or a recipe can hold."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from faceviz.engine.free_parts.fitting import AdaptationRecipe
-from faceviz.engine.free_parts.patches import PatchRecipe
-from faceviz.engine.free_parts.worlds import Recipe
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
-from faceviz.engine.schemas import checked_settings
+from faceviz.engine.methods.registry import METHODS, is_built_in, settings_of
+from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError
 from faceviz.storage.chosen_columns import Columns
 
@@ -32,107 +29,79 @@ PROTOCOLS = {
     "paper": ProtocolEntry("The paper's 90/90/20, swapped", "90/90/20", "poses:Poses"),
     "pairs": ProtocolEntry("Listed pairs", "listed pairs", "listed_pairs:ListedPairs", ("experiment", "seed"), False),
 }
-EXPERIMENT_KEYS = ("fusion", "initialisation", "matrices", "baselines", "fisher")
 ORACLES = {
     "auto": "The set's spare photos, if it has any",
     "second": "Set a second photo aside at each pose",
     "leaky": "The genuine probe itself (leaky)",
 }
 GROUPING = ("pool_sides", "bands", "group_by")
-# The least and the most of each number.
-RANGES: dict[str, tuple[float, float]] = {
-    "patch_size": (4, 48),
-    "overlap": (0.0, 0.9),
-    "coefficients": (1, 256),
-    "components": (1, 512),
-    "relevance": (0.0, 10_000.0),
-    "dimensions": (1, 2000),
-    "impostors": (1, 1_000_000),
-    "seed": (0, 2**32 - 1),
+_EXPERIMENTS = ("fusion", "initialisation", "matrices", "baselines", "fisher", "methods")
+# They only choose people and trials, or sort the trials that are scored.
+FOR_EVALUATION = {
+    each.name: each
+    for each in (
+        Setting("protocol", "auto", "How people are split between training and testing", choices=(*PROTOCOLS,)),
+        Setting("oracle", "auto", "Where IGM's second photo comes from", choices=(*ORACLES,)),
+        Setting("impostors", 100, "The most other people that a probe meets", least=1, step=10),
+        Setting("experiment", "fusion", "What listed pairs train in each fold", choices=_EXPERIMENTS),
+        Setting("pool_sides", False, "Join left and right"),
+        Setting("bands", (), "Count each probe at the nearest of these yaws", most=180),
+        Setting("group_by", "", "Also give errors by this column"),
+    )
 }
+SEED = Setting("seed", 0, "For splits and starts", most=2**32 - 1)
+# In a file, the settings of other packages' methods are under this key, so that it opens without those packages.
+_OF_OTHER_METHODS = "other_methods"
 
 
-@dataclass(frozen=True)
+def declared_settings() -> dict[str, Setting]:
+    return {**settings_of(METHODS.values()), SEED.name: SEED, **FOR_EVALUATION}
+
+
 class Settings:
-    """With no descriptors no Joint Bayesian system is trained. A probe meets at most `impostors` other people.
+    """A checked value for each of the `declared_settings`, as an attribute. It never changes."""
 
-    The `GROUPING` settings only sort the scored trials: each probe goes to the nearest of any `bands`.
-    """
-
-    patch_size: int = 16
-    overlap: float = 0.75
-    coefficients: int = 35
-    components: int = 32
-    relevance: float = 16.0
-    weighted_adaptation: bool = False
-    t_norm: bool = False
-    descriptors: tuple[str, ...] = ("sift", "lbp", "le")
-    dimensions: int = 300
-    cross_pose: bool = True
-    tuned: bool = True
-    protocol: str = "auto"
-    oracle: str = "auto"
-    impostors: int = 100
-    seed: int = 0
-    experiment: str = "fusion"
-    fisher: bool = True
-    pool_sides: bool = False
-    bands: tuple[float, ...] = ()
-    group_by: str = ""
-
-    def __post_init__(self) -> None:
-        for name, (least, most) in RANGES.items():
-            value, whole = getattr(self, name), isinstance(least, int)
-            if not isinstance(value, int if whole else int | float) or not least <= value <= most:
-                kind = "a whole number" if whole else "a number"
-                raise InputError(f"{name.replace('_', ' ')} {value}: give {kind} from {least} to {most}.")
+    def __init__(self, **values: Any) -> None:
+        declared = declared_settings()
+        if unknown := values.keys() - declared.keys():
+            raise InputError(f"{min(unknown)!r:.40} is not known as a setting. Choose from {', '.join(declared)}.")
+        vars(self).update({name: each.checked(values.get(name, each.default)) for name, each in declared.items()})
         if self.coefficients > self.patch_size**2:
             raise InputError(
                 f"coefficients {self.coefficients}: a patch of size {self.patch_size} has only {self.patch_size**2}. "
                 "Keep fewer, or use larger patches."
             )
-        if not all(isinstance(band, int | float) and 0 <= band <= 180 for band in self.bands):
-            raise InputError(f"bands {', '.join(map(str, self.bands))}: give yaws from 0 to 180, such as 0,45,90.")
-        if not isinstance(self.group_by, str):
-            raise InputError(f"group by {self.group_by}: give the name of a column.")
-        choices = [("protocol", self.protocol, list(PROTOCOLS)), ("oracle", self.oracle, list(ORACLES))]
-        choices.append(("experiment", self.experiment, list(EXPERIMENT_KEYS)))
-        for name, chosen, known in choices + [("descriptor", key, list(DESCRIPTORS)) for key in self.descriptors]:
-            if chosen not in known:
-                raise InputError(f"{name} {chosen}: is not known. Choose from {', '.join(known)}.")
 
-    @property
-    def recipe(self) -> Recipe:
-        stride = max(round(self.patch_size * (1 - self.overlap)), 1)
-        return Recipe(
-            patches=PatchRecipe(self.patch_size, stride, self.coefficients),
-            adaptation=AdaptationRecipe(float(self.relevance), weighted=self.weighted_adaptation),
-        )
+    def __getattr__(self, name: str) -> Any:
+        """Tells a type checker that there are attributes which it cannot see."""
+        raise AttributeError(name)
 
-    @property
-    def for_training(self) -> "Settings":
-        """The settings that only choose people or trials are put back to their defaults."""
-        return self.taking(Settings(), "protocol", "oracle", "impostors", *GROUPING)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).items()))
+
+    def __repr__(self) -> str:
+        return f"Settings(**{vars(self)})"
+
+    def changed(self, **values: Any) -> "Settings":
+        return Settings(**vars(self) | values)
 
     def taking(self, other: "Settings", *names: str) -> "Settings":
         """These settings, with the named ones as the other has them."""
-        return replace(self, **{name: getattr(other, name) for name in names})
+        return self.changed(**{name: getattr(other, name) for name in names})
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        own = dict(vars(self))
+        others = {name: own.pop(name) for name in settings_of(filterfalse(is_built_in, METHODS.values()))}
+        return own | ({_OF_OTHER_METHODS: others} if others else {})
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Settings":
-        return checked_settings(entry, cls)
-
-
-def numbers_in(text: str, name: str) -> tuple[float, ...]:
-    """A typed list such as "4, 8, 16". Whole numbers come as integers."""
-    try:
-        values = [float(word) for word in re.split(r"[,;\s°]+", text) if word]
-    except ValueError as error:
-        raise InputError(f"{name} {text}: give numbers with commas between them, such as 0,45,90.") from error
-    return tuple(dict.fromkeys(int(value) if value.is_integer() else value for value in values))
+        own, declared = dict(entry), declared_settings()
+        others = {name: value for name, value in own.pop(_OF_OTHER_METHODS, {}).items() if name in declared}
+        return cls(**others | own)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from faceviz.engine.evaluation.bootstrap import FEWEST_GENUINE, Estimate, People
 from faceviz.engine.evaluation.cmc import Cmc, cmc_of
 from faceviz.engine.evaluation.roc import Curve, Roc
 from faceviz.engine.evaluation.trials import TrialTable, finite_scores
-from faceviz.engine.methods import LEAKY_IGM
+from faceviz.engine.methods.registry import LEAKY_IGM
 from faceviz.progress import Progress
 from faceviz.workflows.study.audit import VERDICT
 from faceviz.workflows.study.grouping import grouping_notes

@@ -10,21 +10,21 @@ import numpy as np
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference import FEWEST_GENUINE_TRIALS
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials, most_genuine_in_a_band
-from faceviz.engine.joint_bayes.system import TITLE
-from faceviz.engine.methods.method import OnCurve
+from faceviz.engine.methods.base import OnCurve, TrainingSet
+from faceviz.engine.methods.registry import BROKEN
 from faceviz.errors import InputError
-from faceviz.pools.tasks import stage
+from faceviz.pools.tasks import is_on_cluster, stage
 from faceviz.progress import Progress
 from faceviz.storage.models import save_model
-from faceviz.storage.vector_models import save_vector_model
 from faceviz.workflows.study.fitting import (
     NOBODY_TWICE,
     can_learn_variation,
-    fit_models,
-    fit_vectors,
     items_of,
+    model_of,
     photo_table_of,
     scarcity_warnings,
+    train_methods,
+    wanted_methods,
 )
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.scoring import measure_references, with_discriminability
@@ -52,22 +52,16 @@ def train_model(
         remedy = ", or choose no descriptors to train the world models alone" if faces.has_photos else ""
         raise InputError(f"{source}: {NOBODY_TWICE}. Give several photos of at least some people{remedy}.")
     provenance = {"settings": settings.as_json(), "layout": faces.data.layout, "finder": faces.finder}
-    if not faces.has_photos:
-        progress(f"Training {TITLE}", 0.0)
-        vectors = fit_vectors(items, settings)
-        if on_curve:
-            on_curve(TITLE, tuple(vectors.log_likelihoods.tolist()))
-        progress("Saving the model", 1.0)
-        save_vector_model(path, vectors, provenance)
-        return Training(len(photo_table_of(items)[1]), len(items), 0, tuple(scarcity_warnings(items, settings)))
-
     photo_table, names = photo_table_of(items)
-    trial_pairs = _reference_trials(photo_table, settings.seed)
+    trial_pairs = _reference_trials(photo_table, settings.seed) if faces.has_photos else TrialPairs.of([])
     held_out = np.unique(photo_table.person[trial_pairs.probe])
     training = items_of(items, photo_table, np.setdiff1d(photo_table.person, held_out))
     poses = np.unique(photo_table.pose).tolist()
-    (model,) = fit_models({path.stem: training}, poses, settings, stage(progress, "Training", 0, 0.75), on_curve)
-    warnings = scarcity_warnings(training, settings)
+    data = TrainingSet(training, photo_table_of(training)[0], poses, settings, None if is_on_cluster() else on_curve)
+    keys = wanted_methods(settings, faces.has_photos)
+    trained = train_methods([(key, data) for key in keys], stage(progress, "Training", 0, 0.75))
+    model = model_of(path.stem, training, dict(zip(keys, trained, strict=True)))
+    warnings = [*BROKEN.values(), *scarcity_warnings(training, settings)]
     if len(held_out):
         on_fraction = stage(progress, "Scoring the held-out people", 0.75, 0.95)
         bands = measure_references(model, items, photo_table, trial_pairs, on_fraction).bands
@@ -76,7 +70,7 @@ def train_model(
         model = with_discriminability(
             model, items, photo_table, np.flatnonzero(np.isin(photo_table.person, held_out)), settings.seed
         )
-    else:
+    elif faces.has_photos:
         warnings.append(
             f"The set is too small to spare {FEWEST_GENUINE_TRIALS} genuine reference pairs, "
             "so the model gives scores but no verdicts."

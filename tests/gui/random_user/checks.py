@@ -143,7 +143,7 @@ def _twin(window):
         twin.choose_theme(theme)
         if isinstance(window.page, PairPage):
             twin.controller.start_from(window.controller.pair)
-            twin.controller.joint_method = window.controller.joint_method
+            twin.controller.mapped_method = window.controller.mapped_method
             twin.controller.error = window.controller.error
             twin.controller.changed.emit()
         elif key == "study":

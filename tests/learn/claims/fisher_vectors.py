@@ -10,7 +10,7 @@ from faceviz.learn.demo import Setting
 from faceviz.learn.demos.attempts import joint_attempt
 from faceviz.learn.demos.distributions import stored_reference
 from faceviz.learn.demos.patch_plane import client_rows, plane_for, world_of
-from faceviz.workflows.compare import compare_subjects
+from tests.pairs import compare_subjects
 
 
 def _by_hand(rows):

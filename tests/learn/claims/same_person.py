@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceviz.learn.demos.distributions import fixed_trials
-from faceviz.workflows.compare import compare_subjects
+from tests.pairs import compare_subjects
 
 TRIALS = fixed_trials("joint_bayes", 0, "everyday")
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe, crop_transform
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, FinderName, Findings, as_points
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.finding.yaw import YawEstimator
@@ -75,7 +75,7 @@ def distinct_faces(best_first: Iterable[tuple[Face, Floats]], shape: tuple[int, 
 
 def _alignable(face: Face) -> bool:
     try:
-        crop_transform(face, CropRecipe())
+        CropRecipe().transform(face)
     except InputError:
         return False
     return True

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import DEFAULT_PRESET, presets
+from faceviz.engine.methods.registry import DEFAULT_PRESET, presets
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS
 from faceviz.gui.pair.actions import SlotActions

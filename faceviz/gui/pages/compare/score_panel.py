@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout
 
 from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.methods import DEFAULT_PRESET, LABELS, METHOD_NAMES, is_oracle, presets, systems
+from faceviz.engine.methods.registry import DEFAULT_PRESET, LABELS, METHOD_NAMES, is_oracle, mapped_methods, presets
 from faceviz.figures.score_curves import method_strip
 from faceviz.figures.theme import mark_of
 from faceviz.gui.pages.compare.controller import CompareController
@@ -67,7 +67,7 @@ class StoryScores(ComparePanel):
         self._drawn[key] = drawn
         colour, strip = mark_of(self.theme, key, self.keys).colour, method_strip(self.theme, key, probes, spread)
         row.show_scores(METHOD_NAMES[key], colour, methods, strip, self._why_no_strip(key))
-        meaning = LABELS[key].meaning + ". Click to see it taken apart" * (key in systems())
+        meaning = LABELS[key].meaning + ". Click to see it taken apart" * (key in mapped_methods())
         lines = wording.explain_score(methods[0], spread) if methods else []
         row.tip = "\n".join([f"{METHOD_NAMES[key]}: {meaning}", *lines])
 
@@ -124,6 +124,6 @@ class AllScores(StoryScores):
     def _choose(self, key: str) -> None:
         if key in RULES:
             self.compare.choose_rule(key)
-        elif key in systems():
-            self.controller.choose_joint_method(key)
+        elif key in mapped_methods():
+            self.controller.choose_mapped_method(key)
             self.controller.page_wanted.emit("joint-bayes")

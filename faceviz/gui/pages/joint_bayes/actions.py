@@ -7,20 +7,20 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.methods import systems
+from faceviz.engine.methods.registry import mapped_methods
 from faceviz.gui.pages.joint_bayes.alternatives import VARIANT_MEANINGS
 from faceviz.gui.pages.joint_bayes.state import TABS, JointState
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import wording
 
-_SYSTEM_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+Shift+F")
+_METHOD_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+Shift+F")
 
 
 class JointActions:
     def __init__(self, page: QWidget, state: JointState) -> None:
         self._page, self._state = page, state
         self._choices: dict[QAction, tuple[str, object]] = {}
-        self.systems = {key: self._system(key, keys) for key, keys in zip_longest(systems(), _SYSTEM_KEYS)}
+        self.methods = {key: self._method(key, keys) for key, keys in zip_longest(mapped_methods(), _METHOD_KEYS)}
         self.variants = {
             key: self._choice(f"{name}: {VARIANT_MEANINGS[key]}", "variant", key, f"Ctrl+{number}")
             for number, (key, name) in enumerate(VARIANTS.items(), 1)
@@ -45,7 +45,7 @@ class JointActions:
             for text, by, key in (("Next component", 1, "Ctrl+."), ("Previous component", -1, "Ctrl+,"))
         ]
         self.menus = [
-            fill(QMenu("System", page), *self.systems.values()),
+            fill(QMenu("Method", page), *self.methods.values()),
             fill(QMenu("Variant", page), *self.variants.values()),
             fill(QMenu("Terms", page), *self.forms),
             fill(QMenu("Under the maps", page), *self.tabs.values(), None, *self.steps, self.next_part),
@@ -54,9 +54,16 @@ class JointActions:
         state.controller.changed.connect(self._refresh)
         self._refresh()
 
-    def _system(self, key: str, keys: str | None) -> QAction:
-        method, choose = systems()[key], partial(self._state.controller.choose_joint_method, key)
-        return action(self._page, f"{method.title}, {method.meaning}", choose, keys, short=method.title, checkable=True)
+    def _method(self, key: str, keys: str | None) -> QAction:
+        method, choose = mapped_methods()[key], partial(self._state.controller.choose_mapped_method, key)
+        return action(
+            self._page,
+            ", ".join(filter(None, (method.title, method.meaning))),
+            choose,
+            keys,
+            short=method.title,
+            checkable=True,
+        )
 
     def _choice(self, text: str, field: str, value: object, keys: str, short: str = "") -> QAction:
         choose = partial(self._state.show_detail, **{field: value})
@@ -71,8 +78,8 @@ class JointActions:
         state, joint = self._state, self._state.joint
         for choice, (field, value) in self._choices.items():
             choice.setChecked(getattr(state.shown, field) == value)
-        for key, choice in self.systems.items():
-            choice.setChecked(key == state.controller.joint_method)
+        for key, choice in self.methods.items():
+            choice.setChecked(key == state.controller.mapped_method)
         parts = joint.system.parts if joint else ()
         enable(self.next_part, len(parts) > 1, "There is no other descriptor")
         part = parts[state.view.part % len(parts)] if parts else None

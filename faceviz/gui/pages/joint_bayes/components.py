@@ -36,7 +36,7 @@ class Components(JointPanel):
         self.lay_out(beside(*halves), has_heading=False)
 
     def show_score(self, joint: JointScore) -> None:
-        system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint.breakdown())
+        system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint.explanation())
         ranks, direction = (
             joint_components.ranks_around(system.joined, rank),
             joint_components.direction_order(system.joined)[rank],

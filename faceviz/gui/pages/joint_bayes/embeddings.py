@@ -47,8 +47,8 @@ class EmbeddingScore(Panel):
     def refresh(self) -> None:
         if (pair := self.controller.pair.embeddings) is None:
             return
-        terms, rank, mark = pair.terms, self.state.rank(pair.terms), mark_of(self.theme, self.controller.joint_method)
-        steps = joint_terms.waterfall(terms, as_distance=False)
+        terms, rank, mark = pair.terms, self.state.rank(pair.terms), mark_of(self.theme, self.controller.mapped_method)
+        steps = joint_terms.term_steps(terms, as_distance=False)
         self.by_term.show_words("Score by term", "a is {}, and b is {}".format(*pair.names))
         self.terms.show_steps(steps)
         pin = Pin(MethodScore(terms.score, None), mark, None)

@@ -1,6 +1,6 @@
 """How to read the Joint Bayesian page."""
 
-from faceviz.engine.methods import systems
+from faceviz.engine.methods.registry import systems
 
 _OTHER_SYSTEMS = "".join(f"<p><b>{each.title}</b> {each.note}.</p>" for each in systems().values() if each.note)
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout
 
 from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.joint_bayes.actions import JointActions
 from faceviz.gui.pages.joint_bayes.alternatives import Baselines, Variants
@@ -53,7 +53,7 @@ class JointBayesPage(PairPage):
         )
         self.embeddings = EmbeddingScore(state)
         for photo in self.cards.values():
-            photo.shows_joint_crop = True
+            photo.shows_mapped_crop = True
         self._lay_out()
         self.entries = Entries(view=self.commands.menus)
         state.view_changed.connect(self._arrange)
@@ -68,11 +68,11 @@ class JointBayesPage(PairPage):
         self.state.pick_cell(cell)
 
     def answer_words(self, comparison: Comparison) -> Words:
-        key, variant = self.controller.joint_method, self.state.shown.variant
-        if (joint := comparison.joints.get(key)) is None:
+        key, variant = self.controller.mapped_method, self.state.shown.variant
+        if (explained := comparison.explained.get(key)) is None:
             return Words(f"This model has no {METHOD_NAMES[key]} part.", "Choose another in the Model menu.")
-        note, more = wording.joint_note(joint, variant), wording.joint_grounds(joint, variant)
-        return Words(wording.joint_answer(comparison, joint, variant), note, more)
+        note, more = wording.method_note(explained, variant), wording.method_grounds(explained, variant)
+        return Words(wording.method_answer(comparison, explained, variant), note, more)
 
     def other_words(self) -> Words | None:
         return embedding_words(pair) if (pair := self.controller.pair.embeddings) else None
@@ -81,22 +81,22 @@ class JointBayesPage(PairPage):
         return [] if self.controller.pair.embeddings else super().warnings()
 
     def figure_writer(self) -> Writer | None:
-        joint, view, credit = self.state.joint, self.state.shown, self.controller.pair.credit
+        explained, view, credit = self.state.explained, self.state.shown, self.controller.pair.credit
         comparison, opacity = self.controller.comparison, self.display.opacity
-        if joint is None or comparison is None:
+        if explained is None or comparison is None:
             return None
 
         def write(path: Path) -> None:
             from faceviz.figures.joint_figure import save_joint_figure
 
-            save_joint_figure(path, comparison, joint, view.variant, view.as_distance, credit, opacity)
+            save_joint_figure(path, comparison, explained, view.variant, view.as_distance, credit, opacity)
 
         return write
 
     def lesson_view(self) -> tuple[str, dict[str, str]]:
         view = self.state.shown
         form = "distance" if view.as_distance else "terms"
-        return "joint-bayes", {"system": self.controller.joint_method, "variant": view.variant, "form": form}
+        return "joint-bayes", {"system": self.controller.mapped_method, "variant": view.variant, "form": form}
 
     def view_state(self) -> dict[str, Any]:
         return super().view_state() | asdict(self.state.view)
@@ -127,7 +127,7 @@ class JointBayesPage(PairPage):
 
     def _lay_out(self) -> None:
         commands = self.commands
-        for choice in commands.systems.values():
+        for choice in commands.methods.values():
             self.maps.heading.add_button(choice, "tab")
         self._forms = [self.waterfall.heading.add_button(form, "tab") for form in commands.forms]
         self._top = QHBoxLayout()
@@ -148,7 +148,7 @@ class JointBayesPage(PairPage):
     def _arrange(self) -> None:
         """Place the panels. On a small projector, Details needs the photos' width too."""
         pair, tab = self.controller.pair, self.state.view.detail
-        details = self.display.details and not pair.embeddings
+        details = self.state.has_details and not pair.embeddings
         is_tight = details and self.theme.hides_settings and self.width() < 1000 * self.theme.scale
         self.photos.setVisible(not is_tight and bool(pair.gallery or pair.probe or not pair.embeddings))
         self._embedding_card.setVisible(bool(pair.embeddings))

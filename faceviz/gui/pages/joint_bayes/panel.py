@@ -1,12 +1,14 @@
 """The base of this page's panels, and the parts that they share."""
 
 from collections.abc import Sequence
+from typing import Generic, TypeVar, cast
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures.charts import Chart
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.gui import style
@@ -16,8 +18,10 @@ from faceviz.gui.pair.panel import WAITING, Panel
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.heading import Heading
 
+Score = TypeVar("Score", bound=ExplainedScore)
 
-class JointPanel(Panel):
+
+class ScorePanel(Panel, Generic[Score]):
     """A panel whose `body` a subclass fills in `show_score`. Without a score, a placeholder takes its place."""
 
     follows_drags = False
@@ -38,27 +42,37 @@ class JointPanel(Panel):
 
     @property
     def mark(self) -> Mark:
-        return mark_of(self.theme, self.controller.joint_method)
+        return mark_of(self.theme, self.controller.mapped_method)
 
     def shows(self) -> object:
-        return self.state.joint, self.controller.comparison is None, self.state.shown
+        return self.state.explained, self.controller.comparison is None, self.state.shown
 
-    def show_score(self, joint: JointScore) -> None:
+    def score(self) -> Score | None:
+        return cast(Score, self.state.explained)
+
+    def show_score(self, score: Score) -> None:
         raise NotImplementedError
 
-    def why_not(self, joint: JointScore) -> str:
+    def why_not(self, score: Score) -> str:
         return ""
 
     def refresh(self) -> None:
-        joint = self.state.joint
-        why_not = self.why_not(joint) if joint else "Not in this model." if self.controller.comparison else WAITING
+        score = self.score()
+        why_not = self.why_not(score) if score else "Not in this model." if self.controller.comparison else WAITING
         self._body.setVisible(not why_not)
         self._placeholder.setVisible(bool(why_not))
-        if joint and not why_not:
-            self.show_score(joint)
+        if score and not why_not:
+            self.show_score(score)
         else:
             self.heading.show_words(self.accessibleName())
             self._placeholder.show_chart(None, why_not)
+
+
+class JointPanel(ScorePanel[JointScore]):
+    """One of the panels in Details, which only a Joint Bayesian score has."""
+
+    def score(self) -> JointScore | None:
+        return self.state.joint
 
 
 class ChartRow(Canvas):

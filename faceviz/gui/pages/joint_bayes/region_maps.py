@@ -5,11 +5,11 @@ import math
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures import joint_views
 from faceviz.figures.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
-from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph
+from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
@@ -23,7 +23,7 @@ _KIN = (
 )
 
 
-class RegionMaps(JointPanel):
+class RegionMaps(ScorePanel[ExplainedScore]):
     follows_drags = True
 
     def __init__(self, state: JointState) -> None:
@@ -52,26 +52,24 @@ class RegionMaps(JointPanel):
         return super().shows(), self._look, self.state.display.details, self.state.source
 
     def refresh(self) -> None:
-        has_room = self.state.display.details and not self.theme.hides_settings
+        has_room = self.state.has_details and not self.theme.hides_settings
         self.heading.set_subtitle_visible(has_room and self.state.joint is not None)
         super().refresh()
 
-    def show_score(self, joint: JointScore) -> None:
-        breakdown, comparison = self.state.breakdown(joint), self.controller.comparison
-        grid, self.cells = joint_views.cell_grid(joint.system), joint_views.region_maps(breakdown)
+    def show_score(self, explained: ExplainedScore) -> None:
+        comparison, joint, variant = self.controller.comparison, self.state.joint, self.state.shown.variant
+        self.cells = joint_views.region_maps(explained, variant)
         rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
-        faces, source = (joint.galleries[0], joint.probe), self.state.source
-        if source:
-            side, patch = source
-            self.cells[1 - side] = joint_views.kin_map(joint.system, faces[side], patch, faces[1 - side])
-        for view, face, cells, is_rendered in zip(self.views, faces, self.cells, rendered, strict=True):
-            view.show_face(joint_views.region_chart(face, cells, grid, self._look, is_rendered), grid)
-        details = self.state.display.details
+        if joint and (source := self.state.source):
+            self.cells[1 - source[0]] = joint_views.kin_map(joint, *source)
+        for view, face, cells, is_rendered in zip(self.views, (0, -1), self.cells, rendered, strict=True):
+            chart = joint_views.region_chart(explained, face, cells, self._look, is_rendered)
+            view.show_face(chart, joint_views.cell_grid(explained))
         # On a projector the systems' tabs need the title's room.
         self.heading.show_words("" if self.theme.hides_settings else self.accessibleName(), _BRIEF_SUM)
-        self.sentence.setVisible(not details)
-        invitation = f" {_INVITATION}" * (joint.system.has_components and not self.theme.hides_settings)
-        self.sentence.show_words(_KIN if source else joint_views.region_sum(breakdown) + invitation)
+        self.sentence.setVisible(not self.state.has_details)
+        invitation = f" {_INVITATION}" * bool(joint and joint.system.has_components and not self.theme.hides_settings)
+        self.sentence.show_words(_KIN if self.state.source else joint_views.region_sum(explained, variant) + invitation)
         self._show_cell()
         self._fit()
 

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from faceviz.engine.joint_bayes.breakdown import Breakdown
 from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.joint_bayes.terms import Terms
+from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.registry import systems
 from faceviz.figures.joint_components import telling_rank
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.display import Display
@@ -56,24 +58,34 @@ class JointState(QObject):
         controller.method_wanted.connect(lambda _: self.set_view(variant=View.variant))
 
     @property
-    def joint(self) -> JointScore | None:
+    def explained(self) -> ExplainedScore | None:
+        """The photos' score by the chosen method."""
         comparison = self.controller.comparison
         is_of_photos = comparison and not self.controller.pair.embeddings
-        return comparison.joints.get(self.controller.joint_method) if comparison and is_of_photos else None
+        return comparison.explained.get(self.controller.mapped_method) if comparison and is_of_photos else None
+
+    @property
+    def joint(self) -> JointScore | None:
+        """That score, if it is a Joint Bayesian one, and so has more to show in Details."""
+        return self.explained if isinstance(self.explained, JointScore) else None
+
+    @property
+    def has_details(self) -> bool:
+        return self.display.details and self.controller.mapped_method in systems()
 
     @property
     def shown(self) -> View:
         """The view in effect. The simple one has no switch to undo a variant, so it always shows the full model."""
-        return self.view if self.display.details else View()
+        return self.view if self.has_details else View()
 
     def breakdown(self, joint: JointScore) -> Breakdown:
-        return joint.breakdown(self.shown.variant)
+        return joint.explanation(self.shown.variant)
 
     @property
     def terms(self) -> Terms | None:
         """The full form's score of the pair's embeddings, or else of its photos."""
         embeddings, joint = self.controller.pair.embeddings, self.joint
-        return embeddings.terms if embeddings else joint.breakdown() if joint else None
+        return embeddings.terms if embeddings else joint.explanation() if joint else None
 
     def rank(self, terms: Terms) -> int:
         chosen = self.view.rank

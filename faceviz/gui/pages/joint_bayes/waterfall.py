@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from faceviz.engine.joint_bayes.joint_score import JointScore
+from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures import joint_terms
 from faceviz.figures.score_curves import Pin
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.joint_bayes.panel import JointPanel, Paragraph
+from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.score_row import StripKey
@@ -16,7 +16,7 @@ from faceviz.workflows import wording
 _BRIEF_SYMBOLS = f"a: gallery, b: probe. {joint_terms.MATRICES}"
 
 
-class Waterfall(JointPanel):
+class Waterfall(ScorePanel[ExplainedScore]):
     follows_drags = True
 
     def __init__(self, state: JointState) -> None:
@@ -29,19 +29,20 @@ class Waterfall(JointPanel):
     def shows(self) -> object:
         return super().shows(), self._spread, self.state.display.details
 
-    def show_score(self, joint: JointScore) -> None:
+    def show_score(self, explained: ExplainedScore) -> None:
         view = self.state.shown
-        pin = Pin(joint.variant(view.variant), self.mark, self._spread)
-        steps = joint_terms.waterfall(joint.breakdown(view.variant), view.as_distance)
+        pin = Pin(explained.judged(view.variant), self.mark, self._spread)
+        steps = joint_terms.waterfall(explained, view.variant, view.as_distance)
+        self.symbols.setVisible(self.state.joint is not None)
         self.symbols.show_words(_BRIEF_SYMBOLS if self.state.display.details else joint_terms.SYMBOLS)
         self.terms.show_steps(steps)
         self.plot.show_chart(replace(joint_terms.waterfall_chart(steps, pin), bare=True))
         self.plot.setToolTip("\n".join(wording.explain_score(pin.method, pin.spread)))
-        key = joint_terms.waterfall_key(pin)
+        key = joint_terms.waterfall_key(pin, explained.method.decimals)
         if [layer.label for layer in key] != [layer.label for layer in self.key.layers]:
             self.key.show_layers(key)
 
     @property
     def _spread(self) -> float | None:
         has_bar = self.state.display.details and self.state.shown.variant == "both"
-        return self.controller.spreads.get(self.controller.joint_method) if has_bar else None
+        return self.controller.spreads.get(self.controller.mapped_method) if has_bar else None

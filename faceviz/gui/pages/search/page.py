@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
-from faceviz.engine.methods import LABELS, METHOD_NAMES, systems
+from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, mapped_methods
 from faceviz.errors import InputError
 from faceviz.figures.search_views import rank_chart
 from faceviz.figures.theme import Theme
@@ -220,12 +220,9 @@ class SearchPage(Page):
             self._charted = None
             self.ranks.show_chart(None)
             return
-        maps = (
-            "its own map: blue raises the score"
-            if ranking.method in systems()
-            else "the probe's patch posterior for it"
-        )
-        self._match_heading.show_words("Best matches", f"Beside each face is {maps}. Click one to see why")
+        maps = "Beside each face is the probe's patch posterior for it. " * bool(LABELS[ranking.method].rule)
+        maps += "Beside each face is its own map: blue raises the score. " * (ranking.method in mapped_methods())
+        self._match_heading.show_words("Best matches", f"{maps}Click one to see why")
         self._rank_heading.show_words("Rank by method", printable(matches.matches[matches.current].person))
         methods = story_methods(search.gallery.model, ranking.method)
         if (shown := (search, methods, matches.first, matches.current, ranking)) != self._charted:

@@ -1,6 +1,5 @@
 """The Evaluate button, and the choices that shape an evaluation."""
 
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -11,7 +10,7 @@ from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.parts import Choice, Number, allow, row
 from faceviz.storage.library import BUILT_IN, library_models
-from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, RANGES
+from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, SEED
 from faceviz.workflows.wording import file_name
 
 _SHORT_ORACLES = {"auto": "spare photos", "second": "second photo", "leaky": "leaky"}
@@ -27,7 +26,7 @@ class EvaluateBar(QWidget):
         self.model = Choice(self, "Model", lambda key: controller.set_model(key or None))
         self.model.menu.setTitle("Model to evaluate")
         self.model.menu.aboutToShow.connect(self.refresh)  # A command may have added to the library.
-        self.seed = Number("Seed", *RANGES["seed"])
+        self.seed = Number("Seed", SEED.least, SEED.most)
         self.seed.setMaximumWidth(96)
         self.seed.valueChanged.connect(lambda seed: self._set(seed=int(seed)))
         self.evaluate = action(self, "Evaluate", self._evaluate, "Ctrl+R")
@@ -72,7 +71,7 @@ class EvaluateBar(QWidget):
         self._seed_row.setVisible(bool(study.source) and not self._hides_settings)
 
     def _set(self, **changes: Any) -> None:
-        self._controller.set_settings(replace(self._controller.study.settings, **changes))
+        self._controller.set_settings(self._controller.study.settings.changed(**changes))
 
     def _evaluate(self) -> None:
         # A click on the button takes no focus, so a number that was only just typed has not been read yet.

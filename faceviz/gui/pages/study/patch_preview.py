@@ -5,6 +5,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.alignment import standardise
 from faceviz.engine.free_parts.patches import PatchGrid, dct_basis
+from faceviz.engine.methods.patch_rules import recipe_of
 from faceviz.figures.charts import Chart, Dots, Image, Layer, Line, Note, picture_chart, rectangle
 from faceviz.figures.patch_maps import display_grey, grey_levels
 from faceviz.gui.charts.view import ChartView
@@ -26,7 +27,7 @@ class PatchPreview(ChartView):
         self._refresh()
 
     def _refresh(self) -> None:
-        faces, recipe = self._controller.faces, self._controller.study.settings.recipe.patches
+        faces, recipe = self._controller.faces, recipe_of(self._controller.study.settings).patches
         item = min(faces.usable, key=lambda item: abs(item.pose), default=None) if faces else None
         if item is None or item.crop is None:
             self.heading.show_words(_TITLE, "")

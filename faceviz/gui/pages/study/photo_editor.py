@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from faceviz.engine.faces.alignment import CropRecipe, crop_outline
+from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.faces.quality import FLAWS
 from faceviz.engine.faces.turns import turn_of
@@ -103,7 +103,7 @@ class PhotoEditor(QWidget):
             points = self._moved or correction.points
             face = Face(points, pose if math.isfinite(pose) else 0, "given", turn_of(points)) if points else item.face
             self.subject = subject = replace(subject, face=face)
-        self.view.show_subject(subject, lambda face: crop_outline(face, CropRecipe()))
+        self.view.show_subject(subject, lambda face: CropRecipe().outline(face))
         self._title.setText(f"{item.entry.person}  {pose_words(pose)}" if item else "Correct a photo")
         self._name.setText(item.entry.name if item else "")
         self.status.setText(self._status_words())

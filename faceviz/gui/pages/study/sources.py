@@ -204,7 +204,7 @@ class Sources:
 
 
 def _of_scores(study: Study, first: Path, *others: Path) -> Study:
-    study = replace(study, settings=replace(study.settings, group_by=""))  # That was a column of other data.
+    study = replace(study, settings=study.settings.changed(group_by=""))  # That was a column of other data.
     return replace(study, source=first, is_scores=True, companion=next(iter(others), None), more_scores=others[1:])
 
 

@@ -15,6 +15,7 @@ from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.parts import Line, paragraph, row
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
+from faceviz.storage.models import is_for_embeddings
 
 _LOOK_EVERY_MS = 1000
 
@@ -146,7 +147,6 @@ class TrainStep(QWidget):
 
     def _use(self) -> None:
         """A model of embeddings cannot score photos, so it opens on a pair of the embeddings that are open."""
-        from faceviz.storage.vector_models import is_for_embeddings
         from faceviz.workflows.study.trial import embedding_trial, first_genuine_pair
 
         name, faces, pair = self._chosen or "", self._controller.faces, self._context.pair

@@ -6,12 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.arrays import Ints
+from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
+from faceviz.engine.evaluation.pose_protocol import TrialPairs
 from faceviz.engine.evaluation.trials import TrialTable
+from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.engine.joint_bayes.ten_fold import Plan, Scores, Scoring, make_plan, margins
+from faceviz.engine.methods.registry import BROKEN, METHODS, crops_needed, is_built_in
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.storage.models import load_model, model_path
 from faceviz.storage.pair_lists import (
     ListedPair,
     folds_of,
@@ -23,10 +28,12 @@ from faceviz.storage.pair_lists import (
     side_of,
 )
 from faceviz.workflows.study.experiments import Experiments, title_of
-from faceviz.workflows.study.fitting import photo_table_of
+from faceviz.workflows.study.fitting import photo_table_of, wanted_methods
+from faceviz.workflows.study.folds import Folds
+from faceviz.workflows.study.given_model import check_given_model
 from faceviz.workflows.study.prepare import data_set_of, prepare_data_set
 from faceviz.workflows.study.protocols import Protocol
-from faceviz.workflows.study.results import FaceSet
+from faceviz.workflows.study.results import FaceSet, Trained
 
 _NO_YUNET = "Without YuNet, LFW keeps its own alignment, which costs accuracy. Run `faceviz data get detector`."
 _FOLDS, _PAIRS_PER_FOLD = 10, 300
@@ -37,15 +44,27 @@ class ListedPairs(Protocol):
     faces: FaceSet
 
     def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
-        if self.study.model:
-            raise InputError(f"{self.study.model}: listed pairs train a model in each fold. Leave the model out.")
-        settings = self.study.settings
-        labels, folds = self._read(faces.data if faces else data_set_of(self.study), progress)
-        margins, self.trained = Experiments(self.faces.usable, labels, folds, settings, progress).run()
-        self.titles = {key: title_of(key, trained) for key, trained in self.trained.items()}
+        study, settings = self.study, self.study.settings
+        data = faces.data if faces else data_set_of(study)
+        self._has_experiment = not study.model and settings.experiment != "methods"
+        self._keys = self._methods(has_photos=data.embeddings is None)
+        labels, folds = self._read(data, progress)
+        if study.model:
+            self.warnings += check_given_model(study.model, self.faces)
+            self.files = {**self.files, "model": model_path(study.model)}
+        self.warnings += BROKEN.values()
+        found, self.trained = (
+            self._by_methods(make_plan(labels, folds, settings.seed), progress) if self._keys else ({}, {})
+        )
+        if self._has_experiment:
+            more, trained = Experiments(self.faces.usable, labels, folds, settings, progress).run()
+            self.titles = {key: title_of(key, each) for key, each in trained.items()}
+            # An experiment on photos has the leading score. On embeddings it only adds baselines.
+            found = more | found if self.faces.has_photos else found | more
+            self.trained = {**self.trained, **trained}
         origin = (
             f"from {self.files['pairs'].name}"
-            if self.files
+            if "pairs" in self.files
             else "as the rows come"
             if self.faces.data.pairs
             else "drawn"
@@ -56,9 +75,41 @@ class ListedPairs(Protocol):
         )
         for number, fold in enumerate(folds):
             first, second = fold.pairs.first, fold.pairs.second
-            scores = {key: by_fold[number] for key, by_fold in margins.items()}
+            scores = {key: by_fold[number] for key, by_fold in found.items()}
             gallery, probe = self.faces.numbers[first], self.faces.numbers[second]
             yield TrialTable(fold.pairs.same, scores, labels[first], labels[second], gallery=gallery, probe=probe)
+
+    def _methods(self, has_photos: bool) -> list[str]:
+        """The methods that score the pairs. The paper's experiments on photos take the built-in ones' place."""
+        if self.study.model:
+            return [*load_model(self.study.model, for_embeddings=not has_photos).trained]
+        keys = wanted_methods(self.study.settings, has_photos)
+        if not self._has_experiment or (not has_photos and self.study.settings.experiment == "fusion"):
+            return keys
+        return [key for key in keys if not is_built_in(METHODS[key])]
+
+    def _by_methods(self, plan: Plan, progress: Progress) -> tuple[dict[str, list[Floats]], dict[str, Trained]]:
+        """Each fold's margins, and what was trained, by the key of the score."""
+        plan, items = plan.with_one_model_per_fold(), self.faces.usable
+        groups, folds = plan.by_training(), Folds(items, photo_table_of(items)[0], self.study.settings)
+        trials = [TrialPairs.joined(_as_trials(scoring.pairs) for scoring in group) for group in groups]
+        if self.study.model:
+            found = folds.scored_by(self.study.model, trials, progress)
+        else:
+            worlds = [np.unique(plan.labels[group[0].training]) for group in groups]
+            found = folds.trained(self._keys, worlds, trials, progress)
+        scores: dict[str, Scores] = {key: {} for key in found[0][0]}
+        files: dict[Scoring, str] = {}
+        for group, (by_key, file) in zip(groups, found, strict=True):
+            ends = np.cumsum([len(scoring.pairs.same) for scoring in group])[:-1]
+            files |= dict.fromkeys(group, file)
+            for key, values in by_key.items():
+                scores[key] |= zip(group, np.split(values, ends), strict=True)
+        self.fold_models = tuple(files[test] for test in plan.tests)
+        # IGM has no second photo here, and a fold may be too small for a method.
+        whole = {key: each for key, each in scores.items() if all(np.isfinite(part).all() for part in each.values())}
+        people = 0 if self.study.model else max(plan.training_people)
+        return {key: margins(plan, each) for key, each in whole.items()}, {key: Trained(key, people) for key in whole}
 
     def _read(self, data: DataSet, progress: Progress) -> tuple[Ints, list[Fold]]:
         """Prepares the faces, and returns the person of each usable one, and the folds."""
@@ -77,7 +128,8 @@ class ListedPairs(Protocol):
             central_faces=False,
         )
         # No correction applies, so that a figure on a public list can be compared with other people's.
-        options = {"head_only": True, "is_lfw": is_lfw, "keeps_repeats": bool(listed)}
+        crops = (*[HEAD] * self._has_experiment, *crops_needed(self._keys))
+        options = {"crops": crops, "is_lfw": is_lfw, "keeps_repeats": bool(listed)}
         self.faces = faces = prepare_data_set(data, progress, lambda _: None, **options)
         if is_lfw and faces.finder == "builtin":
             self.warnings.append(_NO_YUNET)
@@ -88,6 +140,10 @@ class ListedPairs(Protocol):
         folds, absent = _listed_folds(pair_list or root, listed, people, [item.entry for item in faces.usable])
         self.faces = replace(faces, skipped=(*faces.skipped, *absent))
         return table.person, folds
+
+
+def _as_trials(pairs: Pairs) -> TrialPairs:
+    return TrialPairs(pairs.first, pairs.second, np.full(len(pairs.first), -1))
 
 
 def _pairs_in_order(data: DataSet) -> list[list[ListedPair]]:

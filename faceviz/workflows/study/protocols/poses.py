@@ -7,9 +7,8 @@ import numpy as np
 from faceviz.engine.evaluation import pose_protocol
 from faceviz.engine.evaluation.pose_protocol import Split, TrialPairs
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.engine.joint_bayes.baselines import BASELINES
 from faceviz.engine.joint_bayes.system import TITLE
-from faceviz.engine.methods import LEAKY_IGM
+from faceviz.engine.methods.registry import BROKEN, LEAKY_IGM
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.models import model_path
@@ -19,6 +18,7 @@ from faceviz.workflows.study.fitting import (
     items_of,
     photo_table_of,
     scarcity_warnings,
+    wanted_methods,
 )
 from faceviz.workflows.study.folds import Folds
 from faceviz.workflows.study.given_model import check_given_model
@@ -54,9 +54,15 @@ class Poses(Protocol):
             self.files = {"model": model_path(study.model)}
         self.warnings += self._cautions(splits)
         self.poses, self.description = tuple(np.unique(table.pose).tolist()), self._describe(splits[0])
-        self.titles = {LEAKY_IGM: "IGM (leaky)", "cosine": BASELINES["cosine"].title}
+        self.titles = {LEAKY_IGM: "IGM (leaky)"}
 
-        by_fold, self.fold_models = Folds(items, table, settings).score(splits, trial_pairs, study.model, progress)
+        folds = Folds(items, table, settings)
+        if study.model:
+            found = folds.scored_by(study.model, trial_pairs, progress)
+        else:
+            keys = wanted_methods(settings, faces.has_photos)
+            found = folds.trained(keys, [split.world for split in splits], trial_pairs, progress)
+        by_fold, self.fold_models = zip(*found, strict=True)
         scored = [key for key in by_fold[0] if not all(np.isnan(scores[key]).all() for scores in by_fold)]
         for pairs, scores in zip(trial_pairs, by_fold, strict=True):
             claimed, real = table.person[pairs.gallery], table.person[pairs.probe]
@@ -94,6 +100,7 @@ class Poses(Protocol):
             yield "IGM is leaky: its second photo is the genuine probe, so it has seen the answer."
         if self.study.model:
             return
+        yield from BROKEN.values()
         if self._kind == "paper" and people != _PAPER_PEOPLE:
             yield f"The paper's protocol has {_PAPER_PEOPLE} people. These {people} are split in its proportions."
         worlds = [items_of(self.faces.usable, self._table, split.world) for split in splits]

@@ -9,7 +9,7 @@ import numpy as np
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.engine.methods import METHOD_NAMES
+from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.score_files import read_scores

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
+from faceviz.engine.methods.setting import numbers_in
 from faceviz.errors import InputError
 from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, fill
 from faceviz.gui.widgets.parts import Choice, allow
 from faceviz.gui.widgets.question import ask_for_text
 from faceviz.workflows.study.grouping import columns_of
-from faceviz.workflows.study.settings import numbers_in
 
 _BANDS = {"The set's own poses": (), "Frontal and profile": (0, 90), "0°, 45° and 90°": (0, 45, 90)}
 

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from faceviz.engine.methods import is_oracle
+from faceviz.engine.methods.registry import is_oracle
 from faceviz.figures import report_tables
 from faceviz.gui.pages.study.answer import has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState

@@ -16,16 +16,15 @@ from faceviz.storage.corrections import read_correction
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
-from faceviz.storage.vector_models import load_vector_model
 from faceviz.storage.workspaces.attachments import unembed
 from faceviz.storage.workspaces.contents import Embedded
-from faceviz.workflows.compare import compare_subjects
 from faceviz.workflows.comparison import comparison_as_json
-from faceviz.workflows.study.evaluate import evaluate_poses
+from faceviz.workflows.study.evaluate import evaluate
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.recipes import read_recipe
 from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import load_workspace, restored_study, restored_subject
+from tests.pairs import compare_subjects
 
 
 def quiet(doing, fraction):
@@ -37,7 +36,7 @@ def model(folder):
     gallery, probe, oracle = (Subject(photo, (), photo.exact_face) for photo in photos)
     comparison = compare_subjects(gallery, probe, oracle=oracle, model=folder / "model.npz")
     result, loaded = comparison_as_json(comparison), load_model(folder / "model.npz")
-    for key, joint in comparison.joints.items():
+    for key, joint in comparison.explained.items():
         entry, sketch = result["scores"][key], joint.system.sketcher.draw(joint.probe.coordinates)
         entry["by_region"] = np.abs(entry["by_region"]).sum()
         entry |= {"sketch": np.abs(sketch).mean(), "worth": joint.system.worth.cells.sum()}
@@ -57,7 +56,7 @@ def calibrated_model(folder):
 
 
 def embeddings_model(folder):
-    vectors = load_vector_model(folder / "embeddings-model.npz")
+    vectors = load_model(folder / "embeddings-model.npz", for_embeddings=True).trained["embeddings"]
     rows = vectors.reduction.apply(read_data_set(folder / "embeddings.csv").embeddings[:3])
     return vectors.model.form.score_matrix(rows, rows).tolist()
 
@@ -91,7 +90,7 @@ def correction(folder):
 
 def recipe(folder):
     made = read_recipe(folder / "recipe.json")
-    evaluation = evaluate_poses(made.study, prepare_faces(made.study, quiet, made.corrections), quiet)
+    evaluation = evaluate(made.study, prepare_faces(made.study, quiet, made.corrections), quiet)
     return {
         "same inputs": evaluation.digests == made.digests,
         "settings": made.study.settings.as_json(),
