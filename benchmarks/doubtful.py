@@ -89,7 +89,7 @@ def _covered_row(subjects: Sequence[Subject], strangers: int) -> list[object]:
     for gallery, probe in combinations(faces, 2):
         unwarned = model, [replace(gallery, quality=Quality())], replace(probe, quality=Quality())
         plain = compare_aligned(*unwarned)
-        masked = compare_aligned(*unwarned, painted_out=_covered_patches(probe, model))
+        masked = compare_aligned(*unwarned, masked=_covered_patches(probe, model))
         verdicts = plain.verdict, plain.scores["wiam"].verdict, masked.scores["wiam"].verdict
         same.append([each == "same" for each in (*verdicts, compare_aligned(model, [gallery], probe).verdict)])
     qualities = [each for each in map(_quality, found) if each]

@@ -16,8 +16,10 @@ from faceviz.engine.faces.alignment import CropRecipe
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.heads import render_head
-from faceviz.storage import finders, public_sets
+from faceviz.storage import finders
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.public_sets import Shot
+from training import public_sets
 from training.finder_photos import read_grey
 
 _LFW_PHOTOS, _HARDSHIP_PHOTOS, _RENDERED_PEOPLE = 120, 17, 8
@@ -71,13 +73,13 @@ class Benchmark:
 
     def __init__(self, data: Path, yunet: Path) -> None:
         self.finders = [finders.load_yunet(yunet), finders.load_builtin_finder()]
-        london = public_sets.hold_out(public_sets.london(data / "london"))[1]
+        london = london_set.hold_out(london_set.london(data / "london"))[1]
         lfw = [shot for shot in public_sets.lfw(data / "lfw", "peopleDevTest.txt") if shot.series == 0]
         self.sets = {
             f"London {view}": [shot for shot in london if abs(shot.yaw or 0) == yaw]
             for view, yaw in _LONDON_VIEWS.items()
         }
-        self.sets["Pointing'04"] = public_sets.hold_out(public_sets.pointing04(data / "pointing04"))[1]
+        self.sets["Pointing'04"] = london_set.hold_out(public_sets.pointing04(data / "pointing04"))[1]
         self.sets["LFW"] = lfw[:: len(lfw) // _LFW_PHOTOS][:_LFW_PHOTOS]
         self.neutral = [shot for shot in self.sets["London frontal"] if shot.series == 0]
         self.faces = {

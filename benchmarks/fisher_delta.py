@@ -24,8 +24,8 @@ from faceviz.engine.joint_bayes.fitting import fit_joint_model
 from faceviz.engine.joint_bayes.reduction import GramReducer, gram_matrix
 from faceviz.engine.joint_bayes.scatter import Scatter
 from faceviz.engine.joint_bayes.training import SystemRecipe
-from faceviz.storage import public_sets
 from faceviz.storage.models import load_model
+from training import public_sets
 from training.samples import Sample, plain_samples
 
 _STRIDE, _FRONTAL, _PROFILE = 4, 30.0, 60.0

@@ -19,7 +19,7 @@ from benchmarks.timing import quiet
 from faceviz.engine.evaluation.bootstrap import People, share
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.report_tables import group_table, with_interval
-from faceviz.storage import public_sets
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.finders import load_finder
 from faceviz.storage.tables import read_table
 from faceviz.workflows.study.evaluate import evaluate
@@ -50,7 +50,7 @@ def main(data: Path, turn: float = 45.0, seed: int = 0) -> None:
         replace(each, entry=replace(each.entry, columns=(*labels[each.entry.person].items(),))) for each in faces.items
     )
     evaluation = evaluate(study, replace(faces, items=tuple(items)))
-    shots = public_sets.london(data / "london")
+    shots = london_set.london(data / "london")
     owners, is_covered = np.array([shot.person for shot in shots]), np.array(covered_flags(shots, load_finder()), bool)
     print("| Method | Group | People | Genuine | Impostor | EER | False rejects | False accepts | Called covered |")
     print("|---" * 9 + "|")

@@ -11,12 +11,12 @@ from faceviz.engine.free_parts.patches import PatchRecipe, patch_features
 from faceviz.engine.joint_bayes.crop import HEAD
 from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
 from faceviz.engine.joint_bayes.reduction import Reducer
-from faceviz.storage import public_sets
 from faceviz.storage.cache import cached
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.study.cropping import LFW_POINTS
 from faceviz.workflows.study.prepare import prepare_faces
 from faceviz.workflows.study.settings import Study
+from training import public_sets
 
 DIMENSIONS = 200
 

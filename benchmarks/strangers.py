@@ -24,7 +24,7 @@ from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
-from faceviz.storage import public_sets
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.data_sets.entries import DataSet, Entry
 from faceviz.storage.finders import load_finder
 from faceviz.storage.models import load_model
@@ -33,6 +33,7 @@ from faceviz.workflows.compare import compare_aligned
 from faceviz.workflows.search.gallery import prepare_gallery
 from faceviz.workflows.search.ranking import Search, chosen_method
 from faceviz.workflows.subjects import AlignedFace, align_subject
+from training import public_sets
 from training.samples import named_subject
 
 _PEOPLE = 45
@@ -74,7 +75,7 @@ class Outcomes:
 
 def rows(data: Path, folder: Path, people: int = _PEOPLE) -> Iterator[Row]:
     """`people` is the most of each row. Spoiled copies go in the `folder`."""
-    london, labels = public_sets.london(data / "london"), labels_of(data / "london-people.csv")
+    london, labels = london_set.london(data / "london"), labels_of(data / "london-people.csv")
     groups = {own["ethnicity"] for own in labels.values() if "ethnicity" in own}
     for group in sorted(groups):
         members = [who for who, own in labels.items() if own.get("ethnicity") == group][: people * 2]

@@ -12,10 +12,11 @@ from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.finding.yunet import YuNet
 from faceviz.engine.faces.heads import render_head
-from faceviz.storage import public_sets
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.cache import cached
 from faceviz.storage.public_sets import Shot
 from faceviz.workflows.study.cropping import LFW_POINTS
+from training import public_sets
 from training.finder_photos import read_grey
 
 _MOST_OF_A_PERSON = 12
@@ -42,7 +43,7 @@ def training_shots(data: Path, left_out: Collection[str]) -> dict[str, list[Shot
     cfp, *others = public_sets.cfp_split(public_sets.cfp(data / "cfp"))
     unseen = {*left_out, *(in_lfw.get(shot.person) for shots in others for shot in shots)}
     lfw = public_sets.lfw(data / "lfw", "peopleDevTrain.txt")
-    london = public_sets.hold_out(public_sets.london(data / "london"))[0]
+    london = london_set.hold_out(london_set.london(data / "london"))[0]
     turns = {person: n for n, person in enumerate(sorted({shot.person for shot in london}))}
     cfp = [shot for shot in cfp if in_lfw.get(shot.person) not in left_out]
     return {

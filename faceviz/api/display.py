@@ -7,7 +7,7 @@ from typing import Any
 
 from faceviz.figures.report_tables import method_names, percent, span, yaw_name
 from faceviz.workflows.study.results import Evaluation
-from faceviz.workflows.study.summary import Row, Summary
+from faceviz.workflows.study.summary import Measures, Summary
 
 _PLOT_PIXELS = 560
 
@@ -50,5 +50,5 @@ def study_html(evaluation: Evaluation, summary: Summary) -> str:
     )
 
 
-def _eer(row: Row) -> str:
+def _eer(row: Measures) -> str:
     return percent(row.eer) + ("" if row.low is None else f" ({span(row.low, row.high)})")

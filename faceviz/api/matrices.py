@@ -59,8 +59,8 @@ def photo_matrix(model: Model, galleries: Any, probes: Any, method: str, progres
 def embedding_matrix(model: VectorModel, galleries: Any, probes: Any, method: str) -> Floats:
     first, second = _embeddings(model, galleries, "galleries"), _embeddings(model, probes, "probes")
     require_known(method, [KEY], "method", "a method for embeddings")
-    with allowed_cores() as spread:
-        return model.model.form.score_matrix(model.reduction.apply(first), model.reduction.apply(second), spread)
+    with allowed_cores() as side_by_side:
+        return model.model.form.score_matrix(model.reduction.apply(first), model.reduction.apply(second), side_by_side)
 
 
 def _embeddings(model: VectorModel, given: Any, argument: str) -> Floats:

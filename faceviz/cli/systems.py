@@ -7,7 +7,7 @@ from faceviz.cli.terminal import print_table
 if TYPE_CHECKING:
     from faceviz.workflows.study.groups import GroupRow
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Row, Summary
+    from faceviz.workflows.study.summary import Measures, Summary
 
 _MOST_IN_JSON, _MOST_PRINTED = 100, 5
 
@@ -15,7 +15,7 @@ _MOST_IN_JSON, _MOST_PRINTED = 100, 5
 def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
     from faceviz.workflows.study.disagreements import disagreements, sole_errors
 
-    def measured(row: "Row") -> dict[str, Any]:
+    def measured(row: "Measures") -> dict[str, Any]:
         entry = {name: value for name, value in row.as_json().items() if name not in ("method", "yaw")}
         return entry | {"threshold": _own_threshold(evaluation, row)}
 
@@ -76,7 +76,7 @@ def _print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
         print_table(rows)
 
 
-def _own_threshold(evaluation: "Evaluation", row: "Row | GroupRow") -> float:
+def _own_threshold(evaluation: "Evaluation", row: "Measures | GroupRow") -> float:
     """The threshold is in the file's units, so that the user can hand it to her system."""
     threshold = row.threshold or 0.0
     return 0.0 - threshold if evaluation.study.distances else threshold

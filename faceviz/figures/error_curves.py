@@ -21,7 +21,7 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.roc import Roc, deviates
 from faceviz.figures.report_tables import percent, rank_ticks, yaw_name
 from faceviz.figures.theme import LIGHT, mark_of
-from faceviz.workflows.study.summary import Row, Summary
+from faceviz.workflows.study.summary import Measures, Summary
 
 COLUMN, POINTS = 3.4, 8
 
@@ -58,7 +58,7 @@ def draw_eer(figure: Figure, summary: Summary, names: Names) -> None:
     axes.grid(False, axis="x")
 
 
-def draw_accuracy(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_accuracy(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     axes = _single(figure, names, height=2.1)
     for method, style in _styles(names).items():
         points = [(row.trained.people, row.accuracy) for row in rows if row.trained and row.trained.method == method]
@@ -66,7 +66,7 @@ def draw_accuracy(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     axes.set(xlabel="Training people", ylabel="Accuracy (%)")
 
 
-def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_det(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     axes, rocs = _single(figure, names, height=COLUMN - _LEFT - _RIGHT), _rocs(rows)
     styles = _styles(names)
     across = _det_axis(axes.xaxis, max(len(roc.impostor) for roc in rocs.values()))
@@ -82,7 +82,7 @@ def draw_det(figure: Figure, rows: Sequence[Row], names: Names) -> None:
         axes.text(0.04, 0.04, words, transform=axes.transAxes, fontsize=_scaled(_SMALL_POINTS))
 
 
-def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_roc(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     axes, rocs = _single(figure, names, height=2.1), _rocs(rows)
     styles, least = _styles(names), min(0.9 / max(len(roc.impostor) for roc in rocs.values()), 0.1)
     for place, (method, roc) in enumerate(rocs.items()):
@@ -96,7 +96,7 @@ def draw_roc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     _name_pose(axes, rows, 0.04)
 
 
-def draw_cmc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_cmc(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     axes, styles = _single(figure, names, height=2.1), _styles(names)
     curves = {row.method: row.cmc.rates for row in rows if row.cmc}
     for place, (method, rates) in enumerate(curves.items()):
@@ -108,7 +108,7 @@ def draw_cmc(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     _name_pose(axes, rows, 0.04)
 
 
-def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_histograms(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     for axes, row in _panels(figure, rows, "Score", "Share of each kind's trials", left=0.26):
         assert row.roc is not None and row.threshold is not None
         edges, genuine, impostor = row.roc.histogram(int(np.clip(2 * np.cbrt(row.genuine) + 12, 12, 60)))
@@ -125,7 +125,7 @@ def draw_histograms(figure: Figure, rows: Sequence[Row], names: Names) -> None:
     _legend(figure, handles, ["Genuine", "Impostor", "EER threshold"], 3)
 
 
-def draw_tippett(figure: Figure, rows: Sequence[Row], names: Names) -> None:
+def draw_tippett(figure: Figure, rows: Sequence[Measures], names: Names) -> None:
     curves = {row.method: row.tippett for row in rows if row.tippett}
     # One axis for all, wide enough for all but 2% of each tail of a typical method.
     shown = [t.log_ratios[(t.impostor < 0.98) & (t.genuine > 0.02)] for t in curves.values()]
@@ -172,7 +172,7 @@ def _styles(names: Names) -> dict[str, dict[str, Any]]:
     }
 
 
-def _rocs(rows: Sequence[Row]) -> dict[str, Roc]:
+def _rocs(rows: Sequence[Measures]) -> dict[str, Roc]:
     return {row.method: row.roc for row in rows if row.roc}
 
 
@@ -192,8 +192,8 @@ def _single(figure: Figure, names: Names, height: float) -> Axes:
 
 
 def _panels(
-    figure: Figure, rows: Sequence[Row], across: str, up: str, left: float = _LEFT
-) -> Iterator[tuple[Axes, Row]]:
+    figure: Figure, rows: Sequence[Measures], across: str, up: str, left: float = _LEFT
+) -> Iterator[tuple[Axes, Measures]]:
     """A small plot for each method, two abreast."""
     columns = min(len(rows), 2)
     lines, gap = -(-len(rows) // columns), 0.2
@@ -297,7 +297,7 @@ def _marked(place: int, curves: int) -> tuple[float, float]:
     return 0.03 + 0.17 * place / curves, 0.17
 
 
-def _name_pose(axes: Axes, rows: Sequence[Row], height: float) -> None:
+def _name_pose(axes: Axes, rows: Sequence[Measures], height: float) -> None:
     if rows[0].yaw is not None:
         pose, backing = f"Probe at {yaw_name(rows[0].yaw, rows[0].either_side)}", {"color": "white", "pad": 1}
         axes.text(

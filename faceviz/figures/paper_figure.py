@@ -13,7 +13,7 @@ from faceviz.storage.tables import write_table
 if TYPE_CHECKING:
     from faceviz.figures.saving import PrintFigure
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Row, Summary
+    from faceviz.workflows.study.summary import Measures, Summary
 
 
 class Width(NamedTuple):
@@ -49,7 +49,7 @@ class PaperFigure:
     yaw: float | None = None
 
     @property
-    def rows(self) -> "Sequence[Row]":
+    def rows(self) -> "Sequence[Measures]":
         names, is_whole = method_names(self.evaluation, self.summary), self.kind == "eer"
         rows = [row for row in self.summary.rows if row.method in names and (is_whole or row.yaw == self.yaw)]
         return [row for row in rows if (row.cmc if self.kind == "cmc" else not row.is_gap)]

@@ -24,7 +24,7 @@ from faceviz.workflows.study.disagreements import disagreements, sole_errors
 from faceviz.workflows.study.errors import worst_trials
 from faceviz.workflows.study.recipes import StudyRecipe, not_rerun
 from faceviz.workflows.study.results import Evaluation, Item
-from faceviz.workflows.study.summary import Difference, Row, Summary
+from faceviz.workflows.study.summary import Difference, Measures, Summary
 
 # SVG files by (kind, yaw).
 Pictures = Mapping[tuple[str, float | None], bytes]
@@ -92,7 +92,7 @@ def _overview(summary: Summary, names: Mapping[str, str], pictures: Pictures) ->
     yield _table(["Probe yaw", *names.values()], lines)
 
 
-def _eer_cell(row: Row) -> str:
+def _eer_cell(row: Measures) -> str:
     doubt = f"{row.genuine} genuine" if row.low is None else span(row.low, row.high)
     return MISSING if row.is_gap else f"{percent(row.eer)} <small>({doubt})</small>"
 

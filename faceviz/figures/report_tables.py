@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from faceviz.engine.evaluation.bootstrap import Estimate
     from faceviz.workflows.study.groups import GroupRow
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Difference, Row, Summary
+    from faceviz.workflows.study.summary import Difference, Measures, Summary
 
 MISSING = "–"
 DIFFERENCE_HEADINGS = ("Probe yaw", "EER, in points", "95% interval")
@@ -86,7 +86,7 @@ def difference_cells(found: Difference) -> list[str]:
     return [yaw_name(found.yaw), signed(found.difference), interval]
 
 
-def measures(row: Row, intervals: bool = False) -> dict[str, str]:
+def measures(row: Measures, intervals: bool = False) -> dict[str, str]:
     """The measures are keyed by heading. The EER always has its interval, and the others on request."""
 
     def decimal(value: float | None, places: int = 3) -> str:

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.footer import Footer
 from faceviz.gui.page import PageContext
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.widgets.question import Role, ask, ask_for_text
+from faceviz.gui.widgets.saving import ask_for_folder
 from faceviz.progress import Progress
 from faceviz.storage.library import library_path
 from faceviz.workflows.study.settings import Study
@@ -57,8 +58,8 @@ class Calibrator(QObject):
         enable(self.start, False, "A calibration is running")
 
     def _ask(self) -> None:
-        folder = QFileDialog.getExistingDirectory(self._window, "Choose a folder with a folder for each person")
-        if not (name := folder and ask_for_text(self._window, "A name for the calibrated model:", Path(folder).name)):
+        folder = ask_for_folder(self._window, "Choose a folder with a folder for each person")
+        if not (name := folder and ask_for_text(self._window, "A name for the calibrated model:", folder.name)):
             return
         try:
             exists = library_path(name).exists()
@@ -68,7 +69,7 @@ class Calibrator(QObject):
         question, detail = f"A model named “{name}” exists. Replace it?", "It stays until calibration has finished."
         answers = {"Cancel": Role.RejectRole, "Replace": Role.DestructiveRole}
         if not exists or ask(self._window, question, detail, answers) == "Replace":
-            self.calibrate(Path(folder), name)
+            self.calibrate(folder, name)
 
     def _cancel(self) -> None:
         self._context.jobs.cancel(_CHANNEL)

@@ -12,7 +12,8 @@ about a person. Photos never leave this machine.</p>
 Mismatch</i>, and from Dong Chen, Xudong Cao, Liwei Wang, Fang Wen and Jian Sun, <i>Bayesian Face Revisited: A Joint
 Formulation</i>.</p>
 <p>The built-in models were trained on the Face Research Lab London Set (DeBruine and Jones, CC BY 4.0),
-Pointing'04 (Gourier, Hall and Crowley) and Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller).
+Pointing'04 (Gourier, Hall and Crowley), Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller) and
+Celebrities in Frontal-Profile (Sengupta, Chen, Castillo, Patel, Chellappa and Jacobs).
 YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1 (CC BY 4.0).</p>
 """
 

@@ -8,7 +8,7 @@ from faceviz.gui.search_controller import SearchController
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.canvas import RIGHT
 from faceviz.gui.widgets.controls import action, button, enable, label
-from faceviz.gui.widgets.parts import Line
+from faceviz.gui.widgets.parts import OneLineLabel
 
 
 class TimeLeft:
@@ -35,7 +35,7 @@ class ProgressStrip(QWidget):
     def __init__(self, controller: StudyController | SearchController, cancel_entry: str) -> None:
         super().__init__()
         self._controller, self._task, self._time = controller, "", TimeLeft()
-        self.doing, self.left = Line(), label("", "muted")
+        self.doing, self.left = OneLineLabel(), label("", "muted")
         self.doing.setAlignment(RIGHT)
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName("Progress")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias
 
-Spread: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+SideBySide: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 # More would only queue for the interpreter's lock.
 _MOST_THREADS = 8
@@ -28,7 +28,7 @@ def in_turn(work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
 
 
 @contextlib.contextmanager
-def allowed_cores() -> Iterator[Spread]:
+def allowed_cores() -> Iterator[SideBySide]:
     """Take over the threads that BLAS may use, so that OMP_NUM_THREADS and `threadpool_limits` are obeyed.
 
     A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.

@@ -34,7 +34,7 @@ _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _DECIMAL_COMMA = re.compile(r"(?<!\S)[-+−]?\d+,\d+([eE][-+]?\d+)?(?!\S)")
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     """`cells` are stripped, and end with the last that is not empty. `fields` also counts the empty ones after it."""
 
     number: int
@@ -57,7 +57,7 @@ class Grid:
     delimiter: str | None
 
     @functools.cached_property
-    def sample(self) -> list[Line]:
+    def sample(self) -> list[TableLine]:
         """The first lines that are not blank. One that is not CSV ends them, and `lines` says why."""
         sample, rows, block = [], 0, next(self.blocks(), "")
         with contextlib.suppress(InputError):
@@ -67,10 +67,10 @@ class Grid:
                     break
         return sample
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[TableLine]:
         return self.lines_of(text for block in self.blocks() for text in block.removesuffix("\n").split("\n"))
 
-    def lines_of(self, texts: Iterator[str], number: int = 1) -> Iterator[Line]:
+    def lines_of(self, texts: Iterator[str], number: int = 1) -> Iterator[TableLine]:
         """`number` is that of the first of these lines. A blank one has no cells."""
         for text in texts:
             try:
@@ -80,7 +80,7 @@ class Grid:
             fields = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
-            yield Line(number, text, [*map(unescaped, cells)] if "'" in text or taken > 1 else cells, fields)
+            yield TableLine(number, text, [*map(unescaped, cells)] if "'" in text or taken > 1 else cells, fields)
             number += taken
 
     def _split(self, text: str, following: Iterator[str]) -> tuple[list[str], int]:
@@ -112,7 +112,7 @@ def read_grids(path: Path, streamed: bool = False) -> list[Grid]:
     return sorted(grids, key=_unlikeliness)
 
 
-def later_rows(lines: list[Line]) -> list[Line]:
+def later_rows(lines: list[TableLine]) -> list[TableLine]:
     """These show what the table is like, since a title or a comment may hold anything."""
     rows = [line for line in lines if not line.starts_with_hash]
     named = [line for line in lines if HASH_AND_NAME.match(line.text)]

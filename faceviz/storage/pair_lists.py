@@ -20,7 +20,7 @@ from faceviz.storage.data_sets.cells import (
 )
 from faceviz.storage.data_sets.entries import Entry
 from faceviz.storage.data_sets.listing import is_photo_name
-from faceviz.storage.grids import Line, read_grids
+from faceviz.storage.grids import TableLine, read_grids
 from faceviz.storage.table_body import Tally, find_body
 from faceviz.storage.tables import Table, body_with
 
@@ -55,7 +55,7 @@ def read_pair_list(path: Path) -> tuple[list[list[ListedPair]], Tally]:
     first = next(filter(_is_record, grid.sample), None)
     counts = _counts(first) if first and not first.starts_with_hash else []
 
-    def known_columns(line: Line, _width: int) -> bool:
+    def known_columns(line: TableLine, _width: int) -> bool:
         is_above = not line.starts_with_hash and (not first or line.number < first.number)
         return line is first if counts else is_above and len(_Columns(line.cells).sides) > 1
 
@@ -163,7 +163,7 @@ def _photo_name(cell: str) -> str:
     return _EXTENSION.sub("", tidy_name(cell).replace("\\", "/"))
 
 
-def _spellings(line: Line) -> Iterator[list[str]]:
+def _spellings(line: TableLine) -> Iterator[list[str]]:
     """A line typed into a list often has other separators than the rest."""
     yield line.cells
     yield re.findall(r'[^\s,;"]+', line.text)
@@ -173,12 +173,12 @@ def _count(cell: str) -> int:
     return round(parse_score(cell)) if _COUNT.fullmatch(cell) else 0
 
 
-def _counts(line: Line) -> list[int]:
+def _counts(line: TableLine) -> list[int]:
     found = ([*map(_count, cells)] for cells in _spellings(line))
     return next((counts for counts in found if len(counts) <= 2 and all(counts)), [])
 
 
-def _is_record(line: Line) -> bool:
+def _is_record(line: TableLine) -> bool:
     """A line with a slip of the pen must count as one, so that it is refused and not taken for a title."""
     cells = re.findall(r'[^\s,;"]+', line.text)
     is_like_lfws = 3 <= len(cells) <= 4 and any(map(_count, cells)) and ("_" in cells[0] or cells[1][0].isdigit())
@@ -193,13 +193,13 @@ class _Columns:
         self.names = [plain_name(cell) for cell in header]
         self.sides = [at for at, name in enumerate(self.names) if _SIDE_COLUMN.fullmatch(name)]
 
-    def cell(self, pattern: str, line: Line) -> str:
+    def cell(self, pattern: str, line: TableLine) -> str:
         """A column to the right of the photos moves along where an impostor pair takes a cell more."""
         at = next((at for at, name in enumerate(self.names) if re.fullmatch(pattern, name)), None)
         at = at if at is None or at < max(self.sides, default=0) else at + max(len(line.cells) - len(self.names), 0)
         return "" if at is None else "".join(line.cells[at : at + 1])
 
-    def pair(self, path: Path, line: Line) -> ListedPair:
+    def pair(self, path: Path, line: TableLine) -> ListedPair:
         pair = None if line.cells[0].lower() in SUMMARY_WORDS else _pair(line)
         if len(self.sides) > 1 and sum(map(bool, self.names)) + (not self.names[0]) > len(self.sides):
             # Kaggle's copy of LFW's list has no name for the fourth cell of an impostor pair.
@@ -216,7 +216,7 @@ class _Columns:
         return pair
 
 
-def _pair(line: Line) -> ListedPair | None:
+def _pair(line: TableLine) -> ListedPair | None:
     for cells in _spellings(line):
         if len(cells) == 3 and not _EXTENSION.search(cells[0]) and _count(cells[1]) and _count(cells[2]):
             cells = [*cells[:2], cells[0], cells[2]]
@@ -231,7 +231,7 @@ def _pair(line: Line) -> ListedPair | None:
     return None
 
 
-def _half(line: Line) -> tuple[str, int] | None:
+def _half(line: TableLine) -> tuple[str, int] | None:
     """CALFW and CPLFW give a pair two lines, each a photo and a number: 0 for impostors, else 1 or the fold."""
     cells = next((cells for cells in _spellings(line) if len(cells) == 2), None)
     if cells and (_EXTENSION.search(cells[0]) or _numbered(cells[0])) and _COUNT.fullmatch(cells[1]):
@@ -239,7 +239,7 @@ def _half(line: Line) -> tuple[str, int] | None:
     return None
 
 
-def _of_halves(path: Path, lines: list[Line]) -> list[list[ListedPair]]:
+def _of_halves(path: Path, lines: list[TableLine]) -> list[list[ListedPair]]:
     by_mark: dict[int, list[ListedPair]] = {}
     for line, below in itertools.zip_longest(lines[::2], lines[1::2]):
         first, second = _half(line), below and _half(below)

@@ -10,7 +10,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.cells import SUMMARY_WORDS, parse_label, parse_score, tidy_name
-from faceviz.storage.grids import Line
+from faceviz.storage.grids import TableLine
 from faceviz.storage.score_layouts import Layout
 from faceviz.storage.table_body import Tally
 
@@ -137,7 +137,7 @@ class _Columns:
             column.frombytes(scores.tobytes())
             self._has_points = self._has_points or bool((np.modf(np.abs(scores))[0] > 0).any())
 
-    def _add_line(self, line: Line) -> None:
+    def _add_line(self, line: TableLine) -> None:
         layout, cells = self.layout, line.cells
         if self.grid.delimiter is None and line.text.count('"') % 2:
             raise ValueError("has a stray quote")

@@ -19,7 +19,7 @@ from faceviz.storage.data_sets.cells import (
     some,
 )
 from faceviz.storage.data_sets.listing import is_photo_name
-from faceviz.storage.grids import Grid, Line
+from faceviz.storage.grids import Grid, TableLine
 from faceviz.storage.pair_lists import person_in
 from faceviz.storage.table_body import MOST_COLUMNS, Body, find_body, is_counted
 
@@ -303,7 +303,7 @@ class Sample:
 _KNOWN = re.compile("|".join([*_SCORES[:2], "y_score", *_LABELS, *(name for names in _PEOPLE for name in names)]))
 
 
-def _known_columns(grid: Grid, line: Line, width: int) -> int:
+def _known_columns(grid: Grid, line: TableLine, width: int) -> int:
     cells = line.cells
     if line.starts_with_hash or len(cells) > 20 * MOST_COLUMNS or not (known := _known(cells)):
         return 0

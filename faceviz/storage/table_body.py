@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TypeAlias
 
 from faceviz.storage.data_sets.cells import is_fraction, is_score, is_value, most, parse_score
-from faceviz.storage.grids import HASH_AND_NAME, Grid, Line, later_rows
+from faceviz.storage.grids import HASH_AND_NAME, Grid, TableLine, later_rows
 
 # Given a line and the table's width, how many of its cells name a column that the reader knows.
-KnownColumns: TypeAlias = Callable[[Line, int], int]
+KnownColumns: TypeAlias = Callable[[TableLine, int], int]
 
 # Only a matrix is wider, so no more columns than this are looked at.
 MOST_COLUMNS = 256
@@ -28,10 +28,10 @@ class Body:
     doubts: tuple[str, ...] = ()
 
     @cached_property
-    def sample(self) -> list[Line]:
+    def sample(self) -> list[TableLine]:
         return [line for line in self.grid.sample if self.kind_of(line) == "record"]
 
-    def kind_of(self, line: Line) -> str:
+    def kind_of(self, line: TableLine) -> str:
         if not line.cells:
             return "blank line"
         if self.header and len(line.cells) <= self.width + 1 and _spelling(line.cells) == self._header_spelling:
@@ -40,7 +40,7 @@ class Body:
             return "comment"
         return "record" if line.number > self.start else "title"
 
-    def fits(self, line: Line, cells: Sequence[str] = ()) -> bool:
+    def fits(self, line: TableLine, cells: Sequence[str] = ()) -> bool:
         """Whether it is as wide as the records, and has a number or a label where they do."""
         cells = [*(cells or line.cells), *[""] * (self.width - len(line.cells))]
         is_named = not line.starts_with_hash or bool(HASH_AND_NAME.match(line.text))
@@ -74,7 +74,7 @@ class Tally:
     _doubts: dict[str, str] = field(default_factory=dict)
     _title: str = ""
 
-    def records(self, lines: Iterable[Line] | None = None) -> Iterator[Line]:
+    def records(self, lines: Iterable[TableLine] | None = None) -> Iterator[TableLine]:
         """Those of the whole table, or among some of its lines."""
         for line in self.body.grid.lines() if lines is None else lines:
             self.counts[kind := self.body.kind_of(line)] += 1
@@ -102,7 +102,7 @@ class Tally:
         return f"{self.body.grid.path.name} has {', '.join(parts) or 'no lines'}."
 
 
-def find_body(grid: Grid, known_columns: KnownColumns, is_record: Callable[[Line], bool] | None = None) -> Body:
+def find_body(grid: Grid, known_columns: KnownColumns, is_record: Callable[[TableLine], bool] | None = None) -> Body:
     """The header is the line that names most known columns, or else a line as wide as the records, just above them.
 
     What lies above is a title. By default, the first record is the first line that has a number or a label.
@@ -113,7 +113,7 @@ def find_body(grid: Grid, known_columns: KnownColumns, is_record: Callable[[Line
     widths = Counter(len(line.cells) for line in (later if len(rows) > 5 else rows))
     width = max(widths, key=lambda each: (widths[each], each), default=0)
 
-    def under(header: Line, is_guessed: bool = False, doubt: str = "") -> Body:
+    def under(header: TableLine, is_guessed: bool = False, doubt: str = "") -> Body:
         cells, below = header.cells, [line.cells for line in rows if line.number > header.number]
         if header.starts_with_hash and (cells[0] == "#" or header.text.lstrip().startswith("# ")):
             # As `np.savetxt` writes it. Between blanks the sign is a cell of its own.
@@ -141,12 +141,12 @@ def is_counted(cells: Sequence[str], start: int = 0) -> bool:
     return numbers == [str(start + n) for n in range(len(numbers))]
 
 
-def _has_values(grid: Grid, later: list[Line], width: int) -> Callable[[Line], bool]:
+def _has_values(grid: Grid, later: list[TableLine], width: int) -> Callable[[TableLine], bool]:
     """A record with a slip of the pen must count as one, so that it is refused and not taken for a title."""
     is_bare = width == 1 and all(is_score(cell) for line in later for cell in line.cells)
     has_fractions = any(is_fraction(cell) for line in later for cell in line.cells[:MOST_COLUMNS])
 
-    def is_record(line: Line) -> bool:
+    def is_record(line: TableLine) -> bool:
         cells = line.cells[:MOST_COLUMNS]
         if is_bare:  # Above bare numbers, any line with a word in it is a title, even `Run 3`.
             return all(map(is_score, cells))
@@ -160,7 +160,7 @@ def _has_values(grid: Grid, later: list[Line], width: int) -> Callable[[Line], b
     return is_record
 
 
-def _numbers_columns(rows: list[Line]) -> tuple[bool, str]:
+def _numbers_columns(rows: list[TableLine]) -> tuple[bool, str]:
     """Whether the first row is a header of column numbers, and any doubt about that."""
     (line, *below), numbers = rows, [cell for cell in rows[0].cells if is_value(cell)]
     is_long = len(numbers) > 2 and (is_counted(numbers) or is_counted(numbers, 1))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
-from faceviz.storage.grids import FORMULA, Grid, Line, read_grids
+from faceviz.storage.grids import FORMULA, Grid, TableLine, read_grids
 from faceviz.storage.table_body import Body, Tally, find_body
 
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
@@ -18,7 +18,7 @@ _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^\s*#')
 
 
 @dataclass(frozen=True)
-class Row:
+class Record:
     """`cells` has a value for every column. `fault` says why the row cannot be trusted, if it cannot."""
 
     line: int
@@ -31,7 +31,7 @@ class Table:
     """`titles` are the columns' names as the file spells them, by their lower case, which is how rows know them."""
 
     titles: dict[str, str]
-    rows: list[Row]
+    rows: list[Record]
     tally: Tally
 
     @classmethod
@@ -53,7 +53,7 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 
 
 def body_with(grids: list[Grid], required: Sequence[str]) -> Body | None:
-    def known_columns(line: Line, _width: int) -> bool:
+    def known_columns(line: TableLine, _width: int) -> bool:
         return {*required} <= {cell.lower().removeprefix("# ") for cell in line.cells}
 
     for grid in grids:
@@ -97,9 +97,9 @@ def quoted(cell: object) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _row(path: Path, line: Line, header: list[str], width: int) -> Row:
+def _row(path: Path, line: TableLine, header: list[str], width: int) -> Record:
     named = {name: cell for name, cell in itertools.zip_longest(header, line.cells, fillvalue="") if name}
     if len(line.cells) > width:
         fault = f"{path}: line {line.number} has more cells than the header. Quote any cell that holds a separator."
-        return Row(line.number, named, fault)
-    return Row(line.number, named)
+        return Record(line.number, named, fault)
+    return Record(line.number, named)

@@ -68,13 +68,13 @@ def compare_with(
     probe: Subject,
     oracle: Subject | None = None,
     also_gallery: Sequence[Subject] = (),
-    painted_out: Collection[int] = (),
+    masked: Collection[int] = (),
     preset: str = "",
 ) -> Comparison:
     """Compare by a loaded model. Without a `preset`, or with one that the model lacks, its own is used."""
     galleries = [align_for(model, subject) for subject in (gallery, *also_gallery)]
     second = align_for(model, oracle) if oracle else None
-    return compare_aligned(model.in_preset(preset), galleries, align_for(model, probe), second, painted_out)
+    return compare_aligned(model.in_preset(preset), galleries, align_for(model, probe), second, masked)
 
 
 def align_for(model: Model, subject: Subject) -> AlignedFace:
@@ -89,14 +89,14 @@ def compare_aligned(
     galleries: Sequence[AlignedFace],
     probe: AlignedFace,
     oracle: AlignedFace | None = None,
-    painted_out: Collection[int] = (),
+    masked: Collection[int] = (),
 ) -> Comparison:
     """Compare aligned faces. Only the preset's rules are taken apart by patch, and heed the mask and the oracle."""
     worlds, preset = model.worlds, model.preset
     galleries, probe = [each.in_preset(preset) for each in galleries], probe.in_preset(preset)
     oracle = oracle and oracle.in_preset(preset)
     grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
-    used = ~grid.mask(painted_out)
+    used = ~grid.mask(masked)
     if not used.any():
         raise InputError("Every patch is masked, so there is nothing to score. Bring some back.")
 

@@ -26,7 +26,7 @@ def shaken_scorer(
     *,
     also_gallery: Sequence[Subject] = (),
     oracle: Subject | None = None,
-    painted_out: Collection[int] = (),
+    masked: Collection[int] = (),
     preset: str = "",
     seed: int = 0,
 ) -> ShakenScorer:
@@ -39,7 +39,7 @@ def shaken_scorer(
     oracles = probes if oracle == probe else [oracle and shaken(oracle, for_oracle) for _ in range(SHAKES)]
 
     def score(row: int, column: int) -> dict[str, float]:
-        found = compare_with(model, galleries[row], probes[column], oracles[column], others[row], painted_out, preset)
+        found = compare_with(model, galleries[row], probes[column], oracles[column], others[row], masked, preset)
         return {key: method.score for key, method in found.scores.items()}
 
     return score

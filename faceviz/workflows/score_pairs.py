@@ -15,7 +15,7 @@ from faceviz.storage.models import files_in_use
 from faceviz.storage.outputs import check_outputs
 from faceviz.storage.pair_lists import SIDES, read_photo_pairs
 from faceviz.storage.photos import read_photo
-from faceviz.storage.tables import Row, resolve_path, write_table
+from faceviz.storage.tables import Record, resolve_path, write_table
 from faceviz.workflows.compare import ModelChoice, choose_model, compare_aligned
 from faceviz.workflows.comparison import Comparison
 from faceviz.workflows.subjects import AlignedFace, Subject, align_subject, find_subject
@@ -58,7 +58,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     new_columns = [*methods, *_Added._fields[1:]]
     kept = _kept_columns(table.titles, new_columns)
 
-    def added(row: Row) -> _Added:
+    def added(row: Record) -> _Added:
         try:
             comparison = scorer.compare(row)
         except InputError as error:
@@ -97,7 +97,7 @@ def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dic
     return kept
 
 
-def _working_order(rows: Sequence[Row]) -> list[int]:
+def _working_order(rows: Sequence[Record]) -> list[int]:
     """The rows' order: galleries in batches, probe by probe. In its own order, a list of all pairs among more photos
     than are kept would find a face anew for every row."""
     galleries: dict[str, int] = {}
@@ -122,7 +122,7 @@ class _PairScorer:
         self._is_rendered = functools.cache(lambda path: self._subject(path).photo.rendered)
         self._aligned = functools.lru_cache(maxsize=_FACES_KEPT)(self._align)
 
-    def compare(self, row: Row) -> Comparison:
+    def compare(self, row: Record) -> Comparison:
         if row.fault:
             raise InputError(row.fault)
         for side in SIDES:

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.wording import degrees, number, percent, signed
+from faceviz.workflows.wording import degrees, number, rough_percent, signed
 
 STORY_RULES = ("gm", "am", "wiam")
 ENDS = ("gm", "wiam")
@@ -65,8 +65,8 @@ def _about_discounted(comparison: Comparison) -> str:
     fit, carry, get = ("fits", "It carries", "gets") if count == 1 else ("fit", "They carry", "get")
     return (
         f"{count} of {np.count_nonzero(comparison.used)} patches {fit} only the probe's pose. {carry} "
-        f"{percent(comparison.shares('gm')[counted].sum())} of GM's penalty, and {get} "
-        f"{percent(weights[counted].sum() / weights.sum())} of WIAM's weight."
+        f"{rough_percent(comparison.shares('gm')[counted].sum())} of GM's penalty, and {get} "
+        f"{rough_percent(weights[counted].sum() / weights.sum())} of WIAM's weight."
     )
 
 

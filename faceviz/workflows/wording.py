@@ -259,7 +259,7 @@ def method_note(explained: ExplainedScore, variant: str) -> str:
         return f"{note}."
     if method.is_withheld:
         return reasons(explained.judgement)[0]
-    return f"{note}; calibrated, {ratio_label(method)}. The EER here is {percent(method.reference_eer)}."
+    return f"{note}; calibrated, {ratio_label(method)}. The EER here is {rough_percent(method.reference_eer)}."
 
 
 def method_grounds(explained: ExplainedScore, variant: str) -> str:
@@ -295,10 +295,10 @@ def _record(band: Band, reference: Reference) -> str:
 
 
 def error_rates(reference: Reference) -> str:
-    return listed([f"{percent(t.equal_error.rate)} on {kind} pairs" for kind, t in reference.by_kind.items()])
+    return listed([f"{rough_percent(t.equal_error.rate)} on {kind} pairs" for kind, t in reference.by_kind.items()])
 
 
-def percent(rate: float) -> str:
+def rough_percent(rate: float) -> str:
     return "under 1%" if rate < 0.01 else "over 99%" if 0.99 < rate < 1 else f"{rate:.0%}"
 
 

@@ -46,16 +46,16 @@ def test_results_are_the_same_on_any_number_of_threads_and_none_is_left():
 
 def test_two_threads_work_at_once_while_blas_has_one():
     both = threading.Barrier(2, timeout=30)
-    with threadpool_limits(2), allowed_cores() as spread:
-        assert sorted(spread(lambda _: both.wait(), "ab")) == [0, 1]
+    with threadpool_limits(2), allowed_cores() as side_by_side:
+        assert sorted(side_by_side(lambda _: both.wait(), "ab")) == [0, 1]
         assert blas_threads() <= {1}
 
 
 @pytest.mark.parametrize("limited", [None, "blas"])
 def test_under_a_limit_of_one_the_caller_works_alone(limited, monkeypatch):
     monkeypatch.setattr(threading, "Thread", None)
-    with threadpool_limits(1, limited), allowed_cores() as spread:
-        assert spread(str, range(3)) == ["0", "1", "2"]
+    with threadpool_limits(1, limited), allowed_cores() as side_by_side:
+        assert side_by_side(str, range(3)) == ["0", "1", "2"]
 
 
 def test_a_helpers_error_reaches_the_caller_and_the_limit_is_lifted():
@@ -67,8 +67,8 @@ def test_a_helpers_error_reaches_the_caller_and_the_limit_is_lifted():
             raise MemoryError
 
     with threadpool_limits(2):
-        with pytest.raises(MemoryError), allowed_cores() as spread:
-            spread(work, "ab")
+        with pytest.raises(MemoryError), allowed_cores() as side_by_side:
+            side_by_side(work, "ab")
         assert blas_threads() <= {2}
     assert set(threading.enumerate()) <= set(before)
 

@@ -9,8 +9,9 @@ from faceviz.engine.faces.face import MIRRORED_ORDER, Face, as_points, to_grey
 from faceviz.engine.faces.finding.frames import frame_at, frame_of, to_frame, to_photo, view
 from faceviz.engine.faces.finding.search import canvas_of, distinct_faces
 from faceviz.engine.faces.heads import render_head
-from faceviz.storage import public_sets
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.finders import load_builtin_finder, load_yaw_estimator, load_yunet
+from training import public_sets
 from training.finder_photos import read_grey, training_shots
 
 SHAPE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.0, 0.1], [-0.4, 0.5], [0.4, 0.5]])
@@ -26,7 +27,7 @@ def finder(request):
 @pytest.fixture(scope="module")
 def london(shared_data):
     """Held-out neutral photos by yaw."""
-    shots = public_sets.hold_out(public_sets.london(shared_data / "london"))[1]
+    shots = london_set.hold_out(london_set.london(shared_data / "london"))[1]
     return {yaw: [s for s in shots if s.yaw == yaw and s.series == 0] for yaw in (-90, -45, 0, 45, 90)}
 
 
@@ -148,7 +149,7 @@ def test_london_views_are_found_at_their_yaw_also_when_cut_tight(finder, london,
 
 
 def test_yaw_error_on_pointing04_is_under_ten_degrees(shared_data, yunet_path):
-    shots = public_sets.hold_out(public_sets.pointing04(shared_data / "pointing04"))[1]
+    shots = london_set.hold_out(public_sets.pointing04(shared_data / "pointing04"))[1]
     shots = [shot for shot in shots if abs(shot.yaw) <= 60][::2]
     errors = [first_face(load_yunet(yunet_path), read_grey(shot.path)).yaw - shot.yaw for shot in shots]
     assert np.abs(errors).mean() <= 10

@@ -192,14 +192,14 @@ def test_scikit_learn_conventions(estimator, check):
 
 
 def test_a_component_moves_half_way_when_its_count_is_the_relevance():
-    assert fitting.trust_in(np.array([0.0, 16, 48]), 16).tolist() == [0, 0.5, 0.75]
+    assert fitting.adaptation_coefficients(np.array([0.0, 16, 48]), 16).tolist() == [0, 0.5, 0.75]
 
 
 @pytest.mark.parametrize("count", [1, 384, 6144, 6145, 6528, 12_288, 12_700])
 def test_every_row_counts_once_however_the_blocks_fall(count):
     random = np.random.default_rng(count)
     rows, mixture = random.normal(size=(count, 40)), Mixture(np.full(33, 1 / 33), *random.uniform(1, 2, (2, 33, 40)))
-    shares, seen = mixture.responsibilities(rows), mixture.statistics(rows)
+    shares, seen = mixture.responsibilities(rows), mixture.e_step(rows)
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     np.testing.assert_allclose(seen.counts, shares.sum(axis=0))
     np.testing.assert_allclose(seen.means, shares.T @ rows / seen.counts[:, None], atol=1e-9)

@@ -69,7 +69,7 @@ def test_masked_patches_leave_the_scores_and_come_back(user):
     user.do(user.page.commands.brush)
     user.drag(panel, *stroke)
     painted = {row * 21 + column for row in (9, 10, 11) for column in range(1, 10)}
-    assert user.controller.pair.painted_out == painted
+    assert user.controller.pair.masked == painted
     posterior = np.delete(user.controller.comparison.evidence.posterior, list(painted))
     assert user.scores()["am"] == pytest.approx(np.log(posterior.mean()))
     assert user.colour_at(user.face_map(1), user.patch_centre(user.face_map(1), 213)).max() < 70
@@ -87,7 +87,7 @@ def test_the_notice_of_a_mask_does_not_move_the_map_under_the_brush(user):
     start, point = place(), user.patch_centre(view, 212).toPoint()
     user.qtbot.mousePress(view, left, pos=point)
     user.wait()
-    assert user.controller.pair.painted_out and place() == start
+    assert user.controller.pair.masked and place() == start
     user.qtbot.mouseRelease(view, left, pos=point)
     assert "9 patches are masked" in user.notices() and user.page.notices.isVisible()
 
@@ -97,7 +97,7 @@ def test_a_selection_can_be_masked_but_not_everything(user):
     for last, painted in ((22, {0, 1, 21, 22}), (524, {0, 1, 21, 22})):
         user.drag(panel, user.patch_centre(panel, 0), user.patch_centre(panel, last))
         user.do(user.page.commands.mask_selection)
-        assert user.controller.pair.painted_out == painted
+        assert user.controller.pair.masked == painted
 
 
 def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):

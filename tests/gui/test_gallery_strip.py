@@ -77,7 +77,7 @@ def test_a_clicked_photo_can_be_edited_and_removed(user, heads):
     user.qtbot.keyClick(thumbnails, Qt.Key.Key_Delete)
     assert strip(user) == ["again", "oracle"]
     assert user.controller.pair.gallery is edited
-    assert not user.controller.pair.painted_out
+    assert not user.controller.pair.masked
     user.do(user.commands.strip.remove)
     assert not user.commands.strip.remove.isEnabled()
 

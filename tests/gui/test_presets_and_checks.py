@@ -52,7 +52,7 @@ def test_a_model_without_the_preset_says_so(user, tmp_path):
     user.wait()
     assert (commands.presets["free_parts"].isChecked(), commands.presets["tuned"].isEnabled()) == (True, False)
     assert "lacks this preset" in commands.presets["tuned"].toolTip()
-    assert (user.scores()["wiam"], user.controller.pair.painted_out) == (pytest.approx(published), frozenset())
+    assert (user.scores()["wiam"], user.controller.pair.masked) == (pytest.approx(published), frozenset())
 
 
 def test_the_window_is_decided_by_the_method_that_decides_the_command(user):

@@ -56,7 +56,7 @@ def test_show_them_and_mask_them(user, heads):
     user.press(Qt.Key.Key_S)
     assert not page.compare.focus.selected
     user.press(Qt.Key.Key_M)
-    assert (user.controller.pair.painted_out, page.commands.mask_them.isChecked()) == (patches, True)
+    assert (user.controller.pair.masked, page.commands.mask_them.isChecked()) == (patches, True)
     assert user.scores()["gm"] == pytest.approx(np.log(user.controller.comparison.evidence.posterior[~low]).mean())
     assert "are masked" in page.story.sentence.words
     user.do(page.commands.mask_them)

@@ -1,6 +1,7 @@
 """The headline, the evidence behind it, and calibration, in the window."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
 
 from faceviz.engine.faces.face import as_points
 from faceviz.gui import calibration
@@ -48,7 +49,7 @@ def test_the_model_menu_calibrates_and_then_uses_the_model(user, twelve_people, 
     user.wait()
     assert calibrator.start in user.window.model_menu.actions()
     for folder in (tmp_path, twelve_people.parent):
-        monkeypatch.setattr(calibration.QFileDialog, "getExistingDirectory", lambda *_, chosen=folder: str(chosen))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, chosen=folder: str(chosen))
         user.do(calibrator.start)
         assert (str(tmp_path) in user.notices()) == (folder == tmp_path)
     assert user.controller.comparison.model.name == "mine"

@@ -145,7 +145,7 @@ def use_workspace(path):
         photo = unembed(source, saved.size, path) if isinstance(source, Embedded) else read_photo(source.path)
         subjects.append(Subject(photo, saved.found, saved.face))
     with contextlib.suppress(InputError):  # Points that cannot be aligned are for the user to mend in the window.
-        comparison = compare_subjects(*subjects, model=RELEASED / "model.npz", painted_out=workspace.pair.painted_out)
+        comparison = compare_subjects(*subjects, model=RELEASED / "model.npz", masked=workspace.pair.painted_out)
         json.dumps(comparison_as_json(comparison), allow_nan=False)
 
 

@@ -70,7 +70,7 @@ def workspace(folder):
         photo = unembed(each.photo, each.size, path) if is_inside else read_photo(each.photo.path)
         subjects.append(restored_subject(each, photo))
     gallery, pasted, probe, oracle = (subject for subject, _ in subjects)
-    options = {"oracle": oracle, "also_gallery": [pasted], "painted_out": pair.painted_out, "tuned": pair.tuned}
+    options = {"oracle": oracle, "also_gallery": [pasted], "masked": pair.painted_out, "tuned": pair.tuned}
     comparison = compare_subjects(gallery, probe, model=pair.origin.model.path, **options)
     return {
         "links": [[link.kind, link.path.relative_to(folder).as_posix()] for link in saved.links],

@@ -11,7 +11,8 @@ import pytest
 
 from faceviz import InputError
 from faceviz.errors import Cancelled
-from faceviz.storage import archives, catalogue, downloads, locations, public_sets
+from faceviz.storage import archives, catalogue, downloads, locations
+from faceviz.storage import public_sets as london_set
 from faceviz.storage.catalogue import DOWNLOADS
 from tests.fake_host import zipped
 
@@ -107,7 +108,7 @@ def test_london_goes_on_where_it_was_cut_and_appears_only_when_whole(server, hom
         DOWNLOADS["london"].install(quiet)
     assert not DOWNLOADS["london"].is_installed
     server.cut.clear()
-    shots = public_sets.london(DOWNLOADS["london"].install(quiet))
+    shots = london_set.london(DOWNLOADS["london"].install(quiet))
     assert server.requests.count("/files/1") == 1
     assert [shot.path.read_text() for shot in shots] == [f"001 at {yaw}.0" for yaw in (-90, -45, 0, 45, 90)] * 2
     assert len(files_under(home)) == 10
@@ -206,7 +207,7 @@ def test_a_challenge_for_browsers_leads_to_the_other_address_or_is_named(server)
     with pytest.raises(InputError, match="only browsers"):
         DOWNLOADS["london"].install(quiet)
     server.challenged = "/files/"
-    assert len(public_sets.london(DOWNLOADS["london"].install(quiet))) == 10 and not server.pauses
+    assert len(london_set.london(DOWNLOADS["london"].install(quiet))) == 10 and not server.pauses
 
 
 @pytest.mark.parametrize("bundle", ["missing.pem", "empty.pem", None])
@@ -230,7 +231,7 @@ def test_london_is_found_where_unpacking_by_hand_puts_it(server, place):
         aside, deeper = view.rename(root.with_name("aside")), root / place.format(view.name)
         deeper.parent.mkdir(parents=True, exist_ok=True)
         aside.rename(deeper)
-    assert DOWNLOADS["london"].is_installed and len(public_sets.london(root)) == 10
+    assert DOWNLOADS["london"].is_installed and len(london_set.london(root)) == 10
 
 
 def test_a_certificate_failure_is_not_blamed_on_the_connection(server, monkeypatch):
@@ -249,7 +250,7 @@ def test_a_file_that_was_fetched_by_hand_is_used(server, home):
     with pytest.raises(InputError) as refusal:
         DOWNLOADS["london"].install(quiet)
     Path(re.search(r"from a browser as (.*), and", str(refusal.value))[1]).write_bytes(archive)
-    assert len(public_sets.london(DOWNLOADS["london"].install(quiet))) == 10
+    assert len(london_set.london(DOWNLOADS["london"].install(quiet))) == 10
 
 
 def test_an_empty_or_half_unpacked_folder_is_not_installed_and_is_completed(server):
@@ -259,7 +260,7 @@ def test_an_empty_or_half_unpacked_folder_is_not_installed_and_is_completed(serv
         folder.mkdir(parents=True)
     assert not (DOWNLOADS["london"].is_installed or DOWNLOADS["lfw"].is_installed)
     (london / "notes.txt").write_text("mine")
-    first, second, *_ = (shot.path for shot in public_sets.london(DOWNLOADS["london"].install(quiet)))
+    first, second, *_ = (shot.path for shot in london_set.london(DOWNLOADS["london"].install(quiet)))
     first.unlink()
     second.write_bytes(b"ph")
     assert not DOWNLOADS["london"].is_installed

@@ -3,9 +3,9 @@
 from benchmarks.everyday import DECIDING, Photos, cfp_pairs, compare_all, lfw_pairs, preparer
 from benchmarks.london import mean_error_rates
 from faceviz.engine.evaluation.held_out import cllr
-from faceviz.storage import public_sets
 from faceviz.storage.finders import load_yunet
 from faceviz.workflows.study.settings import Settings
+from training import public_sets
 from training.people import splits
 
 # Both tests take the same pairs, whose faces are then found once.

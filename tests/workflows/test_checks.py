@@ -113,7 +113,7 @@ def test_a_half_scores_as_if_the_other_were_painted_out(pairs, tuned):
     higher = delta.higher_half(whole.evidence)
     assert abs(higher.sum() - (~higher).sum()) <= 1
     assert whole.evidence.delta[higher].min() >= whole.evidence.delta[~higher].max()
-    painted = [compare_subjects(*pairs[0], tuned=tuned, painted_out=np.flatnonzero(out)) for out in (~higher, higher)]
+    painted = [compare_subjects(*pairs[0], tuned=tuned, masked=np.flatnonzero(out)) for out in (~higher, higher)]
     scores = delta.half_scores(whole.model.worlds, [whole.client], whole.probe.patches)
     assert scores[0] == pytest.approx([each.scores["am"].score for each in (*painted, whole)])
 

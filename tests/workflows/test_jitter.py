@@ -29,7 +29,7 @@ def test_without_noise_the_scores_are_the_comparisons_own(pair, heads, monkeypat
     options = {
         "also_gallery": [again],
         "oracle": oracle,
-        "painted_out": range(90),
+        "masked": range(90),
     }
     expected = {key: method.score for key, method in compare_subjects(*pair, **options, tuned=True).scores.items()}
     assert jitter.shaken_scorer(load_model("rendered"), *pair, **options, preset="tuned")(1, 2) == expected

@@ -50,14 +50,14 @@ def test_the_steps_add_up_on_flat_images(faces, grey, yaw, both_flat, masked):
     photo = faces["turned"].photo
     flat = replace(faces["turned"], photo=replace(photo, pixels=np.full_like(photo.pixels, grey)))
     gallery = flat.with_yaw(0) if both_flat else faces["front"]
-    comparison = compare_subjects(gallery, flat.with_yaw(yaw), painted_out=masked)
+    comparison = compare_subjects(gallery, flat.with_yaw(yaw), masked=masked)
     assert comparison.steps.scores == pytest.approx([comparison.scores[key].score for key in story.STORY_RULES])
     assert "nan" not in story.sentence(comparison)
 
 
 @pytest.mark.parametrize("masked", [(), range(0, 525, 3)])
 def test_the_sentence_on_a_turned_probe(faces, masked):
-    comparison = compared(faces, "turned", painted_out=masked)
+    comparison = compared(faces, "turned", masked=masked)
     p, delta = (each[comparison.used] for each in (comparison.evidence.posterior, comparison.evidence.delta))
     low, (_, am, wiam) = delta < 0.1, course(comparison)
     weight = delta[low].sum() / delta.sum()
@@ -71,7 +71,7 @@ def test_the_sentence_on_a_turned_probe(faces, masked):
 
 
 def test_the_sentence_on_no_patch_one_patch_and_masked_patches(faces):
-    comparison = compared(faces, "turned", painted_out=[7])
+    comparison = compared(faces, "turned", masked=[7])
     none, one, masked = (story.sentence(with_discounted(comparison, patches)) for patches in ([], [7, 8], [7]))
     assert none.startswith("No patch fits only the probe's pose. With δ, the score stays put;")
     assert one.startswith("1 of 524 patches fits only the probe's pose. It carries under 1% of GM's penalty, and gets")

@@ -12,10 +12,10 @@ import faceviz
 from benchmarks import strangers
 from benchmarks.spoiled_photos import HARD_JPEG, KNOWN_FLAWS, spoiled
 from faceviz.engine.evaluation.reference import ADJUSTED
-from faceviz.storage import public_sets
 from faceviz.storage.models import load_model
 from faceviz.storage.photos import read_photo
 from faceviz.workflows.compare import compare_photos
+from training import public_sets
 
 
 @pytest.fixture(autouse=True)

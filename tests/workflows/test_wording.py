@@ -10,7 +10,7 @@ from faceviz.engine.faces.quality import Quality
 from faceviz.figures.comparison_figure import save_comparison_figure
 from faceviz.storage.photos import read_photo
 from faceviz.workflows import subjects, wording
-from faceviz.workflows.compare import compare_photos, with_system_rescored
+from faceviz.workflows.compare import compare_photos, with_method_rescored
 from faceviz.workflows.subjects import find_subject
 from tests.pairs import compare_subjects
 
@@ -99,7 +99,7 @@ def test_a_doubtful_face_is_never_called_same_and_the_text_says_why(heads, monke
     )
     gallery, probe, extra = (find_subject(read_photo(path)) for path in (heads.front, heads.again, heads.oracle))
     doubted = compare_subjects(gallery, probe, also_gallery=[extra])
-    dragged = with_system_rescored(doubted, sure.model.systems["joint_bayes"], [gallery, extra], probe)
+    dragged = with_method_rescored(doubted, "joint_bayes", [gallery, extra], probe)
     for each in (doubted, dragged):
         joint = each.explained["joint_bayes"]
         assert "same" not in {score.verdict for score in (*each.scores.values(), *joint.variants.values())}

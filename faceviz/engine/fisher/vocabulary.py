@@ -147,6 +147,6 @@ def _encoded(pull: Pull) -> tuple[Floats, Floats]:
     pulls = np.zeros((len(world.weights), 2, world.means.shape[1]))
     members = np.zeros((len(world.weights), len(counted)), np.float32)
     for side, weight in _sides(pull.yaw):
-        seen = world.statistics(vocabulary.patches(descriptors, where, side), weight * counted, members)
+        seen = world.e_step(vocabulary.patches(descriptors, where, side), weight * counted, members)
         pulls += pulls_on(world, seen)
     return as_vector(world, pulls), members.reshape(-1, len(BIN_SIDES), *shape).mean(axis=1)

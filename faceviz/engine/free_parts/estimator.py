@@ -18,7 +18,7 @@ from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.seeding import quick_start
 from faceviz.engine.parameters import check_number
 from faceviz.errors import InputError
-from faceviz.pools.threads import Spread, allowed_cores
+from faceviz.pools.threads import SideBySide, allowed_cores
 
 _FEWEST_TO_ROUND = 20_000
 
@@ -65,10 +65,10 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
             )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         history: list[float] = []
-        with allowed_cores() as spread:
-            floor = fitting.variance_floor(rows, self.variance_floor, spread)
-            start = quick_start(rows, self.n_components, floor, seed, spread)
-            steps = fitting.em_steps(start, _expansion(rows, start, spread), floor)
+        with allowed_cores() as side_by_side:
+            floor = fitting.variance_floor(rows, self.variance_floor, side_by_side)
+            start = quick_start(rows, self.n_components, floor, seed, side_by_side)
+            steps = fitting.em_steps(start, _expansion(rows, start, side_by_side), floor)
             for mixture, likelihood in itertools.islice(steps, self.max_iter):
                 self._take(mixture)
                 self.converged_ = bool(history and abs(likelihood - history[-1]) < self.tol)
@@ -92,8 +92,8 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
     def score_samples(self, X: ArrayLike) -> Floats:
         """The log density (n,) of each row."""
         rows, mixture = self._checked(X, ensure_all_finite=False), self._mixture()
-        with allowed_cores() as spread, np.errstate(invalid="ignore"):
-            densities = mixture.log_density(_expansion(rows, mixture, spread))
+        with allowed_cores() as side_by_side, np.errstate(invalid="ignore"):
+            densities = mixture.log_density(_expansion(rows, mixture, side_by_side))
         # NaN or infinity in a row shows in its density, so X needs no pass of its own unless it is to be refused.
         if not np.isfinite(densities).all():
             self._checked(X)
@@ -106,8 +106,8 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each component's responsibility (n, K) for each row."""
         rows, mixture = self._checked(X), self._mixture()
-        with allowed_cores() as spread:
-            return mixture.responsibilities(_expansion(rows, mixture, spread))
+        with allowed_cores() as side_by_side:
+            return mixture.responsibilities(_expansion(rows, mixture, side_by_side))
 
     def predict(self, X: ArrayLike) -> Ints:
         """The most responsible component (n,) of each row."""
@@ -124,5 +124,5 @@ class DiagonalGMM(DensityMixin, BaseEstimator):
         self.weights_, self.means_, self.variances_ = mixture.weights, mixture.means, mixture.variances
 
 
-def _expansion(rows: Floats, mixture: Mixture, spread: Spread) -> Expansion:
-    return Expansion(rows, mixture.centre, rows.dtype == np.float32 or len(rows) >= _FEWEST_TO_ROUND, spread)
+def _expansion(rows: Floats, mixture: Mixture, side_by_side: SideBySide) -> Expansion:
+    return Expansion(rows, mixture.centre, rows.dtype == np.float32 or len(rows) >= _FEWEST_TO_ROUND, side_by_side)

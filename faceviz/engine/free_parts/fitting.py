@@ -11,7 +11,7 @@ from msgspec import Meta
 from faceviz.engine.arrays import LARGEST_NUMBER, Floats
 from faceviz.engine.free_parts.expansion import Expansion, blocks_of
 from faceviz.engine.free_parts.mixture import Mixture, Statistics
-from faceviz.pools.threads import Spread, in_turn
+from faceviz.pools.threads import SideBySide, in_turn
 
 _SEEDING_ROWS = 10_000
 
@@ -29,7 +29,7 @@ class AdaptationRecipe:
     mirrored: bool = False
 
 
-def variance_floor(rows: Floats, fraction: float, spread: Spread = in_turn) -> Floats:
+def variance_floor(rows: Floats, fraction: float, side_by_side: SideBySide = in_turn) -> Floats:
     """The least variance (d,) that a component may have: a fraction of the data's, and never zero."""
     # About the first row, so that an offset costs no digits and a constant column gives exactly zero.
     origin = rows[0].astype(np.float64)
@@ -38,7 +38,7 @@ def variance_floor(rows: Floats, fraction: float, spread: Spread = in_turn) -> F
         moved, ones = rows[block] - origin, np.ones(len(rows[block]))
         return ones @ moved, ones @ np.square(moved, out=moved)
 
-    first, second = np.sum(spread(sums, blocks_of(rows)), axis=0) / len(rows)
+    first, second = np.sum(side_by_side(sums, blocks_of(rows)), axis=0) / len(rows)
     variances = second - first**2
     varies = variances > 0
     return fraction * np.where(varies, variances, variances[varies].mean() if varies.any() else 1.0)
@@ -63,22 +63,22 @@ def initial_mixture(rows: Floats, components: int, floor: Floats, seed: int) -> 
     )
 
 
+def m_step(seen: Statistics, floor: Floats) -> Mixture:
+    return Mixture(seen.counts / seen.counts.sum(), seen.means, np.maximum(seen.variances, floor))
+
+
 def em_steps(mixture: Mixture, rows: Floats | Expansion, floor: Floats) -> Iterator[tuple[Mixture, float]]:
     """Endless EM: each new mixture, with the mean log likelihood of the one before it."""
     data = mixture.expansion(rows).keeping()
-
-    def step(start: Mixture, data: Expansion) -> tuple[Mixture, float]:
-        seen = start.statistics(data)
-        fitted = Mixture(seen.counts / seen.counts.sum(), seen.means, np.maximum(seen.variances, floor))
-        return fitted, seen.mean_log_likelihood
-
     while True:
-        fitted, likelihood = step(mixture, data)
+        seen = mixture.e_step(data)
+        fitted = m_step(seen, floor)
         # A component that has just shrunk to a spike would get its variance from rounding errors.
-        if data.may_round and mixture.suits_single_precision(data) > fitted.suits_single_precision(data):
-            fitted, likelihood = step(mixture, replace(data, may_round=False))
+        if data.rounds_for(mixture.means, mixture.variances) and not data.rounds_for(fitted.means, fitted.variances):
+            seen = mixture.e_step(replace(data, may_round=False))
+            fitted = m_step(seen, floor)
         mixture = fitted
-        yield mixture, likelihood
+        yield mixture, seen.mean_log_likelihood
 
 
 def train_mixture(rows: Floats, components: int, iterations: int, floor_fraction: float, seed: int) -> Mixture:
@@ -97,20 +97,20 @@ def adapt(prior: Mixture, rows: Floats, recipe: AdaptationRecipe, row_weights: F
     """
     mixture = prior
     for _ in range(recipe.passes):
-        mixture = _blend(prior, mixture.statistics(rows, row_weights), recipe.relevance)
+        mixture = _blend(prior, mixture.e_step(rows, row_weights), recipe.relevance)
     return mixture
 
 
-def trust_in(counts: Floats, relevance: float) -> Floats:
-    """How far (K,), from 0 to 1, each component moves from the prior to the rows that it saw."""
+def adaptation_coefficients(counts: Floats, relevance: float) -> Floats:
+    """α (K,): how far, from 0 to 1, each component moves from the prior to the rows that it saw."""
     return counts / (counts + relevance)
 
 
 def _blend(prior: Mixture, seen: Statistics, relevance: float) -> Mixture:
-    trust = trust_in(seen.counts, relevance)
-    weights = trust * seen.counts / seen.counts.sum() + (1 - trust) * prior.weights
-    trust = trust[:, None]
+    alpha = adaptation_coefficients(seen.counts, relevance)
+    weights = alpha * seen.counts / seen.counts.sum() + (1 - alpha) * prior.weights
+    alpha = alpha[:, None]
     shift = seen.means - prior.means
     # The usual blend of second moments, rearranged so that nothing large is subtracted.
-    variances = trust * seen.variances + (1 - trust) * (prior.variances + trust * shift**2)
-    return Mixture(weights / weights.sum(), prior.means + trust * shift, np.maximum(variances, 1e-3 * prior.variances))
+    variances = alpha * seen.variances + (1 - alpha) * (prior.variances + alpha * shift**2)
+    return Mixture(weights / weights.sum(), prior.means + alpha * shift, np.maximum(variances, 1e-3 * prior.variances))

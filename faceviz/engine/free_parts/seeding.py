@@ -4,23 +4,23 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.free_parts.mixture import Mixture
-from faceviz.pools.threads import Spread, in_turn
+from faceviz.pools.threads import SideBySide, in_turn
 
 _FEWEST_ROWS, _ROWS_PER_COMPONENT = 2000, 50
 _RUNS, _TRIES, _STEPS = 2, 10, 4
 
 
-def quick_start(rows: Floats, components: int, floor: Floats, seed: int, spread: Spread = in_turn) -> Mixture:
+def quick_start(rows: Floats, components: int, floor: Floats, seed: int, side_by_side: SideBySide = in_turn) -> Mixture:
     random = np.random.default_rng(seed)
     count = min(len(rows), max(_FEWEST_ROWS, _ROWS_PER_COMPONENT * components))
     sample = rows[random.choice(len(rows), count, replace=False)].astype(np.float64)
     centre = sample.mean(axis=0)
     sample -= centre
     draws = [(int(random.integers(count)), random.random((components - 1, _TRIES))) for _ in range(_RUNS)]
-    runs = spread(lambda drawn: _k_means(sample, _spread_out(sample, *drawn)), draws)
+    runs = side_by_side(lambda drawn: _k_means(sample, _spread_out(sample, *drawn)), draws)
     means, nearest = min(runs, key=lambda run: np.square(sample - run[0][run[1]]).sum())
     members, squares = _membership(nearest, components), np.square(sample - means[nearest])
-    # Each cluster gains a row of average spread, so that one of a single row, or of none, can still grow.
+    # Each cluster gains a row of average side_by_side, so that one of a single row, or of none, can still grow.
     sizes = members.sum(axis=1) + 1
     variances = (members @ squares + squares.mean(axis=0)) / sizes[:, None]
     return Mixture(sizes / sizes.sum(), means + centre, np.maximum(variances, floor))

@@ -71,8 +71,8 @@ class JointBayesian(BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         recipe = EmRecipe(self.max_iter, self.tol, self.em == "exact", self.init, self.shrinkage)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        with allowed_cores() as spread:
-            fit = fit_joint_model(Scatter.of(rows, labels, spread), recipe, seed, spread)
+        with allowed_cores() as side_by_side:
+            fit = fit_joint_model(Scatter.of(rows, labels, side_by_side), recipe, seed, side_by_side)
         if fit.within_is_singular and not self.shrinkage:
             warnings.warn(
                 "In some directions of X no person's rows differ, so scores will be overconfident. "
@@ -96,8 +96,8 @@ class JointBayesian(BaseEstimator):
     def score_matrix(self, A: ArrayLike, B: ArrayLike) -> Floats:
         """Scores (n, m) of every row of A against every row of B."""
         first, second = self._checked(A), self._checked(B)
-        with allowed_cores() as spread:
-            return self._model.form.score_matrix(first, second, spread)
+        with allowed_cores() as side_by_side:
+            return self._model.form.score_matrix(first, second, side_by_side)
 
     def score_sets(self, gallery_rows: ArrayLike, probe_rows: ArrayLike) -> float:
         """The exact score of several rows of one person against several rows of one person."""

@@ -1,4 +1,4 @@
-"""Learning the two covariances by EM.
+"""Learning the two covariances by EM: the second paper's model learning.
 
 In the diagonal basis, a person with n photos whose mean is z has an identity with posterior variance
 c = λ / (1 + nλ) and mean n c z. So an iteration needs one eigendecomposition, and no inverse per person.
@@ -6,7 +6,7 @@ The paper's M-step uses those means alone. Exact EM adds the variances, and neve
 """
 
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.joint_bayes.pooling import Pooled
 from faceviz.engine.joint_bayes.scatter import Scatter
-from faceviz.pools.threads import Spread, in_turn
+from faceviz.pools.threads import SideBySide, in_turn
 
 # Whether (between, within) start at random. With no iterations, "scatter" is the paper's fifth start.
 STARTS = {
@@ -48,8 +48,21 @@ class Fit:
     within_is_singular: bool
 
 
-def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Spread = in_turn) -> Fit:
-    pooled = Pooled.of(scatter, spread)
+class Expectations(NamedTuple):
+    """The E-step's result, along the model's directions. `log_volume` is the log determinant of those.
+
+    `identity_variance` (groups, k) is c, for each number of photos. `variation_sum` (k, k) is Σ ε εᵀ over the photos,
+    and `pull_sum` is Σ (μ/λ)(μ/λ)ᵀ over the people, which stays finite where λ is 0.
+    """
+
+    identity_variance: Floats
+    variation_sum: Floats
+    pull_sum: Floats
+    log_volume: float
+
+
+def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, side_by_side: SideBySide = in_turn) -> Fit:
+    pooled = Pooled.of(scatter, side_by_side)
     into, back = pooled.whitening()
     white = pooled.mapped(into)
     singular = bool(np.linalg.eigvalsh(white.within_sum)[0] < _WITHIN_FLOOR * white.photos)
@@ -62,8 +75,9 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
         within = _floored(within, directions) if singular else within
         ratios, turn = diagonalise(between, within)
         directions = directions @ turn
-        likelihood, between, within = _em_step(white, ratios, directions, recipe.exact, spread)
-        history.append(likelihood)
+        expected = e_step(white, ratios, directions, side_by_side)
+        between, within = m_step(white, ratios, expected, recipe.exact)
+        history.append(log_likelihood(white, ratios, expected))
         converged = len(history) > 1 and abs(history[-1] - history[-2]) < recipe.tolerance
         if converged or len(history) > recipe.iterations:
             break
@@ -87,6 +101,30 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, spread: Sprea
     )
 
 
+def e_step(data: Pooled, ratios: Floats, directions: Floats, side_by_side: SideBySide) -> Expectations:
+    """What the model expects of each person's identity μ and of each photo's variation ε."""
+    shrinking = 1 / (1 + data.counts * ratios)
+    around_means, once, twice, log_volume = data.sums_of_squares(directions, shrinking, side_by_side)
+    return Expectations(ratios * shrinking, around_means + once, twice, log_volume)
+
+
+def m_step(data: Pooled, ratios: Floats, expected: Expectations, exact: bool) -> tuple[Floats, Floats]:
+    """S_μ and S_ε, as the covariances of the expected μ and ε. Exact EM adds what is uncertain about them."""
+    between, within = np.outer(ratios, ratios) * expected.pull_sum, expected.variation_sum
+    if exact:
+        between = between + np.diag(data.people @ expected.identity_variance)
+        within = within + np.diag(data.people @ (data.counts * expected.identity_variance))
+    return between / data.people.sum(), within / data.photos
+
+
+def log_likelihood(data: Pooled, ratios: Floats, expected: Expectations) -> float:
+    """The log likelihood per photo, of the model that the E-step used."""
+    distances = expected.variation_sum.trace() + ratios @ expected.pull_sum.diagonal()
+    log_determinants = (data.people @ np.log1p(data.counts * ratios)).sum()
+    per_photo = len(ratios) * np.log(2 * np.pi) + (distances + log_determinants) / data.photos
+    return float(expected.log_volume - per_photo / 2)
+
+
 def _start(white: Pooled, name: str, random: np.random.Generator) -> tuple[Floats, Floats]:
     def random_covariance() -> Floats:
         rows = random.standard_normal((2 * len(white.within_sum) + 2, len(white.within_sum)))
@@ -96,38 +134,6 @@ def _start(white: Pooled, name: str, random: np.random.Generator) -> tuple[Float
     return (
         random_covariance() if random_between else white.between,
         random_covariance() if random_within else white.within,
-    )
-
-
-def _em_step(
-    white: Pooled, ratios: Floats, directions: Floats, exact: bool, spread: Spread
-) -> tuple[float, Floats, Floats]:
-    """A model's log likelihood per photo, and the next S_μ and S_ε along its directions."""
-    counts, people, photos = white.counts, white.people, white.photos
-    doubt, scales = ratios / (1 + counts * ratios), np.sqrt(counts) / (1 + counts * ratios)
-
-    def squares(rows: slice) -> tuple[Floats, Floats]:
-        """Σ n u uᵀ and Σ n² u uᵀ, where u = z / (1 + nλ) is what a mean keeps once its identity n λ u is taken."""
-        group, scaled = white.group[rows], white.means[rows] @ directions
-        scaled *= scales[group]
-        once = scaled.T @ scaled
-        scaled *= np.sqrt(counts)[group]
-        return once, scaled.T @ scaled
-
-    half = len(white.means) // 2
-    parts = [
-        partial(squares, slice(half)),
-        partial(squares, slice(half, None)),
-        lambda: directions.T @ white.within_sum @ directions,
-        lambda: np.linalg.slogdet(directions).logabsdet,
-    ]
-    first, second, around_means, log_volume = spread(lambda part: part(), parts)
-    within_sum, twice = around_means + first[0] + second[0], first[1] + second[1]
-    penalty = within_sum.trace() + ratios @ twice.diagonal() + (people @ np.log1p(counts * ratios)).sum()
-    return (
-        float(log_volume - 0.5 * (len(ratios) * np.log(2 * np.pi) + penalty / photos)),
-        (np.outer(ratios, ratios) * twice + np.diag(exact * people @ doubt)) / people.sum(),
-        (within_sum + np.diag(exact * people @ (counts * doubt))) / photos,
     )
 
 

@@ -9,10 +9,10 @@ def svm_weights(scores: Floats, same: Bools) -> tuple[Floats, float]:
     """A linear SVM's weights (parts,) and bias, from pairs' scores (pairs, parts)."""
     from sklearn.svm import LinearSVC
 
-    centre, spread = scores.mean(axis=0), np.maximum(scores.std(axis=0), 1e-12)
+    centre, deviations = scores.mean(axis=0), np.maximum(scores.std(axis=0), 1e-12)
     # The parts are strongly correlated: a small C keeps their weights near each other.
-    svm = LinearSVC(C=1e-3, dual=False).fit((scores - centre) / spread, same)
-    weights = svm.coef_[0] / spread
+    svm = LinearSVC(C=1e-3, dual=False).fit((scores - centre) / deviations, same)
+    weights = svm.coef_[0] / deviations
     return weights, float(svm.intercept_[0] - centre @ weights)
 
 

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.pools.threads import Spread, in_turn
+from faceviz.pools.threads import SideBySide, in_turn
 
 # The five forms of the paper's Table 2.
 VARIANTS = {"both": "A and G", "a_to_0": "A → 0", "g_to_0": "G → 0", "a_to_g": "A → G", "g_to_a": "G → A"}
@@ -62,7 +62,7 @@ class PairForm:
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
         return self.by_direction(first, second).sum(axis=1)
 
-    def score_matrix(self, first: Floats, second: Floats, spread: Spread = in_turn) -> Floats:
+    def score_matrix(self, first: Floats, second: Floats, side_by_side: SideBySide = in_turn) -> Floats:
         """The scores (n, m) of all pairs, as one product: two extra columns carry each face's own term."""
         right, scores = np.ones((len(second), len(self.own) + 2)), np.empty((len(first), len(second)))
 
@@ -76,7 +76,7 @@ class PairForm:
             np.matmul(left, right.T, out=scores[block])
 
         for fill, rows in ((fill_right, second), (fill_scores, first)):
-            spread(fill, [slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows), _BLOCK_ROWS)])
+            side_by_side(fill, [slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows), _BLOCK_ROWS)])
         return scores
 
     def weighted(self, weights: Floats | float) -> "PairForm":

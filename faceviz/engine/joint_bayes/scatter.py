@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.errors import InputError
-from faceviz.pools.threads import Spread, in_turn
+from faceviz.pools.threads import SideBySide, in_turn
 
 _GROUP_PHOTOS = 512
 
@@ -23,7 +23,7 @@ class Scatter:
     within_sum: Floats
 
     @classmethod
-    def of(cls, rows: Floats, labels: ArrayLike, spread: Spread = in_turn) -> "Scatter":
+    def of(cls, rows: Floats, labels: ArrayLike, side_by_side: SideBySide = in_turn) -> "Scatter":
         _, people, counts = np.unique(np.asarray(labels), return_inverse=True, return_counts=True)
         if len(counts) < 2:
             raise InputError("The labels name one person (1 class). Give photos of at least two people.")
@@ -51,7 +51,7 @@ class Scatter:
             return within_sum
 
         groups = list(_equally_photographed(counts, len(origin)))
-        first, second = spread(summed, [groups[::2], groups[1::2]])
+        first, second = side_by_side(summed, [groups[::2], groups[1::2]])
         shift = counts @ person_means / len(rows)
         person_means -= shift
         return cls(origin + shift, counts, person_means, first + second)

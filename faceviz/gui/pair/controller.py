@@ -207,16 +207,16 @@ class PairController(Scorer):
         self._edit(self.pair.swapped())
 
     def mask(self, patches: Iterable[int], out: bool, gesture: object = None) -> None:
-        before = self.pair.painted_out
+        before = self.pair.masked
         after = before.union(patches) if out else before.difference(patches)
         # With no patch left there would be no map to bring them back on.
         if self.comparison is None or len(after) < self.comparison.grid.count:
-            self._edit(replace(self.pair, painted_out=after), gesture)
+            self._edit(replace(self.pair, masked=after), gesture)
 
     def choose_preset(self, preset: str) -> None:
         """Switch presets. Their grids differ, so masked patches do not carry over."""
         if preset != self.pair.preset:
-            self._edit(replace(self.pair, preset=preset, painted_out=frozenset()), untouched=self.is_untouched)
+            self._edit(replace(self.pair, preset=preset, masked=frozenset()), untouched=self.is_untouched)
 
     def choose_mapped_method(self, key: str) -> None:
         """Choose the system that the Joint Bayesian page explains. No score changes, so it is no step to undo."""
@@ -228,7 +228,7 @@ class PairController(Scorer):
             pair = self.pair.with_model(model)
             preset = loaded.in_preset(pair.preset).preset if loaded else pair.preset
             if self.comparison and self.comparison.model.preset != preset:
-                pair = replace(pair, painted_out=frozenset())
+                pair = replace(pair, masked=frozenset())
             self._edit(pair)
 
         self.jobs.submit("model", lambda _: None if model is None else load_model(model), take, self.report)

@@ -18,6 +18,7 @@ from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.gui.page import PageContext
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.controls import label
+from faceviz.gui.widgets.saving import ask_for_file
 from faceviz.learn.authoring import PairView, add_step
 from faceviz.learn.demo import Value
 from faceviz.learn.lesson import Lesson
@@ -59,8 +60,8 @@ class StepDialog(QDialog):
             option = QFileDialog.Option.DontConfirmOverwrite
             name, _ = QFileDialog.getSaveFileName(self, "A new lesson", f"My lesson{SUFFIX}", LESSON_FILTER, "", option)
             return Path(with_suffix(name)) if name else None
-        name = self.lesson.currentData() or QFileDialog.getOpenFileName(self, "Add to a lesson", "", LESSON_FILTER)[0]
-        return Path(name) if name else None
+        name = self.lesson.currentData()
+        return Path(name) if name else ask_for_file(self, "Add to a lesson", LESSON_FILTER)
 
 
 def with_suffix(name: str) -> str:
@@ -73,7 +74,7 @@ def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[s
     roles = [*(("gallery", each) for each in pair.galleries), ("probe", pair.probe)]
     roles += [("against", pair.against), ("oracle", pair.oracle)] if demo == "compare" else []
     photos = [(role, subject) for role, subject in roles if subject and subject.face]
-    view = PairView(demo, values, photos, pair.model_in_use, pair.painted_out if demo == "compare" else (), pair.credit)
+    view = PairView(demo, values, photos, pair.model_in_use, pair.masked if demo == "compare" else (), pair.credit)
     dialog = StepDialog(page, window.property(_LAST))
 
     def done(lesson: Lesson) -> None:

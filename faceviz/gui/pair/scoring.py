@@ -52,7 +52,7 @@ def compare_pair(pair: Pair) -> Scores:
 
 def _other_wiam(pair: Pair, model: Model, comparison: Comparison) -> tuple[str, MethodScore] | None:
     if comparison.model is not model:
-        bare = _faces(replace(pair, oracle=None, painted_out=frozenset()))
+        bare = _faces(replace(pair, oracle=None, masked=frozenset()))
         return model.preset, compare_with(model.rules_alone, **bare).scores["wiam"]
     others = (key for key in comparison.scores.keys() - RULES.keys() if LABELS[key].rule == "wiam")
     return next(((LABELS[key].method, comparison.scores[key]) for key in others), None)
@@ -128,7 +128,7 @@ def _faces(pair: Pair) -> dict[str, Any]:
         "probe": pair.probe,
         "oracle": pair.oracle if pair.oracle and pair.oracle.face else None,
         "also_gallery": pair.also_gallery,
-        "painted_out": pair.painted_out,
+        "masked": pair.masked,
     }
 
 

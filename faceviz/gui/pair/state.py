@@ -62,7 +62,7 @@ class Pair:
     gallery: Subject | None = None
     probe: Subject | None = None
     oracle: Subject | None = None
-    painted_out: frozenset[int] = frozenset()
+    masked: frozenset[int] = frozenset()
     model: str | None = None
     example: Example | None = None
     also_gallery: tuple[Subject, ...] = ()
@@ -143,7 +143,7 @@ class Pair:
         if slot == "probe":
             leaky = self.oracle and self.probe and self.oracle.photo is self.probe.photo
             oracle = None if self.example or self.trial or leaky else self.oracle
-            return replace(self.as_own()._forgetting("probe"), probe=subject, oracle=oracle, painted_out=frozenset())
+            return replace(self.as_own()._forgetting("probe"), probe=subject, oracle=oracle, masked=frozenset())
         if slot == "against":
             return replace(self._forgetting("against"), against=subject, against_is_genuine=None)
         return replace(self._forgetting("oracle"), oracle=subject)
@@ -154,7 +154,7 @@ class Pair:
             for each in self.absent
             if each.slot in SIDES and each.place == 0 and self.subject(each.slot) is None
         )
-        bare = replace(self, oracle=None, painted_out=frozenset(), also_gallery=(), absent=absent)
+        bare = replace(self, oracle=None, masked=frozenset(), also_gallery=(), absent=absent)
         embeddings = self.embeddings and self.embeddings.swapped()
         return replace(bare, gallery=self.probe, probe=self.gallery, against_is_genuine=None, embeddings=embeddings)
 

@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import SLOT_NAMES, Slot, Target
-from faceviz.gui.widgets.saving import ask_where_to_save, submit_export
+from faceviz.gui.widgets.saving import ask_for_files, ask_where_to_save, submit_export
 from faceviz.storage.outputs import Inputs, writing
 from faceviz.storage.photos import Photo, photo_from_array, read_photo
 
@@ -40,21 +40,18 @@ class Transfers:
         files_in_use: Callable[[], Inputs],
     ) -> None:
         self._controller, self._parent, self._announce = controller, parent, announce
-        self._files_in_use, self._folder = files_in_use, Path()
+        self._files_in_use = files_in_use
 
     def open_photo(self, slot: Slot) -> None:
-        if path := self._ask_to_open(f"Open {SLOT_NAMES[slot]}", _PHOTO_FILTER):
+        if path := ask_for_file(self._parent, f"Open {SLOT_NAMES[slot]}", _PHOTO_FILTER):
             self._controller.open_file(slot, path)
 
     def add_gallery_photos(self) -> None:
-        title = "Add photos of the gallery's person"
-        names, _ = QFileDialog.getOpenFileNames(self._parent, title, str(self._folder), _PHOTO_FILTER)
-        if names:
-            self._folder = Path(names[0]).parent
-            self._controller.add_to_gallery([partial(read_photo, Path(name)) for name in names])
+        if paths := ask_for_files(self._parent, "Add photos of the gallery's person", _PHOTO_FILTER):
+            self._controller.add_to_gallery([partial(read_photo, path) for path in paths])
 
     def open_model(self) -> None:
-        if path := self._ask_to_open("Open a model", "faceviz models (*.npz);;All files (*)"):
+        if path := ask_for_file(self._parent, "Open a model", "faceviz models (*.npz);;All files (*)"):
             self._controller.choose_model(str(path))
 
     def paste(self, target: Target) -> None:
@@ -88,10 +85,10 @@ class Transfers:
 
     def export(self, title: str, stem: str, filters: dict[str, str], write: Writer) -> None:
         """Ask where to save. `filters` maps the dialog's choices to suffixes, and `write` runs on a worker thread."""
-        suggestion = self._folder / f"{stem}{next(iter(filters.values()))}"
+        suggestion = Path(stem + next(iter(filters.values())))
         if not (path := ask_where_to_save(self._parent, title, suggestion, filters)):
             return
-        self._folder, inputs = path.parent, self._files_in_use()
+        inputs = self._files_in_use()
 
         def work(_progress: object) -> None:
             with writing([path], inputs):
@@ -107,9 +104,3 @@ class Transfers:
             self._controller.add_to_gallery([read])
         else:
             self._controller.open_photo(target, read)
-
-    def _ask_to_open(self, title: str, filters: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
-        if name:
-            self._folder = Path(name).parent
-        return Path(name) if name else None

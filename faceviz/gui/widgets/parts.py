@@ -12,7 +12,7 @@ from faceviz.gui import style
 from faceviz.gui.widgets.controls import action, button, label, refill
 
 
-class Line(QLabel):
+class OneLineLabel(QLabel):
     """One line of plain text, cut short in the middle so that a long name never widens the page."""
 
     def __init__(self, text: str = "", role: str = "") -> None:

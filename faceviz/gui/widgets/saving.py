@@ -1,4 +1,4 @@
-"""Asking where to save, and whether files that are in the way may be replaced."""
+"""Asking for files: what to open, where to save, and whether files that are in the way may be replaced."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -14,12 +14,30 @@ from faceviz.storage.outputs import WouldReplaceError, given_up
 
 Result = TypeVar("Result")
 
+# Where the user last chose something. The next dialog opens there.
+_last_folder = Path()
+
+
+def ask_for_file(parent: QWidget, title: str, filters: str = "All files (*)", start: Path | None = None) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(start or _last_folder), filters)
+    return _remembered(name)
+
+
+def ask_for_files(parent: QWidget, title: str, filters: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder), filters)
+    return [path for name in names if (path := _remembered(name))]
+
+
+def ask_for_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(start or _last_folder)))
+
 
 def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, filters: Mapping[str, str]) -> Path | None:
     """`filters` maps the dialog's choices to suffixes. The name gets one, so it is never that of a photo or a model."""
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(_last_folder / suggestion), ";;".join(filters))
     if not name or name.lower().endswith(tuple(filters.values())):
-        return Path(name) if name else None
+        return _remembered(name)
+    _remembered(name)
     path = Path(name + filters.get(chosen, next(iter(filters.values()))))
     # The dialog asked about the bare name only.
     return path if not path.exists() or may_replace(parent, [path], "It exists already.") else None
@@ -58,3 +76,10 @@ def submit_export(
         jobs.submit(channel, run, on_done, failed, on_progress)
 
     start([])
+
+
+def _remembered(name: str) -> Path | None:
+    global _last_folder
+    if name:
+        _last_folder = Path(name).parent
+    return Path(name) if name else None

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.question import Role, ask
-from faceviz.gui.widgets.saving import ask_where_to_save
+from faceviz.gui.widgets.saving import ask_for_file, ask_for_folder, ask_where_to_save
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
 from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace
@@ -133,10 +133,8 @@ class WorkspaceActions(QObject):
             self._controller.start_anew()
 
     def _ask_to_open(self) -> None:
-        filters = f"{_FILTER};;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a workspace", str(self._folder), filters)
-        if name:
-            self.open_path(Path(name))
+        if path := ask_for_file(self._window, "Open a workspace", f"{_FILTER};;All files (*)", self._folder):
+            self.open_path(path)
 
     def _save(self) -> bool:
         return self._save_to(self._controller.path) if self._controller.path else self._save_as()
@@ -187,9 +185,7 @@ class WorkspaceActions(QObject):
 
         return ask_where
 
-    def _browse(self, link: Link, for_folder: bool) -> str:
+    def _browse(self, link: Link, for_folder: bool) -> Path | None:
         title = f"Where is {link.path.name}?"
-        start = str(next((folder for folder in link.path.parents if folder.is_dir()), Path()))
-        if for_folder:
-            return QFileDialog.getExistingDirectory(self._window, title, start)
-        return QFileDialog.getOpenFileName(self._window, title, start, "All files (*)")[0]
+        start = next((folder for folder in link.path.parents if folder.is_dir()), None)
+        return (ask_for_folder if for_folder else ask_for_file)(self._window, title, start=start)

@@ -50,7 +50,7 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
         tuple(subjects("gallery", *pair.galleries)),
         next(iter(subjects("probe", pair.probe)), None),
         next(iter(subjects("oracle", pair.oracle)), None),
-        pair.painted_out,
+        pair.masked,
         saved_model(pair.model, copies),
         origin,
         saved_preset(pair.preset),

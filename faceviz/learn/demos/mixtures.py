@@ -4,7 +4,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.evidence import PatchEvidence
-from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, trust_in
+from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, adaptation_coefficients
 from faceviz.engine.free_parts.mixture import Mixture
 from faceviz.engine.free_parts.patches import cut_patches
 from faceviz.figures.charts import Axis, Chart, Dots, Image, Layer, Line, Note
@@ -88,8 +88,8 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
     client = adapt(world, rows, AdaptationRecipe(relevance, passes))
     # The last pass shared the patches out by the mixture before it.
     sharer = adapt(world, rows, AdaptationRecipe(relevance, max(passes - 1, 0)))
-    counts = sharer.statistics(rows).counts
-    trust = trust_in(counts, relevance)
+    counts = sharer.e_step(rows).counts
+    trust = adaptation_coefficients(counts, relevance)
     layers = [
         *by_component(sharer, rows, 3, 0.6),
         *contours(world, dashed=True),

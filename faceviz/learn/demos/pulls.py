@@ -39,7 +39,7 @@ def _arrows(world: Mixture, moves: Floats) -> Iterator[Layer]:
 def _one_pull(setting: Setting, brightness: float, slope: float) -> Outcome:
     plane, credit = plane_for(setting)
     world = world_of(plane)
-    seen = world.statistics(np.array([[brightness, slope]], float))
+    seen = world.e_step(np.array([[brightness, slope]], float))
     pulls, spreads, top = pulls_on(world, seen)[:, 0], np.sqrt(world.variances), seen.counts.argmax()
     layers = [Handle(Grip("brightness"), Grip("slope")), *_arrows(world, pulls * spreads)]
     layers += [Note((x, y), str(k + 1), HUES[k], "below", gap=6) for k, (x, y) in enumerate(world.means)]
@@ -52,7 +52,7 @@ def _one_pull(setting: Setting, brightness: float, slope: float) -> Outcome:
 def _all_pulls(setting: Setting, across: float, up: float, patches: int, components: int) -> Outcome:
     plane, credit = plane_for(setting)
     world, rows = world_of(plane, components), client_rows(plane, patches) + np.array([across, up])
-    seen = world.statistics(rows)
+    seen = world.e_step(rows)
     pulls = pulls_on(world, seen)
     vector = as_vector(world, pulls)
     # By the patches that a component expects, so that the arrows do not grow with their number.

@@ -22,7 +22,7 @@ from faceviz.storage.data_sets.cells import (
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import is_photo, portable
 from faceviz.storage.data_sets.point_files import is_mirrored
-from faceviz.storage.tables import Row, read_table, resolve_path
+from faceviz.storage.tables import Record, read_table, resolve_path
 
 REQUIRED = ("path", "person")
 POINT_COLUMNS = tuple(f"{name}_{axis}" for name in POINT_NAMES for axis in "xy")
@@ -39,7 +39,7 @@ def read_manifest(path: Path) -> DataSet:
     rows = [replace(row, cells={plain_name(name): cell for name, cell in row.cells.items()}) for row in table.rows]
     has_points = set(POINT_COLUMNS) <= set(columns)
     decimal_points = any("." in row.cells.get(column, "") for row in rows for column in POINT_COLUMNS)
-    listed: dict[str, tuple[Entry, Row]] = {}
+    listed: dict[str, tuple[Entry, Record]] = {}
     skipped = []
     for row in rows:
         photo = resolve_path(path.parent, row.cells["path"])
@@ -91,7 +91,7 @@ def _name(folder: Path, photo: Path) -> str:
     return portable(Path(os.path.normpath(within)).as_posix())
 
 
-def _check(row: Row, photo: Path) -> None:
+def _check(row: Record, photo: Path) -> None:
     if row.fault:
         raise ValueError("has more cells than the header; quote any cell that holds a separator")
     for column in REQUIRED:
@@ -103,7 +103,7 @@ def _check(row: Row, photo: Path) -> None:
         raise ValueError("is not a photo")
 
 
-def _points(row: Row, decimal_points: bool) -> Points | None:
+def _points(row: Record, decimal_points: bool) -> Points | None:
     values = []
     for column in POINT_COLUMNS:
         cell = row.cells[column]

@@ -16,7 +16,7 @@ from faceviz.storage.chosen_columns import Columns
 from faceviz.storage.data_sets.cells import SUMMARY_WORDS, most, plain_name, refuse_grouped_thousands, some, to_number
 from faceviz.storage.data_sets.listing import is_photo_name
 from faceviz.storage.data_sets.sheets import OTHER, PATH_NAMES, Sheet, find_roles
-from faceviz.storage.grids import Grid, Line, later_rows, read_grids
+from faceviz.storage.grids import Grid, TableLine, later_rows, read_grids
 from faceviz.storage.table_body import Body, Tally, find_body, is_counted
 
 _SAMPLE_ROWS = 50
@@ -28,8 +28,8 @@ _VECTOR = re.compile(r"(?:\w*\()?[\[{]+([^][{}]*\d[^][{}]*[\s,;][^][{}]*)[\]}]+(
 _SAVED_AS_FLOAT = re.compile(r"-?\d\.\d{6,}e\+\d\d")
 
 
-def body_of(grid: Grid, is_record: Callable[[Line], bool] | None = None) -> Body:
-    def known_columns(line: Line, width: int) -> int:
+def body_of(grid: Grid, is_record: Callable[[TableLine], bool] | None = None) -> Body:
+    def known_columns(line: TableLine, width: int) -> int:
         cells, above = line.cells, [each for each in grid.sample if each.number < line.number]
         numbers = [cell for cell in cells if cell and _is_number(cell)]
         is_counting = len(numbers) > 1 and (is_counted(numbers) or is_counted(numbers, 1))
@@ -124,7 +124,7 @@ def read_label_sheet(path: Path, label_column: str | None = None) -> Sheet:
     return Sheet(None, columns, tally.warnings, account=str(tally))
 
 
-def _unnamed_labels(grid: Grid, lines: list[Line]) -> dict[str, list[str]]:
+def _unnamed_labels(grid: Grid, lines: list[TableLine]) -> dict[str, list[str]]:
     widths = {len(line.cells) for line in lines}
     if widths == {1}:
         return {"person": [_label(line.cells[0]) for line in lines]}

@@ -23,7 +23,7 @@ from faceviz.workflows.copies import look_identical
 from faceviz.workflows.reasons import reasons
 from faceviz.workflows.search.gallery import SIGNATURE, TEMPLATE, Gallery
 from faceviz.workflows.subjects import AlignedFace, Subject
-from faceviz.workflows.wording import percent
+from faceviz.workflows.wording import rough_percent
 
 _MOST_JUDGED = 100
 # From this many people on, a gallery's middle score is a stranger's.
@@ -209,5 +209,5 @@ def chance_sentence(strangers: float) -> str:
     if strangers >= 1.5:
         return f"In a gallery of this size, up to {strangers:,.0f} strangers may score as high."
     chance = -math.expm1(-strangers)
-    bound = "up to " * (0.01 <= chance <= 0.99) + percent(chance)
+    bound = "up to " * (0.01 <= chance <= 0.99) + rough_percent(chance)
     return f"In a gallery of this size, the chance that a stranger scores as high is {bound}."

@@ -19,8 +19,8 @@ class Errors(NamedTuple):
 class Changes(NamedTuple):
     """Errors of the first method alone, and of the second alone."""
 
-    mended: Errors
-    caused: Errors
+    fixed: Errors
+    introduced: Errors
 
 
 def worst_trials(trials: TrialTable, method: str, yaw: float | None, threshold: float | None = None) -> Errors:

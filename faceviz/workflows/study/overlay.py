@@ -13,7 +13,7 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.progress import Progress
 from faceviz.workflows.study.results import Evaluation, Origin
 from faceviz.workflows.study.runs import Run, differing, titles
-from faceviz.workflows.study.summary import Row, Summary, paired_differences, yaws_of
+from faceviz.workflows.study.summary import Measures, Summary, paired_differences, yaws_of
 
 
 def overlaid(runs: Sequence[Run], methods: Sequence[str], names_alone: bool = False) -> tuple[Evaluation, Summary]:
@@ -45,7 +45,7 @@ def overlaid(runs: Sequence[Run], methods: Sequence[str], names_alone: bool = Fa
     )
     yaws = yaws_of(joined)
     rows = (
-        replace(each.row(origins[key].method, yaw), method=key) if yaw in each.yaws else Row(key, yaw)
+        replace(each.row(origins[key].method, yaw), method=key) if yaw in each.yaws else Measures(key, yaw)
         for key, each in summaries.items()
         for yaw in yaws
     )

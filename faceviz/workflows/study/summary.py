@@ -37,7 +37,7 @@ class Tippett(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class Measures:
     """`genuine` and `impostor` count the scored trials. At a gap every measure is None.
 
     `low` and `high` bound the EER. `roc` gives the curves, the histograms and the rates at any threshold.
@@ -122,7 +122,7 @@ class Summary:
 
     methods: tuple[str, ...]
     yaws: tuple[float | None, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[Measures, ...]
     differences: tuple[Difference, ...]
     resampled: str
     notes: tuple[str, ...]
@@ -132,7 +132,7 @@ class Summary:
     def either_side(self) -> bool:
         return any(row.either_side for row in self.rows)
 
-    def row(self, method: str, yaw: float | None) -> Row:
+    def row(self, method: str, yaw: float | None) -> Measures:
         return self.rows[self.methods.index(method) * len(self.yaws) + self.yaws.index(yaw)]
 
     def difference(self, first: str, second: str, yaw: float | None) -> Difference | None:
@@ -152,7 +152,7 @@ def summarise(evaluation: Evaluation, progress: Progress = lambda doing, fractio
     else:
         sides = held_out.sides_by_trials(trials.genuine, seed)
 
-    rows: dict[tuple[str, float | None], Row] = {}
+    rows: dict[tuple[str, float | None], Measures] = {}
     differences: list[Difference] = []
     for yaw in yaws:
         at = slice(None) if trials.yaw is None else trials.yaw == yaw
@@ -215,13 +215,13 @@ class _Pose:
     scores: dict[str, Floats] = field(default_factory=dict)
     _paired: dict[tuple[str, bytes], tuple[float, Floats]] = field(default_factory=dict)
 
-    def measure(self, method: str, scores: Floats, applies: Bools) -> Row:
+    def measure(self, method: str, scores: Floats, applies: Bools) -> Measures:
         scores = self.scores[method] = finite_scores(scores)
         scored = ~np.isnan(scores)
         counts = [int((scored & kind).sum()) for kind in (self.genuine, ~self.genuine)]
         failed = int((~scored & applies).sum()) if scored.any() else 0
         if (roc := Roc.of(scores, self.genuine)) is None:
-            return Row(method, self.yaw, counts[0], counts[1], failed)
+            return Measures(method, self.yaw, counts[0], counts[1], failed)
         drawn = self._resample(scores, roc, scored)
         (eer, threshold), rates = roc.equal_error, drawn.equal_error_rates()
         if self.people:
@@ -234,7 +234,7 @@ class _Pose:
             return Estimate(value, *_interval(value, resampled, counts[0]))
 
         _, low, high = estimate(eer, rates)
-        return Row(
+        return Measures(
             *(method, self.yaw, counts[0], counts[1], failed, eer, low, high, threshold),
             auc=estimate(roc.auc, drawn.areas()),
             frr_at_far={
@@ -284,7 +284,7 @@ def _mark(trials: Bools) -> bytes:
     return hashlib.sha1(np.packbits(trials).data, usedforsecurity=False).digest()
 
 
-def _with_accuracy(row: Row, trials: TrialTable, trained: Trained) -> Row:
+def _with_accuracy(row: Measures, trials: TrialTable, trained: Trained) -> Measures:
     folds, is_right = np.asarray(trials.fold), (trials.scores[row.method] >= 0) == trials.genuine
     rates = np.bincount(folds, is_right) / np.bincount(folds)
     error = float(rates.std(ddof=1) / np.sqrt(len(rates))) if len(rates) > 1 else None
@@ -305,7 +305,7 @@ def _tippett(curve: Curve) -> Tippett:
     return Tippett(curve.thresholds / np.log(10), 1 - curve.frr, curve.far)
 
 
-def _notes(rows: tuple[Row, ...], trials: TrialTable, has_people: bool) -> tuple[str, ...]:
+def _notes(rows: tuple[Measures, ...], trials: TrialTable, has_people: bool) -> tuple[str, ...]:
     measured = [row for row in rows if not row.is_gap]
     if not has_people:
         notes = [

@@ -36,14 +36,14 @@ def test_fixed_and_introduced_errors_for_any_two_methods(her):
         return set(np.flatnonzero(errs & (her.trials.yaw == 45)))
 
     view = her.view
-    her.do(view.lists["mended"])
+    her.do(view.lists["fixed"])
     assert set(her.state.listed) == wrong("gm") - wrong("wiam")
     assert view.trials.heading.title == f"WIAM fixes {len(her.state.listed)} of GM's errors"
     outcomes = [view.trials.grid.tile_at(place).outcome for place in range(len(her.state.listed))]
     assert outcomes == np.where(her.trials.genuine[her.state.listed], "now accepted", "now rejected").tolist()
     her.do(view.trials.against.options["new"])
     her.do(view.trials.method.options["igm"])
-    her.do(view.lists["caused"])
+    her.do(view.lists["introduced"])
     assert set(her.state.listed) == wrong("igm") - wrong("new")
     assert "IGM's EER" in view.trials.difference.text()
     her.do(view.trials.against.options["igm"])

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QLabel, QMenu, QToolButton
 
+from faceviz.figures.report_tables import percent
 from faceviz.figures.theme import DARK, LIGHT
-from faceviz.gui.pages.study.results.words import percent
 from faceviz.gui.widgets import canvas
 
 from .conftest import score_file
@@ -23,7 +23,7 @@ def test_it_opens_on_wiam_against_gm_at_three_quarters(her):
 
 
 def test_a_score_file_is_a_dot_and_a_list_of_text(her):
-    her.do(her.view.lists["mended"])
+    her.do(her.view.lists["fixed"])
     her.show(score_file([0.9, 0.8, 0.4], [0.5, 0.3, 0.2, 0.1]))
     view = her.view
     assert view.headline()[0] == "These scores have an equal error rate of 25.0%."
@@ -31,7 +31,7 @@ def test_a_score_file_is_a_dot_and_a_list_of_text(her):
     assert view.trials.grid.tile_at(0).names[0] == "trial 3"
     assert view.trials.why_closed.isVisible()
     assert "no photos" in view.trials.why_closed.text()
-    assert not any(each.isEnabled() for each in (view.trials.open, view.lists["mended"], view.export.with_faces))
+    assert not any(each.isEnabled() for each in (view.trials.open, view.lists["fixed"], view.export.with_faces))
 
 
 def test_the_selection_is_restored_and_outlives_a_new_evaluation(her, evaluated):
@@ -60,7 +60,7 @@ def test_no_key_has_two_meanings(her):
 @pytest.mark.parametrize(("theme", "colours"), [("dark", DARK), ("projector", LIGHT)])
 def test_every_theme_draws_with_nothing_overlapping(her, theme, colours):
     her.window.choose_theme(theme)
-    her.do(her.view.lists["mended"])
+    her.do(her.view.lists["fixed"])
     view = her.view
     parts = view.curve, view.legend, view.histograms, view.measures, view.trials.heading, view.trials.grid
     boxes = [part.rect().translated(part.mapTo(view, part.rect().topLeft())) for part in parts]
@@ -72,7 +72,7 @@ def test_every_theme_draws_with_nothing_overlapping(her, theme, colours):
 
 def test_projector_text_is_large_and_tabs_are_whole(her):
     her.window.choose_theme("projector")
-    her.do(her.view.lists["mended"])
+    her.do(her.view.lists["fixed"])
     for step in her.page.steps.values():
         her.do(step)
         labels, buttons = (her.page.findChildren(kind) for kind in (QLabel, QToolButton))

@@ -88,7 +88,7 @@ def homework_shake_this_bag(play):
     vocabulary, world = seen.vocabulary, seen.vocabulary.world
     patches, where = dense_sift(seen.crop, vocabulary.cell), places(*grid_shape(seen.crop, vocabulary.cell))
     in_place, shuffled = (
-        as_vector(world, pulls_on(world, world.statistics(vocabulary.patches(each, where))))
+        as_vector(world, pulls_on(world, world.e_step(vocabulary.patches(each, where))))
         for each in (patches, np.random.default_rng(0).permutation(patches, axis=1))
     )
     assert in_place @ shuffled < 0.9

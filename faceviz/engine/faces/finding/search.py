@@ -39,7 +39,7 @@ def canvas_of(grey: Pixels, scale: float, margin: int) -> Canvas:
 
 
 def stretched(grey: Pixels) -> Pixels:
-    """Spread a dark or faded image over the whole range of grey levels."""
+    """SideBySide a dark or faded image over the whole range of grey levels."""
     darkest, brightest = cv2.minMaxLoc(grey)[:2]
     gain = min(255 / max(brightest - darkest, 1), _GREATEST_GAIN)
     return np.asarray(cv2.convertScaleAbs(grey, alpha=gain, beta=-darkest * gain))

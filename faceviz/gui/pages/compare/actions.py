@@ -46,7 +46,7 @@ class CompareActions:
         self.mask_selection = action(
             page, "Mask or unmask the selection", lambda: controller.toggle_mask(controller.maskable), "Del"
         )
-        self.unmask = action(page, "Unmask all patches", lambda: shared.mask(shared.pair.painted_out, False))
+        self.unmask = action(page, "Unmask all patches", lambda: shared.mask(shared.pair.masked, False))
         self.show_them, self.mask_them = (
             action(
                 page,
@@ -133,7 +133,7 @@ class CompareActions:
         comparison = controller.comparison
         for needs_result in (self.export_patches, self.brush, self.leak):
             enable(needs_result, bool(comparison), "There is no comparison yet")
-        enable(self.unmask, bool(pair.painted_out), "No patch is masked")
+        enable(self.unmask, bool(pair.masked), "No patch is masked")
         enable(self.mask_selection, bool(comparison and controller.maskable), "Pin or select the probe's patches first")
         enable(self.remove_oracle, pair.oracle is not None, "IGM has no second photo")
         enable(self.remove_against, pair.against is not None, "There is no second probe")
@@ -141,7 +141,7 @@ class CompareActions:
         is_some = bool(comparison and 0 < len(discounted) < comparison.grid.count)
         enable(self.mask_them, is_some, "None of the patches, or all, fit only the probe's pose")
         self.show_them.setChecked(bool(discounted) and controller.focus.selected_in(0) == discounted)
-        self.mask_them.setChecked(bool(discounted) and discounted <= pair.painted_out)
+        self.mask_them.setChecked(bool(discounted) and discounted <= pair.masked)
         enable(self.fourth_maps["truth"], not controller.why_no_truth, controller.why_no_truth)
         for key, choice in self.presets.items():
             why_not = "This model lacks this preset. Choose a built-in one, or train another"

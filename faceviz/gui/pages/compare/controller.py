@@ -10,7 +10,7 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.free_parts.patches import PatchGrid
 from faceviz.engine.free_parts.rules import RULES
 from faceviz.figures import patch_maps
-from faceviz.gui.pages.compare.state import Focus, View
+from faceviz.gui.pages.compare.state import CompareView, Focus
 from faceviz.gui.pair.controller import PairController
 from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
 from faceviz.workflows.comparison import Comparison
@@ -28,7 +28,7 @@ class CompareController(QObject):
     def __init__(self, shared: PairController) -> None:
         super().__init__(shared)
         self.shared = shared
-        self.view = View()
+        self.view = CompareView()
         self.focus = Focus()
         self.is_brushing = False
         self.truths: dict[object, Floats | None] = {}
@@ -111,7 +111,7 @@ class CompareController(QObject):
         return focus.selected_in(0) or frozenset([focus.patch] if is_first else ())  # type: ignore[list-item]
 
     def toggle_mask(self, patches: frozenset[int]) -> None:
-        self.shared.mask(patches, out=not patches <= self.shared.pair.painted_out)
+        self.shared.mask(patches, out=not patches <= self.shared.pair.masked)
 
     def end_stroke(self) -> None:
         if self.is_brushing:

@@ -19,7 +19,7 @@ from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import ScatterPanel
 from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
 from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
-from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, Focus, View
+from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, CompareView, Focus
 from faceviz.gui.pages.compare.story_panel import StoryPanel
 from faceviz.gui.pages.compare.verdict_panel import VerdictPanel
 from faceviz.gui.pair.answer import Words
@@ -138,7 +138,7 @@ class ComparePage(PairPage):
     def restore_view(self, state: dict[str, Any]) -> None:
         state = _upgraded(state)
         view = restored_view(
-            View(),
+            CompareView(),
             state,
             rule=lambda key: key in list(RULES),
             fourth_map=lambda key: key in list(FOURTH_MAPS),
@@ -151,7 +151,7 @@ class ComparePage(PairPage):
             Focus(None, pinned if is_index(pinned) else None, patches, int(state.get("row") == 1))
         )
         self._shows_oracle = state.get("shows_oracle") is True
-        self.display.restore(state, self._shows_oracle or view.rule != View.rule or view.fourth_map == "truth")
+        self.display.restore(state, self._shows_oracle or view.rule != CompareView.rule or view.fourth_map == "truth")
         self.compare.set_view(**asdict(view))
 
     def fit(self) -> None:

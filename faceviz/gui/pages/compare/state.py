@@ -8,7 +8,7 @@ TOPICS = {"steps": "GM → AM → WIAM", "patch": "One patch", "scatter": "All p
 
 
 @dataclass(frozen=True)
-class View:
+class CompareView:
     rule: str = "wiam"
     smooth: bool = False
     as_log_odds: bool = False

@@ -20,7 +20,7 @@ from faceviz.gui.pages.joint_bayes.guide import GUIDE
 from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
 from faceviz.gui.pages.joint_bayes.split import IdentitySplit
-from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, View
+from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, ScoreView
 from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
@@ -103,7 +103,7 @@ class JointBayesPage(PairPage):
 
     def restore_view(self, state: dict[str, Any]) -> None:
         view = restored_view(
-            View(),
+            ScoreView(),
             state,
             variant=lambda key: key in list(VARIANTS),
             detail=lambda key: key in list(TABS),
@@ -112,7 +112,7 @@ class JointBayesPage(PairPage):
             part=is_index,
         )
         self.state.set_view(**asdict(view))
-        self.display.restore(state, needs_details=view != View())
+        self.display.restore(state, needs_details=view != ScoreView())
 
     def fit(self) -> None:
         super().fit()

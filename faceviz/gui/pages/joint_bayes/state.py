@@ -28,7 +28,7 @@ TABS = {
 
 
 @dataclass(frozen=True)
-class View:
+class ScoreView:
     """What Details chooses. `rank` counts components from the most telling; None leaves the choice to the page."""
 
     variant: str = "both"
@@ -50,12 +50,12 @@ class JointState(QObject):
 
     def __init__(self, controller: PairController, display: Display) -> None:
         super().__init__(controller)
-        self.controller, self.display, self.view = controller, display, View()
+        self.controller, self.display, self.view = controller, display, ScoreView()
         self.cell: Cell | None = None
         self._source: tuple[str, int, int] | None = None
         display.changed.connect(self.view_changed)
         controller.pair_replaced.connect(self._forget_selection)
-        controller.method_wanted.connect(lambda _: self.set_view(variant=View.variant))
+        controller.method_wanted.connect(lambda _: self.set_view(variant=ScoreView.variant))
 
     @property
     def explained(self) -> ExplainedScore | None:
@@ -74,9 +74,9 @@ class JointState(QObject):
         return self.display.details and self.controller.mapped_method in systems()
 
     @property
-    def shown(self) -> View:
+    def shown(self) -> ScoreView:
         """The view in effect. The simple one has no switch to undo a variant, so it always shows the full model."""
-        return self.view if self.has_details else View()
+        return self.view if self.has_details else ScoreView()
 
     def breakdown(self, joint: JointScore) -> Breakdown:
         return joint.explanation(self.shown.variant)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QMenu
 
 from faceviz.gui.page import Entries, Page, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
@@ -12,6 +12,7 @@ from faceviz.gui.pages.learn.glossary_views import show_glossary
 from faceviz.gui.pages.learn.handing_out import ask_to_export, ask_to_save
 from faceviz.gui.pair.lesson_steps import pair_of
 from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.gui.widgets.saving import ask_for_file
 from faceviz.learn.demo import Slider
 from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, read_lesson
 from faceviz.storage.lesson_files import SUFFIX
@@ -83,11 +84,8 @@ class LearnActions:
             self._context.show_page("compare")
 
     def _ask_for_lesson(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(
-            self._page, "Open a lesson", "", f"Lessons (*{SUFFIX} *.txt);;All files (*)"
-        )
-        if name:
-            self._controller.open(partial(read_lesson, Path(name)))
+        if path := ask_for_file(self._page, "Open a lesson", f"Lessons (*{SUFFIX} *.txt);;All files (*)"):
+            self._controller.open(partial(read_lesson, path))
 
     def _reload(self) -> None:
         self._controller.open(partial(read_lesson, Path(self._controller.lesson.name)))

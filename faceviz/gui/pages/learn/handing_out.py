@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceviz.gui.page import PageContext
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pair.lesson_steps import LESSON_FILTER
 from faceviz.gui.widgets.question import Role, ask
-from faceviz.gui.widgets.saving import ask_where_to_save, submit_export
+from faceviz.gui.widgets.saving import ask_for_folder, ask_where_to_save, submit_export
 from faceviz.learn.lesson import Lesson
 from faceviz.progress import Progress
 from faceviz.storage.lesson_files import SUFFIX, joined, write_whole
@@ -32,7 +32,7 @@ def ask_to_save(page: QWidget, controller: LearnController, context: PageContext
 def ask_to_export(page: QWidget, controller: LearnController, context: PageContext) -> None:
     """Export into a folder of the lesson's name."""
     lesson = controller.lesson
-    if not (parent := QFileDialog.getExistingDirectory(page, "Where shall the slides, worksheet and key go?")):
+    if not (parent := ask_for_folder(page, "Where shall the slides, worksheet and key go?")):
         return
     folder = Path(parent, _file_name(lesson))
 

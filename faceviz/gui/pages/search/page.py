@@ -1,12 +1,11 @@
 """The Search page: the probe and the gallery at the left, the best matches, and how their ranks change."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, mapped_methods
 from faceviz.errors import InputError
@@ -25,6 +24,7 @@ from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.headline import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
+from faceviz.gui.widgets.saving import ask_for_file, ask_for_folder
 from faceviz.storage.data_sets.listing import is_photo
 from faceviz.workflows.search.ranking import answer, search_methods, story_methods
 from faceviz.workflows.wording import counted, printable
@@ -152,7 +152,7 @@ class SearchPage(Page):
         self._choice = parts.row(None, self.method.button)
         for tool in (self._choice, self.progress):
             self._tools.addWidget(tool)
-        top.addWidget(parts.Line(_NOTICE, "caution"), 1)
+        top.addWidget(parts.OneLineLabel(_NOTICE, "caution"), 1)
         top.addWidget(self._tools, 1)
         rows.setContentsMargins(MARGIN, GAP - 2, MARGIN, 0)
         rows.addWidget(self.answer)
@@ -230,16 +230,12 @@ class SearchPage(Page):
             self.ranks.show_chart(rank_chart(search, methods, matches.matches, matches.current))
 
     def _ask_for_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Choose a folder of faces", self._folder):
-            self.controller.open(Path(name))
+        if folder := ask_for_folder(self, "Choose a folder of faces"):
+            self.controller.open(folder)
 
     def _ask_for_manifest(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Choose a manifest", self._folder)[0]:
-            self.controller.open(Path(name))
-
-    @property
-    def _folder(self) -> str:
-        return str(self.controller.source.parent if self.controller.source else Path())
+        if file := ask_for_file(self, "Choose a manifest"):
+            self.controller.open(file)
 
     def _reload(self) -> None:
         if self.controller.source:

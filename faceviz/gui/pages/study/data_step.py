@@ -14,7 +14,7 @@ from faceviz.gui.pages.study.photo_editor import PhotoEditor
 from faceviz.gui.pages.study.skipped_list import SkippedList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
-from faceviz.gui.widgets.parts import Line, paragraph, row
+from faceviz.gui.widgets.parts import OneLineLabel, paragraph, row
 from faceviz.workflows.study.results import FaceSet, Item
 
 _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
@@ -33,7 +33,7 @@ class DataStep(QWidget):
         self._items: list[Item] = []
         self.table, self.sheet, self.skipped = PeopleTable(), ContactSheet(), SkippedList()
         self.editor = PhotoEditor(context)
-        self.layout_name, self._count = Line("", "muted"), Line("", "muted")
+        self.layout_name, self._count = OneLineLabel("", "muted"), OneLineLabel("", "muted")
         self.nothing = paragraph("", "note")
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         group = QActionGroup(self)
@@ -51,7 +51,7 @@ class DataStep(QWidget):
             self._shown.addWidget(widget)
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         tabs = row(*(button(choice, "flat") for choice in self.lists.values()), self._count)
-        heading = row(Line("People by pose", "title"), button(self.everyone, "small"))
+        heading = row(OneLineLabel("People by pose", "title"), button(self.everyone, "small"))
         self._editor_card = Card(self.editor)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

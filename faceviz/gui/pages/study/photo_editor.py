@@ -17,7 +17,7 @@ from faceviz.gui.page import PageContext
 from faceviz.gui.pages.study.people_table import cell_of, pose_words
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.notice_board import describe
-from faceviz.gui.widgets.parts import Line, Number, allow, paragraph, row
+from faceviz.gui.widgets.parts import Number, OneLineLabel, allow, paragraph, row
 from faceviz.gui.widgets.photo_view import PhotoView
 from faceviz.storage.corrections import Correction
 from faceviz.storage.photos import read_photo
@@ -35,7 +35,7 @@ class PhotoEditor(QWidget):
         self.item: Item | None = None
         self.subject: Subject | None = None
         self._moved: Points | None = None
-        self._title, self._name, self.status = Line("", "title"), Line("", "muted"), paragraph()
+        self._title, self._name, self.status = OneLineLabel("", "title"), OneLineLabel("", "muted"), paragraph()
         self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.view = PhotoView("The photo to correct", _NO_PHOTO)
         self.view.points_edited.connect(self._move_points)

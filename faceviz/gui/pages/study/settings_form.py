@@ -12,7 +12,7 @@ from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
-from faceviz.gui.widgets.parts import Line, Number, allow, paragraph, row
+from faceviz.gui.widgets.parts import Number, OneLineLabel, allow, paragraph, row
 from faceviz.workflows.study.settings import FOR_EVALUATION, GROUPING, Settings
 
 
@@ -48,7 +48,7 @@ class SettingsForm(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        layout.addWidget(row(Line("Settings", "title"), button(self.reset, "small")))
+        layout.addWidget(row(OneLineLabel("Settings", "title"), button(self.reset, "small")))
         layout.addWidget(paragraph("They apply to Train and to Evaluate."))
         layout.addWidget(self.problem)
         grid = QGridLayout()

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from faceviz.errors import InputError
 from faceviz.gui.pages.study.columns_dialog import ColumnsDialog
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill
 from faceviz.gui.widgets.parts import row
+from faceviz.gui.widgets.saving import ask_for_file, ask_for_folder
 from faceviz.storage import locations
 from faceviz.storage.catalogue import DOWNLOADS
 from faceviz.storage.grids import TABLE_SUFFIXES
@@ -31,7 +32,6 @@ _TRIALS_NAME = re.compile(r"trial|veri_test|key", re.IGNORECASE)
 class Sources:
     def __init__(self, parent: QWidget, controller: StudyController) -> None:
         self._parent, self._controller = parent, controller
-        self._folder = Path()
         self._trying: Study | None = None
         self.folder = action(parent, "Open a folder of faces…", self._open_folder, "Ctrl+O", short="Open a folder")
         self.manifest = action(parent, "Open a manifest…", self._open_manifest, short="Open a manifest")
@@ -144,44 +144,43 @@ class Sources:
             self._open(self._controller.study)
 
     def _open_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self._parent, "Open a folder of faces", str(self._folder)):
-            self._folder = Path(name).parent
-            self._open(Study(Path(name)))
+        if folder := ask_for_folder(self._parent, "Open a folder of faces"):
+            self._open(Study(folder))
 
     def _open_manifest(self) -> None:
-        if path := self._ask("Open a manifest", _TABLE_FILTER):
+        if path := ask_for_file(self._parent, "Open a manifest", _TABLE_FILTER):
             self._open(Study(path))
 
     def _open_embeddings(self) -> None:
-        if path := self._ask("Open embeddings", _ARRAY_FILTER):
+        if path := ask_for_file(self._parent, "Open embeddings", _ARRAY_FILTER):
             self._open(Study(path))
 
     def _open_labelled(self) -> None:
-        self._ask_for_labels(self._ask("Open embeddings", _ARRAY_FILTER))
+        self._ask_for_labels(ask_for_file(self._parent, "Open embeddings", _ARRAY_FILTER))
 
     def _ask_for_labels(self, embeddings: Path | None) -> None:
         if embeddings:
-            self._folder = embeddings.parent
-            if labels := self._ask(f"Open the labels of {embeddings.name}", _ANY_FILTER):
+            title = f"Open the labels of {embeddings.name}"
+            if labels := ask_for_file(self._parent, title, _ANY_FILTER, embeddings.parent):
                 self._open(Study(embeddings, companion=labels))
 
     def _open_scores(self) -> None:
-        if path := self._ask("Open a score file", _ANY_FILTER):
+        if path := ask_for_file(self._parent, "Open a score file", _ANY_FILTER):
             self._open(Study(path, is_scores=True))
 
     def _open_lists(self) -> None:
-        genuine = self._ask("Open the genuine scores", _ANY_FILTER)
-        if genuine and (impostor := self._ask("Open the impostor scores", _ANY_FILTER)):
+        genuine = ask_for_file(self._parent, "Open the genuine scores", _ANY_FILTER)
+        if genuine and (impostor := ask_for_file(self._parent, "Open the impostor scores", _ANY_FILTER)):
             self._open(Study(genuine, is_scores=True, companion=impostor))
 
     def _open_trials(self) -> None:
-        scores = self._ask("Open the scores", _ANY_FILTER)
-        if scores and (trials := self._ask("Open the trial list", _ANY_FILTER)):
+        scores = ask_for_file(self._parent, "Open the scores", _ANY_FILTER)
+        if scores and (trials := ask_for_file(self._parent, "Open the trial list", _ANY_FILTER)):
             self._open(Study(scores, is_scores=True, pair_list=trials))
 
     def _add_system(self) -> None:
         study = self._controller.study
-        if path := self._ask("Add another system's scores", _ANY_FILTER):
+        if path := ask_for_file(self._parent, "Add another system's scores", _ANY_FILTER):
             self._open(_of_scores(study, *study.score_files, path))
 
     def _correct_columns(self) -> None:
@@ -195,12 +194,6 @@ class Sources:
             self._controller.jobs.submit(
                 "columns", lambda _: preview_columns(path, study.is_scores), show, self._controller.report
             )
-
-    def _ask(self, title: str, filters: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), filters)
-        if name:
-            self._folder = Path(name).parent
-        return Path(name) if name else None
 
 
 def _of_scores(study: Study, first: Path, *others: Path) -> Study:

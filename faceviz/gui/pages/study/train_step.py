@@ -12,7 +12,7 @@ from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, label
-from faceviz.gui.widgets.parts import Line, paragraph, row
+from faceviz.gui.widgets.parts import OneLineLabel, paragraph, row
 from faceviz.gui.widgets.question import Role, ask
 from faceviz.storage.library import library_models, library_path
 from faceviz.storage.models import is_for_embeddings
@@ -57,7 +57,7 @@ class TrainStep(QWidget):
         layout.addWidget(Card(scroll), 27)
         layout.addWidget(self._preview_card, 19)
         layout.addWidget(learning, 36)
-        layout.addWidget(Card(Line("Your models", "title"), self._in_use, self.models, use), 18)
+        layout.addWidget(Card(OneLineLabel("Your models", "title"), self._in_use, self.models, use), 18)
 
         self.name.textChanged.connect(self._refresh)
         self.name.returnPressed.connect(self.train.trigger)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceviz.gui.page import PageContext
 from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
-from faceviz.gui.widgets.saving import submit_export
+from faceviz.gui.widgets.saving import ask_for_folder, submit_export
 from faceviz.progress import Progress
 
 
@@ -19,7 +19,7 @@ class ReportExport(QObject):
 
     def __init__(self, context: PageContext, parent: QWidget) -> None:
         super().__init__(parent)
-        self._context, self._parent, self._folder = context, parent, Path()
+        self._context, self._parent = context, parent
         self.status = ""
         self.start = action(self, "Export the report…", self._ask, "Ctrl+Shift+E", short="Export report…")
         tip = "Put the faces of the worst trials in the report. Check that you may publish them"
@@ -68,9 +68,8 @@ class ReportExport(QObject):
         self._set_status("Writing the report…")
 
     def _ask(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self._parent, "Choose a folder for the report", str(self._folder)):
-            self._folder = Path(name)
-            self.write_to(self._folder)
+        if folder := ask_for_folder(self._parent, "Choose a folder for the report"):
+            self.write_to(folder)
 
     def _cancel(self) -> None:
         self._context.jobs.cancel(REPORT_CHANNEL)

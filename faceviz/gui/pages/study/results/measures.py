@@ -5,10 +5,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from faceviz.figures.report_tables import percent
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
-from faceviz.gui.pages.study.results.words import interval, percent
+from faceviz.gui.pages.study.results.words import interval
 from faceviz.gui.widgets.canvas import LEFT, RIGHT, columns, split_top
 
 _LIVE_HEIGHT, _FIXED_HEIGHT = 40, 52

@@ -90,8 +90,8 @@ class ResultsPanel(Canvas):
 def percent_axis(highest: float, label: str = "") -> Axis:
     """The axis reaches a little past both ends, so that a marker on either stays whole."""
     highest = max(highest, 0.01)
-    return Axis(-0.03 * highest, 1.04 * highest, label, word=_percent, grid=True)
+    return Axis(-0.03 * highest, 1.04 * highest, label, word=_tick_label, grid=True)
 
 
-def _percent(rate: float) -> str:
+def _tick_label(rate: float) -> str:
     return f"{round(100 * rate, 6) + 0:g}%"

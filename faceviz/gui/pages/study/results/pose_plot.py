@@ -17,7 +17,7 @@ from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.widgets.canvas import ARROWS
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.summary import Row
+    from faceviz.workflows.study.summary import Measures
 
 _REACH, _SIDE_STEP = 18, 5.5  # In pixels.
 _BAND = 0.08  # The opacity of the band behind the selection.
@@ -39,9 +39,9 @@ class PosePlot(ResultsPlot):
 
     def __init__(self, state: ResultsState) -> None:
         super().__init__(state, "Equal error rates")
-        self.places: dict[Row, Place] = {}
-        self._hovered: Row | None = None
-        self._markers: dict[Dots, list[Row]] = {}
+        self.places: dict[Measures, Place] = {}
+        self._hovered: Measures | None = None
+        self._markers: dict[Dots, list[Measures]] = {}
 
     def backdrop_of(self, point: Point) -> Chart:
         rows, self._markers = self.state.measured(shown_only=True), {}
@@ -77,13 +77,13 @@ class PosePlot(ResultsPlot):
         else:
             super().keyPressEvent(event)
 
-    def _row_at(self, pointer: Pointer) -> "Row | None":
+    def _row_at(self, pointer: Pointer) -> "Measures | None":
         if self.state.point and is_dot_plot(self.state.point):
             return next((row for row, (_, line) in self.places.items() if line == round(pointer.y)), None)
         found = self.dot_at(pointer, *self._markers, reach=_REACH)
         return self._markers[found[0]][found[1]] if found else None
 
-    def _dot_plot(self, point: Point, rows: "list[Row]", highest: float) -> Chart:
+    def _dot_plot(self, point: Point, rows: "list[Measures]", highest: float) -> Chart:
         self.places = {row: (row.eer or 0.0, -line) for line, row in enumerate(rows)}
         across, chosen = percent_axis(1.3 * highest, "equal error rate"), self.places[point.row][1]
         half = min(0.5, self.px(16) * len(rows) / max(self.height(), 1))
@@ -102,7 +102,7 @@ class PosePlot(ResultsPlot):
         room = round(0.45 * self.width())
         return self.fontMetrics().elidedText(self.state.name(method), Qt.TextElideMode.ElideMiddle, room)
 
-    def _curves(self, point: Point, rows: "list[Row]", highest: float) -> Chart:
+    def _curves(self, point: Point, rows: "list[Measures]", highest: float) -> Chart:
         yaws = [yaw or 0.0 for yaw in point.summary.yaws]
         margin = 0.4 * (yaws[-1] - yaws[0]) / (len(yaws) - 1)
         across = Axis(
@@ -147,7 +147,7 @@ class PosePlot(ResultsPlot):
             self._dots([row for row in shown if not row.is_thin], mark, radius),
         ]
 
-    def _dots(self, rows: "list[Row]", mark: Mark, radius: float, opacity: float = 1) -> Dots:
+    def _dots(self, rows: "list[Measures]", mark: Mark, radius: float, opacity: float = 1) -> Dots:
         places, radius = [self.places[row] for row in rows], radius - 0.7 * mark.hollow
         dots = Dots(places, mark.colour, "", radius, opacity, mark.marker, mark.hollow, edge="card")
         self._markers[dots] = rows

@@ -15,11 +15,11 @@ from faceviz.workflows.study.results import Evaluation
 if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Histogram, Roc
     from faceviz.workflows.study.errors import Changes, Errors
-    from faceviz.workflows.study.summary import Difference, Row, Summary
+    from faceviz.workflows.study.summary import Difference, Measures, Summary
 
 PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett", "cmc": "CMC", "groups": "Groups"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
-CHANGES = {"mended": "Errors fixed", "caused": "Errors introduced"}
+CHANGES = {"fixed": "Errors fixed", "introduced": "Errors introduced"}
 
 _FIRST_METHODS, _FIRST_BASELINES, _FIRST_YAW = ("wiam",), ("gm", "wiam"), 45
 _THRESHOLD_STEPS = 200
@@ -48,7 +48,7 @@ class Point:
 
     evaluation: Evaluation
     summary: "Summary"
-    row: "Row"
+    row: "Measures"
     roc: "Roc"
     histogram: "Histogram"
 
@@ -84,7 +84,7 @@ class ResultsState(QObject):
     def name(self, method: str) -> str:
         return self.point.evaluation.method_names.get(method, method) if self.point else method
 
-    def measured(self, shown_only: bool = False) -> "list[Row]":
+    def measured(self, shown_only: bool = False) -> "list[Measures]":
         rows = self._summary.rows if self._summary else ()
         return [row for row in rows if not row.is_gap and not (shown_only and row.method in self.selection.hidden)]
 
@@ -231,7 +231,7 @@ def _in_bin(point: Point, ranked: Ints, wanted: int, direction: int) -> Ints:
     return ranked[start:end]
 
 
-def _remoteness(wanted: float | None, row: "Row") -> tuple[bool, float]:
+def _remoteness(wanted: float | None, row: "Measures") -> tuple[bool, float]:
     """Unless a pose is asked for, the page does not open on one with too few trials."""
     return wanted is None and row.is_thin, abs((row.yaw or 0) - (_FIRST_YAW if wanted is None else wanted))
 

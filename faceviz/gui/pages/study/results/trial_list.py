@@ -144,7 +144,7 @@ class TrialList(QWidget):
                 names = f"{names[0]}  ({items[0].entry.name})", f"{names[1]}  ({items[1].entry.name})"
         answers = [f"{state.name(key)}: {scores[key]:.6g}, a {_OUTCOMES[genuine, accepted[key]]}" for key in scores]
         outcome = _OUTCOMES[genuine, accepted[chosen.method]]
-        if chosen.listing == "mended":
+        if chosen.listing == "fixed":
             outcome = "now accepted" if genuine else "now rejected"
         return Tile(
             names,

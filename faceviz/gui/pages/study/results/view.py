@@ -41,11 +41,11 @@ _PLOT_KEYS = {"scores": "Ctrl+4", "det": "Ctrl+5", "roc": "Ctrl+6", "tippett": "
 _LIST_ENTRIES = {
     "genuine": ("Genuine trials, worst first", "Ctrl+8"),
     "impostor": ("Impostor trials, worst first", "Ctrl+9"),
-    "mended": ("Errors fixed, against another method", "Ctrl+M"),
-    "caused": ("Errors introduced, against another method", "Ctrl+Shift+M"),
+    "fixed": ("Errors fixed, against another method", "Ctrl+M"),
+    "introduced": ("Errors introduced, against another method", "Ctrl+Shift+M"),
 }
 # Large text leaves room for one word on a tab. The list's heading has the rest.
-_SHORT_CHANGES = {"mended": "Fixed", "caused": "Introduced"}
+_SHORT_CHANGES = {"fixed": "Fixed", "introduced": "Introduced"}
 
 
 class ResultsView(QWidget):

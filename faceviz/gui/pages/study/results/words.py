@@ -5,18 +5,15 @@ from typing import TYPE_CHECKING
 
 from faceviz.engine.methods.registry import is_oracle
 from faceviz.figures import report_tables
+from faceviz.figures.report_tables import percent
 from faceviz.gui.pages.study.answer import has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.workflows.wording import counted, number
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.summary import Row
+    from faceviz.workflows.study.summary import Measures
 
 _KIND_ERRORS = {"genuine": "rejected", "impostor": "accepted"}
-
-
-def percent(rate: float | None) -> str:
-    return "n/a" if rate is None else report_tables.percent(rate)
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -30,17 +27,17 @@ def score(value: float, point: Point) -> str:
     return number(value, max(digits, 0)) if digits <= 6 and abs(value) < 1e7 else f"{value:.4g}".replace("-", "−")
 
 
-def point_name(state: ResultsState, row: "Row") -> str:
+def point_name(state: ResultsState, row: "Measures") -> str:
     pose = _pose(state, row)
     return state.name(row.method) + (pose and f" at {pose}")
 
 
-def trial_counts(row: "Row") -> str:
+def trial_counts(row: "Measures") -> str:
     failed = f"; {row.failed:,} failed" if row.failed else ""
     return f"{row.genuine:,} genuine and {counted(row.impostor, 'impostor trial')}{failed}"
 
 
-def point_tip(state: ResultsState, row: "Row") -> str:
+def point_tip(state: ResultsState, row: "Measures") -> str:
     rates = f"EER {percent(row.eer)} ({interval(row.low, row.high)})"
     rates += f", accuracy {percent(row.accuracy)}" if row.trained else ""
     return f"{point_name(state, row)}: {rates}\n{trial_counts(row)}"
@@ -94,7 +91,7 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
         name, baseline = state.name(chosen.method), state.name(chosen.against)
         rejects, accepts = map(len, getattr(state.changes, chosen.listing))
         title = f"{name} fixes {count:,} of {baseline}'s errors"
-        if chosen.listing == "caused":
+        if chosen.listing == "introduced":
             title = f"{name} introduces {counted(count, 'error')} over {baseline}"
         return (
             title,
@@ -112,7 +109,7 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
     return f"{wrong:,} of {counted(count, f'{chosen.listing} trial')} {verb} {_KIND_ERRORS[chosen.listing]}", detail
 
 
-def _pose(state: ResultsState, row: "Row") -> str:
+def _pose(state: ResultsState, row: "Measures") -> str:
     faces = state.point.evaluation.faces if state.point else None
     return (
         "" if row.yaw is None or (faces and not has_poses(faces)) else report_tables.yaw_name(row.yaw, row.either_side)
