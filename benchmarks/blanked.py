@@ -15,11 +15,11 @@ import typer
 from benchmarks.london import SEEDS, mean_error_rates, print_rates
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import CropRecipe, cut_crops
+from faceviz.engine.faces.crops import CropRecipe, cut_crops
 from faceviz.engine.faces.face import Face
 from faceviz.engine.methods.registry import crops_needed
-from faceviz.storage.photos import read_photo
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.study.prepare.faces import prepare_faces
 from faceviz.workflows.study.results import Item
 from faceviz.workflows.study.settings import Settings, Study
 

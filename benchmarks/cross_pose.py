@@ -14,10 +14,10 @@ from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.bootstrap import People
 from faceviz.engine.methods.registry import METHOD_NAMES
-from faceviz.workflows.study.evaluate import evaluate
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.run.evaluate import evaluate
+from faceviz.workflows.study.run.train import train_model
 from faceviz.workflows.study.settings import Study
-from faceviz.workflows.study.train import train_model
 
 
 def main(data: Path) -> None:

@@ -10,8 +10,8 @@ from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face, FaceFinder, FinderName, Findings, as_points, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, to_frame, to_photo
 from faceviz.storage import cache
-from faceviz.storage import public_sets as london_set
-from faceviz.storage.public_sets import Shot
+from faceviz.storage.data_sets import london
+from faceviz.storage.data_sets.london import Shot
 from training import public_sets
 from training.inspector_photos import lfw_names_of_cfp
 
@@ -47,7 +47,7 @@ def held_out_sets(data: Path) -> dict[str, list[Shot]]:
     return {
         "CFP frontal": [shot for shot in cfp if not shot.yaw and shot.series <= _CFP_FRONTALS],
         "CFP profile": [shot for shot in cfp if shot.yaw],
-        "London": london_set.hold_out(london_set.london(data / "london"))[1],
+        "London": london.hold_out(london.london(data / "london"))[1],
         "LFW": [shot for shot in lfw if shot.person not in seen][::4][:_LFW_PHOTOS],
     }
 

@@ -12,13 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.finding_scenes import HARDSHIPS, Scene, faceless_patterns, group_photo, scaled
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage import finders
-from faceviz.storage import public_sets as london_set
-from faceviz.storage.public_sets import Shot
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.data_sets import london as london_set
+from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models import finders
 from training import public_sets
 from training.finder_photos import read_grey
 

@@ -15,16 +15,16 @@ import typer
 from benchmarks.rates import equal_error_rates, with_interval
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.bootstrap import People
-from faceviz.engine.fisher.vocabulary import Pull, learn_vocabulary
-from faceviz.engine.free_parts.patches import PatchGrid, patch_features
-from faceviz.engine.free_parts.worlds import Worlds
-from faceviz.engine.joint_bayes.crop import BROW_TO_CHIN
-from faceviz.engine.joint_bayes.descriptors import BORDER
-from faceviz.engine.joint_bayes.fitting import fit_joint_model
-from faceviz.engine.joint_bayes.reduction import GramReducer, gram_matrix
-from faceviz.engine.joint_bayes.scatter import Scatter
-from faceviz.engine.joint_bayes.training import SystemRecipe
-from faceviz.storage.models import load_model
+from faceviz.engine.methods.descriptors.fisher_vectors import Pull, learn_vocabulary
+from faceviz.engine.methods.descriptors.histograms import BORDER
+from faceviz.engine.methods.descriptors.views import BROW_TO_CHIN
+from faceviz.engine.methods.free_parts.patches import PatchGrid, patch_features
+from faceviz.engine.methods.free_parts.worlds import Worlds
+from faceviz.engine.methods.joint_bayes.em import fit_joint_model
+from faceviz.engine.methods.joint_bayes.reduction import GramReducer, gram_matrix
+from faceviz.engine.methods.joint_bayes.scatter import Scatter
+from faceviz.engine.methods.joint_bayes.training import SystemRecipe
+from faceviz.storage.models.files import load_model
 from training import public_sets
 from training.samples import Sample, plain_samples
 

@@ -18,15 +18,15 @@ from benchmarks.doubtful import covered_flags
 from benchmarks.timing import quiet
 from faceviz.engine.evaluation.bootstrap import People, share
 from faceviz.engine.methods.registry import METHOD_NAMES
-from faceviz.figures.report_tables import group_table, with_interval
-from faceviz.storage import public_sets as london_set
-from faceviz.storage.finders import load_finder
-from faceviz.storage.tables import read_table
-from faceviz.workflows.study.evaluate import evaluate
-from faceviz.workflows.study.grouping import regrouped
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.figures.report.tables import group_table, with_interval
+from faceviz.storage.data_sets import london
+from faceviz.storage.models.finders import load_finder
+from faceviz.storage.tables.csv_files import read_table
+from faceviz.workflows.study.analyse.grouping import regrouped
+from faceviz.workflows.study.analyse.summary import summarise
+from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.run.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.study.summary import summarise
 
 _AGES = {"under 25": range(25), "25 to 29": range(25, 30), "30 and over": range(30, 200)}
 _FEWEST_PEOPLE = 5
@@ -50,7 +50,7 @@ def main(data: Path, turn: float = 45.0, seed: int = 0) -> None:
         replace(each, entry=replace(each.entry, columns=(*labels[each.entry.person].items(),))) for each in faces.items
     )
     evaluation = evaluate(study, replace(faces, items=tuple(items)))
-    shots = london_set.london(data / "london")
+    shots = london.london(data / "london")
     owners, is_covered = np.array([shot.person for shot in shots]), np.array(covered_flags(shots, load_finder()), bool)
     print("| Method | Group | People | Genuine | Impostor | EER | False rejects | False accepts | Called covered |")
     print("|---" * 9 + "|")

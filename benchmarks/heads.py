@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face, as_points, to_grey
-from faceviz.engine.faces.heads import RenderedHead, render_head
+from faceviz.engine.heads.render import RenderedHead, render_head
 
 YAWS = (-60, -40, -25, -15, 0, 15, 25, 40, 60)
 SCORE_THRESHOLD = 0.7

@@ -12,11 +12,11 @@ import numpy as np
 import typer
 
 from benchmarks.timing import quiet
-from faceviz.workflows.study.evaluate import evaluate
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.analyse.summary import summarise
+from faceviz.workflows.study.prepare.faces import prepare_faces
 from faceviz.workflows.study.results import FaceSet
+from faceviz.workflows.study.run.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.study.summary import summarise
 
 SEEDS = (0, 1, 2)
 

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Row, seconds
-from faceviz.storage.photos import read_photo
-from faceviz.workflows.compare import compare_photos
-from faceviz.workflows.subjects import find_subject
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.pair.compare import compare_photos
+from faceviz.workflows.pair.subjects import find_subject
 
 _PAIRS, _MOST_SECONDS = 15, 0.25
 

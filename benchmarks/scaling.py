@@ -22,14 +22,14 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation import bootstrap
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.faces.face import POINT_NAMES
-from faceviz.engine.faces.heads import render_head
+from faceviz.engine.heads.render import render_head
 from faceviz.pools.tasks import working_with
-from faceviz.storage.photos import write_rendered
-from faceviz.storage.tables import write_table
-from faceviz.workflows.score_pairs import score_pairs
-from faceviz.workflows.study.evaluate import evaluate
+from faceviz.storage.photos.photo import write_rendered
+from faceviz.storage.tables.csv_files import write_table
+from faceviz.workflows.pair.score_pairs import score_pairs
+from faceviz.workflows.study.analyse.summary import summarise
+from faceviz.workflows.study.run.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.study.summary import summarise
 
 Work: TypeAlias = Callable[[], object]
 # Makes the input of a size in a folder, and returns the work on it.

@@ -7,14 +7,14 @@ import numpy as np
 from benchmarks.timing import quiet
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.faces.face import Face, as_points
-from faceviz.engine.free_parts.patches import PatchRecipe, patch_features
-from faceviz.engine.joint_bayes.crop import HEAD
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
-from faceviz.engine.joint_bayes.reduction import Reducer
+from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS
+from faceviz.engine.methods.descriptors.views import HEAD
+from faceviz.engine.methods.free_parts.patches import PatchRecipe, patch_features
+from faceviz.engine.methods.joint_bayes.reduction import Reducer
 from faceviz.storage.cache import cached
-from faceviz.storage.photos import read_photo
-from faceviz.workflows.study.cropping import LFW_POINTS
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.study.prepare.cropping import LFW_POINTS
+from faceviz.workflows.study.prepare.faces import prepare_faces
 from faceviz.workflows.study.settings import Study
 from training import public_sets
 

@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage.photos import read_photo
-from faceviz.storage.public_sets import Shot
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.photos.photo import read_photo
 from training import spoiling
 
 Flaw: TypeAlias = Callable[[Pixels, np.random.Generator], np.ndarray]

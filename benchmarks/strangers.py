@@ -24,15 +24,15 @@ from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
-from faceviz.storage import public_sets as london_set
+from faceviz.storage.data_sets import london as london_set
 from faceviz.storage.data_sets.entries import DataSet, Entry
-from faceviz.storage.finders import load_finder
-from faceviz.storage.models import load_model
-from faceviz.storage.public_sets import Shot
-from faceviz.workflows.compare import compare_aligned
+from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models.files import load_model
+from faceviz.storage.models.finders import load_finder
+from faceviz.workflows.pair.compare import compare_aligned
+from faceviz.workflows.pair.subjects import AlignedFace, align_subject
 from faceviz.workflows.search.gallery import prepare_gallery
 from faceviz.workflows.search.ranking import Search, chosen_method
-from faceviz.workflows.subjects import AlignedFace, align_subject
 from training import public_sets
 from training.samples import named_subject
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import QImage
 from benchmarks.timing import Row
 from benchmarks.window import settle, shown_window
 from faceviz.gui.pages.learn.page import LearnPage
-from faceviz.gui.window import MainWindow
+from faceviz.gui.shell.window import MainWindow
 from faceviz.learn.library import built_in_lesson
 
 _STRIDE = 5

@@ -24,8 +24,8 @@ from faceviz.gui.app import interactive
 from faceviz.gui.pages.compare.page import ComparePage
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.state import Slot
-from faceviz.gui.window import MainWindow
-from faceviz.storage.photos import read_photo
+from faceviz.gui.shell.window import MainWindow
+from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.study.settings import Study
 
 _EMPTY_WINDOW = """

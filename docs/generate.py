@@ -22,24 +22,19 @@ from faceviz.cli import app
 from faceviz.engine import arrays, schemas
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.gui.page_registry import PAGES
-from faceviz.learn import attaching
+from faceviz.learn.format import attaching
 from faceviz.learn.glossary import GLOSSARY
-from faceviz.storage import (
-    archives,
-    array_files,
-    cache,
-    json_files,
-    lesson_files,
-    photo_decoding,
-    score_files,
-    text_files,
-    workbooks,
-)
+from faceviz.storage import array_files, cache, json_files, lesson_files
 from faceviz.storage.data_sets import array_sheets, sheets
-from faceviz.storage.models import load_model
+from faceviz.storage.downloads import archives
+from faceviz.storage.models.files import load_model
+from faceviz.storage.photos import decoding
+from faceviz.storage.scores import files
+from faceviz.storage.tables import text_files, workbooks
 from faceviz.storage.workspaces import files as workspaces
 from faceviz.workflows.search import gallery
-from faceviz.workflows.study import grouping, runs, settings
+from faceviz.workflows.study import settings
+from faceviz.workflows.study.analyse import grouping, runs
 
 REFERENCE = Path(__file__).with_name("reference")
 _PLACE = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.S)
@@ -133,7 +128,7 @@ def _limits() -> str:
     def size(count: int) -> str:
         return f"{count >> 30} GB" if count >= 2**30 else f"{count >> 20} MB"
 
-    photo, embedded = photo_decoding, workspaces.MOST_EMBEDDED_MEGAPIXELS
+    photo, embedded = decoding, workspaces.MOST_EMBEDDED_MEGAPIXELS
     limits = {
         "Photo": f"{photo.MAX_MEGAPIXELS} megapixels; as `.bz2`, {size(photo.MAX_UNPACKED_BYTES)} unpacked",
         "Search gallery": f"{gallery.MOST_PHOTOS:,} photos",
@@ -142,7 +137,7 @@ def _limits() -> str:
         "Table in text": f"{size(text_files.MAX_BYTES)}, but score files have no limit",
         "Line of text": size(text_files.LONGEST_LINE),
         "`.xlsx`": f"{size(workbooks.MAX_UNPACKED_BYTES)} unpacked; {workbooks.MAX_CELLS:,} cells on a sheet",
-        "Systems in score files": score_files.MOST_SYSTEMS,
+        "Systems in score files": files.MOST_SYSTEMS,
         "Groups": grouping.MOST_GROUPS,
         "Values of a sweep": runs.MOST_SWEPT,
         "Model": f"{size(array_files.MAX_UNPACKED_BYTES)} unpacked",

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from faceviz.api.models import load_model
     from faceviz.api.searching import search
     from faceviz.api.training import calibrate, train
-    from faceviz.engine.faces.alignment import Crop
-    from faceviz.engine.free_parts.estimator import DiagonalGMM
-    from faceviz.engine.joint_bayes.estimator import JointBayesian
+    from faceviz.engine.faces.crops import Crop
+    from faceviz.engine.gmm.estimator import DiagonalGMM
     from faceviz.engine.methods.base import Explanation, Method
+    from faceviz.engine.methods.joint_bayes.estimator import JointBayesian
     from faceviz.engine.methods.setting import Setting
 
 __version__ = "0.3.0"
@@ -46,12 +46,12 @@ _LAZY = {
     "load_model": "faceviz.api.models",
     "search": "faceviz.api.searching",
     "train": "faceviz.api.training",
-    "Crop": "faceviz.engine.faces.alignment",
+    "Crop": "faceviz.engine.faces.crops",
     "Explanation": "faceviz.engine.methods.base",
     "Method": "faceviz.engine.methods.base",
     "Setting": "faceviz.engine.methods.setting",
-    "DiagonalGMM": "faceviz.engine.free_parts.estimator",
-    "JointBayesian": "faceviz.engine.joint_bayes.estimator",
+    "DiagonalGMM": "faceviz.engine.gmm.estimator",
+    "JointBayesian": "faceviz.engine.methods.joint_bayes.estimator",
 }
 
 

@@ -11,9 +11,9 @@ from faceviz.cli import main
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.faces.finding.builtin import BuiltinFinder
 from faceviz.engine.faces.finding.yunet import YuNetFinder
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage.photos import write_rendered
-from faceviz.storage.tables import write_table
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.photos.photo import write_rendered
+from faceviz.storage.tables.csv_files import write_table
 from tests.fake_host import FakeHost
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

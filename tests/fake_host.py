@@ -10,9 +10,9 @@ import urllib.parse
 import zipfile
 from types import SimpleNamespace
 
-from faceviz.storage import catalogue, downloads
-from faceviz.storage.downloads import RemoteFile
-from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
+from faceviz.storage.data_sets.london import LONDON_EXPRESSIONS, LONDON_VIEWS
+from faceviz.storage.downloads import catalogue, fetching
+from faceviz.storage.downloads.fetching import RemoteFile
 
 
 def zipped(members):
@@ -46,7 +46,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(catalogue, "FIGSHARE_FILES", f"{self.url}/files")
         monkeypatch.setattr(catalogue, "FIGSHARE_API_FILES", f"{self.url}/api")
-        monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=self.pauses.append))
+        monkeypatch.setattr(fetching, "time", SimpleNamespace(sleep=self.pauses.append))
         monkeypatch.setattr(catalogue, "LONDON_LISTING", f"{self.url}/listing")
         monkeypatch.setattr(catalogue, "LONDON_SHA256", {})
         self.serve_detector(b"not served")

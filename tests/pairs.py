@@ -1,6 +1,6 @@
 """Comparing faces that are found already."""
 
-from faceviz.workflows.compare import choose_model, compare_with
+from faceviz.workflows.pair.compare import choose_model, compare_with
 
 
 def compare_subjects(gallery, probe, *, model=None, tuned=False, **options):

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import Face, as_points
-from faceviz.engine.joint_bayes.crop import View
+from faceviz.engine.methods.descriptors.views import View
 from training.spoiling import as_pixels
 
 _TIGHT_FRACTION = 0.3

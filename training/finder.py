@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from faceviz.storage import finders, locations
+from faceviz.storage import locations
+from faceviz.storage.models import finders
 from training.finder_photos import label, training_shots
 from training.finder_stages import fit_stages
 from training.finder_yaw import fit_yaw

@@ -10,8 +10,8 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.finding.frames import frame_of, mirrored, unit_of
 from faceviz.engine.faces.finding.yunet import YuNet
-from faceviz.storage import public_sets as london_set
-from faceviz.storage.public_sets import Shot
+from faceviz.storage.data_sets import london
+from faceviz.storage.data_sets.london import Shot
 from training import public_sets
 
 # The set's views are nominally 45° and 90°; these are the best estimates of the real angles.
@@ -32,10 +32,10 @@ class Example:
 
 
 def training_shots(data: Path) -> dict[str, list[Shot]]:
-    lfw = london_set.hold_out(public_sets.lfw(data / "lfw", "peopleDevTrain.txt"))[0]
+    lfw = london.hold_out(public_sets.lfw(data / "lfw", "peopleDevTrain.txt"))[0]
     return {
-        "london": london_set.hold_out(london_set.london(data / "london"))[0],
-        "pointing04": london_set.hold_out(public_sets.pointing04(data / "pointing04"))[0],
+        "london": london.hold_out(london.london(data / "london"))[0],
+        "pointing04": london.hold_out(public_sets.pointing04(data / "pointing04"))[0],
         "lfw": [shot for shot in lfw if shot.series == 0][:_LFW_PEOPLE],
     }
 

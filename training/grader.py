@@ -16,9 +16,9 @@ import typer
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
-from faceviz.engine.faces.heads import render_head
 from faceviz.engine.faces.inspector import GRADED_FLAWS, GRADER_SIDE, grader_view
-from faceviz.storage import finders
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.models import finders
 from training import spoiling
 from training.inspector_photos import Portrait, portraits
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from faceviz.storage import finders
+from faceviz.storage.models import finders
 from training.inspector_network import fit_inspector
 from training.inspector_photos import portraits
 from training.inspector_views import draw_views

@@ -11,11 +11,11 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.finding.yunet import YuNet
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage import public_sets as london_set
+from faceviz.engine.heads.render import render_head
 from faceviz.storage.cache import cached
-from faceviz.storage.public_sets import Shot
-from faceviz.workflows.study.cropping import LFW_POINTS
+from faceviz.storage.data_sets import london as london_set
+from faceviz.storage.data_sets.london import Shot
+from faceviz.workflows.study.prepare.cropping import LFW_POINTS
 from training import public_sets
 from training.finder_photos import read_grey
 

@@ -13,17 +13,17 @@ import numpy as np
 import typer
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.free_parts.tuned import COHORT, TUNED_CROP, tuned_recipe, with_cohort
-from faceviz.engine.free_parts.worlds import Recipe
-from faceviz.engine.joint_bayes.system import System
-from faceviz.engine.joint_bayes.training import Faces, SystemRecipe, train_system
-from faceviz.engine.methods.patch_rules import Tuned
+from faceviz.engine.methods.free_parts.method import Tuned
+from faceviz.engine.methods.free_parts.training import COHORT, TUNED_CROP, tuned_recipe, with_cohort
+from faceviz.engine.methods.free_parts.worlds import Recipe
+from faceviz.engine.methods.joint_bayes.system import System
+from faceviz.engine.methods.joint_bayes.training import Faces, SystemRecipe, train_system
 from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.threads import thread_pool
 from faceviz.storage.locations import resource
-from faceviz.storage.models import save_model
-from faceviz.workflows.study.fitting import person_mark, photo_mark
+from faceviz.storage.models.files import save_model
+from faceviz.workflows.study.run.fitting import person_mark, photo_mark
 from training.people import splits
 from training.pose_worlds import POSES, train_worlds
 from training.references import Source, with_references

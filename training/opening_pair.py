@@ -1,7 +1,7 @@
 """Render the pair that the window opens on into resources/examples: `python -m training.opening_pair`."""
 
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage.photos import write_rendered
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.photos.photo import write_rendered
 from faceviz.workflows.examples import OPENING_PAIR
 
 

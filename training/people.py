@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from faceviz.storage import public_sets as london_set
-from faceviz.storage.public_sets import Shot
+from faceviz.storage.data_sets import london
+from faceviz.storage.data_sets.london import Shot
 from training import public_sets
 from training.samples import at_most
 
@@ -21,11 +21,11 @@ def splits(data: Path) -> dict[str, tuple[list[Shot], list[Shot]]]:
     )
     trains, held_out = {shot.person for shot in training}, {shot.person for shot in (*calibration, *test)}
     lfw = public_sets.lfw(data / "lfw", "peopleDevTrain.txt")
-    counts = Counter(shot.person for shot in london_set.hold_out(lfw)[1] if shot.person not in trains)
+    counts = Counter(shot.person for shot in london.hold_out(lfw)[1] if shot.person not in trains)
     lfw = [shot for shot in lfw if shot.person not in held_out]
     return {
-        "london": london_set.hold_out(london_set.london(data / "london")),
-        "pointing04": london_set.hold_out(public_sets.pointing04(data / "pointing04")),
+        "london": london.hold_out(london.london(data / "london")),
+        "pointing04": london.hold_out(public_sets.pointing04(data / "pointing04")),
         "lfw": (
             at_most(_LFW_MOST_PHOTOS, (shot for shot in lfw if counts[shot.person] not in _LFW_REFERENCE_PHOTOS)),
             [shot for shot in lfw if counts[shot.person] in _LFW_REFERENCE_PHOTOS],

@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt, train_mixture
-from faceviz.engine.free_parts.patches import patch_features
-from faceviz.engine.free_parts.training import EM_ITERATIONS, FLOOR_FRACTION
-from faceviz.engine.free_parts.worlds import Recipe, Worlds
+from faceviz.engine.gmm.em import AdaptationRecipe, adapt, train_mixture
+from faceviz.engine.methods.free_parts.patches import patch_features
+from faceviz.engine.methods.free_parts.training import EM_ITERATIONS, FLOOR_FRACTION
+from faceviz.engine.methods.free_parts.worlds import Recipe, Worlds
 from training.samples import Sample
 
 POSES = (-90.0, -60.0, -40.0, -25.0, -15.0, 0.0, 15.0, 25.0, 40.0, 60.0, 90.0)

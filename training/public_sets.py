@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from faceviz.errors import InputError
-from faceviz.storage.public_sets import Shot
-from faceviz.storage.tables import read_table
+from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.tables.csv_files import read_table
 
 
 def pointing04(root: Path) -> list[Shot]:

@@ -8,7 +8,7 @@ import numpy as np
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.reference_trials import draw_reference_trials
 from faceviz.engine.model import Model
-from faceviz.workflows.study.scoring import measure_references, with_discriminability
+from faceviz.workflows.study.run.references import measure_references, with_discriminability
 from training.samples import Sample
 
 _FEWEST_OF_A_KIND = 60

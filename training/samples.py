@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import Crops, cut_crops
+from faceviz.engine.faces.crops import Crops, cut_crops
 from faceviz.engine.faces.face import Face, FaceFinder, as_points, to_grey
-from faceviz.engine.faces.heads import render_head
-from faceviz.engine.joint_bayes.crop import CHEEK, MIDLINE, View
+from faceviz.engine.heads.render import render_head
+from faceviz.engine.methods.descriptors.views import CHEEK, MIDLINE, View
 from faceviz.engine.methods.registry import crops_needed, presets, systems
 from faceviz.pools.tasks import run_tasks
 from faceviz.storage.cache import cached, file_digest
-from faceviz.storage.finders import load_yunet
-from faceviz.storage.photos import read_photo
-from faceviz.storage.public_sets import Shot
-from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models.finders import load_yunet
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.pair.subjects import Subject, find_subject
 from training.alterations import altered_crop, cut_tight, out_of_the_studio
 
 # As a fraction of the face's size: about what a finder errs by.

@@ -9,11 +9,11 @@ from faceviz.api.models import ModelLike, for_photos
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import POINT_NAMES
-from faceviz.engine.joint_bayes.terms import Terms
+from faceviz.engine.methods.joint_bayes.terms import Terms
 from faceviz.errors import InputError
-from faceviz.workflows.compare import compare_photos
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.subjects import AlignedFace
+from faceviz.workflows.pair.compare import compare_photos
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.subjects import AlignedFace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,14 +78,14 @@ class Result:
 
     def figure(self) -> "Figure":
         """Draw what `faceviz compare --figure` saves, as a new matplotlib figure."""
-        from faceviz.figures.comparison_figure import comparison_figure
+        from faceviz.figures.pair.comparison_figure import comparison_figure
 
         if self._comparison is None:
             raise InputError("A result that was pickled or copied has no figure. Compare the photos again.")
         return comparison_figure(self._comparison)
 
     def _repr_png_(self) -> bytes | None:
-        from faceviz.figures.comparison_figure import comparison_figure
+        from faceviz.figures.pair.comparison_figure import comparison_figure
 
         return comparison_figure(self._comparison)._repr_png_() if self._comparison else None
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
-from faceviz.figures.report_tables import method_names, percent, span, yaw_name
+from faceviz.figures.report.tables import method_names, percent, span, yaw_name
+from faceviz.workflows.study.analyse.summary import Measures, Summary
 from faceviz.workflows.study.results import Evaluation
-from faceviz.workflows.study.summary import Measures, Summary
 
 _PLOT_PIXELS = 560
 
@@ -31,8 +31,8 @@ def html_table(caption: str, headings: Sequence[str], lines: Iterable[Sequence[s
 
 
 def study_html(evaluation: Evaluation, summary: Summary) -> str:
-    from faceviz.figures.error_curves import COLUMN, draw_det, draw_eer
-    from faceviz.figures.saving import print_figure
+    from faceviz.figures.charts.saving import print_figure
+    from faceviz.figures.study.error_curves import COLUMN, draw_det, draw_eer
 
     names = method_names(evaluation, summary)
     with print_figure((COLUMN, COLUMN)) as figure:

@@ -12,10 +12,10 @@ from faceviz.errors import InputError
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.own_rule import RuleFunction, own_rules
-from faceviz.workflows.study.evaluate import evaluate as run_study
-from faceviz.workflows.study.own_rules import with_own_rules
+from faceviz.workflows.study.analyse.summary import summarise
+from faceviz.workflows.study.run.evaluate import evaluate as run_study
+from faceviz.workflows.study.run.own_rules import with_own_rules
 from faceviz.workflows.study.settings import Study
-from faceviz.workflows.study.summary import summarise
 
 
 def evaluate(

@@ -9,16 +9,16 @@ import numpy as np
 from faceviz.api.arguments import require_known
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
-from faceviz.engine.joint_bayes.system import KEY
-from faceviz.engine.joint_bayes.vectors import VectorModel
 from faceviz.engine.methods.base import scores_by_label
+from faceviz.engine.methods.embeddings.training import VectorModel
+from faceviz.engine.methods.joint_bayes.system import KEY
 from faceviz.engine.methods.registry import LABELS, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.threads import allowed_cores
 from faceviz.progress import Progress
-from faceviz.workflows.compare import compare_aligned
-from faceviz.workflows.subjects import AlignedFace, align_subject, find_subject
+from faceviz.workflows.pair.compare import compare_aligned
+from faceviz.workflows.pair.subjects import AlignedFace, align_subject, find_subject
 
 
 def photo_matrix(model: Model, galleries: Any, probes: Any, method: str, progress: Progress) -> Floats:

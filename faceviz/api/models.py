@@ -14,9 +14,10 @@ from faceviz.engine.methods.registry import EMBEDDINGS
 from faceviz.engine.model import Model as PhotoModel
 from faceviz.errors import InputError
 from faceviz.progress_bar import progress_bar
-from faceviz.storage import cache, models
+from faceviz.storage import cache
 from faceviz.storage.array_files import read_arrays, write_arrays
-from faceviz.storage.library import BUILT_IN, model_destination
+from faceviz.storage.models import files
+from faceviz.storage.models.library import BUILT_IN, model_destination
 from faceviz.storage.outputs import check_outputs
 from faceviz.workflows.study.settings import Study
 
@@ -31,10 +32,10 @@ class Model:
     _made_from = Study()  # Saving must not replace its data.
 
     def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
-        path = models.model_path(name_or_path)
+        path = files.model_path(name_or_path)
         # Saving writes these back, so that nothing is rounded twice and the provenance is kept.
-        self._manifest, self._arrays = read_arrays(path, models.FORMAT, models.VERSION)
-        self._engine = models.load_model(path, for_embeddings=None)
+        self._manifest, self._arrays = read_arrays(path, files.FORMAT, files.VERSION)
+        self._engine = files.load_model(path, for_embeddings=None)
         self._source, self._digest = os.fspath(name_or_path), cache.file_digest(path)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -43,7 +44,7 @@ class Model:
         if isinstance(path, str):
             file = model_destination(path)
         check_outputs([file], self._made_from.inputs())
-        write_arrays(file, models.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
+        write_arrays(file, files.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
         if self._source not in BUILT_IN:  # A study knows by that name which sets it has seen.
             self._source, self._digest = str(file.absolute()), cache.file_digest(file)
         return file
@@ -86,12 +87,12 @@ def stored(model: ModelLike) -> str:
     if not isinstance(model, Model):
         return _name_or_path(model, "model")
     try:
-        if cache.file_digest(models.model_path(model._source)) == model._digest:
+        if cache.file_digest(files.model_path(model._source)) == model._digest:
             return model._source
     except InputError:
         pass
     path = cache.entry_path(model._digest, suffix="") / "unsaved.npz"
-    write_arrays(path, models.FORMAT, model._manifest["version"], model._manifest, model._arrays)
+    write_arrays(path, files.FORMAT, model._manifest["version"], model._manifest, model._arrays)
     return str(path)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from faceviz.errors import InputError
-from faceviz.storage.photos import Photo, photo_from_array, photo_from_image, read_photo
+from faceviz.storage.photos.photo import Photo, photo_from_array, photo_from_image, read_photo
 
 PhotoLike: TypeAlias = str | os.PathLike[str] | NDArray[Any] | Image
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from faceviz.api.arguments import as_path, require_known
 from faceviz.api.display import Rows, html_table, study_html
 from faceviz.errors import InputError
-from faceviz.figures.report_tables import DIFFERENCE_HEADINGS, difference_cells, method_names
+from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells, method_names
 from faceviz.progress_bar import progress_bar
+from faceviz.workflows.study.analyse.summary import Summary
 from faceviz.workflows.study.results import Evaluation
-from faceviz.workflows.study.summary import Summary
 
 
 class StudyResult:
@@ -64,7 +64,7 @@ class StudyResult:
 
     def report(self, folder: str | os.PathLike[str], *, with_faces: bool = False) -> Path:
         """Write the figures, tables, scores and recipe, as `--report` does, and return the web page."""
-        from faceviz.figures.report import write_report
+        from faceviz.figures.report.folder import write_report
 
         with progress_bar() as progress:
             return write_report(as_path(folder, "folder"), self._evaluation, self._summary, progress, with_faces)

@@ -11,10 +11,10 @@ from faceviz.api.models import Model, ModelLike, stored
 from faceviz.api.notices import warn_caller
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
-from faceviz.workflows.study.calibrate import calibrate_model
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.run.calibrate import calibrate_model
+from faceviz.workflows.study.run.train import train_model
 from faceviz.workflows.study.settings import FOR_EVALUATION, Study
-from faceviz.workflows.study.train import train_model
 
 
 def train(

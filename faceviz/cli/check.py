@@ -148,7 +148,7 @@ def _print(protocol: str, finding: "Finding[Any]") -> None:
 
 
 def _write_report(files: "FileSet", study: "Study", result: dict[str, Any], finding: "Finding[Any]") -> None:
-    from faceviz.figures.check_figures import write_check_figure
+    from faceviz.figures.study.check_figures import write_check_figure
     from faceviz.storage.json_files import write_json
     from faceviz.storage.outputs import writing
     from faceviz.storage.relative_paths import folder_remover

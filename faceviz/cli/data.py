@@ -20,7 +20,7 @@ class Downloadable(StrEnum):
 @app.command("list")
 def list_downloads() -> None:
     """Show what can be downloaded, and what is installed where."""
-    from faceviz.storage.catalogue import DOWNLOADS
+    from faceviz.storage.downloads.catalogue import DOWNLOADS
 
     for key, download in DOWNLOADS.items():
         state = f"installed at {download.location()}" if download.is_installed else "not installed"
@@ -30,7 +30,7 @@ def list_downloads() -> None:
 @app.command()
 def get(what: Downloadable) -> None:
     """Download one item, verify its checksum, and print where it is."""
-    from faceviz.storage.catalogue import DOWNLOADS
+    from faceviz.storage.downloads.catalogue import DOWNLOADS
 
     download = DOWNLOADS[what]
     tell(f"{download.title} ({download.size}). {download.credit}.")

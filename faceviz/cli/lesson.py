@@ -86,7 +86,7 @@ def copy(
 @app.command()
 def demos() -> None:
     """Show the demos that a lesson can use, with their controls and numbers."""
-    from faceviz.learn.own_pair import pair_demos
+    from faceviz.learn.demos.own_pair import pair_demos
     from faceviz.learn.registry import all_demos
 
     for demo in (*all_demos().values(), *pair_demos(None).values()):

@@ -14,8 +14,8 @@ from faceviz.errors import InputError
 
 if TYPE_CHECKING:
     from faceviz.workflows.own_rule import OwnRule
+    from faceviz.workflows.study.analyse.summary import Summary
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Summary
 
 RuleOption = Annotated[
     list[str] | None,
@@ -52,7 +52,7 @@ def scored_by(
         return evaluation
 
     from faceviz.pools.tasks import working_with
-    from faceviz.workflows.study.own_rules import with_own_rules
+    from faceviz.workflows.study.run.own_rules import with_own_rules
 
     # What a rule prints must not end up in the JSON.
     with working_with(jobs, scheduler), contextlib.redirect_stdout(sys.stderr), progress_bar() as progress:
@@ -60,7 +60,7 @@ def scored_by(
 
 
 def print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import DIFFERENCE_HEADINGS, difference_cells
+    from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells
 
     for name in evaluation.own_rules:
         print(f"\n{name} − {evaluation.method_names[_BASELINE]}, paired; below 0, {name} is better")

@@ -9,7 +9,7 @@ from faceviz.cli.terminal import JsonFlag, ModelOption, print_json, progress_bar
 from faceviz.errors import InputError
 
 if TYPE_CHECKING:
-    from faceviz.workflows.comparison import Comparison
+    from faceviz.workflows.pair.comparison import Comparison
 
 _ERRORS_SHOWN = 5
 
@@ -41,12 +41,12 @@ def compare(
     figure: Annotated[Path | None, typer.Option(metavar="OUT.pdf|svg|png", help="Write the figure.")] = None,
 ) -> None:
     """Score two photos by every method, and say what the scores mean."""
-    from faceviz.storage.models import files_in_use
+    from faceviz.storage.models.files import files_in_use
     from faceviz.storage.outputs import check_outputs, writing
-    from faceviz.storage.photos import read_photo
-    from faceviz.workflows.compare import compare_photos
-    from faceviz.workflows.comparison import comparison_as_json
-    from faceviz.workflows.patch_table import write_patch_table
+    from faceviz.storage.photos.photo import read_photo
+    from faceviz.workflows.pair.compare import compare_photos
+    from faceviz.workflows.pair.comparison import comparison_as_json
+    from faceviz.workflows.pair.patch_table import write_patch_table
 
     inputs = [gallery, probe, oracle, *(also_gallery or ()), *files_in_use(model)]
     check_outputs([patches, figure], inputs)
@@ -63,7 +63,7 @@ def compare(
     )
     with writing([patches, figure], inputs):
         if figure:
-            from faceviz.figures.comparison_figure import save_comparison_figure
+            from faceviz.figures.pair.comparison_figure import save_comparison_figure
 
             save_comparison_figure(figure, comparison)
         if patches:
@@ -77,10 +77,10 @@ def compare(
 
 def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as_json: JsonFlag = False) -> None:
     """Print the five points, the yaw and the quality of every face, largest first."""
-    from faceviz.storage.finders import load_finder
-    from faceviz.storage.photos import read_photo
-    from faceviz.workflows.comparison import face_as_json
-    from faceviz.workflows.subjects import find_subject, quality_of
+    from faceviz.storage.models.finders import load_finder
+    from faceviz.storage.photos.photo import read_photo
+    from faceviz.workflows.pair.comparison import face_as_json
+    from faceviz.workflows.pair.subjects import find_subject, quality_of
 
     finder = load_finder()
     entries: list[dict[str, Any]] = []
@@ -119,7 +119,7 @@ def score(
     model: ModelOption = None,
 ) -> None:
     """Score a list of pairs. A pair that fails keeps its row, with the reason."""
-    from faceviz.workflows.score_pairs import score_pairs
+    from faceviz.workflows.pair.score_pairs import score_pairs
 
     with progress_bar() as progress:
         done = score_pairs(pairs, output, model, progress)
@@ -131,7 +131,8 @@ def score(
 
 
 def _print_comparison(comparison: "Comparison") -> None:
-    from faceviz.workflows import story, wording
+    from faceviz.workflows import wording
+    from faceviz.workflows.pair import story
 
     grounds = (word(comparison) for word in (wording.reference_note, wording.deciding_ratio, story.sentence))
     print(wording.headline(comparison), *comparison.withheld, *filter(None, grounds), "", sep="\n")

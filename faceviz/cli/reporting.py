@@ -7,12 +7,12 @@ from faceviz.cli.systems import print_scores, scores_json
 from faceviz.cli.terminal import print_json, print_table, progress_bar, tell_skipped, tell_warnings
 
 if TYPE_CHECKING:
+    from faceviz.workflows.study.analyse.summary import Summary
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Summary
 
 
 def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluation, Summary]":
-    from faceviz.workflows.study.summary import summarise
+    from faceviz.workflows.study.analyse.summary import summarise
 
     with progress_bar() as progress:
         summary = summarise(evaluation, progress)
@@ -46,7 +46,7 @@ def rows_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
 
 
 def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import measures, yaw_name
+    from faceviz.figures.report.tables import measures, yaw_name
 
     counts = "Genuine", "Impostor", "Failed"
     shown = ["Yaw", "EER", "95% interval", "AUC", "FRR at 1% FAR", "Rank 1", "HTER", "Cllr", *counts]
@@ -58,7 +58,7 @@ def _print_rows(evaluation: "Evaluation", summary: "Summary") -> None:
 
 
 def _print_groups(summary: "Summary") -> None:
-    from faceviz.figures.report_tables import group_table, yaw_name
+    from faceviz.figures.report.tables import group_table, yaw_name
 
     headings, *cells = group_table(summary.groups)
     has_yaws = summary.yaws != (None,)

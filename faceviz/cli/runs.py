@@ -12,10 +12,10 @@ from faceviz.errors import InputError
 
 if TYPE_CHECKING:
     from faceviz.workflows.own_rule import OwnRule
+    from faceviz.workflows.study.analyse.runs import Run
+    from faceviz.workflows.study.analyse.summary import Summary
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.runs import Run
     from faceviz.workflows.study.settings import Study
-    from faceviz.workflows.study.summary import Summary
 
 Results: TypeAlias = Sequence[tuple["Evaluation", "Summary"]]
 
@@ -24,10 +24,10 @@ def run_sweep(
     studies: "Sequence[Study]", rules: "Sequence[OwnRule]", jobs: int | None, scheduler: str | None
 ) -> Results:
     from faceviz.pools.tasks import working_with
-    from faceviz.workflows.study.evaluate import evaluate
-    from faceviz.workflows.study.own_rules import with_own_rules
-    from faceviz.workflows.study.prepare import prepare_faces
-    from faceviz.workflows.study.summary import summarise
+    from faceviz.workflows.study.analyse.summary import summarise
+    from faceviz.workflows.study.prepare.faces import prepare_faces
+    from faceviz.workflows.study.run.evaluate import evaluate
+    from faceviz.workflows.study.run.own_rules import with_own_rules
 
     with working_with(jobs, scheduler), progress_bar() as progress:
         faces = prepare_faces(studies[0], progress)
@@ -37,8 +37,8 @@ def run_sweep(
 
 def show_sweep(results: Results, as_json: bool) -> None:
     """Each run is set against the first, method by method."""
-    from faceviz.figures.report_tables import percent, yaw_name
-    from faceviz.workflows.study.runs import titles
+    from faceviz.figures.report.tables import percent, yaw_name
+    from faceviz.workflows.study.analyse.runs import titles
 
     names, (first, summary) = titles(_runs(results)), results[0]
     tell_warnings(list(dict.fromkeys(warning for each, _ in results for warning in each.warnings)))
@@ -93,10 +93,10 @@ class Order:
         if not (report or figure):
             return cls((), with_faces, None)
 
-        from faceviz.figures.paper_figure import figure_files
-        from faceviz.figures.report import report_files
+        from faceviz.figures.report.folder import report_files
+        from faceviz.figures.study.paper_figure import figure_files
         from faceviz.storage.outputs import check_outputs
-        from faceviz.workflows.study.runs import Run, titles
+        from faceviz.workflows.study.analyse.runs import Run, titles
 
         names = [name.replace(" ", "_") for name in titles([*map(Run, studies)])] if studies[1:] else [""]
         reports = [report / name for name in names] if report else []
@@ -115,7 +115,7 @@ class Order:
             if self.figure:
                 told.append(self.figure.write(results))
             for folder, each in zip(self.reports, results, strict=False):
-                from faceviz.figures.report import write_report
+                from faceviz.figures.report.folder import write_report
 
                 told.append(f"Wrote the report: {write_report(folder, *each, progress, self.with_faces)}")
         for line in told:
@@ -131,8 +131,8 @@ class FigureOrder:
     @classmethod
     def checked(cls, path: Path, width: str, methods: str | None) -> "FigureOrder":
         """A mistake is refused now, before the evaluation takes its time."""
-        from faceviz.figures.paper_figure import WIDTHS
-        from faceviz.figures.saving import require_figure_name
+        from faceviz.figures.charts.saving import require_figure_name
+        from faceviz.figures.study.paper_figure import WIDTHS
 
         require_figure_name(path)
         if width.lower() not in WIDTHS:
@@ -140,9 +140,9 @@ class FigureOrder:
         return cls(path, width.lower(), tuple((methods or "").replace(",", " ").split()))
 
     def write(self, results: Results) -> str:
-        from faceviz.figures.paper_figure import PaperFigure, numbers_path
-        from faceviz.workflows.study.overlay import overlaid
-        from faceviz.workflows.study.runs import differing, method_changed_by
+        from faceviz.figures.study.paper_figure import PaperFigure, numbers_path
+        from faceviz.workflows.study.analyse.overlay import overlaid
+        from faceviz.workflows.study.analyse.runs import differing, method_changed_by
 
         known = results[0][1].methods
         if unknown := [key for key in self.methods if key not in known]:
@@ -154,13 +154,13 @@ class FigureOrder:
 
 
 def _runs(results: Results) -> "list[Run]":
-    from faceviz.workflows.study.runs import Run
+    from faceviz.workflows.study.analyse.runs import Run
 
     return [Run(each[0].study, results=each) for each in results]
 
 
 def _differences(results: Results, names: Sequence[str]) -> list[dict[str, Any]]:
-    from faceviz.workflows.study.overlay import compared
+    from faceviz.workflows.study.analyse.overlay import compared
 
     runs = _runs(results)
     return [

@@ -38,7 +38,7 @@ def search(
 ) -> None:
     """Rank a gallery's people by their likeness to each probe. This is not evidence about a person."""
     from faceviz.pools.tasks import working_with
-    from faceviz.storage.photos import read_photo
+    from faceviz.storage.photos.photo import read_photo
     from faceviz.workflows.search.probes import Searcher
     from faceviz.workflows.wording import CAUTION
 

@@ -58,11 +58,11 @@ def train(
 ) -> None:
     """Train every method on your own faces."""
     from faceviz.pools.tasks import working_with
-    from faceviz.storage.library import model_destination
+    from faceviz.storage.models.library import model_destination
     from faceviz.storage.outputs import check_outputs
-    from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.prepare.faces import prepare_faces
+    from faceviz.workflows.study.run.train import train_model
     from faceviz.workflows.study.settings import Study
-    from faceviz.workflows.study.train import train_model
 
     path = model_destination(output)
     study = Study(dataset, companion=labels, settings=chosen_settings(context))
@@ -91,8 +91,8 @@ def calibrate(
 ) -> None:
     """Fit a model's verdicts to your own people and camera, without training."""
     from faceviz.pools.tasks import working_with
-    from faceviz.storage.library import model_destination
-    from faceviz.workflows.study.calibrate import calibrate_model
+    from faceviz.storage.models.library import model_destination
+    from faceviz.workflows.study.run.calibrate import calibrate_model
     from faceviz.workflows.study.settings import Settings, Study
 
     path, study = model_destination(output), Study(dataset, settings=Settings(seed=seed or 0))
@@ -143,7 +143,7 @@ def pose(
     scheduler: Scheduler = None,
 ) -> None:
     """Error against pose for every method, trained and tested on different people."""
-    from faceviz.workflows.study.runs import swept
+    from faceviz.workflows.study.analyse.runs import swept
     from faceviz.workflows.study.settings import Study
 
     study = Study(dataset, companion=labels, model=model, settings=chosen_settings(context))
@@ -182,8 +182,8 @@ def run(
     study: "Study", jobs: int | None, scheduler: str | None, corrections: "Mapping[str, Correction] | None" = None
 ) -> "Evaluation":
     from faceviz.pools.tasks import working_with
-    from faceviz.workflows.study.evaluate import evaluate
-    from faceviz.workflows.study.prepare import prepare_faces
+    from faceviz.workflows.study.prepare.faces import prepare_faces
+    from faceviz.workflows.study.run.evaluate import evaluate
 
     with working_with(jobs, scheduler), progress_bar() as progress:
         takes_corrections = corrections is not None and study.protocol.takes_corrections

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 from faceviz.cli.terminal import print_table
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.groups import GroupRow
+    from faceviz.workflows.study.analyse.groups import GroupRow
+    from faceviz.workflows.study.analyse.summary import Measures, Summary
     from faceviz.workflows.study.results import Evaluation
-    from faceviz.workflows.study.summary import Measures, Summary
 
 _MOST_IN_JSON, _MOST_PRINTED = 100, 5
 
 
 def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
-    from faceviz.workflows.study.disagreements import disagreements, sole_errors
+    from faceviz.workflows.study.analyse.errors import disagreements, sole_errors
 
     def measured(row: "Measures") -> dict[str, Any]:
         entry = {name: value for name, value in row.as_json().items() if name not in ("method", "yaw")}
@@ -41,7 +41,7 @@ def scores_json(evaluation: "Evaluation", summary: "Summary") -> dict[str, Any]:
 
 
 def print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import measures
+    from faceviz.figures.report.tables import measures
 
     side = "a distance at or below" if evaluation.study.distances else "a score at or above"
     if len(summary.rows) == 1:
@@ -57,8 +57,8 @@ def print_scores(evaluation: "Evaluation", summary: "Summary") -> None:
 
 
 def _print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
-    from faceviz.figures.report_tables import DIFFERENCE_HEADINGS, difference_cells
-    from faceviz.workflows.study.disagreements import disagreements, sole_errors
+    from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells
+    from faceviz.workflows.study.analyse.errors import disagreements, sole_errors
 
     rows = [["Paired, B − A", *DIFFERENCE_HEADINGS[1:], "Only A wrong", "Only B wrong"]]
     for pair in summary.differences:

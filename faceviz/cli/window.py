@@ -65,7 +65,7 @@ def open_window(
             raise InputError(f"--lesson {lesson}: opens on the Learn page. Leave out the other page or the workspace.")
         page_key, opened = "learn", load_lesson(lesson)
 
-    from faceviz.gui.platform_check import require_display
+    from faceviz.gui.shell.platform_check import require_display
 
     require_display(may_go_offscreen=screenshot is not None)
 
@@ -85,8 +85,8 @@ def _reading_the_likely_model(paths: list[Path]) -> Iterator[None]:
     """The model is read while Qt is imported. If that fails, the comparison will say so."""
     import faceviz.workflows.examples  # noqa: F401 (PySide slows every import that follows its own)
     from faceviz.pools.threads import thread_pool
-    from faceviz.storage.catalogue import DOWNLOADS
-    from faceviz.storage.models import load_model
+    from faceviz.storage.downloads.catalogue import DOWNLOADS
+    from faceviz.storage.models.files import load_model
 
     with thread_pool("first-model") as pool:
         if len(paths) != 1:

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 from faceviz.errors import InputError
 from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
-from faceviz.gui.window import MainWindow
+from faceviz.gui.shell.window import MainWindow
 from faceviz.storage.atomic import replacing
-from faceviz.storage.finders import load_finder
+from faceviz.storage.models.finders import load_finder
 from faceviz.storage.outputs import check_outputs
-from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.workflows.workspace import files_of_workspace, load_workspace
 
 if TYPE_CHECKING:

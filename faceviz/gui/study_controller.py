@@ -11,19 +11,19 @@ from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.progress import Progress
 from faceviz.storage.corrections import Correction, read_correction, write_correction
-from faceviz.storage.data_sets.cells import plain_name
-from faceviz.storage.library import library_path
+from faceviz.storage.models.library import library_path
 from faceviz.storage.outputs import check_outputs
+from faceviz.storage.tables.cells import plain_name
 from faceviz.workflows.example_set import example_set
-from faceviz.workflows.study.grouping import columns_of
+from faceviz.workflows.study.analyse.grouping import columns_of
+from faceviz.workflows.study.analyse.run_list import RunList
+from faceviz.workflows.study.analyse.runs import Run, corrections_of, method_changed_by
 from faceviz.workflows.study.results import Evaluation, FaceSet
-from faceviz.workflows.study.run_list import RunList
-from faceviz.workflows.study.runs import Run, corrections_of, method_changed_by
 from faceviz.workflows.study.settings import Settings, Study
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.summary import Summary
-    from faceviz.workflows.study.train import Training
+    from faceviz.workflows.study.analyse.summary import Summary
+    from faceviz.workflows.study.run.train import Training
 
 Result = TypeVar("Result")
 
@@ -90,7 +90,7 @@ class StudyController(QObject):
         """What is open stays, unless the new source can be read. `runs` replace the list, and say which show."""
 
         def read(progress: Progress) -> FaceSet:
-            from faceviz.workflows.study.prepare import prepare_faces
+            from faceviz.workflows.study.prepare.faces import prepare_faces
 
             return prepare_faces(study, progress)
 
@@ -160,7 +160,7 @@ class StudyController(QObject):
             return
 
         def work(progress: Progress) -> "Training":
-            from faceviz.workflows.study.train import train_model
+            from faceviz.workflows.study.run.train import train_model
 
             check_outputs([path], replace(study, model=None).inputs())
             return train_model(faces, study.settings, path, progress, on_curve=self._curve_grew.emit)
@@ -245,7 +245,7 @@ class StudyController(QObject):
         faces = self.faces
 
         def redo(progress: Progress) -> FaceSet | None:
-            from faceviz.workflows.study.prepare import with_corrections
+            from faceviz.workflows.study.prepare.faces import with_corrections
 
             return with_corrections(faces, progress) if faces else None
 
@@ -267,8 +267,8 @@ class StudyController(QObject):
 
     def _read_scores(self, study: Study) -> None:
         def work(progress: Progress) -> tuple[Evaluation, "Summary"]:
-            from faceviz.workflows.study.evaluate import evaluate
-            from faceviz.workflows.study.summary import summarise
+            from faceviz.workflows.study.analyse.summary import summarise
+            from faceviz.workflows.study.run.evaluate import evaluate
 
             evaluation = evaluate(study, None, progress)
             return evaluation, summarise(evaluation, progress)

@@ -4,11 +4,11 @@ import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from faceviz.learn import markup
 from faceviz.learn.demo import Value
+from faceviz.learn.format import markup
+from faceviz.learn.format.mistakes import located
+from faceviz.learn.format.values import read_number
 from faceviz.learn.lesson import ChoiceTask, Condition, GoalTask, Lesson, NumberTask, Step
-from faceviz.learn.mistakes import located
-from faceviz.learn.values import read_number
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from faceviz.engine.arrays import Pixels
-from faceviz.figures.charts import photo
+from faceviz.figures.charts.chart import photo
 from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Value
-from faceviz.learn.own_pair import OwnPair
+from faceviz.learn.demos.own_pair import OwnPair
 from faceviz.learn.pictures import Column, Row
 from faceviz.storage.lesson_files import Attachments
 

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from faceviz.errors import InputError
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.lesson import Lesson
-from faceviz.learn.parsing import parse_lesson
 from faceviz.storage import locations
 from faceviz.storage.lesson_files import SUFFIX, read_whole, split
 

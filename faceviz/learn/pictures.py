@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.figures.charts import Chart, Layer
-from faceviz.figures.patch_maps import PatchMap
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.figures.charts.chart import Chart, Layer
+from faceviz.figures.pair.patch_maps import PatchMap
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from faceviz.figures.charts import Axis, Boxes, Chart, Layer, Line, Note, picture_chart
-from faceviz.figures.patch_maps import map_layers, patch_cells
-from faceviz.figures.score_curves import STRIP_KEY, Pin, score_strip
+from faceviz.figures.charts.chart import Axis, Boxes, Chart, Layer, Line, Note, picture_chart
+from faceviz.figures.pair.patch_maps import map_layers, patch_cells
+from faceviz.figures.pair.score_curves import STRIP_KEY, Pin, score_strip
 from faceviz.figures.theme import Theme, mark_of
 from faceviz.learn.pictures import Bars, Column, FaceMap, Picture, Row, Strips, Table
 from faceviz.workflows import wording

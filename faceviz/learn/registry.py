@@ -11,6 +11,6 @@ from faceviz.learn.demo import Demo
 @functools.cache
 def all_demos() -> dict[str, Demo]:
     modules = (
-        importlib.import_module(f"{demos.__name__}.{each.name}") for each in pkgutil.iter_modules(demos.__path__)
+        importlib.import_module(each.name) for each in pkgutil.walk_packages(demos.__path__, f"{demos.__name__}.")
     )
     return {demo.name: demo for module in modules for demo in getattr(module, "DEMOS", ())}

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from faceviz.errors import InputError
 from faceviz.storage import locations
+from faceviz.storage.array_files import read_npy
 from faceviz.storage.atomic import replacing
-from faceviz.storage.packed import read_npy
 
 MAX_BYTES = 10 * 10**9
 

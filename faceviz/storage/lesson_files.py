@@ -15,7 +15,7 @@ from faceviz.engine.faces.face import Face
 from faceviz.engine.schemas import MISSHAPEN, MOST_PIXELS_ACROSS, as_json, cause_of, checked, parse_json
 from faceviz.errors import InputError
 from faceviz.storage.atomic import write_bytes
-from faceviz.storage.text_files import decoded, read_start, read_text
+from faceviz.storage.tables.text_files import decoded, read_start, read_text
 
 SUFFIX = ".lesson"
 LARGEST_TEXT, LARGEST_FILE = 200_000, 100 * 10**6

@@ -17,8 +17,8 @@ from faceviz.engine.schemas import Json, checked
 from faceviz.errors import InputError
 from faceviz.storage.atomic import Batch, replacing_together, require_writable
 from faceviz.storage.cache import file_digest
-from faceviz.storage.data_sets.cells import some
 from faceviz.storage.json_files import read_json, write_json
+from faceviz.storage.tables.cells import some
 
 _RECORD_VERSION = 1
 _given_up: contextvars.ContextVar[Collection[Path]] = contextvars.ContextVar("given up", default=())

@@ -8,7 +8,7 @@ from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.atomic import temporary_name
-from faceviz.storage.photos import write_rendered
+from faceviz.storage.photos.photo import write_rendered
 
 EXAMPLE_PEOPLE = 24
 
@@ -21,7 +21,7 @@ def example_set(progress: Progress) -> Path:
 
 def example_gallery(progress: Progress) -> Path:
     """A frontal photo of each person. They include the people of the first example pairs."""
-    from faceviz.engine.faces.heads import render_head
+    from faceviz.engine.heads.render import render_head
 
     def render(draft: Path) -> None:
         for person in range(EXAMPLE_PEOPLE):

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from faceviz.storage import locations, public_sets
-from faceviz.storage.photos import Photo, read_photo
-from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.storage import locations
+from faceviz.storage.data_sets import london
+from faceviz.storage.photos.photo import Photo, read_photo
+from faceviz.workflows.pair.subjects import Subject, find_subject
 
 if TYPE_CHECKING:
-    from faceviz.engine.faces.heads import RenderedHead
+    from faceviz.engine.heads.render import RenderedHead
 
 Contrast: TypeAlias = Literal["stranger", "pose"]
 
@@ -70,11 +71,11 @@ def second_probe(contrast: Contrast, number: int) -> tuple[Example, Subject]:
     return _rendered_example(True, number), _rendered(*seen, shot=1)
 
 
-def _held_out() -> list[public_sets.Shot]:
-    return public_sets.hold_out(public_sets.london(locations.london_path()))[1]
+def _held_out() -> list[london.Shot]:
+    return london.hold_out(london.london(locations.london_path()))[1]
 
 
-def _london_people() -> dict[str, list[public_sets.Shot]]:
+def _london_people() -> dict[str, list[london.Shot]]:
     """Each held-out person's gallery, probe and second turned photo, then the smiling frontal if it is there."""
     wanted = ((0.0, 0), (_LONDON_YAW, 0), (_LONDON_YAW, 1))
     smiling = (0.0, 1)
@@ -87,7 +88,7 @@ def _london_people() -> dict[str, list[public_sets.Shot]]:
     }
 
 
-def _london_pair(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> list[str]:
+def _london_pair(people: dict[str, list[london.Shot]], genuine: bool, number: int) -> list[str]:
     """The gallery's person, then the probe's."""
     names = list(people)
     first = _FIRST_LONDON_PAIR[genuine]
@@ -95,7 +96,7 @@ def _london_pair(people: dict[str, list[public_sets.Shot]], genuine: bool, numbe
     return [names[(place + number) % len(names)] for place in places]
 
 
-def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, number: int) -> Example:
+def _london_example(people: dict[str, list[london.Shot]], genuine: bool, number: int) -> Example:
     client, claimant = _london_pair(people, genuine, number)
     gallery, _, oracle, *more = people[client]
     source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
@@ -109,7 +110,7 @@ def _london_example(people: dict[str, list[public_sets.Shot]], genuine: bool, nu
     )
 
 
-def _load(shot: public_sets.Shot) -> Subject:
+def _load(shot: london.Shot) -> Subject:
     return find_subject(read_photo(shot.path))
 
 
@@ -125,7 +126,7 @@ def _head_name(person: int) -> str:
 def _rendered(person: int, yaw: float, shot: int, name: str = "") -> Subject:
     if (path := OPENING_PAIR.get((person, yaw, shot))) and (face := (photo := read_photo(path)).exact_face):
         return Subject(replace(photo, name=_head_name(person), exact_face=None), (face,), face)
-    from faceviz.engine.faces.heads import render_head
+    from faceviz.engine.heads.render import render_head
 
     return rendered_subject(render_head(person, yaw, shot=shot), name)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.free_parts.evidence import PatchEvidence
+from faceviz.engine.methods.free_parts.posterior_and_delta import PatchEvidence
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 

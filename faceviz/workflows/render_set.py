@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from faceviz.engine.faces.face import POINT_NAMES
-from faceviz.engine.faces.heads import render_head
+from faceviz.engine.heads.render import render_head
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.outputs import writing
-from faceviz.storage.photos import write_rendered
-from faceviz.storage.tables import write_table
+from faceviz.storage.photos.photo import write_rendered
+from faceviz.storage.tables.csv_files import write_table
 
 PAPER_YAWS = (-60, -40, -25, -15, 0, 15, 25, 40, 60)
 

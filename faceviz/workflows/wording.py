@@ -8,12 +8,12 @@ from faceviz.engine.evaluation.reference import Band, Reference
 from faceviz.engine.evaluation.verdict import MethodScore, Verdict
 from faceviz.engine.faces.face import JITTER
 from faceviz.engine.faces.quality import Quality
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.engine.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.joint_bayes.breakdown import JointScore
+from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.registry import METHOD_NAMES
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.reasons import reasons, share_surviving
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.reasons import reasons, share_surviving
 
 CAUTION = "For teaching and research. Not evidence about a person."
 NEAR_CHANCE = "close to guessing"

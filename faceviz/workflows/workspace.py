@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from faceviz.engine.methods.patch_rules import Published, Tuned
+from faceviz.engine.methods.free_parts.method import Published, Tuned
 from faceviz.errors import InputError
 from faceviz.storage.corrections import Correction, read_correction, write_correction
-from faceviz.storage.library import BUILT_IN, library_models
-from faceviz.storage.models import model_path
+from faceviz.storage.models.files import model_path
+from faceviz.storage.models.library import BUILT_IN, library_models
 from faceviz.storage.outputs import writing
-from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, embed, keep_beside
 from faceviz.storage.workspaces.contents import (
     Embedded,
@@ -26,10 +26,10 @@ from faceviz.storage.workspaces.contents import (
     Workspace,
 )
 from faceviz.storage.workspaces.files import read_workspace, write_workspace
-from faceviz.workflows.study.run_list import RunList
-from faceviz.workflows.study.runs import Run
+from faceviz.workflows.pair.subjects import Subject, find_subject
+from faceviz.workflows.study.analyse.run_list import RunList
+from faceviz.workflows.study.analyse.runs import Run
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.subjects import Subject, find_subject
 from faceviz.workflows.wording import file_name
 
 

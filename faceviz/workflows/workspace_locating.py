@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from faceviz.storage import locations, public_sets
+from faceviz.storage import locations
+from faceviz.storage.data_sets import london
 from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Link, Workspace
 from faceviz.workflows.workspace import library_name
@@ -48,7 +49,7 @@ def _guesses(link: Link, moved: dict[Link, Path]) -> Iterator[Path]:
                 break
         yield place.parent / link.path.name
     if link.kind == "photo":  # An example's, which each machine installs in a place of its own.
-        view = public_sets.london_view(locations.london_path(), glob.escape(link.path.parent.name) or "?")
+        view = london.london_view(locations.london_path(), glob.escape(link.path.parent.name) or "?")
         yield from (path for path in view if path.name == link.path.name)
 
 

@@ -3,9 +3,9 @@ import pytest
 
 import faceviz
 from faceviz.engine.faces.face import POINT_NAMES
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage.photos import write_rendered
-from faceviz.storage.tables import write_table
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.photos.photo import write_rendered
+from faceviz.storage.tables.csv_files import write_table
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import faceviz
-from faceviz.engine.free_parts import blocks
+from faceviz.engine.methods.free_parts import many_trials
 from faceviz.storage import cache
-from faceviz.workflows.study import densities
+from faceviz.workflows.study.run import densities
 
 FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "none", "--no-tuned", "--jobs", 1)
 
@@ -40,7 +40,7 @@ def test_a_second_rule_computes_no_density(evaluate, monkeypatch):
 def test_a_rule_sees_a_block_at_a_time_even_without_a_cache(evaluate, monkeypatch):
     evaluate()
     sizes = []
-    monkeypatch.setattr(blocks, "_TRIALS_PER_TASK", 7)
+    monkeypatch.setattr(many_trials, "_TRIALS_PER_TASK", 7)
     monkeypatch.setattr(cache, "write_entry", lambda path, array: None)
     study = evaluate(rules={"mine": lambda p: sizes.append(len(p.delta)) or my_wiam(p)})
     assert max(sizes) <= 7

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from faceviz.errors import InputError
-from faceviz.figures.saving import saved_figure
+from faceviz.figures.charts.saving import saved_figure
 from faceviz.pools.tasks import run_tasks, working_with
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="fills the disk and kills as Linux does")

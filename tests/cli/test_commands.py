@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import faceviz
-from faceviz.storage.photos import read_photo
+from faceviz.storage.photos.photo import read_photo
 
 ROOT = Path(__file__).resolve().parents[2]
 POINTS = ["left_eye", "right_eye", "nose", "left_mouth", "right_mouth"]
@@ -124,7 +124,7 @@ def test_ctrl_c_exits_130_and_leaves_the_old_scores(faceviz_command, heads, tmp_
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("faceviz.workflows.score_pairs.read_photo", interrupt)
+    monkeypatch.setattr("faceviz.workflows.pair.score_pairs.read_photo", interrupt)
     (tmp_path / "p.csv").write_text(f"gallery,probe\n{heads.front},{heads.turned}\n")
     (tmp_path / "s.csv").write_text("old")
     assert faceviz_command("score", tmp_path / "p.csv", "-o", tmp_path / "s.csv").status == 130

@@ -7,17 +7,17 @@ import pytest
 from PIL import Image
 
 from faceviz import InputError
-from faceviz.engine.joint_bayes.baselines import BASELINES
-from faceviz.engine.joint_bayes.crop import HEAD
+from faceviz.engine.methods.descriptors.views import HEAD
+from faceviz.engine.methods.joint_bayes.baselines import BASELINES
 from faceviz.errors import Cancelled
 from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import cached
-from faceviz.storage.finders import load_yunet
-from faceviz.storage.pair_lists import read_pair_list
-from faceviz.storage.photos import read_photo
-from faceviz.workflows.study.evaluate import evaluate
+from faceviz.storage.data_sets.pair_lists import read_pair_list
+from faceviz.storage.models.finders import load_yunet
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.study.analyse.trial import trial_subjects
+from faceviz.workflows.study.run.evaluate import evaluate
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.study.trial import trial_subjects
 from tests.pairs import compare_subjects
 
 QUICK = Settings(protocol="pairs", experiment="matrices")

@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from faceviz.storage.data_sets.pair_lists import read_pair_list, read_photo_pairs
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.pair_lists import read_pair_list, read_photo_pairs
-from faceviz.storage.photos import read_photo
-from faceviz.storage.score_files import read_scores, write_scores
-from faceviz.storage.tables import read_table, write_table
+from faceviz.storage.photos.photo import read_photo
+from faceviz.storage.scores.files import read_scores, write_scores
+from faceviz.storage.tables.csv_files import read_table, write_table
 from tests.storage.readers import RELEASED
 
 RANDOM = np.random.default_rng(4)

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 from faceviz.engine.faces.face import POINT_NAMES
-from faceviz.engine.faces.heads import render_head
-from faceviz.storage.photos import write_rendered
-from faceviz.storage.tables import write_table
+from faceviz.engine.heads.render import render_head
+from faceviz.storage.photos.photo import write_rendered
+from faceviz.storage.tables.csv_files import write_table
 from tests.docs.pages import MANUAL, blocks, name
 
 

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from faceviz.gui.pair.controller import PairController
-from faceviz.gui.window import MainWindow
-from faceviz.storage.photos import read_photo
+from faceviz.gui.shell.window import MainWindow
+from faceviz.storage.photos.photo import read_photo
 from tests.gui.random_user.files import write_files
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
@@ -35,6 +35,15 @@ class User:
     def wait(self):
         self.qtbot.waitUntil(lambda: self.window.jobs.is_idle, timeout=60_000)
         QApplication.processEvents()
+
+    def settle(self):
+        """Wait for the jobs, and then until no layout has anything left to move."""
+        self.wait()
+        before = None
+        while before != (now := [part.geometry() for part in self.window.findChildren(QWidget)]):
+            before = now
+            for _ in range(3):
+                QApplication.processEvents()
 
     def open(self, *paths):
         """A gallery, a probe and perhaps a second probe."""

@@ -13,7 +13,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from faceviz.gui.window import MainWindow
+from faceviz.gui.shell.window import MainWindow
 from faceviz.workflows.study.settings import Settings, Study
 
 

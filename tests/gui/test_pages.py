@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QTextBrowser, QToolButton
 
 from faceviz.figures.theme import THEMES
 from faceviz.gui.page_registry import PAGES
-from faceviz.gui.pages.compare import controller as compare_controller
-from faceviz.gui.window import MainWindow
+from faceviz.gui.pages.compare import controller
+from faceviz.gui.shell.window import MainWindow
 
 ALT, CTRL = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
 
@@ -60,7 +60,7 @@ def test_placing_points_and_help_go_to_the_current_page(user):
 def test_the_telling_patch_is_found_once_per_result_and_rule(user, monkeypatch):
     user.do(user.page.commands.topics["patch"])
     asked = []
-    monkeypatch.setattr(compare_controller, "telling_patch", lambda _, rule: asked.append(rule) or 7)
+    monkeypatch.setattr(controller, "telling_patch", lambda _, rule: asked.append(rule) or 7)
     user.do(user.page.commands.rules["gm"])
     user.pixels(user.window)
     assert asked == ["gm"]

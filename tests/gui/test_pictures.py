@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 import faceviz
-from faceviz.figures import patch_maps
+from faceviz.figures.pair import patch_maps
 from faceviz.figures.theme import THEMES
 
 
@@ -127,7 +127,7 @@ def test_large_maps_take_the_room_of_the_photos_and_give_it_back(user):
     user.show_details()
     panel, sizes = user.face_map(0), []
     for _ in range(3):
-        user.qtbot.wait(20)
+        user.settle()
         sizes.append((user.patch_centre(panel, 1) - user.patch_centre(panel, 0)).x())
         user.do(user.page.commands.maps_only)
     assert sizes[1] > 1.6 * sizes[0]
@@ -151,7 +151,7 @@ def test_every_theme_reaches_every_panel_and_nothing_is_clipped(user, size):
     for details, name in itertools.product((False, True), ("dark", "projector", "light")):
         page.display.set(details=details)
         user.do(user.window.themes[name])
-        user.qtbot.wait(20)
+        user.settle()
         pixels = user.pixels(user.window)
         for widget in (*page.maps[:3], page.story, page.scores if details else page.strips):
             corner = widget.mapTo(user.window, widget.rect().topLeft())

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from faceviz.figures.theme import THEMES
 from faceviz.gui import faults, jobs
 from faceviz.gui.page_registry import PAGES
-from faceviz.gui.window import MainWindow
+from faceviz.gui.shell.window import MainWindow
 from faceviz.workflows import example_set
 from tests.gui.random_user import checks
 from tests.gui.random_user.moves import SMALL, HeldPool, RandomUser, spin, wait_for_jobs

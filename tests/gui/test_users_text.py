@@ -9,7 +9,7 @@ from PySide6.QtGui import Qt as QtGui
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QWidget
 
 from faceviz.errors import InputError
-from faceviz.storage.photos import read_photo
+from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.study.settings import Study
 from tests.storage.readers import lay_out
 

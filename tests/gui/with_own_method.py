@@ -1,4 +1,4 @@
-"""Run by `tests/test_own_method.py`, in a process for which `examples/own-method` is installed."""
+"""Run by `tests/engine/methods/test_own_method.py`, in a process for which `examples/own-method` is installed."""
 
 import csv
 import json
@@ -14,7 +14,7 @@ from PySide6.QtCore import Qt
 
 import faceviz
 from faceviz.engine.methods.registry import METHODS
-from faceviz.storage import models
+from faceviz.storage.models import files
 
 KEPT = Path(os.environ["KEEP_IN"])
 MODEL = KEPT / "model.npz"
@@ -49,9 +49,9 @@ def more_people(twelve_people, tmp_path_factory):
 def test_train_saves_it_with_its_setting(run, more_people):
     assert "--colours-cell" in run("train", "--help").out
     run("train", more_people, "-o", MODEL, "--colours-cell", 16, *QUICK)
-    assert models.load_model(MODEL).trained["colours"]["average"].shape == (7, 6, 3)
+    assert files.load_model(MODEL).trained["colours"]["average"].shape == (7, 6, 3)
     run("train", more_people, "-o", KEPT / "without.npz", "--no-colours", *QUICK)
-    assert "colours" not in models.load_model(KEPT / "without.npz").trained
+    assert "colours" not in files.load_model(KEPT / "without.npz").trained
 
 
 def test_compare_and_score_give_its_score_its_terms_and_its_maps(run, heads, tmp_path):
@@ -121,12 +121,12 @@ def test_a_new_fingerprint_redoes_its_part_of_the_cache_and_no_other(run, twelve
         describe = Colours.describe
         monkeypatch.setattr(Colours, "describe", lambda *arguments: 2 * describe(*arguments))
         monkeypatch.setattr(Colours, "fingerprint", lambda _: "2")
-        models._read_model.cache_clear()
+        files._read_model.cache_clear()
         assert best_match() == pytest.approx(4)
     assert work_redone() == {"colours"}
     result = faceviz.compare(heads.front, heads.again, model=model)
     assert result.scores["colours"].verdict is None and "Colours has changed" in result.warnings[0]
-    models._read_model.cache_clear()
+    files._read_model.cache_clear()
 
 
 def test_the_window_draws_its_maps_and_terms_and_has_its_setting(user, heads, tmp_path):

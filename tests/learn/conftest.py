@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from faceviz.gui.window import MainWindow
+from faceviz.gui.shell.window import MainWindow
 from tests.gui.conftest import User
 
 pytest.register_assert_rewrite("tests.learn.claims", "tests.learn.player")

@@ -7,12 +7,12 @@ from matplotlib.text import Text
 from pypdf import PdfReader
 from PySide6.QtWidgets import QFileDialog
 
-from faceviz.figures.charts import colour_bar
-from faceviz.figures.greyscale import in_one_ramp
-from faceviz.figures.patch_maps import diverging_scales
-from faceviz.figures.saving import print_figure
+from faceviz.figures.charts.chart import colour_bar
+from faceviz.figures.charts.greyscale import in_one_ramp
+from faceviz.figures.charts.saving import print_figure
+from faceviz.figures.pair.patch_maps import diverging_scales
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.library import built_in_files, built_in_lesson
-from faceviz.learn.parsing import parse_lesson
 from faceviz.learn.printing import drawing
 from faceviz.learn.printing.export import export_lesson
 
@@ -126,7 +126,9 @@ def test_the_menu_asks_before_it_replaces_someones_slides(student, tmp_path, mon
     slides.parent.mkdir()
     slides.write_text("mine")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    monkeypatch.setattr("faceviz.gui.widgets.saving.ask", lambda _, question, *__: asked.append(question) or answer)
+    monkeypatch.setattr(
+        "faceviz.gui.widgets.file_dialogs.ask", lambda _, question, *__: asked.append(question) or answer
+    )
     student.page.controller.go_to(parse_lesson(HEAD + "Hello", "a"), 0)
     student.do(student.page.commands.export)
     assert asked == [f"Replace slides.pdf in {slides.parent}?"]

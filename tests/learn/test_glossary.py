@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QTextBrowser, QToolTip
 
-from faceviz.figures.charts import Chart, Note
+from faceviz.figures.charts.chart import Chart, Note
 from faceviz.learn.glossary import GLOSSARY, link_terms, terms_in
 from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, load_lesson
 from faceviz.learn.pictures import Bars, Row

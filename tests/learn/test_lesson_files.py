@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from faceviz import InputError
-from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of, is_close
+from faceviz.learn.format import markup
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.library import built_in_files, built_in_lesson, load_lesson
-from faceviz.learn.parsing import parse_lesson
 from tests.docs.pages import ROOT, blocks
 
 HEAD = "faceviz lesson 1\ntitle: T\n# One\ndemo: averages\n"

@@ -14,15 +14,15 @@ from PySide6.QtWidgets import QFileDialog
 
 from faceviz import InputError
 from faceviz.gui.pair.lesson_steps import StepDialog
-from faceviz.learn import markup
-from faceviz.learn.authoring import PairView, add_step
+from faceviz.learn.format import markup
+from faceviz.learn.format.authoring import PairView, add_step
+from faceviz.learn.format.outline import as_text
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.library import read_lesson
-from faceviz.learn.outline import as_text
-from faceviz.learn.parsing import parse_lesson
 from faceviz.storage import lesson_files
-from faceviz.storage.models import load_model, save_model
-from faceviz.storage.photos import photo_from_array, read_photo
-from faceviz.workflows.subjects import find_subject
+from faceviz.storage.models.files import load_model, save_model
+from faceviz.storage.photos.photo import photo_from_array, read_photo
+from faceviz.workflows.pair.subjects import find_subject
 from tests.pairs import compare_subjects
 
 HEAD = "faceviz lesson 2\ntitle: T\n# One\n"

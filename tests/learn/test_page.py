@@ -6,8 +6,8 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.library import built_in_lesson
-from faceviz.learn.parsing import parse_lesson
 from tests.learn.player import Player
 
 Key = Qt.Key
@@ -127,7 +127,7 @@ def test_a_double_click_fills_the_page_and_esc_comes_back_before_it_ends_a_prese
         student.wait()
 
     press(Key.Key_F5)
-    student.qtbot.wait(100)  # Nested layouts take a few turns to follow the screen.
+    student.settle()
     width = page.stage.views[0].width()
     double_click(page.stage.knobs()[0].centre.toPoint())
     assert page.enlargement.card is None

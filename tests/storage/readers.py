@@ -15,23 +15,24 @@ from scipy.io import savemat
 
 from faceviz.engine.schemas import checked
 from faceviz.errors import InputError
-from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of
+from faceviz.learn.format import markup
 from faceviz.learn.library import read_lesson
-from faceviz.storage import corrections, models
+from faceviz.storage import corrections
+from faceviz.storage.data_sets.pair_lists import read_pair_list, read_people_list
 from faceviz.storage.data_sets.point_files import read_points
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.json_files import read_json, write_json
-from faceviz.storage.pair_lists import read_pair_list, read_people_list
-from faceviz.storage.photos import read_photo
-from faceviz.storage.score_files import read_scores
-from faceviz.storage.tables import read_table, resolve_path
+from faceviz.storage.models import files
+from faceviz.storage.photos.photo import read_photo
+from faceviz.storage.scores.files import read_scores
+from faceviz.storage.tables.csv_files import read_table, resolve_path
 from faceviz.storage.workspaces.attachments import unembed
 from faceviz.storage.workspaces.contents import Embedded
 from faceviz.storage.workspaces.files import write_workspace
-from faceviz.workflows.comparison import comparison_as_json
+from faceviz.workflows.pair.comparison import comparison_as_json
+from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
-from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import load_workspace, restored_study
 from faceviz.workflows.workspace_locating import missing_links
 from tests.pairs import compare_subjects
@@ -117,7 +118,7 @@ def _subjects():
 
 
 def use_model(path):
-    models._read_model.cache_clear()
+    files._read_model.cache_clear()
     comparison = compare_subjects(*_subjects(), model=path)
     json.dumps(comparison_as_json(comparison), allow_nan=False)
     assert np.isfinite([comparison.evidence.posterior, comparison.evidence.delta]).all()
@@ -126,8 +127,8 @@ def use_model(path):
 
 
 def use_vector_model(path):
-    models._read_model.cache_clear()
-    vectors = models.load_model(path, for_embeddings=True).trained["embeddings"]
+    files._read_model.cache_clear()
+    vectors = files.load_model(path, for_embeddings=True).trained["embeddings"]
     rows = vectors.reduction.apply(np.eye(2, len(vectors.reduction.mean)))
     assert np.isfinite(vectors.model.form.score_matrix(rows, rows)).all()
 

@@ -8,21 +8,21 @@ from dataclasses import asdict
 
 import numpy as np
 
-from faceviz.learn import markup
 from faceviz.learn.exercises import answer_of
+from faceviz.learn.format import markup
 from faceviz.learn.library import read_lesson
 from faceviz.storage.cache import file_digest
 from faceviz.storage.corrections import read_correction
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.models import load_model
-from faceviz.storage.photos import read_photo
+from faceviz.storage.models.files import load_model
+from faceviz.storage.photos.photo import read_photo
 from faceviz.storage.workspaces.attachments import unembed
 from faceviz.storage.workspaces.contents import Embedded
-from faceviz.workflows.comparison import comparison_as_json
-from faceviz.workflows.study.evaluate import evaluate
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.pair.comparison import comparison_as_json
+from faceviz.workflows.pair.subjects import Subject
+from faceviz.workflows.study.prepare.faces import prepare_faces
 from faceviz.workflows.study.recipes import read_recipe
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.study.run.evaluate import evaluate
 from faceviz.workflows.workspace import load_workspace, restored_study, restored_subject
 from tests.pairs import compare_subjects
 

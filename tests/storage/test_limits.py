@@ -13,7 +13,7 @@ import pytest
 from faceviz.errors import InputError
 from faceviz.storage import cache
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.models import load_model
+from faceviz.storage.models.files import load_model
 from tests.storage import bombs
 from tests.storage.bombs import GIGABYTE, npy_header, zipped
 
@@ -22,15 +22,18 @@ import re, resource, sys
 from pathlib import Path
 import h5py, pillow_heif, scipy.io
 from faceviz.errors import InputError
-from faceviz.storage import archives, models, photo_decoding, photos
+from faceviz.storage.downloads import archives
+from faceviz.storage.models import files
+from faceviz.storage.photos import decoding
+from faceviz.storage.photos import photo
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.workflows.workspace import load_workspace
 
 readers = {
-    "photo": photos.read_photo,
+    "photo": photo.read_photo,
     "archive": lambda path: archives.unpack_photos(path, path.parent / "out"),
     "set": read_data_set,
-    "model": models.load_model,
+    "model": files.load_model,
     "workspace": load_workspace,
 }
 memory = int(re.search(r"VmSize:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024 + 700 * 2**20

@@ -13,22 +13,22 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from faceviz.engine.faces.face import Face
-from faceviz.engine.joint_bayes.model import JointModel
-from faceviz.engine.joint_bayes.reduction import Reduction
-from faceviz.engine.joint_bayes.vectors import VectorModel
+from faceviz.engine.methods.embeddings.training import VectorModel
+from faceviz.engine.methods.joint_bayes.model import JointModel
+from faceviz.engine.methods.joint_bayes.reduction import Reduction
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
-from faceviz.learn import markup
-from faceviz.learn.parsing import parse_lesson
+from faceviz.learn.format import markup
+from faceviz.learn.format.parsing import parse_lesson
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.corrections import Correction, read_correction, write_correction
 from faceviz.storage.data_sets.manifests import read_manifest
+from faceviz.storage.data_sets.pair_lists import ListedPair, read_pair_list
 from faceviz.storage.data_sets.point_files import is_mirrored, read_points
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.models import load_model, save_model
-from faceviz.storage.pair_lists import ListedPair, read_pair_list
-from faceviz.storage.score_files import read_scores, write_scores
-from faceviz.storage.tables import read_table, write_table
+from faceviz.storage.models.files import load_model, save_model
+from faceviz.storage.scores.files import read_scores, write_scores
+from faceviz.storage.tables.csv_files import read_table, write_table
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedPair, SavedStudy, SavedSubject, Workspace
 from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.study.recipes import StudyRecipe, read_recipe, write_recipe

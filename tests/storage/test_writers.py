@@ -18,17 +18,17 @@ from PIL import ExifTags, Image
 
 import faceviz
 from faceviz.errors import Cancelled, InputError
-from faceviz.figures.comparison_figure import save_comparison_figure
-from faceviz.figures.saving import saved_figure
+from faceviz.figures.charts.saving import saved_figure
+from faceviz.figures.pair.comparison_figure import save_comparison_figure
 from faceviz.storage.atomic import replacing
 from faceviz.storage.corrections import Correction, write_correction
-from faceviz.storage.models import load_model, save_model
-from faceviz.storage.photos import read_photo, write_rendered
-from faceviz.storage.score_files import write_scores
-from faceviz.storage.tables import write_table
+from faceviz.storage.models.files import load_model, save_model
+from faceviz.storage.photos.photo import read_photo, write_rendered
+from faceviz.storage.scores.files import write_scores
+from faceviz.storage.tables.csv_files import write_table
 from faceviz.storage.workspaces.files import write_workspace
+from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
-from faceviz.workflows.subjects import Subject
 from faceviz.workflows.workspace import load_workspace, save_workspace, saved_subject
 from tests.pairs import compare_subjects
 from tests.storage.readers import RELEASED
@@ -92,7 +92,7 @@ def test_a_cancel_before_the_file_is_on_the_disk(write_again, monkeypatch, stop)
 def test_a_process_that_is_killed_halfway(tmp_path):
     (tmp_path / "a.csv").write_text("old")
     code = (
-        "import os, pathlib, sys; from faceviz.storage.tables import write_table;"
+        "import os, pathlib, sys; from faceviz.storage.tables.csv_files import write_table;"
         "write_table(pathlib.Path(sys.argv[1]), 'a', ([n < 10**5 or os.kill(os.getpid(), 9)] for n in range(10**6)))"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.csv"]).returncode == -signal.SIGKILL
@@ -120,7 +120,7 @@ def test_every_other_writer_goes_through_a_temporary_name():
     suspects = {name: text for name, text in sources.items() if re.search(rf"\.(open|{'|'.join(writes)})\(", text)}
     found = {name for name, text in suspects.items() if direct(ast.parse(text))}
     # Into a temporary folder, twice; and a controller's own `save`.
-    assert found <= {"storage/archives.py", "figures/report_font.py", "gui/workspace/actions.py"}
+    assert found <= {"storage/downloads/archives.py", "figures/report/font.py", "gui/workspace/actions.py"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")

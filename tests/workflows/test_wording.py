@@ -7,11 +7,12 @@ import pytest
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
 from faceviz.engine.evaluation.verdict import Judgement
 from faceviz.engine.faces.quality import Quality
-from faceviz.figures.comparison_figure import save_comparison_figure
-from faceviz.storage.photos import read_photo
-from faceviz.workflows import subjects, wording
-from faceviz.workflows.compare import compare_photos, with_method_rescored
-from faceviz.workflows.subjects import find_subject
+from faceviz.figures.pair.comparison_figure import save_comparison_figure
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows import wording
+from faceviz.workflows.pair import subjects
+from faceviz.workflows.pair.compare import compare_photos, with_method_rescored
+from faceviz.workflows.pair.subjects import find_subject
 from tests.pairs import compare_subjects
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import EVERYDAY_KIND, Band, Reference
 from faceviz.engine.faces.quality import Quality
-from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS, Shared
+from faceviz.engine.methods.joint_bayes.control import CONTROL_ALONE, WEIGHTS, Shared
 
 if TYPE_CHECKING:
     from faceviz.engine.model import Model

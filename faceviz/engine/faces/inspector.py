@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import standardise
+from faceviz.engine.faces.crops import standardise
 from faceviz.engine.faces.finding.frames import frame_of, view
 
 SIDE, PIXELS_PER_UNIT, MAP_SIDE = 64, 23.0, 16

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from faceviz.engine.arrays import Arrays, Floats, Ints, Pixels
 from faceviz.engine.evaluation.pose_protocol import PhotoTable, TrialPairs
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore
-from faceviz.engine.faces.alignment import Crop, CropKind, Crops
+from faceviz.engine.faces.crops import Crop, CropKind, Crops
 from faceviz.engine.faces.face import Face
 from faceviz.engine.methods.setting import Setting
 from faceviz.engine.schemas import Json

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
-from faceviz.engine.faces.alignment import CropKind
+from faceviz.engine.faces.crops import CropKind
 from faceviz.engine.methods.base import Label, Method
-from faceviz.engine.methods.embeddings import Cosine, JointBayesOnEmbeddings
-from faceviz.engine.methods.joint import CrossPose, Fisher, JointBayes, SystemMethod
-from faceviz.engine.methods.patch_rules import Preset, Published, Tuned
+from faceviz.engine.methods.embeddings.method import Cosine, JointBayesOnEmbeddings
+from faceviz.engine.methods.free_parts.method import Preset, Published, Tuned
+from faceviz.engine.methods.joint_bayes.method import CrossPose, Fisher, JointBayes, SystemMethod
 from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError
 

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from faceviz.figures.charts import Axis
+from faceviz.figures.charts.chart import Axis
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 

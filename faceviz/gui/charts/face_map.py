@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.figures.charts import Chart, Image, Line, level_marks, rectangle
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.figures.charts.chart import Chart, Image, Line, level_marks, rectangle
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.charts.zoom import Zoom, ZoomView

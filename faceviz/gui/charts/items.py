@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from faceviz.figures.charts import SIDES, Area, Boxes, Dots, Image, Layer, Line, Marker, Note
+from faceviz.figures.charts.chart import SIDES, Area, Boxes, Dots, Image, Layer, Line, Marker, Note
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 

@@ -6,7 +6,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QBrush, QPainter
 
-from faceviz.figures.charts import Area, Boxes, Dots, Line
+from faceviz.figures.charts.chart import Area, Boxes, Dots, Line
 from faceviz.gui import style
 from faceviz.gui.charts.items import MARKERS
 from faceviz.gui.widgets.canvas import Canvas

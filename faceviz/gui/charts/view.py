@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from faceviz.figures.charts import Chart, Dots, Layer, Note
+from faceviz.figures.charts.chart import Chart, Dots, Layer, Note
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.axis import ThemedAxis

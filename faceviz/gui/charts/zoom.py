@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPen, QWheelEvent
 
-from faceviz.figures.charts import Chart
+from faceviz.figures.charts.chart import Chart
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.widgets.canvas import ARROWS
 

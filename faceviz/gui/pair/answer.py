@@ -12,7 +12,7 @@ from faceviz.gui.pair.panel import Panel
 from faceviz.gui.pair.state import SIDES
 from faceviz.gui.widgets.canvas import CENTRE, split_top
 from faceviz.gui.widgets.controls import show_tip
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.pair.comparison import Comparison
 
 HEIGHT = 46
 _LONGEST_NOTE = 130  # In letters, which a projector fits on one line.

@@ -14,21 +14,21 @@ from PySide6.QtCore import Signal
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.methods.registry import label_of, mapped_methods
 from faceviz.engine.model import Model
-from faceviz.gui.history import History
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.gallery_additions import load_each, without_repeats
+from faceviz.gui.pair.history import History
 from faceviz.gui.pair.scorer import Scorer
 from faceviz.gui.pair.scoring import Scores
 from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
-from faceviz.storage.models import load_model
-from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.models.files import load_model
+from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.workflows.examples import Contrast, Example, example, second_probe
-from faceviz.workflows.subjects import Subject, find_subject
+from faceviz.workflows.pair.subjects import Subject, find_subject
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.trial import TrialSubjects
+    from faceviz.workflows.study.analyse.trial import TrialSubjects
 
 _LOADING = (*SLOT_NAMES, "pair")
 

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
-from faceviz.figures.patch_maps import DEFAULT_OPACITY
+from faceviz.figures.pair.patch_maps import DEFAULT_OPACITY
 from faceviz.gui.charts.zoom import KEY_ZOOM, Zoom, ZoomView
 from faceviz.gui.widgets.controls import action, fill, label, slider
 from faceviz.storage.preferences import prefers_details, remember_details

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from faceviz.errors import InputError
-from faceviz.workflows.copies import without_copies
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.copies import without_copies
+from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.wording import file_name
 
 

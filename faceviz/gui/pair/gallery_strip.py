@@ -12,7 +12,7 @@ from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
 from faceviz.gui.widgets.canvas import CENTRE, to_image
 from faceviz.gui.widgets.controls import button, show_tip
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.wording import file_name
 
 _HEIGHT, _GAP = 28, 2

@@ -18,11 +18,11 @@ from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.gui.page import PageContext
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.controls import label
-from faceviz.gui.widgets.saving import ask_for_file
-from faceviz.learn.authoring import PairView, add_step
+from faceviz.gui.widgets.file_dialogs import ask_for_file
 from faceviz.learn.demo import Value
+from faceviz.learn.demos.own_pair import OwnPair
+from faceviz.learn.format.authoring import PairView, add_step
 from faceviz.learn.lesson import Lesson
-from faceviz.learn.own_pair import OwnPair
 from faceviz.storage.lesson_files import SUFFIX, joined
 
 LESSON_FILTER = f"Lessons (*{SUFFIX})"

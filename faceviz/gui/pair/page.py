@@ -16,7 +16,7 @@ from faceviz.gui.pair.state import Pair, Slot, Target
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.widgets.notice_board import NoticeBoard
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.pair.comparison import Comparison
 
 # Fractions of the page.
 _PHOTOS_WIDTH, _MOST_NOTICES_HEIGHT = 0.15, 0.3
@@ -78,7 +78,7 @@ class PairPage(Page):
         raise NotImplementedError
 
     def lesson_view(self) -> tuple[str, dict[str, str]]:
-        """The demo of `learn/own_pair.py` that shows this page in a lesson, and its controls' values."""
+        """The demo of `learn/demos/own_pair.py` that shows this page in a lesson, and its controls' values."""
         raise NotImplementedError
 
     def other_words(self) -> answer.Words | None:

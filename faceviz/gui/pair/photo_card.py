@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.alignment import CropKind, CropRecipe
 from faceviz.engine.faces.cover import Cover
+from faceviz.engine.faces.crops import CropKind, CropRecipe
 from faceviz.engine.faces.face import Face
-from faceviz.figures.patch_maps import display_grey
+from faceviz.figures.pair.patch_maps import display_grey
 from faceviz.gui import style
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
@@ -21,7 +21,7 @@ from faceviz.gui.widgets.canvas import fitted, to_image
 from faceviz.gui.widgets.controls import button, label, slider
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.photo_view import PhotoView
-from faceviz.workflows.subjects import AlignedFace
+from faceviz.workflows.pair.subjects import AlignedFace
 from faceviz.workflows.wording import degrees, file_name
 
 _TITLES = {"gallery": "Gallery", "probe": "Probe", "against": "Probe 2", "oracle": "For IGM"}

@@ -11,7 +11,7 @@ from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.scoring import Scores, catch_up, compare_during_drag, compare_pair, measure_spreads
 from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.notice_board import describe
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.pair.comparison import Comparison
 
 
 class Scorer(QObject):

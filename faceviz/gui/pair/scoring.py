@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import LABELS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
-from faceviz.workflows.compare import choose_model, compare_with, with_method_rescored
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.jitter import ShakenScorer, score_spreads, shaken_scorer
+from faceviz.workflows.pair.compare import choose_model, compare_with, with_method_rescored
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.jitter import ShakenScorer, score_spreads, shaken_scorer
 
 # How long the pointer must rest before the slower methods follow, and then before the error bars do.
 _PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3

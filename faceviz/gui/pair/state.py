@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from faceviz.engine.methods.registry import DEFAULT_PRESET
-from faceviz.storage.photos import Photo
+from faceviz.storage.photos.photo import Photo
 from faceviz.storage.workspaces.contents import SavedSubject
 from faceviz.workflows.examples import Example
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.subjects import Subject
 
 if TYPE_CHECKING:
-    from faceviz.workflows.embedding_pair import EmbeddingPair
+    from faceviz.workflows.pair.embedding_pair import EmbeddingPair
 
 Slot: TypeAlias = Literal["gallery", "probe", "against", "oracle"]
 # Where a dropped or pasted photo goes: into a slot, or beside the gallery's other photos.

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QWidget
 from faceviz.errors import InputError
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.state import SLOT_NAMES, Slot, Target
-from faceviz.gui.widgets.saving import ask_for_files, ask_where_to_save, submit_export
+from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_files, ask_where_to_save, submit_export
 from faceviz.storage.outputs import Inputs, writing
-from faceviz.storage.photos import Photo, photo_from_array, read_photo
+from faceviz.storage.photos.photo import Photo, photo_from_array, read_photo
 
 Writer: TypeAlias = Callable[[Path], object]
 

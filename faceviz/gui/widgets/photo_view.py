@@ -12,12 +12,12 @@ from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.face import Face, Turn, as_points
 from faceviz.engine.faces.turns import to_file, to_upright, upright_pixels, upright_size
 from faceviz.errors import InputError
-from faceviz.figures.charts import Axis, Chart, Dots, Image, Line
-from faceviz.figures.hatching import hatch_line, hatching
+from faceviz.figures.charts.chart import Axis, Chart, Dots, Image, Line
+from faceviz.figures.pair.hatching import hatch_line, hatching
 from faceviz.gui.charts.view import Pointer
 from faceviz.gui.charts.zoom import ZoomView
 from faceviz.gui.widgets.canvas import ARROWS
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.subjects import Subject
 
 _PROMPTS = (
     "the eye on the left",

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.figures.charts import Chart
-from faceviz.figures.score_curves import STRIP_KEY
+from faceviz.figures.charts.chart import Chart
+from faceviz.figures.pair.score_curves import STRIP_KEY
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.legend import Keyed, draw_legend, legend_rows

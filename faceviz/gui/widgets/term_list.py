@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from faceviz.figures import joint_terms
+from faceviz.figures.pair import waterfall
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.widgets.canvas import RIGHT, Canvas, split_top
@@ -19,11 +19,11 @@ class TermList(Canvas):
 
     def __init__(self) -> None:
         super().__init__("The terms")
-        self.steps: list[joint_terms.Step] = []
+        self.steps: list[waterfall.Step] = []
         self._name_width = 0.0
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
 
-    def show_steps(self, steps: list[joint_terms.Step]) -> None:
+    def show_steps(self, steps: list[waterfall.Step]) -> None:
         before, self.steps = self.steps, steps
         self.setAccessibleDescription(", ".join(f"{step.title} {step.amount}" for step in steps))
         if [(step.title, step.meaning) for step in steps] != [(step.title, step.meaning) for step in before]:
@@ -41,7 +41,7 @@ class TermList(Canvas):
         rest, (title, size) = QRectF(self.rect()), self._sizes
         line = 1.3 * self.theme.text_size(title)
         for step in self.steps:
-            row, rest = split_top(rest, self._row_height / (joint_terms.ROW if step is self.steps[-1] else 1))
+            row, rest = split_top(rest, self._row_height / (waterfall.ROW if step is self.steps[-1] else 1))
             first, second = row, row.adjusted(self._name_width, 0, 0, 0)
             if self._has_two_lines:
                 first = QRectF(row.left(), row.center().y() - 0.95 * line, row.width(), line)
@@ -53,7 +53,7 @@ class TermList(Canvas):
 
     @property
     def _row_height(self) -> float:
-        return self.height() / (len(self.steps) - 1 + 1 / joint_terms.ROW)
+        return self.height() / (len(self.steps) - 1 + 1 / waterfall.ROW)
 
     @property
     def _has_two_lines(self) -> bool:

@@ -18,7 +18,7 @@ from faceviz.storage.corrections import Correction
 from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, SavedRuns, Workspace
 from faceviz.storage.workspaces.recent import remember_workspace
-from faceviz.workflows.study.run_list import RunList
+from faceviz.workflows.study.analyse.run_list import RunList
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.workspace import (
     restore_corrections,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair, Slot, Trial, UnreadPhoto
-from faceviz.storage.photos import Photo, read_photo
+from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.storage.workspaces.attachments import digest_of, unembed
 from faceviz.storage.workspaces.contents import (
     Embedded,
@@ -18,9 +18,9 @@ from faceviz.storage.workspaces.contents import (
     SavedPair,
     SavedSubject,
 )
-from faceviz.workflows.embedding_pair import EmbeddingPair
 from faceviz.workflows.examples import Example
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.embedding_pair import EmbeddingPair
+from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.workspace import (
     restored_model,
     restored_preset,

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from faceviz.figures.charts import Axis, Chart, Layer, Line, Marker, Note
-from faceviz.figures.greyscale import in_one_ramp, keyed_colours
-from faceviz.figures.print_charts import LINE_HEIGHT, POINTS_PER_PIXEL, draw_in_box
+from faceviz.figures.charts.chart import Axis, Chart, Layer, Line, Marker, Note
+from faceviz.figures.charts.greyscale import in_one_ramp, keyed_colours
+from faceviz.figures.charts.printing import LINE_HEIGHT, POINTS_PER_PIXEL, draw_in_box
 from faceviz.figures.theme import LIGHT
 from faceviz.learn.demo import Value
 from faceviz.learn.pictures import Grip, Handle, Picture, Table

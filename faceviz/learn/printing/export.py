@@ -14,12 +14,12 @@ import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from pypdf import PdfReader, PdfWriter, Transformation
 
-from faceviz.figures.charts import Chart
-from faceviz.figures.greyscale import RAMP_KEY, diverges
-from faceviz.figures.saving import print_figure
-from faceviz.learn import markup
+from faceviz.figures.charts.chart import Chart
+from faceviz.figures.charts.greyscale import RAMP_KEY, diverges
+from faceviz.figures.charts.saving import print_figure
 from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import answer_of
+from faceviz.learn.format import markup
 from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.library import built_in_files
 from faceviz.learn.placement import Box

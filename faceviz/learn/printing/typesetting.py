@@ -10,7 +10,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Paragraph
 
 from faceviz.figures.theme import LIGHT
-from faceviz.learn import markup
+from faceviz.learn.format import markup
 from faceviz.learn.lesson import LETTERS, ChoiceTask, Step
 from faceviz.learn.printing.fonts import FONT, Fonts
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import some
+from faceviz.storage.array_files import Pickled, read_npy, unpacked_size
 from faceviz.storage.data_sets.matlab_files import read_hdf5, read_mat
 from faceviz.storage.data_sets.sheets import Arrays, Sheet, check_size, find_roles
-from faceviz.storage.packed import Pickled, read_npy, unpacked_size
+from faceviz.storage.tables.cells import some
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 _MATRIX_NAMES = ("embeddings", "embedding", "features", "feature", "feats", "feat", "fea", "vectors", "x", "data")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import Points
-from faceviz.storage.data_sets.cells import plain_name, some
+from faceviz.storage.tables.cells import plain_name, some
 
 UNUSED = "are not used, unless you group by one:"
 

@@ -10,7 +10,10 @@ import numpy as np
 from faceviz.engine.faces.face import MIRRORED_ORDER, POINT_NAMES, Points, as_points
 from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import (
+from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
+from faceviz.storage.data_sets.listing import is_photo, portable
+from faceviz.storage.data_sets.point_files import is_mirrored
+from faceviz.storage.tables.cells import (
     grouped_thousand,
     number_series,
     plain_name,
@@ -19,10 +22,7 @@ from faceviz.storage.data_sets.cells import (
     to_number,
     to_yaw,
 )
-from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
-from faceviz.storage.data_sets.listing import is_photo, portable
-from faceviz.storage.data_sets.point_files import is_mirrored
-from faceviz.storage.tables import Record, read_table, resolve_path
+from faceviz.storage.tables.csv_files import Record, read_table, resolve_path
 
 REQUIRED = ("path", "person")
 POINT_COLUMNS = tuple(f"{name}_{axis}" for name in POINT_NAMES for axis in "xy")

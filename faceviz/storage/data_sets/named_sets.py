@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import File, Listing
-from faceviz.storage.public_sets import LONDON_EXPRESSIONS, LONDON_VIEWS
+from faceviz.storage.data_sets.london import LONDON_EXPRESSIONS, LONDON_VIEWS
+from faceviz.storage.tables.cells import number_series
 
 LONDON = "Face Research Lab London Set"
 LFW = "Labeled Faces in the Wild"

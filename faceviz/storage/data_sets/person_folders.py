@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import number_series, some, tidy_name
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import Listing
+from faceviz.storage.tables.cells import number_series, some, tidy_name
 
 _NOT_A_PERSON = re.compile(
     r"((train|training|test|testing|val|valid|validation|dev|eval|gallery|probes?|enroll?|front|frontal|profile|side"

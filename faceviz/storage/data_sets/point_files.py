@@ -12,10 +12,10 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import MIRRORED_ORDER, Points, as_points
 from faceviz.engine.schemas import MOST_PIXELS_ACROSS
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.cells import to_number
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import File
-from faceviz.storage.text_files import read_text
+from faceviz.storage.tables.cells import to_number
+from faceviz.storage.tables.text_files import read_text
 
 # bob names the sides as the person would, so its right is the image's left.
 _BOB_NAMES = ("reye", "leye", "nose", "mouthright", "mouthleft")

@@ -11,8 +11,8 @@ import numpy as np
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
 from faceviz.storage.cache import file_digest
-from faceviz.storage.photos import Photo
-from faceviz.storage.rendered_notes import KEY, read_note, rendered_note, write_png
+from faceviz.storage.photos.photo import Photo
+from faceviz.storage.photos.rendered_notes import KEY, read_note, rendered_note, write_png
 from faceviz.storage.workspaces.contents import Embedded, Link
 
 
@@ -40,7 +40,7 @@ def stated_pixels(content: bytes) -> int:
 def unembed(picture: Embedded, size: tuple[int, int], workspace: Path) -> Photo:
     from PIL import Image
 
-    from faceviz.storage.photo_decoding import LONGEST_SIDE
+    from faceviz.storage.photos.decoding import LONGEST_SIDE
 
     try:
         with Image.open(io.BytesIO(picture.png), formats=["PNG"]) as image:

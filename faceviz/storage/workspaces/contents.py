@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from msgspec import Meta
 
 from faceviz.engine.faces.face import Face
-from faceviz.engine.joint_bayes import system
+from faceviz.engine.methods.joint_bayes import system
 from faceviz.engine.schemas import MOST_PIXELS_ACROSS, OPTIONAL, Digest
 from faceviz.storage.corrections import Correction
 

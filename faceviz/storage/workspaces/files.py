@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict
 from faceviz.engine.schemas import Digest, Json, as_json, checked
 from faceviz.errors import InputError
 from faceviz.storage.json_files import MAX_BYTES, read_json, write_json
-from faceviz.storage.library import BUILT_IN
+from faceviz.storage.models.library import BUILT_IN
 from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.storage.workspaces.attachments import stated_pixels
 from faceviz.storage.workspaces.contents import Embedded, Link, LinkKind, SavedPair, Workspace

@@ -21,8 +21,8 @@ from faceviz.workflows.checks.findings import (
 )
 from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
 from faceviz.workflows.checks.sample import Sample
-from faceviz.workflows.compare import align_for, compare_aligned
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.compare import align_for, compare_aligned
+from faceviz.workflows.pair.subjects import Subject
 
 # A rank correlation from which δ may be read as a picture of the geometry.
 CLOSE_AGREEMENT = 0.7

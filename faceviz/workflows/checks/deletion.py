@@ -8,20 +8,20 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints, Pixels
-from faceviz.engine.faces.alignment import cut_crops
+from faceviz.engine.faces.crops import cut_crops
 from faceviz.engine.faces.face import Face
-from faceviz.engine.free_parts.patches import patch_features
-from faceviz.engine.free_parts.rules import RULES
 from faceviz.engine.methods.base import CroppedFace, ExplainedScore, scores_by_label
+from faceviz.engine.methods.free_parts.patches import patch_features
+from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_list, turn_name
 from faceviz.workflows.checks.sample import Sample
-from faceviz.workflows.compare import align_for, compare_aligned
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.compare import align_for, compare_aligned
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.subjects import Subject
 
 FRACTIONS = (0.05, 0.1, 0.2, 0.4)
 ORDERS = {"highest": "Highest", "borrowed": "Another pair's", "random": "At random", "lowest": "Lowest"}

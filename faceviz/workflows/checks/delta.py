@@ -10,10 +10,10 @@ import numpy as np
 from faceviz.engine.arrays import Bools, Floats
 from faceviz.engine.evaluation.bootstrap import People, resample
 from faceviz.engine.evaluation.roc import Roc
-from faceviz.engine.free_parts.evidence import PatchEvidence
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.engine.free_parts.worlds import Client, Worlds, t_normalised
-from faceviz.engine.methods.patch_rules import Patches
+from faceviz.engine.methods.free_parts.method import Patches
+from faceviz.engine.methods.free_parts.posterior_and_delta import PatchEvidence
+from faceviz.engine.methods.free_parts.rules import RULES
+from faceviz.engine.methods.free_parts.worlds import Client, Worlds, t_normalised
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import OnFraction, stage
 from faceviz.progress import Progress
@@ -27,8 +27,8 @@ from faceviz.workflows.checks.findings import (
     turn_name,
 )
 from faceviz.workflows.checks.sample import Sample
-from faceviz.workflows.compare import align_for
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.compare import align_for
+from faceviz.workflows.pair.subjects import Subject
 
 HALVES = {"higher": "Higher δ", "lower": "Lower δ", "all": "All patches"}
 

@@ -6,10 +6,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import Face
-from faceviz.engine.faces.scene import Scene
-from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.engine.free_parts.worlds import Recipe
-from faceviz.workflows.comparison import Comparison
+from faceviz.engine.heads.scene import Scene
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.engine.methods.free_parts.worlds import Recipe
+from faceviz.workflows.pair.comparison import Comparison
 
 LEAST_HEAD_IN_PATCH = 0.5
 
@@ -42,7 +42,7 @@ def rank_correlation(delta: Floats, truth: Floats) -> float:
 
 
 def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -> Floats:
-    from faceviz.engine.faces.heads.visibility import visibility
+    from faceviz.engine.heads.visibility import visibility
 
     seen = visibility(probe, gallery)
     layers = np.dstack([np.nan_to_num(seen), np.isfinite(seen)]).astype(np.float32)

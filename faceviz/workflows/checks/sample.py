@@ -12,22 +12,22 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.pose_protocol import galleries
 from faceviz.engine.faces.face import Face
-from faceviz.engine.faces.heads import render_head
+from faceviz.engine.heads.render import render_head
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import OnFraction, run_tasks
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.entries import Skipped
-from faceviz.storage.models import load_model, model_path
-from faceviz.storage.photos import read_photo
+from faceviz.storage.models.files import load_model, model_path
+from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.checks.findings import FEWEST_PEOPLE
 from faceviz.workflows.examples import rendered_subject
-from faceviz.workflows.study.fitting import photo_table_of
-from faceviz.workflows.study.given_model import seen_people
-from faceviz.workflows.study.prepare import prepare_faces
+from faceviz.workflows.pair.subjects import Subject
+from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.prepare.given_model import seen_people
 from faceviz.workflows.study.results import FaceSet, Item
+from faceviz.workflows.study.run.fitting import photo_table_of
 from faceviz.workflows.study.settings import Settings, Study
-from faceviz.workflows.subjects import Subject
 
 Result = TypeVar("Result")
 Loader: TypeAlias = Callable[[], Subject]

@@ -16,9 +16,9 @@ from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
 from faceviz.workflows.checks.findings import Estimate, Finding, mean_over_people, turn_name
 from faceviz.workflows.checks.sample import Loader, Sample
-from faceviz.workflows.compare import compare_with
-from faceviz.workflows.jitter import JITTER, SHAKES, shaken_scorer
-from faceviz.workflows.subjects import Subject
+from faceviz.workflows.pair.compare import compare_with
+from faceviz.workflows.pair.jitter import JITTER, SHAKES, shaken_scorer
+from faceviz.workflows.pair.subjects import Subject
 
 # As fractions of the gap between genuine and impostor scores.
 STEADY_BELOW, UNSTEADY_ABOVE = 0.15, 0.3

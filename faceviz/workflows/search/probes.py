@@ -7,12 +7,12 @@ from typing import Any
 
 from faceviz.errors import InputError
 from faceviz.progress import Progress
-from faceviz.storage.models import load_model
-from faceviz.storage.photos import Photo
-from faceviz.workflows.compare import align_for
+from faceviz.storage.models.files import load_model
+from faceviz.storage.photos.photo import Photo
+from faceviz.workflows.pair.compare import align_for
+from faceviz.workflows.pair.subjects import find_subject
 from faceviz.workflows.search.gallery import Gallery, list_gallery, model_for, prepare_gallery
 from faceviz.workflows.search.ranking import Match, Search, answer, chosen_method, probe_warnings
-from faceviz.workflows.subjects import find_subject
 
 
 @dataclass(frozen=True)

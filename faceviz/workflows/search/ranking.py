@@ -11,18 +11,18 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.reference import LIKE_POSES_WITHIN, VERDICT_ERROR_RATE
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, judge
-from faceviz.engine.joint_bayes.control import CONTROL_ALONE, WEIGHTS
-from faceviz.engine.joint_bayes.system import KEY
+from faceviz.engine.methods.joint_bayes.control import CONTROL_ALONE, WEIGHTS
+from faceviz.engine.methods.joint_bayes.system import KEY
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
-from faceviz.workflows.compare import align_for
-from faceviz.workflows.copies import look_identical
-from faceviz.workflows.reasons import reasons
+from faceviz.workflows.pair.compare import align_for
+from faceviz.workflows.pair.copies import look_identical
+from faceviz.workflows.pair.reasons import reasons
+from faceviz.workflows.pair.subjects import AlignedFace, Subject
 from faceviz.workflows.search.gallery import SIGNATURE, TEMPLATE, Gallery
-from faceviz.workflows.subjects import AlignedFace, Subject
 from faceviz.workflows.wording import rough_percent
 
 _MOST_JUDGED = 100

@@ -12,8 +12,8 @@ from faceviz.engine.methods.registry import METHODS, is_built_in
 from faceviz.engine.schemas import Digest, Json, checked
 from faceviz.storage.corrections import Correction
 from faceviz.storage.json_files import read_json, write_json
-from faceviz.storage.library import BUILT_IN, library_models
-from faceviz.storage.models import method_digest
+from faceviz.storage.models.files import method_digest
+from faceviz.storage.models.library import BUILT_IN, library_models
 from faceviz.storage.relative_paths import restored_path, stored_path
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.settings import Settings, Study

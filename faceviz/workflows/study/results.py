@@ -11,7 +11,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.trials import TrialTable
-from faceviz.engine.faces.alignment import Crops
+from faceviz.engine.faces.crops import Crops
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.quality import Quality
 from faceviz.storage.corrections import Correction

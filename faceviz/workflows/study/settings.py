@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from faceviz.engine.methods.registry import METHODS, is_built_in, settings_of
 from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError
-from faceviz.storage.chosen_columns import Columns
+from faceviz.storage.tables.chosen_columns import Columns
 
 
 class ProtocolEntry(NamedTuple):
@@ -136,7 +136,7 @@ class Study:
     def inputs(self) -> Iterator[Path | None]:
         """Every file that it reads, so that no output replaces one."""
         from faceviz.storage.data_sets.reading import files_of
-        from faceviz.storage.models import files_in_use
+        from faceviz.storage.models.files import files_in_use
 
         yield from (*self.score_files, self.pair_list, *files_in_use(self.model))
         if self.source and not self.is_scores:

@@ -18,9 +18,9 @@ from PySide6.QtGui import QImage, QPixmapCache
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTextBrowser, QToolTip, QWidget
 
 from faceviz.gui.pair.page import PairPage
+from faceviz.gui.shell.window import MainWindow
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.photo_view import PhotoView
-from faceviz.gui.window import MainWindow
 from faceviz.storage.corrections import Correction
 from tests.gui.random_user.moves import spin, wait_for_jobs
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, 
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.photo_view import PhotoView
-from faceviz.storage.library import library_models
+from faceviz.storage.models.library import library_models
 from faceviz.workflows.study.settings import Settings
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.fft import dctn
 
-from faceviz.engine.free_parts.patches import patch_features
+from faceviz.engine.methods.free_parts.patches import patch_features
 from faceviz.learn.demo import Setting
-from faceviz.learn.faces import example_pair
+from faceviz.learn.demos.parts.faces import example_pair
 
 
 def _standard_gallery():

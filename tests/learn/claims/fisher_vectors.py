@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from faceviz.engine.fisher.dense_sift import dense_sift, grid_shape, places
-from faceviz.engine.fisher.vocabulary import as_vector, pulls_on
-from faceviz.engine.free_parts.fitting import AdaptationRecipe, adapt
-from faceviz.figures.charts import Line
+from faceviz.engine.gmm.em import AdaptationRecipe, adapt
+from faceviz.engine.methods.descriptors.dense_sift import dense_sift, grid_shape, places
+from faceviz.engine.methods.descriptors.fisher_vectors import as_vector, pulls_on
+from faceviz.figures.charts.chart import Line
 from faceviz.learn.demo import Setting
-from faceviz.learn.demos.attempts import joint_attempt
-from faceviz.learn.demos.distributions import stored_reference
-from faceviz.learn.demos.patch_plane import client_rows, plane_for, world_of
+from faceviz.learn.demos.parts.attempts import joint_attempt
+from faceviz.learn.demos.parts.distributions import stored_reference
+from faceviz.learn.demos.parts.patch_plane import client_rows, plane_for, world_of
 from tests.pairs import compare_subjects
 
 

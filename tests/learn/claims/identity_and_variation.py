@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from faceviz.figures.charts import Area
+from faceviz.figures.charts.chart import Area
 
 
 def _covariances(play):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faceviz.figures.charts import Line
+from faceviz.figures.charts.chart import Line
 
 
 def _likelihood_curves(play):

@@ -4,7 +4,7 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 from faceviz.engine.evaluation.metrics import equal_error
-from faceviz.learn.demos.attempts import Conditions, attempt
+from faceviz.learn.demos.parts.attempts import Conditions, attempt
 from faceviz.workflows.checks.delta import half_scores
 
 

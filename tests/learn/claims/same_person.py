@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faceviz.learn.demos.distributions import fixed_trials
+from faceviz.learn.demos.parts.distributions import fixed_trials
 from tests.pairs import compare_subjects
 
 TRIALS = fixed_trials("joint_bayes", 0, "everyday")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from faceviz.figures.charts import Dots
-from faceviz.learn.demos.distributions import fixed_trials
+from faceviz.figures.charts.chart import Dots
+from faceviz.learn.demos.parts.distributions import fixed_trials
 
 
 def stored():

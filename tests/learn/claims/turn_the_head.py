@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from faceviz.engine.faces.heads import render_head
-from faceviz.figures.charts import Line
-from faceviz.learn.demos.attempts import Conditions, attempt
-from faceviz.learn.faces import compare_by_rules, rules_model
+from faceviz.engine.heads.render import render_head
+from faceviz.figures.charts.chart import Line
+from faceviz.learn.demos.parts.attempts import Conditions, attempt
+from faceviz.learn.demos.parts.faces import compare_by_rules, rules_model
 from faceviz.workflows.examples import rendered_subject
 
 

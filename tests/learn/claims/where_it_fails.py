@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from faceviz.learn.demos.distributions import fixed_trials
-from faceviz.learn.faces import compare_by_rules
+from faceviz.learn.demos.parts.distributions import fixed_trials
+from faceviz.learn.demos.parts.faces import compare_by_rules
 
 
 def when_wiam_is_worse(play):

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from faceviz.learn.demo import Setting
-from faceviz.learn.faces import example_pair
+from faceviz.learn.demos.parts.faces import example_pair
 from faceviz.learn.registry import all_demos
 
 

@@ -4,9 +4,9 @@ import pytest
 from scipy.io import savemat
 
 from faceviz.errors import InputError
-from faceviz.storage.chosen_columns import Columns
 from faceviz.storage.data_sets import sheets
 from faceviz.storage.data_sets.reading import read_data_set
+from faceviz.storage.tables.chosen_columns import Columns
 
 MATRIX = np.arange(12).reshape(4, 3) / 4 - 1.125
 PEOPLE = ["007", "007", "Zoë B", "Zoë B"]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from faceviz.errors import InputError
-from faceviz.storage import public_sets as london_set
+from faceviz.storage.data_sets import london
 from faceviz.storage.data_sets.reading import read_data_set
 
 
@@ -86,10 +86,10 @@ def test_links_are_followed_but_not_in_circles(read, tmp_path):
 
 
 def test_london_keeps_its_order_and_sets_the_smiling_turned_photos_aside(read, tmp_path):
-    views = enumerate((e, v) for e in london_set.LONDON_EXPRESSIONS for v in london_set.LONDON_VIEWS)
+    views = enumerate((e, v) for e in london.LONDON_EXPRESSIONS for v in london.LONDON_VIEWS)
     names = [f"{e}_{v}/{person}_{code + 1:02d}.jpg" for code, (e, v) in views for person in ("007", "012")]
     data_set = read(*names, "neutral_front/007_03.tem")
-    assert [entry.path for entry in data_set.entries] == [shot.path for shot in london_set.london(tmp_path)]
+    assert [entry.path for entry in data_set.entries] == [shot.path for shot in london.london(tmp_path)]
     assert shots(data_set)[::2] == [("007", yaw, series) for series in (0, 1) for yaw in (-90, -45, 0, 45, 90)]
     assert [entry.spare for entry in data_set.entries[::2]] == [False] * 5 + [True, True, False, True, True]
     assert not data_set.skipped and not any(entry.points for entry in data_set.entries)

@@ -6,7 +6,7 @@ import pytest
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.manifests import POINT_COLUMNS
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.photos import read_photo
+from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.render_set import PAPER_YAWS, render_set
 
 POINTS = ((30.0, 40.0), (70.0, 41.0), (50.0, 60.5), (35.0, 80.0), (65.0, 81.0))

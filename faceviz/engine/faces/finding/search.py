@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face, FinderName, Findings, as_points
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.finding.yaw import YawEstimator

@@ -7,16 +7,15 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import DEFAULT_PRESET, presets
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS
+from faceviz.gui.pages.compare.controller import FOURTH_MAPS, TOPICS, CompareController
 from faceviz.gui.pair.actions import SlotActions
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
-from faceviz.workflows import story
-from faceviz.workflows.patch_table import write_patch_table
+from faceviz.workflows.pair import story
+from faceviz.workflows.pair.patch_table import write_patch_table
 
 _FOURTH_MAP_ENTRIES = {
     "averaging": ("The averaging step", None),

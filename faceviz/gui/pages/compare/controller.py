@@ -1,21 +1,60 @@
 """What only the Compare page chooses: the rule, the view and the patches in focus. It needs no screen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.free_parts.patches import PatchGrid
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.figures import patch_maps
-from faceviz.gui.pages.compare.state import CompareView, Focus
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.engine.methods.free_parts.rules import RULES
+from faceviz.figures.pair import patch_maps
 from faceviz.gui.pair.controller import PairController
 from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.inspection import telling_patch
-from faceviz.workflows.story import ENDS
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.inspection import telling_patch
+from faceviz.workflows.pair.story import ENDS
+
+# What Details adds: the fourth map, and the panel under the maps.
+FOURTH_MAPS = {"averaging": "Averaging", "share": "Share", "truth": "Visibility"}
+TOPICS = {"steps": "GM → AM → WIAM", "patch": "One patch", "scatter": "All patches", "verdict": "Verdict"}
+
+
+@dataclass(frozen=True)
+class CompareView:
+    rule: str = "wiam"
+    smooth: bool = False
+    as_log_odds: bool = False
+    masking: bool = False
+    maps_only: bool = False
+    fourth_map: str = "averaging"
+    topic: str = "steps"
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The one selection that the maps, the scatter and the inspector share.
+
+    Patches go by their number. A row is 0 for the probe and 1 for the second; `row` is the pin's and the selection's.
+    """
+
+    hovered: int | None = None
+    pinned: int | None = None
+    selected: frozenset[int] = frozenset()
+    row: int = 0
+    hovered_row: int = 0
+
+    @property
+    def patch(self) -> int | None:
+        return self.pinned if self.hovered is None else self.hovered
+
+    @property
+    def patch_row(self) -> int:
+        return self.row if self.hovered is None else self.hovered_row
+
+    def selected_in(self, row: int) -> frozenset[int]:
+        return self.selected if row == self.row else frozenset()
 
 
 class CompareController(QObject):

@@ -1,6 +1,6 @@
 """How to read the Compare page."""
 
-from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods.free_parts.rules import RULES
 
 _OTHER_RULES = " ".join(f"{rule.name}, the {rule.title}, {rule.note}." for rule in RULES.values() if rule.note)
 

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 
-from faceviz.figures.charts import Note
-from faceviz.figures.patch_maps import Look, PatchMap, face_chart
+from faceviz.figures.charts.chart import Note
+from faceviz.figures.pair.patch_maps import Look, PatchMap, face_chart
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.charts.view import SHADE, Pointer
 from faceviz.gui.charts.zoom import Zoom
@@ -18,8 +18,8 @@ from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pair.display import Display
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.heading import Heading
-from faceviz.workflows.comparison import Comparison
-from faceviz.workflows.story import PROBE_NAMES
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.story import PROBE_NAMES
 
 Cell: TypeAlias = tuple[int, int]
 

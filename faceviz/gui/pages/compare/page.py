@@ -8,18 +8,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
-from faceviz.engine.free_parts.rules import RULES
-from faceviz.figures import patch_maps
+from faceviz.engine.methods.free_parts.rules import RULES
+from faceviz.figures.pair import patch_maps
 from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
-from faceviz.gui.pages.compare.controller import CompareController
+from faceviz.gui.pages.compare.controller import FOURTH_MAPS, TOPICS, CompareController, CompareView, Focus
 from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import ScatterPanel
 from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
 from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
-from faceviz.gui.pages.compare.state import FOURTH_MAPS, TOPICS, CompareView, Focus
 from faceviz.gui.pages.compare.story_panel import StoryPanel
 from faceviz.gui.pages.compare.verdict_panel import VerdictPanel
 from faceviz.gui.pair.answer import Words
@@ -31,7 +30,7 @@ from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button_row
 from faceviz.workflows import wording
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.pair.comparison import Comparison
 
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
@@ -115,7 +114,7 @@ class ComparePage(PairPage):
         }
 
         def write(path: Path) -> None:
-            from faceviz.figures.comparison_figure import save_comparison_figure
+            from faceviz.figures.pair.comparison_figure import save_comparison_figure
 
             save_comparison_figure(path, comparison, spreads=spreads_for_figure(pair) if with_bars else None, **options)
 

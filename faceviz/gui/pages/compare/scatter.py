@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from faceviz.figures.charts import Axis, Chart, Dots, Line, Marker, rectangle
-from faceviz.figures.patch_maps import posterior_colours
+from faceviz.figures.charts.chart import Axis, Chart, Dots, Line, Marker, rectangle
+from faceviz.figures.pair.patch_maps import posterior_colours
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.heading import Heading
-from faceviz.workflows.inspection import selection_summary
-from faceviz.workflows.story import PROBE_NAMES
+from faceviz.workflows.pair.inspection import selection_summary
+from faceviz.workflows.pair.story import PROBE_NAMES
 
 _SHADES = 33
 _TICKS = ((0, "0"), (0.5, "0.5"), (1, "1"))

@@ -7,17 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout
 
-from faceviz.engine.free_parts.rules import RULES
+from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import DEFAULT_PRESET, LABELS, METHOD_NAMES, is_oracle, mapped_methods, presets
-from faceviz.figures.score_curves import method_strip
+from faceviz.figures.pair.score_curves import method_strip
 from faceviz.figures.theme import mark_of
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.widgets.canvas import ARROWS
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import ScoreRow, StripKey
-from faceviz.workflows import story, wording
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows import wording
+from faceviz.workflows.pair import story
+from faceviz.workflows.pair.comparison import Comparison
 
 
 def method_rows(comparison: Comparison | None) -> list[str]:

@@ -4,14 +4,14 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
-from faceviz.figures.step_chart import step_chart
+from faceviz.figures.pair.step_chart import step_chart
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.compare.controller import CompareController
 from faceviz.gui.pages.compare.panel import ComparePanel
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.canvas import LEFT, Canvas
 from faceviz.gui.widgets.controls import button
-from faceviz.workflows import story
+from faceviz.workflows.pair import story
 
 
 class StoryPanel(ComparePanel):

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore
-from faceviz.figures import joint_terms
-from faceviz.figures.score_curves import Pin
+from faceviz.figures.pair import waterfall
+from faceviz.figures.pair.score_curves import Pin
 from faceviz.figures.theme import mark_of
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.compare.controller import CompareController
@@ -51,7 +51,7 @@ class VerdictPanel(ComparePanel):
         adjusted = _AdjustedScore(
             float(judgement.shared.adjusted), bar, adjusted=bar, margin=margin, most_log10_lr=most
         )
-        steps = joint_terms.discount_waterfall(judgement.shared)
-        chart = joint_terms.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
+        steps = waterfall.discount_waterfall(judgement.shared)
+        chart = waterfall.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
         self.steps.show_steps(steps)
         self.waterfall.show_chart(replace(chart, bare=True))

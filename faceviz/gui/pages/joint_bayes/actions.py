@@ -6,7 +6,7 @@ from itertools import zip_longest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.registry import mapped_methods
 from faceviz.gui.pages.joint_bayes.alternatives import VARIANT_MEANINGS
 from faceviz.gui.pages.joint_bayes.state import TABS, JointState

@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.joint_bayes.joint_score import JointScore, baseline_title
-from faceviz.engine.joint_bayes.model import VARIANTS
-from faceviz.figures.joint_terms import MATRICES
-from faceviz.figures.score_curves import Pin, score_strip
+from faceviz.engine.methods.joint_bayes.breakdown import JointScore, baseline_title
+from faceviz.engine.methods.joint_bayes.model import VARIANTS
+from faceviz.figures.pair.score_curves import Pin, score_strip
+from faceviz.figures.pair.waterfall import MATRICES
 from faceviz.figures.theme import Mark, mark_of
 from faceviz.gui import style
 from faceviz.gui.charts.view import ChartView

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.figures import joint_components
-from faceviz.figures.joint_components import SHOWN
-from faceviz.figures.joint_views import component_sketches
+from faceviz.engine.methods.joint_bayes.breakdown import JointScore
+from faceviz.figures.pair import components
+from faceviz.figures.pair.components import SHOWN
+from faceviz.figures.pair.region_maps import component_sketches
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
@@ -29,7 +29,7 @@ class Components(JointPanel):
         super().__init__(state, "Score by component")
         self.bars, self.plane = ComponentBars(state), ChartView("The pair along one component")
         self.chosen, self.sketches, key = Heading(), ChartRow("The component's two ends"), StripKey()
-        key.show_layers(joint_components.PLANE_KEY)
+        key.show_layers(components.PLANE_KEY)
         key.setToolTip("The ellipses hold 39% and 86% of the pairs of one person, and of two")
         one = beside((self.plane, 2), (above((self.sketches, 1), (key, 0)), 3), gap=4)
         halves = (above((self.heading, 0), (self.bars, 1)), 6), (above((self.chosen, 0), (one, 1)), 5)
@@ -38,16 +38,16 @@ class Components(JointPanel):
     def show_score(self, joint: JointScore) -> None:
         system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint.explanation())
         ranks, direction = (
-            joint_components.ranks_around(system.joined, rank),
-            joint_components.direction_order(system.joined)[rank],
+            components.ranks_around(system.joined, rank),
+            components.direction_order(system.joined)[rank],
         )
-        self.heading.show_words(self.accessibleName(), joint_components.component_sum(breakdown, ranks))
-        self.bars.show_chart(joint_components.component_bars(breakdown, ranks, self.mark.colour, rank))
+        self.heading.show_words(self.accessibleName(), components.component_sum(breakdown, ranks))
+        self.bars.show_chart(components.component_bars(breakdown, ranks, self.mark.colour, rank))
         self.chosen.show_words(
             f"Component {rank + 1} adds {wording.signed(breakdown.by_direction[direction], 2)}",
             f"{system.parts[system.owners[direction]].title}; between ÷ within = {system.joined.ratios[direction]:.2f}",
         )
-        self.plane.show_chart(joint_components.component_plane(breakdown, direction))
+        self.plane.show_chart(components.component_plane(breakdown, direction))
         self.sketches.show_charts(component_sketches(system, direction))
 
 

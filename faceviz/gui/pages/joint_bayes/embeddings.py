@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.joint_bayes.system import TITLE
-from faceviz.figures import joint_components, joint_terms
-from faceviz.figures.score_curves import Pin
+from faceviz.engine.methods.joint_bayes.system import TITLE
+from faceviz.figures.pair import components as joint_components
+from faceviz.figures.pair import waterfall
+from faceviz.figures.pair.score_curves import Pin
 from faceviz.figures.theme import mark_of
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.components import ComponentBars
@@ -16,7 +17,7 @@ from faceviz.gui.pair.panel import Panel
 from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import StripKey
-from faceviz.workflows.embedding_pair import EmbeddingPair
+from faceviz.workflows.pair.embedding_pair import EmbeddingPair
 from faceviz.workflows.wording import number, signed
 
 
@@ -48,11 +49,11 @@ class EmbeddingScore(Panel):
         if (pair := self.controller.pair.embeddings) is None:
             return
         terms, rank, mark = pair.terms, self.state.rank(pair.terms), mark_of(self.theme, self.controller.mapped_method)
-        steps = joint_terms.term_steps(terms, as_distance=False)
+        steps = waterfall.term_steps(terms, as_distance=False)
         self.by_term.show_words("Score by term", "a is {}, and b is {}".format(*pair.names))
         self.terms.show_steps(steps)
         pin = Pin(MethodScore(terms.score, None), mark, None)
-        self.waterfall.show_chart(replace(joint_terms.waterfall_chart(steps, pin), bare=True))
+        self.waterfall.show_chart(replace(waterfall.waterfall_chart(steps, pin), bare=True))
         ranks = joint_components.ranks_around(terms.model, rank)
         direction = joint_components.direction_order(terms.model)[rank]
         self.by_component.show_words("Score by component", joint_components.component_sum(terms, ranks))

@@ -8,18 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout
 
-from faceviz.engine.joint_bayes.model import VARIANTS
+from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.joint_bayes.actions import JointActions
 from faceviz.gui.pages.joint_bayes.alternatives import Baselines, Variants
 from faceviz.gui.pages.joint_bayes.components import Components
-from faceviz.gui.pages.joint_bayes.discriminability import Discriminability
 from faceviz.gui.pages.joint_bayes.embeddings import EmbeddingScore, embedding_words
 from faceviz.gui.pages.joint_bayes.guide import GUIDE
-from faceviz.gui.pages.joint_bayes.model_panel import ModelPanel
+from faceviz.gui.pages.joint_bayes.model_panels import Discriminability, IdentitySplit, ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
-from faceviz.gui.pages.joint_bayes.split import IdentitySplit
 from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, ScoreView
 from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
 from faceviz.gui.pair.answer import Words
@@ -29,7 +27,7 @@ from faceviz.gui.widgets.boxes import beside
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button, button_row
 from faceviz.workflows import wording
-from faceviz.workflows.comparison import Comparison
+from faceviz.workflows.pair.comparison import Comparison
 
 # In percent of the width that the maps and the waterfall share.
 _MAPS_WIDTH, _MAPS_WIDTH_IN_DETAILS = 57, 41
@@ -87,7 +85,7 @@ class JointBayesPage(PairPage):
             return None
 
         def write(path: Path) -> None:
-            from faceviz.figures.joint_figure import save_joint_figure
+            from faceviz.figures.pair.score_figure import save_joint_figure
 
             save_joint_figure(path, comparison, explained, view.variant, view.as_distance, credit, opacity)
 

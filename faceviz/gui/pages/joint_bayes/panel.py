@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from faceviz.engine.joint_bayes.joint_score import JointScore
 from faceviz.engine.methods.base import ExplainedScore
-from faceviz.figures.charts import Chart
+from faceviz.engine.methods.joint_bayes.breakdown import JointScore
+from faceviz.figures.charts.chart import Chart
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.gui import style
 from faceviz.gui.charts.view import ChartView

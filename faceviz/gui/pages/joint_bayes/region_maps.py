@@ -6,8 +6,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from faceviz.engine.methods.base import ExplainedScore
-from faceviz.figures import joint_views
-from faceviz.figures.patch_maps import Look, PatchMap
+from faceviz.figures.pair import region_maps
+from faceviz.figures.pair.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
@@ -58,18 +58,18 @@ class RegionMaps(ScorePanel[ExplainedScore]):
 
     def show_score(self, explained: ExplainedScore) -> None:
         comparison, joint, variant = self.controller.comparison, self.state.joint, self.state.shown.variant
-        self.cells = joint_views.region_maps(explained, variant)
+        self.cells = region_maps.region_maps(explained, variant)
         rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
         if joint and (source := self.state.source):
-            self.cells[1 - source[0]] = joint_views.kin_map(joint, *source)
+            self.cells[1 - source[0]] = region_maps.kin_map(joint, *source)
         for view, face, cells, is_rendered in zip(self.views, (0, -1), self.cells, rendered, strict=True):
-            chart = joint_views.region_chart(explained, face, cells, self._look, is_rendered)
-            view.show_face(chart, joint_views.cell_grid(explained))
+            chart = region_maps.region_chart(explained, face, cells, self._look, is_rendered)
+            view.show_face(chart, region_maps.cell_grid(explained))
         # On a projector the systems' tabs need the title's room.
         self.heading.show_words("" if self.theme.hides_settings else self.accessibleName(), _BRIEF_SUM)
         self.sentence.setVisible(not self.state.has_details)
         invitation = f" {_INVITATION}" * bool(joint and joint.system.has_components and not self.theme.hides_settings)
-        self.sentence.show_words(_KIN if self.state.source else joint_views.region_sum(explained, variant) + invitation)
+        self.sentence.show_words(_KIN if self.state.source else region_maps.region_sum(explained, variant) + invitation)
         self._show_cell()
         self._fit()
 

@@ -5,12 +5,11 @@ from typing import Any, TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
-from faceviz.engine.joint_bayes.breakdown import Breakdown
-from faceviz.engine.joint_bayes.joint_score import JointScore
-from faceviz.engine.joint_bayes.terms import Terms
 from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.joint_bayes.breakdown import Breakdown, JointScore
+from faceviz.engine.methods.joint_bayes.terms import Terms
 from faceviz.engine.methods.registry import systems
-from faceviz.figures.joint_components import telling_rank
+from faceviz.figures.pair.components import telling_rank
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.display import Display
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from faceviz.engine.methods.base import ExplainedScore
-from faceviz.figures import joint_terms
-from faceviz.figures.score_curves import Pin
+from faceviz.figures.pair import waterfall
+from faceviz.figures.pair.score_curves import Pin
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
@@ -13,7 +13,7 @@ from faceviz.gui.widgets.score_row import StripKey
 from faceviz.gui.widgets.term_list import TermList
 from faceviz.workflows import wording
 
-_BRIEF_SYMBOLS = f"a: gallery, b: probe. {joint_terms.MATRICES}"
+_BRIEF_SYMBOLS = f"a: gallery, b: probe. {waterfall.MATRICES}"
 
 
 class Waterfall(ScorePanel[ExplainedScore]):
@@ -32,13 +32,13 @@ class Waterfall(ScorePanel[ExplainedScore]):
     def show_score(self, explained: ExplainedScore) -> None:
         view = self.state.shown
         pin = Pin(explained.judged(view.variant), self.mark, self._spread)
-        steps = joint_terms.waterfall(explained, view.variant, view.as_distance)
+        steps = waterfall.waterfall(explained, view.variant, view.as_distance)
         self.symbols.setVisible(self.state.joint is not None)
-        self.symbols.show_words(_BRIEF_SYMBOLS if self.state.display.details else joint_terms.SYMBOLS)
+        self.symbols.show_words(_BRIEF_SYMBOLS if self.state.display.details else waterfall.SYMBOLS)
         self.terms.show_steps(steps)
-        self.plot.show_chart(replace(joint_terms.waterfall_chart(steps, pin), bare=True))
+        self.plot.show_chart(replace(waterfall.waterfall_chart(steps, pin), bare=True))
         self.plot.setToolTip("\n".join(wording.explain_score(pin.method, pin.spread)))
-        key = joint_terms.waterfall_key(pin, explained.method.decimals)
+        key = waterfall.waterfall_key(pin, explained.method.decimals)
         if [layer.label for layer in key] != [layer.label for layer in self.key.layers]:
             self.key.show_layers(key)
 

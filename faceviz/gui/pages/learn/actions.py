@@ -12,7 +12,7 @@ from faceviz.gui.pages.learn.glossary_views import show_glossary
 from faceviz.gui.pages.learn.handing_out import ask_to_export, ask_to_save
 from faceviz.gui.pair.lesson_steps import pair_of
 from faceviz.gui.widgets.controls import action, enable, fill
-from faceviz.gui.widgets.saving import ask_for_file
+from faceviz.gui.widgets.file_dialogs import ask_for_file
 from faceviz.learn.demo import Slider
 from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, read_lesson
 from faceviz.storage.lesson_files import SUFFIX

@@ -7,7 +7,7 @@ from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pages.learn.words import readings_of
 from faceviz.gui.widgets.canvas import Canvas, split_top
 from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula
-from faceviz.learn import markup
+from faceviz.learn.format import markup
 
 SIZE = 15
 _FLAT = 1.6

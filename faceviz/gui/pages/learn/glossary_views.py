@@ -7,8 +7,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
-from faceviz.gui.guide import show_text
 from faceviz.gui.page import Page
+from faceviz.gui.widgets.text_dialog import show_text
 from faceviz.learn.glossary import GLOSSARY, SCHEME, terms_in
 from faceviz.learn.lesson import Step
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from faceviz.gui.page import PageContext
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pair.lesson_steps import LESSON_FILTER
+from faceviz.gui.widgets.file_dialogs import ask_for_folder, ask_where_to_save, submit_export
 from faceviz.gui.widgets.question import Role, ask
-from faceviz.gui.widgets.saving import ask_for_folder, ask_where_to_save, submit_export
 from faceviz.learn.lesson import Lesson
 from faceviz.progress import Progress
 from faceviz.storage.lesson_files import SUFFIX, joined, write_whole

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from faceviz.figures.charts import Axis, Chart, Dots, Note, Place
+from faceviz.figures.charts.chart import Axis, Chart, Dots, Note, Place
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.learn.demo import Slider

@@ -15,13 +15,11 @@ from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.page import GAP, MARGIN, Page, PageContext, is_index
 from faceviz.gui.pages.learn.actions import LearnActions
-from faceviz.gui.pages.learn.control_bar import ControlBar
 from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.controls import ControlBar, ReplyRow, StepDots
 from faceviz.gui.pages.learn.formula_band import FormulaBand
 from faceviz.gui.pages.learn.guide import GUIDE
-from faceviz.gui.pages.learn.reply_row import ReplyRow
 from faceviz.gui.pages.learn.stage import Stage
-from faceviz.gui.pages.learn.step_dots import StepDots
 from faceviz.gui.pages.learn.words import Words
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas

@@ -6,8 +6,8 @@ from typing import TypeVar
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent
 
-from faceviz.figures.charts import Chart
-from faceviz.figures.score_curves import STRIP_KEY
+from faceviz.figures.charts.chart import Chart
+from faceviz.figures.pair.score_curves import STRIP_KEY
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.legend import legend_rows

@@ -9,7 +9,7 @@ from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 from faceviz.gui.pages.learn.controller import LearnController, Work
 from faceviz.gui.pages.learn.glossary_views import TermBrowser
-from faceviz.learn import markup
+from faceviz.learn.format import markup
 from faceviz.learn.glossary import link_terms
 from faceviz.learn.lesson import LETTERS, ChoiceTask
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from faceviz.figures.charts import Chart
-from faceviz.figures.search_views import match_chart
+from faceviz.figures.charts.chart import Chart
+from faceviz.figures.pair.search_views import match_chart
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.view import ChartView

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLay
 
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, mapped_methods
 from faceviz.errors import InputError
-from faceviz.figures.search_views import rank_chart
+from faceviz.figures.pair.search_views import rank_chart
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
@@ -21,10 +21,10 @@ from faceviz.gui.widgets import parts
 from faceviz.gui.widgets.boxes import above
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
+from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.headline import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
-from faceviz.gui.widgets.saving import ask_for_file, ask_for_folder
 from faceviz.storage.data_sets.listing import is_photo
 from faceviz.workflows.search.ranking import answer, search_methods, story_methods
 from faceviz.workflows.wording import counted, printable

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget,
 
 from faceviz.gui.widgets.controls import label
 from faceviz.gui.widgets.parts import paragraph
-from faceviz.storage.chosen_columns import NO_LABEL
+from faceviz.storage.tables.chosen_columns import NO_LABEL
 from faceviz.workflows.study.settings import Study
 
 if TYPE_CHECKING:
-    from faceviz.storage.previews import Column
+    from faceviz.storage.tables.previews import Column
 
 # By whether the table has scores.
 _HEADINGS = {True: ("Genuine or impostor", "Scores: a system for each"), False: ("Person", "Dimensions")}

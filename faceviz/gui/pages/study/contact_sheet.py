@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex,
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from faceviz.engine.faces.alignment import CropRecipe
-from faceviz.figures.patch_maps import display_grey
+from faceviz.engine.faces.crops import CropRecipe
+from faceviz.figures.pair.patch_maps import display_grey
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
 from faceviz.gui.pages.study.people_table import Index, cell_of, pose_words

@@ -1,20 +1,24 @@
 """The Data step: who is in the set at which poses, their crops, and an editor for one photo."""
 
 import html
+import os
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QStackedWidget, QTableView, QWidget
 
+from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, PageContext
 from faceviz.gui.pages.study.contact_sheet import ContactSheet, mark_of
-from faceviz.gui.pages.study.people_table import PeopleTable, cell_of
+from faceviz.gui.pages.study.people_table import Index, PeopleTable, cell_of
 from faceviz.gui.pages.study.photo_editor import PhotoEditor
-from faceviz.gui.pages.study.skipped_list import SkippedList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.parts import OneLineLabel, paragraph, row
+from faceviz.storage.data_sets.entries import Skipped
 from faceviz.workflows.study.results import FaceSet, Item
 
 _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
@@ -23,6 +27,7 @@ _NO_PATCHES = (
     "Patch views are off: embeddings hold no pixels, so there are no crops to show or correct.\n"
     "Joint Bayesian scores the vectors after PCA, whitening and length normalisation, and cosine as they are."
 )
+_ROOT = QModelIndex()
 
 
 class DataStep(QWidget):
@@ -124,3 +129,45 @@ class DataStep(QWidget):
         if item := next((item for item in self._items if item.digest == digest), None):
             self.editor.show_item(item)
             self._fill()
+
+
+class Reasons(QAbstractTableModel):
+    skipped: Sequence[Skipped] = ()
+    folder = ""
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.skipped)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else 1
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        path, reason = self.skipped[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{path.removeprefix(self.folder)}\n{reason}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return f"<p>{html.escape(path)}<br>{html.escape(reason)}</p>"
+        return None
+
+
+class SkippedList(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("sheet")
+        self.setAccessibleName("Skipped files")
+        self.setTabKeyNavigation(False)
+        self.reasons = Reasons(self)
+        self.setModel(self.reasons)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+
+    def show_skipped(self, skipped: Sequence[Skipped], source: Path) -> None:
+        self.reasons.beginResetModel()
+        self.reasons.skipped = skipped
+        self.reasons.folder = f"{source if source.is_dir() else source.parent}{os.sep}"
+        self.reasons.endResetModel()
+
+    def set_theme(self, theme: Theme) -> None:
+        # Room for the name and two lines of reason. Measuring each of thousands of rows would be slow.
+        self.verticalHeader().setDefaultSectionSize(round(54 * theme.scale))

@@ -9,7 +9,7 @@ from faceviz.gui.pages.study.sources import Sources
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.parts import Choice, Number, allow, row
-from faceviz.storage.library import BUILT_IN, library_models
+from faceviz.storage.models.library import BUILT_IN, library_models
 from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, SEED
 from faceviz.workflows.wording import file_name
 

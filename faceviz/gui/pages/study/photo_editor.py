@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.faces.quality import FLAWS
 from faceviz.engine.faces.turns import turn_of
@@ -20,9 +20,9 @@ from faceviz.gui.widgets.notice_board import describe
 from faceviz.gui.widgets.parts import Number, OneLineLabel, allow, paragraph, row
 from faceviz.gui.widgets.photo_view import PhotoView
 from faceviz.storage.corrections import Correction
-from faceviz.storage.photos import read_photo
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.pair.subjects import Subject, find_subject
 from faceviz.workflows.study.results import Item
-from faceviz.workflows.subjects import Subject, find_subject
 
 _CHANNEL = "study photo"
 _NO_PHOTO = "Choose a crop to correct it."

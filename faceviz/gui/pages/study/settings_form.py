@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QVBoxLayout, QWidget
 
-from faceviz.engine.joint_bayes.descriptors import DESCRIPTORS
-from faceviz.engine.joint_bayes.system import KEY, TITLE
+from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS
+from faceviz.engine.methods.joint_bayes.system import KEY, TITLE
 from faceviz.engine.methods.registry import DEFAULT_PRESET, EMBEDDINGS, METHODS, is_built_in, settings_of
 from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError

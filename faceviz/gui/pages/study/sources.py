@@ -13,12 +13,12 @@ from faceviz.errors import InputError
 from faceviz.gui.pages.study.columns_dialog import ColumnsDialog
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, fill
+from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder
 from faceviz.gui.widgets.parts import row
-from faceviz.gui.widgets.saving import ask_for_file, ask_for_folder
 from faceviz.storage import locations
-from faceviz.storage.catalogue import DOWNLOADS
-from faceviz.storage.grids import TABLE_SUFFIXES
-from faceviz.storage.previews import has_labelled_scores, holds_scores, preview_columns
+from faceviz.storage.downloads.catalogue import DOWNLOADS
+from faceviz.storage.tables.previews import has_labelled_scores, holds_scores, preview_columns
+from faceviz.storage.tables.reader import TABLE_SUFFIXES
 from faceviz.workflows.study.settings import Study
 
 _ARRAYS = (".npy", ".npz", ".mat")

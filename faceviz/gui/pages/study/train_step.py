@@ -7,15 +7,14 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QScrollArea, 
 from faceviz.errors import InputError
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, PageContext
-from faceviz.gui.pages.study.convergence import FAMILIES, Convergence
-from faceviz.gui.pages.study.patch_preview import PatchPreview
 from faceviz.gui.pages.study.settings_form import SettingsForm
+from faceviz.gui.pages.study.training_plots import FAMILIES, Convergence, PatchPreview
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.parts import OneLineLabel, paragraph, row
 from faceviz.gui.widgets.question import Role, ask
-from faceviz.storage.library import library_models, library_path
-from faceviz.storage.models import is_for_embeddings
+from faceviz.storage.models.files import is_for_embeddings
+from faceviz.storage.models.library import library_models, library_path
 
 _LOOK_EVERY_MS = 1000
 
@@ -147,7 +146,7 @@ class TrainStep(QWidget):
 
     def _use(self) -> None:
         """A model of embeddings cannot score photos, so it opens on a pair of the embeddings that are open."""
-        from faceviz.workflows.study.trial import embedding_trial, first_genuine_pair
+        from faceviz.workflows.study.analyse.trial import embedding_trial, first_genuine_pair
 
         name, faces, pair = self._chosen or "", self._controller.faces, self._context.pair
         if not is_for_embeddings(name):

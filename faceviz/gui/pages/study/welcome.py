@@ -15,7 +15,7 @@ from faceviz.gui.widgets.canvas import Canvas, columns, fitted, rows
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button, label
 from faceviz.gui.widgets.parts import paragraph, row
-from faceviz.storage.catalogue import DOWNLOADS
+from faceviz.storage.downloads.catalogue import DOWNLOADS
 from faceviz.workflows.example_set import EXAMPLE_PEOPLE
 
 _LONDON = "The Face Research Lab London Set is installed: real people at five poses, from profile to profile."

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from faceviz.gui.page import PageContext
 from faceviz.gui.study_controller import REPORT_CHANNEL
 from faceviz.gui.widgets.controls import action, enable
-from faceviz.gui.widgets.saving import ask_for_folder, submit_export
+from faceviz.gui.widgets.file_dialogs import ask_for_folder, submit_export
 from faceviz.progress import Progress
 
 
@@ -49,7 +49,7 @@ class ReportExport(QObject):
             return
 
         def work(progress: Progress) -> None:
-            from faceviz.figures.report import write_report
+            from faceviz.figures.report.folder import write_report
 
             write_report(folder, evaluation, summary, progress, with_faces=with_faces)
 

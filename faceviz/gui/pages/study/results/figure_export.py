@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from faceviz.figures.paper_figure import KINDS, WIDTHS, PaperFigure
-from faceviz.figures.report_tables import yaw_name
+from faceviz.figures.report.tables import yaw_name
+from faceviz.figures.study.paper_figure import KINDS, WIDTHS, PaperFigure
 from faceviz.gui.pages.study.results.state import Point, ResultsState
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.gui.widgets.parts import paragraph
-from faceviz.workflows.study.runs import Run, evaluated, titles
+from faceviz.workflows.study.analyse.runs import Run, evaluated, titles
 from faceviz.workflows.wording import printable
 
 _CHANNEL = "figure preview"
@@ -102,7 +102,7 @@ class FigureDialog(QDialog):
 
     def maker(self) -> Callable[[], PaperFigure]:
         """What makes the chosen figure, on any thread. A run whose results were let go is evaluated again."""
-        from faceviz.workflows.study.overlay import overlaid
+        from faceviz.workflows.study.analyse.overlay import overlaid
 
         runs, methods = [self._runs[place] for place in _ticked(self.runs)], _ticked(self.methods)
         faces, grouping, is_scores = self._study.faces, self._study.study.settings, not self._study.runs.shown

@@ -11,7 +11,7 @@ from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, fill
 from faceviz.gui.widgets.parts import Choice, allow
 from faceviz.gui.widgets.question import ask_for_text
-from faceviz.workflows.study.grouping import columns_of
+from faceviz.workflows.study.analyse.grouping import columns_of
 
 _BANDS = {"The set's own poses": (), "Frontal and profile": (0, 90), "0°, 45° and 90°": (0, 45, 90)}
 

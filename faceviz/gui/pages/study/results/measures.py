@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from faceviz.figures.report_tables import percent
+from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState

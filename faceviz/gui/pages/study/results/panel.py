@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QPainter
 
-from faceviz.figures.charts import Axis, Chart, Layer
+from faceviz.figures.charts.chart import Axis, Chart, Layer
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.study.results.state import Point, ResultsState

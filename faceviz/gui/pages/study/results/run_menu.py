@@ -12,8 +12,8 @@ from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, enable, fill, refill
 from faceviz.gui.widgets.parts import Choice, allow
 from faceviz.gui.widgets.question import Role, ask, ask_for_text
-from faceviz.workflows.study.run_list import RunList
-from faceviz.workflows.study.runs import SWEEPS, swept, titles
+from faceviz.workflows.study.analyse.run_list import RunList
+from faceviz.workflows.study.analyse.runs import SWEEPS, swept, titles
 from faceviz.workflows.wording import printable
 
 _LONGEST_NAME = 80

@@ -14,8 +14,8 @@ from faceviz.workflows.study.results import Evaluation
 
 if TYPE_CHECKING:
     from faceviz.engine.evaluation.roc import Histogram, Roc
-    from faceviz.workflows.study.errors import Changes, Errors
-    from faceviz.workflows.study.summary import Difference, Measures, Summary
+    from faceviz.workflows.study.analyse.errors import Changes, Errors
+    from faceviz.workflows.study.analyse.summary import Difference, Measures, Summary
 
 PLOTS = {"scores": "Scores", "det": "DET", "roc": "ROC", "tippett": "Tippett", "cmc": "CMC", "groups": "Groups"}
 KINDS = {"genuine": "Genuine", "impostor": "Impostor"}
@@ -211,7 +211,7 @@ class ResultsState(QObject):
 
 
 def _ranking(point: Point, chosen: Selection) -> "tuple[Errors, Changes | None]":
-    from faceviz.workflows.study.errors import changed_errors, worst_trials
+    from faceviz.workflows.study.analyse.errors import changed_errors, worst_trials
 
     trials = point.evaluation.trials
     changes = (

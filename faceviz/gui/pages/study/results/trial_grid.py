@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from faceviz.engine.arrays import Pixels
-from faceviz.engine.faces.alignment import CropRecipe
+from faceviz.engine.faces.crops import CropRecipe
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, columns, split_top, to_image

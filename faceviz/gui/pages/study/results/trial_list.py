@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
-from faceviz.figures.patch_maps import display_grey
+from faceviz.figures.pair.patch_maps import display_grey
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import PageContext
 from faceviz.gui.pages.study.results import words
@@ -22,7 +22,7 @@ from faceviz.gui.widgets.parts import Choice, paragraph, row
 from faceviz.workflows.study.results import Item
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.trial import TrialSubjects
+    from faceviz.workflows.study.analyse.trial import TrialSubjects
 
 _OTHER_MODEL = "The folds' models are not kept, so a pair opens with your model, and its scores will differ."
 # By whether the trial is genuine, and whether it is accepted.
@@ -67,7 +67,7 @@ class TrialList(QWidget):
     def _why_not_openable(self) -> str:
         if self._state.point is None:
             return "Evaluate first"
-        from faceviz.workflows.study.trial import why_not_openable
+        from faceviz.workflows.study.analyse.trial import why_not_openable
 
         return why_not_openable(self._state.point.evaluation)
 
@@ -96,7 +96,7 @@ class TrialList(QWidget):
         self.problem.setVisible(bool(message))
 
     def _open(self, place: int) -> None:
-        from faceviz.workflows.study.trial import trial_subjects
+        from faceviz.workflows.study.analyse.trial import trial_subjects
 
         point = self._state.point
         if point is None or not self.open.isEnabled():
@@ -164,6 +164,6 @@ def _grey_crop(item: Item) -> Pixels | None:
 
 
 def _names(point: Point, index: int) -> tuple[str, str]:
-    from faceviz.workflows.study.disagreements import trial_names
+    from faceviz.workflows.study.analyse.errors import trial_names
 
     return trial_names(point.evaluation, index)

@@ -4,20 +4,20 @@ import math
 from typing import TYPE_CHECKING
 
 from faceviz.engine.methods.registry import is_oracle
-from faceviz.figures import report_tables
-from faceviz.figures.report_tables import percent
+from faceviz.figures.report import tables
+from faceviz.figures.report.tables import percent
 from faceviz.gui.pages.study.answer import has_poses
 from faceviz.gui.pages.study.results.state import CHANGES, Point, ResultsState
 from faceviz.workflows.wording import counted, number
 
 if TYPE_CHECKING:
-    from faceviz.workflows.study.summary import Measures
+    from faceviz.workflows.study.analyse.summary import Measures
 
 _KIND_ERRORS = {"genuine": "rejected", "impostor": "accepted"}
 
 
 def interval(low: float | None, high: float | None) -> str:
-    return "no interval" if low is None or high is None else f"{report_tables.span(low, high)}%"
+    return "no interval" if low is None or high is None else f"{tables.span(low, high)}%"
 
 
 def score(value: float, point: Point) -> str:
@@ -111,6 +111,4 @@ def list_heading(state: ResultsState, point: Point, opens: bool) -> tuple[str, s
 
 def _pose(state: ResultsState, row: "Measures") -> str:
     faces = state.point.evaluation.faces if state.point else None
-    return (
-        "" if row.yaw is None or (faces and not has_poses(faces)) else report_tables.yaw_name(row.yaw, row.either_side)
-    )
+    return "" if row.yaw is None or (faces and not has_poses(faces)) else tables.yaw_name(row.yaw, row.either_side)

@@ -1,0 +1,1 @@
+"""Gaussian mixtures: their densities, EM and MAP adaptation."""

@@ -1,1 +1,0 @@
-"""The Joint Bayesian method of Chen, Cao, Wang, Wen and Sun: a face as identity plus variation."""

@@ -1,0 +1,1 @@
+"""What Joint Bayesian sees of a face: LBP, SIFT and their kin, and Fisher vectors."""

@@ -1,0 +1,1 @@
+"""Scoring another system's embeddings."""

@@ -1,0 +1,1 @@
+"""Charts as plain values, and their drawing for print."""

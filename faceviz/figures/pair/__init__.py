@@ -1,0 +1,1 @@
+"""Charts and figures of one pair of faces."""

@@ -1,0 +1,65 @@
+"""The inspector's pictures of one patch, as plain values."""
+
+import numpy as np
+
+from faceviz.engine.arrays import Floats
+from faceviz.figures.charts.chart import Axis, Boxes, Chart, Image, Line, Note
+from faceviz.figures.pair.patch_maps import grey_levels
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.inspection import PatchDetail
+from faceviz.workflows.wording import degrees, number
+
+_GREATEST_GAIN = 4.0
+_COEFFICIENT_REACH = 40.0
+_LOG_DENSITY_SPAN = 12.0
+_PITCH, _SMALL = 1.08, 0.48
+_CAPTIONS = tuple((place * _PITCH + 0.5, words) for place, words in enumerate(("pixels", "model", "gallery")))
+
+
+def pictures(detail: PatchDetail) -> Chart:
+    """The patch, its component and the nearest gallery patches. One stretch for all keeps their differences."""
+    middle, gain = detail.pixels.mean(), 1 / max(float(detail.pixels.std()), 1 / _GREATEST_GAIN)
+
+    def picture(values: Floats, left: float, top: float = 0, side: float = 1) -> Image:
+        return Image(grey_levels((values - middle) * gain), (left, top, left + side, top + side), smooth=False)
+
+    nearest = (
+        picture(values, 2 * _PITCH + place % 2 * (1 - _SMALL), place // 2 * (1 - _SMALL), _SMALL)
+        for place, values in enumerate(detail.nearest_gallery)
+    )
+    layers = picture(detail.pixels, 0), picture(detail.component_picture, _PITCH), *nearest
+    return Chart("", Axis(0, 2 * _PITCH + 1, ticks=_CAPTIONS), Axis(1, 0, ticks=()), layers, to_scale=True)
+
+
+def coefficients(detail: PatchDetail) -> Chart:
+    """The patch's coefficients as bars, roughly logarithmic, or the first would flatten all the others."""
+    mean, deviation = detail.component_mean, detail.component_deviation
+    values, low, high = np.arcsinh(2 * np.array([detail.coefficients, mean - deviation, mean + deviation]))
+    x, reach = np.arange(len(mean)), float(np.arcsinh(2 * _COEFFICIENT_REACH))
+    layers = (
+        Boxes(x, x + 1, low, high, "genuine", opacity=0.28),
+        Boxes(x + 0.24, x + 0.76, 0, values, "text"),
+        Line((0, len(x)), (0, 0), "muted", width=0.6),
+    )
+    return Chart("", Axis(0, len(x), ticks=((0, "coarse"), (len(x), "fine"))), Axis(-reach, reach, ticks=()), layers)
+
+
+def densities(comparison: Comparison, detail: PatchDetail, with_oracle: bool) -> Chart:
+    """The patch's log densities as bars, measured down from the greatest."""
+    gallery_pose, probe_pose = degrees(comparison.client.pose), degrees(comparison.probe_pose)
+    names = {
+        "client": f"Cᵢ  client, {gallery_pose}",
+        "world_gallery": f"Wᵢ  world, {gallery_pose}",
+        "world_probe": f"Wⱼ  world, {probe_pose}",
+        **({"oracle": f"Cⱼ  client, {probe_pose}"} if with_oracle else {}),
+    }
+    logs, y = np.array([detail.log_densities[name] for name in names]), np.arange(len(names)) + 0.66
+    lengths = 1 - (logs.max() - logs) / max(_LOG_DENSITY_SPAN, 1.15 * np.ptp(logs))
+    colours = ["impostor" if name.startswith("world") else "genuine" for name in names]
+    layers = (
+        Boxes(0, 1, y, y + 0.18, "well"),
+        Boxes(0, lengths, y, y + 0.18, colours),
+        *(Note((0, top), words, bold=False, gap=0, fill="") for top, words in zip(y, names.values(), strict=True)),
+        *(Note((1, top), number(log, 2), gap=0, fill="") for top, log in zip(y, logs, strict=True)),
+    )
+    return Chart("", Axis(0, 1), Axis(len(names), 0), layers, bare=True)

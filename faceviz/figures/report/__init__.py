@@ -1,0 +1,1 @@
+"""A study's report: a page, tables and figures in one folder."""

@@ -1,0 +1,1 @@
+"""Demos of thresholds, error rates and evidence."""

@@ -1,0 +1,1 @@
+"""Demos of the second paper, and of Fisher vectors."""

@@ -1,0 +1,1 @@
+"""Faces, data and pictures that several demos share."""

@@ -1,0 +1,1 @@
+"""Downloading the detector and the public face sets."""

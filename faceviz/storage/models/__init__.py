@@ -1,0 +1,1 @@
+"""Model files, the library of them, and the face finders."""

@@ -1,0 +1,1 @@
+"""Other systems' score files."""

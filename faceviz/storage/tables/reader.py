@@ -1,0 +1,147 @@
+"""The one table reader: from CSV, plain text, `.xlsx` or `.npy` to lines of cells, whatever those mean."""
+
+import contextlib
+import csv
+import functools
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from faceviz.errors import InputError
+from faceviz.storage.array_files import read_npy
+from faceviz.storage.tables.text_files import Text, decoded, read_bytes, read_start
+from faceviz.storage.tables.workbooks import workbook_text
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+
+HASH_AND_NAME = re.compile(r"\s*#[^\s#]")
+# Text that a spreadsheet would run. It is written with one more apostrophe in front.
+FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+# The comma comes late, since beside another separator it marks decimals. None is any run of blanks.
+_DELIMITERS = ("\t", ";", "|", ",", None)
+_SAMPLE_ROWS = 200
+_NO_ROW = re.compile(r'[\s,;|"]*|sep=.\s*|```\w*\s*')
+# A spreadsheet's errors, such as #N/A, are cells.
+_HASH = re.compile(r"\s*#(?!(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?)(\W|$))", re.IGNORECASE)
+_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+_DECIMAL_COMMA = re.compile(r"(?<!\S)[-+−]?\d+,\d+([eE][-+]?\d+)?(?!\S)")
+
+
+class TableLine(NamedTuple):
+    """`cells` are stripped, and end with the last that is not empty. `fields` also counts the empty ones after it."""
+
+    number: int
+    text: str
+    cells: list[str]
+    fields: int
+
+    @property
+    def starts_with_hash(self) -> bool:
+        return "#" in self.text and bool(_HASH.match(self.text))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A grid is a file's text with one way to part its cells. `doubts` are about its encoding."""
+
+    path: Path
+    blocks: Callable[[], Iterator[str]]
+    doubts: tuple[str, ...]
+    delimiter: str | None
+
+    @functools.cached_property
+    def sample(self) -> list[TableLine]:
+        """The first lines that are not blank. One that is not CSV ends them, and `lines` says why."""
+        sample, rows, block = [], 0, next(self.blocks(), "")
+        with contextlib.suppress(InputError):
+            for line in self.lines_of(iter(block.split("\n"))):
+                sample += [line] * bool(line.cells)
+                if (rows := rows + (bool(line.cells) and not line.starts_with_hash)) == _SAMPLE_ROWS:
+                    break
+        return sample
+
+    def lines(self) -> Iterator[TableLine]:
+        return self.lines_of(text for block in self.blocks() for text in block.removesuffix("\n").split("\n"))
+
+    def lines_of(self, texts: Iterator[str], number: int = 1) -> Iterator[TableLine]:
+        """`number` is that of the first of these lines. A blank one has no cells."""
+        for text in texts:
+            try:
+                cells, taken = ([], 1) if _NO_ROW.fullmatch(text) else self._split(text, texts)
+            except csv.Error as error:
+                raise InputError(f"{self.path}: line {number} is not CSV ({error}). Close its quote.") from error
+            fields = len(cells)
+            while cells and not cells[-1]:
+                cells.pop()
+            yield TableLine(number, text, [*map(unescaped, cells)] if "'" in text or taken > 1 else cells, fields)
+            number += taken
+
+    def _split(self, text: str, following: Iterator[str]) -> tuple[list[str], int]:
+        """Return the cells, and how many lines they took: an open quote goes on in the next."""
+        if '"' not in text:
+            return [cell.strip() for cell in text.split(self.delimiter)], 1
+        if self.delimiter is None:
+            return [quoted.replace('""', '"') or bare for quoted, bare in _SPACED_CELL.findall(text)], 1
+        is_open = text.count('"') % 2 == 1 and not _HASH.match(text)
+        lines = (f"{line}\n" for line in itertools.chain([text], following if is_open else ()))
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=is_open)
+        return [cell.strip() for cell in next(reader)], reader.line_num
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:].strip() if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def read_grids(path: Path, streamed: bool = False) -> list[Grid]:
+    """Return each way to part the file's cells, the likeliest first. A `streamed` text file may have any size."""
+    data = read_start(path) if streamed else read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        data, streamed = workbook_text(path, read_bytes(path) if streamed else data).encode(), False
+    text = (
+        _array_text(path) if data.startswith(np.lib.format.MAGIC_PREFIX) else decoded(path, data, "CSV", not streamed)
+    )
+    start = next(text.blocks(), "")
+    grids = [Grid(path, *text, mark) for mark in _DELIMITERS if mark is None or mark in start]
+    return sorted(grids, key=_unlikeliness)
+
+
+def later_rows(lines: list[TableLine]) -> list[TableLine]:
+    """These show what the table is like, since a title or a comment may hold anything."""
+    rows = [line for line in lines if not line.starts_with_hash]
+    named = [line for line in lines if HASH_AND_NAME.match(line.text)]
+    if named and named[-1] is lines[-1] and len(rows) < min(len(named), 4):  # Every name is like #12.
+        rows = named
+    return rows[len(rows) // 2 :]
+
+
+def _array_text(path: Path) -> Text:
+    """A NumPy array of numbers, with a line for each row."""
+    data = read_bytes(path)
+    try:
+        rows = np.atleast_1d(read_npy(io.BytesIO(data), len(data)).squeeze())
+        if rows.dtype.kind not in "buif" or rows.ndim > 2:
+            raise ValueError(f"it has the type {rows.dtype} and the shape {rows.shape}")
+    except ValueError as error:
+        raise InputError(f"{path}: is not a list or a matrix of numbers ({error}). Save it as one.") from error
+
+    def blocks() -> Iterator[str]:
+        for part in filter(np.size, np.array_split(rows, rows.size // 2**16 + 1)):
+            yield "".join("\t".join(map(str, row)) + "\n" for row in part.reshape(len(part), -1).tolist())
+
+    return Text(blocks)
+
+
+def _unlikeliness(grid: Grid) -> int:
+    later = later_rows(grid.sample)
+    if 2 * sum(line.fields > 1 for line in later) <= len(later):
+        return 2 if grid.delimiter is None else 3
+    # As in `1 0,93`.
+    marks_decimals = all("," not in _DECIMAL_COMMA.sub("", line.text) and line.text.split()[1:] for line in later)
+    return int(grid.delimiter == "," and marks_decimals)

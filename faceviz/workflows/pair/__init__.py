@@ -1,0 +1,1 @@
+"""From two photos to their scores, their verdict and its reasons."""

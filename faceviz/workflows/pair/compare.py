@@ -1,0 +1,153 @@
+"""Comparing two faces. The window, the commands and the API all come through here."""
+
+import os
+import weakref
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore, judge
+from faceviz.engine.faces.crops import cut_crops
+from faceviz.engine.methods.base import CroppedFace, ExplainedScore, judged_scores
+from faceviz.engine.methods.free_parts.method import pair_evidence, rule_scores
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS, is_oracle
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.pools.threads import allowed_cores
+from faceviz.storage.models.files import load_model
+from faceviz.storage.photos.photo import Photo
+from faceviz.workflows.pair.cautions import cautions
+from faceviz.workflows.pair.comparison import Comparison
+from faceviz.workflows.pair.copies import look_identical, without_copies
+from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject, find_subject
+
+ModelChoice = Model | str | os.PathLike[str] | None
+
+# While one face is dragged, the others need not be aligned again.
+_aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
+_aligned = weakref.WeakKeyDictionary()
+
+
+def choose_model(choice: ModelChoice, both_rendered: bool) -> Model:
+    if isinstance(choice, Model):
+        return choice
+    return load_model(choice if choice is not None else "rendered" if both_rendered else "photos")
+
+
+def compare_photos(
+    gallery: Photo,
+    probe: Photo,
+    *,
+    model: ModelChoice = None,
+    gallery_yaw: float | None = None,
+    probe_yaw: float | None = None,
+    oracle: Photo | None = None,
+    also_gallery: Sequence[Photo] = (),
+    gallery_face: int | None = None,
+    probe_face: int | None = None,
+) -> Comparison:
+    subjects = [
+        find_subject(gallery).with_face(gallery_face).with_yaw(gallery_yaw),
+        find_subject(probe).with_face(probe_face).with_yaw(probe_yaw),
+    ]
+    others, copies = without_copies([find_subject(photo) for photo in also_gallery], subjects[:1])
+    subjects += [*others, *([find_subject(oracle)] if oracle else [])]
+    chosen = choose_model(model, gallery.rendered and probe.rendered)
+    with allowed_cores() as side_by_side:
+        first, probed, *rest = side_by_side(lambda subject: align_subject(subject, chosen), subjects)
+    second = rest.pop() if oracle else None
+    comparison = compare_aligned(chosen, [first, *rest], probed, second)
+    notes = (f"{copy.photo.name} is a copy of {original.photo.name}, and counts once." for copy, original in copies)
+    return replace(comparison, warnings=(*comparison.warnings, *dict.fromkeys(notes)))
+
+
+def compare_with(
+    model: Model,
+    gallery: Subject,
+    probe: Subject,
+    oracle: Subject | None = None,
+    also_gallery: Sequence[Subject] = (),
+    masked: Collection[int] = (),
+    preset: str = "",
+) -> Comparison:
+    """Compare by a loaded model. Without a `preset`, or with one that the model lacks, its own is used."""
+    galleries = [align_for(model, subject) for subject in (gallery, *also_gallery)]
+    second = align_for(model, oracle) if oracle else None
+    return compare_aligned(model.in_preset(preset), galleries, align_for(model, probe), second, masked)
+
+
+def align_for(model: Model, subject: Subject) -> AlignedFace:
+    by_model = _aligned.setdefault(subject, weakref.WeakKeyDictionary())
+    if (aligned := by_model.get(model)) is None:
+        aligned = by_model[model] = align_subject(subject, model)
+    return aligned
+
+
+def compare_aligned(
+    model: Model,
+    galleries: Sequence[AlignedFace],
+    probe: AlignedFace,
+    oracle: AlignedFace | None = None,
+    masked: Collection[int] = (),
+) -> Comparison:
+    """Compare aligned faces. Only the preset's rules are taken apart by patch, and heed the mask and the oracle."""
+    worlds, preset = model.worlds, model.preset
+    galleries, probe = [each.in_preset(preset) for each in galleries], probe.in_preset(preset)
+    oracle = oracle and oracle.in_preset(preset)
+    grid = PatchGrid.over(probe.crop, worlds.recipe.patches)
+    used = ~grid.mask(masked)
+    if not used.any():
+        raise InputError("Every patch is masked, so there is nothing to score. Bring some back.")
+
+    enrolled = [each.patches for each in galleries]
+    client, evidence = pair_evidence(worlds, enrolled, probe.patches, oracle.patches if oracle else None)
+    judgement = judge(model, [each.side for each in galleries], probe.side)
+    # References are for one gallery photo, so several are also scored one by one.
+    singles = [galleries[photo] for photo in judgement.photos] if galleries[1:] else []
+    second = oracle.patches if oracle else None
+    singly = [
+        rule_scores(worlds, pair_evidence(worlds, [each.patches], probe.patches, second)[1], probe.patches, used)
+        for each in singles
+    ]
+    scores = judgement.of_each(rule_scores(worlds, evidence, probe.patches, used), singly)
+    is_leaky = oracle is not None and look_identical(oracle.crop, probe.crop)
+    if oracle and (is_leaky or not oracle.has_yaw_of(probe)):
+        scores |= {key: MethodScore(each.score, None) for key, each in scores.items() if is_oracle(key)}
+    explained = {}
+    # The default preset's keys are the rules' own, so it cannot stand beside another that has taken them.
+    for key, trained in model.without(preset, DEFAULT_PRESET).trained.items():
+        if METHODS[key].has_map:
+            explained[key] = _explained(key, trained, [*galleries, probe], judgement)
+            scores[key] = explained[key].judged()
+        else:
+            described = [each.descriptions[key] for each in galleries]
+            scores |= judged_scores(METHODS[key], trained, described, probe.descriptions[key], judgement)
+    found = client, probe.patches.pose, judgement, grid, evidence, used, scores, explained, is_leaky
+    comparison = Comparison(model, tuple(galleries), probe, oracle, *found)
+    return replace(comparison, warnings=cautions(comparison))
+
+
+def with_method_rescored(before: Comparison, key: str, galleries: Sequence[Subject], probe: Subject) -> Comparison:
+    """The comparison after points have moved. The other methods keep their old scores, and the control its findings."""
+    method = METHODS[key]
+    trained = method.while_dragging(before.model.trained[key])
+
+    def moved(aligned: AlignedFace, subject: Subject) -> AlignedFace:
+        if subject.face is None or (key in aligned.descriptions and subject.face == aligned.face):
+            return aligned
+        photo, face = subject.photo, subject.photo.to_reduced(subject.face)
+        crops = cut_crops(method.crops_of(trained), photo.grey, face, photo.pixels)
+        descriptions = {**aligned.descriptions, key: method.describe(trained, CroppedFace(crops, face))}
+        return replace(aligned, face=subject.face, crops={**aligned.crops, **crops}, descriptions=descriptions)
+
+    faces = list(map(moved, (*before.galleries, before.probe), (*galleries, probe)))
+    fresh = _explained(key, trained, faces, before.judgement)
+    scores, explained = before.scores | {key: fresh.judged()}, before.explained | {key: fresh}
+    return replace(before, galleries=tuple(faces[:-1]), probe=faces[-1], scores=scores, explained=explained)
+
+
+def _explained(key: str, trained: Any, faces: Sequence[AlignedFace], judgement: Judgement) -> ExplainedScore:
+    """The probe is the last of the `faces`."""
+    *galleries, probe = (face.descriptions[key] for face in faces)
+    return METHODS[key].explained_as(METHODS[key], trained, galleries, probe, [face.crops for face in faces], judgement)

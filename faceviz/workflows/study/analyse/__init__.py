@@ -1,0 +1,1 @@
+"""From scored trials to error rates, groups and single trials."""
