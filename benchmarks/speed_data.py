@@ -13,8 +13,7 @@ from faceviz.engine.methods.free_parts.patches import PatchRecipe, patch_feature
 from faceviz.engine.methods.joint_bayes.reduction import Reducer
 from faceviz.storage.cache import cached
 from faceviz.storage.photos.photo import read_photo
-from faceviz.workflows.study.prepare.cropping import LFW_POINTS
-from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.prepare.faces import LFW_POINTS, prepare_faces
 from faceviz.workflows.study.settings import Study
 from training import public_sets
 

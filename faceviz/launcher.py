@@ -5,7 +5,7 @@ import traceback
 
 from faceviz.console import prepare_process
 from faceviz.errors import InputError
-from faceviz.gui.shell.startup_alert import show_startup_error
+from faceviz.gui.shell.startup import show_startup_error
 
 
 def main() -> int:

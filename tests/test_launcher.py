@@ -69,7 +69,7 @@ def test_without_qt_the_desktop_shows_the_message(launch, tmp_path, monkeypatch)
     dialog.write_text('#!/bin/sh\nprintf "%s" "$4" > "$0.txt"\n')
     dialog.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr("faceviz.gui.shell.platform_check._loads", lambda library: library != "libEGL.so.1")
+    monkeypatch.setattr("faceviz.gui.shell.startup._loads", lambda library: library != "libEGL.so.1")
     assert launch() == (2, [])
     assert dialog.with_suffix(".txt").read_text().endswith("sudo apt install libegl1")
 

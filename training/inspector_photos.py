@@ -15,7 +15,7 @@ from faceviz.engine.heads.render import render_head
 from faceviz.storage.cache import cached
 from faceviz.storage.data_sets import london as london_set
 from faceviz.storage.data_sets.london import Shot
-from faceviz.workflows.study.prepare.cropping import LFW_POINTS
+from faceviz.workflows.study.prepare.faces import LFW_POINTS
 from training import public_sets
 from training.finder_photos import read_grey
 

@@ -1,21 +1,87 @@
-"""`faceviz.evaluate`."""
+"""`faceviz.evaluate`, and the study that it returns."""
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from faceviz.api.arguments import as_path, as_settings, check_jobs
+import numpy as np
+from numpy.typing import NDArray
+
+from faceviz.api.arguments import as_path, as_settings, check_jobs, require_known
+from faceviz.api.display import Rows, html_table, study_html
 from faceviz.api.models import ModelLike, stored
 from faceviz.api.notices import warn_caller
-from faceviz.api.studies import StudyResult
 from faceviz.errors import InputError
+from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells, method_names
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.own_rule import RuleFunction, own_rules
-from faceviz.workflows.study.analyse.summary import summarise
+from faceviz.workflows.study.analyse.summary import Summary, summarise
+from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.run.evaluate import evaluate as run_study
 from faceviz.workflows.study.run.own_rules import with_own_rules
 from faceviz.workflows.study.settings import Study
+
+
+class StudyResult:
+    """A study holds every method's scores and errors at each yaw. What it hands out are copies."""
+
+    def __init__(self, evaluation: Evaluation, summary: Summary) -> None:
+        self._evaluation, self._summary = evaluation, summary
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """The rows are those of `faceviz evaluate pose --json`: one for each method and yaw. Rates are fractions."""
+        return [row.as_json() for row in self._summary.rows]
+
+    @property
+    def groups(self) -> list[dict[str, Any]]:
+        """With `group_by`, a row for each method, yaw and group, as under `groups` in the command's JSON."""
+        return [row.as_json() for row in self._summary.groups]
+
+    @property
+    def trials(self) -> dict[str, NDArray[Any]]:
+        """The columns (trials,) say who met whom, and then give each method's scores under its key."""
+        table, faces = self._evaluation.trials, self._evaluation.faces
+        photos = np.array([item.entry.name for item in faces.items] if faces else [], object)
+        people = np.array(self._evaluation.people, object)
+        columns = {
+            "gallery": photos[table.gallery],
+            "probe": photos[table.probe],
+            "gallery_person": people[table.claimed],
+            "probe_person": people[table.real],
+            "genuine": table.genuine,
+            "yaw": table.yaw,
+            "fold": table.fold,
+            **table.scores,
+        }
+        return {name: np.array(column) for name, column in columns.items() if column is not None}
+
+    def difference(self, first: str, second: str) -> list[dict[str, Any]]:
+        """Each yaw's row gives the second's EER less the first's on the same trials: below 0, the second is better."""
+        summary, names = self._summary, method_names(self._evaluation, self._summary)
+        for argument, key in (("first", first), ("second", second)):
+            require_known(key, summary.methods, argument, "a method of this study")
+        if first == second:
+            raise InputError(f"second: is {second!r}, and so is first. Name two different methods.")
+        found = [each for yaw in summary.yaws if (each := summary.difference(first, second, yaw))]
+        caption = f"{names[second]} − {names[first]}, paired; below 0, {names[second]} is better"
+        table = html_table(caption, DIFFERENCE_HEADINGS, map(difference_cells, found))
+        return Rows((each._asdict() for each in found), table)
+
+    def report(self, folder: str | os.PathLike[str], *, with_faces: bool = False) -> Path:
+        """Write the figures, tables, scores and recipe, as `--report` does, and return the web page."""
+        from faceviz.figures.report.folder import write_report
+
+        with progress_bar() as progress:
+            return write_report(as_path(folder, "folder"), self._evaluation, self._summary, progress, with_faces)
+
+    def __repr__(self) -> str:
+        return f"<faceviz study of {', '.join(self._summary.methods)}. {self._evaluation.protocol}>"
+
+    def _repr_html_(self) -> str:
+        return study_html(self._evaluation, self._summary)
 
 
 def evaluate(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import faceviz
-from faceviz.cli import cache, check, data, evaluate, lesson, photos, search, shortcut, study, window
+from faceviz.cli import check, data, evaluate, lesson, photos, search, study, window
 from faceviz.cli.settings import CommandWithSettings
 from faceviz.cli.terminal import whole_output
 from faceviz.console import as_a_shell_would_expand, prepare_process
@@ -22,8 +22,8 @@ app.command()(photos.detect)
 app.command()(photos.score)
 app.command(cls=CommandWithSettings)(study.train)
 app.command()(study.calibrate)
-app.command()(shortcut.shortcut)
-app.command()(cache.cache)
+app.command()(data.shortcut)
+app.command()(data.cache)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(check.app, name="check")
 app.add_typer(data.app, name="data")

@@ -1,7 +1,7 @@
 """The commands that check whether the pictures mean what they say."""
 
+import pkgutil
 import textwrap
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -35,109 +35,46 @@ Seed = Annotated[int, typer.Option(metavar="N", help="For the choice of pairs, a
 Report = Annotated[Path | None, typer.Option(metavar="DIR", help="Write the figure and the JSON here.")]
 
 
-@app.command()
-def deletion(
-    dataset: DataSet = None,
-    model: ModelOption = None,
-    pairs: Pairs = 60,
-    seed: Seed = 0,
-    as_json: JsonFlag = False,
-    report: Report = None,
-    jobs: Jobs = None,
-) -> None:
-    """Does hiding what a map ranks highest move the score more than hiding at random?"""
-    from faceviz.workflows.checks.deletion import check_deletion
+def _add(name: str, question: str, usual_pairs: int, turned_only: bool = False) -> None:
+    """Add the command for the check in `workflows/checks/NAME.py`."""
 
-    _run("deletion", check_deletion, dataset, model, pairs, seed, as_json, report, jobs)
+    @app.command(name, help=question)
+    def command(
+        dataset: DataSet = None,
+        model: ModelOption = None,
+        pairs: Pairs = usual_pairs,
+        seed: Seed = 0,
+        as_json: JsonFlag = False,
+        report: Report = None,
+        jobs: Jobs = None,
+    ) -> None:
+        from faceviz.pools.tasks import working_with
+        from faceviz.storage.outputs import FileSet, check_outputs
+        from faceviz.workflows.checks.sample import draw_sample
+        from faceviz.workflows.study.settings import Study
 
-
-@app.command()
-def delta(
-    dataset: DataSet = None,
-    model: ModelOption = None,
-    pairs: Pairs = 200,
-    seed: Seed = 0,
-    as_json: JsonFlag = False,
-    report: Report = None,
-    jobs: Jobs = None,
-) -> None:
-    """Do the patches with higher δ tell people apart better than those with lower?"""
-    from faceviz.workflows.checks.delta import check_delta
-
-    _run("delta", check_delta, dataset, model, pairs, seed, as_json, report, jobs, turned_only=True)
-
-
-@app.command()
-def geometry(
-    dataset: DataSet = None,
-    model: ModelOption = None,
-    pairs: Pairs = 150,
-    seed: Seed = 0,
-    as_json: JsonFlag = False,
-    report: Report = None,
-    jobs: Jobs = None,
-) -> None:
-    """On rendered heads, does δ follow how well the gallery's view shows each patch?"""
-    from faceviz.workflows.checks.agreement import check_geometry
-
-    _run("geometry", check_geometry, dataset, model, pairs, seed, as_json, report, jobs, turned_only=True)
-
-
-@app.command()
-def jitter(
-    dataset: DataSet = None,
-    model: ModelOption = None,
-    pairs: Pairs = 36,
-    seed: Seed = 0,
-    as_json: JsonFlag = False,
-    report: Report = None,
-    jobs: Jobs = None,
-) -> None:
-    """How far do scores and verdicts move when the five points are a little off?"""
-    from faceviz.workflows.checks.steadiness import check_jitter
-
-    _run("jitter", check_jitter, dataset, model, pairs, seed, as_json, report, jobs)
-
-
-def _run(
-    name: str,
-    check: Callable[..., "Finding[Any]"],
-    dataset: Path | None,
-    model: str | None,
-    pairs: int,
-    seed: int,
-    as_json: bool,
-    report: Path | None,
-    jobs: int | None,
-    turned_only: bool = False,
-) -> None:
-    from faceviz.pools.tasks import working_with
-    from faceviz.storage.outputs import FileSet, check_outputs
-    from faceviz.workflows.checks.sample import draw_sample
-    from faceviz.workflows.study.settings import Study
-
-    files = FileSet("check", report, (f"{name}.json", f"{name}.pdf", f"{name}.png")) if report else None
-    check_outputs([files], (study := Study(dataset, model=model)).inputs())
-    with working_with(jobs, None), progress_bar() as progress:
-        sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)
-        finding = check(sample, progress)
-    tell_warnings(sample.warnings)
-    tell_skipped(sample.skipped)
-    result = {
-        "check": name,
-        "protocol": sample.protocol,
-        "conclusions": finding.conclusions,
-        "measure": finding.measure,
-        "rows": [asdict(row) for row in finding.rows],
-        "warnings": sample.warnings,
-        "skipped": [each._asdict() for each in sample.skipped],
-    }
-    if as_json:
-        print_json(result)
-    else:
-        _print(sample.protocol, finding)
-    if files:
-        _write_report(files, study, result, finding)
+        files = FileSet("check", report, (f"{name}.json", f"{name}.pdf", f"{name}.png")) if report else None
+        check_outputs([files], (study := Study(dataset, model=model)).inputs())
+        with working_with(jobs, None), progress_bar() as progress:
+            sample = draw_sample(dataset, model, pairs, seed, progress, turned_only)
+            finding = pkgutil.resolve_name(f"faceviz.workflows.checks.{name}:check_{name}")(sample, progress)
+        tell_warnings(sample.warnings)
+        tell_skipped(sample.skipped)
+        result = {
+            "check": name,
+            "protocol": sample.protocol,
+            "conclusions": finding.conclusions,
+            "measure": finding.measure,
+            "rows": [asdict(row) for row in finding.rows],
+            "warnings": sample.warnings,
+            "skipped": [each._asdict() for each in sample.skipped],
+        }
+        if as_json:
+            print_json(result)
+        else:
+            _print(sample.protocol, finding)
+        if files:
+            _write_report(files, study, result, finding)
 
 
 def _print(protocol: str, finding: "Finding[Any]") -> None:
@@ -162,3 +99,11 @@ def _write_report(files: "FileSet", study: "Study", result: dict[str, Any], find
         for path in figures:
             write_check_figure(path, record.stem, finding.rows)
     tell(f"Wrote {', '.join(map(str, paths))}")
+
+
+_add("deletion", "Does hiding what a map ranks highest move the score more than hiding at random?", 60)
+_add("delta", "Do the patches with higher δ tell people apart better than those with lower?", 200, turned_only=True)
+_add(
+    "geometry", "On rendered heads, does δ follow how well the gallery's view shows each patch?", 150, turned_only=True
+)
+_add("jitter", "How far do scores and verdicts move when the five points are a little off?", 36)

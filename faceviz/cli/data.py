@@ -1,4 +1,4 @@
-"""The data commands: list, get and render."""
+"""The commands for what faceviz keeps on this machine: data, the cache and the shortcut."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -51,3 +51,27 @@ def render(
     with progress_bar() as progress:
         manifest = render_set(folder, people, seed, progress)
     print(manifest)
+
+
+def cache(clear: Annotated[bool, typer.Option("--clear", help="Delete everything in it.")] = False) -> None:
+    """Show where the cache of crops, fold models and scores is, and its size."""
+    from rich.filesize import decimal
+
+    from faceviz.storage import cache as stored
+    from faceviz.storage.locations import cache_folder
+
+    if clear:
+        print(f"Cleared {decimal(stored.clear())}.")
+    print(f"{cache_folder()}: {decimal(stored.size())}, of at most {decimal(stored.MAX_BYTES)}.")
+
+
+def shortcut(remove: Annotated[bool, typer.Option("--remove", help="Take it out again.")] = False) -> None:
+    """Put faceviz in your applications menu, Applications folder or Start menu."""
+    from faceviz.storage.shortcuts import add_shortcut, installed_launcher, remove_shortcut
+
+    if not remove:
+        print(f"Added {add_shortcut(installed_launcher())}")
+    elif removed := remove_shortcut():
+        print(f"Removed {removed}")
+    else:
+        print("There is no shortcut to remove.")

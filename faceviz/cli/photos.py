@@ -45,8 +45,7 @@ def compare(
     from faceviz.storage.outputs import check_outputs, writing
     from faceviz.storage.photos.photo import read_photo
     from faceviz.workflows.pair.compare import compare_photos
-    from faceviz.workflows.pair.comparison import comparison_as_json
-    from faceviz.workflows.pair.patch_table import write_patch_table
+    from faceviz.workflows.pair.comparison import comparison_as_json, write_patch_table
 
     inputs = [gallery, probe, oracle, *(also_gallery or ()), *files_in_use(model)]
     check_outputs([patches, figure], inputs)

@@ -65,7 +65,7 @@ def open_window(
             raise InputError(f"--lesson {lesson}: opens on the Learn page. Leave out the other page or the workspace.")
         page_key, opened = "learn", load_lesson(lesson)
 
-    from faceviz.gui.shell.platform_check import require_display
+    from faceviz.gui.shell.startup import require_display
 
     require_display(may_go_offscreen=screenshot is not None)
 

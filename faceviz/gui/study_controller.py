@@ -16,8 +16,7 @@ from faceviz.storage.outputs import check_outputs
 from faceviz.storage.tables.cells import plain_name
 from faceviz.workflows.example_set import example_set
 from faceviz.workflows.study.analyse.grouping import columns_of
-from faceviz.workflows.study.analyse.run_list import RunList
-from faceviz.workflows.study.analyse.runs import Run, corrections_of, method_changed_by
+from faceviz.workflows.study.analyse.runs import Run, RunList, corrections_of, method_changed_by
 from faceviz.workflows.study.results import Evaluation, FaceSet
 from faceviz.workflows.study.settings import Settings, Study
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from faceviz.learn.demo import Value
 from faceviz.learn.format import markup
-from faceviz.learn.format.mistakes import located
+from faceviz.learn.format.outline import located
 from faceviz.learn.format.values import read_number
 from faceviz.learn.lesson import ChoiceTask, Condition, GoalTask, Lesson, NumberTask, Step
 

@@ -1,14 +1,19 @@
 """Between the live photos, models and study, and what a workspace keeps of them."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+import glob
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from faceviz.engine.methods.free_parts.method import Published, Tuned
 from faceviz.errors import InputError
+from faceviz.storage import locations
 from faceviz.storage.corrections import Correction, read_correction, write_correction
+from faceviz.storage.data_sets import london
 from faceviz.storage.models.files import model_path
 from faceviz.storage.models.library import BUILT_IN, library_models
 from faceviz.storage.outputs import writing
@@ -27,8 +32,7 @@ from faceviz.storage.workspaces.contents import (
 )
 from faceviz.storage.workspaces.files import read_workspace, write_workspace
 from faceviz.workflows.pair.subjects import Subject, find_subject
-from faceviz.workflows.study.analyse.run_list import RunList
-from faceviz.workflows.study.analyse.runs import Run
+from faceviz.workflows.study.analyse.runs import Run, RunList
 from faceviz.workflows.study.settings import Settings, Study
 from faceviz.workflows.wording import file_name
 
@@ -156,3 +160,50 @@ def _saved_photo(photo: Photo) -> Link | Embedded:
             if np.array_equal(read_photo(path).pixels, photo.pixels):
                 return Link("photo", path, digest)
     return embed(photo)
+
+
+def missing_links(workspace: Workspace) -> list[Link]:
+    return [link for link in workspace.links if not _is_there(link)]
+
+
+def locate(workspace: Workspace, ask: Callable[[list[Link]], Path | None]) -> Workspace:
+    """`ask` is given all that is still missing, and answers where the first is, or None to go on without it."""
+    moved: dict[Link, Path] = {}
+    declined: list[Link] = []
+    missing = missing_links(workspace)
+    while True:
+        for link in missing:
+            if link not in moved and (place := next((at for at in _guesses(link, moved) if _fits(link, at)), None)):
+                moved[link] = place
+        unanswered = [link for link in missing if link not in moved and link not in declined]
+        if not unanswered:
+            return workspace.relinked(lambda link: replace(link, path=moved.get(link, link.path)))
+        if answer := ask(unanswered):
+            moved[unanswered[0]] = answer.absolute()
+        else:
+            declined.append(unanswered[0])
+
+
+def _is_there(link: Link) -> bool:
+    exists = os.path.exists if link.kind == "data set" else os.path.isfile
+    return exists(link.path) or (link.kind == "model" and library_name(link) is not None)
+
+
+def _guesses(link: Link, moved: dict[Link, Path]) -> Iterator[Path]:
+    """Where it would be had it moved as another did, or into the same folder."""
+    for other, place in moved.items():
+        for old, new in zip((other.path, *other.path.parents), (place, *place.parents), strict=False):
+            if link.path.is_relative_to(old):
+                yield new / link.path.relative_to(old)
+                break
+        yield place.parent / link.path.name
+    if link.kind == "photo":  # An example's, which each machine installs in a place of its own.
+        view = london.london_view(locations.london_path(), glob.escape(link.path.parent.name) or "?")
+        yield from (path for path in view if path.name == link.path.name)
+
+
+def _fits(link: Link, place: Path) -> bool:
+    """A guess is never taken on trust: the content must match, or for what has no digest, the name."""
+    if link.digest:
+        return digest_of(place) == link.digest
+    return place.name == link.path.name and _is_there(replace(link, path=place))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import faceviz
-from faceviz.api import matrices
+from faceviz.api import models
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -15,8 +15,8 @@ def test_a_matrix_equals_compare_for_every_method(heads):
 
 
 def test_each_photo_is_prepared_once(heads, monkeypatch):
-    seen, find = [], matrices.find_subject
-    monkeypatch.setattr(matrices, "find_subject", lambda photo: seen.append(photo.name) or find(photo))
+    seen, find = [], models.find_subject
+    monkeypatch.setattr(models, "find_subject", lambda photo: seen.append(photo.name) or find(photo))
     model, photos = faceviz.load_model("rendered"), [heads.front, heads.turned, heads.other]
     assert model.score_matrix(iter(photos[:2]), photos).shape == (2, 3)
     assert len(seen) == 3

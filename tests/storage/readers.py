@@ -33,8 +33,7 @@ from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.pair.comparison import comparison_as_json
 from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
-from faceviz.workflows.workspace import load_workspace, restored_study
-from faceviz.workflows.workspace_locating import missing_links
+from faceviz.workflows.workspace import load_workspace, missing_links, restored_study
 from tests.pairs import compare_subjects
 from tests.storage.mutations import spoil_arrays, spoil_bytes, spoil_json, spoil_npy, spoil_text
 

@@ -1,11 +1,20 @@
-"""Lists of pairs, and folds that share no person."""
+"""Cross-validation on pairs, as in LFW's unrestricted protocol.
 
+Every fold is scored by models that never saw its people. Its threshold and fusion weights come from a
+calibration group of other people, scored by models that saw neither them nor the fold.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from faceviz.engine.arrays import Bools, Ints
+from faceviz.engine.arrays import Bools, Floats, Ints
+from faceviz.engine.evaluation.roc import equal_error
 from faceviz.errors import InputError
+
+_CALIBRATION_PAIRS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +67,64 @@ def deal_folds(labels: Ints, rows: Bools, count: int, seed: int) -> list[Bools]:
     shuffled = np.random.default_rng(seed).permutation(len(people))
     dealt = people[shuffled[np.argsort(photos[shuffled] < 2, kind="stable")]]
     return [np.isin(labels, dealt[fold::count]) for fold in range(count)]
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """Pairs, and the rows (n,) that the models which score them may train on."""
+
+    pairs: Pairs
+    training: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    labels: Ints
+    tests: tuple[Scoring, ...]
+    calibrations: tuple[Scoring, ...]
+
+    @property
+    def training_people(self) -> list[int]:
+        return [len(np.unique(self.labels[test.training])) for test in self.tests]
+
+    def with_one_model_per_fold(self) -> "Plan":
+        """Each fold is scored by its calibration's model, for a method whose scale may change with its training."""
+        tests = (Scoring(test.pairs, group.training) for test, group in zip(self.tests, self.calibrations, strict=True))
+        return Plan(self.labels, tuple(tests), self.calibrations)
+
+    def by_training(self) -> list[list[Scoring]]:
+        """The scorings, in groups that one model serves."""
+        groups = dict[bytes, list[Scoring]]()
+        for scoring in (*self.tests, *self.calibrations):
+            groups.setdefault(scoring.training.tobytes(), []).append(scoring)
+        return list(groups.values())
+
+
+# One method's scores (pairs,) for each of a plan's tests and calibrations.
+Scores: TypeAlias = dict[Scoring, Floats]
+
+
+def make_plan(labels: Ints, folds: Sequence[Fold], seed: int, people: int | None = None) -> Plan:
+    """Folds calibrate each other two by two, so that two share one model. `people` caps the training people."""
+    rank = np.random.default_rng(seed).permutation(labels.max() + 1)[labels]
+
+    def capped(rows: Bools) -> Bools:
+        return rows & np.isin(rank, np.unique(rank[rows])[:people])
+
+    tests, calibrations = [], []
+    for number, fold in enumerate(folds):
+        if len(folds) > 2:
+            group = folds[number ^ 1 if number ^ 1 < len(folds) else 0].rows & ~fold.rows
+        else:
+            group = deal_folds(labels, ~fold.rows, 8, seed)[0]
+        tests.append(Scoring(fold.pairs, capped(~fold.rows)))
+        calibrations.append(Scoring(draw_pairs(labels, group, _CALIBRATION_PAIRS, seed), capped(~fold.rows & ~group)))
+    return Plan(labels, tuple(tests), tuple(calibrations))
+
+
+def margins(plan: Plan, scores: Scores) -> list[Floats]:
+    """Each fold's scores less its equal-error threshold. The threshold of best accuracy would be far noisier."""
+    return [
+        scores[test] - equal_error(scores[group][group.pairs.same], scores[group][~group.pairs.same]).threshold
+        for test, group in zip(plan.tests, plan.calibrations, strict=True)
+    ]

@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
-from faceviz.engine.faces.cover import Cover, cover_of
 from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.finding.frames import frame_of, to_frame, to_photo
-from faceviz.engine.faces.inspector import Inspection
+from faceviz.engine.faces.inspector import Cover, Inspection, cover_of
 from faceviz.errors import InputError
 
 # Each flaw's word, and a phrase that completes "The photo ...".

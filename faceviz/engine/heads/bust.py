@@ -12,9 +12,8 @@ from faceviz.engine.heads.hair import covers_ears, make_hair
 from faceviz.engine.heads.outlines import lids_at
 from faceviz.engine.heads.paint import paint_face
 from faceviz.engine.heads.raster import Mesh
-from faceviz.engine.heads.sculpt import face_points, sculpt_face
+from faceviz.engine.heads.sculpt import face_points, sculpt_face, shape_skull
 from faceviz.engine.heads.shadows import Shadows, cast_shadows
-from faceviz.engine.heads.skull import shape_skull
 from faceviz.engine.heads.surface import COLUMNS, TEXELS_PER_CELL, Surface, grid_normals, planes, tinted, to_texels
 from faceviz.engine.heads.traits import Traits, draw_traits
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.heads.fields import Curve, bell, blur, floats, look_up, noise, ramp, unit
-from faceviz.engine.heads.skull import AXIS_Z
+from faceviz.engine.heads.sculpt import AXIS_Z
 from faceviz.engine.heads.surface import COLUMNS, Surface, grid_normals, planes, tinted, to_texels
 from faceviz.engine.heads.traits import Hair, HairStyle, Traits
 

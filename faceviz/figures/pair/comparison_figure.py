@@ -15,13 +15,13 @@ from faceviz.figures.charts.saving import PrintFigure, print_figure, save_figure
 from faceviz.figures.pair import patch_maps
 from faceviz.figures.pair.hatching import crop_hatching
 from faceviz.figures.pair.score_curves import method_strip
-from faceviz.figures.pair.step_chart import step_chart
+from faceviz.figures.pair.waterfall import step_chart
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows import wording
-from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
 from faceviz.workflows.pair import story
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace
+from faceviz.workflows.pair.visibility import true_visibility, why_no_truth
 
 # Inches.
 _WIDTH, _MARGIN, _PANEL, _GAP, _LINE = 12.0, 0.25, 1.72, 0.23, 0.16

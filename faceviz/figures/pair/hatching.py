@@ -3,10 +3,10 @@
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.cover import REACH, Cover
 from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face
 from faceviz.engine.faces.finding.frames import frame_of, to_photo
+from faceviz.engine.faces.inspector import REACH, Cover
 from faceviz.figures.charts.chart import Line
 from faceviz.workflows.pair.subjects import AlignedFace
 

@@ -16,9 +16,9 @@ from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.figures.charts.chart import Chart, Image, colour_bar, picture_chart
 from faceviz.figures.pair.hatching import crop_hatching
-from faceviz.workflows.checks.geometry import rank_correlation, why_no_truth
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace
+from faceviz.workflows.pair.visibility import rank_correlation, why_no_truth
 from faceviz.workflows.wording import degrees, signed
 
 DEFAULT_OPACITY = 0.68

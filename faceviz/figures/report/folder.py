@@ -16,9 +16,8 @@ from faceviz.engine.arrays import Bools
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.charts.saving import saved_figure
 from faceviz.figures.report.font import report_fonts
-from faceviz.figures.report.latex import latex_table
 from faceviz.figures.report.page import report_page
-from faceviz.figures.report.tables import method_names
+from faceviz.figures.report.tables import latex_table, method_names
 from faceviz.figures.study import error_curves
 from faceviz.progress import Progress
 from faceviz.storage.atomic import write_bytes

@@ -12,11 +12,11 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.charts.saving import saved_figure
 from faceviz.figures.theme import LIGHT, mark_of
-from faceviz.workflows.checks.agreement import AgreementRow
 from faceviz.workflows.checks.deletion import ORDERS, DeletionRow
 from faceviz.workflows.checks.delta import HALVES, DeltaRow
 from faceviz.workflows.checks.findings import Estimate, turn_name
-from faceviz.workflows.checks.steadiness import JitterRow
+from faceviz.workflows.checks.geometry import AgreementRow
+from faceviz.workflows.checks.jitter import JitterRow
 
 _INCHES = (7.0, 2.5)
 # For the claim, what could rival it, its baseline and its opposite. They differ in grey print too.

@@ -14,18 +14,19 @@ from PySide6.QtCore import Signal
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.methods.registry import label_of, mapped_methods
 from faceviz.engine.model import Model
+from faceviz.errors import InputError
 from faceviz.gui.jobs import Jobs
-from faceviz.gui.pair.gallery_additions import load_each, without_repeats
-from faceviz.gui.pair.history import History
 from faceviz.gui.pair.scorer import Scorer
 from faceviz.gui.pair.scoring import Scores
-from faceviz.gui.pair.state import SLOT_NAMES, Pair, Slot, Trial
+from faceviz.gui.pair.state import SLOT_NAMES, History, Pair, Slot, Trial
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.workflows.examples import Contrast, Example, example, second_probe
+from faceviz.workflows.pair.copies import without_copies
 from faceviz.workflows.pair.subjects import Subject, find_subject
+from faceviz.workflows.wording import file_name
 
 if TYPE_CHECKING:
     from faceviz.workflows.study.analyse.trial import TrialSubjects
@@ -324,3 +325,30 @@ def _photos(pair: Pair) -> list[object]:
 
 def _is_as_found(subject: Subject) -> bool:
     return subject.face is None or (subject.face.finder == "builtin" and subject.found[:1] == (subject.face,))
+
+
+def load_each(loaders: Iterable[Callable[[], Subject]]) -> tuple[list[Subject], list[str]]:
+    """The photos with a face, and a notice for each of the others. One bad file does not cost the rest."""
+    usable, notices = [], []
+    for load in loaders:
+        try:
+            subject = load()
+        except InputError as error:
+            notices.append(str(error))
+            continue
+        if subject.face:
+            usable.append(subject)
+        else:
+            name = file_name(subject.photo.name)
+            notices.append(f"{name}: no face was found, so it was not added. Use one with a larger, upright face.")
+    return usable, notices
+
+
+def without_repeats(offered: Sequence[Subject], present: Sequence[Subject]) -> tuple[list[Subject], list[str]]:
+    """The photos that are new, and notices of the rest."""
+    (fresh, copies), notices = without_copies(offered, present), []
+    for copy, original in copies:
+        name, original_name = file_name(copy.photo.name), file_name(original.photo.name)
+        alias = "" if name == original_name else f" as {original_name}"
+        notices.append(f"{name}: is already in the gallery{alias}, so it was not added.")
+    return fresh, notices

@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.crops import CropKind, CropRecipe
 from faceviz.engine.faces.face import Face
+from faceviz.engine.faces.inspector import Cover
 from faceviz.figures.pair.patch_maps import display_grey
 from faceviz.gui import style
 from faceviz.gui.pair.controller import PairController

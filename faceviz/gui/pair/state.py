@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
 
 from faceviz.engine.methods.registry import DEFAULT_PRESET
 from faceviz.storage.photos.photo import Photo
@@ -23,6 +23,9 @@ SLOT_NAMES: dict[Slot, str] = {
     "against": "second probe",
     "oracle": "IGM's second photo",
 }
+State = TypeVar("State")
+
+_STEPS_KEPT = 100
 
 
 @dataclass(frozen=True)
@@ -173,3 +176,35 @@ class Pair:
 
     def _forgetting(self, *slots: Slot) -> "Pair":
         return replace(self, absent=tuple(each for each in self.absent if each.slot not in slots))
+
+
+class History(Generic[State]):
+    def __init__(self, first: State) -> None:
+        self._states = [first]
+        self._cursor = 0
+        self._gesture: object = None
+
+    @property
+    def current(self) -> State:
+        return self._states[self._cursor]
+
+    @property
+    def can_undo(self) -> bool:
+        return self._cursor > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self._cursor < len(self._states) - 1
+
+    def push(self, state: State, gesture: object = None) -> None:
+        """Add a state. Edits that name the same gesture, such as the moves of one drag, are one step."""
+        if state == self.current:
+            return
+        continues = gesture is not None and gesture == self._gesture
+        self._states = [*self._states[: self._cursor + (not continues)], state][-_STEPS_KEPT:]
+        self._cursor = len(self._states) - 1
+        self._gesture = gesture
+
+    def step(self, direction: int) -> None:
+        self._cursor = min(max(self._cursor + direction, 0), len(self._states) - 1)
+        self._gesture = None

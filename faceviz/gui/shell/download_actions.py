@@ -1,13 +1,18 @@
-"""The downloads that the window offers, one at a time, with their progress in the footer."""
+"""The menu entries that download, one at a time, and the one that clears the cache."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
 
 from faceviz.gui.jobs import Jobs
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.shell.footer import Footer
+from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, enable
+from faceviz.progress import Progress
+from faceviz.storage import cache
 from faceviz.storage.downloads.catalogue import DOWNLOADS
 
 _OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
@@ -61,3 +66,19 @@ class DownloadActions(QObject):
     def _end(self) -> None:
         self._footer.end_progress()
         self.changed.emit()
+
+
+def cache_action(parent: QObject, study: StudyController, announce: Callable[[str], None]) -> QAction:
+    def work(_: Progress) -> str:
+        from rich.filesize import decimal
+
+        # The example set may be the open study's.
+        return f"Cleared {decimal(cache.clear(keep_examples=True))} from the cache."
+
+    def start() -> None:
+        study.jobs.submit("cache", work, announce, study.report, is_extra=True)
+
+    tip = "Delete cached crops, fold models and scores. They are made again when they are needed"
+    clear = action(parent, "Clear the cache", start, tip=tip)
+    study.changed.connect(lambda: enable(clear, not study.why_busy, study.why_busy))
+    return clear

@@ -21,8 +21,7 @@ from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.search_controller import SearchController
-from faceviz.gui.shell.cache_action import cache_action
-from faceviz.gui.shell.download_actions import DownloadActions
+from faceviz.gui.shell.download_actions import DownloadActions, cache_action
 from faceviz.gui.shell.fault_bar import FaultBar
 from faceviz.gui.shell.footer import Footer
 from faceviz.gui.shell.header import Header

@@ -1,6 +1,7 @@
-"""A panel's title, a plain question under it, and small buttons beside it."""
+"""A panel's heading, and a page's headline."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QPainter
@@ -58,3 +59,20 @@ class Heading(Canvas):
     @property
     def _title_height(self) -> int:
         return math.ceil(1.4 * self.theme.text_size(style.TITLE))
+
+
+class Headline(Canvas):
+    def __init__(self, words: Callable[[], tuple[str, str]]) -> None:
+        super().__init__("Answer")
+        self.words = words
+
+    def refresh(self) -> None:
+        self.setAccessibleDescription(" ".join(self.words()))
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        headline, note = self.words()
+        first, second = split_top(QRectF(self.rect()).adjusted(2, 0, 0, 0), self.px(30))
+        self.text(painter, first, headline, size=style.HEADLINE, bold=True)
+        top_left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        self.text(painter, second, note, self.theme.muted, size=style.BODY, align=top_left, wrap=True)

@@ -1,15 +1,35 @@
 """Small widgets that Study and Search share, and the look of the standard ones that only they use."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QActionGroup, QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.widgets.controls import action, button, label, refill
+
+
+def beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:
+    """A row of widgets, each given with its share of the spare width."""
+    return _boxed(QHBoxLayout(), widgets, gap)
+
+
+def above(*widgets: tuple[QWidget, int], gap: int = 3) -> QWidget:
+    """A column of widgets, each given with its share of the spare height."""
+    return _boxed(QVBoxLayout(), widgets, gap)
+
+
+def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[tuple[QWidget, int]], gap: int) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(gap)
+    for widget, share in widgets:
+        layout.addWidget(widget, share)
+    return made
 
 
 class OneLineLabel(QLabel):

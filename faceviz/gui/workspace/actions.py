@@ -19,8 +19,7 @@ from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace
 from faceviz.storage.workspaces.files import SUFFIX, is_workspace
 from faceviz.storage.workspaces.recent import forget_workspaces, recent_workspaces
-from faceviz.workflows.workspace import load_workspace
-from faceviz.workflows.workspace_locating import locate
+from faceviz.workflows.workspace import load_workspace, locate
 
 _FILTER = f"faceviz workspaces (*{SUFFIX})"
 _UNTITLED = "Untitled"

@@ -18,9 +18,10 @@ from faceviz.storage.corrections import Correction
 from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Link, SavedModel, SavedPair, SavedRuns, Workspace
 from faceviz.storage.workspaces.recent import remember_workspace
-from faceviz.workflows.study.analyse.run_list import RunList
+from faceviz.workflows.study.analyse.runs import RunList
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.workspace import (
+    missing_links,
     restore_corrections,
     restored_runs,
     restored_study,
@@ -29,7 +30,6 @@ from faceviz.workflows.workspace import (
     saved_runs,
     saved_study,
 )
-from faceviz.workflows.workspace_locating import missing_links
 
 CHANNEL = "workspace"
 _STUDY_PAGE = "study"

@@ -17,7 +17,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Pixels
 from faceviz.errors import InputError
-from faceviz.learn.format.mistakes import Mistake
+from faceviz.learn.format.outline import Mistake
 from faceviz.storage import cache
 from faceviz.storage.atomic import write_bytes
 from faceviz.storage.lesson_files import LARGEST_FILE, AttachedPhoto, Attachments

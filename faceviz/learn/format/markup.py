@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from faceviz.learn.format.mistakes import Mistake, unknown
+from faceviz.learn.format.outline import Mistake, unknown
 
 # Rich text. A pair is a numerator and a denominator.
 Formula: TypeAlias = list[str | tuple[str, str]]

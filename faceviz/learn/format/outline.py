@@ -1,11 +1,15 @@
 """The syntax of a lesson file: sections of settings, paragraphs and formulas, each with its line."""
 
+import contextlib
+import difflib
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from faceviz.learn.format.mistakes import Mistake, on_line, unknown
+from faceviz.errors import InputError
 
+_MOST_LISTED = 12
 VERSION = 2
 
 _FIRST_LINE = re.compile(r"faceviz lesson ([0-9]{1,9})")
@@ -19,6 +23,30 @@ OF_PAIR = ("gallery", "probe", "against", "oracle", "model", "mask", "credit")
 _ITEM = re.compile(r"(?:[-*+•]|([0-9]{1,3})[.)])\s+(.*)")
 _PICTURE = re.compile(r'!\[([^\[\]]*)\]\(((?:[^()"]|\([^()]*\))+)(?:"[^"]*")?\)')
 _ESCAPE = re.compile(r"\\(?![@*$])")
+
+
+class Mistake(Exception):
+    """The cause and the remedy, before the file and the line are known."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> Mistake:
+    known = list(known)
+    if close := difflib.get_close_matches(name[:60], known, 1):
+        return Mistake(f"there is no {kind} “{name[:60]}”. Did you mean {close[0]}?")
+    listed = ", ".join(known[:_MOST_LISTED]) + (", …" if len(known) > _MOST_LISTED else "")
+    return Mistake(f"there is no {kind} “{name[:60]}”. " + (f"Use one of: {listed}." if known else "Remove it."))
+
+
+def located(source: str, line: int, message: object) -> InputError:
+    return InputError(f"{source}: line {line}: {message}")
+
+
+@contextlib.contextmanager
+def on_line(source: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise located(source, line, mistake) from mistake
 
 
 @dataclass

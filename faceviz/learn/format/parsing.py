@@ -11,8 +11,7 @@ from faceviz.learn.demo import Choice, Control, Demo, Number, Value
 from faceviz.learn.demos.own_pair import FIXED, OwnPair, pair_demos
 from faceviz.learn.format import markup
 from faceviz.learn.format.attaching import Sources
-from faceviz.learn.format.mistakes import Mistake, located, on_line, unknown
-from faceviz.learn.format.outline import OF_PAIR, Entry, Section, outline
+from faceviz.learn.format.outline import OF_PAIR, Entry, Mistake, Section, located, on_line, outline, unknown
 from faceviz.learn.format.values import read_control, read_number, read_value, read_values
 from faceviz.learn.lesson import NO_DEMO, ChoiceTask, Condition, Exercise, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.registry import all_demos

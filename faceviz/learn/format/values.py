@@ -4,7 +4,7 @@ import math
 import re
 
 from faceviz.learn.demo import Choice, Control, Demo, Value
-from faceviz.learn.format.mistakes import Mistake, unknown
+from faceviz.learn.format.outline import Mistake, unknown
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?", re.IGNORECASE)
 

@@ -4,8 +4,9 @@ import hashlib
 import html
 import io
 import os
+import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,6 @@ from faceviz.learn.placement import Box
 from faceviz.learn.printing import documents, drawing
 from faceviz.learn.printing.documents import Document, Printed
 from faceviz.learn.printing.fonts import Fonts, fonts_for
-from faceviz.learn.printing.spoilers import Spoilers
 from faceviz.progress import Progress
 from faceviz.storage.atomic import write_bytes
 from faceviz.storage.outputs import FileSet, writing
@@ -34,6 +34,14 @@ from faceviz.storage.relative_paths import stored_path
 
 _NAMES = ("slides.pdf", "worksheet.pdf", "key.pdf")
 _DOTS_PER_INCH, _PLAYED_STOPS = 240, 10
+BLANK = "_____"
+
+_NUMBER = re.compile(r"[−+]?(?<![\w.])([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)")
+# As `wording` spells them, alone or at a sentence's end.
+_VERDICT = re.compile(
+    r"^(?:same|different|inconclusive|same withheld|leans .*)$"
+    r"|(?<= )(?:says (?:same|different) pe|is inconclusive|scores high, ).*"
+)
 
 
 def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: None) -> tuple[list[Path], list[str]]:
@@ -137,3 +145,36 @@ def _with_pictures(document: Document, pictures: io.BytesIO) -> bytes:
     writer.compress_identical_objects()
     writer.write(file)
     return file.getvalue()
+
+
+@dataclass(frozen=True)
+class Spoilers:
+    """A step's spoilers. `answer` is its reveal or its key, as plain text."""
+
+    step: Step
+    answer: str
+
+    def readings(self, readings: Mapping[str, str]) -> dict[str, str]:
+        """A sum keeps the values that it starts from. Any other question has every live result blanked."""
+        task = self.step.exercise.task if self.step.exercise else None
+        is_sum = isinstance(task, NumberTask | GoalTask)
+        results = {number.name for number in self.step.demo.numbers}
+        return {
+            name: BLANK if name in results and (not is_sum or self._tells(text)) else text
+            for name, text in readings.items()
+        }
+
+    def hidden(self, words: str) -> str:
+        """A picture's words without the numbers of the answer, and without a pair's verdicts."""
+        words = _VERDICT.sub("?", words) if self.step.pair else words
+        return _NUMBER.sub(lambda number: "?" if self._tells(number[0]) else number[0], words)
+
+    def _tells(self, words: str) -> bool:
+        return any(_agree(shown, secret) for shown in _NUMBER.findall(words) for secret in _NUMBER.findall(self.answer))
+
+
+def _agree(first: str, second: str) -> bool:
+    """Whether two numbers are the same, as far as the shorter is printed. A whole number must match as it stands."""
+    digits = min(len(each.partition(".")[2]) for each in (first, second))
+    difference = abs(float(first.replace(",", "")) - float(second.replace(",", "")))
+    return difference <= 0.5001 * 10.0**-digits if digits else not difference

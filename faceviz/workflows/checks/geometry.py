@@ -1,61 +1,99 @@
-"""On rendered heads, what δ should be: how well the gallery's view shows the surface in each probe patch."""
+"""How well δ agrees with the true geometry of rendered heads."""
 
-import cv2
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from faceviz.engine.arrays import Floats
-from faceviz.engine.faces.face import Face
-from faceviz.engine.heads.scene import Scene
-from faceviz.engine.methods.free_parts.patches import PatchGrid
-from faceviz.engine.methods.free_parts.worlds import Recipe
-from faceviz.workflows.pair.comparison import Comparison
+from faceviz.engine.arrays import Floats, Ints
+from faceviz.engine.model import Model
+from faceviz.errors import InputError
+from faceviz.pools.tasks import stage
+from faceviz.progress import Progress
+from faceviz.workflows.checks.findings import (
+    TOO_FEW,
+    Estimate,
+    Finding,
+    mean_over_people,
+    presets_of,
+    sentences_by_turn,
+    turn_name,
+)
+from faceviz.workflows.checks.sample import Sample
+from faceviz.workflows.pair.compare import align_for, compare_aligned
+from faceviz.workflows.pair.subjects import Subject
+from faceviz.workflows.pair.visibility import rank_correlation, true_visibility, why_no_truth
 
-LEAST_HEAD_IN_PATCH = 0.5
-
-
-def why_no_truth(comparison: Comparison) -> str:
-    """Why the pair's geometry is not known, or nothing if it is."""
-    for role, side in (("probe", comparison.probe), ("gallery", comparison.gallery)):
-        if not side.rendered:
-            return f"The true geometry is known only for rendered heads, and the {role} is not one."
-        if side.scene is None:
-            return f"The {role} was edited, or does not say how it was rendered, so its geometry is not known."
-    return ""
-
-
-def true_visibility(comparison: Comparison) -> Floats | None:
-    """The visibility (patches,) of the probe's patches, from 0 (hidden or edge-on in the gallery's view) to 1 (shown
-    there at least as large as in the probe). It is NaN where a patch is mostly backdrop, and follows the rendered yaws,
-    whatever the user has set."""
-    gallery, probe = comparison.gallery, comparison.probe
-    if gallery.scene is None or probe.scene is None:
-        return None
-    return patch_visibility(gallery.scene, probe.scene, probe.face, comparison.model.worlds.recipe)
+# A rank correlation from which δ may be read as a picture of the geometry.
+CLOSE_AGREEMENT = 0.7
 
 
-def rank_correlation(delta: Floats, truth: Floats) -> float:
-    """Spearman's correlation over the patches on the head. A flat map has 0."""
+@dataclass(frozen=True)
+class AgreementRow:
+    """Mean rank correlations with the truth. `margin` is δ's less the shuffled δ's, pair by pair."""
+
+    preset: str
+    turn: float
+    pairs: int
+    correlation: Estimate
+    shuffled: Estimate
+    margin: Estimate
+
+
+def check_geometry(sample: Sample, progress: Progress) -> Finding[AgreementRow]:
+    seeds = [(sample.seed, place) for place in range(len(sample.pairs))]
+    found = sample.measured(_correlations, stage(progress, "Working out the geometry", 0.0, 1.0), seeds)
+    by_preset = {preset: np.array([each[preset] for each in found]) for preset in found[0]}
+    return agreement_finding(by_preset, sample.people, sample.turns, sample.seed)
+
+
+def rank_correlations(delta: Floats, truth: Floats, random: np.random.Generator) -> tuple[float, float]:
+    """The rank correlations with the truth of δ, and of δ shuffled among the patches on the head."""
     on_head = ~np.isnan(truth)
-    ours, true = _centred_ranks(delta[on_head]), _centred_ranks(truth[on_head])
-    return float(ours @ true / max(float(np.linalg.norm(ours) * np.linalg.norm(true)), 1e-12))
+    return rank_correlation(delta, truth), rank_correlation(random.permutation(delta[on_head]), truth[on_head])
 
 
-def patch_visibility(gallery: Scene, probe: Scene, face: Face, recipe: Recipe) -> Floats:
-    from faceviz.engine.heads.visibility import visibility
+def agreement_finding(found: Mapping[str, Floats], people: Ints, turns: Floats, seed: int) -> Finding[AgreementRow]:
+    """The check's finding, from each preset's `rank_correlations` (pairs, 2)."""
 
-    seen = visibility(probe, gallery)
-    layers = np.dstack([np.nan_to_num(seen), np.isfinite(seen)]).astype(np.float32)
-    size = recipe.crop.width, recipe.crop.height
-    transform = recipe.crop.transform(face)
-    crop = np.asarray(cv2.warpAffine(layers, transform, size, borderMode=cv2.BORDER_REPLICATE), np.float32)
-    grid = PatchGrid.over(crop[..., 0], recipe.patches)
-    windows = sliding_window_view(crop, (grid.size, grid.size), axis=(0, 1))[:: grid.stride, :: grid.stride]
-    total, head = windows.mean(axis=(-2, -1), dtype=np.float64).reshape(-1, 2).T
-    return np.where(head >= LEAST_HEAD_IN_PATCH, np.minimum(total / np.maximum(head, 1e-9), 1), np.nan)
+    def row(preset: str, turn: float) -> AgreementRow:
+        real, shuffled = found[preset][turns == turn].T
+        estimates = (mean_over_people(each, people[turns == turn], seed) for each in (real, shuffled, real - shuffled))
+        return AgreementRow(preset, turn, len(real), *estimates)
+
+    rows = tuple(row(preset, turn) for preset in found for turn in np.unique(turns).tolist())
+    cells = ((r.preset, turn_name(r.turn), str(r.pairs), r.correlation.text(2), r.shuffled.text(2)) for r in rows)
+    return Finding(
+        rows,
+        "The rank correlation, over a probe's patches on the head, with how well the gallery's view shows them.",
+        (("Preset", "Yaw", "Pairs", "δ", "Shuffled δ"), *cells),
+        tuple(sentences_by_turn(preset, {r.turn: _words(r) for r in rows if r.preset == preset}) for preset in found),
+    )
 
 
-def _centred_ranks(values: Floats) -> Floats:
-    """Ranks about their mean, with ties averaged. scipy.stats ranks too, but takes a second to import."""
-    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts + len(values)) / 2)[groups]
+def _correlations(
+    model: Model, gallery: Subject, probe: Subject, seed: tuple[int, int]
+) -> dict[str, tuple[float, float]]:
+    random, found = np.random.default_rng(seed), {}
+    first, second = (align_for(model, subject) for subject in (gallery, probe))
+    for preset, each in presets_of(model).items():
+        comparison = compare_aligned(each, [first], second)
+        if (truth := true_visibility(comparison)) is None:
+            raise InputError(
+                f"{probe.photo.name}, against {gallery.photo.name}: {why_no_truth(comparison)} "
+                "Leave the data set out, or make one with `faceviz data render`."
+            )
+        found[preset] = rank_correlations(comparison.evidence.log_delta, truth, random)
+    return found
+
+
+def _words(row: AgreementRow) -> str:
+    if row.margin.low is None:
+        return TOO_FEW
+    if row.margin.is_negative:
+        return "δ runs against the geometry"
+    if not row.margin.is_positive:
+        return "these pairs do not show that δ follows the geometry any better than a shuffled δ"
+    if row.correlation.value >= CLOSE_AGREEMENT:
+        return "δ follows the geometry closely"
+    return "δ follows the geometry better than chance but only loosely, so it is no map of what the gallery can see"

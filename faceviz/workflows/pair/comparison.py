@@ -1,7 +1,8 @@
-"""The result of comparing two faces, with everything that explains it."""
+"""The result of comparing two faces, with everything that explains it, and as JSON and a table of patches."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from faceviz.engine.arrays import Bools, Floats
@@ -17,6 +18,7 @@ from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.free_parts.worlds import Client
 from faceviz.engine.methods.registry import METHOD_NAMES, presets
 from faceviz.engine.model import Model
+from faceviz.storage.tables.csv_files import write_table
 from faceviz.workflows.pair.reasons import reasons
 from faceviz.workflows.pair.subjects import AlignedFace
 
@@ -120,3 +122,25 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         "control": control_as_json(comparison.judgement),
         "warnings": list(comparison.warnings),
     }
+
+
+def write_patch_table(path: Path, comparison: Comparison) -> None:
+    """Write one row per patch, from which every rule's score can be computed again."""
+    grid, evidence = comparison.grid, comparison.evidence
+    values = {
+        "log_client": evidence.log_client,
+        "log_world_gallery": evidence.log_world_gallery,
+        "log_world_probe": evidence.log_world_probe,
+        "posterior": evidence.posterior,
+        "delta": evidence.delta,
+        "log_oracle": evidence.log_oracle,
+        "used": None if comparison.used.all() else comparison.used.astype(int),
+        "gm_to_am": comparison.steps.gm_to_am,
+        "am_to_wiam": comparison.steps.am_to_wiam,
+    }
+    columns = {name: column.tolist() for name, column in values.items() if column is not None}
+    rows = (
+        (*divmod(index, grid.columns), *grid.corner(index), *cells)
+        for index, cells in enumerate(zip(*columns.values(), strict=True))
+    )
+    write_table(path, ["row", "col", "x", "y", *columns], rows)

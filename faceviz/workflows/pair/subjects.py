@@ -8,11 +8,10 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.verdict import Side
-from faceviz.engine.faces.cover import Cover
 from faceviz.engine.faces.crops import Crops, cut_crops
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.finding.upright import find_upright
-from faceviz.engine.faces.inspector import grader_view
+from faceviz.engine.faces.inspector import Cover, grader_view
 from faceviz.engine.faces.quality import Quality, measure_quality
 from faceviz.engine.faces.turns import turn_of
 from faceviz.engine.heads.scene import Scene

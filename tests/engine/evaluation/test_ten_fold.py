@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from faceviz.engine.evaluation.pairs import Fold, deal_folds, draw_pairs
-from faceviz.engine.evaluation.ten_fold import fuse, make_plan, margins, score_plan
+from faceviz.engine.evaluation.pairs import Fold, deal_folds, draw_pairs, make_plan, margins
 from faceviz.engine.methods.joint_bayes.baselines import BASELINES
+from faceviz.workflows.study.run.experiments import fuse, score_plan
 
 LABELS = np.repeat(np.arange(300), np.tile([1, 2, 5], 100))
 EVERYONE = np.ones(len(LABELS), bool)

@@ -15,8 +15,8 @@ from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.figures.report.folder import write_report
-from faceviz.figures.report.latex import latex_table
 from faceviz.figures.report.page import report_page
+from faceviz.figures.report.tables import latex_table
 from faceviz.figures.study.error_curves import draw_eer
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.storage.corrections import Correction

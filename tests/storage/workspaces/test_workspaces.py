@@ -13,8 +13,7 @@ from faceviz.storage.workspaces.attachments import digest_of
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedPair, SavedStudy, SavedSubject, Workspace
 from faceviz.storage.workspaces.recent import MOST, recent_workspaces, remember_workspace
 from faceviz.workflows.study.settings import Settings
-from faceviz.workflows.workspace import load_workspace, save_workspace
-from faceviz.workflows.workspace_locating import locate, missing_links
+from faceviz.workflows.workspace import load_workspace, locate, missing_links, save_workspace
 
 FACE = Face(((1.5, 2.0), (9.0, 2.0), (5.0, 5.0), (2.0, 8.0), (8.0, 8.1)), -30.0, "given")
 

@@ -15,7 +15,7 @@ from faceviz.storage.cache import file_digest
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import write_rendered
 from faceviz.storage.tables.csv_files import write_table
-from faceviz.workflows.checks import agreement, deletion, delta, steadiness
+from faceviz.workflows.checks import deletion, delta, geometry, jitter
 from faceviz.workflows.checks import sample as sampling
 from faceviz.workflows.checks.findings import mean_over_people
 from faceviz.workflows.examples import rendered_subject
@@ -138,19 +138,19 @@ def test_the_delta_conclusion_follows_the_rates(signals, words):
 def test_the_geometry_conclusion_follows_the_correlation(signal, noise, words):
     random, truth = np.random.default_rng(1), np.append(np.linspace(0, 1, 200), [np.nan] * 50)
     deltas = np.exp(signal * np.nan_to_num(truth) + noise * random.normal(size=(12, 250)))
-    found = np.array([agreement.rank_correlations(each, truth, random) for each in deltas])
-    finding = agreement.agreement_finding({"tuned": found}, np.arange(12), np.full(12, 40.0), 0)
+    found = np.array([geometry.rank_correlations(each, truth, random) for each in deltas])
+    finding = geometry.agreement_finding({"tuned": found}, np.arange(12), np.full(12, 40.0), 0)
     assert noise or finding.rows[0].correlation.value == pytest.approx(signal)
     assert words in finding.conclusions[0]
 
 
 def test_jitter_is_measured_against_the_gap_and_the_verdict():
     reference = Reference({"studio": Trials(np.linspace(4, 14, 101), np.linspace(-4, 6, 101))})
-    wobble = steadiness.wobble(MethodScore(7.0, reference), np.array([9.0, 9.0, 5.0, 1.0]))
+    wobble = jitter.wobble(MethodScore(7.0, reference), np.array([9.0, 9.0, 5.0, 1.0]))
     assert wobble == pytest.approx((np.sqrt(44 / 3), 8, 0.5, 0.25))
-    assert steadiness.wobble(MethodScore(7.0, None), np.zeros(4)) is None
+    assert jitter.wobble(MethodScore(7.0, None), np.zeros(4)) is None
     both = {"gm": wobble, "am": wobble._replace(deviation=0.4)}
-    finding = steadiness.jitter_finding([both] * 5, np.arange(5), np.zeros(5), 0)
+    finding = jitter.jitter_finding([both] * 5, np.arange(5), np.zeros(5), 0)
     assert finding.conclusions[0].startswith("GM is unsteady: jitter moves its score by 48% of the gap, changes 50")
     assert finding.conclusions[1].startswith("AM is steady: jitter moves its score by 5%")
 
@@ -172,7 +172,7 @@ def test_people_that_the_model_was_trained_on_are_left_out(manifest, monkeypatch
 @pytest.mark.parametrize("check", ["deletion", "delta", "geometry", "jitter"])
 def test_each_command_reports_on_a_data_set(check, manifest, faceviz_command, tmp_path, monkeypatch):
     monkeypatch.setattr(deletion, "FRACTIONS", (0.2,))
-    monkeypatch.setattr(steadiness, "SHAKES", 2)
+    monkeypatch.setattr(jitter, "SHAKES", 2)
     done = faceviz_command("check", check, manifest, "--pairs", 5, "--jobs", 1, "--json", "--report", tmp_path)
     assert done.status == 0, done.err
     result = json.loads(done.out)

@@ -13,8 +13,8 @@ from faceviz.engine.heads.shot import set_up_shot
 from faceviz.engine.heads.visibility import visibility
 from faceviz.storage.photos.photo import photo_from_array, read_photo
 from faceviz.storage.workspaces.attachments import embed, unembed
-from faceviz.workflows.checks.geometry import rank_correlation, true_visibility, why_no_truth
 from faceviz.workflows.examples import rendered_subject
+from faceviz.workflows.pair.visibility import rank_correlation, true_visibility, why_no_truth
 from tests.pairs import compare_subjects
 
 KEY = "faceviz rendered head"

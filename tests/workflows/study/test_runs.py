@@ -16,8 +16,7 @@ from faceviz.engine.methods.embeddings.training import fit_vector_model
 from faceviz.figures.study.paper_figure import PaperFigure
 from faceviz.storage.tables.csv_files import write_table
 from faceviz.workflows.study.analyse.overlay import compared
-from faceviz.workflows.study.analyse.run_list import RunList
-from faceviz.workflows.study.analyse.runs import Run, evaluated, swept, titles
+from faceviz.workflows.study.analyse.runs import Run, RunList, evaluated, swept, titles
 from faceviz.workflows.study.analyse.summary import summarise
 from faceviz.workflows.study.analyse.trial import trial_subjects
 from faceviz.workflows.study.prepare.faces import prepare_faces

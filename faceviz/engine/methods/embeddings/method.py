@@ -13,8 +13,7 @@ from faceviz.engine.methods.embeddings.training import VectorModel, fit_vector_m
 from faceviz.engine.methods.joint_bayes import baselines
 from faceviz.engine.methods.joint_bayes.method import DIMENSIONS
 from faceviz.engine.methods.joint_bayes.model import JointModel
-from faceviz.engine.methods.joint_bayes.reduction import Reduction
-from faceviz.engine.methods.joint_bayes.sizing import can_learn_variation
+from faceviz.engine.methods.joint_bayes.reduction import Reduction, can_learn_variation
 from faceviz.engine.methods.joint_bayes.system import KEY, TITLE
 from faceviz.engine.schemas import Json
 from faceviz.pools.tasks import OnFraction

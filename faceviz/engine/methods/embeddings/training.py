@@ -10,9 +10,8 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.methods.joint_bayes.em import EmRecipe, fit_joint_model, shrunk
 from faceviz.engine.methods.joint_bayes.model import JointModel, diagonalise
-from faceviz.engine.methods.joint_bayes.reduction import Reducer, Reduction
+from faceviz.engine.methods.joint_bayes.reduction import Reducer, Reduction, can_learn_variation, sized
 from faceviz.engine.methods.joint_bayes.scatter import Scatter
-from faceviz.engine.methods.joint_bayes.sizing import can_learn_variation, sized
 from faceviz.engine.methods.joint_bayes.terms import Terms
 from faceviz.errors import InputError
 

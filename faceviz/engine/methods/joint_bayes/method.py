@@ -15,7 +15,7 @@ from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS
 from faceviz.engine.methods.descriptors.views import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE
 from faceviz.engine.methods.joint_bayes import stored, system
 from faceviz.engine.methods.joint_bayes.breakdown import Breakdown, JointScore, pair_scores, reference_key
-from faceviz.engine.methods.joint_bayes.sizing import can_learn_variation
+from faceviz.engine.methods.joint_bayes.reduction import can_learn_variation
 from faceviz.engine.methods.joint_bayes.system import Encoding, System
 from faceviz.engine.methods.setting import Setting
 from faceviz.engine.schemas import Json

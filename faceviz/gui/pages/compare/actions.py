@@ -15,7 +15,7 @@ from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Transfers
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows.pair import story
-from faceviz.workflows.pair.patch_table import write_patch_table
+from faceviz.workflows.pair.comparison import write_patch_table
 
 _FOURTH_MAP_ENTRIES = {
     "averaging": ("The averaging step", None),

@@ -11,10 +11,11 @@ from faceviz.engine.methods.free_parts.patches import PatchGrid
 from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.figures.pair import patch_maps
 from faceviz.gui.pair.controller import PairController
-from faceviz.workflows.checks.geometry import true_visibility, why_no_truth
+from faceviz.gui.pair.panel import Panel
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.inspection import telling_patch
 from faceviz.workflows.pair.story import ENDS
+from faceviz.workflows.pair.visibility import true_visibility, why_no_truth
 
 # What Details adds: the fourth map, and the panel under the maps.
 FOURTH_MAPS = {"averaging": "Averaging", "share": "Share", "truth": "Visibility"}
@@ -216,3 +217,14 @@ class CompareController(QObject):
 
 def _geometry(comparison: Comparison) -> object:
     return comparison.gallery.scene, comparison.probe.scene, comparison.grid
+
+
+class ComparePanel(Panel):
+    def __init__(self, compare: CompareController, description: str) -> None:
+        super().__init__(compare.shared, description)
+        self.compare = compare
+        compare.view_changed.connect(self.follow)
+        compare.focus_changed.connect(self.follow)
+
+    def shows(self) -> object:
+        return self.compare.rows, self.compare.view

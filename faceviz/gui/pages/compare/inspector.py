@@ -10,13 +10,12 @@ from faceviz.engine.methods.free_parts.rules import RULES, Rule
 from faceviz.figures.pair import patch_views
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.panel import WAITING
-from faceviz.gui.widgets.boxes import above
 from faceviz.gui.widgets.canvas import Canvas, rows
 from faceviz.gui.widgets.formula import FRACTION_HEIGHT, Formula, draw_formula
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import above
 from faceviz.workflows.pair.inspection import PatchDetail, inspect_patch
 from faceviz.workflows.wording import number
 

@@ -13,8 +13,7 @@ from faceviz.figures.pair.patch_maps import Look, PatchMap, face_chart
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.charts.view import SHADE, Pointer
 from faceviz.gui.charts.zoom import Zoom
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.display import Display
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.heading import Heading

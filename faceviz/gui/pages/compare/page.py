@@ -5,22 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.figures.pair import patch_maps
 from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
 from faceviz.gui.pages.compare.controller import FOURTH_MAPS, TOPICS, CompareController, CompareView, Focus
-from faceviz.gui.pages.compare.guide import GUIDE
 from faceviz.gui.pages.compare.inspector import Inspector
 from faceviz.gui.pages.compare.map_panel import MapPanel
 from faceviz.gui.pages.compare.scatter import ScatterPanel
 from faceviz.gui.pages.compare.score_panel import AllScores, StoryScores
-from faceviz.gui.pages.compare.second_probe_offer import SecondProbeOffer
-from faceviz.gui.pages.compare.story_panel import StoryPanel
-from faceviz.gui.pages.compare.verdict_panel import VerdictPanel
+from faceviz.gui.pages.compare.story_panels import StoryPanel, VerdictPanel
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.photo_card import PhotoCard
@@ -28,10 +25,40 @@ from faceviz.gui.pair.scoring import spreads_for_figure
 from faceviz.gui.pair.state import Slot
 from faceviz.gui.pair.transfers import Writer
 from faceviz.gui.widgets.card import Card
-from faceviz.gui.widgets.controls import action, button_row
+from faceviz.gui.widgets.controls import action, button, button_row, label
 from faceviz.workflows import wording
 from faceviz.workflows.pair.comparison import Comparison
 
+_OTHER_RULES = " ".join(f"{rule.name}, the {rule.title}, {rule.note}." for rule in RULES.values() if rule.note)
+
+GUIDE = f"""
+<p><b>The headline</b> is the verdict of the most reliable method at these poses. Strangers who share a flaw, a room
+or a look also score high, so <i>same</i> is withheld unless enough is left without those. V shows that evidence.</p>
+<p>The probe's face is cut into overlapping patches. Each coloured cell is the centre of one.
+Where a patch lies plays no part in the score.</p>
+<p><b>Patch posterior P.</b> Blue patches fit the gallery's person, the client, better than they fit the world model
+(UBM) of people in general.</p>
+<p><b>Pose weight δ.</b> Yellow patches could also occur in the gallery's pose. Dark ones occur only in the probe's.
+δ does not depend on who is in the gallery.</p>
+<p><b>GM, AM and WIAM.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
+arithmetic mean, which forgives those. WIAM, the world intersection arithmetic mean, weights that mean by δ.</p>
+<p><b>What δ changes.</b> Green patches raise the score from AM to WIAM: they are good and gain weight, or bad and lose
+it. Brown ones lower it. The cells add up to WIAM − AM exactly.</p>
+<p><b>The strips.</b> The marker is this pair, over the scores of reference pairs as far apart in pose. Over the blue
+bar the verdict is <i>same</i>, and over the red bar <i>different</i>; at most 5% of the other sort of pair land there.
+Between them it leans to the side that its likelihood ratio favours. Impostors' scores rise from GM to WIAM too, so two
+rules' raw scores cannot be compared.</p>
+<p><b>Details</b> adds the other rules. {_OTHER_RULES}
+An error bar is one standard deviation under landmark jitter. On rendered heads, <i>Visibility</i> shows how well
+the gallery's view really shows each patch, which δ follows only loosely.</p>
+<table cellspacing="4">
+<tr><td><b>On a map</b></td><td>Hover for numbers, click to inspect, drag to select. The wheel zooms, and 0 shows all.
+Arrows move, Esc clears, the delete key masks the selection. Hold H to see the face.</td></tr>
+<tr><td><b>On a photo&nbsp;</b></td><td>Drag a point, or choose it with 1 to 5 and use the arrows. The wheel zooms.
+Drop or paste another photo.</td></tr>
+<tr><td><b>Anywhere</b></td><td>A double click or F4 fills the window with a panel, and Esc comes back.</td></tr>
+</table>
+"""
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
@@ -281,3 +308,20 @@ def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
         return state
     fourth_map = "truth" if state.get("shows_truth") is True else "share"
     return {"masking": state.get("painting"), "fourth_map": fourth_map, "topic": "patch"} | state
+
+
+class SecondProbeOffer(QWidget):
+    """An offer that stands where a second probe would, so that a photo can be dropped on it."""
+
+    def __init__(self, opening: QAction, example: QAction) -> None:
+        super().__init__()
+        self.setToolTip("Compare the same gallery with a stranger, or with another pose. Drop a photo here")
+        column, row = QVBoxLayout(self), QHBoxLayout()
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(label("+ Drop a second probe", "muted"), 0, Qt.AlignmentFlag.AlignHCenter)
+        column.addLayout(row)
+        for source in (opening, example):
+            made = button(source, "small")
+            made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            row.addWidget(made)

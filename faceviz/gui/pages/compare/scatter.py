@@ -5,8 +5,7 @@ import numpy as np
 from faceviz.figures.charts.chart import Axis, Chart, Dots, Line, Marker, rectangle
 from faceviz.figures.pair.patch_maps import posterior_colours
 from faceviz.gui.charts.view import ChartView, Pointer
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.pair.inspection import selection_summary

@@ -11,8 +11,7 @@ from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.registry import DEFAULT_PRESET, LABELS, METHOD_NAMES, is_oracle, mapped_methods, presets
 from faceviz.figures.pair.score_curves import method_strip
 from faceviz.figures.theme import mark_of
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.widgets.canvas import ARROWS
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import ScoreRow, StripKey

@@ -10,8 +10,8 @@ from faceviz.figures.pair.region_maps import component_sketches
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import above, beside
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows import wording
 

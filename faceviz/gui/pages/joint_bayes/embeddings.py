@@ -14,8 +14,8 @@ from faceviz.gui.pages.joint_bayes.state import JointState
 from faceviz.gui.pages.joint_bayes.waterfall import TermList
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.panel import Panel
-from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import above, beside
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.workflows.pair.embedding_pair import EmbeddingPair
 from faceviz.workflows.wording import number, signed

@@ -8,8 +8,8 @@ from faceviz.gui.charts.face_map import ColourBar
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.panel import ChartRow, JointPanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import above, beside
 
 _COLUMNS = (
     ("The two covariances", "their variances, largest first", 5),

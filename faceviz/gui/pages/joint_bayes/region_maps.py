@@ -11,8 +11,8 @@ from faceviz.figures.pair.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.boxes import above, beside
 from faceviz.gui.widgets.heading import Heading
+from faceviz.gui.widgets.parts import above, beside
 
 _GAP = 8
 _BRIEF_SUM = "The cells add up to the score, up to a constant."

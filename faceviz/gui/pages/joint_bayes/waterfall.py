@@ -8,7 +8,7 @@ from faceviz.figures.pair.score_curves import Pin
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.widgets.boxes import above, beside
+from faceviz.gui.widgets.parts import above, beside
 from faceviz.gui.widgets.score_row import StripKey
 from faceviz.gui.widgets.term_list import TermList
 from faceviz.workflows import wording

@@ -9,7 +9,7 @@ from faceviz.gui.jobs import Jobs
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import Answer, answer_of, is_close, is_met
-from faceviz.learn.format.mistakes import Mistake
+from faceviz.learn.format.outline import Mistake
 from faceviz.learn.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.library import built_in_files, built_in_lesson
 

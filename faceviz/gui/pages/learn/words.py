@@ -1,19 +1,54 @@
-"""A step's text, question and answer, with the live values in them."""
+"""A step's words: its text, question, answer and formulas with their live values, and the glossary's terms."""
 
 import html
+from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QTextDocument
+from PySide6.QtCore import QRectF, Qt, QUrl
+from PySide6.QtGui import QCursor, QPainter, QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QTextBrowser, QToolTip
 
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
+from faceviz.gui.page import Page
 from faceviz.gui.pages.learn.controller import LearnController, Work
-from faceviz.gui.pages.learn.glossary_views import TermBrowser
+from faceviz.gui.widgets.canvas import Canvas, split_top
+from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula
+from faceviz.gui.widgets.text_dialog import show_text
 from faceviz.learn.format import markup
-from faceviz.learn.glossary import link_terms
-from faceviz.learn.lesson import LETTERS, ChoiceTask
+from faceviz.learn.glossary import GLOSSARY, SCHEME, link_terms, terms_in
+from faceviz.learn.lesson import LETTERS, ChoiceTask, Step
 
+_TEXT_SIZE = 14
 TEXT_SIZE, SMALLEST_SIZE, _ALONE_SIZE = 16, 11.5, 21
+SIZE = 15
+_FLAT = 1.6
+
+
+class TermBrowser(QTextBrowser):
+    """A text in which a linked term shows its line at a hover or a click, `pixels` high."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pixels = 0
+        self.setOpenLinks(False)
+        self.highlighted.connect(self._explain)
+        self.anchorClicked.connect(self._explain)
+
+    def _explain(self, address: QUrl) -> None:
+        term = QUrl.fromPercentEncoding(address.toEncoded()).removeprefix(SCHEME)
+        QToolTip.showText(QCursor.pos(), _lines([term], self.pixels) if term in GLOSSARY else "", self)
+
+
+def show_glossary(page: Page, step: Step) -> None:
+    """Show the step's terms, and then the others."""
+    own = terms_in(html.escape(" ".join([step.title, *step.paragraphs, *step.formulas, step.question])))
+    others, pixels = sorted(GLOSSARY.keys() - {*own}, key=str.casefold), page.theme.text_size(_TEXT_SIZE)
+    show_text(page, "Glossary", "<hr>".join(_lines(terms, pixels) for terms in (own, others) if terms))
+
+
+def _lines(terms: Iterable[str], pixels: int) -> str:
+    start = f'<p style="margin: 4px 0; font-size: {pixels}px">'
+    return "".join(f"{start}<b>{term}</b>&nbsp; {html.escape(GLOSSARY[term])}</p>" for term in terms)
 
 
 def readings_of(controller: LearnController) -> dict[str, str]:
@@ -115,3 +150,26 @@ class Words(TermBrowser):
             parts.append(f'<table {look} style="margin-top: {round(0.7 * pixels) * bool(parts)}px">')
             parts.append(f"<tr><td>{''.join(boxed)}</td></tr></table>")
         return "".join(parts)
+
+
+class FormulaBand(Canvas):
+    def __init__(self, controller: LearnController) -> None:
+        super().__init__("The step's formulas")
+        self._controller = controller
+        self.shrunk_to = 1.0
+        controller.frame_changed.connect(self.update)
+
+    @property
+    def needed_height(self) -> int:
+        return round(sum(map(self._height_of, self._controller.step.formulas)))
+
+    def draw(self, painter: QPainter) -> None:
+        rest, readings = QRectF(self.rect()).adjusted(self.px(6), 0, -self.px(6), 0), readings_of(self._controller)
+        self.shrunk_to = 1.0
+        for source in self._controller.step.formulas:
+            line, rest = split_top(rest, self._height_of(source))
+            formula = markup.formula(source, readings, self.theme.accent)
+            self.shrunk_to = min(self.shrunk_to, draw_formula(painter, line, formula, self.px(SIZE), self.theme.text))
+
+    def _height_of(self, source: str) -> float:
+        return self.px(SIZE) * (FRACTION_HEIGHT if "\\frac" in source else _FLAT)

@@ -18,13 +18,12 @@ from faceviz.gui.pair.photo_card import PhotoCard
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.progress_strip import ProgressStrip
 from faceviz.gui.widgets import parts
-from faceviz.gui.widgets.boxes import above
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder
-from faceviz.gui.widgets.heading import Heading
-from faceviz.gui.widgets.headline import Headline
+from faceviz.gui.widgets.heading import Heading, Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
+from faceviz.gui.widgets.parts import above
 from faceviz.storage.data_sets.listing import is_photo
 from faceviz.workflows.search.ranking import answer, search_methods, story_methods
 from faceviz.workflows.wording import counted, printable

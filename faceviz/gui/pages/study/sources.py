@@ -1,25 +1,39 @@
-"""Data sets and score files coming in, by dialog, drop or one click."""
+"""Data sets and score files coming in, by dialog, drop or one click, and correcting how their columns were read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QVBoxLayout,
+    QWidget,
+)
 
 from faceviz.errors import InputError
-from faceviz.gui.pages.study.columns_dialog import ColumnsDialog
 from faceviz.gui.study_controller import StudyController
-from faceviz.gui.widgets.controls import action, button, enable, fill
+from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder
-from faceviz.gui.widgets.parts import row
+from faceviz.gui.widgets.parts import paragraph, row
 from faceviz.storage import locations
 from faceviz.storage.downloads.catalogue import DOWNLOADS
+from faceviz.storage.tables.chosen_columns import NO_LABEL
 from faceviz.storage.tables.previews import has_labelled_scores, holds_scores, preview_columns
 from faceviz.storage.tables.reader import TABLE_SUFFIXES
 from faceviz.workflows.study.settings import Study
+
+if TYPE_CHECKING:
+    from faceviz.storage.tables.previews import Column
 
 _ARRAYS = (".npy", ".npz", ".mat")
 _TABLE_FILTER = "Manifests (*.csv *.tsv *.txt *.xlsx);;All files (*)"
@@ -27,6 +41,9 @@ _ARRAY_FILTER = "Embeddings (*.npy *.npz *.mat *.csv *.tsv *.xlsx);;All files (*
 _ANY_FILTER = "All files (*)"
 _IMPOSTOR_NAME = re.compile(r"impost|neg|false|non|diff", re.IGNORECASE)
 _TRIALS_NAME = re.compile(r"trial|veri_test|key", re.IGNORECASE)
+# By whether the table has scores.
+_HEADINGS = {True: ("Genuine or impostor", "Scores: a system for each"), False: ("Person", "Dimensions")}
+_KEY = Qt.ItemDataRole.UserRole
 
 
 class Sources:
@@ -203,3 +220,50 @@ def _of_scores(study: Study, first: Path, *others: Path) -> Study:
 
 def _is_table(study: Study) -> bool:
     return study.source is not None and study.source.suffix.lower() in TABLE_SUFFIXES
+
+
+class ColumnsDialog(QDialog):
+    def __init__(self, parent: QWidget, read_again: Callable[[Study], None]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Columns")
+        self.resize(560, 420)
+        self._study = Study()
+        self.understood, self.label, self.values = paragraph("", "note"), QComboBox(), QListWidget()
+        self._headings = label("", "title"), label("", "title")
+        self.label.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Read again", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: read_again(self._corrected()))
+        layout = QVBoxLayout(self)
+        layout.setSpacing(8)
+        hint = paragraph("With none ticked, faceviz chooses.")
+        for widget in (self.understood, self._headings[0], self.label, self._headings[1], self.values, hint, buttons):
+            layout.addWidget(widget)
+
+    def ask(self, study: Study, understood: str, columns: "list[Column]") -> None:
+        self._study = study
+        self.understood.setText(understood)
+        for heading, widget, text in zip(
+            self._headings, (self.label, self.values), _HEADINGS[study.is_scores], strict=True
+        ):
+            heading.setText(text)
+            widget.setAccessibleName(text)
+        self.label.clear()
+        self.values.clear()
+        self.label.addItem("As faceviz finds it", None)
+        self.label.addItem("No column", NO_LABEL)
+        for key, title, examples in columns:
+            text = f"{title}:  {',  '.join(cell[:24] for cell in examples)}, …"
+            self.label.addItem(text, key)
+            item = QListWidgetItem(text, self.values)
+            item.setData(_KEY, key)
+            item.setCheckState(Qt.CheckState.Checked if key in study.columns else Qt.CheckState.Unchecked)
+        self.label.setCurrentIndex(max(self.label.findData(study.label_column), 0))
+        self.open()
+
+    def _corrected(self) -> Study:
+        items = map(self.values.item, range(self.values.count()))
+        ticked = tuple(item.data(_KEY) for item in items if item.checkState() == Qt.CheckState.Checked)
+        return replace(self._study, columns=ticked, label_column=self.label.currentData())

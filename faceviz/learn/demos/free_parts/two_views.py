@@ -14,8 +14,8 @@ from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.free_parts.overlap import GALLERY_COLOUR, PROBE_COLOUR, SHARED_COLOUR
 from faceviz.learn.demos.parts.faces import compare_by_rules
 from faceviz.learn.pictures import FaceMap, Row
-from faceviz.workflows.checks.geometry import LEAST_HEAD_IN_PATCH, rank_correlation, true_visibility
 from faceviz.workflows.examples import RENDERED_CREDIT, rendered_subject
+from faceviz.workflows.pair.visibility import LEAST_HEAD_IN_PATCH, rank_correlation, true_visibility
 
 _SIZE, _PATCH, _GAP = 320, 16, 2
 

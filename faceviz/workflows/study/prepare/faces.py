@@ -1,16 +1,18 @@
 """From a data set's entries to faces that are ready to train on and to score."""
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from faceviz.engine.faces.crops import CropKind, CropRecipe
-from faceviz.engine.faces.face import nearest_pose
+from faceviz.engine.faces.crops import CropKind, CropRecipe, Crops, cut_crops
+from faceviz.engine.faces.face import Face, Points, as_points, nearest_pose
+from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.methods.descriptors.views import HEAD
 from faceviz.engine.methods.registry import crops_needed
 from faceviz.errors import InputError
@@ -20,13 +22,16 @@ from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.models.finders import chosen_detector
-from faceviz.workflows.face_records import face_of, finder_name, finding_digest, stored_quality
-from faceviz.workflows.study.prepare.cropping import Order, crop_photos, crops_of
+from faceviz.storage.models.finders import chosen_detector, finder_from
+from faceviz.storage.photos.photo import read_photo
+from faceviz.workflows.face_records import FACE_FIELDS, face_of, finder_name, finding_digest, store_face, stored_quality
+from faceviz.workflows.pair.subjects import Subject, find_subject, quality_of
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.wording import named_few, poor_photos
 
+# LFW comes roughly aligned, with the named person at the centre.
+_LFW_SIZE, LFW_POINTS = (250, 250), HEAD.points + np.array([63, 38])
 _CorrectionOf = Callable[[str], Correction | None]
 
 # Wider than the yaw estimate's error, so that frontal photos stay together.
@@ -35,6 +40,76 @@ _MOST_GIVEN_POSES = 25
 _PHOTOS_PER_TASK = 12
 _FACE_IN_HEAD = np.s_[36:151, 13:111]
 _NO_FACE = "no face was found. Place its five points in the window's Study page."
+
+
+@dataclass(frozen=True)
+class Order:
+    """`points` and `yaw` are found where they are None. The pose is the nearest of `poses`.
+
+    `central` takes the face nearest the centre, in place of the largest. `is_lfw` starts from LFW's own alignment.
+    """
+
+    path: Path
+    points: Points | None
+    yaw: float | None
+    poses: tuple[float, ...]
+    central: bool
+    crops: tuple[CropKind, ...]
+    is_lfw: bool = False
+
+
+def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray | str]:
+    """Each photo gives a record, in which `faces` may be 0, or the reason why it cannot be used."""
+    made: list[np.ndarray | str] = []
+    for order in orders:
+        try:
+            made.append(_crop(order, detector))
+        except InputError as error:
+            made.append(str(error).removeprefix(f"{order.path}: "))
+    return made
+
+
+def crops_of(record: np.ndarray, kinds: Sequence[CropKind]) -> Crops:
+    return {kind: record[repr(kind)] for kind in kinds}
+
+
+def _crop(order: Order, detector: Path | None) -> np.ndarray:
+    photo, record = read_photo(order.path), np.zeros((), _record_type(order.crops))
+    if order.is_lfw and photo.size == _LFW_SIZE:
+        # Never the built-in finder: it was trained on some of LFW's people.
+        finder = finder_from(detector)
+        points = finder.yunet.adjust(photo.grey, LFW_POINTS) if isinstance(finder, YuNetFinder) else LFW_POINTS
+        subject = Subject(photo, (), None).with_points(as_points(points))
+    elif order.points:
+        _check_inside(order.points, photo.size)
+        subject = Subject(photo, (), None).with_points(order.points)
+    else:
+        subject = find_subject(photo, finder_from(detector))
+    face = subject.central_face if order.central and subject.found else subject.face
+    record["rendered"] = photo.rendered
+    if face is None:
+        return record
+    pose = nearest_pose(order.poses, face.yaw if order.yaw is None else order.yaw)
+    reduced = photo.to_reduced(replace(face, yaw=pose))
+    store_face(record, face, len(subject.found), quality_of(photo, replace(face, yaw=pose)))
+    record["pose"] = pose
+    for kind, crop in cut_crops(order.crops, photo.grey, reduced, photo.pixels).items():
+        record[repr(kind)] = crop
+    return record
+
+
+@functools.cache
+def _record_type(kinds: tuple[CropKind, ...]) -> np.dtype:
+    face = Face(as_points(HEAD.points), 0.0, "given")
+    blanks = cut_crops(kinds, np.zeros((1, 1), np.uint8), face)
+    crops = [(repr(kind), crop.dtype, crop.shape) for kind, crop in blanks.items()]
+    return np.dtype([*FACE_FIELDS, ("pose", float), *crops])
+
+
+def _check_inside(points: Points, size: tuple[int, int]) -> None:
+    middle = np.mean(points, axis=0)
+    if not ((middle >= 0) & (middle <= size)).all():
+        raise InputError("its points lie outside the photo. Give them in its pixels, or place them again.")
 
 
 def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Correction] | None = None) -> FaceSet:

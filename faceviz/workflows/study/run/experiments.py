@@ -1,15 +1,15 @@
 """The second paper's experiments, and one with Fisher vectors: what is trained in each fold of listed pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+from itertools import chain
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints, Pixels
-from faceviz.engine.evaluation.pairs import Fold
-from faceviz.engine.evaluation.ten_fold import Plan, Scores, Trainer, fuse, make_plan, margins, score_plan
+from faceviz.engine.evaluation.pairs import Fold, Plan, Scores, Scoring, make_plan, margins
 from faceviz.engine.methods.descriptors.fisher_vectors import affordable_components, fisher_vectors, learn_vocabulary
 from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS, learn_codebook
 from faceviz.engine.methods.descriptors.views import HEAD
@@ -17,12 +17,19 @@ from faceviz.engine.methods.embeddings.training import standardised
 from faceviz.engine.methods.joint_bayes.baselines import BASELINES, Scorer
 from faceviz.engine.methods.joint_bayes.em import STARTS, EmRecipe, fit_joint_model
 from faceviz.engine.methods.joint_bayes.model import VARIANTS, PairForm
-from faceviz.engine.methods.joint_bayes.reduction import GramReducer, at_unit_length, gram_matrix
+from faceviz.engine.methods.joint_bayes.reduction import (
+    GramReducer,
+    Reducer,
+    affordable_dimensions,
+    at_unit_length,
+    can_learn_variation,
+    gram_matrix,
+)
 from faceviz.engine.methods.joint_bayes.scatter import Scatter
-from faceviz.engine.methods.joint_bayes.sizing import affordable_dimensions, can_learn_variation
 from faceviz.engine.methods.joint_bayes.system import FISHER, KEY, TITLE, TITLES
+from faceviz.engine.methods.joint_bayes.training import svm_weights
 from faceviz.errors import InputError
-from faceviz.pools.tasks import run_tasks, run_watched
+from faceviz.pools.tasks import OnFraction, run_tasks, run_watched
 from faceviz.progress import Progress
 from faceviz.storage.cache import cached
 from faceviz.workflows.study.results import Item, Trained, content_digest
@@ -45,6 +52,14 @@ _TITLES = {
     **{key: baseline.title for key, baseline in BASELINES.items()},
     **VARIANTS,
 }
+
+
+class _PairScorer(Protocol):
+    def score_pairs(self, first: Floats, second: Floats) -> Floats: ...
+
+
+# Trains on rows (n, d) and their people, and gives scorers by method key.
+Trainer: TypeAlias = Callable[[Floats, Ints], Mapping[str, _PairScorer]]
 
 
 def title_of(key: str, trained: Trained) -> str:
@@ -166,6 +181,37 @@ class Experiments:
                 "Everyone is in a test pair, so nobody is left to learn a codebook from. Add photos of other people."
             )
         return np.random.default_rng(0).permutation(rows)
+
+
+def score_plan(
+    plan: Plan, descriptors: Floats | GramReducer, dimensions: int, train: Trainer, on_fraction: OnFraction
+) -> dict[str, Scores]:
+    """Each set of training rows is one task, which scores all the pairs that may be scored from it."""
+    reducer = descriptors if isinstance(descriptors, GramReducer) else Reducer(descriptors).shared()
+    groups = plan.by_training()
+
+    def score(scorings: list[Scoring], report: OnFraction) -> list[dict[str, Floats]]:
+        training = scorings[0].training
+        rows = reducer.reduced(training, dimensions)
+        report(0.5)
+        scorers = train(rows[training], plan.labels[training])
+        report(1.0)
+        sides = ((rows[each.pairs.first], rows[each.pairs.second]) for each in scorings)
+        return [{key: scorer.score_pairs(*both) for key, scorer in scorers.items()} for both in sides]
+
+    scored = run_watched([partial(score, group) for group in groups], [1.0] * len(groups), on_fraction)
+    found = dict(zip(chain(*groups), chain(*scored), strict=True))
+    return {key: {scoring: found[scoring][key] for scoring in found} for key in found[plan.tests[0]]}
+
+
+def fuse(plan: Plan, parts: Sequence[Scores]) -> Scores:
+    """A linear SVM for each fold, fitted on that fold's calibration scores."""
+    fused: Scores = {}
+    for test, calibration in zip(plan.tests, plan.calibrations, strict=True):
+        columns = {scoring: np.column_stack([part[scoring] for part in parts]) for scoring in (test, calibration)}
+        weights, bias = svm_weights(columns[calibration], calibration.pairs.same)
+        fused |= {scoring: scores @ weights + bias for scoring, scores in columns.items()}
+    return fused
 
 
 def _describe(key: str, crops: list[Pixels], codebook: Floats) -> Floats:

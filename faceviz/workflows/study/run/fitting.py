@@ -10,7 +10,7 @@ import numpy as np
 from faceviz.engine.arrays import Ints
 from faceviz.engine.evaluation.pose_protocol import PhotoTable
 from faceviz.engine.methods.base import TrainingSet
-from faceviz.engine.methods.joint_bayes import sizing
+from faceviz.engine.methods.joint_bayes import reduction
 from faceviz.engine.methods.joint_bayes.system import TITLE
 from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
@@ -33,12 +33,12 @@ def items_of(items: Sequence[Item], photo_table: PhotoTable, people: Ints) -> li
 
 
 def can_learn_variation(items: Sequence[Item]) -> bool:
-    return bool(items) and sizing.can_learn_variation(photo_table_of(items)[0].person)
+    return bool(items) and reduction.can_learn_variation(photo_table_of(items)[0].person)
 
 
 def scarcity_warnings(items: Sequence[Item], settings: Settings) -> list[str]:
     is_wanted = (settings.descriptors or items[0].vector is not None) and can_learn_variation(items)
-    if is_wanted and sizing.is_scarce(photo_table_of(items)[0].person):
+    if is_wanted and reduction.is_scarce(photo_table_of(items)[0].person):
         return [f"{TITLE} learns from only {len(items)} photos here, so expect it to do badly. It needs hundreds."]
     return []
 

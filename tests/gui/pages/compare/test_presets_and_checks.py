@@ -18,8 +18,8 @@ from faceviz.figures.pair.score_curves import score_curves
 from faceviz.gui.pair import scoring
 from faceviz.storage.models.files import load_model, save_model
 from faceviz.storage.photos.photo import photo_from_array, read_photo
-from faceviz.workflows.checks.geometry import true_visibility
 from faceviz.workflows.pair.jitter import score_spreads, shaken_scorer
+from faceviz.workflows.pair.visibility import true_visibility
 from faceviz.workflows.study.analyse.trial import TrialSubjects
 from faceviz.workflows.workspace import load_workspace
 

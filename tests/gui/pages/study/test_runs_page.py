@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 import faceviz
-from faceviz.gui.pages.study.results.figure_export import FigureDialog
+from faceviz.gui.pages.study.results.export import FigureDialog
 from faceviz.storage.locations import resource
 from faceviz.storage.models.library import library_path
 from faceviz.workflows.study.settings import Settings, Study

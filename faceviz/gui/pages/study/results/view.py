@@ -11,13 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStack
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.results import words
-from faceviz.gui.pages.study.results.export import ReportExport
-from faceviz.gui.pages.study.results.figure_export import FigureExport
-from faceviz.gui.pages.study.results.grouping_menu import GroupingMenu
+from faceviz.gui.pages.study.results.export import FigureExport, ReportExport
 from faceviz.gui.pages.study.results.measures import Measures
+from faceviz.gui.pages.study.results.menus import GroupingMenu, RunMenu
 from faceviz.gui.pages.study.results.point_plots import CmcPlot, GroupPlot, Histograms, TradeOffs
 from faceviz.gui.pages.study.results.pose_plot import Legend, PosePlot, is_dot_plot
-from faceviz.gui.pages.study.results.run_menu import RunMenu
 from faceviz.gui.pages.study.results.state import CHANGES, KINDS, PLOTS, ResultsState, Selection
 from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card

@@ -7,9 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.pairs import Fold, Pairs, deal_folds, draw_pairs
+from faceviz.engine.evaluation.pairs import (
+    Fold,
+    Pairs,
+    Plan,
+    Scores,
+    Scoring,
+    deal_folds,
+    draw_pairs,
+    make_plan,
+    margins,
+)
 from faceviz.engine.evaluation.pose_protocol import TrialPairs
-from faceviz.engine.evaluation.ten_fold import Plan, Scores, Scoring, make_plan, margins
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.engine.methods.descriptors.views import HEAD
 from faceviz.engine.methods.registry import BROKEN, METHODS, crops_needed, is_built_in

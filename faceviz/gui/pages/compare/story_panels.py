@@ -1,16 +1,25 @@
-"""What happened between GM and WIAM: one sentence and, where there is room, the waterfall of the two steps."""
+"""The panels that tell a story: what happened between GM and WIAM, and the evidence behind the verdict."""
+
+import math
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
-from faceviz.figures.pair.step_chart import step_chart
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore
+from faceviz.figures.pair import waterfall
+from faceviz.figures.pair.score_curves import Pin
+from faceviz.figures.pair.waterfall import step_chart
+from faceviz.figures.theme import mark_of
 from faceviz.gui.charts.view import ChartView
-from faceviz.gui.pages.compare.controller import CompareController
-from faceviz.gui.pages.compare.panel import ComparePanel
+from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.canvas import LEFT, Canvas
 from faceviz.gui.widgets.controls import button
+from faceviz.gui.widgets.parts import beside
+from faceviz.gui.widgets.term_list import TermList
+from faceviz.workflows import wording
 from faceviz.workflows.pair import story
 
 
@@ -67,3 +76,43 @@ class Sentence(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         self.text(painter, QRectF(self.rect()), self.words, size=self._size, align=LEFT, wrap=True)
+
+
+class _AdjustedScore(MethodScore):
+    """Only `same` is judged on this scale, so its strip has no other zone."""
+
+    @property
+    def different_below(self) -> float:
+        return -math.inf
+
+
+class VerdictPanel(ComparePanel):
+    follows_drags = False
+
+    def __init__(self, compare: CompareController) -> None:
+        super().__init__(compare, "The verdict's evidence")
+        self.steps, self.waterfall = TermList(), ChartView("From the raw score to the adjusted one")
+        self.sentence = Sentence("What the pair shares with strangers", size=14)
+        self.stack((beside((self.steps, 0), (self.waterfall, 1), (self.sentence, 1), gap=12), 1))
+        self.setContentsMargins(4, 0, 4, 2)
+
+    def shows(self) -> object:
+        return self.controller.comparison
+
+    def refresh(self) -> None:
+        comparison = self.controller.comparison
+        self.sentence.show_words(wording.evidence(comparison) if comparison else WAITING)
+        judgement = comparison.judgement if comparison else Judgement()
+        for part in (self.steps, self.waterfall):
+            part.setVisible(judgement.shared is not None)
+        if judgement.shared is None or judgement.controlled is None:
+            return
+        key, most = judgement.controlled_key, 0.0 if judgement.is_barred else None
+        bar, margin = judgement.controlled.adjusted, judgement.controlled.margin
+        adjusted = _AdjustedScore(
+            float(judgement.shared.adjusted), bar, adjusted=bar, margin=margin, most_log10_lr=most
+        )
+        steps = waterfall.discount_waterfall(judgement.shared)
+        chart = waterfall.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
+        self.steps.show_steps(steps)
+        self.waterfall.show_chart(replace(chart, bare=True))
