@@ -19,12 +19,12 @@ from faceviz.engine.arrays import Pixels
 from faceviz.engine.faces.face import TURNS, FaceFinder
 from faceviz.engine.faces.finding.frames import frame_of, to_frame
 from faceviz.engine.faces.quality import Quality
-from faceviz.engine.faces.turns import to_upright
+from faceviz.engine.faces.rotation import to_upright
 from faceviz.engine.methods.free_parts.patches import PatchGrid
 from faceviz.engine.model import Model
 from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models.face_finders import load_builtin_finder, load_yunet
 from faceviz.storage.models.files import load_model
-from faceviz.storage.models.finders import load_builtin_finder, load_yunet
 from faceviz.storage.photos.photo import photo_from_array
 from faceviz.workflows.pair.compare import compare_aligned
 from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject, find_subject, quality_of

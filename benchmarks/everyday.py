@@ -29,8 +29,8 @@ from faceviz.engine.faces.face import FaceFinder
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models.face_finders import load_builtin_finder, load_yunet
 from faceviz.storage.models.files import load_model
-from faceviz.storage.models.finders import load_builtin_finder, load_yunet
 from faceviz.storage.photos.photo import photo_from_array, read_photo
 from faceviz.workflows.pair.compare import compare_aligned
 from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject, find_subject

@@ -18,7 +18,7 @@ from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.heads.render import render_head
 from faceviz.storage.data_sets import london as london_set
 from faceviz.storage.data_sets.london import Shot
-from faceviz.storage.models import finders
+from faceviz.storage.models import face_finders
 from training import public_sets
 from training.finder_photos import read_grey
 
@@ -72,7 +72,7 @@ class Benchmark:
     """Each method prints one table. YuNet comes first wherever both finders share a row or a cell."""
 
     def __init__(self, data: Path, yunet: Path) -> None:
-        self.finders = [finders.load_yunet(yunet), finders.load_builtin_finder()]
+        self.finders = [face_finders.load_yunet(yunet), face_finders.load_builtin_finder()]
         london = london_set.hold_out(london_set.london(data / "london"))[1]
         lfw = [shot for shot in public_sets.lfw(data / "lfw", "peopleDevTest.txt") if shot.series == 0]
         self.sets = {

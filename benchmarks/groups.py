@@ -20,8 +20,8 @@ from faceviz.engine.evaluation.bootstrap import People, share
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.report.tables import group_table, with_interval
 from faceviz.storage.data_sets import london
-from faceviz.storage.models.finders import load_finder
-from faceviz.storage.tables.csv_files import read_table
+from faceviz.storage.models.face_finders import load_finder
+from faceviz.storage.tables.records import read_table
 from faceviz.workflows.study.analyse.grouping import regrouped
 from faceviz.workflows.study.analyse.summary import summarise
 from faceviz.workflows.study.prepare.faces import prepare_faces

@@ -22,7 +22,7 @@ from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.errors import NoFaceError
 from faceviz.storage.data_sets.entries import DataSet, Entry
 from faceviz.storage.data_sets.london import Shot
-from faceviz.storage.models.finders import load_finder
+from faceviz.storage.models.face_finders import load_finder
 from faceviz.workflows.search.gallery import Gallery, prepare_gallery
 from faceviz.workflows.search.ranking import Ranking, Search, chosen_method, story_methods
 from training import public_sets

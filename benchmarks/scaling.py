@@ -25,7 +25,7 @@ from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.heads.render import render_head
 from faceviz.pools.tasks import working_with
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.pair.score_pairs import score_pairs
 from faceviz.workflows.study.analyse.summary import summarise
 from faceviz.workflows.study.run.evaluate import evaluate

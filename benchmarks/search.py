@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.timing import Row, median_seconds, quiet
 from benchmarks.window import paint_when, settle, shown_window
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.search.gallery import Gallery, list_gallery, prepare_gallery
 
 _SMALL, _LARGE, _MOST_GB = 183, 10_000, 2

@@ -27,8 +27,8 @@ from faceviz.pools.threads import allowed_cores
 from faceviz.storage.data_sets import london as london_set
 from faceviz.storage.data_sets.entries import DataSet, Entry
 from faceviz.storage.data_sets.london import Shot
+from faceviz.storage.models.face_finders import load_finder
 from faceviz.storage.models.files import load_model
-from faceviz.storage.models.finders import load_finder
 from faceviz.workflows.pair.compare import compare_aligned
 from faceviz.workflows.pair.subjects import AlignedFace, align_subject
 from faceviz.workflows.search.gallery import prepare_gallery

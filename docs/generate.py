@@ -25,7 +25,7 @@ from faceviz.gui.page_registry import PAGES
 from faceviz.learn.format import attaching
 from faceviz.learn.glossary import GLOSSARY
 from faceviz.storage import array_files, cache, json_files, lesson_files
-from faceviz.storage.data_sets import array_sheets, sheets
+from faceviz.storage.data_sets import embedding_arrays, embedding_rows
 from faceviz.storage.downloads import archives
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos import decoding
@@ -132,7 +132,7 @@ def _limits() -> str:
     limits = {
         "Photo": f"{photo.MAX_MEGAPIXELS} megapixels; as `.bz2`, {size(photo.MAX_UNPACKED_BYTES)} unpacked",
         "Search gallery": f"{gallery.MOST_PHOTOS:,} photos",
-        "Embeddings": f"{size(sheets.MAX_UNPACKED_BYTES)} unpacked; {array_sheets.MOST_LABELS:,} labels",
+        "Embeddings": f"{size(embedding_rows.MAX_UNPACKED_BYTES)} unpacked; {embedding_arrays.MOST_LABELS:,} labels",
         "A number in them": f"±{arrays.LARGEST_NUMBER:g}",
         "Table in text": f"{size(text_files.MAX_BYTES)}, but score files have no limit",
         "Line of text": size(text_files.LONGEST_LINE),

@@ -13,7 +13,7 @@ from faceviz.engine.faces.finding.builtin import BuiltinFinder
 from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.engine.heads.render import render_head
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from tests.fake_host import FakeHost
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from faceviz.storage import locations
-from faceviz.storage.models import finders
+from faceviz.storage.models import face_finders
 from training.finder_photos import label, training_shots
 from training.finder_stages import fit_stages
 from training.finder_yaw import fit_yaw
@@ -24,14 +24,14 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, default=locations.resource("models", "finder.npz"))
     arguments = parser.parse_args()
 
-    yunet = finders.read_yunet(arguments.yunet)
+    yunet = face_finders.read_yunet(arguments.yunet)
     examples = []
     for source, shots in training_shots(arguments.data).items():
         _report(f"Labelling {len(shots)} photos of {source}")
         examples += label(shots, source, yunet)
     yaw = fit_yaw(examples, np.random.default_rng(SEED))
-    networks = fit_stages(examples, finders.read_cascades(), np.random.default_rng(SEED), _report)
-    finders.write_finder(arguments.output, networks, yaw, {"seed": SEED, "photos": len(examples)})
+    networks = fit_stages(examples, face_finders.read_cascades(), np.random.default_rng(SEED), _report)
+    face_finders.write_finder(arguments.output, networks, yaw, {"seed": SEED, "photos": len(examples)})
     _report(f"Wrote {arguments.output}")
 
 

@@ -18,7 +18,7 @@ from faceviz.engine.faces.face import to_grey
 from faceviz.engine.faces.finding.frames import frame_of, unit_of
 from faceviz.engine.faces.inspector import GRADED_FLAWS, GRADER_SIDE, grader_view
 from faceviz.engine.heads.render import render_head
-from faceviz.storage.models import finders
+from faceviz.storage.models import face_finders
 from training import spoiling
 from training.inspector_photos import Portrait, portraits
 
@@ -116,10 +116,10 @@ def main(data: Path, yunet: Path) -> None:
 
     cv2.setNumThreads(1)
     random, report = np.random.default_rng(SEED), partial(print, file=sys.stderr, flush=True)
-    faces = [*portraits(data, finders.read_yunet(yunet), ()), *_rendered_portraits(random)]
+    faces = [*portraits(data, face_finders.read_yunet(yunet), ()), *_rendered_portraits(random)]
     report(f"Drawing {_VIEWS} views of {len(faces)} faces")
     grader = fit_grader(*draw_examples(faces, _VIEWS, random), _EPOCHS, random, report)
-    finders.write_network("grader", grader.layers, {"seed": SEED, "photos": len(faces)})
+    face_finders.write_network("grader", grader.layers, {"seed": SEED, "photos": len(faces)})
 
 
 if __name__ == "__main__":

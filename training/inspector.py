@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from faceviz.storage.models import finders
+from faceviz.storage.models import face_finders
 from training.inspector_network import fit_inspector
 from training.inspector_photos import portraits
 from training.inspector_views import draw_views
@@ -25,13 +25,15 @@ def main() -> None:
     arguments = parser.parse_args()
 
     listed = arguments.leave_out.read_text(encoding="utf-8").split() if arguments.leave_out else []
-    faces = list(portraits(arguments.data, finders.read_yunet(arguments.yunet), {Path(n).parent.name for n in listed}))
+    faces = list(
+        portraits(arguments.data, face_finders.read_yunet(arguments.yunet), {Path(n).parent.name for n in listed})
+    )
     with Path(__file__).with_name("inspector_labels.csv").open(encoding="utf-8", newline="") as file:
         labels = {row["photo"]: row["model_label"] for row in csv.DictReader(file)}
     random, report = np.random.default_rng(SEED), partial(print, file=sys.stderr, flush=True)
     report(f"Drawing {_VIEWS} views of {len(faces)} faces")
     inspector = fit_inspector(draw_views(faces, labels, _VIEWS, random), _EPOCHS, random, report)
-    finders.write_network("inspector", inspector.layers, {"seed": SEED, "photos": len(faces)})
+    face_finders.write_network("inspector", inspector.layers, {"seed": SEED, "photos": len(faces)})
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.storage.data_sets.london import Shot
-from faceviz.storage.tables.csv_files import read_table
+from faceviz.storage.tables.records import read_table
 
 
 def pointing04(root: Path) -> list[Shot]:

@@ -17,7 +17,7 @@ from faceviz.engine.methods.registry import crops_needed, presets, systems
 from faceviz.pools.tasks import run_tasks
 from faceviz.storage.cache import cached, file_digest
 from faceviz.storage.data_sets.london import Shot
-from faceviz.storage.models.finders import load_yunet
+from faceviz.storage.models.face_finders import load_yunet
 from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.pair.subjects import Subject, find_subject
 from training.alterations import altered_crop, cut_tight, out_of_the_studio

@@ -16,11 +16,11 @@ from faceviz.errors import InputError
 from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells, method_names
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
-from faceviz.workflows.own_rule import RuleFunction, own_rules
 from faceviz.workflows.study.analyse.summary import Summary, summarise
+from faceviz.workflows.study.own_rule import RuleFunction, own_rules
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.run.evaluate import evaluate as run_study
-from faceviz.workflows.study.run.own_rules import with_own_rules
+from faceviz.workflows.study.run.rule_scores import with_own_rules
 from faceviz.workflows.study.settings import Study
 
 

@@ -13,8 +13,8 @@ from faceviz.cli.terminal import print_table, progress_bar
 from faceviz.errors import InputError
 
 if TYPE_CHECKING:
-    from faceviz.workflows.own_rule import OwnRule
     from faceviz.workflows.study.analyse.summary import Summary
+    from faceviz.workflows.study.own_rule import OwnRule
     from faceviz.workflows.study.results import Evaluation
 
 RuleOption = Annotated[
@@ -25,7 +25,7 @@ _BASELINE = "wiam"
 
 
 def load_rules(options: Sequence[str]) -> "list[OwnRule]":
-    from faceviz.workflows.own_rule import own_rules
+    from faceviz.workflows.study.own_rule import own_rules
 
     modules: dict[str, types.ModuleType] = {}
     functions = {}
@@ -52,7 +52,7 @@ def scored_by(
         return evaluation
 
     from faceviz.pools.tasks import working_with
-    from faceviz.workflows.study.run.own_rules import with_own_rules
+    from faceviz.workflows.study.run.rule_scores import with_own_rules
 
     # What a rule prints must not end up in the JSON.
     with working_with(jobs, scheduler), contextlib.redirect_stdout(sys.stderr), progress_bar() as progress:
@@ -69,7 +69,7 @@ def print_differences(evaluation: "Evaluation", summary: "Summary") -> None:
 
 
 def _run(file: str, rule: str) -> types.ModuleType:
-    from faceviz.workflows.own_rule import described, line_in
+    from faceviz.workflows.study.own_rule import described, line_in
 
     try:
         source = Path(file).read_bytes()

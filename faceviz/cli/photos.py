@@ -76,7 +76,7 @@ def compare(
 
 def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as_json: JsonFlag = False) -> None:
     """Print the five points, the yaw and the quality of every face, largest first."""
-    from faceviz.storage.models.finders import load_finder
+    from faceviz.storage.models.face_finders import load_finder
     from faceviz.storage.photos.photo import read_photo
     from faceviz.workflows.pair.comparison import face_as_json
     from faceviz.workflows.pair.subjects import find_subject, quality_of

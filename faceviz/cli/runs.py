@@ -11,9 +11,9 @@ from faceviz.cli.terminal import print_json, print_table, progress_bar, tell, te
 from faceviz.errors import InputError
 
 if TYPE_CHECKING:
-    from faceviz.workflows.own_rule import OwnRule
     from faceviz.workflows.study.analyse.runs import Run
     from faceviz.workflows.study.analyse.summary import Summary
+    from faceviz.workflows.study.own_rule import OwnRule
     from faceviz.workflows.study.results import Evaluation
     from faceviz.workflows.study.settings import Study
 
@@ -27,7 +27,7 @@ def run_sweep(
     from faceviz.workflows.study.analyse.summary import summarise
     from faceviz.workflows.study.prepare.faces import prepare_faces
     from faceviz.workflows.study.run.evaluate import evaluate
-    from faceviz.workflows.study.run.own_rules import with_own_rules
+    from faceviz.workflows.study.run.rule_scores import with_own_rules
 
     with working_with(jobs, scheduler), progress_bar() as progress:
         faces = prepare_faces(studies[0], progress)

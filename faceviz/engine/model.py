@@ -9,8 +9,8 @@ from faceviz.engine.evaluation.reference import Band
 from faceviz.engine.faces.crops import CropKind
 from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.free_parts.worlds import Worlds
-from faceviz.engine.methods.joint_bayes.control import Control
 from faceviz.engine.methods.joint_bayes.system import System
+from faceviz.engine.methods.joint_bayes.upside_down_control import Control
 from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS, presets, systems
 
 

@@ -18,7 +18,7 @@ from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.shell.window import MainWindow
 from faceviz.storage.atomic import replacing
-from faceviz.storage.models.finders import load_finder
+from faceviz.storage.models.face_finders import load_finder
 from faceviz.storage.outputs import check_outputs
 from faceviz.storage.photos.photo import Photo, read_photo
 from faceviz.workflows.workspace import files_of_workspace, load_workspace

@@ -8,7 +8,7 @@ import numpy as np
 from faceviz.engine.faces.face import TURNS, Face, FinderName, as_points
 from faceviz.engine.faces.quality import FLAWS, Quality
 from faceviz.storage import cache
-from faceviz.storage.models.finders import finder_from, network_path
+from faceviz.storage.models.face_finders import finder_from, network_path
 
 # `faces` counts those in the photo, and is 0 if the other fields are empty.
 FACE_FIELDS: list[Any] = [

@@ -8,7 +8,7 @@ from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.outputs import writing
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 
 PAPER_YAWS = (-60, -40, -25, -15, 0, 15, 25, 40, 60)
 

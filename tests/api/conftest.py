@@ -5,7 +5,7 @@ import faceviz
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.heads.render import render_head
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 import faceviz
 from faceviz.engine.methods.free_parts import many_trials
 from faceviz.storage import cache
-from faceviz.workflows.study.run import own_rules
+from faceviz.workflows.study.run import rule_scores
 
 FLAGS = ("--components", 4, "--overlap", 0.5, "--descriptors", "none", "--no-tuned", "--jobs", 1)
 
@@ -31,8 +31,8 @@ def test_wiam_as_a_users_rule_reproduces_the_built_in_curve(evaluate, options, r
 
 def test_a_second_rule_computes_no_density(evaluate, monkeypatch):
     evaluate(rules={"first": my_wiam})
-    monkeypatch.setattr(own_rules, "block_evidence", None)
-    monkeypatch.setattr(own_rules, "enrol_once", None)
+    monkeypatch.setattr(rule_scores, "block_evidence", None)
+    monkeypatch.setattr(rule_scores, "enrol_once", None)
     study = evaluate(rules={"second": lambda p: np.log(p.posterior.mean(-1))})
     assert study.trials["second"] == pytest.approx(study.trials["am"])
 

@@ -8,7 +8,7 @@ import pytest
 import faceviz
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import read_photo
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.pair.subjects import Subject
 from tests.pairs import compare_subjects
 from tests.storage.readers import RELEASED

@@ -13,7 +13,7 @@ from faceviz.errors import Cancelled
 from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import cached
 from faceviz.storage.data_sets.pair_lists import read_pair_list
-from faceviz.storage.models.finders import load_yunet
+from faceviz.storage.models.face_finders import load_yunet
 from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.study.analyse.trial import trial_subjects
 from faceviz.workflows.study.run.evaluate import evaluate

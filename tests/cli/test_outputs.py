@@ -15,7 +15,7 @@ from docs.generate import commands
 from faceviz.errors import Cancelled, InputError
 from faceviz.storage import locations
 from faceviz.storage.outputs import FileSet, writing
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.render_set import render_set
 from tests.storage.readers import RELEASED
 

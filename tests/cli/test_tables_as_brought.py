@@ -15,7 +15,7 @@ from faceviz.storage.data_sets.pair_lists import read_pair_list, read_photo_pair
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.photos.photo import read_photo
 from faceviz.storage.scores.files import read_scores, write_scores
-from faceviz.storage.tables.csv_files import read_table, write_table
+from faceviz.storage.tables.records import read_table, write_table
 from tests.storage.readers import RELEASED
 
 RANDOM = np.random.default_rng(4)

@@ -11,7 +11,7 @@ from PIL import Image
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.heads.render import render_head
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from tests.docs.pages import MANUAL, blocks, name
 
 

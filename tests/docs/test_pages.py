@@ -65,6 +65,24 @@ def test_every_public_name_is_described():
     assert set(faceviz.__all__) <= set(words)
 
 
+def table_rows(page, first_heading):
+    """The rows of the table whose header starts so, by their first cell's words before any comma."""
+    table = text(ROOT / page).split(f"| {first_heading} |")[1].split("\n\n")[0]
+    rows = ([cell.strip(" *") for cell in line.strip("|").split("|")] for line in table.splitlines()[2:])
+    return {row[0].split(",")[0].removesuffix("s"): [cell.split(" ")[0].strip("*") for cell in row[1:]] for row in rows}
+
+
+def test_the_readme_gives_each_method_its_own_rates_of_the_results():
+    readme = table_rows("README.md", "Frontal against")
+    studio, everyday = table_rows("docs/results.md", "Method"), table_rows("docs/results.md", "EER")
+    assert len(readme) == 4
+    assert readme == {name: [*studio[name][1:], everyday[name][1], everyday[name][0]] for name in readme}
+
+
 def test_the_readme_repeats_only_figures_of_the_results():
     figures, results = (set(re.findall(r"\d+\.\d+", text(ROOT / page))) for page in ("README.md", "docs/results.md"))
     assert figures - results == {"3.11", "3.14"}  # Python's versions.
+
+
+def test_the_changelog_starts_with_this_version():
+    assert re.search(r"^## (.*)", text(ROOT / "CHANGELOG.md"), re.M)[1] == faceviz.__version__

@@ -26,7 +26,7 @@ from faceviz.storage.json_files import read_json, write_json
 from faceviz.storage.models import files
 from faceviz.storage.photos.photo import read_photo
 from faceviz.storage.scores.files import read_scores
-from faceviz.storage.tables.csv_files import read_table, resolve_path
+from faceviz.storage.tables.records import read_table, resolve_path
 from faceviz.storage.workspaces.attachments import unembed
 from faceviz.storage.workspaces.contents import Embedded
 from faceviz.storage.workspaces.files import write_workspace

@@ -28,7 +28,7 @@ from faceviz.storage.data_sets.point_files import is_mirrored, read_points
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.models.files import load_model, save_model
 from faceviz.storage.scores.files import read_scores, write_scores
-from faceviz.storage.tables.csv_files import read_table, write_table
+from faceviz.storage.tables.records import read_table, write_table
 from faceviz.storage.workspaces.contents import Embedded, Link, Origin, SavedPair, SavedStudy, SavedSubject, Workspace
 from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.study.recipes import StudyRecipe, read_recipe, write_recipe

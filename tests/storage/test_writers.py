@@ -25,7 +25,7 @@ from faceviz.storage.corrections import Correction, write_correction
 from faceviz.storage.models.files import load_model, save_model
 from faceviz.storage.photos.photo import read_photo, write_rendered
 from faceviz.storage.scores.files import write_scores
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.storage.workspaces.files import write_workspace
 from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.study.recipes import read_recipe, write_recipe
@@ -92,7 +92,7 @@ def test_a_cancel_before_the_file_is_on_the_disk(write_again, monkeypatch, stop)
 def test_a_process_that_is_killed_halfway(tmp_path):
     (tmp_path / "a.csv").write_text("old")
     code = (
-        "import os, pathlib, sys; from faceviz.storage.tables.csv_files import write_table;"
+        "import os, pathlib, sys; from faceviz.storage.tables.records import write_table;"
         "write_table(pathlib.Path(sys.argv[1]), 'a', ([n < 10**5 or os.kill(os.getpid(), 9)] for n in range(10**6)))"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "a.csv"]).returncode == -signal.SIGKILL

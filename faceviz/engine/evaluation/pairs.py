@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Bools, Floats, Ints
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.errors import InputError
 
 _CALIBRATION_PAIRS = 3000

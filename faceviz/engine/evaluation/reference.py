@@ -10,7 +10,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.calibration import fit_calibration
-from faceviz.engine.evaluation.roc import EqualError, equal_error
+from faceviz.engine.evaluation.metrics import EqualError, equal_error
 
 FEWEST_GENUINE_TRIALS = 100
 VERDICT_ERROR_RATE = 0.05

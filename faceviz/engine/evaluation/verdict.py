@@ -1,7 +1,7 @@
 """The verdict and the likelihood ratio of a pair. Every command, page and call gets them from `judge`.
 
 Evidence for two people is the raw score's. Evidence for one person must also survive the discount for what the two
-photos share with strangers' (see `joint_bayes/control.py`).
+photos share with strangers' (see `joint_bayes/upside_down_control.py`).
 """
 
 import math
@@ -15,7 +15,7 @@ import numpy as np
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import EVERYDAY_KIND, Band, Reference
 from faceviz.engine.faces.quality import Quality
-from faceviz.engine.methods.joint_bayes.control import CONTROL_ALONE, WEIGHTS, Shared
+from faceviz.engine.methods.joint_bayes.upside_down_control import CONTROL_ALONE, WEIGHTS, Shared
 
 if TYPE_CHECKING:
     from faceviz.engine.model import Model

@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Meta
 
 from faceviz.engine.arrays import LARGEST_NUMBER, Floats
+from faceviz.engine.gmm.fast_arithmetic import Expansion, blocks_of
 from faceviz.engine.gmm.mixture import Mixture, Statistics
-from faceviz.engine.gmm.tiles import Expansion, blocks_of
 from faceviz.pools.threads import SideBySide, in_turn
 
 _SEEDING_ROWS = 10_000

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.gmm import em
+from faceviz.engine.gmm.fast_arithmetic import Expansion
 from faceviz.engine.gmm.mixture import Mixture
 from faceviz.engine.gmm.seeding import quick_start
-from faceviz.engine.gmm.tiles import Expansion
 from faceviz.engine.parameters import check_number
 from faceviz.errors import InputError
 from faceviz.pools.threads import SideBySide, allowed_cores

@@ -1,4 +1,4 @@
-"""A Gaussian mixture with diagonal covariances. `tiles.py` does its arithmetic quickly."""
+"""A Gaussian mixture with diagonal covariances. `fast_arithmetic.py` does its products."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.gmm.tiles import Coefficients, Expansion, log_densities, responsibilities, weighted_sums
+from faceviz.engine.gmm.fast_arithmetic import Coefficients, Expansion, log_densities, responsibilities, weighted_sums
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.methods.base import ExplainedScore, Explanation
-from faceviz.engine.methods.joint_bayes.control import Shared
 from faceviz.engine.methods.joint_bayes.terms import Terms
+from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
 from faceviz.figures.charts.chart import Area, Axis, Boxes, Chart, Dots, Layer, Line, Note
 from faceviz.figures.pair.score_curves import Pin, pin_layers, reference_layers, score_curves
 from faceviz.figures.theme import LIGHT, mark_of

@@ -24,7 +24,7 @@ from faceviz.storage.atomic import write_bytes
 from faceviz.storage.data_sets.entries import Skipped
 from faceviz.storage.outputs import FileSet, writing
 from faceviz.storage.relative_paths import folder_remover
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.study.analyse.errors import Disagreement, disagreements
 from faceviz.workflows.study.analyse.score_files import export_scores
 from faceviz.workflows.study.analyse.summary import Difference, Summary, applicable

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from faceviz.errors import InputError
 from faceviz.figures.report.tables import method_names
 from faceviz.storage.outputs import FileSet, Output, writing
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 
 if TYPE_CHECKING:
     from faceviz.figures.charts.saving import PrintFigure

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import Face, Turn, as_points
 from faceviz.engine.faces.inspector import Cover
-from faceviz.engine.faces.turns import to_file, to_upright, upright_pixels, upright_size
+from faceviz.engine.faces.rotation import to_file, to_upright, upright_pixels, upright_size
 from faceviz.errors import InputError
 from faceviz.figures.charts.chart import Axis, Chart, Dots, Image, Line
 from faceviz.figures.pair.hatching import hatch_line, hatching

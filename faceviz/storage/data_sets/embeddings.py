@@ -11,10 +11,10 @@ import numpy as np
 
 from faceviz.engine.arrays import LARGEST_NUMBER, Bools
 from faceviz.errors import InputError, NoLabelsError
-from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
+from faceviz.storage.data_sets.embedding_arrays import ARRAY_SUFFIXES, read_array_sheet
+from faceviz.storage.data_sets.embedding_rows import OTHER, Sheet
+from faceviz.storage.data_sets.embedding_tables import read_label_sheet
 from faceviz.storage.data_sets.entries import DataSet, Entry
-from faceviz.storage.data_sets.sheets import OTHER, Sheet
-from faceviz.storage.data_sets.text_sheets import read_label_sheet
 from faceviz.storage.tables.cells import is_label, number_series, parse_label, some, tidy_name, to_yaw
 
 _LABEL_SUFFIXES = (".txt", ".csv", ".tsv", *ARRAY_SUFFIXES)

@@ -22,7 +22,7 @@ from faceviz.storage.tables.cells import (
     to_number,
     to_yaw,
 )
-from faceviz.storage.tables.csv_files import Record, read_table, resolve_path
+from faceviz.storage.tables.records import Record, read_table, resolve_path
 
 REQUIRED = ("path", "person")
 POINT_COLUMNS = tuple(f"{name}_{axis}" for name in POINT_NAMES for axis in "xy")

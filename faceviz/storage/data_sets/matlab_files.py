@@ -12,7 +12,7 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from faceviz.storage.data_sets.sheets import Arrays, check_size
+from faceviz.storage.data_sets.embedding_rows import Arrays, check_size
 
 _MATLAB_OBJECT = "is a MATLAB string, table or other object, which only MATLAB reads. Save it with cellstr or double."
 _MATLAB_SPARSE = "is a sparse matrix. Save it with full."

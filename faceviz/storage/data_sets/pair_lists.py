@@ -20,9 +20,9 @@ from faceviz.storage.tables.cells import (
     plain_name,
     tidy_name,
 )
-from faceviz.storage.tables.csv_files import Table, body_with
+from faceviz.storage.tables.csv_reader import TableLine, read_grids
 from faceviz.storage.tables.header_and_records import Tally, find_body
-from faceviz.storage.tables.reader import TableLine, read_grids
+from faceviz.storage.tables.records import Table, body_with
 
 # A person and the number of their photo, or else the photo's name.
 Side: TypeAlias = tuple[str, int] | str

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceviz.errors import InputError, NoPeopleError
-from faceviz.storage.data_sets.array_sheets import ARRAY_SUFFIXES, read_array_sheet
+from faceviz.storage.data_sets.embedding_arrays import ARRAY_SUFFIXES, read_array_sheet
+from faceviz.storage.data_sets.embedding_tables import body_of, holds_embeddings, read_embedding_sheet
 from faceviz.storage.data_sets.embeddings import labels_beside, read_embeddings
 from faceviz.storage.data_sets.entries import DataSet, Skipped
 from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
@@ -15,12 +16,11 @@ from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
 from faceviz.storage.data_sets.named_sets import read_named_set
 from faceviz.storage.data_sets.person_folders import read_person_folders
 from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
-from faceviz.storage.data_sets.text_sheets import body_of, holds_embeddings, read_embedding_sheet
 from faceviz.storage.outputs import identity
 from faceviz.storage.tables.cells import near_namesakes, some
 from faceviz.storage.tables.chosen_columns import AUTOMATIC, Columns
-from faceviz.storage.tables.csv_files import body_with
-from faceviz.storage.tables.reader import TABLE_SUFFIXES, read_grids
+from faceviz.storage.tables.csv_reader import TABLE_SUFFIXES, read_grids
+from faceviz.storage.tables.records import body_with
 
 LAYOUTS = (
     "a folder with one folder of photos per person; a manifest (CSV or .xlsx with the columns path and person); "

@@ -15,7 +15,7 @@ from faceviz.storage.atomic import temporary_name
 from faceviz.storage.data_sets.london import LONDON_EXPRESSIONS, LONDON_VIEWS, london_view
 from faceviz.storage.downloads.archives import unpack_photos
 from faceviz.storage.downloads.fetching import RemoteFile, fetch
-from faceviz.storage.tables.reader import read_grids
+from faceviz.storage.tables.csv_reader import read_grids
 
 FIGSHARE_FILES = "https://ndownloader.figshare.com/files"
 # The same files. The first address answers some networks with a challenge that only a browser can pass.

@@ -23,7 +23,7 @@ from faceviz.storage import cache
 from faceviz.storage.array_files import read_arrays, write_arrays
 from faceviz.storage.json_files import damaged
 from faceviz.storage.locations import resource
-from faceviz.storage.models.finders import chosen_detector
+from faceviz.storage.models.face_finders import chosen_detector
 from faceviz.storage.models.library import BUILT_IN, library_models
 
 FORMAT = "faceviz-model"

@@ -11,8 +11,8 @@ from faceviz.engine.arrays import Floats, Ints
 from faceviz.errors import InputError
 from faceviz.storage.scores.layouts import Layout
 from faceviz.storage.tables.cells import SUMMARY_WORDS, parse_label, parse_score, tidy_name
+from faceviz.storage.tables.csv_reader import TableLine
 from faceviz.storage.tables.header_and_records import Tally
-from faceviz.storage.tables.reader import TableLine
 
 # A comment, an escaped formula, or a quote after a blank: NumPy would take each for part of a name.
 _NOT_PLAIN = re.compile(r"""^\s*#|'+\s*[=+\-@]|[,;|\t] +\"""", re.MULTILINE)

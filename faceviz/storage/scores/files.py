@@ -29,8 +29,8 @@ from faceviz.storage.tables.cells import (
     tidy_name,
 )
 from faceviz.storage.tables.chosen_columns import AUTOMATIC, NO_LABEL, Columns
-from faceviz.storage.tables.csv_files import quoted, write_quoted
-from faceviz.storage.tables.reader import Grid, read_grids
+from faceviz.storage.tables.csv_reader import Grid, read_grids
+from faceviz.storage.tables.records import quoted, write_quoted
 
 # bob tells the kinds apart by name alone, so trials of unknown people are written with these.
 UNNAMED = ("unnamed", "unnamed_impostor")

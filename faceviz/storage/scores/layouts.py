@@ -20,8 +20,8 @@ from faceviz.storage.tables.cells import (
     some,
 )
 from faceviz.storage.tables.chosen_columns import AUTOMATIC, Columns
+from faceviz.storage.tables.csv_reader import Grid, TableLine
 from faceviz.storage.tables.header_and_records import MOST_COLUMNS, Body, find_body, is_counted
-from faceviz.storage.tables.reader import Grid, TableLine
 
 BOB_CLAIMED, BOB_REAL = "bio_ref_subject_id", "probe_subject_id"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from faceviz.storage.tables.cells import is_fraction, is_score, is_value, most, parse_score
-from faceviz.storage.tables.reader import HASH_AND_NAME, Grid, TableLine, later_rows
+from faceviz.storage.tables.csv_reader import HASH_AND_NAME, Grid, TableLine, later_rows
 
 # Given a line and the table's width, how many of its cells name a column that the reader knows.
 KnownColumns: TypeAlias = Callable[[TableLine, int], int]

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets.sheets import PATH_NAMES
-from faceviz.storage.data_sets.text_sheets import body_of
+from faceviz.storage.data_sets.embedding_rows import PATH_NAMES
+from faceviz.storage.data_sets.embedding_tables import body_of
 from faceviz.storage.scores.files import MOST_SYSTEMS
 from faceviz.storage.scores.layouts import Sample, find_layout
 from faceviz.storage.tables.chosen_columns import AUTOMATIC
-from faceviz.storage.tables.reader import TABLE_SUFFIXES, read_grids
+from faceviz.storage.tables.csv_reader import TABLE_SUFFIXES, read_grids
 
 _SCORE_SUFFIXES = (*TABLE_SUFFIXES, ".dat", ".lst", ".scores", "")
 _MOST_PLAIN_COLUMNS = 5

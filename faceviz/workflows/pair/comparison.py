@@ -18,7 +18,7 @@ from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.free_parts.worlds import Client
 from faceviz.engine.methods.registry import METHOD_NAMES, presets
 from faceviz.engine.model import Model
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.pair.reasons import reasons
 from faceviz.workflows.pair.subjects import AlignedFace
 

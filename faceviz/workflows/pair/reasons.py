@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from faceviz.engine.evaluation.verdict import Judgement
-from faceviz.engine.methods.joint_bayes.control import Shared
+from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
 
 
 def reasons(judgement: Judgement) -> list[str]:

@@ -11,11 +11,11 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.progress import Progress
 from faceviz.storage.data_sets.pair_lists import SIDES, read_photo_pairs
+from faceviz.storage.models.face_finders import load_finder
 from faceviz.storage.models.files import files_in_use
-from faceviz.storage.models.finders import load_finder
 from faceviz.storage.outputs import check_outputs
 from faceviz.storage.photos.photo import read_photo
-from faceviz.storage.tables.csv_files import Record, resolve_path, write_table
+from faceviz.storage.tables.records import Record, resolve_path, write_table
 from faceviz.workflows.pair.compare import ModelChoice, choose_model, compare_aligned
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject, find_subject

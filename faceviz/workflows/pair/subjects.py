@@ -13,14 +13,14 @@ from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.finding.upright import find_upright
 from faceviz.engine.faces.inspector import Cover, grader_view
 from faceviz.engine.faces.quality import Quality, measure_quality
-from faceviz.engine.faces.turns import turn_of
+from faceviz.engine.faces.rotation import turn_of
 from faceviz.engine.heads.scene import Scene
 from faceviz.engine.methods.base import CroppedFace
 from faceviz.engine.methods.free_parts.method import Patches
 from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError, NoFaceError
-from faceviz.storage.models.finders import load_finder, load_grader, load_inspector, load_yaw_estimator
+from faceviz.storage.models.face_finders import load_finder, load_grader, load_inspector, load_yaw_estimator
 from faceviz.storage.photos.photo import Photo
 
 _YAW_TOLERANCE = 20.0

@@ -11,8 +11,8 @@ import numpy as np
 from faceviz.engine.arrays import Floats, Ints
 from faceviz.engine.evaluation.reference import LIKE_POSES_WITHIN, VERDICT_ERROR_RATE
 from faceviz.engine.evaluation.verdict import Judgement, MethodScore, Verdict, judge
-from faceviz.engine.methods.joint_bayes.control import CONTROL_ALONE, WEIGHTS
 from faceviz.engine.methods.joint_bayes.system import KEY
+from faceviz.engine.methods.joint_bayes.upside_down_control import CONTROL_ALONE, WEIGHTS
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError

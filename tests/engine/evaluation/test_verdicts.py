@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
 
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.reference import Band, Reference, Trials
-from faceviz.engine.evaluation.roc import equal_error
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.methods.joint_bayes.control import Shared
+from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
 
 
 @pytest.mark.parametrize(

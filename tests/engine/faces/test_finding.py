@@ -10,7 +10,7 @@ from faceviz.engine.faces.finding.frames import frame_at, frame_of, to_frame, to
 from faceviz.engine.faces.finding.search import canvas_of, distinct_faces
 from faceviz.engine.heads.render import render_head
 from faceviz.storage.data_sets import london as london_set
-from faceviz.storage.models.finders import load_builtin_finder, load_yaw_estimator, load_yunet
+from faceviz.storage.models.face_finders import load_builtin_finder, load_yaw_estimator, load_yunet
 from training import public_sets
 from training.finder_photos import read_grey, training_shots
 

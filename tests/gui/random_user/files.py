@@ -11,7 +11,7 @@ from faceviz.engine.heads.render import render_head
 from faceviz.learn.library import built_in_files, built_in_lesson
 from faceviz.storage.lesson_files import SUFFIX
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 
 
 def write_files(folder, heads):

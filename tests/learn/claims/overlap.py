@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import norm
 
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.learn.demos.parts.attempts import Conditions, attempt
 from faceviz.workflows.checks.delta import half_scores
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.io import savemat
 
 from faceviz.errors import InputError
-from faceviz.storage.data_sets import sheets
+from faceviz.storage.data_sets import embedding_rows
 from faceviz.storage.data_sets.reading import read_data_set
 from faceviz.storage.tables.chosen_columns import Columns
 
@@ -221,7 +221,7 @@ def test_files_that_unpack_past_the_limit_or_are_cut_short_are_refused(tmp_path,
     np.savez_compressed(tmp_path / "set.npz", x=zeros, y=PEOPLE)
     savemat(tmp_path / "set.mat", {"x": zeros, "y": PEOPLE}, do_compression=True)
     write_matlab_73(tmp_path / "new.mat", zeros, True)
-    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(embedding_rows, "MAX_UNPACKED_BYTES", 2**20)
     for path in list(tmp_path.iterdir()):
         with pytest.raises(InputError, match="unpacks to more than 1 MB"):
             read_data_set(path)

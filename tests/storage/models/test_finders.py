@@ -8,7 +8,7 @@ from faceviz.engine.faces.finding.yunet import YuNetFinder
 from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.array_files import read_arrays
-from faceviz.storage.models.finders import load_builtin_finder, load_finder, load_yunet
+from faceviz.storage.models.face_finders import load_builtin_finder, load_finder, load_yunet
 
 
 def install(source, target):

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from faceviz import InputError
-from faceviz.storage.tables.csv_files import read_table, resolve_path, write_table
+from faceviz.storage.tables.records import read_table, resolve_path, write_table
 from tests.storage.readers import workbook
 
 CLEAN = "gallery,probe\nZoë 1.jpg,007.jpg\n"

@@ -14,7 +14,7 @@ from faceviz.pools.tasks import working_with
 from faceviz.storage.cache import file_digest
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.checks import deletion, delta, geometry, jitter
 from faceviz.workflows.checks import sample as sampling
 from faceviz.workflows.checks.findings import mean_over_people

@@ -3,7 +3,7 @@
 from benchmarks.everyday import DECIDING, Photos, cfp_pairs, compare_all, lfw_pairs, preparer
 from benchmarks.london import mean_error_rates
 from faceviz.engine.evaluation.held_out import cllr
-from faceviz.storage.models.finders import load_yunet
+from faceviz.storage.models.face_finders import load_yunet
 from faceviz.workflows.study.settings import Settings
 from training import public_sets
 from training.people import splits

@@ -12,13 +12,13 @@ from benchmarks.doubtful_photos import OCCLUDERS, in_mask, in_sunglasses
 from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import TURNS, Face, as_points
 from faceviz.engine.faces.finding.frames import frame_of, to_frame
-from faceviz.engine.faces.turns import face_in_file, turn_of
+from faceviz.engine.faces.rotation import face_in_file, turn_of
 from faceviz.engine.schemas import as_json, checked
 from faceviz.figures.charts.chart import Line
 from faceviz.figures.pair.comparison_figure import comparison_figure
 from faceviz.figures.pair.patch_maps import Look, face_chart, posterior_map
 from faceviz.storage.corrections import Correction
-from faceviz.storage.models.finders import load_finder, load_yunet
+from faceviz.storage.models.face_finders import load_finder, load_yunet
 from faceviz.storage.photos.photo import photo_from_array, read_photo
 from faceviz.workflows.pair.subjects import Subject, find_subject, quality_of
 from faceviz.workflows.study.prepare.faces import prepare_faces

@@ -14,7 +14,7 @@ from faceviz.engine.evaluation.cmc import cmc_of
 from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.methods.embeddings.training import fit_vector_model
 from faceviz.figures.study.paper_figure import PaperFigure
-from faceviz.storage.tables.csv_files import write_table
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows.study.analyse.overlay import compared
 from faceviz.workflows.study.analyse.runs import Run, RunList, evaluated, swept, titles
 from faceviz.workflows.study.analyse.summary import summarise

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from faceviz.engine.evaluation import bootstrap, held_out
 from faceviz.engine.evaluation.bootstrap import People
 from faceviz.engine.evaluation.calibration import fit_calibration
-from faceviz.engine.evaluation.roc import Roc, equal_error
+from faceviz.engine.evaluation.metrics import equal_error
+from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.workflows.study.analyse.errors import changed_errors, worst_trials
 from faceviz.workflows.study.analyse.summary import summarise

@@ -12,7 +12,7 @@ from faceviz.engine.faces.face import TURNS, Face, FaceFinder, Turn, to_grey
 from faceviz.engine.faces.finding.frames import frame_of, roll_of
 from faceviz.engine.faces.finding.search import SMALLEST_PHOTO
 from faceviz.engine.faces.inspector import Inspector
-from faceviz.engine.faces.turns import face_in_file, nearest_turn, upright_pixels
+from faceviz.engine.faces.rotation import face_in_file, nearest_turn, upright_pixels
 
 # The log odds that end the search, and that a turn needs: in all, and over the photo as it lies.
 _SURE, _LEAST_TO_TURN, _MARGIN_TO_TURN = 6.0, 2.0, 2.0

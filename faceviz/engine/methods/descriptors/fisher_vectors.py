@@ -13,9 +13,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.gmm.em import em_steps, variance_floor
+from faceviz.engine.gmm.fast_arithmetic import Expansion
 from faceviz.engine.gmm.mixture import Mixture, Statistics
 from faceviz.engine.gmm.seeding import quick_start
-from faceviz.engine.gmm.tiles import Expansion
 from faceviz.engine.methods.descriptors.dense_sift import BIN_SIDES, dense_sift, grid_shape, mirrored, places
 
 PATCH_DIMENSIONS, _FEWEST_COMPONENTS = 48, 4

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints
-from faceviz.engine.evaluation.roc import Roc
 from faceviz.engine.methods.joint_bayes.em import EmRecipe, fit_joint_model, shrunk
 from faceviz.engine.methods.joint_bayes.model import JointModel, diagonalise
 from faceviz.engine.methods.joint_bayes.reduction import Reducer, Reduction, can_learn_variation, sized
@@ -82,6 +81,8 @@ def _candidates(rows: Floats, labels: Ints, dimensions: int, seed: int) -> Itera
 
 
 def _area_under_roc(model: VectorModel, rows: Floats, labels: Ints) -> float:
+    from faceviz.engine.evaluation.roc import Roc  # It loads SciPy, which the window starts without.
+
     reduced, (first, second) = model.reduction.apply(rows), np.triu_indices(len(rows), 1)
     roc = Roc.of(model.model.form.score_matrix(reduced, reduced)[first, second], labels[first] == labels[second])
     return roc.auc if roc else 0.0

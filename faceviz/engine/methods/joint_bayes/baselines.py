@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Ints, log_sum
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.evaluation.pairs import deal_folds, draw_pairs
-from faceviz.engine.evaluation.roc import equal_error
 from faceviz.engine.methods.joint_bayes.model import JointModel, PairForm, diagonalise
 from faceviz.engine.methods.joint_bayes.scatter import Scatter
 from faceviz.errors import InputError

@@ -14,9 +14,9 @@ from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS, Descripto
 from faceviz.engine.methods.descriptors.views import FACE, VIEW_KINDS, View
 from faceviz.engine.methods.free_parts.stored import mixture_members, read_mixtures
 from faceviz.engine.methods.joint_bayes.baselines import SCORER_KINDS, Scorer
+from faceviz.engine.methods.joint_bayes.face_sketches import PixelDecoder
 from faceviz.engine.methods.joint_bayes.model import JointModel
 from faceviz.engine.methods.joint_bayes.reduction import Reduction
-from faceviz.engine.methods.joint_bayes.sketches import PixelDecoder
 from faceviz.engine.methods.joint_bayes.system import TURNS, Discriminability, Part, System
 from faceviz.engine.schemas import Json, checked, checked_settings
 

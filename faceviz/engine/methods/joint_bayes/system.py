@@ -12,9 +12,9 @@ from faceviz.engine.methods.descriptors.fisher_vectors import Pull, Vocabulary
 from faceviz.engine.methods.descriptors.histograms import Descriptor, Halves
 from faceviz.engine.methods.descriptors.views import View
 from faceviz.engine.methods.joint_bayes.baselines import Scorer
+from faceviz.engine.methods.joint_bayes.face_sketches import PixelDecoder
 from faceviz.engine.methods.joint_bayes.model import JointModel
 from faceviz.engine.methods.joint_bayes.reduction import Reduction
-from faceviz.engine.methods.joint_bayes.sketches import PixelDecoder
 
 KEY, TITLE = "joint_bayes", "Joint Bayesian"
 CROSS_POSE, FISHER = "cross_pose", "fisher"

@@ -13,9 +13,9 @@ from faceviz.engine.methods.descriptors.histograms import DESCRIPTORS, Descripto
 from faceviz.engine.methods.descriptors.views import BROW_TO_CHIN, CHEEK, CHEEK_AND_MIDLINE, FACE, MIDLINE, View
 from faceviz.engine.methods.joint_bayes.baselines import BASELINES
 from faceviz.engine.methods.joint_bayes.em import EmRecipe, Fit, fit_joint_model
+from faceviz.engine.methods.joint_bayes.face_sketches import fit_pixel_decoder
 from faceviz.engine.methods.joint_bayes.reduction import Reducer, Reduction, sized
 from faceviz.engine.methods.joint_bayes.scatter import Scatter
-from faceviz.engine.methods.joint_bayes.sketches import fit_pixel_decoder
 from faceviz.engine.methods.joint_bayes.system import CROSS_POSE, FISHER, KEY, TURNS, Part, System, turn_weights
 from faceviz.pools.tasks import OnFraction
 

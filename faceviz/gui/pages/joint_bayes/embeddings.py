@@ -11,7 +11,7 @@ from faceviz.figures.theme import mark_of
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.joint_bayes.components import ComponentBars
 from faceviz.gui.pages.joint_bayes.state import JointState
-from faceviz.gui.pages.joint_bayes.waterfall import TermList
+from faceviz.gui.pages.joint_bayes.terms_panel import TermList
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.panel import Panel
 from faceviz.gui.widgets.heading import Heading

@@ -18,7 +18,7 @@ from faceviz.gui.pages.joint_bayes.embeddings import EmbeddingScore, embedding_w
 from faceviz.gui.pages.joint_bayes.model_panels import Discriminability, IdentitySplit, ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
 from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, ScoreView
-from faceviz.gui.pages.joint_bayes.waterfall import Waterfall
+from faceviz.gui.pages.joint_bayes.terms_panel import Waterfall
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
 from faceviz.gui.pair.transfers import Writer

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from faceviz.engine.faces.crops import CropRecipe
 from faceviz.engine.faces.face import Face, Points
 from faceviz.engine.faces.quality import FLAWS
-from faceviz.engine.faces.turns import turn_of
+from faceviz.engine.faces.rotation import turn_of
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.page import PageContext

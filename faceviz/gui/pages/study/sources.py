@@ -28,8 +28,8 @@ from faceviz.gui.widgets.parts import paragraph, row
 from faceviz.storage import locations
 from faceviz.storage.downloads.catalogue import DOWNLOADS
 from faceviz.storage.tables.chosen_columns import NO_LABEL
+from faceviz.storage.tables.csv_reader import TABLE_SUFFIXES
 from faceviz.storage.tables.previews import has_labelled_scores, holds_scores, preview_columns
-from faceviz.storage.tables.reader import TABLE_SUFFIXES
 from faceviz.workflows.study.settings import Study
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.methods.joint_bayes.baselines import difference_ratio
 from faceviz.engine.methods.joint_bayes.model import PairForm, diagonalise
 from faceviz.engine.methods.joint_bayes.scatter import Scatter

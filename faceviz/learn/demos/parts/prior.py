@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.methods.joint_bayes.model import JointModel, PairForm, diagonalise
 from faceviz.figures.charts.chart import Axis, Chart, Layer, Line, ellipse
 

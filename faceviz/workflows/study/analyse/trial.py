@@ -11,7 +11,7 @@ from faceviz.errors import InputError
 from faceviz.storage.cache import file_digest
 from faceviz.storage.models.files import model_path
 from faceviz.storage.photos.photo import read_photo
-from faceviz.storage.tables.csv_files import resolve_path
+from faceviz.storage.tables.records import resolve_path
 from faceviz.workflows.pair.embedding_pair import EmbeddingPair
 from faceviz.workflows.pair.subjects import Subject, find_subject
 from faceviz.workflows.study.results import Evaluation, FaceSet, Item

@@ -22,7 +22,7 @@ from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.reading import read_data_set
-from faceviz.storage.models.finders import chosen_detector, finder_from
+from faceviz.storage.models.face_finders import chosen_detector, finder_from
 from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.face_records import FACE_FIELDS, face_of, finder_name, finding_digest, store_face, stored_quality
 from faceviz.workflows.pair.subjects import Subject, find_subject, quality_of

@@ -13,9 +13,9 @@ from faceviz.engine.evaluation.reference import ADJUSTED, OWN_KIND, Band
 from faceviz.engine.evaluation.reference_trials import have_like_poses, reference_bands
 from faceviz.engine.faces.face import Face
 from faceviz.engine.methods.base import Cropped
-from faceviz.engine.methods.joint_bayes.control import WEIGHTS, Control
 from faceviz.engine.methods.joint_bayes.discriminability import measure_discriminability
 from faceviz.engine.methods.joint_bayes.system import System
+from faceviz.engine.methods.joint_bayes.upside_down_control import WEIGHTS, Control
 from faceviz.engine.methods.registry import METHODS
 from faceviz.engine.model import Model
 from faceviz.pools.tasks import OnFraction

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.methods.descriptors.dense_sift import dense_sift, places
 from faceviz.engine.methods.descriptors.fisher_vectors import Pull, affordable_components
 from faceviz.engine.methods.joint_bayes.breakdown import Breakdown

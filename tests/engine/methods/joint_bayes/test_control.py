@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceviz.engine.methods.joint_bayes.breakdown import Breakdown
-from faceviz.engine.methods.joint_bayes.control import WEIGHTS
+from faceviz.engine.methods.joint_bayes.upside_down_control import WEIGHTS
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import read_photo
 

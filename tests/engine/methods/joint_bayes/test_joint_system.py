@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceviz import InputError
-from faceviz.engine.evaluation.roc import equal_error
+from faceviz.engine.evaluation.metrics import equal_error
 from faceviz.engine.faces.face import Face, as_points
 from faceviz.engine.methods.descriptors.histograms import BORDER, DESCRIPTORS, REGION
 from faceviz.engine.methods.descriptors.views import CHEEK, CHEEK_AND_MIDLINE, MIDLINE, Template

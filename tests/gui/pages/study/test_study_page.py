@@ -16,8 +16,8 @@ from faceviz.storage.corrections import Correction, read_correction
 from faceviz.storage.downloads.catalogue import DOWNLOADS
 from faceviz.storage.models.library import library_models, library_path
 from faceviz.storage.photos.photo import write_rendered
-from faceviz.storage.tables.csv_files import write_table
 from faceviz.storage.tables.previews import holds_scores
+from faceviz.storage.tables.records import write_table
 from faceviz.workflows import example_set
 from faceviz.workflows.study.settings import Settings, Study
 

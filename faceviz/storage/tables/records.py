@@ -9,8 +9,8 @@ from pathlib import Path
 
 from faceviz.errors import InputError
 from faceviz.storage.atomic import replacing
+from faceviz.storage.tables.csv_reader import FORMULA, Grid, TableLine, read_grids
 from faceviz.storage.tables.header_and_records import Body, Tally, find_body
-from faceviz.storage.tables.reader import FORMULA, Grid, TableLine, read_grids
 
 _NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
 # Any separator that a reader may try, and what would start a comment.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from faceviz.errors import InputError
 from faceviz.storage.array_files import Pickled, read_npy, unpacked_size
+from faceviz.storage.data_sets.embedding_rows import Arrays, Sheet, check_size, find_roles
 from faceviz.storage.data_sets.matlab_files import read_hdf5, read_mat
-from faceviz.storage.data_sets.sheets import Arrays, Sheet, check_size, find_roles
 from faceviz.storage.tables.cells import some
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")

@@ -18,7 +18,7 @@ from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.cache import file_digest
 from faceviz.storage.models.files import load_model, model_path
-from faceviz.workflows.own_rule import OwnRule
+from faceviz.workflows.study.own_rule import OwnRule
 from faceviz.workflows.study.results import Evaluation, Item
 
 _SHARE_OF_DENSITIES = 0.8

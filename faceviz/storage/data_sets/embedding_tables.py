@@ -12,12 +12,12 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.errors import InputError, NoLabelsError
+from faceviz.storage.data_sets.embedding_rows import OTHER, PATH_NAMES, Sheet, find_roles
 from faceviz.storage.data_sets.listing import is_photo_name
-from faceviz.storage.data_sets.sheets import OTHER, PATH_NAMES, Sheet, find_roles
 from faceviz.storage.tables.cells import SUMMARY_WORDS, most, plain_name, refuse_grouped_thousands, some, to_number
 from faceviz.storage.tables.chosen_columns import Columns
+from faceviz.storage.tables.csv_reader import Grid, TableLine, later_rows, read_grids
 from faceviz.storage.tables.header_and_records import Body, Tally, find_body, is_counted
-from faceviz.storage.tables.reader import Grid, TableLine, later_rows, read_grids
 
 _SAMPLE_ROWS = 50
 # With fewer columns of numbers than this, a table of paths is a manifest.
