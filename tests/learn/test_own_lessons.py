@@ -68,7 +68,7 @@ def test_a_lesson_made_in_the_window_has_the_same_numbers_elsewhere(student, hea
     student.wait()
     pair.choose_preset("tuned")
     student.wait()
-    scores, system, made = student.scores(), pair.joint_method, pair.pair
+    scores, system, made = student.scores(), pair.mapped_method, pair.pair
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(teacher / "week"), ""))
     student.page.enlargement.toggle(student.page.maps[1].parent().parent())
     add_in_the_window(student, "Turned", "It costs $5.\nnote: @home")

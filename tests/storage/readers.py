@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 from scipy.io import savemat
 
+from faceviz.engine.methods.free_parts.method import recipe_of
 from faceviz.engine.schemas import checked
 from faceviz.errors import InputError
 from faceviz.learn.exercises import answer_of
@@ -136,7 +137,7 @@ def use_workspace(path):
     workspace = load_workspace(path)
     write_workspace(path, workspace)
     assert load_workspace(path) == workspace
-    assert restored_study(workspace.study).settings.recipe
+    assert recipe_of(restored_study(workspace.study).settings)
     if missing_links(workspace) or not (workspace.pair.galleries and workspace.pair.probe):
         return
     subjects = []
@@ -153,7 +154,7 @@ def use_recipe(path):
     recipe = read_recipe(path)
     write_recipe(path, recipe)
     assert read_recipe(path).study.settings == recipe.study.settings
-    assert recipe.study.settings.recipe
+    assert recipe_of(recipe.study.settings)
 
 
 def use_correction(path):

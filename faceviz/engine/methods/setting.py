@@ -66,7 +66,8 @@ class Setting:
 
     def _require(self, holds: bool, value: Any, remedy: str) -> Any:
         if not holds:
-            raise InputError(f"{self.name.replace('_', ' ')} {value!s:.60}: {remedy}.")
+            shown = repr(value) if isinstance(value, str) and not self.choices else str(value)
+            raise InputError(f"{self.name.replace('_', ' ')} {shown:.60}: {remedy}.")
         return value
 
 

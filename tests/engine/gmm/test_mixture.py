@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from faceviz import DiagonalGMM, InputError
 from faceviz.engine.gmm import em
+from faceviz.engine.gmm.fast_arithmetic import Expansion
 from faceviz.engine.gmm.mixture import Mixture
 
 
@@ -111,7 +112,7 @@ def test_a_large_fit_and_its_densities_match_double_precision(many_rows, dtype, 
     moved = (many_rows * scale + offset).astype(dtype)
     model = DiagonalGMM(3, max_iter=4, tol=0, random_state=0).fit(moved)
     np.testing.assert_allclose(model.score_samples(moved), literal_log_density(moved, model), atol=1e-4, rtol=0)
-    monkeypatch.setattr(Mixture, "suits_single_precision", lambda *_: False)
+    monkeypatch.setattr(Expansion, "rounds_for", lambda *_: False)
     precise = DiagonalGMM(3, max_iter=4, tol=0, random_state=0).fit(moved)
     assert (np.abs(model.means_ - precise.means_) < 1e-4 * np.sqrt(precise.variances_)).all()
     np.testing.assert_allclose(model.variances_, precise.variances_, rtol=1e-4)
@@ -135,7 +136,7 @@ def test_far_outliers_keep_their_accuracy(many_rows, dtype):
 def test_a_fit_with_far_outliers_matches_double_precision(many_rows, monkeypatch):
     strays = np.vstack([many_rows, np.full((2, 5), [[300], [-1e4]])])
     model = DiagonalGMM(4, max_iter=5, tol=0, random_state=0).fit(strays)
-    monkeypatch.setattr(Mixture, "suits_single_precision", lambda *_: False)
+    monkeypatch.setattr(Expansion, "rounds_for", lambda *_: False)
     precise = DiagonalGMM(4, max_iter=5, tol=0, random_state=0).fit(strays)
     np.testing.assert_allclose(model.score_samples(strays), precise.score_samples(strays), atol=1e-3, rtol=0)
 

@@ -98,7 +98,7 @@ def test_another_person_clears_the_strip_but_another_face_in_its_photo_does_not(
 def test_an_examples_spare_photos_load_on_request_and_all_can_be_reached(user, heads, monkeypatch):
     shots = []
     monkeypatch.setattr(
-        "faceviz.engine.faces.heads.render_head",
+        "faceviz.engine.heads.render.render_head",
         lambda *view, shot: shots.append(shot) or render_head(*view, shot=shot),
     )
     user.do(user.commands.genuine)

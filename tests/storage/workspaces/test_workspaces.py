@@ -73,7 +73,7 @@ def test_a_name_that_is_not_valid_unicode_comes_back(workspace, tmp_path):
         ('"model": "photos"', '"model": "mine"', "not a built-in model"),
         ('"evaluated": true', '"evaluated": "no"', "`bool`.*study.evaluated"),
         ('"against_is_genuine": false', '"against_is_genuine": "no"', "`bool.*against_is_genuine"),
-        ('"t_norm": false', '"t_norm": "false"', "`bool`.*t_norm"),
+        ('"t_norm": false', '"t_norm": "false"', "t norm .false.: give True or False"),
         ('"left_out": false', '"left_out": "false"', "`bool`.*left_out"),
         ('"gm"', "1e999", "out of range"),
         ('"gm"', "[" * 99 + "]" * 99, "nested too deeply"),

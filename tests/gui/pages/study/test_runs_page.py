@@ -70,7 +70,7 @@ def test_from_cfp_through_two_settings_and_a_mended_pair_to_a_figure(
     assert [drawn["WIAM, relevance 16"], drawn["WIAM, sharp"]] == rates and "GM, sharp" in drawn
 
     user.do(view.runs.alone)
-    user.do(view.lists["mended"])
+    user.do(view.lists["fixed"])
     score = study.evaluation.trials.scores["wiam"][view.state.listed[0]]
     user.do(view.trials.open)
     assert user.scores()["wiam"] == pytest.approx(score, abs=1e-4)

@@ -32,7 +32,7 @@ def test_dropped_systems_and_their_trial_list_are_compared_and_saved(user, page,
     page.sources.receive(files)
     user.wait()
     assert {row.method: row.eer for row in page.controller.summary.rows} == {"one": 0, "two": 0.5, "three": 0}
-    user.do(page.results.lists["mended"])
+    user.do(page.results.lists["fixed"])
     assert page.results.trials._tile_at(0).names == ("d", "e")
     study = page.controller.study
     save_workspace(tmp_path / "w.faceviz", Workspace(SavedPair(), saved_study(study, None, True, {}), "study"))

@@ -39,6 +39,7 @@ _LIST_ENTRIES = {
     "introduced": ("Errors introduced, against another method", "Ctrl+Shift+M"),
 }
 # Large text leaves room for one word on a tab. The list's heading has the rest.
+_LISTINGS_IN_OLDER_WORKSPACES = {"mended": "fixed", "caused": "introduced"}
 _SHORT_CHANGES = {"fixed": "Fixed", "introduced": "Introduced"}
 
 
@@ -79,6 +80,7 @@ class ResultsView(QWidget):
     def restore_view(self, kept: dict[str, Any]) -> None:
         """It may come before the evaluation does. What is not understood goes back to its default."""
         method, against, plot, listing = (str(kept.get(name, "")) for name in ("method", "against", "plot", "listing"))
+        listing = _LISTINGS_IN_OLDER_WORKSPACES.get(listing, listing)
         yaw, hidden = kept.get("yaw"), kept.get("hidden")
         wanted = Selection(
             method,

@@ -93,3 +93,8 @@ def test_no_rate_or_outcome_is_cut_short_on_a_projector(her, monkeypatch):
 
 def test_a_small_rate_never_reads_as_zero():
     assert [percent(rate) for rate in (0, 0.154, 0.0004, 0.000012)] == ["0.0%", "15.4%", "0.040%", "0.0012%"]
+
+
+def test_an_older_workspaces_list_of_errors_comes_back(her):
+    her.view.restore_view(her.view.view_state() | {"listing": "caused"})
+    assert her.state.selection.listing == "introduced"
