@@ -30,7 +30,7 @@ from faceviz.storage.downloads import archives
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos import decoding
 from faceviz.storage.scores import files
-from faceviz.storage.tables import text_files, workbooks
+from faceviz.storage.tables import csv_reader, text_files
 from faceviz.storage.workspaces import files as workspaces
 from faceviz.workflows.search import gallery
 from faceviz.workflows.study import settings
@@ -136,7 +136,7 @@ def _limits() -> str:
         "A number in them": f"±{arrays.LARGEST_NUMBER:g}",
         "Table in text": f"{size(text_files.MAX_BYTES)}, but score files have no limit",
         "Line of text": size(text_files.LONGEST_LINE),
-        "`.xlsx`": f"{size(workbooks.MAX_UNPACKED_BYTES)} unpacked; {workbooks.MAX_CELLS:,} cells on a sheet",
+        "`.xlsx`": f"{size(csv_reader.MAX_UNPACKED_BYTES)} unpacked; {csv_reader.MAX_CELLS:,} cells on a sheet",
         "Systems in score files": files.MOST_SYSTEMS,
         "Groups": grouping.MOST_GROUPS,
         "Values of a sweep": runs.MOST_SWEPT,

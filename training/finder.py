@@ -13,6 +13,7 @@ from faceviz.storage.models import face_finders
 from training.finder_photos import label, training_shots
 from training.finder_stages import fit_stages
 from training.finder_yaw import fit_yaw
+from training.saving import write_finder
 
 SEED = 0
 
@@ -31,7 +32,7 @@ def main() -> None:
         examples += label(shots, source, yunet)
     yaw = fit_yaw(examples, np.random.default_rng(SEED))
     networks = fit_stages(examples, face_finders.read_cascades(), np.random.default_rng(SEED), _report)
-    face_finders.write_finder(arguments.output, networks, yaw, {"seed": SEED, "photos": len(examples)})
+    write_finder(arguments.output, networks, yaw, {"seed": SEED, "photos": len(examples)})
     _report(f"Wrote {arguments.output}")
 
 

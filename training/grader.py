@@ -21,6 +21,7 @@ from faceviz.engine.heads.render import render_head
 from faceviz.storage.models import face_finders
 from training import spoiling
 from training.inspector_photos import Portrait, portraits
+from training.saving import write_network
 
 SEED, _VIEWS, _EPOCHS = 0, 100_000, 7
 _SOURCES = {"lfw": 0.33, "cfp": 0.42, "london": 0.2, "rendered": 0.05}
@@ -119,7 +120,7 @@ def main(data: Path, yunet: Path) -> None:
     faces = [*portraits(data, face_finders.read_yunet(yunet), ()), *_rendered_portraits(random)]
     report(f"Drawing {_VIEWS} views of {len(faces)} faces")
     grader = fit_grader(*draw_examples(faces, _VIEWS, random), _EPOCHS, random, report)
-    face_finders.write_network("grader", grader.layers, {"seed": SEED, "photos": len(faces)})
+    write_network("grader", grader.layers, {"seed": SEED, "photos": len(faces)})
 
 
 if __name__ == "__main__":

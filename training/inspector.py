@@ -13,6 +13,7 @@ from faceviz.storage.models import face_finders
 from training.inspector_network import fit_inspector
 from training.inspector_photos import portraits
 from training.inspector_views import draw_views
+from training.saving import write_network
 
 SEED, _VIEWS, _EPOCHS = 0, 80_000, 5
 
@@ -33,7 +34,7 @@ def main() -> None:
     random, report = np.random.default_rng(SEED), partial(print, file=sys.stderr, flush=True)
     report(f"Drawing {_VIEWS} views of {len(faces)} faces")
     inspector = fit_inspector(draw_views(faces, labels, _VIEWS, random), _EPOCHS, random, report)
-    face_finders.write_network("inspector", inspector.layers, {"seed": SEED, "photos": len(faces)})
+    write_network("inspector", inspector.layers, {"seed": SEED, "photos": len(faces)})
 
 
 if __name__ == "__main__":

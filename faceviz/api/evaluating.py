@@ -1,7 +1,9 @@
 """`faceviz.evaluate`, and the study that it returns."""
 
+import base64
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +11,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceviz.api.arguments import as_path, as_settings, check_jobs, require_known
-from faceviz.api.display import Rows, html_table, study_html
 from faceviz.api.models import ModelLike, stored
 from faceviz.api.notices import warn_caller
 from faceviz.errors import InputError
-from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells, method_names
+from faceviz.figures.report.tables import DIFFERENCE_HEADINGS, difference_cells, method_names, percent, span, yaw_name
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
-from faceviz.workflows.study.analyse.summary import Summary, summarise
+from faceviz.workflows.study.analyse.summary import Measures, Summary, summarise
 from faceviz.workflows.study.own_rule import RuleFunction, own_rules
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.run.evaluate import evaluate as run_study
 from faceviz.workflows.study.run.rule_scores import with_own_rules
 from faceviz.workflows.study.settings import Study
+
+_PLOT_PIXELS = 560
+
+
+class Rows(list[dict[str, Any]]):
+    """A list of dicts that a notebook shows as a table."""
+
+    def __init__(self, rows: Iterable[dict[str, Any]], html: str) -> None:
+        super().__init__(rows)
+        self._html = html
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+def html_table(caption: str, headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    """All of the text is escaped."""
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in line)}</tr>" for line in lines)
+    return f"<p>{escape(caption)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def study_html(evaluation: Evaluation, summary: Summary) -> str:
+    from faceviz.figures.charts.saving import print_figure
+    from faceviz.figures.study.error_curves import COLUMN, draw_det, draw_eer
+
+    names = method_names(evaluation, summary)
+    with print_figure((COLUMN, COLUMN)) as figure:
+        if summary.yaws == (None,):
+            draw_det(figure, [summary.row(key, None) for key in names], names)
+        else:
+            draw_eer(figure, summary, names)
+    picture = base64.b64encode(figure._repr_png_()).decode()
+    lines = (
+        [yaw_name(yaw, summary.either_side), *(_eer(summary.row(key, yaw)) for key in names)] for yaw in summary.yaws
+    )
+    caption = f"Equal error rate, with its 95% interval. {evaluation.protocol}"
+    return f'<img alt="Error rates" width="{_PLOT_PIXELS}" src="data:image/png;base64,{picture}">' + html_table(
+        caption, ["Probe yaw", *names.values()], lines
+    )
+
+
+def _eer(row: Measures) -> str:
+    return percent(row.eer) + ("" if row.low is None else f" ({span(row.low, row.high)})")
 
 
 class StudyResult:

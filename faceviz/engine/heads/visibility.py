@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.heads.camera import Camera
 from faceviz.engine.heads.fields import floats
 from faceviz.engine.heads.raster import Raster, rasterise
 from faceviz.engine.heads.scene import Scene
-from faceviz.engine.heads.shot import Shot, set_up_shot
+from faceviz.engine.heads.shot import Camera, Shot, set_up_shot
 
 _DEPTH_MAP_SIZE = 384
 # Millimetres behind the nearest surface that still count as on it.

@@ -12,8 +12,8 @@ from faceviz.errors import InputError
 from faceviz.gui.page import PageContext
 from faceviz.gui.shell.footer import Footer
 from faceviz.gui.widgets.controls import action, enable, refill
+from faceviz.gui.widgets.dialogs import Role, ask, ask_for_text
 from faceviz.gui.widgets.file_dialogs import ask_for_folder
-from faceviz.gui.widgets.question import Role, ask, ask_for_text
 from faceviz.progress import Progress
 from faceviz.storage.models.library import library_models, library_path
 from faceviz.workflows.study.settings import Study

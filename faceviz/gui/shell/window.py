@@ -30,7 +30,7 @@ from faceviz.gui.shell.model_menu import ModelMenu
 from faceviz.gui.shell.presentation import Presentation
 from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, enable
-from faceviz.gui.widgets.text_dialog import show_about, show_guide
+from faceviz.gui.widgets.dialogs import show_about, show_guide
 from faceviz.gui.workspace.actions import WorkspaceActions
 from faceviz.gui.workspace.controller import WorkspaceController
 from faceviz.storage.locations import resource

@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from faceviz.gui.jobs import Jobs
-from faceviz.gui.widgets.question import Role, ask
+from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.progress import Progress
 from faceviz.storage.outputs import WouldReplaceError, given_up
 from faceviz.storage.tables.cells import some

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from faceviz.errors import InputError
 from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.controls import action, enable, refill
+from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save
-from faceviz.gui.widgets.question import Role, ask
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
 from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +12,13 @@ from faceviz.errors import InputError, NoPeopleError
 from faceviz.storage.data_sets.embedding_arrays import ARRAY_SUFFIXES, read_array_sheet
 from faceviz.storage.data_sets.embedding_tables import body_of, holds_embeddings, read_embedding_sheet
 from faceviz.storage.data_sets.embeddings import labels_beside, read_embeddings
-from faceviz.storage.data_sets.entries import DataSet, Skipped
+from faceviz.storage.data_sets.entries import DataSet, Entry, Skipped
 from faceviz.storage.data_sets.listing import File, Listing, is_photo, list_folder
 from faceviz.storage.data_sets.manifests import REQUIRED, read_manifest
 from faceviz.storage.data_sets.named_sets import read_named_set
-from faceviz.storage.data_sets.person_folders import read_person_folders
 from faceviz.storage.data_sets.point_files import point_files_beside, with_point_files
 from faceviz.storage.outputs import identity
-from faceviz.storage.tables.cells import near_namesakes, some
+from faceviz.storage.tables.cells import near_namesakes, number_series, some, tidy_name
 from faceviz.storage.tables.chosen_columns import AUTOMATIC, Columns
 from faceviz.storage.tables.csv_reader import TABLE_SUFFIXES, read_grids
 from faceviz.storage.tables.records import body_with
@@ -27,6 +28,13 @@ LAYOUTS = (
     "London, Pointing'04, LFW, FERET, Multi-PIE, FEI or AgeDB under their own file names; "
     "or a file of embeddings (.npy, .npz, .csv or .mat) with labels"
 )
+_NOT_A_PERSON = re.compile(
+    r"((train|training|test|testing|val|valid|validation|dev|eval|gallery|probes?|enroll?|front|frontal|profile|side"
+    r"|left|right|half|quarter|neutral|smiling|images|photos|(session|pose|yaw)[ _]?[+-]?\d+)[ _-]?)+",
+    re.IGNORECASE,
+)
+_SITTING = re.compile(r"(session|visit|day)[ _-]?\d+|\d{4}-\d\d-\d\d", re.IGNORECASE)
+_USE_A_MANIFEST = "or list the photos in a manifest with the columns path and person"
 
 
 def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AUTOMATIC) -> DataSet:
@@ -147,3 +155,48 @@ def _through_manifest(listing: Listing, manifest: File) -> tuple[DataSet, list[F
 
 def _unrecognised(source: Path, cause: str) -> InputError:
     return InputError(f"{source}: {cause}. Give {LAYOUTS}.")
+
+
+def read_person_folders(listing: Listing) -> DataSet | None:
+    """Return None unless most photos lie in folders. Folders that only wrap the whole set are passed through."""
+    paths = [file.folders for file in listing.photos]
+    depth = 0
+    while len({tuple(path[: depth + 1]) for path in paths if len(path) > depth}) == 1:
+        depth += 1
+    below = {file: path[depth:] for file, path in zip(listing.photos, paths, strict=True)}
+    loose = [file.name for file, path in below.items() if not path]
+    deep = [file.name for file, path in below.items() if len(path) > 1]
+    if 2 * len(loose) >= len(paths):
+        return None
+    is_nested = 2 * len(deep) >= len(paths) - len(loose)
+    if is_nested and not _subfolders_repeat(list(below.values())):
+        raise InputError(
+            f"{listing.root}: has photos in folders within folders, such as {deep[0]}, so it is unclear which folder "
+            f"names the person. Choose the folder that holds one folder per person, {_USE_A_MANIFEST}."
+        )
+    used = {file: path for file, path in below.items() if path and (is_nested or len(path) == 1)}
+    people = sorted({path[0] for path in used.values()})
+    if all(_NOT_A_PERSON.fullmatch(person) for person in people):
+        raise InputError(
+            f"{listing.root}: its folders ({some(people)}) are named like poses or parts of a set, not people. "
+            f"Make one folder per person, {_USE_A_MANIFEST}."
+        )
+    skipped = [Skipped(name, "is not in a person's folder") for name in loose]
+    skipped += [Skipped(name, "is in a folder within a person's folder") for name in deep if not is_nested]
+    owners = [tidy_name(path[0]) or path[0] for path in used.values()]
+    sittings = [next(filter(_SITTING.fullmatch, path[1:]), "") for path in used.values()]
+    entries = tuple(
+        Entry(file.name, file.path, person, series=series)
+        for file, person, series in zip(used, owners, number_series(owners, sittings), strict=True)
+    )
+    return DataSet(listing.root, "Folder per person" + ", with subfolders" * is_nested, entries, tuple(skipped))
+
+
+def _subfolders_repeat(paths: list[list[str]]) -> bool:
+    """People repeat too, as under `cam1` and `cam2`, but they outnumber the folders above them."""
+    folders = {(path[0], path[1].casefold()) for path in paths if len(path) > 1}
+    uses = Counter(name for _, name in folders)
+    repeated = [name for name, count in uses.items() if count > 1]
+    are_few = len(repeated) <= len({top for top, _ in folders})
+    are_parts = all(_NOT_A_PERSON.fullmatch(name) or _SITTING.fullmatch(name) for name in repeated)
+    return 2 * sum(uses[name] for name in repeated) > len(folders) and (are_few or are_parts)

@@ -1,8 +1,7 @@
 """Loading the face finders, the inspector and the grader, and choosing between the finders."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from functools import cache, lru_cache
 from importlib import resources
 from pathlib import Path
@@ -18,14 +17,13 @@ from faceviz.engine.faces.finding.stages import LOOKS, Network
 from faceviz.engine.faces.finding.yaw import YawEstimator
 from faceviz.engine.faces.finding.yunet import YuNet, YuNetFinder
 from faceviz.engine.faces.inspector import Grader, Inspector
-from faceviz.engine.schemas import Json
 from faceviz.errors import InputError
 from faceviz.storage import locations
-from faceviz.storage.array_files import read_arrays, write_arrays
+from faceviz.storage.array_files import read_arrays
 from faceviz.storage.json_files import damaged
 
 FORMAT, VERSION = "faceviz-finder", 1
-_NETWORK_VERSION = 1
+NETWORK_VERSION = 1
 _LARGEST_DETECTOR_BYTES = 16 * 2**20
 _DETECTOR_REMEDY = (
     "Download it with `faceviz data get detector`, or set FACEVIZ_DETECTOR to a YuNet file or to `builtin`."
@@ -82,14 +80,8 @@ def network_path(name: str) -> Path:
     return locations.resource("models", f"{name}.npz")
 
 
-def write_network(name: str, layers: Sequence[Floats], manifest: Json) -> None:
-    """Replace the built-in inspector or grader."""
-    arrays = {f"layer.{number:02d}": layer.astype(np.float16) for number, layer in enumerate(layers)}
-    write_arrays(network_path(name), f"faceviz-{name}", _NETWORK_VERSION, manifest, arrays)
-
-
 def _read_network(name: str) -> list[Floats]:
-    arrays = read_arrays(network_path(name), f"faceviz-{name}", _NETWORK_VERSION)[1]
+    arrays = read_arrays(network_path(name), f"faceviz-{name}", NETWORK_VERSION)[1]
     return [arrays[layer].astype(np.float32) for layer in sorted(arrays)]
 
 
@@ -122,13 +114,6 @@ def read_cascades() -> Cascades:
             "Install opencv-python-headless 4, or run `faceviz data get detector`."
         ) from error
     return Cascades(frontal, profile)
-
-
-def write_finder(path: Path, networks: Mapping[str, Network], yaw: YawEstimator, manifest: Json) -> None:
-    arrays = {"yaw": yaw.weights}
-    for stage, network in networks.items():
-        arrays |= {f"{stage}.{part}": values for part, values in asdict(network).items()}
-    write_arrays(path, FORMAT, VERSION, manifest, {name: a.astype(np.float16) for name, a in arrays.items()})
 
 
 @lru_cache(maxsize=2)

@@ -13,7 +13,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton
 
 from faceviz.gui.shell import model_menu
-from faceviz.gui.widgets.question import Role, ask
+from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.workspace import actions
 from faceviz.storage import locations
 from faceviz.storage.corrections import Correction, read_correction

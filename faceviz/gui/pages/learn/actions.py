@@ -12,8 +12,8 @@ from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pages.learn.words import show_glossary
 from faceviz.gui.pair.lesson_steps import LESSON_FILTER, pair_of
 from faceviz.gui.widgets.controls import action, enable, fill
+from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save, submit_export
-from faceviz.gui.widgets.question import Role, ask
 from faceviz.learn.demo import Slider
 from faceviz.learn.lesson import Lesson
 from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, read_lesson

@@ -12,8 +12,8 @@ from faceviz.gui import style
 from faceviz.gui.page import Page
 from faceviz.gui.pages.learn.controller import LearnController, Work
 from faceviz.gui.widgets.canvas import Canvas, split_top
+from faceviz.gui.widgets.dialogs import show_text
 from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula
-from faceviz.gui.widgets.text_dialog import show_text
 from faceviz.learn.format import markup
 from faceviz.learn.glossary import GLOSSARY, SCHEME, link_terms, terms_in
 from faceviz.learn.lesson import LETTERS, ChoiceTask, Step

@@ -11,8 +11,8 @@ from faceviz.engine.methods.setting import numbers_in
 from faceviz.errors import InputError
 from faceviz.gui.pages.study.results.state import ResultsState
 from faceviz.gui.widgets.controls import action, button, enable, fill, refill
+from faceviz.gui.widgets.dialogs import Role, ask, ask_for_text
 from faceviz.gui.widgets.parts import Choice, allow
-from faceviz.gui.widgets.question import Role, ask, ask_for_text
 from faceviz.workflows.study.analyse.grouping import columns_of
 from faceviz.workflows.study.analyse.runs import SWEEPS, RunList, swept, titles
 from faceviz.workflows.wording import printable
