@@ -1,4 +1,4 @@
-"""Array types for annotations. Docstrings give the shapes."""
+"""Array types for annotations, and two small array functions. Docstrings give the shapes."""
 
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ LARGEST_NUMBER = 1e30
 
 
 def finite(values: Any, dimensions: int) -> Floats:
+    """The values as float64. Raises ValueError unless they are finite numbers with this many dimensions."""
     array = np.asarray(values)
     if array.dtype.kind not in "uif" or array.ndim != dimensions or not array.size:
         raise ValueError("an array is empty or misshapen")

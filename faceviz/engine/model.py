@@ -16,7 +16,7 @@ from faceviz.engine.methods.registry import DEFAULT_PRESET, METHODS, presets, sy
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A model. `trained` maps methods' keys to what they learned. The rules' own keys stand for the `preset`'s.
+    """A trained model. `trained` has what each method learned, by key. Keys such as "wiam" mean the `preset`'s rules.
 
     `trained_on` holds digests of the training photos and of their people's names, and `calibrated_on` those of the
     photos that a user calibrated it on. `usual_flaws` are those that most of its reference photos have. `warnings` say
@@ -53,7 +53,7 @@ class Model:
 
     @cached_property
     def control(self) -> Control | None:
-        """The measure of what a pair shares with strangers. It is that of the last system, which is the strongest."""
+        """The upside-down control, which measures what a pair shares with strangers, on the strongest system."""
         return Control([*self.systems.values()][-1]) if self.systems else None
 
     @cached_property
@@ -87,6 +87,6 @@ class Model:
         return self.without(*(key for key in self.presets if key != self.preset))
 
     def band(self, gallery_yaw: float, probe_yaw: float) -> Band | None:
-        """The references for faces at these yaws. The nearest world models' poses can be 15° off on each side."""
+        """The band of references for faces at these yaws. It goes by the yaws, as a world's pose can be 15° off."""
         share_a_world = self.worlds.nearest_pose(gallery_yaw) == self.worlds.nearest_pose(probe_yaw)
         return next((band for band in self.bands if band.holds(gallery_yaw, probe_yaw, share_a_world)), None)

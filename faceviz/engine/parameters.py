@@ -1,4 +1,4 @@
-"""Checking an estimator's numbers."""
+"""Checking the numeric parameters of a scikit-learn estimator."""
 
 import math
 from typing import Any
@@ -9,7 +9,7 @@ from faceviz.errors import InputError
 
 
 def check_number(value: Any, name: str, kind: type, **bounds: Any) -> None:
-    """scikit-learn's own check lets NaN through, since it is beyond no bound."""
+    """Refuse a parameter of the wrong type, out of bounds, or NaN, which scikit-learn's own check lets through."""
     try:
         check_scalar(value, name, kind, **bounds)
     except (TypeError, ValueError) as error:

@@ -29,7 +29,7 @@ Value = TypeVar("Value")
 
 
 def parse_json(data: bytes) -> Any:
-    """Without NaN and infinity, which could not be written again."""
+    """Parse JSON, refusing too many values, and NaN and infinity, which could not be written again."""
     if len(data) > MOST_VALUES and sum(map(data.count, b",[{")) > MOST_VALUES:
         raise ValueError(f"it holds over {MOST_VALUES:,} values")
     return json.loads(data, parse_float=_finite, parse_constant=_finite)
@@ -42,14 +42,14 @@ def cause_of(error: Exception) -> str:
 
 
 def checked(entry: Any, kind: type[Value]) -> Value:
-    """Every key that is not `OPTIONAL` must be there, and unknown keys are passed over."""
+    """Convert parsed JSON to `kind`. Every key that is not `OPTIONAL` must be there; unknown keys are ignored."""
     value = msgspec.convert(entry, kind)
     _check_whole(value, entry, _DEEPEST)
     return value
 
 
 def checked_settings(entry: Json, kind: type[Value]) -> Value:
-    """Settings may lack any key that has a default. An unknown key is refused, since it would change the numbers."""
+    """Convert JSON to settings. Keys with defaults may be missing. An unknown key could matter, so it is refused."""
     value = msgspec.convert(entry, kind)
     if unknown := entry.keys() - kind.__dataclass_fields__:  # type: ignore[attr-defined]
         raise ValueError(f"{min(unknown)!r:.40} is not known")
@@ -62,7 +62,7 @@ def as_json(value: Any) -> Any:
 
 
 def _check_whole(value: Any, entry: Any, depth: int) -> None:
-    """msgspec lets a default hide a lost key, and leaves what is typed `Any` however deeply it is nested."""
+    """Refuse a missing key that a default would hide, and too deep a nesting. msgspec checks neither."""
     if not isinstance(entry, dict | list):
         return
     if not depth:

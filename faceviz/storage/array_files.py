@@ -63,7 +63,7 @@ def read_arrays(path: Path, format_name: str, newest_version: int) -> tuple[Json
 
 
 def _read_members(archive: zipfile.ZipFile) -> Arrays:
-    """Unpacking is most of the time that a model takes to open, and zlib lets other threads run."""
+    """Read all arrays, the large ones on threads, since unpacking is most of the time that a model takes to open."""
     members = [member for member in archive.infolist() if member.filename != _MANIFEST]
     with thread_pool("unpacking", 2) as pool:
         large = [member for member in members if member.file_size > _LARGE_MEMBER_BYTES]
@@ -87,7 +87,7 @@ class Pickled(ValueError):
 
 
 def unpacked_size(archive: zipfile.ZipFile) -> int:
-    """No member gives more than it claims here, if it is read a block at a time."""
+    """The archive's stated size when unpacked. No member can exceed its own, if it is read a block at a time."""
     # zipfile unpacks bzip2 and LZMA whole, however little is asked for.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
         raise zipfile.BadZipFile("it is packed with a method other than deflate")
@@ -95,7 +95,7 @@ def unpacked_size(archive: zipfile.ZipFile) -> int:
 
 
 def read_npy(file: IO[bytes], size: int) -> NDArray[Any]:
-    """`size` is the file's. NumPy's own reader would allocate whatever the header claims."""
+    """Read an array from a file of `size` bytes. NumPy's own reader would allocate whatever the header claims."""
     shape, by_columns, dtype = _header(file)
     if dtype.hasobject:
         raise Pickled("it holds pickled objects")

@@ -16,7 +16,7 @@ from faceviz.errors import InputError
 
 @dataclass
 class Batch:
-    """Files that will land together. `staged` has each one's temporary name by its own.
+    """Files that will be put in place (will "land") together. `staged` maps each one's path to its temporary file.
 
     `folders` were made for them, and `afterwards` runs once all have landed.
     """
@@ -58,7 +58,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def replacing_together() -> Iterator[Batch]:
-    """The durable files that are written in the block land at the end of the outermost such block: all, or none."""
+    """Open a batch: the durable files written in it are put in place when the outermost one ends, all or none."""
     if batch := _batch.get():
         yield batch
         return
@@ -76,7 +76,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Find out, without changing anything, whether `replacing` would fail."""
+    """Raise, without changing anything, if `replacing` could not write this path."""
     with _writing(path):
         _refuse_protected(path)
         if _is_stream(path):
@@ -105,7 +105,7 @@ def _landing(batch: Batch) -> Iterator[Batch]:
 
 
 def _land(staged: dict[Path, Path]) -> None:
-    """A copy of each old file is kept until all the new ones are in place, so that a failure can put it back."""
+    """Put the staged files in place. Of several, the old ones are copied first, so that a failure can restore them."""
     streams = [path for path in staged if _is_stream(path)]
     spares: dict[Path, Path] = {}
     landed = []
@@ -147,7 +147,7 @@ def _refuse_protected(path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """/dev/stdout is one even if it leads to a file, which the shell has open."""
+    """Whether the path is a pipe or a device. /dev/stdout counts even if the shell has sent it to a file."""
     return os.fspath(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())
 
 
@@ -156,7 +156,7 @@ def _target(path: Path) -> Path:
 
 
 def temporary_name(folder: Path, suffix: str = "") -> Path:
-    """Use this and not `tempfile`, which on Windows tries other names for ever if the folder may not be written."""
+    """A fresh temporary name in the folder. `tempfile` would try for ever on Windows if that is not writable."""
     return folder / f".{uuid.uuid4().hex[:12]}.part{suffix}"
 
 

@@ -48,7 +48,7 @@ def entry_path(*depends_on: str | NDArray[Any], suffix: str = ".npy") -> Path:
 def private_folder() -> Path:
     """The cache's folder, which holds crops of faces, and so is closed to other users."""
     folder = locations.cache_folder()
-    with contextlib.suppress(OSError):  # A cache that cannot be written is done without.
+    with contextlib.suppress(OSError):  # The program works without a cache.
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if (mode := folder.stat().st_mode) & 0o077 and os.name == "posix":
             folder.chmod(mode & 0o700)
@@ -56,7 +56,7 @@ def private_folder() -> Path:
 
 
 def read_entry(path: Path) -> NDArray[Any] | None:
-    """A damaged entry counts as missing."""
+    """The cached array, or None if the entry is missing or damaged."""
     with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
         array = read_npy(file, path.stat().st_size)
         if file.read(8) == _checksum(array):
@@ -67,7 +67,7 @@ def read_entry(path: Path) -> NDArray[Any] | None:
 
 
 def write_entry(path: Path, array: NDArray[Any]) -> None:
-    """An entry is an `.npy` and then its checksum. A cache that cannot be written is done without."""
+    """Cache an array as `.npy` and a checksum, and evict old entries if need be. A failure to write is ignored."""
     with contextlib.suppress(InputError), replacing(path, durable=False) as temporary, temporary.open("wb") as file:
         np.save(file, array, allow_pickle=False)
         file.write(_checksum(array))
@@ -112,7 +112,7 @@ def _own_code() -> str:
 
 
 def _checksum(array: NDArray[Any]) -> bytes:
-    """It ends in a mark, so that a tail of zeros never passes."""
+    """The array's CRC, followed by a fixed mark so that a tail of zeros never passes."""
     is_by_columns = array.flags.f_contiguous and not array.flags.c_contiguous
     data = np.ascontiguousarray(array.T if is_by_columns else array).reshape(-1).view(np.uint8)
     start = zlib.crc32(f"{array.dtype.descr}{array.shape}{is_by_columns}".encode())
@@ -120,7 +120,7 @@ def _checksum(array: NDArray[Any]) -> bytes:
 
 
 def _evict(most_bytes: int) -> None:
-    """Keep the entries that were used last. Models are read without `read_entry`, and only their access time tells."""
+    """Delete the least recently used entries, down to `most_bytes`. For a model, only the access time shows use."""
     kept = 0
     for path, status in sorted(_files(_ENTRY_FOLDERS), key=lambda file: -max(file[1].st_mtime, file[1].st_atime)):
         if (kept := kept + status.st_size) > most_bytes:

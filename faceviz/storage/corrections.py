@@ -1,4 +1,4 @@
-"""The user's corrections to photos, kept by each photo's digest so that her files stay as they are and may move."""
+"""The user's corrections to photos, stored by each photo's digest, so that photos are not changed and may be moved."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ def read_correction(digest: str) -> Correction | None:
 
 
 def write_correction(digest: str, correction: Correction) -> None:
-    """An empty correction takes the old one away."""
+    """Save a photo's correction. An empty one deletes what was saved."""
     if correction != Correction():
         write_json(_path(digest), FORMAT, VERSION, correction)
         return

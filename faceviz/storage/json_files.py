@@ -18,7 +18,7 @@ def write_json(path: Path, format_name: str, version: int, content: object) -> N
 
 
 def read_json(path: Path, format_name: str, newest_version: int, parse: Callable[[Json], Value]) -> Value:
-    """`parse` may fail in the usual ways on content of the wrong shape, and the file is then called damaged."""
+    """Read a file of this format, through `parse`. If that raises one of `MISSHAPEN`, the file is called damaged."""
     try:
         if (size := path.stat().st_size) > MAX_BYTES:
             raise InputError(f"{path}: is over {MAX_BYTES >> 20} MB, the limit for its kind. Use a file from faceviz.")

@@ -37,7 +37,7 @@ class FileSet:
     """Files in a `folder` whose names faceviz chooses. A hidden record there keeps the digests of those it wrote.
 
     `names` are sure to be written, and `patterns` are regular expressions for others that may be. Runs of one `kind`
-    with the same `subject`, such as one lesson, are the same job. If it `holds_one_run`, the earlier run's files go.
+    with the same `subject`, such as one lesson, are the same job. If it `holds_one_run`, earlier files are deleted.
     """
 
     kind: str
@@ -57,7 +57,7 @@ class FileSet:
         return name.startswith(start) and bool(re.fullmatch(wanted, name.removeprefix(start), re.IGNORECASE))
 
     def expected(self) -> list[Path]:
-        """Its `names`, and the files that are there already and fit its `patterns`."""
+        """The paths that a run may write: its `names`, and the existing files that fit its `patterns`."""
         folders = {self.folder / pattern.rpartition("/")[0] for pattern in self.patterns}
         present = [path for folder in sorted(folders) for path in sorted(folder.glob("*"))]
         fits = re.compile("|".join(self.patterns)).fullmatch
@@ -135,7 +135,7 @@ def writing(outputs: Sequence[Output], inputs: Inputs) -> Iterator[None]:
 
 @contextlib.contextmanager
 def given_up(paths: Collection[Path]) -> Iterator[None]:
-    """In the block these may be replaced, as the user has said after a `WouldReplaceError`."""
+    """Allow these files to be replaced within the block, once the user has agreed after a `WouldReplaceError`."""
     token = _given_up.set(paths)
     try:
         yield
@@ -144,7 +144,7 @@ def given_up(paths: Collection[Path]) -> Iterator[None]:
 
 
 def identity(path: Path) -> object:
-    """What is the same for every name of a file: through a link, or in another letter case."""
+    """A key that is equal for all names of one file, whether through a link or in another letter case."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -153,7 +153,7 @@ def identity(path: Path) -> object:
 
 
 def _record(files: FileSet, written: Sequence[Path], batch: Batch, inputs: Inputs) -> None:
-    """The work has settled the names, and may have taken long, so they are checked once more."""
+    """Record the digests of the written files. They are checked again first, since their names are only now final."""
     earlier = files.unedited()
     _refuse_inputs(written, inputs)
     _refuse_others_files(files, written, earlier)

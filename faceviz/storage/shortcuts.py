@@ -20,7 +20,7 @@ _ABOUT = "See why two face photos score as they do"
 
 
 def installed_launcher() -> Path:
-    """Ask the installer's own record, since an environment, `--user` and pipx each put the launcher elsewhere."""
+    """Find the window's launcher in the installer's record: an environment, `--user` and pipx each put it elsewhere."""
     from importlib import metadata
 
     for distribution in metadata.distributions(name="faceviz"):
@@ -55,7 +55,7 @@ def add_shortcut(launcher: Path, system: str = sys.platform) -> Path:
 
 
 def remove_shortcut(system: str = sys.platform) -> Path | None:
-    """Return the shortcut that was removed, if there was one."""
+    """Remove the shortcut and return its path, or None if there was none."""
     path = shortcut_path(system)
     if not os.path.lexists(path):
         return None

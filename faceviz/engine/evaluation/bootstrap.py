@@ -1,4 +1,4 @@
-"""Intervals by resampling people. Trials that share a person are not independent, so trials are the last resort.
+"""Confidence intervals by the bootstrap. It resamples people if known, as one person's trials are not independent.
 
 A resample draws people with replacement. A genuine trial counts as often as its person was drawn, and an impostor
 trial as the product for its two people. Scores are binned first, so a resample's ROC is one row of a matrix product.
@@ -16,9 +16,9 @@ from faceviz.engine.arrays import Bools, Floats, Ints
 from faceviz.engine.evaluation.roc import Roc, bins_of
 
 RESAMPLES = 1000
-# Of each kind. Beyond this, people are resampled over a sample of the trials, which can only widen an interval.
+# With more genuine or more impostor trials than this, only a sample is used, which can only widen an interval.
 MOST_TRIALS = 100_000
-# Resampling fewer genuine trials than this cannot show how little they tell: one alone may give 0% (0–0).
+# With fewer genuine trials than this, an interval would be falsely narrow: one alone may give 0% (0–0).
 FEWEST_GENUINE = 5
 _MOST_EDGES = 400
 _MOST_BATCHES, _EDGES_NEAR_EER = 2000, 40
@@ -26,7 +26,7 @@ _BLOCK = 1024
 
 
 class Estimate(NamedTuple):
-    """A value has its 95% interval, unless the people are too few for one."""
+    """A value with its 95% interval. The ends are None if there are too few people for one."""
 
     value: float
     low: float | None
@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """The numbers (trials,) of each trial's two people, among `count`."""
+    """Each trial's claimed and real person (trials,), as numbers below `count`."""
 
     claimed: Ints
     real: Ints
@@ -47,7 +47,7 @@ class People:
 
     @classmethod
     def of(cls, claimed: np.ndarray, real: np.ndarray) -> "People":
-        """Those who occur in the trials, whether they are given by name or by number."""
+        """Number the people who occur in the trials, whether they are given by name or by number."""
         present, numbers = np.unique([claimed, real], return_inverse=True)
         return cls(numbers[0], numbers[1], len(present))
 
@@ -82,7 +82,7 @@ class Resamples:
 def resample(
     methods: Sequence[tuple[Floats, Roc]], genuine: Bools, people: People | None, seed: int
 ) -> list[Resamples]:
-    """Methods' scores (trials,), free of NaN, each with its ROC. With `people`, all meet the same resamples."""
+    """Bootstrap each method's ROC from its scores (trials,), free of NaN. With `people`, all share the resamples."""
     edges = [roc.bin_edges(_MOST_EDGES) for _, roc in methods]
     sizes = [2 * len(marks) + 1 for marks in edges]
     kept: Ints | slice = slice(None)
@@ -100,7 +100,7 @@ def resample(
 
 
 def dealt_into_batches(columns: Sequence[Floats], genuine: Bools, seed: int) -> Ints:
-    """A random batch for each trial. Drawing batches is drawing trials, at a cost that does not grow with them.
+    """Put each trial in a random batch. Resampling batches stands in for resampling trials, at a fixed cost.
 
     The trials are put in order by their scores first, so that the order of a file's lines changes nothing.
     """
@@ -110,7 +110,7 @@ def dealt_into_batches(columns: Sequence[Floats], genuine: Bools, seed: int) -> 
 
 
 def eers_over_batches(scores: Floats, roc: Roc, genuine: Bools, batches: Ints, count: int, seed: int) -> Floats:
-    """One method's EER in resamples of `count` batches. Any other meets the same ones, so they can be subtracted."""
+    """One method's EER in each resample of `count` batches. Methods share resamples, so EERs can be subtracted."""
     # No resample's threshold strays by six standard errors, so only the scores within that need fine bins.
     rate, nearby = roc.equal_error.rate, []
     reach = 6 * np.sqrt(rate * (1 - rate) / (fewest := min(len(roc.genuine), len(roc.impostor)))) + 6 / fewest
@@ -128,9 +128,9 @@ def eers_over_batches(scores: Floats, roc: Roc, genuine: Bools, batches: Ints, c
 
 
 def share(happened: Bools, people: People, seed: int) -> Estimate:
-    """The share of the trials in which something happened.
+    """The share of the trials in which something happened, with its interval.
 
-    Every resample of none is none. There the bound is the exact binomial one, with a person as one trial.
+    A share of 0 or 1 is the same in every resample, so it gets the exact binomial bound, with a person as one trial.
     """
     value, reach = float(happened.mean()), 1 - 0.025 ** (1 / people.count)
     if value in (0, 1):
@@ -145,7 +145,7 @@ def is_thinned(genuine: int, impostor: int) -> bool:
 
 
 def interval(estimate: float, values: Floats, least: float = 0.0) -> tuple[float, float] | tuple[None, None]:
-    """The middle 95% of a measure of `Resamples`, moved by whatever binning and thinning did to the estimate."""
+    """The 95% interval from a measure of `Resamples`, shifted to undo the bias of binning and thinning."""
     drawn = values[1:][~np.isnan(values[1:])]
     if len(drawn) < RESAMPLES / 2:
         return None, None
@@ -155,7 +155,7 @@ def interval(estimate: float, values: Floats, least: float = 0.0) -> tuple[float
 
 @functools.lru_cache(maxsize=1)
 def draws(people: int, seed: int) -> Ints:
-    """How often (people, 1 + resamples) each is drawn. The first column is all ones."""
+    """How often each person is drawn in each resample, (people, 1 + resamples). The first column is all ones."""
     random = np.random.default_rng(seed)
     times = np.ones((1 + RESAMPLES, people), np.uint8)
     for row in times[1:]:
@@ -178,7 +178,7 @@ def _over_people(bins: list[Ints], sizes: list[int], people: People, seed: int) 
 
 
 def _over_trials(bins: Ints, size: int, random: np.random.Generator) -> Floats:
-    """Trials in the same bin are alike, so only their number is drawn."""
+    """Each bin's count (size, 1 + resamples) when trials are resampled. One multinomial draw gives a resample."""
     tally, counts = np.bincount(bins), np.zeros((size, 1 + RESAMPLES))
     cells = np.flatnonzero(tally)
     counts[cells] = np.vstack([tally[cells], random.multinomial(len(bins), tally[cells] / len(bins), RESAMPLES)]).T

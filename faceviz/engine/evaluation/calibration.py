@@ -19,7 +19,7 @@ _MOST_STEPS, _MOST_HALVINGS, _TOLERANCE = 100, 30, 1e-10
 
 @dataclass(frozen=True)
 class Calibration:
-    """A line over scores less `centre`, in units of `spread`."""
+    """The line from a score to its log likelihood ratio: slope × (score − centre) / spread + offset."""
 
     centre: float
     spread: float
@@ -34,7 +34,7 @@ class Calibration:
 
 
 def fit_calibration(groups: Sequence[tuple[Floats, Floats]], shares: Sequence[float] = (1.0,)) -> Calibration:
-    """Minimise Cllr over groups of sorted (genuine, impostor) scores. Each counts by its share, whatever its size.
+    """Fit the line of least Cllr to groups of sorted (genuine, impostor) scores, weighted by `shares`, not size.
 
     Equal priors make the log odds a log likelihood ratio. A mild penalty keeps the slope finite if no scores overlap.
     """

@@ -9,14 +9,14 @@ from faceviz.engine.evaluation.bootstrap import FEWEST_GENUINE, Estimate, People
 
 
 class Cmc(NamedTuple):
-    """`rates` (gallery size,) are for ranks from 1."""
+    """The rank-1 rate with its interval, and the `rates` (gallery size,) at every rank from 1."""
 
     rank1: Estimate
     rates: Floats
 
 
 def cmc_of(scores: Floats, genuine: Bools, probe: Ints, people: People, seed: int) -> Cmc | None:
-    """A probe has one genuine trial at most. A tie counts against it, and one that met nobody else is left out."""
+    """The CMC of probes with one genuine trial and some impostor trials. A tie counts against the probe."""
     scored, count = ~np.isnan(scores), int(probe.max(initial=0)) + 1
     own, others = np.full(count, np.nan), scored & ~genuine
     own[probe[genuine]] = scores[genuine]

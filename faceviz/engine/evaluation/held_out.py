@@ -1,4 +1,4 @@
-"""Measures whose threshold or calibration is fixed on one side of the trials, and judged on another."""
+"""Held-out measures: trials are split into sides, and each is judged by a threshold or calibration from the rest."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _MOST_EDGES = 50_000
 def sides_by_people(people: People, genuine: Bools, fold: Ints | None, seed: int) -> Ints:
     """A side (trials,) for each trial, such that no person is on two; -1 for a trial that would join two sides.
 
-    The sides are the folds. With one fold, people are dealt into two sides, as are impostors whom folds share.
+    The sides are the folds. With one fold, people are dealt into two sides. An impostor in several folds is dealt one.
     """
     folds = np.unique(fold) if fold is not None else np.zeros(1, int)
     is_client = np.zeros(people.count, bool)
@@ -47,7 +47,7 @@ def sides_by_trials(genuine: Bools, seed: int) -> Ints:
 
 
 def split(scores: Floats, genuine: Bools, sides: Ints) -> Splits:
-    """The split is empty unless at least two sides have both kinds of trial."""
+    """Each side's ROC, paired with the other sides' pooled. Empty unless two sides have both kinds of trial."""
     found = (Roc.of(scores[sides == side], genuine[sides == side]) for side in range(sides.max(initial=-1) + 1))
     rocs = [roc for roc in found if roc]
     return [(roc, _pool([other for other in rocs if other is not roc])) for roc in rocs] if len(rocs) > 1 else []
@@ -68,7 +68,7 @@ def calibrate(splits: Splits) -> Roc:
 
 
 def cllr(log_ratios: Roc) -> float:
-    """The cost is in bits: 0 is perfect, and 1 is no better than always answering "cannot tell"."""
+    """The log-likelihood-ratio cost in bits: 0 is perfect, and 1 is no better than always answering "inconclusive"."""
     costs = np.logaddexp(0, -log_ratios.genuine).mean() + np.logaddexp(0, log_ratios.impostor).mean()
     return float(costs / (2 * np.log(2)))
 

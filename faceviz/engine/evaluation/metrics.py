@@ -21,7 +21,7 @@ def equal_error(genuine: ArrayLike, impostor: ArrayLike) -> EqualError:
 
 
 def equal_error_of_sorted(genuine: Floats, impostor: Floats) -> EqualError:
-    """It bisects, so that millions of scores need no further memory. Thresholds lie midway between scores."""
+    """`equal_error` for sorted scores, by bisection, which needs no more memory. Thresholds lie between scores."""
     if not len(genuine) or not len(impostor):
         raise ValueError("an equal error rate needs at least one genuine and one impostor score")
     both = genuine, impostor

@@ -28,7 +28,7 @@ class Pairs:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """Its test pairs, and the rows (n,) of all its people: nothing that scores those pairs may train on these."""
+    """A fold's test pairs, and the rows (n,) of all its people, which no model that scores them may train on."""
 
     pairs: Pairs
     rows: Bools
@@ -88,12 +88,12 @@ class Plan:
         return [len(np.unique(self.labels[test.training])) for test in self.tests]
 
     def with_one_model_per_fold(self) -> "Plan":
-        """Each fold is scored by its calibration's model, for a method whose scale may change with its training."""
+        """A plan in which a fold and its calibration share a model, for a method whose scale varies with training."""
         tests = (Scoring(test.pairs, group.training) for test, group in zip(self.tests, self.calibrations, strict=True))
         return Plan(self.labels, tuple(tests), self.calibrations)
 
     def by_training(self) -> list[list[Scoring]]:
-        """The scorings, in groups that one model serves."""
+        """The scorings, grouped by their training rows, so that each group needs one model."""
         groups = dict[bytes, list[Scoring]]()
         for scoring in (*self.tests, *self.calibrations):
             groups.setdefault(scoring.training.tobytes(), []).append(scoring)
@@ -105,7 +105,10 @@ Scores: TypeAlias = dict[Scoring, Floats]
 
 
 def make_plan(labels: Ints, folds: Sequence[Fold], seed: int, people: int | None = None) -> Plan:
-    """Folds calibrate each other two by two, so that two share one model. `people` caps the training people."""
+    """Plan which rows train the models that score each fold and its calibration. `people` caps the training people.
+
+    With more than two folds, they calibrate each other two by two, so that those two calibrations share one model.
+    """
     rank = np.random.default_rng(seed).permutation(labels.max() + 1)[labels]
 
     def capped(rows: Bools) -> Bools:

@@ -14,7 +14,7 @@ _IMPOSTOR_FRACTION = 0.1
 
 @dataclass(frozen=True, eq=False)
 class PhotoTable:
-    """Columns (photos,). People are numbered from 0. A `spare` photo is never a probe.
+    """Each photo's person, pose and series, as columns (photos,). People count from 0. A `spare` is never a probe.
 
     `yaw` is given where the faces keep a yaw of their own, and `pose` is only that of their world model.
     """
@@ -28,7 +28,7 @@ class PhotoTable:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """People's numbers. Nobody in `world` is a client or an impostor."""
+    """The people, by number, who train the `world` models, and the clients and impostors, none of whom do."""
 
     world: Ints
     clients: Ints
@@ -37,7 +37,7 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class TrialPairs:
-    """Photo numbers (trials,). `oracle` is the gallery's person at the probe's pose, or -1."""
+    """Each trial's photos by number, (trials,). `oracle` shows the gallery's person at the probe's pose, or is -1."""
 
     gallery: Ints
     probe: Ints
@@ -56,7 +56,7 @@ class TrialPairs:
 
 
 def swapped_splits(people: int, protocol: str, seed: int) -> list[Split]:
-    """Two groups take turns as world and clients. In "paper" the impostors are a third group, else the clients."""
+    """Two splits, with world and clients swapped. Impostors are a third group in "paper", and otherwise the clients."""
     order = np.random.default_rng(seed).permutation(people)
     apart = max(round(_IMPOSTOR_FRACTION * people), 1) if protocol == "paper" else 0
     half = (people - apart) // 2
@@ -85,7 +85,7 @@ def with_second_photos_spare(photo_table: PhotoTable) -> PhotoTable:
 
 
 def draw_trials(photo_table: PhotoTable, split: Split, most_impostors: int, leaky: bool) -> TrialPairs:
-    """Every probe meets its own person's gallery, and those of the next clients in the split's random order."""
+    """The trials: each probe against its own person's gallery, and those of the next clients in the split's order."""
     gallery_of = galleries(photo_table)
     enrolled = set(gallery_of.values())
     clients = [person for person in split.clients.tolist() if person in gallery_of]

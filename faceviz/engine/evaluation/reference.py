@@ -16,18 +16,18 @@ FEWEST_GENUINE_TRIALS = 100
 VERDICT_ERROR_RATE = 0.05
 # After a method's key, this names the references of its adjusted scores.
 ADJUSTED = ".adjusted"
-# Fewer of their impostors, who are random strangers, may be called `same`, since look-alikes pass several times as
-# often. A shared room or look raises a score most at like poses.
+# The share of impostors whose adjusted score may be called `same`. It is low, since look-alikes pass several times as
+# often as these random strangers. A shared room or look raises a score most at like poses.
 _LIKE_POSES_RATE, _UNLIKE_POSES_RATE = 0.005, 0.01
 # The kind of photo in the references of a model that the user trained.
 OWN_KIND = "held-out"
-# Users bring this kind. Studio pairs score higher, so a line that follows them is overconfident on everyday ones.
+# Calibration favours everyday photos, which users bring. Fitted to studio pairs, it would be overconfident on them.
 EVERYDAY_KIND, _EVERYDAY_WEIGHT = "everyday", 9.0
-# For a method that is no better than chance: its ratios stay near 1, and still rise with its score.
+# The least calibration slope. A method no better than chance gets ratios near 1 that still rise with its score.
 _LEAST_SLOPE = 1e-3
 _NEAR_CHANCE_EER = 0.4
 
-# Whole degrees, ends included. The first is for faces that share a world model, because only there WIAM is AM.
+# The bands, in whole degrees with ends included. The first is for faces that share a world model, where WIAM equals AM.
 YAW_DIFFERENCES = ((0.0, 0.0), (1.0, 32.0), (33.0, 68.0), (69.0, 117.0), (118.0, 180.0), (181.0, 360.0))
 LIKE_POSES_WITHIN = YAW_DIFFERENCES[1][1]
 GALLERY_TURNS = ((0.0, 32.0), (33.0, 180.0))
@@ -105,7 +105,7 @@ class Reference:
 
     @cached_property
     def log10_lr_bounds(self) -> tuple[float, float]:
-        """The ratio's bounds. Among n pairs, nothing can be shown to be rarer than one in n + 1."""
+        """The least and greatest log10 likelihood ratio: n pairs cannot show anything rarer than one in n + 1."""
         kinds = self.by_kind.values()
         genuine, impostor = min(len(t.genuine) for t in kinds), min(len(t.impostor) for t in kinds)
         return -math.log10(genuine + 1), math.log10(impostor + 1)
@@ -142,7 +142,7 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """References by method, for pairs whose yaws differ by any of the `YAW_DIFFERENCES` from `low`'s to `high`'s.
+    """Each method's references for pairs whose yaws differ by `low` to `high`, widened to whole `YAW_DIFFERENCES`.
 
     `gallery_turn` is the range of the gallery's yaw without its sign. At one difference, a frontal
     gallery scores higher than a turned one, impostors too, so the two cannot share thresholds.
@@ -166,7 +166,7 @@ class Band:
 
     @property
     def span(self) -> tuple[float, float]:
-        """The differences that it serves. Older files give only those between the model's own poses, with gaps."""
+        """The range of yaw differences that it serves. It is widened, since older files leave gaps between bands."""
         return _range_of(self.low)[0], _range_of(self.high)[1]
 
     @property

@@ -1,4 +1,4 @@
-"""Genuine and impostor scores in order, and all that can be read from them. At or above the threshold is accepted."""
+"""The ROC: sorted genuine and impostor scores, and their error rates. A score at or above the threshold is accepted."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ class Rates(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """(points,) by rising threshold, from accepting all to accepting none."""
+    """Error rates (points,) by rising threshold, from accepting all to accepting none."""
 
     thresholds: Floats
     far: Floats
@@ -39,14 +39,14 @@ class Histogram(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """Both kinds of score are sorted, finite and not empty."""
+    """One method's genuine and impostor scores. Both arrays are sorted, finite and not empty."""
 
     genuine: Floats
     impostor: Floats
 
     @classmethod
     def of(cls, scores: Floats, genuine: Bools) -> "Roc | None":
-        """NaN is left out. None unless both kinds of trial remain."""
+        """The ROC of the scores that are not NaN, or None unless both kinds of trial remain."""
         scored = ~np.isnan(scores)
         kinds = [scores[scored & kind].astype(np.float64, copy=False) for kind in (genuine, ~genuine)]
         for kind in kinds:
@@ -70,7 +70,7 @@ class Roc:
         return Rates(accepts / len(self.impostor), rejects / len(self.genuine), accepts, rejects)
 
     def threshold_at_far(self, far: float) -> float | None:
-        """The lowest with at most this FAR. None where impostors are too few to tell."""
+        """The lowest threshold with at most this FAR, or None where the impostors are too few to tell."""
         allowed = min(int(far * len(self.impostor) + 1e-9), len(self.impostor) - 1)
         return float(np.nextafter(self.impostor[-1 - allowed], np.inf)) if allowed >= FEWEST_FALSE_ACCEPTS else None
 
@@ -79,7 +79,7 @@ class Roc:
         return None if threshold is None else self.rates_at(threshold).frr
 
     def curve(self, most: int = 200) -> Curve:
-        """The points of `steps`, each once."""
+        """The ROC's points for drawing: those of `steps`, without repeats."""
         thresholds, far, frr = self.steps(most)
         moved = np.append(True, (np.diff(far) != 0) | (np.diff(frr) != 0))
         return Curve(thresholds[moved], far[moved], frr[moved])
@@ -102,7 +102,7 @@ class Roc:
         return Histogram(edges, *shares)
 
     def bin_edges(self, most: int) -> Floats:
-        """With up to `most` genuine scores, binning at these edges leaves the ROC as it is."""
+        """Edges for binning the scores. With up to `most` genuine scores, binning at them leaves the ROC as it is."""
         edges = landmarks(self.genuine, most)
         return edges if len(self.genuine) <= most else np.union1d(edges, landmarks(self.impostor, most))
 
@@ -116,10 +116,10 @@ def landmarks(ordered: Floats, most: int) -> Floats:
 
 
 def bins_of(scores: Floats, edges: Floats) -> Ints:
-    """Bin 2i + 1 holds the scores equal to edge i, and the even bins those between."""
+    """Each score's bin. Bin 2i + 1 holds the scores equal to edge i, and the even bins those between edges."""
     return np.column_stack([edges, np.nextafter(edges, np.inf)]).ravel().searchsorted(scores, "right")
 
 
 def deviates(rates: Floats) -> Floats:
-    """Rates on a DET plot's axis. 0 and 1 land far outside any plot, but are finite."""
+    """Rates as normal deviates, for a DET plot's axis. 0 and 1 land far outside any plot, but are finite."""
     return ndtri(np.clip(rates, 1e-12, 1 - 1e-12))

@@ -11,7 +11,7 @@ from faceviz.engine.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class TrialTable:
-    """Columns (trials,). A score is NaN where its method does not apply, or failed to acquire.
+    """The trials, as columns (trials,). A score is NaN where its method does not apply, or failed to acquire.
 
     `claimed` and `real` number the gallery's and the probe's person. `yaw` is the probe's. Trials of different `fold`s
     were scored by different models. `gallery`, `probe` and `oracle` number the photos, with -1 for no oracle.
@@ -34,7 +34,7 @@ class TrialTable:
 
     @classmethod
     def of_folds(cls, folds: Sequence["TrialTable"]) -> "TrialTable":
-        """The folds have the same columns. A score file's, which has no photos and may be huge, is kept as it is."""
+        """Join folds with the same columns into one table. A score file's table, which may be huge, is not copied."""
         first = folds[0]
         if len(folds) == 1 and first.probe is None:
             return first
@@ -49,7 +49,7 @@ class TrialTable:
 
 
 def finite_scores(scores: Floats) -> Floats:
-    """An infinite score keeps its rank, just beyond the others, so that thresholds and axes stay finite."""
+    """The scores with infinities moved to just beyond the others, so that thresholds and axes stay finite."""
     if not np.isinf(scores).any():
         return scores
     ordinary = scores[np.isfinite(scores)]

@@ -1,7 +1,7 @@
 """The verdict and the likelihood ratio of a pair. Every command, page and call gets them from `judge`.
 
-Evidence for two people is the raw score's. Evidence for one person must also survive the discount for what the two
-photos share with strangers' (see `joint_bayes/upside_down_control.py`).
+"Different" is judged on the raw score. "Same" must also hold after a discount for what strangers' photos could share
+too, such as a room or a flaw (see `joint_bayes/upside_down_control.py`).
 """
 
 import math
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 Verdict: TypeAlias = Literal["same", "different", "inconclusive"]
 
-# One such face is enough: it scores high with strangers, and the control cannot tell by how much.
+# One face with such a flaw bars `same`: it scores high with strangers, and the control cannot tell by how much.
 UNREADABLE = ("misplaced", "covered")
-# Sharing these adds nothing that the control misses. A face that is too small to read is also blurred.
+# Flaws that both photos may have, since the control allows for them. A face too small to read also counts as blurred.
 _HARMLESS = ("small", "cropped")
 # A discount for tone and texture from this size on would mislead the other methods too.
 _MUCH_SHARED = 0.5
@@ -32,7 +32,7 @@ _MUCH_SHARED = 0.5
 
 @dataclass(frozen=True, eq=False)
 class MethodScore:
-    """A score, and all that is said of it. `reference` is None where the model has no trials to hold it against.
+    """A score with its verdict and likelihood ratio. `reference` is None if the model has no trials to judge it by.
 
     `offset` brings a score of several gallery photos to the references' scale, which is for one. With `adjusted`
     references, `same` is judged on those, after the `discount`, and must clear them by the `margin`. `most_log10_lr` is
@@ -80,7 +80,7 @@ class MethodScore:
 
     @property
     def is_withheld(self) -> bool:
-        """Whether the score alone would have been called `same`."""
+        """Whether the verdict is inconclusive although the score alone would have been called `same`."""
         is_high = self.reference is not None and self.level > self.reference.same_above
         return is_high and self.verdict == "inconclusive" and not self.guesses
 
@@ -112,7 +112,7 @@ class MethodScore:
     def false_accept_rate(self, usual: float = -math.inf) -> float | None:
         """The share of strangers that do as well, in the worst kind of photo.
 
-        If the strangers at hand have a `usual` score above the references' median, all are taken to be as much higher.
+        If the strangers at hand have a `usual` score above the references' median, the references are raised to match.
         """
         if (reference := self.adjusted or self.reference) is None or self.verdict is None:
             return None
@@ -134,12 +134,11 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """What holds for every score of one pair. It rests on the gallery `photos`, by number, that lie in its `band`.
+    """What all verdicts on one pair share. It rests on the gallery `photos`, by number, that lie in its `band`.
 
-    `controlled` is the score of the method with the `controlled_key`, and `shared` what its control found.
-    `unreadable` has the side and the phrase of each such flaw, and `common_flaws` the two sides' other flaws, if both
-    have some. `most_log10_lr` is set where `same` is withheld, and a pair that `is_barred` could not get it with any
-    score.
+    `controlled` is the score of the method named by `controlled_key`, and `shared` is what the control found in it.
+    `unreadable` has a side and a phrase for each `UNREADABLE` flaw. `common_flaws` has each side's other flaws, if both
+    have some. `most_log10_lr` caps the ratio where `same` is withheld. If `is_barred`, no score could give `same`.
     """
 
     band: Band | None = None
@@ -177,7 +176,7 @@ class Judgement:
 
 
 def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
-    """Judge photos of one person against a probe. Of several, those count whose pose is nearest the probe's."""
+    """Judge photos of one person against a probe. Of several, only those in the band of the nearest pose count."""
     bands = [model.band(gallery.yaw, probe.yaw) for gallery in galleries]
     band = min(zip(bands, galleries, strict=True), key=lambda each: (not each[0], abs(each[1].yaw - probe.yaw)))[0]
     photos = tuple(number for number, each in enumerate(bands) if each is band)

@@ -1,1 +1,1 @@
-"""Finding, aligning and rendering faces."""
+"""Faces in photos: finding them, cropping them and measuring their quality."""

@@ -93,7 +93,7 @@ class CropRecipe(CropKind):
     height: CropPixels = 115
     eye_row: CropOffset = 35.0
     nose_drop: CropLength = 28.0
-    # The nose swings out further than the mouth, so this mix of the two tracks the cheek.
+    # The crop shifts sideways by this mix of the mouth's and nose's offsets, to stay on the cheek as the head turns.
     mouth_pull: CropOffset = 0.9
     nose_push: CropOffset = 1.1
     mouth_drop: CropOffset = 0.0

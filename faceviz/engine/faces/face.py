@@ -53,7 +53,7 @@ class Face:
 
 
 class Findings(NamedTuple):
-    """`near_misses` are the best of what a finder rejected. There are none if it found a face."""
+    """The faces that a finder found. If there are none, `near_misses` are the best candidates that it rejected."""
 
     faces: list[Face]
     near_misses: list[Face]
@@ -61,14 +61,14 @@ class Findings(NamedTuple):
 
 class FaceFinder(Protocol):
     def search(self, image: Pixels) -> Findings:
-        """Search an RGB (H, W, 3) or grey (H, W) image as it lies."""
+        """Find the faces in an RGB (H, W, 3) or grey (H, W) image, without trying it turned."""
 
     def find(self, image: Pixels) -> list[Face]:
-        """Every face in the image as it lies, largest first."""
+        """Every face in the image, largest first, without trying it turned."""
         return self.search(image).faces
 
     def guess(self, image: Pixels) -> list[Face]:
-        """Rough points wherever a face may lie that is too covered to be searched out."""
+        """Rough points wherever there may be a face that is too covered for `search` to find."""
         return []
 
 

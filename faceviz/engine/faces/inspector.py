@@ -39,7 +39,7 @@ class Inspection:
 
 @dataclass(frozen=True, eq=False)
 class Inspector:
-    """`layers` are the convolutions, then the maps, the hidden layer and the odds. Each one's last row is its bias."""
+    """The network that checks a face. `layers` are convolutions, maps, hidden and odds, each with its bias last."""
 
     layers: Sequence[Floats]
 
@@ -62,7 +62,7 @@ class Inspector:
 
 @dataclass(frozen=True, eq=False)
 class Grader:
-    """`layers` are the convolutions, and then the layer that reads their mean over the view."""
+    """The network that grades flaws. `layers` are the convolutions, then one that reads their mean over the view."""
 
     layers: Sequence[Floats]
 
@@ -102,7 +102,7 @@ REACH = SIDE / PIXELS_PER_UNIT / 2
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """`levels` (MAP_SIDE, MAP_SIDE) are positive where the face is covered, and span ±`REACH` face units."""
+    """What hides a face. `levels` (MAP_SIDE, MAP_SIDE) are positive where it is covered, over ±`REACH` face units."""
 
     parts: tuple[str, ...]
     levels: Floats

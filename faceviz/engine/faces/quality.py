@@ -52,12 +52,12 @@ class Quality:
 
     @property
     def value(self) -> float:
-        """From 0 to 1. A face under 1 − `FLAWED_ABOVE` has a flaw."""
+        """The overall quality, from 0 to 1. A face under 1 − `FLAWED_ABOVE` has a flaw."""
         return 1 - max(self.severities.values(), default=0.0)
 
     @property
     def flaws(self) -> list[str]:
-        """The worst comes first."""
+        """The flaws whose severity is above `FLAWED_ABOVE`, worst first."""
         found = [flaw for flaw in FLAWS if self.severities.get(flaw, 0) > FLAWED_ABOVE]
         return sorted(found, key=lambda flaw: -self.severities[flaw])
 
@@ -72,7 +72,7 @@ def measure_quality(
     inspection: Inspection | None,
     grades: Mapping[str, float],
 ) -> Quality:
-    """From a face, its `grader_view`, and the two networks' findings."""
+    """Measure a face's flaws, from its points, its `grader_view`, and what the inspector and the grader found."""
     fault, cover = _layout_fault(face), None
     if inspection and inspection.face_odds < _NO_FACE_BELOW_ODDS:
         return Quality({"misplaced": 1.0}, {"misplaced": fault or "has five points that do not seem to lie on a face"})

@@ -31,7 +31,7 @@ class AdaptationRecipe:
 
 def variance_floor(rows: Floats, fraction: float, side_by_side: SideBySide = in_turn) -> Floats:
     """The least variance (d,) that a component may have: a fraction of the data's, and never zero."""
-    # About the first row, so that an offset costs no digits and a constant column gives exactly zero.
+    # Measured from the first row, so that an offset costs no digits and a constant column gives exactly zero.
     origin = rows[0].astype(np.float64)
 
     def sums(block: slice) -> tuple[Floats, Floats]:
@@ -68,7 +68,7 @@ def m_step(seen: Statistics, floor: Floats) -> Mixture:
 
 
 def em_steps(mixture: Mixture, rows: Floats | Expansion, floor: Floats) -> Iterator[tuple[Mixture, float]]:
-    """Endless EM: each new mixture, with the mean log likelihood of the one before it."""
+    """Run EM without end, yielding each new mixture with the mean log likelihood of the one before it."""
     data = mixture.expansion(rows).keeping()
     while True:
         seen = mixture.e_step(data)

@@ -67,9 +67,9 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """Rows (n, d) as terms. `centre` (d,) is subtracted before anything is rounded, so an offset costs no precision.
+    """Rows (n, d) as the terms [x, x², 1]. `centre` (d,) is subtracted first, so that an offset costs no precision.
 
-    `may_round` allows single precision wherever it is accurate, and `slack` multiplies the error that counts as such.
+    `may_round` allows single precision wherever its error is small enough, and `slack` multiplies the error allowed.
     """
 
     rows: Floats
@@ -86,7 +86,7 @@ class Expansion:
         return bool(((means - self.centre) ** 2 / variances).sum(axis=1).max() < self.slack * _FARTHEST_COMPONENT)
 
     def keeping(self) -> "Expansion":
-        """A copy that keeps its single-precision terms, all in one array, since a large one gets large pages."""
+        """A copy that stores its single-precision terms for reuse. They share one array, which gets large pages."""
         if not self.may_round:
             return self
         blocks, store = blocks_of(self.rows), aligned((len(self.rows), 2 * len(self.centre) + 1), np.float32)

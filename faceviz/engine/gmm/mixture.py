@@ -21,7 +21,7 @@ class Statistics:
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """A mixture's weights (K,), means and variances (K, d). Plain rows are multiplied in at least their precision."""
+    """A mixture's weights (K,), means and variances (K, d). Rows given as a plain array keep their precision."""
 
     weights: Floats
     means: Floats

@@ -20,14 +20,14 @@ def quick_start(rows: Floats, components: int, floor: Floats, seed: int, side_by
     runs = side_by_side(lambda drawn: _k_means(sample, _spread_out(sample, *drawn)), draws)
     means, nearest = min(runs, key=lambda run: np.square(sample - run[0][run[1]]).sum())
     members, squares = _membership(nearest, components), np.square(sample - means[nearest])
-    # Each cluster gains a row of average side_by_side, so that one of a single row, or of none, can still grow.
+    # Each cluster gains a row of average spread, so that one of a single row, or of none, can still grow.
     sizes = members.sum(axis=1) + 1
     variances = (members @ squares + squares.mean(axis=0)) / sizes[:, None]
     return Mixture(sizes / sizes.sum(), means + centre, np.maximum(variances, floor))
 
 
 def _spread_out(sample: Floats, first: int, uniform: Floats) -> Floats:
-    """Arthur and Vassilvitskii's seeds, each the best of a few that are drawn by squared distance."""
+    """The k-means++ seeds (Arthur and Vassilvitskii), each the best of a few drawn by squared distance."""
     norms, ones = np.square(sample).sum(axis=1), np.ones(len(sample))
     # A row of one times a column of the other is a squared distance.
     left, right = np.column_stack([-2 * sample, norms, ones]), np.vstack([sample.T, ones, norms])

@@ -122,7 +122,7 @@ def _eye_cells(face: Floats, traits: Traits) -> tuple[tuple[int, int], tuple[int
 
 
 def make_ears(head: Floats, traits: Traits) -> list[Surface]:
-    """The ear on the image's left, then the one on its right."""
+    """The two ears' surfaces: the one on the image's left, then the one on its right."""
     skull = traits.skull
     # Degrees from straight ahead, through up, back and down.
     angle = floats(np.linspace(0, 360, _EAR_SPOKES))

@@ -104,7 +104,7 @@ def _bearing(vertices: Floats) -> Floats:
 
 
 def _depth_above(line: Curve, bearing: Floats, y: Floats) -> Floats:
-    """The distance from a line of heights, which steep stretches would otherwise exaggerate."""
+    """The signed distance above a line of heights. A plain difference in height would overstate it on slopes."""
     offsets = np.linspace(-24, 24, 17).tolist()
     gap = y - line(bearing)
     slope = (line(bearing + 1) - line(bearing - 1)) / 2.8

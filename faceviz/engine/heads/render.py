@@ -89,7 +89,7 @@ def _grain(seed: int, size: int) -> np.ndarray:
 
 
 def paint_eyeballs(image: Pixels, lighting: Floats, raster: Raster, shot: Shot, yaw: float) -> None:
-    """Paint over the lit RGB image (H, W, 3), in place."""
+    """Paint the eyeballs onto the lit RGB image (H, W, 3), in place."""
     (top, bottom), (left, right) = shot.bust.eye_cells
     pixels = np.nonzero((raster.row > top) & (raster.row < bottom) & (raster.column > left) & (raster.column < right))
     if not len(pixels[0]):

@@ -49,7 +49,7 @@ class Camera:
 
 @dataclass(frozen=True)
 class Shot:
-    """The bust's vertices, normals and points with the expression applied. `gaze` is in millimetres."""
+    """One sitting: the bust with its expression applied, the light and the camera. `gaze` is in millimetres."""
 
     bust: Bust
     vertices: Floats
@@ -87,7 +87,7 @@ class _Expression:
 @lru_cache(maxsize=8)
 def set_up_shot(seed: int, person: int, shot: int) -> Shot:
     bust = build_bust(seed, person)
-    # The last word keeps shot 0 apart from the person's own stream, as seeds ignore trailing zeros.
+    # The final 1 keeps shot 0 apart from the person's own stream, as seeds ignore trailing zeros.
     rng = np.random.default_rng([seed, person, shot, 1])
     between = rng.uniform
     expression = _Expression(smile=between(0.15, 1.1), brow_raise=between(-1, 1.6), squint=between(-0.08, 0.12))

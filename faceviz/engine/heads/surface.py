@@ -27,7 +27,7 @@ class Surface:
 
 
 def to_texels(per_vertex: Floats) -> Floats:
-    """SideBySide (R, C) or (R, C, channels) over the texels."""
+    """Interpolate values per vertex, (R, C) or (R, C, channels), up to the texture's resolution."""
     scale = TEXELS_PER_CELL
     return floats(cv2.resize(floats(per_vertex), None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR))
 

@@ -20,7 +20,7 @@ from faceviz.pools.tasks import OnFraction
 
 Trained = TypeVar("Trained")
 Description = TypeVar("Description")
-# It gets a curve's name, and the log likelihoods so far.
+# A callback for training curves. It gets a curve's name, and the log likelihoods so far.
 OnCurve: TypeAlias = Callable[[str, tuple[float, ...]], object]
 
 
@@ -177,7 +177,7 @@ class Method(Generic[Trained, Description]):
     meaning: ClassVar[str] = ""
     crops: ClassVar[Sequence[CropKind]] = (Crop(),)
     settings: ClassVar[Sequence[Setting]] = ()
-    # A cell with this share of the score is at an end of the colour scale. By default the pair's largest is.
+    # The share of the score at which a map's colour scale ends. With None, it ends at the pair's largest cell.
     cell_reach: ClassVar[float | None] = None
 
     def describe(self, trained: Trained, face: Cropped) -> Description:
@@ -189,14 +189,14 @@ class Method(Generic[Trained, Description]):
         raise NotImplementedError
 
     def train(self, data: TrainingSet) -> Trained:
-        """What it learns, as arrays or numbers by name. Model files hold these, and the other methods get them."""
+        """Learn from the data, and return arrays or numbers by name. They are saved, and passed in as `trained`."""
         return cast(Trained, {})
 
     def explain(self, trained: Trained, galleries: Sequence[Description], probe: Description) -> Explanation:
         raise NotImplementedError
 
     def fingerprint(self) -> str:
-        """A text that changes whenever its scores would, though its code does not: a digest of its weights, say."""
+        """A text that changes when its scores would change with no change of code: a digest of its weights, say."""
         return ""
 
     # How it is shown and chosen.
@@ -247,7 +247,7 @@ class Method(Generic[Trained, Description]):
         return cast(Trained, arrays)
 
     def try_out(self, trained: Trained) -> None:
-        """Check that what a file held can score. The built-in models are spared this."""
+        """Score a blank face, to check that what a file held is usable. The built-in models skip this."""
         blank = {kind: np.full((*kind.shape, *[3] * kind.colour), 128, np.uint8) for kind in self.crops_of(trained)}
         with np.errstate(all="ignore"):
             description = self.describe(trained, CroppedFace(blank))
@@ -256,7 +256,7 @@ class Method(Generic[Trained, Description]):
     # Fast paths, which give what `score` gives.
 
     def while_dragging(self, trained: Trained) -> Trained:
-        """What it learned, in a form that is quicker and may be a little less exact."""
+        """A quicker, perhaps less exact form of `trained`, for scoring while the user drags a point."""
         return trained
 
     def template(self, trained: Trained, description: Description) -> Floats:
@@ -272,7 +272,7 @@ class Method(Generic[Trained, Description]):
     def score_trials(
         self, trained: Trained, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
     ) -> dict[str, Floats]:
-        """A study's scores (trials,) by label, NaN where one does not apply. Variants need only those `in_full`."""
+        """A study's scores (trials,) by label, or NaN. Variants of a score are needed only for the trials `in_full`."""
         photos, described = np.union1d(pairs.gallery, pairs.probe).tolist(), {}
         for done, photo in enumerate(photos):
             on_fraction(done / len(photos))

@@ -1,4 +1,4 @@
-"""The methods that there are: the built-in ones, and those that installed packages add by an entry point."""
+"""The registry of methods: the built-in ones, and those that installed packages add by an entry point."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ _TAKEN = (
 )
 
 METHODS: dict[str, Method[Any, Any]] = {}
-# These follow from the methods for photos. A score's key is also its name in files and JSON.
+# `register` fills these from the methods for photos. A score's key is also its name in files and JSON.
 LABELS: dict[str, Label] = {}
 METHOD_NAMES: dict[str, str] = {}
 # Why a package's method could not be added, as a sentence, by the name of its entry point.
@@ -54,7 +54,7 @@ def is_oracle(key: str) -> bool:
 
 
 def crops_needed(keys: Iterable[str] | None = None) -> tuple[CropKind, ...]:
-    """The crops that these methods train on, or that any does."""
+    """The crops that these methods train on, or with None those that any method does."""
     return tuple(dict.fromkeys(kind for key in (METHODS if keys is None else keys) for kind in METHODS[key].crops))
 
 

@@ -10,7 +10,7 @@ from faceviz.errors import InputError
 
 MAX_UNPACKED_BYTES = 2**30
 
-# In place of an array that cannot be read stands the reason, which matters only if the array is needed.
+# Arrays by name. One that cannot be read is replaced by the reason, which is shown only if the array is needed.
 Arrays: TypeAlias = dict[str, NDArray[Any] | str]
 
 OTHER = "column "
@@ -29,9 +29,9 @@ _ROLES = {
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`columns` holds the text of whichever of person, name, yaw and series the file has. `reading` says whence.
+    """A file's `matrix` of embeddings, if it has one, and its `columns` of text: person, name, yaw and series.
 
-    Any further column is there too, under OTHER and then its name. The rest is as in a `DataSet`.
+    Any further column is there too, under OTHER and then its name. The other fields are as in a `DataSet`.
     """
 
     matrix: NDArray[Any] | None

@@ -99,7 +99,7 @@ def read_embedding_sheet(body: Body, chosen: Columns) -> Sheet:
 
 
 def read_label_sheet(path: Path, label_column: str | None = None) -> Sheet:
-    """The file has one label a line, or is a table."""
+    """Read a file of labels, which has one label a line or is a table."""
     grids = read_grids(path)
     is_table = grids[0].delimiter or _is_spaced_table(grids[0], label_column)
     # A name may have blanks. And `Smith, Ann` looks like a header or a title, so only a known word makes a header.
@@ -159,7 +159,7 @@ def _with_person(roles: dict[str, int], label: int | None) -> dict[str, int]:
 
 
 def _vector_places(header: list[str], first: list[str]) -> list[int]:
-    """The place of a whole embedding in one cell. Beside a box or landmarks, it is the longest."""
+    """The column, if any, whose cells each hold a whole vector. The longest wins over a box or landmarks."""
     lengths = {at: len(_parted(cell)) for at, cell in enumerate(first) if _VECTOR.fullmatch(cell)}
     longest = max(lengths, key=lengths.__getitem__, default=None)
     return [] if longest is None or (header and lengths[longest] < len(_feature_places(header, first))) else [longest]
@@ -175,7 +175,7 @@ def _other_columns(header: list[str], used: set[int]) -> dict[str, int]:
 
 
 def _is_spaced_table(grid: Grid, label_column: str | None) -> bool:
-    """Blanks part the cells where whole lines could not be people, since none repeats, as in CelebA's `file id`."""
+    """Whether a file of labels has columns parted by blanks, as CelebA's `file id`, and not names with blanks."""
     if len({len(row.cells) for row in later_rows(grid.sample)}) > 1:
         return False
     body = body_of(grid, lambda _: True)
@@ -210,7 +210,7 @@ def _header_roles(path: Path, header: list[str]) -> dict[str, int]:
 
 
 def _feature_places(header: list[str], first: list[str]) -> list[int]:
-    """Choose columns numbered alike, such as f0, f1, …, so that ages stay out; or else all with numbers."""
+    """The embedding's columns: those numbered alike, such as f0, f1, …, if they are most; else all with numbers."""
     others = [
         place for place, name in enumerate(header) if name not in ("", "unnamed:_0", "index") and not find_roles([name])
     ]
@@ -227,7 +227,7 @@ def _feature_places(header: list[str], first: list[str]) -> list[int]:
 
 
 def _guess_columns(body: Body, person: int | None) -> tuple[dict[str, int], list[int]]:
-    """With no header, labels lie at either end: text, or whole numbers beside columns that have fractions."""
+    """Guess the label and feature columns without a header. Labels lie at either end, as text or whole numbers."""
     sample = [cells for _, cells in itertools.islice(_rows(Tally(body)), _SAMPLE_ROWS)]
     width = len(sample[0])
     ends = sorted({0, 1, width - 2, width - 1} & {*range(width)})
@@ -280,5 +280,5 @@ def _numbers(path: Path, line: int, cells: list[str]) -> Floats:
 
 
 def _label(cell: str) -> str:
-    """`np.savetxt` writes person 7 as 7.000000000000000000e+00."""
+    """A cell as a label. `np.savetxt` writes person 7 as 7.000000000000000000e+00, which becomes 7 again."""
     return str(int(float(cell))) if _SAVED_AS_FLOAT.fullmatch(cell) and float(cell).is_integer() else cell

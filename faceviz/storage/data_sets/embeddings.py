@@ -26,7 +26,7 @@ _IN_PAIRS = (
 
 
 def read_embeddings(path: Path, sheet: Sheet, labels: Path | None, label_column: str | None) -> DataSet:
-    """`sheet` is what `path` holds. Columns in `labels`, whose `label_column` may be chosen, replace its own."""
+    """Make a data set of the `sheet` read from `path`. The columns of a `labels` file replace the sheet's own."""
     assert sheet.matrix is not None
     matrix, columns, warnings = sheet.matrix, dict(sheet.columns), list(sheet.warnings)
     origins, accounts = dict.fromkeys(columns, path), [sheet.account]
@@ -78,7 +78,7 @@ def read_embeddings(path: Path, sheet: Sheet, labels: Path | None, label_column:
 
 
 def _people_of_pairs(matrix: np.ndarray, pairs: Sequence[bool]) -> list[str]:
-    """Rows are known to be of one person if a genuine pair joins them, or if they are equal."""
+    """Make up a person for each row. Rows share one if a genuine pair joins them, or if they are equal."""
     from scipy.cluster.hierarchy import DisjointSet
 
     photos = np.unique(matrix, axis=0, return_inverse=True)[1].ravel().tolist()
@@ -107,7 +107,7 @@ def labels_beside(path: Path) -> Path | None:
 
 
 def _with_people(path: Path, columns: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Where nothing else says who is shown, names that repeat are the people's."""
+    """The columns, with one for the person. If there is none, a column of names that repeat is taken for it."""
     if "person" in columns:
         return columns
     names = columns.get("name", [])
@@ -120,7 +120,7 @@ def _with_people(path: Path, columns: dict[str, list[str]]) -> dict[str, list[st
 
 
 def _in_order_of(names: list[str], columns: dict[str, list[str]], labels: Path) -> dict[str, list[str]]:
-    """When both files name their rows, the names pair them: a table of labels is easily sorted."""
+    """Put the labels in the embeddings' order, if both files name their rows: either may have been sorted."""
     rows = {name: row for row, name in enumerate(columns.get("name", []))}
     if not rows.keys() & set(names) or names == columns["name"] or len({len(c) for c in columns.values()}) > 1:
         return columns

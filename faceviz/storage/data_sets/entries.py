@@ -1,4 +1,4 @@
-"""What every layout is read into."""
+"""`DataSet` and its entries: what a data set is read into, whatever its layout."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,9 +38,9 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class DataSet:
-    """`layout` is a title for the user, and `reading` says what a table's columns were taken for.
+    """A data set's entries. `layout` is a title for the user, and `reading` says what a table's columns were taken for.
 
-    `account` says what the lines of that `table` were, and `unused` names its columns that serve only to group by.
+    `account` counts the lines of that `table` by kind, and `unused` names its columns that serve only to group by.
     If the entries come two by two and nobody is named, `pairs` says of each two whether they are of one person.
 
     `embeddings` (entries, d) stands in for photos.

@@ -30,7 +30,7 @@ _ANY_EXTENSION = re.compile(r"(\.[a-z]\w{0,4})?(\.bz2)?$", re.IGNORECASE)
 
 
 class File(NamedTuple):
-    """`name` is the path within the set, spelled alike on every system."""
+    """A file in a data set. `name` is its path within the set, spelled alike on every system."""
 
     name: str
     path: Path

@@ -25,7 +25,7 @@ class Shot:
 
 
 def london(root: Path) -> list[Shot]:
-    """Series 0 is neutral and 1 is smiling."""
+    """List the London set's photos under `root`. Series 0 is neutral and 1 is smiling."""
     return [
         Shot(path, path.stem.split("_")[0], yaw, series)
         for series, expression in enumerate(LONDON_EXPRESSIONS)

@@ -31,7 +31,7 @@ _GROUPED_OR_DECIMAL = re.compile(r"[1-9],\d{3}")
 
 
 def read_manifest(path: Path) -> DataSet:
-    """Paths are relative to the manifest. A row that cannot be used is skipped, with its line's number."""
+    """Read a manifest, whose paths are relative to it. An unusable row is skipped, and its line number noted."""
     table = read_table(path, REQUIRED)
     columns = [plain_name(column) for column in table.titles]
     if len(set(columns)) < len(columns):
@@ -85,7 +85,7 @@ def read_manifest(path: Path) -> DataSet:
 
 
 def _name(folder: Path, photo: Path) -> str:
-    """An absolute path outside the manifest's folder stays whole, so that moving the manifest keeps the name."""
+    """A photo's name: its path from the manifest's folder, or its whole path if it lies outside that folder."""
     folder, photo = folder.absolute(), photo.absolute()
     within = photo.relative_to(folder) if photo.is_relative_to(folder) else photo
     return portable(Path(os.path.normpath(within)).as_posix())

@@ -58,7 +58,7 @@ def read_mat(path: Path, file: IO[bytes]) -> Arrays:
 
 
 class _Hdf5Reader:
-    """MATLAB 7.3 stores every array transposed and text as UTF-16 numbers."""
+    """Reads MATLAB 7.3's HDF5 files, which store every array transposed and text as UTF-16 numbers."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -106,6 +106,7 @@ class _Hdf5Reader:
 
 
 def check_elements(path: Path, content: bytes) -> None:
+    """Check a MATLAB file's structure and stated sizes before SciPy, which trusts them, reads it."""
     header = content[:_HEADER_BYTES]
     if 0 in header[:4]:  # Version 4, which has no tags.
         return

@@ -28,9 +28,9 @@ Named = list[tuple[File, re.Match[str]]]
 
 @dataclass(frozen=True)
 class NamedSet:
-    """`pattern` matches `folder/stem`, and `side_files` the names of the files that come with the set.
+    """A public set, known by its file names. `pattern` matches `folder/stem`, and `side_files` its other files.
 
-    A name that is not `distinctive` could be anybody's, so a few of them among other photos mean nothing.
+    If its names are not `distinctive`, any photo might have one, so a few of them among other photos mean nothing.
     """
 
     title: str
@@ -68,7 +68,7 @@ def read_named_set(listing: Listing) -> tuple[DataSet, list[File]] | None:
 
 
 def _explains_folders(named: Named, listing: Listing) -> bool:
-    """Most photos have such names, and no folder of other names may be a person who would be lost."""
+    """Whether most photos have the set's names, and no folder has only other names, which might be a person's."""
     folders = {file.path.parent for file, _ in named}
     strays = {file.path.parent for file in listing.photos if file.folders} - folders
     return 2 * len(named) > len(listing.photos) and not strays
@@ -82,7 +82,7 @@ def _mixed(root: Path, kinds: list[str]) -> InputError:
 
 
 def _without_copies(root: Path, known: NamedSet, named: Named) -> tuple[Named, list[Skipped]]:
-    """Sets come with reduced copies, and people unpack or convert files beside the originals. The largest is kept."""
+    """Keep the largest file of each shot, and skip the rest, such as reduced or converted copies."""
     shots = defaultdict(list)
     for file, match in named:
         shots["/".join(match.groups("")).lower()].append((file, match))
@@ -126,7 +126,7 @@ def _pointing04(root: Path, title: str, named: Named) -> DataSet:
 
 
 def _grey_feret(root: Path, title: str, named: Named) -> DataSet:
-    """The paper's protocol runs on the b series. Without it, the codes are those of colour FERET."""
+    """Read grey FERET's b series, which the paper uses. Without it, the pose codes are read as colour FERET's."""
     entries, skipped = [], []
     for file, match in named:
         code = match["code"].lower()
@@ -176,7 +176,7 @@ def _lfw(root: Path, title: str, named: Named) -> DataSet:
 
 
 def _agedb(root: Path, title: str, named: Named) -> DataSet:
-    """The youngest photo is the gallery."""
+    """Read AgeDB. Series go by age, so that a person's youngest photo is the gallery."""
     entries = [
         Entry(file.name, file.path, match[2], columns=(("age", match[3]), ("sex", match[4].lower())))
         for file, match in named

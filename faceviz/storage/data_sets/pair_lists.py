@@ -41,7 +41,7 @@ _FORMS = "Write `name 1 2`, `name 1 other 2`, or two photos and 1 or 0."
 
 @dataclass(frozen=True)
 class ListedPair:
-    """`same` is the list's label, if it has one."""
+    """One pair of a list. `same` is the list's label, if it has one."""
 
     first: Side
     second: Side
@@ -81,7 +81,7 @@ def read_pair_list(path: Path) -> tuple[list[list[ListedPair]], Tally]:
 
 
 def read_photo_pairs(path: Path) -> Table:
-    """A table with the columns gallery and probe. If it names neither, they are its two columns of photos."""
+    """Read a table with the columns gallery and probe. Without those names, its two columns of photos are used."""
     grids = read_grids(path)
     if body := body_with(grids, SIDES):
         return Table.of(body, body.header)
@@ -130,7 +130,7 @@ def side_of(entry: Entry) -> str:
 
 
 def row_of(side: Side, rows: dict[Side, int]) -> int | None:
-    """A list may name a photo with fewer or more folders than the set does, or as LFW would."""
+    """Find the entry that a list names, perhaps with fewer or more folders than the set has, or as LFW would."""
     if isinstance(side, tuple):
         return rows.get(side)
     spellings = [side, *(f"/{ending}" for ending in _endings(side)), _numbered(side) or side]
@@ -164,7 +164,7 @@ def _photo_name(cell: str) -> str:
 
 
 def _spellings(line: TableLine) -> Iterator[list[str]]:
-    """A line typed into a list often has other separators than the rest."""
+    """Yield the line's cells, then the line split at any separator, since a typed line often differs from the rest."""
     yield line.cells
     yield re.findall(r'[^\s,;"]+', line.text)
 
@@ -179,7 +179,7 @@ def _counts(line: TableLine) -> list[int]:
 
 
 def _is_record(line: TableLine) -> bool:
-    """A line with a slip of the pen must count as one, so that it is refused and not taken for a title."""
+    """Whether a line is meant as a record. A mistyped one counts, so that it is refused and not taken for a title."""
     cells = re.findall(r'[^\s,;"]+', line.text)
     is_like_lfws = 3 <= len(cells) <= 4 and any(map(_count, cells)) and ("_" in cells[0] or cells[1][0].isdigit())
     has_photo = any(is_photo_name(cell) or re.search(r"\w[/\\]\w*\d", cell) for cell in cells)
@@ -194,7 +194,7 @@ class _Columns:
         self.sides = [at for at, name in enumerate(self.names) if _SIDE_COLUMN.fullmatch(name)]
 
     def cell(self, pattern: str, line: TableLine) -> str:
-        """A column to the right of the photos moves along where an impostor pair takes a cell more."""
+        """The line's cell in the named column. Those after the photos shift where an impostor pair has a cell more."""
         at = next((at for at, name in enumerate(self.names) if re.fullmatch(pattern, name)), None)
         at = at if at is None or at < max(self.sides, default=0) else at + max(len(line.cells) - len(self.names), 0)
         return "" if at is None else "".join(line.cells[at : at + 1])
@@ -232,7 +232,7 @@ def _pair(line: TableLine) -> ListedPair | None:
 
 
 def _half(line: TableLine) -> tuple[str, int] | None:
-    """CALFW and CPLFW give a pair two lines, each a photo and a number: 0 for impostors, else 1 or the fold."""
+    """Read half of a CALFW or CPLFW pair: a photo and a number, which is 0 for impostors, else 1 or the fold."""
     cells = next((cells for cells in _spellings(line) if len(cells) == 2), None)
     if cells and (_EXTENSION.search(cells[0]) or _numbered(cells[0])) and _COUNT.fullmatch(cells[1]):
         return _photo_name(cells[0]), _count(cells[1])
@@ -256,7 +256,7 @@ def _of_halves(path: Path, lines: list[TableLine]) -> list[list[ListedPair]]:
 
 
 def folds_of(pairs: list[ListedPair]) -> list[list[ListedPair]]:
-    """With no header, a fold is a run of genuine pairs and one of impostors, if all runs are equally long."""
+    """Split pairs into folds, each a genuine and an impostor run, if all runs are equally long; else one fold."""
     kinds = (person_of(pair.first) == person_of(pair.second) if pair.same is None else pair.same for pair in pairs)
     runs = [len(list(run)) for _, run in itertools.groupby(kinds)]
     size = 2 * runs[0] if len(set(runs)) == 1 and len(runs) % 2 == 0 and runs[0] > 1 else len(pairs)

@@ -22,7 +22,7 @@ _BOB_NAMES = ("reye", "leye", "nose", "mouthright", "mouthleft")
 
 
 def read_points(path: Path) -> Points | None:
-    """Return None if the file has only the eyes. A ValueError says what is wrong."""
+    """Read the five points, or return None if the file has only the eyes. A ValueError says what is wrong."""
     try:
         with np.errstate(all="ignore"):
             points = _READERS[path.suffix.lower()](read_text(path))
@@ -94,7 +94,7 @@ def _by_stem(files: list[File]) -> dict[tuple[Path, str], list[File]]:
 
 
 def _belonging_to(entry: Entry, beside: dict[tuple[Path, str], list[File]]) -> list[File]:
-    """Both `a.pts` and `a.jpg.pts` belong to `a.jpg`."""
+    """The point files of an entry's photo. Both `a.pts` and `a.jpg.pts` belong to `a.jpg`."""
     if not (beside and entry.path):
         return []
     stems = dict.fromkeys([entry.path.name, File(entry.path.name, entry.path).stem])

@@ -38,7 +38,7 @@ _USE_A_MANIFEST = "or list the photos in a manifest with the columns path and pe
 
 
 def read_data_set(source: Path, labels: Path | None = None, chosen: Columns = AUTOMATIC) -> DataSet:
-    """`source` is a folder, a manifest or a file of embeddings, and `labels` says whose the embeddings are."""
+    """Read a folder, a manifest or a file of embeddings. A `labels` file says whose the embeddings are."""
     # The label is in the file of labels, if there is one.
     has_labels_apart = chosen.label and not chosen.has_no_label and (labels or source.suffix.lower() in ARRAY_SUFFIXES)
     label_column, chosen = (chosen.label, chosen._replace(label=None)) if has_labels_apart else (None, chosen)
@@ -158,7 +158,7 @@ def _unrecognised(source: Path, cause: str) -> InputError:
 
 
 def read_person_folders(listing: Listing) -> DataSet | None:
-    """Return None unless most photos lie in folders. Folders that only wrap the whole set are passed through."""
+    """Read a folder per person, or return None unless most photos lie in folders. Wrapping folders are skipped."""
     paths = [file.folders for file in listing.photos]
     depth = 0
     while len({tuple(path[: depth + 1]) for path in paths if len(path) > depth}) == 1:
@@ -193,7 +193,7 @@ def read_person_folders(listing: Listing) -> DataSet | None:
 
 
 def _subfolders_repeat(paths: list[list[str]]) -> bool:
-    """People repeat too, as under `cam1` and `cam2`, but they outnumber the folders above them."""
+    """Whether the subfolders look like poses or sessions: their names repeat, and are few or are known words."""
     folders = {(path[0], path[1].casefold()) for path in paths if len(path) > 1}
     uses = Counter(name for _, name in folders)
     repeated = [name for name, count in uses.items() if count > 1]

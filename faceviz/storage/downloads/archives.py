@@ -33,7 +33,7 @@ def unpack_photos(archive: Path, target: Path) -> None:
 
 
 def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Only regular files are yielded: links and devices never come out."""
+    """Yield each member's name and content, within the size limit. A tar's links and devices are skipped."""
     if archive.suffix == ".zip":
         with zipfile.ZipFile(archive) as zipped:
             _check_size(archive, unpacked_size(zipped))

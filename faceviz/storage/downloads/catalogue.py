@@ -91,7 +91,7 @@ def _install_lfw(folder: Path, progress: Progress) -> None:
 
 
 def _london_files(progress: Progress) -> tuple[RemoteFile, ...]:
-    """Figshare lists an article's files a page at a time, and may give fewer to a page than are asked for."""
+    """Ask Figshare for the London archives' addresses and checksums, a page at a time. A page may come short."""
     by_hand = f"Or get the ten archives from {LONDON_PAGE}, and unpack them into {locations.london_path()}."
     names, listed = [f"{folder}.zip" for folder in _LONDON_FOLDERS], dict[str, _ListedFile]()
     path = _unfinished() / "london.json"
@@ -121,7 +121,7 @@ def _london_files(progress: Progress) -> tuple[RemoteFile, ...]:
 
 
 def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress) -> None:
-    """Verified files are kept until all are in, so that another try goes on where this one stopped."""
+    """Download and unpack a set. Verified files are kept until all are in, so that another try can resume."""
 
     def fetch_numbered(number: int, remote: RemoteFile) -> Path:
         number_there = remote.url.removeprefix(FIGSHARE_FILES)
@@ -153,7 +153,7 @@ def _install_set(files: tuple[RemoteFile, ...], folder: Path, progress: Progress
 
 
 def _move_in(staging: Path, folder: Path) -> None:
-    """A folder that was half unpacked gets what it lacks or has cut short, and keeps all else."""
+    """Move unpacked files into the folder. If it exists, only its missing and truncated files are filled in."""
     if not folder.exists():
         staging.rename(folder)
         return
@@ -165,13 +165,13 @@ def _move_in(staging: Path, folder: Path) -> None:
 
 
 def _is_whole_london(folder: Path) -> bool:
-    """Every view has everyone."""
+    """Whether every view has photos, and the same number of them."""
     counts = {len(london_view(folder, view)) for view in _LONDON_FOLDERS}
     return len(counts) == 1 and 0 not in counts
 
 
 def _is_whole_lfw(folder: Path) -> bool:
-    """Every photo that starts a pair is there."""
+    """Whether the first photo of every listed pair is there."""
     rows = [line.cells for line in read_grids(folder / "pairs.txt")[0].lines() if line.cells[2:]]
     listed = (folder / name / f"{name}_{number:0>4}.jpg" for name, number, *_ in rows)
     return any(folder.glob("*/*.jpg")) and all(path.exists() for path in listed)

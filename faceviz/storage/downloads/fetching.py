@@ -29,7 +29,7 @@ _REFUSALS = {
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """`checksum` is `sha256:HEX` or `md5:HEX`, or None for a listing that is allowed to change.
+    """A file to download. `checksum` is `sha256:HEX` or `md5:HEX`, or None for a listing that may change.
 
     The `other_url` is tried if the host at `url` will not give the file.
     """
@@ -41,7 +41,7 @@ class RemoteFile:
 
 
 class _Failure(NamedTuple):
-    """`tries` says how many more it is worth, and `wait` how many seconds the host asks for first."""
+    """Why a download failed, how many more `tries` it is worth, and how many seconds the host asks to `wait`."""
 
     cause: str
     remedy: str
@@ -50,7 +50,7 @@ class _Failure(NamedTuple):
 
 
 def fetch(remote: RemoteFile, folder: Path, on_fraction: Callable[[float], None], by_hand: str = "") -> Path:
-    """Download into `folder`, unless an intact copy is there. What a cut download got is kept for the next."""
+    """Download into `folder`, unless an intact copy is there. An interrupted download is resumed the next time."""
     path, part = folder / remote.name, folder / f".{remote.name}.part"
     by_hand = by_hand or f"Or save that address from a browser as {path}, and try again."
     urls, failures, most_bytes = [*filter(None, (remote.url, remote.other_url))], 0, 0
@@ -89,7 +89,7 @@ def _receive(url: str, part: Path, on_fraction: Callable[[float], None]) -> bool
     import requests
 
     start = part.stat().st_size if part.exists() else 0
-    # Compressed, the bytes would be numbered otherwise.
+    # No compression, since it would change the byte offsets that resuming relies on.
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
     with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
         if start and response.status_code == _PAST_THE_END:

@@ -47,7 +47,7 @@ def finder_from(detector: Path | None) -> FaceFinder:
 
 
 def load_yunet(path: Path) -> FaceFinder:
-    """The finder is cached until the file changes."""
+    """Load the YuNet finder from its file. It is cached until the file changes."""
     try:
         status = path.stat()
     except OSError as error:

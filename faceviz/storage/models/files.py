@@ -35,7 +35,7 @@ _Angle: TypeAlias = Annotated[float, Meta(ge=0, le=360)]
 
 
 class _BandEntry(TypedDict):
-    """`counts` has the numbers of genuine and impostor scores, by method and kind of photo."""
+    """A band in the manifest. `counts` has the numbers of genuine and impostor scores, by method and kind of photo."""
 
     low: _Angle
     high: _Angle
@@ -44,7 +44,7 @@ class _BandEntry(TypedDict):
 
 
 def load_model(name_or_path: str | os.PathLike[str], for_embeddings: bool | None = False) -> Model:
-    """A model for photos or for embeddings. One of the other kind is refused, unless the kind is None."""
+    """Load a model by name or path. One for photos or for embeddings must match `for_embeddings`, unless it is None."""
     path = model_path(name_or_path)
     status = path.stat()
     model = _read_model(path.absolute(), (status.st_mtime_ns, status.st_size))
@@ -70,7 +70,7 @@ def model_path(name_or_path: str | os.PathLike[str]) -> Path:
 
 
 def is_for_embeddings(name_or_path: str) -> bool:
-    """Only the members' names are read, so this is quick. A file that cannot be read is no such model."""
+    """Whether a model is for embeddings, told quickly from its members' names. False if it cannot be read."""
     try:
         with zipfile.ZipFile(model_path(name_or_path)) as archive:
             return "ratios.npy" in archive.namelist()
@@ -148,7 +148,7 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
 
 
 def _read_methods(path: Path, manifest: Json, arrays: Arrays, named: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
-    """What the file's methods learned, and a warning for each that is left out. A file only names its methods."""
+    """What the file's methods learned, and a warning for each that is not installed or cannot use its part."""
     trained, warnings = {}, []
     for key in (key for key in named if key not in METHODS):
         remedy = BROKEN.get(key, "Install its package to use it.")

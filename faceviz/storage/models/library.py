@@ -27,7 +27,7 @@ def library_path(name: str) -> Path:
 
 
 def model_destination(name: str) -> Path:
-    """A name with a folder or with `.npz` is a file, and any other is in the library."""
+    """Where to save a model: at that path if the name has a folder or `.npz`, and otherwise in the library."""
     return Path(name) if name.lower().endswith(".npz") or "/" in name or os.sep in name else library_path(name)
 
 

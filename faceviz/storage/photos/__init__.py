@@ -1,1 +1,1 @@
-"""Reading photos."""
+"""Reading photos, and writing PNGs of rendered heads."""

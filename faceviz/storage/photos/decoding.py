@@ -40,7 +40,7 @@ if Image.MAX_IMAGE_PIXELS is not None:
 
 
 class Decoded(NamedTuple):
-    """`pixels` (h, w, 3) may be a reduced copy, and `size` (width, height) is the original's."""
+    """A decoded photo. `pixels` (h, w, 3) may be a reduced copy, and `size` (width, height) is the original's."""
 
     pixels: Pixels
     size: tuple[int, int]
@@ -71,7 +71,7 @@ def decode_array(name: str, array: NDArray[Any]) -> Decoded:
 
 
 def decode_image(name: str, image: Image.Image) -> Decoded:
-    """An open image is turned upright and keeps its note, as its file would."""
+    """Decode an open Pillow image as its file would be: turned upright, and with any rendered head's note."""
     _refuse_if_huge(name, *image.size)
     try:
         upright = ImageOps.exif_transpose(image) if _orientation(image) in _UPRIGHT else image
@@ -151,7 +151,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _reduced_rgb(name: str, image: Image.Image) -> Pixels:
-    """Convert strip by strip, so that a huge photo is in memory only once. Alpha is dropped."""
+    """The image as RGB without alpha, reduced to `LONGEST_SIDE`. It goes by strips, so as not to copy a huge photo."""
     reduction = math.ceil(max(image.size) / LONGEST_SIDE)
     rows = _STRIP_ROWS * reduction
     boxes = [(0, top, image.width, min(top + rows, image.height)) for top in range(0, image.height, rows)]
@@ -164,7 +164,7 @@ def _reduced_rgb(name: str, image: Image.Image) -> Pixels:
 
 
 def _webp_size(start: bytes) -> tuple[int, int]:
-    """Any other file gives zero. Pillow makes room for the whole of a WebP before it tells the size."""
+    """A WebP's width and height from its header, else zeros. Pillow would allocate it whole before telling."""
     if start[:4] == b"RIFF" and start[8:12] == b"WEBP":
         # By the first chunk: where the width and the height start, the bits of each and between them, and their least.
         fields = {b"VP8 ": (26, 14, 16, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}
@@ -176,7 +176,7 @@ def _webp_size(start: bytes) -> tuple[int, int]:
 
 
 def _reduced_webp(file: IO[bytes], reduction: int) -> Pixels:
-    """Pillow's decoder holds four copies of the photo, and OpenCV's one."""
+    """Decode and reduce a large WebP with OpenCV, which holds one copy of it in memory where Pillow holds four."""
     file.seek(0)
     full = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
     if full is None:
@@ -192,7 +192,7 @@ def _checked_peak(name: str, lowest: Any, highest: Any) -> float:
 
 
 def _to_eight_bits(values: NDArray[Any], peak: float) -> Pixels:
-    """Cameras store 10, 12 or 14 bits in 16, so the brightest pixel decides how many are in use."""
+    """Scale pixels to 8 bits. Cameras store 10, 12 or 14 bits in 16, so the `peak` decides how many are in use."""
     if values.dtype.kind == "f" and peak < 2:
         return np.rint(np.minimum(values, 1) * 255).astype(np.uint8)
     bits = max(8, 2 * math.ceil(int(peak).bit_length() / 2))

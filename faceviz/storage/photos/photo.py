@@ -1,4 +1,4 @@
-"""Photos, from files and from arrays. Pillow is imported with the first, since the window opens without one."""
+"""Photos, from files and from arrays. Pillow is imported on first use, so that the window opens sooner."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """`pixels` (h, w, 3) may be a reduced copy; `size` (width, height) and all points are of the original."""
+    """A photo. `pixels` (h, w, 3) may be a reduced copy; `size` (width, height) and all points are the original's."""
 
     name: str
     pixels: Pixels
@@ -63,7 +63,7 @@ def read_photo(path: Path) -> Photo:
 
 
 def photo_from_array(array: NDArray[Any], name: str) -> Photo:
-    """The array is grey (H, W), RGB or RGBA (H, W, C): whole numbers of up to 16 bits, or floats up to 1 or 255."""
+    """A photo from a grey (H, W), RGB or RGBA (H, W, C) array: integers of up to 16 bits, or floats up to 1 or 255."""
     from faceviz.storage.photos.decoding import decode_array
 
     pixels, size, _ = decode_array(name, array)

@@ -15,7 +15,7 @@ KEY, VERSION = "faceviz rendered head", 1
 
 
 def write_png(file: IO[bytes], pixels: Pixels, note: dict[str, Any] | None) -> None:
-    """The PNG is made from the pixels alone, so it carries none of a photo's metadata."""
+    """Write the pixels as a PNG, with the `note` if there is one, and with none of a photo's other metadata."""
     from PIL import Image, PngImagePlugin
 
     info = PngImagePlugin.PngInfo()
@@ -31,7 +31,7 @@ def rendered_note(pixels: Pixels, face: Face | None, scene: Scene | None) -> dic
 
 
 def read_note(text: str | None, pixels: Pixels) -> tuple[Face | None, Scene | None]:
-    """The face and the scene are each None if the picture has been edited, or if the note makes no sense."""
+    """The face and the scene in a note. Each is None if the picture has been edited, or if the note makes no sense."""
     note, face, scene = {}, None, None
     with contextlib.suppress(*MISSHAPEN):
         stored = parse_json((text or "").encode())

@@ -19,7 +19,7 @@ _NOT_PLAIN = re.compile(r"""^\s*#|'+\s*[=+\-@]|[,;|\t] +\"""", re.MULTILINE)
 
 
 class Texts(NamedTuple):
-    """A column of text is its distinct `values`, and each row's number among them, (rows,)."""
+    """A column of text, held as its distinct `values` and each row's number among them, `codes` (rows,)."""
 
     values: list[str]
     codes: Ints
@@ -29,7 +29,7 @@ class Texts(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """There is an array (rows,) for each of the layout's `scores`. `texts` go by their column."""
+    """The columns that were read: an array (rows,) for each of the layout's `scores`, and `texts` by column."""
 
     scores: list[Floats]
     texts: dict[int, Texts]
@@ -54,7 +54,7 @@ def load_columns(layout: Layout, texts: Iterable[int], on_fraction: Callable[[fl
 
 
 class _Codes(dict[str, int]):
-    """Each value gets one number, however it is spaced. `check` raises ValueError on one that cannot be."""
+    """Numbers a column's distinct values, however they are spaced. `check` raises ValueError on an invalid one."""
 
     def __init__(self, check: Callable[[str], object]) -> None:
         self.check, self.numbers, self.column = check, dict[str, int](), array("i")
@@ -111,7 +111,7 @@ class _Columns:
         return Loaded([*map(np.asarray, self.scores.values())], texts, warnings, str(self.tally))
 
     def _add_plain(self, text: str, lines: list[str]) -> None:
-        """NumPy parses plain lines. It raises ValueError before adding anything if any line is not plain."""
+        """Parse the lines quickly with NumPy. If any is not plain, raise ValueError before adding anything."""
         layout = self.layout
         if (
             layout.is_matrix

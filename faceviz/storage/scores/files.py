@@ -1,4 +1,4 @@
-"""Other systems' scores read into one table of trials, and bob's CSV written."""
+"""Reading other systems' scores into one table of trials, and writing scores as CSV that bob reads."""
 
 import itertools
 import re
@@ -53,7 +53,7 @@ def read_scores(
     chosen: Columns = AUTOMATIC,
     progress: Progress = lambda doing, part: None,
 ) -> Trials:
-    """Each labelled file holds one system or more. Two files of one kind each are a genuine and an impostor list."""
+    """Read score files as one table. Each holds one system or more, or two are a genuine and an impostor list."""
 
     files = [
         _File(path, read_grids(path, streamed=True), chosen, progress, (number, len(paths)), bool(trial_list))
@@ -85,7 +85,7 @@ def write_scores(
     columns: dict[str, tuple[Sequence[object], Ints]],
     progress: Progress = lambda doing, part: None,
 ) -> None:
-    """Each column is a list of values, and each trial's number in it. The score comes last."""
+    """Write trials as CSV, with the score last. Each column is a list of values, and each trial's index in it."""
     # A line break in a name would look like a stray quote. The reader takes any run of blanks for one anyway.
     cells = {name: [quoted(tidy_name(v) if isinstance(v, str) else v) for v in own[0]] for name, own in columns.items()}
     lookups = [(np.array(cells[name], object), numbers) for name, (_, numbers) in columns.items()]
@@ -103,7 +103,7 @@ def write_scores(
 
 @dataclass(frozen=True)
 class _File:
-    """`turn` is the file's number, and how many there are."""
+    """One file being read. `turn` is its number and how many files there are, for reporting progress."""
 
     path: Path
     grids: list[Grid]
@@ -175,7 +175,7 @@ class _File:
         return trials, systems
 
     def _is_label(self, layout: Layout, texts: dict[int, Texts], same: np.ndarray, warnings: list[str]) -> bool:
-        """Tell SpeechBrain's `enrol test label score` from bob's `claimed real probe score`."""
+        """Whether the file is SpeechBrain's `enrol test label score`, and not bob's `claimed real probe score`."""
         assert layout.label is not None
         column = texts[layout.label]
         if stray := next((value for value in column.values if not is_label(value)), None):
@@ -194,7 +194,7 @@ class _File:
 
 
 def _checked(trials: Trials, files: Sequence[_File]) -> Trials:
-    """The trials, whose numbers must have one reading, and which must have groups if those were asked for."""
+    """Return the trials, unless their numbers are ambiguous or they lack the groups that were asked for."""
     for scores in trials.scores.values():
         refuse_grouped_thousands(trials.path, scores, lambda: (text for f in files for text in f.grids[0].blocks()))
     if (column := files[0].chosen.group) and not any(any(side.values) for side in trials.groups):
@@ -210,7 +210,7 @@ def _labels(column: Texts) -> np.ndarray:
 
 
 def _as_lists(*files: _File) -> Trials | None:
-    """Return None if a file has trials of both kinds, and so is a system."""
+    """Read two files as a genuine and an impostor list, or return None if one is a system with both kinds of trial."""
     says_kinds = all(re.search(words, f.path.name.lower()) for words, f in zip(_KINDS_IN_NAMES, files, strict=True))
     parts, warnings = [], []
     for file in files:
@@ -261,7 +261,7 @@ def _differ_in_scale(*lists: Floats) -> bool:
 
 
 def _by_system(trials: Trials, systems: Texts | None) -> Iterator[Trials]:
-    """A column such as `method` parts the rows into systems."""
+    """Split the trials by system, where a column such as `method` names several."""
     if systems is None or len(systems.values) < 2:
         yield trials
         return
@@ -285,7 +285,7 @@ def _why_pooled(layout: Layout, systems: Texts, genuine: np.ndarray) -> str:
 
 
 def _with_system_names(files: list[list[Trials]]) -> list[Trials]:
-    """A file's only system takes its name. Names differ in more than case and signs, since they name files too."""
+    """Name each system, a file's only one after the file. Names become file names, so they are kept distinct."""
     paths, taken, named = [parts[0].path for parts in files], set(), []
     for path, parts in zip(paths, files, strict=True):
         namesakes = [other for other in paths if other.stem == path.stem and other.parent != path.parent]

@@ -16,11 +16,11 @@ from faceviz.storage.tables.cells import most
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Each column is (trials,). `people` are the claimed and the real person, who share their sorted `values`.
+    """Trials read from score files, as columns (trials,). The claimed and real `people` share their sorted `values`.
 
     `scores` go by system. `tried` marks a system's own trials, where it does not have them all.
     `groups` has one column, or one for each side. `reading` says what the columns were taken for, and `account`
-    what the lines were.
+    counts the lines by kind.
     """
 
     path: Path
@@ -52,7 +52,7 @@ def share_values(columns: Sequence[Texts]) -> tuple[Texts, ...]:
 
 
 def labelled_by(scored: Trials, listed: Trials) -> Trials:
-    """The list says which trials count, and which are genuine. One that has no score has failed."""
+    """Label the scores from a trial list. Unlisted trials are left out, and listed ones with no score have failed."""
     if not scored.names:
         return _labelled_in_order(scored, listed)
     if len(scored.names) != len(listed.names):
@@ -126,7 +126,7 @@ def of_matrix(cells: Trials, columns: Sequence[str], is_listed: bool) -> Trials:
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
-    """Put systems side by side: by their trials' names or people, else in order if the labels agree, else apart."""
+    """Join systems into one table. Trials are matched by name or people, or failing that by order if labels agree."""
     have_people = all(part.people for part in parts)
     have_names = len({len(part.names) for part in parts}) == 1 and bool(parts[0].names)
     people, names = (

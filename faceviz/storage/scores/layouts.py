@@ -51,10 +51,10 @@ _LONE_NUMBER = re.compile(r"\s*([-+−]?\d+(,\d+)?([eE][-+]?\d+)?|[^,]*)\s*")
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns go by their place, and -1 is the last of a row of any width.
+    """Which columns of a score file hold what. Columns count from 0, and -1 is the last of a row of any width.
 
-    `names` name the trial. In a matrix, every cell from the first of `scores` on is a score of one system.
-    `otherwise` is a second reading, between which and this one only the whole file can decide.
+    `names` name the trial. In a matrix, every cell from the first of `scores` on is a score of one system. `otherwise`
+    is a second possible layout, when only the whole file can decide between the two.
     """
 
     body: Body
@@ -102,7 +102,7 @@ class Layout:
 def find_layout(
     grids: list[Grid], chosen: Columns, suits: Callable[[Layout], object], has_scores: bool = True
 ) -> Layout | None:
-    """Return the layout of the likeliest grid that has one which suits."""
+    """Return the layout of the likeliest grid whose layout passes `suits`, or None."""
     for sample in _having(grids, chosen):
         if suits(layout := sample.layout(has_scores)):
             return layout
@@ -112,7 +112,7 @@ def find_layout(
 
 
 def find_list_layout(grids: list[Grid], chosen: Columns) -> Layout:
-    """A list has scores of one kind, as a rule the last on each line."""
+    """Return the layout of a list of scores without labels. As a rule, the score is last on each line."""
     grids = [grid for grid in grids if grid.delimiter is None] if has_lone_numbers(grids) else grids
     found = [layout for sample in _having(grids, chosen) if (layout := sample.list_layout()).scores]
     if not found:
@@ -121,7 +121,7 @@ def find_list_layout(grids: list[Grid], chosen: Columns) -> Layout:
 
 
 def has_lone_numbers(grids: list[Grid]) -> bool:
-    """In a list with no header, `0,93` is one number. Elsewhere a comma more often parts two columns."""
+    """Whether the file is a list with no header and one number a line, so that `0,93` is not two columns."""
     if grids[0].delimiter != "," or (sample := Sample(grids[0])).header:
         return False
     return all(_LONE_NUMBER.fullmatch(line.text) for line in sample.records)

@@ -33,7 +33,7 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,18})(?:[.,]0)?")
 
 
 def plain_name(column: str) -> str:
-    """`Left eye X` is `left_eye_x`, and `yaw (degrees)` is `yaw`."""
+    """Normalise a column's name: `Left eye X` becomes `left_eye_x`, and `yaw (degrees)` becomes `yaw`."""
     return re.sub(r"[\s_-]+", "_", re.sub(r"\s*[(\[](°|deg|degrees|px|pixels)[)\]]$", "", column.lower()))
 
 
@@ -56,7 +56,7 @@ def near_namesakes(people: Iterable[str]) -> list[str]:
 
 
 def parse_score(cell: str) -> float:
-    """A failure to acquire is NaN. Unlike `to_number` this takes no thousands separator, which would be a misread."""
+    """Read a score, or NaN for a failure to acquire. Unlike in `to_number`, a comma is always a decimal mark."""
     if cell.lower() in _FAILURES:
         return math.nan
     try:
@@ -86,9 +86,9 @@ def most(holds: Callable[[str], object], cells: Sequence[str], share: float = 0.
 
 
 def grouped_thousand(numbers: NDArray[Any], texts: Callable[[], Iterable[str]]) -> str:
-    """A number such as `1,230` among whole ones such as `814`, whose mark may be for thousands or for decimals.
+    """Find a number such as `1,230` among whole ones such as `814`, whose mark may be for thousands or decimals.
 
-    The `numbers` were read with it as a decimal mark. Their `texts` are looked at only if that seems wrong.
+    Returns its text, or "". The `numbers` were read with decimal marks; `texts` are searched only if that seems wrong.
     """
     numbers = numbers[np.isfinite(numbers)]
     marked, whole = np.abs(numbers[numbers % 1 > 0]), numbers[(numbers % 1 == 0) & (np.abs(numbers) < 1000)]
@@ -134,7 +134,7 @@ def is_missing(cell: str) -> bool:
 
 
 def to_number(cell: str) -> float:
-    """A missing value is NaN, and text raises ValueError. Of a point and a comma, the later is the decimal mark."""
+    """Read a number: NaN if missing, ValueError if text. Of a point and a comma, the later is the decimal mark."""
     if is_missing(cell):
         return math.nan
     if "_" in cell:  # Python would read the name 001_03 as 103.
@@ -145,7 +145,7 @@ def to_number(cell: str) -> float:
 
 
 def to_yaw(cell: str) -> float | None:
-    """A ValueError says what is wrong."""
+    """Read a yaw in degrees, or None if it is missing. A ValueError says what is wrong."""
     try:
         yaw = to_number(cell.removesuffix("°"))
     except ValueError:

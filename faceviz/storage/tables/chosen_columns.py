@@ -16,7 +16,7 @@ _GROUP_COLUMNS = (
 
 
 class Columns(NamedTuple):
-    """Each goes by its name, or its number from 1. `values` are scores or dimensions, and `label` may be NO_LABEL.
+    """The chosen columns, by name or by number from 1. `values` are scores or dimensions; `label` may be NO_LABEL.
 
     `group` is what a score file's errors are counted by.
     """

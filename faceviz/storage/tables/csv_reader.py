@@ -42,7 +42,7 @@ _MOST_ROWS_OF_NOTES = 10
 
 
 class TableLine(NamedTuple):
-    """`cells` are stripped, and end with the last that is not empty. `fields` also counts the empty ones after it."""
+    """One line of a table. `cells` are stripped and leave out trailing empty ones, which `fields` still counts."""
 
     number: int
     text: str
@@ -65,7 +65,7 @@ class Grid:
 
     @functools.cached_property
     def sample(self) -> list[TableLine]:
-        """The first lines that are not blank. One that is not CSV ends them, and `lines` says why."""
+        """The first lines that are not blank. It stops quietly at one that is not CSV, which `lines` reports."""
         sample, rows, block = [], 0, next(self.blocks(), "")
         with contextlib.suppress(InputError):
             for line in self.lines_of(iter(block.split("\n"))):
@@ -78,7 +78,7 @@ class Grid:
         return self.lines_of(text for block in self.blocks() for text in block.removesuffix("\n").split("\n"))
 
     def lines_of(self, texts: Iterator[str], number: int = 1) -> Iterator[TableLine]:
-        """`number` is that of the first of these lines. A blank one has no cells."""
+        """Split lines into cells, numbering them from `number`. A blank line has no cells."""
         for text in texts:
             try:
                 cells, taken = ([], 1) if _NO_ROW.fullmatch(text) else self._split(text, texts)
@@ -120,7 +120,7 @@ def read_grids(path: Path, streamed: bool = False) -> list[Grid]:
 
 
 def later_rows(lines: list[TableLine]) -> list[TableLine]:
-    """These show what the table is like, since a title or a comment may hold anything."""
+    """The second half of the rows. They show what the table is like, where a title or a comment may hold anything."""
     rows = [line for line in lines if not line.starts_with_hash]
     named = [line for line in lines if HASH_AND_NAME.match(line.text)]
     if named and named[-1] is lines[-1] and len(rows) < min(len(named), 4):  # Every name is like #12.
@@ -155,7 +155,7 @@ def _unlikeliness(grid: Grid) -> int:
 
 
 def workbook_text(path: Path, data: bytes) -> str:
-    """The table is the longest visible sheet. Short ones beside it are taken for notes."""
+    """A workbook's table as tab-separated text. It is the longest visible sheet; short ones are taken for notes."""
     import openpyxl
 
     try:

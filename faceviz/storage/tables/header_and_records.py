@@ -41,11 +41,11 @@ class Body:
         return "record" if line.number > self.start else "title"
 
     def fits(self, line: TableLine, cells: Sequence[str] = ()) -> bool:
-        """Whether it is as wide as the records, and has a number or a label where they do."""
+        """Whether a line is as wide as the records, and has a number or a label where they do."""
         cells = [*(cells or line.cells), *[""] * (self.width - len(line.cells))]
         is_named = not line.starts_with_hash or bool(HASH_AND_NAME.match(line.text))
         has_width = len(line.cells) <= self.width <= line.fields
-        # Any one value will do, since a record with a slip of the pen must be refused and not passed over.
+        # Any one value will do, since a mistyped record must be refused and not passed over.
         values = [at for at in self.value_columns if is_value(cells[at])]
         has_values = not self.value_columns or (0 in values if 0 in self.value_columns else bool(values))
         return is_named and has_width and has_values
@@ -67,7 +67,7 @@ class Body:
 
 @dataclass
 class Tally:
-    """One pass through a body, which counts its lines by kind. Its text accounts for them all."""
+    """One pass through a body, which counts its lines by kind. `str` gives those counts as a sentence."""
 
     body: Body
     counts: Counter[str] = field(default_factory=Counter)
@@ -75,7 +75,7 @@ class Tally:
     _title: str = ""
 
     def records(self, lines: Iterable[TableLine] | None = None) -> Iterator[TableLine]:
-        """Those of the whole table, or among some of its lines."""
+        """Yield the records of the whole table, or among these `lines`, and count every line."""
         for line in self.body.grid.lines() if lines is None else lines:
             self.counts[kind := self.body.kind_of(line)] += 1
             if kind == "record":
@@ -103,7 +103,7 @@ class Tally:
 
 
 def find_body(grid: Grid, known_columns: KnownColumns, is_record: Callable[[TableLine], bool] | None = None) -> Body:
-    """The header is the line that names most known columns, or else a line as wide as the records, just above them.
+    """Find the header: the line that names most known columns, or else one as wide as the records, just above them.
 
     What lies above is a title. By default, the first record is the first line that has a number or a label.
     """
@@ -142,7 +142,7 @@ def is_counted(cells: Sequence[str], start: int = 0) -> bool:
 
 
 def _has_values(grid: Grid, later: list[TableLine], width: int) -> Callable[[TableLine], bool]:
-    """A record with a slip of the pen must count as one, so that it is refused and not taken for a title."""
+    """A test for whether a line is a record. A mistyped one passes, so that it is refused and not taken for a title."""
     is_bare = width == 1 and all(is_score(cell) for line in later for cell in line.cells)
     has_fractions = any(is_fraction(cell) for line in later for cell in line.cells[:MOST_COLUMNS])
 

@@ -17,7 +17,7 @@ _EXAMPLES = 3
 
 
 class Column(NamedTuple):
-    """`key` is what `Columns` knows it by."""
+    """A column as the window lists it. `key` is its name or number, as `Columns` takes it."""
 
     key: str
     title: str
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
 
 def has_labelled_scores(path: Path) -> bool:
-    """This is a guess from the first lines, as is `holds_scores`. A wrong one ends in the reader's message."""
+    """Guess from the first lines whether a file has scores with labels. If wrong, reading it will say so."""
     try:
         layout = find_layout(read_grids(path, streamed=True), AUTOMATIC, lambda each: each.scores and each.is_labelled)
     except InputError:

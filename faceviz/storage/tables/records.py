@@ -19,7 +19,7 @@ _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^\s*#')
 
 @dataclass(frozen=True)
 class Record:
-    """`cells` has a value for every column. `fault` says why the row cannot be trusted, if it cannot."""
+    """One row. `cells` has a value for every column. `fault` says why the row cannot be trusted, if it cannot."""
 
     line: int
     cells: dict[str, str]
@@ -28,7 +28,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Table:
-    """`titles` are the columns' names as the file spells them, by their lower case, which is how rows know them."""
+    """A table's rows. They use lower-case column names, which `titles` maps to the file's own spelling."""
 
     titles: dict[str, str]
     rows: list[Record]
@@ -80,7 +80,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def write_quoted(path: Path, blocks: Iterable[Iterable[Sequence[str]]]) -> None:
-    """Write blocks of rows whose cells have been through `quoted`. A long table's cells repeat, so that is quicker."""
+    """Write blocks of rows whose cells are already `quoted`, so that a cell that repeats is quoted only once."""
     with (
         replacing(path) as temporary,
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,

@@ -22,7 +22,7 @@ LONGEST_LINE = 2**27
 
 
 class Text(NamedTuple):
-    """Each call of `blocks` starts again from the top, and yields whole lines. `doubts` are about the encoding."""
+    """A decoded file. Each call of `blocks` yields whole lines from the top. `doubts` are about the encoding."""
 
     blocks: Callable[[], Iterator[str]]
     doubts: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ def read_start(path: Path) -> bytes:
 
 
 def decoded(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = True) -> Text:
-    """`data` is the file's content, or its start. Further on, a byte that does not fit is kept as its escape."""
+    """Guess the encoding from `data`, the file's content or its start. A later byte that does not fit is escaped."""
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
@@ -73,7 +73,7 @@ def decoded(path: Path, data: bytes, save_as: str = "CSV", is_whole: bool = True
 
 
 def _unlikeliness(match: "CharsetMatch") -> tuple[bool, float]:
-    """Valid Unicode is right, however odd it looks. Western Windows' is so common that others must be far tidier."""
+    """Rank an encoding, lowest first. Valid Unicode always wins, and the common cp1252 has a head start on the rest."""
     lead = 0.5 if "cp1252" in match.could_be_from_charset else 0.3 * (match.encoding not in ("cp1250", "mac_roman"))
     return not match.encoding.startswith("utf"), match.chaos - lead
 

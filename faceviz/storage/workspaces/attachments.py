@@ -33,7 +33,7 @@ def embed(photo: Photo) -> Embedded:
 
 
 def stated_pixels(content: bytes) -> int:
-    """The width times the height that a PNG states. Anything else has none."""
+    """The width times the height that a PNG's header states, or 0 for anything else."""
     return int.from_bytes(content[16:20]) * int.from_bytes(content[20:24]) if content.startswith(b"\x89PNG") else 0
 
 
@@ -54,7 +54,7 @@ def unembed(picture: Embedded, size: tuple[int, int], workspace: Path) -> Photo:
 
 
 def keep_beside(workspace: Path, model: Link) -> Link:
-    """The copy is named by its content, so that a save that fails halfway leaves the old workspace its own model."""
+    """Copy a model next to the workspace. It is named by its digest, so a failed save cannot replace the old one."""
     digest = digest_of(model.path)
     if not digest:
         return model

@@ -28,7 +28,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Embedded:
-    """An embedded picture has no file of its own."""
+    """A picture that has no file of its own, and so is stored inside the workspace."""
 
     name: str
     png: bytes = field(repr=False)
@@ -47,7 +47,7 @@ else:
 
 @dataclass(frozen=True)
 class SavedSubject:
-    """`size` (width, height) is that of the photo that the faces' points belong to."""
+    """A photo and its faces. `size` (width, height) is that of the photo that the faces' points belong to."""
 
     photo: SavedPhoto
     size: tuple[_Side, _Side]
@@ -57,7 +57,7 @@ class SavedSubject:
 
 @dataclass(frozen=True)
 class Origin:
-    """A pair comes from an example, which has a `credit`, or from a trial, which may have a `model`."""
+    """Where a pair came from: an example, which has a `credit`, or a trial, which may have a `model`."""
 
     is_trial: bool
     genuine: bool | None
@@ -91,7 +91,7 @@ class SavedPair:
 
 @dataclass(frozen=True)
 class SavedStudy:
-    """`corrections` go by their photo's digest."""
+    """A study's settings and sources. `corrections` are keyed by their photo's digest."""
 
     settings: dict[str, Any]
     source: SavedFile = None
@@ -114,7 +114,7 @@ class SavedRun:
 
 @dataclass(frozen=True)
 class SavedRuns:
-    """`shown` numbers the run that shows, and then those that are overlaid on it by `method`."""
+    """The kept runs. `shown` numbers the one on show, and then those that are overlaid on it by `method`."""
 
     runs: tuple[SavedRun, ...] = ()
     shown: tuple[int, ...] = ()
@@ -123,7 +123,7 @@ class SavedRuns:
 
 @dataclass(frozen=True)
 class Workspace:
-    """`page` is the key of the one that shows, and `views` has each page's own state. `gallery` is the search's."""
+    """A saved session. `page` is the open page's key, `views` has each page's state, and `gallery` is the search's."""
 
     pair: SavedPair
     study: SavedStudy
@@ -136,7 +136,7 @@ class Workspace:
         return self.mapped(lambda value, _: change(value) if isinstance(value, Link) else value)
 
     def mapped(self, change: Callable[[Any, LinkKind], Any]) -> "Workspace":
-        """`change` is given whatever stands in each place that can hold a link, and the kind that belongs there."""
+        """A copy with `change` applied to every field that can hold a link. It gets the value and the kind of link."""
 
         def subject(saved: Any) -> Any:
             return saved and replace(saved, photo=change(saved.photo, "photo"))

@@ -28,7 +28,7 @@ class _LinkEntry(TypedDict):
 
 
 def is_workspace(path: Path) -> bool:
-    """A workspace is known by its ending, or else by its first lines."""
+    """Whether a file is a workspace, by its suffix or else by its first lines."""
     if path.suffix.lower() == SUFFIX:
         return True
     if os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -54,7 +54,7 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
 
 
 def read_workspace(path: Path, check_settings: Callable[[Json], object]) -> Workspace:
-    """`check_settings` raises on a study's settings that are not valid, so that the file counts as damaged."""
+    """Read a workspace. `check_settings` raises on a study's invalid settings, and the file then counts as damaged."""
 
     def parse(content: Json) -> Workspace:
         workspace, is_scores = checked(content, Workspace), checked(content["study"]["is_scores"], bool)

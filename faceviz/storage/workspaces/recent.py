@@ -13,7 +13,7 @@ MOST = 10
 
 
 def recent_workspaces() -> list[Path]:
-    """The newest comes first."""
+    """The paths of the recent workspaces, newest first."""
     try:
         names = read_json(_path(), FORMAT, VERSION, lambda content: checked(content["paths"], list[str]))
     except InputError:

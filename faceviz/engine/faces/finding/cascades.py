@@ -17,12 +17,12 @@ _ROLLS = (0.0, -22.0, 22.0)
 # A face's origin from the centre of a cascade's box, and its unit, in box widths.
 _FRONTAL_FIT = (0.0, 0.08, 0.37)
 _PROFILE_FIT = (-0.18, 0.1, 0.34)
-# A cascade's last stages lose more faces than the networks do.
+# A cascade's last stages are skipped, since they reject more true faces than the networks do.
 _FRONTAL_STAGES_SKIPPED, _PROFILE_STAGES_SKIPPED = 3, 8
 
 
 class Cascades:
-    """A set of Haar cascades, made from each one's XML."""
+    """Proposes faces with a frontal and a profile Haar cascade, each given as XML."""
 
     def __init__(self, frontal: str, profile: str) -> None:
         self._frontal = _parsed(frontal, _FRONTAL_STAGES_SKIPPED)
@@ -30,7 +30,7 @@ class Cascades:
         self._lock = threading.Lock()
 
     def propose(self, grey: Pixels) -> list[Floats]:
-        """Proposed frames (2, 3), likeliest first. The smaller the face, the fewer poses there is time to try."""
+        """Frames (2, 3) that may hold a face, likeliest first. To save time, small faces are tried in fewer poses."""
         longest = max(grey.shape)
         coarse = canvas_of(grey, _COARSE_SIDE / longest, _COARSE_SIDE // 4)
         frames = [*self._scan(coarse, _ROLLS, _ROLLS, 2 * _COARSE_SIDE)]

@@ -21,7 +21,7 @@ def frame_of(points: Floats) -> Floats:
     eyes, mouth = (points[0] + points[1]) / 2, (points[3] + points[4]) / 2
     down = mouth - eyes
     across = points[1] - points[0] + points[4] - points[3]
-    # Turning shortens the lines across the face, which hands their say in the roll to the line down it.
+    # Turning shortens the lines across the face, so the line down it then counts for more in the roll.
     along = across * np.hypot(*across) + np.array([down[1], -down[0]]) * np.hypot(*down)
     return frame_at((eyes + mouth) / 2, max(float(np.hypot(*down)), 1.0), np.arctan2(along[1], along[0]))
 

@@ -39,7 +39,7 @@ def canvas_of(grey: Pixels, scale: float, margin: int) -> Canvas:
 
 
 def stretched(grey: Pixels) -> Pixels:
-    """SideBySide a dark or faded image over the whole range of grey levels."""
+    """Stretch a dark or faded image's contrast over the whole range of grey levels."""
     darkest, brightest = cv2.minMaxLoc(grey)[:2]
     gain = min(255 / max(brightest - darkest, 1), _GREATEST_GAIN)
     return np.asarray(cv2.convertScaleAbs(grey, alpha=gain, beta=-darkest * gain))
@@ -53,7 +53,7 @@ def same_place(frame: Floats, other: Floats) -> bool:
 def findings(
     grey: Pixels, found: Iterable[Floats], rejected: Callable[[], Iterable[Floats]], yaw: YawEstimator, name: FinderName
 ) -> Findings:
-    """The findings for points (5, 2) that come best first. The `rejected` ones are asked for if there is no face."""
+    """Turn candidates' points (5, 2), best first, into `Findings`. `rejected` is called only if there is no face."""
 
     def placed(points: Floats) -> tuple[Face, Floats]:
         return Face(as_points(points), yaw.estimate(grey, points), name), frame_of(points)

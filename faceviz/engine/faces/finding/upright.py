@@ -14,7 +14,7 @@ from faceviz.engine.faces.finding.search import SMALLEST_PHOTO
 from faceviz.engine.faces.inspector import Inspector
 from faceviz.engine.faces.rotation import face_in_file, nearest_turn, upright_pixels
 
-# The log odds that end the search, and that a turn needs: in all, and over the photo as it lies.
+# Log odds: those that end the search, the least that a turned photo needs, and its least lead over the unturned one.
 _SURE, _LEAST_TO_TURN, _MARGIN_TO_TURN = 6.0, 2.0, 2.0
 # A near miss loses these log odds, and counts only if it is large: small ones are mostly ears and hair.
 _NEAR_MISS_COST, _SMALLEST_NEAR_MISS = 4.5, 0.2
@@ -51,7 +51,7 @@ def find_upright(image: Pixels, finder: FaceFinder, inspector: Inspector) -> lis
 
 
 def _covered_face(grey: Pixels, finder: FaceFinder, inspector: Inspector) -> list[Face]:
-    """The best guess that is surely a covered face. Its points are too rough for a bare one, which gets no warning."""
+    """The best guess that is surely a covered face, if any. A bare face is not taken: its points are too rough."""
     guesses = finder.guess(grey) if min(grey.shape) >= SMALLEST_PHOTO else []
     seen = ((face, inspector.inspect(grey, face.array)) for face in guesses)
     covered = {face: each.face_odds for face, each in seen if min(each.face_odds, each.part_odds.max()) >= _SURE}
@@ -67,7 +67,7 @@ def _attempt(grey: Pixels, turn: Turn, finder: FaceFinder, inspector: Inspector)
         roll = roll_of(frame_of(face.array))
         cost = float(np.interp(abs(np.degrees(roll)), _LEANS, _LEAN_COSTS)) + (0 if faces else _NEAR_MISS_COST)
         judged.append(_Attempt(turn, faces or [face], inspector.inspect(upright, face.array).face_odds - cost, roll))
-    # Three more turns are three more chances for a false face.
+    # A near miss needs higher odds in a turned photo, since each turn is another chance for a false face.
     needed = _NEAR_MISS_COST if turn else 0
     believed = (attempt for attempt in judged if faces or attempt.odds > needed)
     return max(believed, key=lambda attempt: attempt.odds, default=_Attempt(turn, []))

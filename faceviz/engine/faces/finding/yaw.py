@@ -24,7 +24,7 @@ class YawEstimator:
 
 
 def yaw_features(grey: Pixels, points: Floats) -> Floats:
-    """The face less its mirror image, (YAW_FEATURES,), so that any linear estimate is antisymmetric."""
+    """The face's features less its mirror image's, (YAW_FEATURES,), so that mirroring negates a linear estimate."""
     frame = frame_of(points)
     shape = to_frame(frame, points)
     face = view(grey, frame, _SIDE, _PIXELS_PER_UNIT)

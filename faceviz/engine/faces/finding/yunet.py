@@ -27,7 +27,7 @@ _FAR_LOOK, _NEAR_LOOK = (128, 28.0), (256, 88.0)
 
 
 class YuNet:
-    """YuNet's points without a yaw, as labels for training. Raises `cv2.error` if `network` is not YuNet's ONNX."""
+    """The YuNet detector, which gives points but no yaw. Raises `cv2.error` if `network` is not YuNet's ONNX."""
 
     def __init__(self, network: bytes) -> None:
         buffer, no_config = np.frombuffer(network, np.uint8), np.empty(0, np.uint8)
@@ -43,7 +43,7 @@ class YuNet:
         return self._search(grey, _canvases(grey)) or self._search(grey, _profile_canvases(grey))
 
     def near_misses(self, grey: Pixels) -> list[Floats]:
-        """The points (5, 2) of the best candidates that fill much of the photo, however little they convince."""
+        """The points (5, 2) of the best candidates that fill much of the photo, however low they score."""
         missed = []
         for points in self._candidates([next(_canvases(grey)), *_profile_canvases(grey)])[:MOST_NEAR_MISSES]:
             looks = self._look(self._far, grey, points, _FAR_LOOK) + self._look(self._near, grey, points, _NEAR_LOOK)
@@ -70,7 +70,7 @@ class YuNet:
         return sorted(found, key=lambda face: -face[0])
 
     def adjust(self, grey: Pixels, points: Floats) -> Floats:
-        """Better points (5, 2) for a face whose place is known, in a tenth of a search's time; else the same."""
+        """Refine a known face's points (5, 2), in a tenth of a search's time. Unchanged if YuNet sees no face there."""
         looks = self._look(self._far, grey, points, _FAR_LOOK)
         return _mean(looks)[1] if looks else points
 
@@ -85,7 +85,7 @@ class YuNet:
     def _settle(
         self, detector: cv2.FaceDetectorYN, grey: Pixels, points: Floats, size: tuple[int, float]
     ) -> list[tuple[float, Floats]]:
-        """A second look, framed by the first; or nothing, unless the face and its mirror image convince."""
+        """Detect again, framed by a first detection. Empty unless the face and its mirror image pass as a face."""
         looks = self._look(detector, grey, points, size)
         looks = looks and self._look(detector, grey, _mean(looks)[1], size)
         return looks if len(looks) == 2 and _mean(looks)[0] >= _FACE_SCORE else []
@@ -93,7 +93,7 @@ class YuNet:
     def _look(
         self, detector: cv2.FaceDetectorYN, grey: Pixels, points: Floats, size: tuple[int, float]
     ) -> list[tuple[float, Floats]]:
-        """What YuNet makes of the face at these points, and of its mirror image."""
+        """YuNet's score and points for the face at these points, and for its mirror image, where it finds them."""
         frame, (side, pixels_per_unit) = frame_of(points), size
         face = stretched(view(grey, frame, side, pixels_per_unit))
         looks = []

@@ -28,7 +28,7 @@ _ONE_SIDED_FROM = 30.0
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """A patch is its root-SIFT less `mean` (128,), along `axes` (d, 128), with its x and y. `cell` is their stride."""
+    """A PCA of root-SIFT patches, `mean` (128,) and `axes` (d, 128), and their world model. `cell` is their stride."""
 
     mean: Floats
     axes: Floats
@@ -54,7 +54,7 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class Pull:
-    """How one face pulls on the components. Faces are mirrored so that the nose points right.
+    """One face's pull on the components, which gives its Fisher vector. Faces are mirrored so the nose points right.
 
     `weights` (rows, columns) say how far each patch counts, if not all alike.
     """
@@ -70,7 +70,7 @@ class Pull:
         return _encoded(self)[0]
 
     def by_region(self, shares: Floats) -> Floats:
-        """Each entry's share (D,), handed to the cells (rows, columns) by their part in its component."""
+        """Map each entry's share (D,) onto the cells (rows, columns), by its component's responsibility for each."""
         members = _encoded(self)[1].astype(float)
         return np.tensordot(shares.reshape(len(members), -1).sum(axis=1) / members.sum(axis=(1, 2)), members, 1)
 
@@ -87,7 +87,7 @@ def pulls_on(world: Mixture, seen: Statistics) -> Floats:
 
 
 def as_vector(world: Mixture, pulls: Floats) -> Floats:
-    """The pulls over the roots of their components' weights; then the signed square root, at unit length."""
+    """The Fisher vector: each pull over the root of its component's weight, then signed square roots at unit length."""
     entries = (pulls / np.sqrt(world.weights)[:, None, None]).astype(np.float32).ravel()
     sizes = np.abs(entries)
     return np.copysign(np.sqrt(sizes / max(sizes.sum(), 1e-30)), entries)
@@ -106,7 +106,7 @@ def fisher_vectors(vocabulary: Vocabulary, crops: Sequence[Pixels]) -> Floats:
 def learn_vocabulary(
     crops: Sequence[Pixels], yaws: Floats, components: int, cell: int, seed: int, on_fraction: Callable[[float], None]
 ) -> Vocabulary:
-    """PCA and EM on a sample of the patches, so that no more than the sample is ever in memory."""
+    """Learn a vocabulary by PCA and EM on a sample of the patches, so that only the sample is ever in memory."""
     random = np.random.default_rng(seed)
     photos = random.permutation(len(crops))[:_MOST_CROPS]
     each, where = _PATCHES_PER_COMPONENT * components // len(photos) + 1, places(*grid_shape(crops[0], cell))
@@ -122,7 +122,7 @@ def learn_vocabulary(
     for done in range(_ITERATIONS):
         on_fraction(done / _ITERATIONS)
         world, _ = next(steps)
-    # As a file holds it, so that a saved model scores the same.
+    # Rounded as in a model file, so that a saved model scores the same.
     parts = np.maximum(world.weights, 1e-6), world.means, world.variances
     return Vocabulary(mean, axes, Mixture(*(part.astype(np.float32).astype(float) for part in parts)), cell)
 
@@ -139,7 +139,7 @@ def _sides(yaw: float) -> list[tuple[int, float]]:
 
 @functools.lru_cache(maxsize=16)
 def _encoded(pull: Pull) -> tuple[Floats, Floats]:
-    """The vector, and each cell's mean responsibilities (K, rows, columns), which are too large for a face to keep."""
+    """The Fisher vector, and each cell's mean responsibilities (K, rows, columns). Too large to keep for every face."""
     vocabulary, world = pull.vocabulary, pull.vocabulary.world
     shape = grid_shape(pull.crop, vocabulary.cell)
     descriptors, where = dense_sift(pull.crop, vocabulary.cell), places(*shape)

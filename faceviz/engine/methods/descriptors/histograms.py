@@ -99,7 +99,7 @@ def _blurred(image: Floats, sigma: float) -> Floats:
 
 
 def _shifted(image: Floats, down: int, across: int, spare: int = 0) -> Floats:
-    """The image inside its border, and `spare` pixels more, as seen from a neighbour."""
+    """Each pixel's neighbour at this offset, for the image inside its border and `spare` pixels around that."""
     top, left = BORDER - spare + down, BORDER - spare + across
     return image[top : top + len(image) - 2 * (BORDER - spare), left : left + image.shape[1] - 2 * (BORDER - spare)]
 
@@ -136,7 +136,7 @@ def _uniform_bins() -> Ints:
 
 
 def _lbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
-    """Ojala, Pietikäinen and Mäenpää: which neighbours are brighter than the pixel."""
+    """LBP histograms (Ojala, Pietikäinen and Mäenpää): which neighbours are brighter than the pixel."""
     smooth = _blurred(side, 0.6)
     centre = _shifted(smooth, 0, 0)
     codes = _packed([_shifted(smooth, *offset) > centre for offset in _ring(2)])
@@ -150,14 +150,14 @@ def _patch_distance(side: Floats, first: tuple[int, int], second: tuple[int, int
 
 
 def _tplbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
-    """Wolf, Hassner and Taigman: which of two patches on a ring is more like the central one."""
+    """Three-patch LBP (Wolf, Hassner and Taigman): which of two patches on a ring is more like the central one."""
     distances = [_patch_distance(side, offset, (0, 0)) for offset in _ring(3)]
     codes = _packed([distances[index] > distances[(index + 2) % _RING] for index in range(_RING)])
     return _code_histograms(codes, 256, cell)
 
 
 def _fplbp(side: Floats, _codebook: Floats, cell: int) -> Floats:
-    """Wolf, Hassner and Taigman: which of two opposite pairs of patches, on two rings, is more alike."""
+    """Four-patch LBP (Wolf, Hassner and Taigman): which of two opposite pairs of patches is more alike."""
     inner, outer = _ring(4), _ring(5)
     distances = [_patch_distance(side, inner[index], outer[(index + 1) % _RING]) for index in range(_RING)]
     codes = _packed([distances[index] > distances[index + _RING // 2] for index in range(_RING // 2)])

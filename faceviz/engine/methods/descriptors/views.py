@@ -30,7 +30,7 @@ class View(CropKind):
         return self.height // REGION, self.width // REGION
 
     def redrawn(self, shares: Floats, canvas: "View", face: Face) -> Floats:
-        """A map over this view as one with cells of the same size over a view levelled alike. It keeps its sum."""
+        """Redraw a map of this view on the `canvas`, which must be levelled alike. Its cell size and sum are kept."""
         if canvas == self:
             return shares
         transform, cell = canvas.transform(face), self.height // len(shares)
@@ -59,7 +59,7 @@ class Template(View):
 
 @dataclass(frozen=True)
 class Upright(View):
-    """A view levelled and centred as for the free parts, and scaled by the drop to the mouth, which turning keeps."""
+    """A view levelled and centred as by `CropRecipe`. Its scale is the drop to the mouth, which yaw barely changes."""
 
     mouth_drop: CropLength
     mouth_pull: CropOffset = CropRecipe.mouth_pull

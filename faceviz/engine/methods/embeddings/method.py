@@ -56,7 +56,7 @@ class _OnEmbeddings(Method[Trained, Floats]):
         return {self.labels[0].key: scores}
 
     def try_out(self, trained: Trained) -> None:
-        """`from_stored` has checked all that could be wrong."""
+        """Do nothing, since `from_stored` has checked all that could be wrong."""
 
 
 class Cosine(_OnEmbeddings[Any]):

@@ -1,4 +1,4 @@
-"""Joint Bayesian on another system's embeddings."""
+"""Training Joint Bayesian on another system's embeddings."""
 
 import itertools
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class VectorModel:
 
 
 def standardised(rows: Floats) -> tuple[Floats, Floats, float]:
-    """The rows in single precision, less their mean (d,) and over one scale, so that no offset or unit costs digits."""
+    """The rows centred and scaled, so that single precision loses few digits, with their mean (d,) and the scale."""
     mean = rows.mean(axis=0, dtype=np.float64)
     if not np.ptp(rows, axis=0).any():
         raise InputError("All rows are the same, so there is nothing to learn. Check the embeddings.")
@@ -56,7 +56,7 @@ def fit_vector_model(rows: Floats, labels: Ints, dimensions: int, seed: int) -> 
 
 
 def _candidates(rows: Floats, labels: Ints, dimensions: int, seed: int) -> Iterator[VectorModel]:
-    """Models that keep every dimension and are shrunk towards spheres, the most shrunk first; then the paper's way.
+    """The models to choose from: full-size ones shrunk towards spheres, most shrunk first; then the paper's, with PCA.
 
     A network's embeddings are nearly isotropic, so a small set's PCA drops identity and its whitening adds noise.
     Shrunk all the way, the model ranks as the cosine of the centred rows does.

@@ -31,7 +31,7 @@ class Steps:
         rise = float(log_sum(log_weights + log_ratios))
         shares = np.zeros((2, len(used)))
         shares[0, used] = (np.expm1(log_ratios) - log_ratios) / count
-        if np.ptp(log_delta):  # Or rounding would speckle a map that is exactly blank.
+        if np.ptp(log_delta):  # With δ constant the map is blank, and rounding would speckle it.
             slope = rise / np.expm1(rise) if rise else 1.0
             shares[1, used] = (np.exp(log_weights) - 1 / count) * np.expm1(log_ratios) * slope
         return cls(float(log_p.mean()), *shares)

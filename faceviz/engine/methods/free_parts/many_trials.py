@@ -55,7 +55,7 @@ def pose_blocks(probe_poses: Floats) -> list[Ints]:
 def enrol_once(
     worlds: Worlds, crops: Sequence[Floats], wanted: Floats, on_fraction: OnFraction
 ) -> tuple[list[Client], Ints]:
-    """The distinct clients come with each row's number among them.
+    """Enrol each distinct row of `wanted` once. Returns the clients, and each row's number among them.
 
     A row of `wanted` (n, 3) is a crop's number, the pose of its world, and the probe's pose.
     Crop -1 - n stands for member n of the cohort.
@@ -78,7 +78,7 @@ def _enrol(worlds: Worlds, orders: list[tuple[Floats, float, float]]) -> list[Cl
 def score_block(
     worlds: Worlds, clients: Sequence[Client], crops: Sequence[Floats], pose: float, trials: Ints
 ) -> dict[str, Floats]:
-    """Probes of one pose. A row of `trials` (n, 3) numbers a client, a crop, and an oracle among the clients or -1."""
+    """Score probes of one pose by each rule. A row of `trials` (n, 3) numbers a client, a crop, and an oracle or -1."""
     features = block_features(worlds, crops)
     evidence, (_, probe, oracle) = block_evidence(worlds, clients, features, pose, trials), trials.T
     cohorts = [worlds.cohort_scores(rows, pose) for rows in features]
@@ -93,14 +93,14 @@ def score_block(
 
 
 def block_features(worlds: Worlds, crops: Sequence[Floats]) -> Floats:
-    """The features are (crops, patches, coefficients), in single precision."""
+    """The crops' patch features (crops, patches, coefficients), in single precision."""
     return np.stack([patch_features(crop, worlds.recipe.patches) for crop in crops], dtype=np.float32)
 
 
 def block_evidence(
     worlds: Worlds, clients: Sequence[Client], features: Floats, pose: float, trials: Ints
 ) -> PatchEvidence:
-    """The densities are (trials, patches), for `trials` as in `score_block`."""
+    """The log densities (trials, patches) that the rules need, for `trials` as in `score_block`."""
     client, probe, oracle = trials.T
     mixtures, poses = [each.mixture for each in clients], list(worlds.by_pose)
     gallery_world = np.array([poses.index(each.pose) for each in clients])[client]
@@ -113,7 +113,7 @@ def block_evidence(
 
 
 def _log_densities(mixtures: Sequence[Mixture], which: Ints, features: Floats, probe: Ints) -> Floats:
-    """(trials, patches), and zero where `which` is -1."""
+    """Each trial's probe patches under mixture number `which`: log densities (trials, patches), or zero for -1."""
     logs = np.zeros((len(which), features.shape[1]))
     for number in np.unique(which[which >= 0]):
         needed, back = np.unique(probe[which == number], return_inverse=True)

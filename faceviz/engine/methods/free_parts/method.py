@@ -67,7 +67,7 @@ class Patches:
     _derived: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def remembered(self, name: str, depends_on: object, compute: Callable[[], Any]) -> Any:
-        """A cached result, so that a drag of one face does not enrol the others or score their cohort again."""
+        """Compute a result once and keep it, so that dragging one face does not repeat the work on the others."""
         if name not in self._derived or self._derived[name][0] != depends_on:
             self._derived[name] = depends_on, compute()
         return self._derived[name][1]
@@ -76,7 +76,7 @@ class Patches:
 def pair_evidence(
     worlds: Worlds, enrolled: Sequence[Patches], probe: Patches, oracle: Patches | None = None
 ) -> tuple[Client, PatchEvidence]:
-    """The client and evidence. The client adapts to every enrolled photo, from the world at the first one's pose."""
+    """Enrol one client from all the `enrolled` photos, at the first one's pose. Returns it and the probe's evidence."""
     client = enrolled[0].remembered(
         f"client of {len(enrolled)}",
         (list(map(weakref.ref, enrolled)), probe.pose),
@@ -114,7 +114,7 @@ class Preset(Method[Worlds, Patches]):
         return read_worlds(entry, arrays)
 
     def try_out(self, trained: Worlds) -> None:
-        """`from_stored` has checked all that could be wrong."""
+        """Do nothing, since `from_stored` has checked all that could be wrong."""
 
     def crops_of(self, trained: Worlds) -> Sequence[CropKind]:
         return [trained.recipe.crop]

@@ -1,4 +1,4 @@
-"""The per-patch log densities that every rule reduces.
+"""The per-patch log densities that every rule works from, and the posterior and pose weight δ that they give.
 
 In the paper's symbols, with i the gallery's pose and j the probe's:
 
@@ -15,7 +15,7 @@ from faceviz.engine.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class PatchEvidence:
-    """Arrays (..., patches) that broadcast together, so that many trials can be scored at once."""
+    """Log densities (..., patches). They broadcast together, so that many trials can be scored at once."""
 
     log_client: Floats
     log_world_gallery: Floats

@@ -34,7 +34,7 @@ def photos_for_world(poses: Floats, turn: float, grid: PatchGrid, seed: int) -> 
 
 
 def rows_turned_right(crops: Sequence[Floats], poses: Floats, recipe: PatchRecipe, components: int) -> Floats:
-    """Patch features (n, d). A frontal face counts both ways round."""
+    """The crops' patch features (n, d), mirrored so that every face looks right. A frontal face counts both ways."""
     signs, parts = mirror_signs(recipe), list[Floats]()
     for crop, pose in zip(crops, poses, strict=True):
         features = patch_features(crop, recipe).astype(np.float32)

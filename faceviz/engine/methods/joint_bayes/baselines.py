@@ -37,7 +37,7 @@ class Cosine:
 
 @dataclass(frozen=True, eq=False)
 class ReferenceFaces:
-    """Eq. 11: how much two faces agree on whom they resemble among `people` (P, k), along `directions` (d, k)."""
+    """Eq. 11's scorer: whether two faces resemble the same reference `people` (P, k), along `directions` (d, k)."""
 
     mean: Floats
     directions: Floats

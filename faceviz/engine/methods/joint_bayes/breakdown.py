@@ -16,7 +16,7 @@ from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.joint_bayes.system import TITLE, Encoding, System
 from faceviz.engine.methods.joint_bayes.terms import Terms
 
-# Joint Bayesian on what the baselines see.
+# The key of Joint Bayesian's score on the first descriptor alone, which is all that the baselines see.
 FIRST_PART = "first_part"
 
 
@@ -59,7 +59,7 @@ def reference_key(system: System, name: str) -> str:
 def pair_scores(
     system: System, first: Floats, second: Floats, rows: tuple[Floats, Floats] | None = None
 ) -> dict[str, Floats]:
-    """The scores of aligned lists of coordinates (n, k). The first part's `rows` add every variant and baseline."""
+    """Score pairs from their coordinates (n, k). Given the first part's `rows`, add every variant and baseline."""
     forms = system.joined.form.weighted(system.weights).variants()
     scores = {
         key: forms[key].shares(first, second).sum(axis=1) + system.bias for key in (VARIANTS if rows else ["both"])
@@ -93,7 +93,7 @@ class JointScore(ExplainedScore):
         return self._breakdowns[variant]
 
     def judged(self, variant: str = "both") -> MethodScore:
-        """One variant's score. The full form does not wait for the others and the baselines."""
+        """One variant's score with its verdict. "both" is computed alone, without the other variants and baselines."""
         return super().judged() if variant == "both" else self.variants[variant]
 
     @cached_property

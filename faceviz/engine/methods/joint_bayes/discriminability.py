@@ -1,4 +1,4 @@
-"""Measuring how much each region of the face is worth at each yaw."""
+"""Measuring how well each region of the face tells people apart, at each yaw."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ _PROBES = range(12, 121)
 def measure_discriminability(
     system: System, photo_table: PhotoTable, photos: Ints, encode: Callable[[int], Encoding], seed: int
 ) -> Discriminability | None:
-    """Measure it on people outside training. Each probe meets its own frontal gallery, and the next probe's."""
+    """Compare genuine and impostor maps on held-out people. A probe meets its own gallery and another probe's."""
     gallery_of, random = galleries(photo_table), np.random.default_rng(seed)
     probes = np.array([photo for photo in photos if gallery_of.get(photo_table.person[photo], photo) != photo], int)
     turns, rows = np.rint(np.abs(photo_table.pose[probes]) / _STEP), []

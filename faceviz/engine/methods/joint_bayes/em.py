@@ -103,8 +103,8 @@ def fit_joint_model(scatter: Scatter, recipe: EmRecipe, seed: int, side_by_side:
 def e_step(data: Pooled, ratios: Floats, directions: Floats, side_by_side: SideBySide) -> Expectations:
     """What the model expects of each person's identity μ and of each photo's variation ε."""
     shrinking = 1 / (1 + data.counts * ratios)
-    around_means, once, twice, log_volume = data.sums_of_squares(directions, shrinking, side_by_side)
-    return Expectations(ratios * shrinking, around_means + once, twice, log_volume)
+    around_means, of_means, pull_sum, log_volume = data.sums_of_squares(directions, shrinking, side_by_side)
+    return Expectations(ratios * shrinking, around_means + of_means, pull_sum, log_volume)
 
 
 def m_step(data: Pooled, ratios: Floats, expected: Expectations, exact: bool) -> tuple[Floats, Floats]:
@@ -137,7 +137,7 @@ def _start(white: Pooled, name: str, random: np.random.Generator) -> tuple[Float
 
 
 def _floored(covariance: Floats, directions: Floats) -> Floats:
-    """The likeliest covariance above the floor, so that EM stays monotone."""
+    """The likeliest covariance with no variance below the floor, so that EM still never lowers the likelihood."""
     undo = np.linalg.inv(directions)
     variances, axes = np.linalg.eigh(undo.T @ covariance @ undo)
     axes = directions.T @ axes
@@ -145,7 +145,7 @@ def _floored(covariance: Floats, directions: Floats) -> Floats:
 
 
 def _orthonormal_axes(back: Floats) -> tuple[Floats, Floats]:
-    """QR of `back` transposed, (d, r) and (r, r). It keeps the digits of small rows only if they come last."""
+    """QR of `back` transposed, (d, r) and (r, r). Rows go in largest first, so that small ones keep their digits."""
     order = np.argsort(-np.abs(back).max(axis=0))
     axes, triangle = np.linalg.qr(back.T[order])
     return axes[np.argsort(order)], triangle

@@ -29,7 +29,7 @@ _DESCRIPTORS = Setting(
     "descriptors", ("sift", "lbp", "le"), "Joint Bayesian's descriptors. `none` leaves it out", choices=(*DESCRIPTORS,)
 )
 _CROPS_PER_TASK, _PAIRS_AT_ONCE = 48, 4096
-# In descriptors on a grid.
+# A Fisher vector takes as long to train as this many histogram descriptors.
 _FISHER_COST = 5
 
 

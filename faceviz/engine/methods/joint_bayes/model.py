@@ -40,7 +40,7 @@ def _inverse_of_lower(lower: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class PairForm:
-    """½ [A (a² + b²) − 2 G a b] + constant, summed over directions. `own` is A and `cross` is G, each (k,)."""
+    """A pair's score: ½ [A (a² + b²) − 2 G a b] + constant, summed over directions. `own` is A and `cross` G, (k,)."""
 
     mean: Floats
     directions: Floats

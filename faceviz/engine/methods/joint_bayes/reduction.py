@@ -34,7 +34,7 @@ def is_scarce(labels: Ints) -> bool:
 
 
 def sized(labels: Ints, wanted: int, em: EmRecipe) -> tuple[int, EmRecipe]:
-    """The dimensions and the EM to use. Scarce data gets more dimensions than it can afford, and shrinkage for them."""
+    """The number of dimensions and the EM recipe that suit the data. Scarce data gets a minimum, and shrinkage."""
     if is_scarce(labels):
         return min(wanted, _FEWEST_DIMENSIONS), replace(em, shrinkage=_SCARCE_SHRINKAGE)
     return affordable_dimensions(labels, wanted), em
@@ -42,7 +42,7 @@ def sized(labels: Ints, wanted: int, em: EmRecipe) -> tuple[int, EmRecipe]:
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    """A file holds the matrix as integers up to `levels`. Fewer levels compress better."""
+    """A fitted PCA: `mean` (D,) and `matrix` (D, k). Files round the matrix to ±`levels`; fewer compress better."""
 
     mean: Floats
     matrix: Floats
@@ -65,22 +65,22 @@ class Reduction:
         return cls(mean.astype(np.float64), integers * steps.astype(precision), levels)
 
     def rounded(self) -> "Reduction":
-        """The reduction as a file holds it, so that a model is fitted to just what it will later be given."""
+        """The reduction rounded as in a model file, so that a model trains on the same rows as it will later score."""
         return Reduction.from_bytes(self.mean, *self.as_bytes())
 
 
 class Reducer:
     """Fits PCA to many subsets of one table (n, D), float32.
 
-    A large subset's sum of squares is the table's less the other rows', which saves most of the work
-    and leaves nothing of those rows but rounding.
+    For a large subset, it subtracts the other rows from the whole table's sum of squares. That saves most of the work,
+    and those rows affect the result only through rounding.
     """
 
     def __init__(self, rows: Floats) -> None:
         self._rows = rows
 
     def shared(self) -> "Reducer":
-        """Makes the table's sum of squares now, so that tasks which fit side by side do not each make it."""
+        """Compute the table's sum of squares in advance, so that parallel fits do not each compute it."""
         if len(self._rows) > self._rows.shape[1]:
             _ = self._whole
         return self
@@ -90,7 +90,7 @@ class Reducer:
         return self.fit(chosen, dimensions, seed=0).apply(self._rows)
 
     def fit(self, chosen: Bools, dimensions: int, seed: int, whitening: float = 0.5) -> Reduction:
-        """Each axis is divided by its variance to the power `whitening`."""
+        """Fit a PCA to the chosen rows. Each axis is divided by its variance to the power `whitening`."""
         count, rows = int(chosen.sum()), self._rows
         mean = (chosen.astype(np.float32) @ rows) / np.float32(count)
         if 2 * count > len(rows) > rows.shape[1]:
@@ -120,7 +120,7 @@ class Reducer:
 
 @dataclass(frozen=True, eq=False)
 class GramReducer:
-    """PCA through the rows' products (n, n) with each other, for rows that are longer than they are many."""
+    """PCA through the rows' Gram matrix (n, n), for a table with more columns than rows."""
 
     gram: Floats
     whitening: float

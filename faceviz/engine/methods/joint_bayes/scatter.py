@@ -81,7 +81,7 @@ class Scatter:
 
 
 def _equally_photographed(counts: Ints, dimensions: int) -> Iterator[Ints]:
-    """Everyone, in groups with the same number of photos, and few enough of those to stay in a core's cache."""
+    """Yield the people in groups with equal numbers of photos, each small enough to stay in a core's cache."""
     for count in np.unique(counts):
         alike, size = np.flatnonzero(counts == count), max(_GROUP_PHOTOS, 2 * dimensions) // count + 1
         yield from (alike[start : start + size] for start in range(0, len(alike), size))
@@ -137,9 +137,9 @@ class Pooled:
         def squares(rows: slice) -> tuple[Floats, Floats]:
             group, scaled = self.group[rows], self.means[rows] @ directions
             scaled *= (roots * factors)[group]
-            once = scaled.T @ scaled
+            by_count = scaled.T @ scaled
             scaled *= roots[group]
-            return once, scaled.T @ scaled
+            return by_count, scaled.T @ scaled
 
         half = len(self.means) // 2
         parts = [

@@ -21,7 +21,7 @@ from faceviz.engine.methods.joint_bayes.system import TURNS, Discriminability, P
 from faceviz.engine.schemas import Json, checked, checked_settings
 
 _Number: TypeAlias = Annotated[float, Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
-# Those that tile every view.
+# The Fisher vector strides that divide every view evenly.
 _STRIDES = (2, 4, 8)
 
 
@@ -160,7 +160,7 @@ def _scorer(kind: str, prefix: str, arrays: Arrays) -> Scorer:
 
 
 def try_out(system: System) -> None:
-    """Arrays whose shapes do not fit raise here, and not in the middle of a comparison."""
+    """Use the system on a blank face, so that arrays of the wrong shape raise here and not during a comparison."""
     blank = {view: np.zeros(view.shape, np.uint8) for view in system.views}
     face = system.encode(blank, Face(as_points(FACE.points), 0.0, "given"))
     sketcher = system.sketcher

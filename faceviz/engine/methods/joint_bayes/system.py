@@ -24,7 +24,7 @@ TURNS = (0.0, 45.0, 90.0)
 
 
 def turn_weights(yaw: float) -> Floats:
-    """How a yaw, either way, lies between the TURNS."""
+    """The weights that interpolate a yaw, without its sign, between the `TURNS`."""
     return np.array([np.interp(abs(yaw), TURNS, one) for one in np.eye(len(TURNS))])
 
 
@@ -51,7 +51,7 @@ class Part:
         return Description(entries / length, seen, reduced / length)
 
     def carry_back(self, pulls: Floats) -> Floats:
-        """Linear functions of the reduced row (n, k), as ones of the descriptor's entries (n, D)."""
+        """Carry weights on the reduced row (n, k) back through the PCA, to weights on the descriptor (n, D)."""
         matrix = self.reduction.matrix
         on_rows = pulls.astype(matrix.dtype)
         # In pieces that OpenBLAS multiplies without copying them, which halves the time.
@@ -72,7 +72,7 @@ class Description:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A face's place along all parts' directions. `crop` is its first view, with the border."""
+    """A face as a system describes it, with `coordinates` along all parts' directions. `crop` is its first view."""
 
     face: Face
     crop: Pixels

@@ -47,7 +47,7 @@ class SystemRecipe:
         return replace(self, key=CROSS_POSE, views={"cheek": CHEEK, "midline": MIDLINE}, canvas=CHEEK_AND_MIDLINE)
 
     def of_fisher_vectors(self, components: int = 256) -> "SystemRecipe":
-        """Their small variances are mostly noise, so they are barely whitened, and the covariances are shrunk."""
+        """The recipe for Fisher vectors. Small variances are mostly noise there, so it whitens little and shrinks."""
         views, em = {"head": CHEEK_AND_MIDLINE, "face": BROW_TO_CHIN}, replace(self.em, shrinkage=0.3)
         return SystemRecipe((), self.dimensions, em, FISHER, views, CHEEK_AND_MIDLINE, components, 0.125, 15)
 

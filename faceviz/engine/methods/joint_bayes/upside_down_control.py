@@ -32,10 +32,11 @@ _MARGIN_PER_TONE, _MOST_MARGIN = 4.0, 2.0
 
 
 class Weights(NamedTuple):
-    """What a `cosine` of 1 costs, as a share of an average face's cross term with itself; the share of the `tone`
-    that is taken off; how much texture, in units of the score, passes as noise; and what the rest of it costs.
+    """The weights of the discount.
 
-    Tone is also a true part of identity, so a full discount would cost people of a rare tone their true matches.
+    `cosine` is the cost of a cosine of 1, as a share of an average face's cross term with itself. `texture_noise`, in
+    units of the score, is free, and `texture` multiplies the rest. Only the share `tone` of the tone is taken off: it
+    is also a true part of identity, so a full discount would cost people of a rare tone their true matches.
     """
 
     cosine: float
@@ -44,9 +45,9 @@ class Weights(NamedTuple):
     texture: float = 1.25
 
 
-# By whether the poses are alike. A shared room raises the cosine most then; else the control must do more of the work.
+# By whether the poses are alike. A shared room raises the cosine most at like poses; elsewhere the control does more.
 WEIGHTS = {True: Weights(0.53, 0.16, 2.3), False: Weights(0.33, 0.3, 1.0)}
-# Every genuine pair has a cosine, so that can be taken off only where the references' was. These suit raw references.
+# For references that are not adjusted. Genuine pairs have a cosine too, so it is not taken off the pair alone.
 CONTROL_ALONE = {True: Weights(0.0, 0.9, 1.5, 2.0), False: Weights(0.0, 0.55, 1.0, 2.0)}
 
 
@@ -70,7 +71,7 @@ class Shared(NamedTuple):
 
     @property
     def look_alike_margin(self) -> Floats:
-        """How much higher than everyday strangers two may score who share both a rare tone and a studio."""
+        """The extra margin for `same`, since strangers who share a rare tone and a studio outscore everyday ones."""
         both = np.minimum(self.conditions - _USUAL_CONDITIONS, _MARGIN_PER_TONE * self.tone)
         return np.asarray(np.maximum(np.minimum(both, _MOST_MARGIN) - self.texture, 0))
 
@@ -86,7 +87,7 @@ class Control:
         return np.array([upright.coordinates, self.system.encode(flipped, upright.face).coordinates])
 
     def pooled(self, signatures: Sequence[Floats]) -> Floats:
-        """One person's photos as one: their mean, at one photo's length, so that strangers score as with one."""
+        """Pool one person's signatures: their mean, at one photo's length, so that strangers score as with one."""
         if len(signatures) == 1:
             return signatures[0]
         mean, owners = np.mean(signatures, axis=0), self.system.owners
