@@ -1,1 +1,1 @@
-"""The public functions and their results: a small, stable face on the workflows. `faceviz` itself exports them."""
+"""The public functions and their results: a small, stable layer over the workflows, exported by `faceviz`."""

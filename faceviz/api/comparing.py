@@ -40,7 +40,7 @@ class Score:
 
 @dataclass(frozen=True, kw_only=True)
 class FoundFace:
-    """`crop` is the aligned face (115, 98) in grey levels, from which the patches are cut.
+    """The face found in a photo. `crop` is the aligned face (115, 98) in grey levels, from which patches are cut.
 
     `quality` runs from 0 to 1, and `flaws` are words such as "grainy", the worst first.
     """
@@ -55,7 +55,7 @@ class FoundFace:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result:
-    """The five arrays are (25, 21) with the paper's patches: one value for each patch of the probe.
+    """What `compare` returns. The five arrays have a value per probe patch: (25, 21) with the paper's patches.
 
     `verdict` and `log10_lr` are those of the method whose key is `decided_by`. `withheld` says why a high score
     did not get `same`.

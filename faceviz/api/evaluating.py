@@ -39,7 +39,7 @@ class Rows(list[dict[str, Any]]):
 
 
 def html_table(caption: str, headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
-    """All of the text is escaped."""
+    """A captioned HTML table, with all of its text escaped."""
     head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in line)}</tr>" for line in lines)
     return f"<p>{escape(caption)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
@@ -70,14 +70,14 @@ def _eer(row: Measures) -> str:
 
 
 class StudyResult:
-    """A study holds every method's scores and errors at each yaw. What it hands out are copies."""
+    """What `evaluate` returns: every method's scores and errors at each yaw. Its properties return copies."""
 
     def __init__(self, evaluation: Evaluation, summary: Summary) -> None:
         self._evaluation, self._summary = evaluation, summary
 
     @property
     def results(self) -> list[dict[str, Any]]:
-        """The rows are those of `faceviz evaluate pose --json`: one for each method and yaw. Rates are fractions."""
+        """A row for each method and yaw, as in `faceviz evaluate pose --json`. Rates are fractions."""
         return [row.as_json() for row in self._summary.rows]
 
     @property
@@ -87,7 +87,7 @@ class StudyResult:
 
     @property
     def trials(self) -> dict[str, NDArray[Any]]:
-        """The columns (trials,) say who met whom, and then give each method's scores under its key."""
+        """The trials as columns (trials,): the photos and people compared, then each method's scores by its key."""
         table, faces = self._evaluation.trials, self._evaluation.faces
         photos = np.array([item.entry.name for item in faces.items] if faces else [], object)
         people = np.array(self._evaluation.people, object)
@@ -104,7 +104,7 @@ class StudyResult:
         return {name: np.array(column) for name, column in columns.items() if column is not None}
 
     def difference(self, first: str, second: str) -> list[dict[str, Any]]:
-        """Each yaw's row gives the second's EER less the first's on the same trials: below 0, the second is better."""
+        """A row per yaw with the second's EER minus the first's on the same trials. Below 0, the second is better."""
         summary, names = self._summary, method_names(self._evaluation, self._summary)
         for argument, key in (("first", first), ("second", second)):
             require_known(key, summary.methods, argument, "a method of this study")

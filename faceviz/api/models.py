@@ -44,7 +44,7 @@ def photo_matrix(model: TrainedModel, galleries: Any, probes: Any, method: str, 
     scores = np.empty((len(rows), len(columns)))
     if not scores.size:
         return scores
-    # One pair tells what the model can score, before the time goes into the rest.
+    # Score one pair first, to refuse a method that the model lacks before the slow work.
     offered = compare_aligned(model, [aligned(rows[0], "galleries[0]")], aligned(columns[0], "probes[0]")).scores
     if method not in offered:
         raise InputError(
@@ -55,7 +55,7 @@ def photo_matrix(model: TrainedModel, galleries: Any, probes: Any, method: str, 
     for column, source in enumerate(columns):
         progress("Preparing the probes", column / len(columns))
         faces.append(aligned(source, f"probes[{column}]"))
-    # A gallery is enrolled again whenever the probe's pose changes.
+    # The probes are taken in order of yaw, since a gallery is enrolled again whenever the probe's pose changes.
     by_yaw = sorted(range(len(faces)), key=lambda column: faces[column].face.yaw)
     for row, source in enumerate(rows):
         gallery = [aligned(source, f"galleries[{row}]").descriptions[key]]
@@ -110,7 +110,7 @@ class Model:
             file = model_destination(path)
         check_outputs([file], self._made_from.inputs())
         write_arrays(file, files.FORMAT, self._manifest["version"], self._manifest | {"name": file.stem}, self._arrays)
-        if self._source not in BUILT_IN:  # A study knows by that name which sets it has seen.
+        if self._source not in BUILT_IN:  # A study needs a built-in's name to tell which sets it was trained on.
             self._source, self._digest = str(file.absolute()), cache.file_digest(file)
         return file
 
@@ -148,7 +148,7 @@ def for_photos(model: ModelLike) -> TrainedModel | str:
 
 
 def stored(model: ModelLike) -> str:
-    """A study reads its model from a file, so one that has none gets a file in the cache."""
+    """A name or path from which a study can load the model. A model that has no file is written to the cache."""
     if not isinstance(model, Model):
         return _name_or_path(model, "model")
     try:

@@ -7,7 +7,7 @@ _MOST_SKIPPED = 5
 
 
 def warn_caller(sentences: Sequence[str], skipped: Sequence[tuple[str, str]]) -> None:
-    """The warnings point at the line that called the public function."""
+    """Issue a warning for each sentence, and one for skipped files, pointing at the line that called the API."""
     if skipped:
         listed = " ".join(f"{path}: {reason}" for path, reason in skipped[:_MOST_SKIPPED])
         sentences = [

@@ -30,7 +30,7 @@ def as_photo(source: PhotoLike, argument: str) -> Photo:
 
 
 def photo_list(sources: PhotoLike | Iterable[PhotoLike], argument: str) -> list[PhotoLike]:
-    """One photo counts as a list of one."""
+    """The argument as a list of photos. A single photo becomes a list of one."""
     is_one_array = isinstance(sources, np.ndarray) and (
         sources.ndim == 2 or (sources.ndim == 3 and sources.shape[2] <= 4)
     )
@@ -47,7 +47,7 @@ def photo_list(sources: PhotoLike | Iterable[PhotoLike], argument: str) -> list[
 
 
 def _look_like_channels(planes: NDArray[Any]) -> bool:
-    """A photo's channels differ, but have their edges in the same places."""
+    """Whether three planes seem to be one photo's channels: they differ, but have their edges in the same places."""
     if planes.dtype.kind not in "uif" or not planes.size or (planes == planes[0]).all():
         return False
     with np.errstate(all="ignore"):

@@ -19,7 +19,7 @@ from faceviz.workflows.search.probes import Searcher
 class Match:
     """A person's best photo. `score` is what `compare` gives, and `verdict` allows for the gallery's size.
 
-    `adjusted_score`, if the method has one, gave the order. `face` is the probe's face that matched, from 1.
+    Matches are ranked by `adjusted_score` if the method has one. `face` is the probe's face that matched, from 1.
     `withheld` says why a high score did not get `same`.
     """
 

@@ -1,4 +1,4 @@
-"""One set of tokens for the window's themes and for exports."""
+"""The colours, text sizes and method marks that the window's themes and the exported figures share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -94,7 +94,7 @@ PROJECTOR = replace(
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, PROJECTOR)}
 
-# Mid tones, which read on light and on dark. The counts share no factor, so that marks repeat late.
+# Colours (for light and dark), markers and dashes for methods with no style. Coprime counts give most combinations.
 _SPARES = (
     ("#159AA8", "#D6456F", "#6F9A1E", "#8A8F9C", "#A8643C", "#6A7BE8", "#B8860B"),
     "<>hoD",
@@ -103,7 +103,7 @@ _SPARES = (
 
 
 class Mark(NamedTuple):
-    """A method's look. `dashes` tell curves apart in grey print. A screen has colour, and dashes only an oracle."""
+    """How a method is drawn. `dashes` tell curves apart in grey print; on screen, only an oracle is dashed."""
 
     colour: str
     marker: str

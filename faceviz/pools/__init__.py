@@ -1,1 +1,1 @@
-"""The one place that decides threads and processes."""
+"""Thread and process pools. The rest of faceviz gets its pools from here."""

@@ -72,7 +72,7 @@ def run_tasks(tasks: Sequence[Callable[[], Result]], on_fraction: OnFraction) ->
 def run_watched(
     tasks: Sequence[Callable[[OnFraction], Result]], costs: Sequence[float], on_fraction: OnFraction
 ) -> list[Result]:
-    """Run long tasks, which report as they go and so can be cancelled. Their arithmetic lets threads overlap."""
+    """Run long tasks that report progress, and so can be cancelled. Off a cluster, they run in threads."""
     import scipy.linalg  # noqa: F401 (a library's threads can be limited only once it is loaded)
     import sklearn.cluster  # noqa: F401
     from joblib import effective_n_jobs
@@ -156,7 +156,7 @@ def _on_one_thread(task: Callable[[], Result], parent: int) -> Result:
     threadpool_limits(1)
     if os.getpid() != parent:
         cv2.setNumThreads(1)
-    # After freeing one large block, glibc keeps smaller ones for reuse. Asking the system each time costs a quarter.
+    # Once it has freed a large block, glibc reuses smaller ones. Asking the system each time costs a quarter more time.
     np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     return task()
 
@@ -178,7 +178,7 @@ def _cluster(scheduler: str) -> Iterator[None]:
 
 
 def end_with_parent(parent: int) -> None:
-    """Run this in a worker. A parent that is killed cannot stop it, but on POSIX leaves it to another."""
+    """Make this worker exit when its parent dies, since a killed parent cannot stop it. It works on POSIX only."""
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -198,7 +198,7 @@ def starting_workers() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _interrupt_put_off() -> Iterator[None]:
-    """Put Ctrl-C off to the end. Blocking is not enough, since another thread may take the signal for the main one."""
+    """Defer Ctrl-C to the end of the block. Blocking it is not enough, since another thread may receive the signal."""
     if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
         yield
         return

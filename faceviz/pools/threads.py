@@ -19,7 +19,7 @@ _MOST_THREADS = 8
 
 
 def thread_pool(purpose: str, threads: int = 1) -> ThreadPoolExecutor:
-    """A named pool. Every thread of ours comes from here, so that its name tells whose it is."""
+    """A pool whose threads are named after their `purpose`, so that faceviz's threads can be told from others."""
     return ThreadPoolExecutor(max(threads, 1), f"faceviz-{purpose}")
 
 
@@ -29,9 +29,9 @@ def in_turn(work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
 
 @contextlib.contextmanager
 def allowed_cores() -> Iterator[SideBySide]:
-    """Take over the threads that BLAS may use, so that OMP_NUM_THREADS and `threadpool_limits` are obeyed.
+    """Yield a parallel map on as many threads as BLAS may use, so OMP_NUM_THREADS and `threadpool_limits` are obeyed.
 
-    A call that overlaps another finds BLAS at one thread, so it starts none and has nothing to restore.
+    BLAS is held to one thread meanwhile. An overlapping call therefore starts no threads and has nothing to restore.
     """
     allowed = [(pool, pool.num_threads) for pool in _thread_pools()]
     threads = min(min((count for _, count in allowed if count), default=_cores_beside_unseen_blas()), _MOST_THREADS)
@@ -47,7 +47,7 @@ def allowed_cores() -> Iterator[SideBySide]:
 
 
 def _cores_beside_unseen_blas() -> int:
-    """threadpoolctl cannot see Apple's BLAS. Unless that is held to one thread, it has the cores to itself."""
+    """The threads to use when threadpoolctl sees no BLAS, as with Apple's: 1, unless that is held to one thread."""
     if os.environ.get("VECLIB_MAXIMUM_THREADS") != "1":
         return 1
     chosen = os.environ.get("OMP_NUM_THREADS", "")
@@ -63,7 +63,7 @@ def _thread_pools() -> list[Any]:
 
 
 def _side_by_side(helpers: Executor, threads: int, work: Callable[[Any], Any], pieces: Sequence[Any]) -> list[Any]:
-    """The results in order. The caller works too, and its helpers are idle when this returns or raises."""
+    """Map `work` over the pieces, in order. The calling thread works too, and all work has stopped when this ends."""
     results: list[Any] = [None] * len(pieces)
     waiting, errors = deque(range(len(pieces))), list[BaseException]()
 

@@ -20,7 +20,7 @@ def example_set(progress: Progress) -> Path:
 
 
 def example_gallery(progress: Progress) -> Path:
-    """A frontal photo of each person. They include the people of the first example pairs."""
+    """A folder with a frontal photo of each person, including the people of the first example pairs."""
     from faceviz.engine.heads.render import render_head
 
     def render(draft: Path) -> None:
@@ -33,7 +33,7 @@ def example_gallery(progress: Progress) -> Path:
 
 
 def _made_once(name: str, make: Callable[[Path], object]) -> Path:
-    """The folder takes its name only when whole, so that a cancel leaves no half set to be opened."""
+    """The cached folder `name`, made if needed. It is built under a temporary name, so a cancel leaves nothing."""
     folder = cache.private_folder() / "examples" / name
     if len(list(folder.glob("*"))) < EXAMPLE_PEOPLE:
         draft = temporary_name(folder.parent)

@@ -20,14 +20,14 @@ RENDERED_CREDIT = "Rendered heads: not real people."
 
 # The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
-# Against the first genuine gallery, both of this person's steps from GM to WIAM are the average impostor's.
+# A typical stranger: against the first genuine gallery, the steps from GM to AM to WIAM match the average impostor's.
 _FIRST_LONDON_STRANGER = "066"
 _FIRST_RENDERED_PERSON = 18
 _LONDON_YAW, _RENDERED_YAW = 45.0, 35.0
 _LONDON_FAR_YAW, _RENDERED_FAR_YAW = 90.0, 65.0
 _MORE_RENDERED_SHOTS = range(3, 7)
 
-# (person, yaw, shot) of the pair that the window opens on. It is shipped, since sculpting a head would slow the launch.
+# (person, yaw, shot) of the pair that the window opens on. It is shipped, since rendering would slow the launch.
 OPENING_PAIR: dict[tuple[int, float, int], Path] = {
     (_FIRST_RENDERED_PERSON, 0.0, 0): locations.resource("examples", "gallery.png"),
     (_FIRST_RENDERED_PERSON, _RENDERED_YAW, 1): locations.resource("examples", "probe.png"),
@@ -38,7 +38,7 @@ OPENING_PAIR: dict[tuple[int, float, int], Path] = {
 class Example:
     """An example pair. `more_gallery` loads further frontal photos of the gallery's person, by their names.
 
-    One that comes back from a workspace has no further photos, and may lack its own.
+    An example restored from a workspace has no further photos, and may lack its gallery or probe.
     """
 
     gallery: Subject | None
@@ -56,7 +56,7 @@ def example(genuine: bool, number: int, rendered: bool) -> Example:
 
 
 def second_probe(contrast: Contrast, number: int) -> tuple[Example, Subject]:
-    """The `number`th example of one person, and a stranger at its probe's pose or that person turned further."""
+    """The `number`th genuine example and a second probe: a stranger, or the same person turned further."""
     people = _london_people()
     if len(people) > 1:
         client = _london_pair(people, True, number)[0]
@@ -89,7 +89,7 @@ def _london_people() -> dict[str, list[london.Shot]]:
 
 
 def _london_pair(people: dict[str, list[london.Shot]], genuine: bool, number: int) -> list[str]:
-    """The gallery's person, then the probe's."""
+    """The names of the `number`th pair's people: the gallery's, then the probe's."""
     names = list(people)
     first = _FIRST_LONDON_PAIR[genuine]
     places = [names.index(name) for name in first] if {*first} <= {*names} else [0, int(not genuine)]

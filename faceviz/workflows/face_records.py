@@ -10,7 +10,7 @@ from faceviz.engine.faces.quality import FLAWS, Quality
 from faceviz.storage import cache
 from faceviz.storage.models.face_finders import finder_from, network_path
 
-# `faces` counts those in the photo, and is 0 if the other fields are empty.
+# `faces` is the number of faces in the photo. It is 0 if none was found, and no face is stored then.
 FACE_FIELDS: list[Any] = [
     ("faces", np.int32),
     ("finder", np.int8),

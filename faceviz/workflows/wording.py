@@ -96,7 +96,7 @@ def verdict_label(method: MethodScore) -> str:
 
 
 def says(method: MethodScore) -> str:
-    """What follows the method's name in a sentence."""
+    """The verdict as words to follow the method's name, such as "says same person"."""
     if method.verdict != "inconclusive":
         return f"says {_ANSWERS[method.verdict]}" if method.verdict else "has no verdict"
     if method.guesses:
@@ -116,7 +116,7 @@ def ratio_label(method: MethodScore) -> str:
 
 
 def ratio_sentence(method: MethodScore) -> str:
-    """The calibrated likelihood ratio as odds, with whatever holds it back. It is empty where there is no verdict."""
+    """A sentence giving the calibrated likelihood ratio as odds, and any limit on it. Empty without a verdict."""
     if method.reference is None or (ratio := method.log10_lr) is None:
         return ""
     size = f"{odds(ratio)} ({ratio_label(method)})"
@@ -195,7 +195,7 @@ def grounds(comparison: Comparison) -> str:
 
 
 def evidence(comparison: Comparison) -> str:
-    """What the control found, what `same` needs, and the photos' quality."""
+    """Text on what the upside-down control found, the score that `same` needs, and the photos' quality."""
     judgement = comparison.judgement
     gallery, probe = (quality_words(side.quality) for side in (comparison.gallery, comparison.probe))
     quality = f"Quality, from 0 to 1: gallery {gallery}, probe {probe}."
@@ -244,14 +244,14 @@ def method_headline(explained: ExplainedScore, variant: str) -> str:
 
 
 def method_answer(comparison: Comparison, explained: ExplainedScore, variant: str) -> str:
-    """The system's headline, after the pair's verdict if that is another."""
+    """One method's headline. If the pair's overall verdict differs from the method's, that comes first."""
     own = method_headline(explained, variant)
     agrees = comparison.verdict in (None, explained.judged(variant).verdict)
     return own if agrees else f"{capitalised(answer(comparison))}, by the most reliable method. {own}"
 
 
 def method_note(explained: ExplainedScore, variant: str) -> str:
-    """The score's note, in one short line. `method_grounds` has the rest."""
+    """One short line on a score and its standing. `method_grounds` gives the longer explanation."""
     method = explained.judged(variant)
     subject = "The raw score is" if variant == "both" else "This variant scores"
     note = ", ".join(filter(None, [f"{subject} {signed(method.score, explained.method.decimals)}", standing(method)]))

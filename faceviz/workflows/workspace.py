@@ -1,4 +1,4 @@
-"""Between the live photos, models and study, and what a workspace keeps of them."""
+"""Converting the open photos, models and study to their saved form in a workspace, and back."""
 
 import contextlib
 import glob
@@ -42,7 +42,7 @@ def load_workspace(path: Path) -> Workspace:
 
 
 def files_of_workspace(workspace: Workspace) -> Iterator[Path | None]:
-    """All that it links to, with the photos of its data sets, so that no output replaces one."""
+    """Every file that the workspace links to, including its data sets' photos, so that no output replaces one."""
     from faceviz.storage.data_sets.reading import files_of
 
     for link in workspace.links:
@@ -50,7 +50,7 @@ def files_of_workspace(workspace: Workspace) -> Iterator[Path | None]:
 
 
 def save_workspace(path: Path, workspace: Workspace) -> Workspace:
-    """Returns it as it was written, with its models in files beside it."""
+    """Write the workspace, with its models in files beside it. Returns the workspace as it was written."""
     with writing([path], files_of_workspace(workspace)):
         kept = workspace.relinked(lambda link: keep_beside(path, link) if link.kind == "model" else link)
         write_workspace(path, kept)
@@ -73,7 +73,7 @@ def restored_subject(saved: SavedSubject, photo: Photo) -> tuple[Subject, str]:
 
 
 def saved_preset(preset: str) -> bool:
-    """The format knows two presets."""
+    """Whether the preset is the tuned one. A workspace stores only this flag, since it knows only two presets."""
     return preset == Tuned.key
 
 
@@ -82,7 +82,7 @@ def restored_preset(saved: SavedPair) -> str:
 
 
 def saved_model(choice: str | None, copies: Mapping[str, SavedModel]) -> SavedModel:
-    """`copies` are what earlier saves made of each choice. They stand in for a model that has been deleted since."""
+    """A model choice as it is saved. `copies`, from earlier saves, stand in for a model that has been deleted."""
     if choice is None or choice in BUILT_IN:
         return choice
     try:
@@ -93,7 +93,7 @@ def saved_model(choice: str | None, copies: Mapping[str, SavedModel]) -> SavedMo
 
 
 def restored_model(saved: SavedModel) -> str | None:
-    """A model goes by its name if the library has the very same one."""
+    """The model choice to restore: its library name if the library has an identical model, or else its path."""
     if not isinstance(saved, Link):
         return saved
     return library_name(saved) or str(saved.path)
@@ -146,14 +146,14 @@ def restored_runs(saved: SavedRuns) -> RunList:
 
 
 def restore_corrections(corrections: Mapping[str, Correction]) -> None:
-    """A correction that is stored on this machine may be newer, so it stays."""
+    """Store a workspace's corrections on this machine. One that is already here may be newer, so it is kept."""
     for digest, correction in corrections.items():
         if read_correction(digest) is None:
             write_correction(digest, correction)
 
 
 def _saved_photo(photo: Photo) -> Link | Embedded:
-    """A link only if the file still holds what is on the screen. It may have changed or gone since it was opened."""
+    """A link to the photo's file, or an embedded copy if the file has changed or gone since it was opened."""
     path = Path(photo.name).absolute()
     if digest := digest_of(path):
         with contextlib.suppress(InputError):
@@ -167,7 +167,7 @@ def missing_links(workspace: Workspace) -> list[Link]:
 
 
 def locate(workspace: Workspace, ask: Callable[[list[Link]], Path | None]) -> Workspace:
-    """`ask` is given all that is still missing, and answers where the first is, or None to go on without it."""
+    """Relink missing files. `ask` is given those still missing, and returns where the first is, or None to skip it."""
     moved: dict[Link, Path] = {}
     declined: list[Link] = []
     missing = missing_links(workspace)
@@ -190,20 +190,20 @@ def _is_there(link: Link) -> bool:
 
 
 def _guesses(link: Link, moved: dict[Link, Path]) -> Iterator[Path]:
-    """Where it would be had it moved as another did, or into the same folder."""
+    """Places to look for a missing file, going by where the other files have `moved`."""
     for other, place in moved.items():
         for old, new in zip((other.path, *other.path.parents), (place, *place.parents), strict=False):
             if link.path.is_relative_to(old):
                 yield new / link.path.relative_to(old)
                 break
         yield place.parent / link.path.name
-    if link.kind == "photo":  # An example's, which each machine installs in a place of its own.
+    if link.kind == "photo":  # It may be a London example, whose folder differs from machine to machine.
         view = london.london_view(locations.london_path(), glob.escape(link.path.parent.name) or "?")
         yield from (path for path in view if path.name == link.path.name)
 
 
 def _fits(link: Link, place: Path) -> bool:
-    """A guess is never taken on trust: the content must match, or for what has no digest, the name."""
+    """Whether the file at `place` is the linked one: by its digest, or by its name if the link has no digest."""
     if link.digest:
         return digest_of(place) == link.digest
     return place.name == link.path.name and _is_there(replace(link, path=place))

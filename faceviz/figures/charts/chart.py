@@ -26,7 +26,7 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Line(Layer):
-    """A line, which NaN breaks. A `halo` keeps it visible on any picture."""
+    """A line, with a gap at each NaN. A `halo` keeps it visible on any picture."""
 
     x: ArrayLike
     y: ArrayLike
@@ -41,8 +41,6 @@ class Line(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Area(Layer):
-    """The area between `low` and `high`."""
-
     x: ArrayLike
     low: ArrayLike
     high: ArrayLike
@@ -98,7 +96,7 @@ class Image(Layer):
 
 @dataclass(frozen=True)
 class Note(Layer):
-    """Words `gap` pixels to one `side` of a place, kept inside the chart. `fill` is the colour behind them.
+    """Text placed `gap` pixels to one `side` of a point, kept inside the chart. `fill` is the colour behind it.
 
     `upright` words read from the bottom to the top.
     """
@@ -115,7 +113,7 @@ class Note(Layer):
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis from `low`, at the left or bottom. `ticks` are (value, text); None picks round ones, spelt by `word`."""
+    """An axis with `low` at the left or bottom. `ticks` are (value, text); if None, `word` formats automatic ones."""
 
     low: float
     high: float

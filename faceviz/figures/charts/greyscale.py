@@ -15,12 +15,12 @@ RAMP_KEY = "In grey, a map's red or brown is dark, and its blue or green is ligh
 
 # CIELAB's lightness, from a scale's low end to its high end.
 _DARKEST, _LIGHTEST = 18, 93
-# Less, so that the ends stay inside what a screen can show.
+# Chroma is scaled by this, so that the ramp's ends stay inside a screen's gamut.
 _CHROMA = 0.85
 
 
 def keyed_colours(charts: Sequence[Chart]) -> list[str]:
-    """The colours that the charts' legends tell apart, and then those of their other dots and tints."""
+    """The colours that must stay distinct in grey: those in the legends, then those of other dots and tints."""
     layers = [layer for chart in charts for layer in chart.layers]
     dots = [layer for layer in layers if type(layer) is Dots or (isinstance(layer, Boxes) and layer.opacity < 1)]
     keyed = [layer for chart in charts for layer in chart.legend if not getattr(layer, "dashed", False)]
@@ -33,7 +33,7 @@ def diverges(chart: Chart) -> bool:
 
 
 def in_one_ramp(chart: Chart) -> Chart:
-    """The two ends of a diverging scale are the same grey. Here they keep their hues, but run from dark to light."""
+    """The chart with diverging colour scales redrawn from dark to light, since both ends print as the same grey."""
     return replace(chart, layers=[_ramped(layer) for layer in chart.layers])
 
 

@@ -1,4 +1,4 @@
-"""A chart's plain values on matplotlib's axes."""
+"""Drawing a `Chart` with matplotlib."""
 
 import itertools
 import textwrap
@@ -22,7 +22,7 @@ from faceviz.figures.theme import LIGHT
 POINTS_PER_PIXEL = 0.6
 LINE_HEIGHT = 10.0
 
-# By a colour's place among those that must differ without colour.
+# The hatchings and markers that tell colours apart in grey print, by the colour's index in `patterned`.
 _HATCHES = ("", "/////", ".....", "\\\\\\\\\\", "xxxx", "|||||")
 _MARKERS = "os^Dvp"
 _SHADE = "#101216"

@@ -1,4 +1,4 @@
-"""Figures for print: one style, and a file that is whole or not there."""
+"""Making and saving figures for print, all in one style. A file is written whole or not at all."""
 
 import contextlib
 import io
@@ -68,7 +68,7 @@ def save_figure(path: Path, figure: Figure) -> None:
 
 @contextlib.contextmanager
 def _print_style() -> Iterator[None]:
-    """Ours alone, whatever the user's matplotlibrc says. Inside another such block, that one's changes stay."""
+    """Apply faceviz's style in place of the user's matplotlibrc. A nested block keeps the outer block's changes."""
     with _one_at_a_time, matplotlib.rc_context(), warnings.catch_warnings(), contextlib.ExitStack() as outermost:
         if not _is_styled.locked():
             outermost.enter_context(_is_styled)

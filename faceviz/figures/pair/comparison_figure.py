@@ -45,7 +45,7 @@ def comparison_figure(
     spreads: Mapping[str, float] | None = None,
     against: Comparison | None = None,
 ) -> PrintFigure:
-    """The `fourth_map` is "averaging", the `rule`'s "share", or the "truth". `spreads` are error bars."""
+    """Draw a comparison. `fourth_map` is "averaging", the `rule`'s "share", or "truth". `spreads` are error bars."""
     probes = [each for each in (comparison, against) if each]
     recipe = comparison.model.worlds.recipe.crop
     maps = [_maps(each, fourth_map, rule, as_log_odds) for each in probes]

@@ -30,12 +30,12 @@ _SPECTRUM_DEPTH = 3
 
 @functools.lru_cache(maxsize=4)
 def direction_order(model: JointModel) -> Ints:
-    """All parts' directions, by rank."""
+    """The indices of the model's directions, from the highest ratio of identity to variation to the lowest."""
     return np.argsort(-model.ratios, kind="stable")
 
 
 def telling_rank(breakdown: Terms) -> int:
-    """The rank, among the first components, of the one that pushes hardest the way that the score goes."""
+    """The rank of the component, among the first SHOWN, that adds most in the direction of the score's sign."""
     return int((breakdown.by_direction[direction_order(breakdown.model)[:SHOWN]] * np.sign(breakdown.score)).argmax())
 
 

@@ -52,7 +52,7 @@ class Look:
 class PatchMap:
     """A map of `levels` (patches,) from 0 to 1 along `colours` (n, 3); NaN has none. `note` says how it can mislead.
 
-    `spell` gives a patch's own number in words.
+    `spell` takes a patch's index and returns its value as text.
     """
 
     title: str
@@ -125,7 +125,7 @@ def _step_map(title: str, step: str, shares: Floats) -> PatchMap:
 
 
 def truth_map(comparison: Comparison, visibility: Floats | None) -> PatchMap:
-    """What δ should be on rendered heads, in δ's colours. Without `visibility` it is blank, for the wait."""
+    """A map of true visibility on rendered heads, in δ's colours. It is blank while `visibility` is None."""
     levels = np.full(comparison.grid.count, np.nan) if visibility is None else visibility
     waiting = "only for rendered heads" if why_no_truth(comparison) else "working it out…"
     return PatchMap(
@@ -147,7 +147,7 @@ def _agreement(delta: Floats, visibility: Floats) -> str:
 
 
 def share_map(comparison: Comparison, rule: str) -> PatchMap:
-    """Each patch's share, in multiples of an even one, so that the scale is the same for every rule and pair."""
+    """Each patch's share of a rule's score, in multiples of the average share, so that one scale fits every pair."""
     name, geometric = comparison.method_label(rule), RULES[rule].geometric
     shares = comparison.shares(rule)
     fails_its_check = (
@@ -193,10 +193,10 @@ def overlay(
     known = np.isfinite(patch_map.levels).reshape(grid.shape)
     box = (grid.margin, grid.margin, float(grid.columns * grid.stride), float(grid.rows * grid.stride))
     if smooth:
-        cover = _spread((shown & known).astype(float), grid)
-        levels = np.clip(_spread(levels * shown, grid) / np.maximum(cover, 1e-9), 0, 1)
-        half = 0.5 * _spread(np.ones(grid.shape), grid)
-        shown, known = (_spread(mask.astype(float), grid) > half for mask in (shown, known))
+        cover = _per_pixel((shown & known).astype(float), grid)
+        levels = np.clip(_per_pixel(levels * shown, grid) / np.maximum(cover, 1e-9), 0, 1)
+        half = 0.5 * _per_pixel(np.ones(grid.shape), grid)
+        shown, known = (_per_pixel(mask.astype(float), grid) > half for mask in (shown, known))
         box = (0.0, 0.0, float(levels.shape[1]), float(levels.shape[0]))
     rgba = np.full((*levels.shape, 4), round(255 * opacity), np.uint8)
     rgba[..., :3] = coloured(levels, patch_map.colours)
@@ -262,7 +262,7 @@ def grey_levels(standardised: Floats) -> Pixels:
     return np.clip(145 + 46 * standardised, 0, 255).astype(np.uint8)
 
 
-def _spread(values: Floats, grid: PatchGrid) -> Floats:
+def _per_pixel(values: Floats, grid: PatchGrid) -> Floats:
     """Add each patch's value to all of its pixels."""
     corners = np.zeros([(count - 1) * grid.stride + grid.size for count in grid.shape])
     corners[:: grid.stride, :: grid.stride][: grid.rows, : grid.columns] = values

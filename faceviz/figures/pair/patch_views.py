@@ -17,7 +17,7 @@ _CAPTIONS = tuple((place * _PITCH + 0.5, words) for place, words in enumerate(("
 
 
 def pictures(detail: PatchDetail) -> Chart:
-    """The patch, its component and the nearest gallery patches. One stretch for all keeps their differences."""
+    """The patch, its component and the nearest gallery patches, all with the same contrast stretch."""
     middle, gain = detail.pixels.mean(), 1 / max(float(detail.pixels.std()), 1 / _GREATEST_GAIN)
 
     def picture(values: Floats, left: float, top: float = 0, side: float = 1) -> Image:
@@ -32,7 +32,7 @@ def pictures(detail: PatchDetail) -> Chart:
 
 
 def coefficients(detail: PatchDetail) -> Chart:
-    """The patch's coefficients as bars, roughly logarithmic, or the first would flatten all the others."""
+    """The patch's DCT coefficients as bars. The scale is roughly logarithmic, or the first would dwarf the others."""
     mean, deviation = detail.component_mean, detail.component_deviation
     values, low, high = np.arcsinh(2 * np.array([detail.coefficients, mean - deviation, mean + deviation]))
     x, reach = np.arange(len(mean)), float(np.arcsinh(2 * _COEFFICIENT_REACH))

@@ -28,12 +28,12 @@ from faceviz.workflows.wording import degrees, signed
 # In multiples of a pose's average cell, since the total falls several times over from frontal to profile.
 _POSE_REACH = 4
 _FACE_GAP = 3
-# A patch that shares less than this of its components is left bare.
+# A patch that shares less than this fraction of its components is left uncoloured.
 _LEAST_KIN = 0.05
 
 
 def face_picture(explained: ExplainedScore, face: int) -> Floats:
-    """The grey crop that a face's map lies on, at a size that its cells divide. The probe is face -1."""
+    """The grey crop under a face's map, resized to a whole number of pixels per cell. The probe is face -1."""
     picture, grid = explained.picture(face), cell_grid(explained)
     grey = (to_grey(picture) if picture.ndim == 3 else picture).astype(np.float32)
     return np.asarray(cv2.resize(grey, (grid.columns * grid.size, grid.rows * grid.size)))
@@ -46,7 +46,7 @@ def cell_grid(explained: ExplainedScore) -> PatchGrid:
 
 
 def region_maps(explained: ExplainedScore, variant: str = "both") -> list[PatchMap]:
-    """The first gallery photo's map and the probe's. They hold none of the constant."""
+    """Maps of the score by region, for the first gallery photo and the probe. They leave out the constant term."""
     regions, method = explained.explanation(variant).by_region, explained.method
     first = "Gallery a" if len(regions) == 2 else f"Gallery, 1 of {len(regions) - 1}"
     reach = method.cell_reach or float(f"{np.abs(regions).max():.1g}") or 1.0
@@ -89,7 +89,7 @@ def region_sum(explained: ExplainedScore, variant: str = "both") -> str:
 
 
 def pose_charts(worth: Discriminability, side: int, probe_yaw: float) -> list[Chart]:
-    """A chart per pose of the average gallery and probe under cells `side` pixels wide. The nearest is outlined."""
+    """A discriminability map per pose, on the average faces. `side` is a cell's width; the nearest pose is outlined."""
     (height, width), charts = worth.faces.shape[-2:], []
     # The map's canvas may be wider than the average face.
     spare, nearest = (worth.cells.shape[-1] - width // side) // 2, abs(worth.yaws - abs(probe_yaw)).argmin()

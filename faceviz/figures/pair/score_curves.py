@@ -74,7 +74,7 @@ def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: f
 
 
 def score_strip(*pins: Pin) -> Chart | None:
-    """Pins over their references, side by side where their zones differ. A score beyond an end stays at it."""
+    """A strip of pins over their reference curves. Pins with different references or zones get separate curves."""
     layers: list[Layer] = []
     by_scale: dict[tuple[Reference, float], list[Pin]] = {}
     for pin in pins:
@@ -95,7 +95,7 @@ def score_strip(*pins: Pin) -> Chart | None:
 
 
 def reference_layers(method: MethodScore, shift: float = 0.0) -> Sequence[Layer]:
-    """A score's reference curves, and this pair's zones. They reach from 0 to 1, `shift` right of their scores."""
+    """A score's reference curves and verdict zones, at heights from 0 to 1, moved right by `shift`."""
     if method.reference is None:
         return ()
     bounds = (method.different_below, method.same_above) if method.verdict else (-np.inf, np.inf)

@@ -22,7 +22,7 @@ _FACE_SIZES_ACROSS = 2.8
 
 
 def match_chart(search: Search, match: Match, method: str) -> Chart:
-    """The gallery's photo, and the method's map, if it has one. A rule's is the probe's posterior."""
+    """The matched photo beside the method's map, if it has one. For a rule, the map is the probe's posterior."""
     model, subject, key = search.gallery.model, search.gallery.subject(match.photo), LABELS[method].method
     needed = model.without(*(other for other in model.trained if other not in (key, model.preset)))
     comparison = compare_with(needed, subject, search.faces[match.face], preset=key if key in model.presets else "")
@@ -53,7 +53,7 @@ def _portrait(photo: Photo, face: Face) -> Pixels:
 
 
 def _tick_name(method: str) -> str:
-    """A long name is cut down to its initials or its first word, since an axis drops labels that touch."""
+    """A method's name cut to its initials or its first word, since an axis drops labels that touch."""
     words = METHOD_NAMES[method].replace("-", " ").split()
     return "".join(word[0] for word in words) if words[1:] and all(map(str.istitle, words)) else words[0]
 

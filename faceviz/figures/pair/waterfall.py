@@ -28,7 +28,7 @@ _WORDS = {
     "agreement": ("Agreement", "a·(A−G)b: what no distance sees"),
     "constant": ("Constant", "the same for every pair"),
 }
-# From a course's middle.
+# The edges of `step_chart`'s two bars, as offsets from their tick.
 _EDGES = np.array([-0.32, 0.0, 0.32])
 _GAP, _OVERHANG = 0.02, 0.07
 
@@ -84,7 +84,7 @@ def discount_waterfall(shared: Shared) -> list[Step]:
 
 
 def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
-    """The total's row runs from 0 to 1, and the terms' rows lie above it."""
+    """A bar for each term, above the total's pin on its reference curves. The total's row runs from y = 0 to 1."""
     reference, terms = pin.method.reference, steps[:-1]
     ends = [0.0, *(step.end for step in terms)]
     top, middles = 1 + ROW * len(terms), 1 + ROW * (np.arange(len(terms))[::-1] + 0.5)
@@ -114,13 +114,13 @@ def waterfall_key(pin: Pin, decimals: int = 1) -> list[Area | Line]:
 
 
 def _steady_axis(values: Sequence[float]) -> Axis:
-    """The ends move in steps, so that the chart holds still through most of a drag."""
+    """An axis that holds the values. Its ends move in steps, so that the chart stays still through most of a drag."""
     unit = 2 ** np.floor(np.log2(max(np.ptp(values), 1e-6) / 16))
     return Axis(unit * np.floor(min(values) / unit - 1), unit * np.ceil(max(values) / unit + 1))
 
 
 def step_chart(courses: Mapping[str, Floats]) -> Chart:
-    """The waterfall. `courses` are the scores of GM, AM and WIAM, by whose they are."""
+    """The waterfall from GM to AM to WIAM. `courses` maps a name, such as "This probe", to those three scores."""
     scores = np.array(list(courses.values()))
     x = np.arange(len(scores))[:, None] + _EDGES
     gm, wiam = (

@@ -57,7 +57,7 @@ def write_report(
     progress: Progress = lambda doing, fraction: None,
     with_faces: bool = False,
 ) -> Path:
-    """Returns the web page. The report replaces an earlier one whole, and no other file in the folder is touched."""
+    """Write the report and return its web page. It replaces an earlier report, and touches no other file."""
     study, evaluation = evaluation.study, _without_folders(evaluation)
     names, recipe = method_names(evaluation, summary), recipe_of(evaluation)
     # Scripts expect the curves of listed pairs beside the tables.
@@ -100,7 +100,7 @@ def _tables(evaluation: Evaluation, summary: Summary) -> dict[str, tuple[Sequenc
 
 
 def _without_folders(evaluation: Evaluation) -> Evaluation:
-    """A report is passed on, so its words and its photos' names do not say where the files lie on this machine."""
+    """The evaluation with local folders removed from its texts and photo names, since a report gets shared."""
     study, faces = evaluation.study, evaluation.faces
     names = [*(item.entry.name for item in faces.items), *(path for path, _ in faces.skipped)] if faces else []
     shorten = folder_remover([*study.score_files, study.pair_list, study.model], names)
@@ -132,7 +132,7 @@ def _drawings(summary: Summary, names: dict[str, str]) -> Iterator[tuple[str, fl
 
 
 def _score_files(folder: Path, evaluation: Evaluation, summary: Summary) -> Iterator[tuple[Path, str, Bools | None]]:
-    """bob takes a file as one experiment, so each yaw has its own too. Gaps are left out, as they are not failures."""
+    """Yield (path, method, trials) for each score file. bob reads a file as one experiment, so each yaw has one too."""
     for method in summary.methods:
         stem = _stem(method)
         at = {yaw: applicable(evaluation.trials, method, yaw) for yaw in summary.yaws}
@@ -163,5 +163,5 @@ def _stem(method: str) -> str:
 
 
 def _suffix(yaw: float | None) -> str:
-    """The suffix has no point, which LaTeX would take for the start of the extension."""
+    """A yaw as the end of a file name. A decimal point becomes "p", since LaTeX would take it for the extension."""
     return "" if yaw is None else f"_{yaw:+g}".replace("+0", "0").replace(".", "p")

@@ -16,7 +16,7 @@ _NAME_RECORDS = (1, 4, 6, 16)
 
 @functools.cache
 def report_fonts() -> list[str]:
-    """The names suit `font.family`. Other characters fall back on the whole font."""
+    """Font names for `font.family`: the small copy, and then the whole font for any other characters."""
     from fontTools import subset  # type: ignore[import-untyped]  # It comes with matplotlib.
 
     options = subset.Options(glyph_names=True, notdef_outline=True, legacy_kern=True)

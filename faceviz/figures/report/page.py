@@ -177,7 +177,7 @@ def _worst_pairs(
 
 
 def _face(item: Item) -> str:
-    """Made from the crop's pixels alone, so it carries none of the photo's metadata."""
+    """An <img> of the item's face. It is made from the crop's pixels, so it carries none of the photo's metadata."""
     if item.crop is None:
         return ""
     file = io.BytesIO()
@@ -213,7 +213,7 @@ def _recipe(recipe: StudyRecipe) -> Iterator[str]:
 
 
 def _table(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
-    """The headings are text, and the cells HTML."""
+    """An HTML table. The headings are escaped here, but the cells must already be HTML."""
     head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
     body = "\n".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in line)}</tr>" for line in lines)
     return f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>'

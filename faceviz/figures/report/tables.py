@@ -47,7 +47,7 @@ _MOST_YAWS, _LONGEST_NAME = 5, 18
 
 
 def method_names(evaluation: Evaluation, summary: Summary) -> dict[str, str]:
-    """A method that was also trained on fewer people is named once, so that figures and tables stay legible."""
+    """The methods' display names by key. Repeats of a method trained on fewer people are left out, for legibility."""
     fewer = {key for key, trained in evaluation.trained.items() if key != trained.method}
     return {key: printable(evaluation.method_names.get(key, key)) for key in summary.methods if key not in fewer}
 
@@ -65,7 +65,7 @@ def rank_ticks(size: int) -> list[int]:
 
 
 def percent(rate: float | None, unit: str = "%") -> str:
-    """Two significant digits at least, so that a small rate does not read as 0."""
+    """A rate as a percentage, with at least two significant digits so that a small rate does not read as 0."""
     if rate is None:
         return MISSING
     decimals = next((places for places in range(1, 6) if abs(rate) * 100 >= 10 ** (1 - places)), 6) if rate else 1
@@ -73,7 +73,7 @@ def percent(rate: float | None, unit: str = "%") -> str:
 
 
 def span(low: float | None, high: float | None) -> str:
-    """The ends get as many decimals as it takes to tell them apart."""
+    """An interval as "low–high" in per cent, with enough decimals to tell its ends apart."""
     if low is None or high is None:
         return MISSING
     ends = [percent(end, "") for end in (low, high)]
@@ -83,7 +83,7 @@ def span(low: float | None, high: float | None) -> str:
 
 
 def signed(rate: float | None) -> str:
-    """A difference of rates is written in percentage points."""
+    """A difference of rates, in signed percentage points."""
     return MISSING if rate is None else f"{100 * rate:+.1f}".replace("-", "−") if rate else "0"
 
 
@@ -108,7 +108,7 @@ def difference_cells(found: Difference) -> list[str]:
 
 
 def measures(row: Measures, intervals: bool = False) -> dict[str, str]:
-    """The measures are keyed by heading. The EER always has its interval, and the others on request."""
+    """A row's measures as text, by heading. The EER always has its interval, and the others if `intervals`."""
 
     def decimal(value: float | None, places: int = 3) -> str:
         return MISSING if value is None else f"{value:.{places}f}"
@@ -141,7 +141,7 @@ def measures(row: Measures, intervals: bool = False) -> dict[str, str]:
 
 
 def latex_table(summary: Summary, names: Mapping[str, str], protocol: str) -> str:
-    """A row for each method. So that each fits a page of the article class, many yaws make several tables."""
+    """The EERs as LaTeX, a row per method. Many yaws are split over several tables, so that each fits a page."""
     caption = f"Equal error rate (%), with its 95% interval from resampling {summary.resampled}. {protocol}"
     blocks = np.array_split(np.array(summary.yaws, object), -(-len(summary.yaws) // _MOST_YAWS))
     lines = [

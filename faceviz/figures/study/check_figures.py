@@ -19,7 +19,7 @@ from faceviz.workflows.checks.geometry import AgreementRow
 from faceviz.workflows.checks.jitter import JitterRow
 
 _INCHES = (7.0, 2.5)
-# For the claim, what could rival it, its baseline and its opposite. They differ in grey print too.
+# Line styles for what is tested, a rival, the baseline and the opposite. They differ in grey print too.
 _CLAIM, _RIVAL, _BASELINE, _OPPOSITE = (
     {"color": LIGHT.accent, "marker": "o", "linestyle": "-"},
     {"color": LIGHT.warning, "marker": "^", "linestyle": "-."},

@@ -242,14 +242,14 @@ def _legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str], colum
 
 
 def _legend_width(labels: Sequence[str], columns: int) -> float:
-    """The width is in inches, with the labels set across that many columns."""
+    """The legend's width in inches, with the labels set in that many columns."""
     widths = [_text_width(label) for label in labels]
     around = _SMALL_POINTS * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) / 72
     return sum(max(widths[first::columns]) + around for first in range(min(columns, len(labels))))
 
 
 def _text_width(text: str) -> float:
-    """The width is in inches, at the size of legends and tick labels."""
+    """The text's width in inches, at the font size of legends and tick labels."""
     return text_to_path.get_text_width_height_descent(text, FontProperties(size=_SMALL_POINTS), ismath=False)[0] / 72
 
 
@@ -277,7 +277,7 @@ def _title(axes: Axes, name: str, measure: str, panels: int) -> None:
 
 
 def _path(roc: Roc) -> Floats:
-    """FAR and FRR (2, points). Tied scores make a straight line in rates, which must bend with the plot's axes."""
+    """FAR and FRR (2, points) to plot. Steps caused by tied scores are subdivided, so they curve on warped axes."""
     points = np.array(roc.curve()[1:])
     ties = np.flatnonzero(np.abs(np.diff(points)).min(axis=0) > 0.02)
     along = np.union1d(np.arange(points.shape[1]), ties[:, None] + 1 - np.geomspace(1e-3, 1, 40))
@@ -293,7 +293,7 @@ def _det_axis(axis: Axis, trials: int) -> Floats:
 
 
 def _marked(place: int, curves: int) -> tuple[float, float]:
-    """Markers at even distances, starting elsewhere on each curve so that they do not pile up."""
+    """A curve's `markevery`: evenly spaced markers, offset for each curve so that they do not pile up."""
     return 0.03 + 0.17 * place / curves, 0.17
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Width(NamedTuple):
-    """A column's height follows from what it holds. Labels are set in `points`, and ticks an eighth smaller."""
+    """A size of figure. A column's height follows its content. `points` is the label size; ticks are 7/8 of it."""
 
     title: str
     inches: tuple[float, float]
@@ -40,7 +40,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True, eq=False)
 class PaperFigure:
-    """All of the summary's methods. Every kind but `eer` shows one `yaw`."""
+    """One plot of all the summary's methods, to draw or write. Every `kind` but `eer` shows one `yaw`."""
 
     evaluation: "Evaluation"
     summary: "Summary"
@@ -96,5 +96,5 @@ def figure_files(figure: Path) -> list[Output]:
 
 
 def numbers_path(figure: Path) -> Path:
-    """The name keeps the figure's ending, so that it is never that of one of the user's own tables."""
+    """The path of a figure's table, such as det.pdf.csv. The double suffix avoids the user's own tables."""
     return figure.with_name(f"{figure.name}.csv")

@@ -16,7 +16,7 @@ _MOST_KEPT = 20
 
 
 class FaultBar(QFrame):
-    """A bar that opens no dialog by itself and repaints no page, so a paint event that always fails cannot loop."""
+    """Shows unexpected errors. It opens no dialog unasked and repaints no page, so a failing paint cannot loop."""
 
     _arrived = Signal(object)
 

@@ -38,7 +38,7 @@ class Footer(QWidget):
             self.message.setText(credit)
 
     def announce(self, news: str) -> None:
-        """Take the credit's place for a moment."""
+        """Show the news in place of the credit for a few seconds."""
         self.message.setText(news)
         self._news_timer.start()
 

@@ -26,7 +26,7 @@ class Header(QFrame):
         self.tabs = self._build_tabs()
         self._fixed = label("faceviz", "brand"), self.tabs
         self._examples = button(menus.examples, "flat")
-        # A room sees no menus.
+        # The projector theme offers these as plain buttons, in place of the Examples menu.
         self._plain_examples = [button(each) for each in (commands.genuine, commands.impostor, commands.stranger)]
         self._offers = {key: button(download, "offer") for key, download in downloads.items()}
         self._page_buttons: list[QToolButton] = []

@@ -42,7 +42,7 @@ class Menus:
         fill(bar.addMenu("&Help"), *always.help)
 
     def follow(self, page: Page) -> None:
-        """Refill the menus. An entry that leaves takes its shortcut along, so two pages may use the same keys."""
+        """Refill the menus for a page. A removed entry's shortcut goes with it, so pages may use the same keys."""
         always, commands, own, slots = self.always, self._commands, page.entries, self._commands.slots.values()
         exports, workspace = (always.export_figure, *own.export), (*always.workspace, None)
         refill(self.exports, *exports)

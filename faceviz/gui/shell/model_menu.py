@@ -82,7 +82,7 @@ class ModelMenu(QMenu):
 
 
 class Calibrator(QObject):
-    """It starts from the model that is chosen, or else from the one for photos."""
+    """The action that calibrates the chosen model, or else the built-in one for photos, on the user's people."""
 
     def __init__(self, window: QWidget, context: PageContext, footer: Footer) -> None:
         super().__init__(window)

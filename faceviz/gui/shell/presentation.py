@@ -18,7 +18,7 @@ class Presentation(QObject):
         self._before: tuple[str, Qt.WindowState] | None = None
         tip = "Full screen, in the projector theme"
         self.toggle = action(window, "Present", self._toggle, "F5", tip=tip, checkable=True)
-        # What the start button of a clicker sends.
+        # A presentation remote's start button sends one of these.
         self.toggle.setShortcuts(["F5", "Shift+F5"])  # type: ignore[list-item]
         window.addAction(self.toggle)
         window.installEventFilter(self)

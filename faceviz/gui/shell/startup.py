@@ -1,4 +1,4 @@
-"""What can go wrong before the window opens, and how that is told without Qt.
+"""Checking that the window can open, and showing a start-up error even when Qt cannot load.
 
 Qt's needs are checked first: when something is missing, it aborts and blames the wrong thing.
 """

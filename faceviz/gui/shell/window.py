@@ -46,7 +46,7 @@ def _text_scale(theme: Theme, width: int, height: int) -> float:
 
 
 def _hand_out(theme: Theme, parent: QWidget) -> None:
-    """Give each widget the theme, children first, so that a page has the last word on its parts."""
+    """Give each widget the theme, children first, so that a page can override what its parts have set."""
     for widget in (*reversed(parent.findChildren(QWidget)), parent):
         if set_theme := getattr(widget, "set_theme", None):
             set_theme(theme)
@@ -152,7 +152,7 @@ class MainWindow(QMainWindow):
             self._build_page(key)
         self.page_key = key
         self._stack.setCurrentWidget(self.page)
-        self._stack.setMinimumSize(self.page.minimumSize())  # Or the largest page would have the others scroll.
+        self._stack.setMinimumSize(self.page.minimumSize())  # Or the largest page would set it for all.
         self.page_choices[key].setChecked(True)
         self._menus.follow(self.page)
         self._refresh_header()
@@ -245,7 +245,7 @@ class MainWindow(QMainWindow):
     def _refresh_header(self) -> None:
         if not (self.theme and self.page_key in self.pages):
             return
-        # A hidden menu bar would take its shortcuts along.
+        # The menu bar is shrunk and not hidden, since hiding it would disable its shortcuts.
         self.menuBar().setMaximumHeight(0 if self.presentation.is_on else self.height())
         self.header.setVisible(not (self.page.fills_presentation and self.presentation.is_on))
         self.downloads.refresh()

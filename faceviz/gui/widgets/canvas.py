@@ -23,13 +23,13 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 
-# For what waits for a drag to pause.
+# The opacity of a view that is out of date until a drag pauses.
 DIMMED = 0.4
 _SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 class Canvas(QWidget):
-    fills_card = False  # One that paints the card's colour itself spares Qt the styled widgets behind it.
+    fills_card = False  # If set, it paints its own background, so Qt need not repaint the widgets behind it.
 
     def __init__(self, description: str) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ _MARGIN = 12
 
 
 class Card(QFrame):
-    """A frame that lends its `content` to the page's `Enlargement` at a double click."""
+    """A panel's frame. A double click moves its `content` into the page's `Enlargement`."""
 
     def __init__(self, *widgets: QWidget) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class Enlargement(QWidget):
         self.hide()
 
     def toggle(self, card: Card | None = None) -> None:
-        """Enlarge a card, or go back. The default card has the focus, or else is under the pointer."""
+        """Enlarge a card, or go back. By default it is the card with the focus, or else the one under the pointer."""
         if self.card:
             self.restore()
             return

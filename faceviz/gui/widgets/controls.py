@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QSlider, 
 
 _TIP_WIDTH = 100
 
-# The system takes these keys, or the keyboard lacks them. There Qt's Ctrl is Command, and its Meta is Control.
+# Substitutes for keys that macOS reserves or a Mac lacks. On macOS, Qt's Ctrl is Command and its Meta is Control.
 _ON_MACOS = {"Ctrl+M": "Meta+M", "F11": "Ctrl+Meta+F", "Del": "Backspace"}
 
 

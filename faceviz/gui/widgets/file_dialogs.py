@@ -33,7 +33,7 @@ def ask_for_folder(parent: QWidget, title: str, start: Path | None = None) -> Pa
 
 
 def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, filters: Mapping[str, str]) -> Path | None:
-    """`filters` maps the dialog's choices to suffixes. The name gets one, so it is never that of a photo or a model."""
+    """Ask for a path to write. `filters` maps choices to suffixes; one is always added, so no photo is overwritten."""
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(_last_folder / suggestion), ";;".join(filters))
     if not name or name.lower().endswith(tuple(filters.values())):
         return _remembered(name)
@@ -58,7 +58,7 @@ def submit_export(
     on_progress: Progress | None = None,
     on_cancel: Callable[[], object] = lambda: None,
 ) -> None:
-    """Start a job that writes. If files that are not its own are in its way, the user decides."""
+    """Start a job that writes files. If it would replace files that it did not write, ask the user and retry."""
 
     def start(replaceable: Sequence[Path]) -> None:
         def run(progress: Progress) -> Result:

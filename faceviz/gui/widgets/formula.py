@@ -22,7 +22,7 @@ _SCALE_STEPS = 16
 def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
     """Draw from the box's left edge, scaled down if the formula would not fit. Returns that scale."""
     size = max(math.floor(pixels), 1)
-    stacks = [[_set(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
+    stacks = [[_typeset(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
     widths = [max(text.size().width() for text in stack) for stack in stacks]
     height = size * (FRACTION_HEIGHT if any(len(stack) == 2 for stack in stacks) else 1.5)
     scale = min(1.0, box.width() / max(sum(widths) + _GAP * size * len(widths), 1), box.height() / height)
@@ -46,7 +46,7 @@ def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float
 
 
 @functools.lru_cache(maxsize=256)
-def _set(markup: str, size: int) -> QStaticText:
+def _typeset(markup: str, size: int) -> QStaticText:
     text = QStaticText(f"<nobr>{markup}</nobr>")
     text.setTextFormat(Qt.TextFormat.RichText)
     unbroken = QTextOption()

@@ -41,7 +41,7 @@ class NoticeBoard(QTextBrowser):
 
 
 def describe(error: BaseException) -> str:
-    """A message for the board. Anything but bad input is our fault, and the window offers its details."""
+    """An error as a message for the board. Anything but an `InputError` is a bug, and is recorded as a fault."""
     if isinstance(error, InputError):
         return str(error)
     return f"{faults.APOLOGY} {faults.record(error).summary}"

@@ -1,4 +1,4 @@
-"""Small widgets that Study and Search share, and the look of the standard ones that only they use."""
+"""Small layouts and widgets that several pages share, and the style sheet of the Study and Search pages."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -48,7 +48,7 @@ class OneLineLabel(QLabel):
 
 
 class Number(QDoubleSpinBox):
-    """Whole or not, since a seed is too large for QSpinBox. It speaks when typing ends."""
+    """A box for any number, since a seed is too large for QSpinBox. It signals a change only when typing ends."""
 
     def __init__(self, description: str, least: float, most: float, step: float = 1, decimals: int = 0) -> None:
         super().__init__()
@@ -109,7 +109,7 @@ def paragraph(text: str = "", role: str = "muted") -> QLabel:
 
 
 def row(*parts: QWidget | None, spacing: int = 6) -> QWidget:
-    """None is a stretch."""
+    """A row of widgets. None adds a stretch."""
     made = QWidget()
     made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     layout = QHBoxLayout(made)

@@ -132,7 +132,7 @@ class PhotoView(ZoomView):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Quick clicks that place points enlarge nothing."""
+        """While points are being placed, treat a double click as a click, so that it does not enlarge the panel."""
         if self._placed:
             self.mousePressEvent(event)
         else:

@@ -21,7 +21,7 @@ _INSET, _LOWEST_STRIP = 7, 14
 
 
 class ScoreRow(Canvas):
-    """A line of words for each probe. A row that can be chosen has a bar at its left while it is."""
+    """A method's name, a verdict line for each probe, and the strip. A chosen row has a bar at its left."""
 
     fills_card = True
     clicked = Signal()

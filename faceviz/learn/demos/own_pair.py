@@ -23,7 +23,7 @@ from faceviz.workflows.pair.compare import choose_model, compare_with
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace, Subject
 
-# What the teacher sets, and the student has no buttons for.
+# The controls that only the teacher sets. They are hidden from the student.
 FIXED = frozenset({"preset", "rule", "scale", "system", "variant", "form"})
 
 _MAPS = {"all": "All three", "posterior": "P", "delta": "δ", "change": "What δ changes"}
@@ -33,7 +33,7 @@ _TERMS = ("gallery", "probe", "cross", "constant")
 
 @dataclass(frozen=True, eq=False)
 class OwnPair:
-    """All that decides a pair's scores, but for the preset. Photos and the model are loaded when they are needed."""
+    """A teacher's pair: all that decides its scores, except the preset. Photos and the model load on demand."""
 
     galleries: Sequence[Callable[[], Subject]]
     probe: Callable[[], Subject]

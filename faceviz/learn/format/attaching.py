@@ -37,7 +37,7 @@ Entry = TypeVar("Entry")
 
 
 class Sources:
-    """Looks names up for a lesson's steps, and collects in `used` what they name. Each call returns a loader."""
+    """Finds the files that a lesson's steps name, and collects them in `used`. Each lookup returns a loader."""
 
     def __init__(self, lesson: str, attached: Attachments, folder: Path | None) -> None:
         self._lesson, self._attached, self._folder = lesson, attached, folder
@@ -83,7 +83,7 @@ class Sources:
     def _beside(self, name: str) -> Path:
         relative = name.replace("\\", "/")
         outside = Mistake(f"“{name[:80]}” is not in the lesson's folder. Copy the file there, and give its name.")
-        # Before the disk is asked: merely resolving a network path would open a connection.
+        # Checked before touching the disk, since merely resolving a network path would open a connection.
         if not self._folder or relative.startswith("/") or ":" in relative or ".." in relative.split("/"):
             raise outside
         path = self._folder / relative
@@ -104,7 +104,7 @@ def attached_photo(files: Attachments, subject: Subject) -> AttachedPhoto:
 
 
 def attached_model(files: Attachments, model: str | Path) -> str:
-    """The model is written anew, since its provenance names the teacher's folders."""
+    """Attach a model and return its key. It is saved again without its provenance, which names private folders."""
     with tempfile.TemporaryDirectory() as folder:
         save_model(path := Path(folder, "model.npz"), load_model(model), {})
         return files.keep(path.read_bytes())
@@ -136,7 +136,7 @@ def _pixels(lesson: str, png: bytes) -> Pixels:
 
 
 def _model_file(content: bytes) -> str:
-    """Models are chosen by their file, so an attached one is unpacked into the cache."""
+    """Unpack an attached model into the cache and return its path, since models are loaded from files."""
     path = cache.entry_path(np.frombuffer(content, np.uint8), suffix=".npz")
     if not path.is_file():
         write_bytes(path, content)

@@ -77,7 +77,7 @@ def _upgraded(text: str, path: Path) -> str:
 
 
 def _named(entries: dict[str, Entry], kind: str, entry: Entry) -> str:
-    """The entry's name, old or new. A file's own name may be a person's, so it does not travel."""
+    """Register the entry as, say, "photo-1" and return that name. A file's own name could identify a person."""
     names = (f"{kind}-{number}" for number in itertools.count(1))
     return next(name for name in names if entries.setdefault(name, entry) == entry)
 

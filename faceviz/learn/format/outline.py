@@ -26,7 +26,7 @@ _ESCAPE = re.compile(r"\\(?![@*$])")
 
 
 class Mistake(Exception):
-    """The cause and the remedy, before the file and the line are known."""
+    """An error in a lesson, with its cause and remedy. `on_line` adds the file and the line."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> Mistake:
@@ -77,7 +77,7 @@ class Section:
 
 
 def outline(text: str, source: str) -> list[Section]:
-    """The head, then the steps."""
+    """Split a lesson's text into sections: the head, and then one for each step."""
     lines = [
         (number, line.replace("\xa0", " ").rstrip())
         for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
@@ -115,7 +115,7 @@ def outline(text: str, source: str) -> list[Section]:
 
 
 def as_text(line: str) -> str:
-    """A line that reads back as it is typed here, though it may still be an item of a list."""
+    """Escape a line so that a lesson shows it as it was typed. A list marker at its start is kept as one."""
     indent, words = line[: len(line) - len(line.lstrip())], line.strip()
     if item := _ITEM.fullmatch(words):
         return indent + words[: item.start(2)] + as_text(item[2])
@@ -145,7 +145,7 @@ def _add_text(section: Section, paragraph: Entry | None, number: int, line: str)
 
 
 def _numbered(section: Section, depth: int, typed: int) -> str:
-    """As in Markdown, only a list's first number counts."""
+    """A list item's number, such as "2.". As in Markdown, only the first item's typed number counts."""
     last = next((each for each in reversed(section.paragraphs) if each.depth <= depth), None)
     follows = last and last.depth == depth and last.bullet.endswith(".")
     return f"{int(last.bullet[:-1]) + 1 if last and follows else typed}."

@@ -167,7 +167,7 @@ def _task(
     options = [*reader.all("right", prose), *reader.all("wrong", prose)]
     if len(options) > _MOST_OPTIONS or len(set(options)) < len(options):
         reader.fail(f"give at most {_MOST_OPTIONS} options, all different.", reader.section.settings["wrong"][-1])
-    # Of this module's methods, only random() is promised to give the same numbers in every version of Python.
+    # Not shuffle(): only random() is promised to give the same numbers in every version of Python.
     chance = random.Random(f"{step.seed} {question.text}")
     shuffled = sorted(options, key=lambda _: chance.random())
     return ChoiceTask(tuple(shuffled), shuffled.index(options[0]))
@@ -182,7 +182,7 @@ def _number_task(demo: Demo, text: str) -> NumberTask:
 
 
 def _with_margin(task: NumberTask, text: str) -> NumberTask:
-    # For a number in per cent, 2% could mean either.
+    # A margin of 2% is relative, unless the number is itself in per cent: then it means two points.
     relative = text.endswith("%") and task.number.unit != "%"
     margin = read_number(text, "%" if text.endswith("%") else task.number.unit)
     if margin < 0:

@@ -10,7 +10,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?", 
 
 
 def read_number(text: str, unit: str = "") -> float:
-    """The number in a text, which its unit may follow."""
+    """Parse a number, which may be followed by its `unit`."""
     bare = text.strip().removesuffix(unit.strip()).strip().replace("−", "-")
     if not (_NUMBER.fullmatch(bare) and math.isfinite(float(bare))):
         raise Mistake(f"“{text.strip()[:40]}” is not a number. Write one such as 0.25.")

@@ -26,17 +26,17 @@ from faceviz.workflows.pair.subjects import Subject
 FRACTIONS = (0.05, 0.1, 0.2, 0.4)
 ORDERS = {"highest": "Highest", "borrowed": "Another pair's", "random": "At random", "lowest": "Lowest"}
 
-# In face sizes (eyes to mouth). It leaves the skin's tone and wipes out an eye.
+# The blur's σ, in face sizes (eyes to mouth). It keeps the skin's tone and wipes out an eye.
 _BLUR = 0.25
 _BLUR_PIXELS = 4.0
 
-# A photo in grey, and then in colour if a method looks at that.
+# A photo's grey pixels, followed by its colour pixels if any method uses colour.
 Picture: TypeAlias = Sequence[Pixels]
 
 
 @dataclass(frozen=True, eq=False)
 class ProbeMap:
-    """A map's `cells` (rows, columns), as the window draws them. `to_cells` (2, 3) takes photo pixels to indices."""
+    """A probe's map `cells` (rows, columns) and its scorer. `to_cells` (2, 3) maps photo pixels to cell indices."""
 
     cells: Floats
     to_cells: Floats
@@ -50,7 +50,7 @@ class ProbeMap:
 
 @dataclass(frozen=True)
 class DeletionRow:
-    """How far the score falls, by order. `margins` are the highest's fall less each other order's, pair by pair.
+    """The fall in score for each order of hiding. `margins` are the fall for "highest" minus each other order's.
 
     A `turn` or a `fraction` of None is the mean over all.
     """
@@ -98,7 +98,7 @@ def probe_maps(comparison: Comparison, face: Face) -> dict[str, ProbeMap]:
 
 
 def blurred(image: Pixels, face: Face) -> Pixels:
-    """The photo, blurred at a reduced size, since the kernel would be hundreds of pixels wide in a large one."""
+    """The blurred photo. It is shrunk first, since in a large photo the kernel would be hundreds of pixels wide."""
     scale = min(_BLUR_PIXELS / (_BLUR * face.size), 1.0)
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), scale * _BLUR * face.size), image.shape[1::-1]))
@@ -109,7 +109,7 @@ def score_falls(
 ) -> Floats:
     """How far the score falls (ORDERS, FRACTIONS). Every order hides the same number of cells."""
     highest, whole = _ranks(shown.cells, random), shown.score(picture)
-    # Sliding the map, rather than scattering its cells, keeps the size of its blots and the length of their edges.
+    # Sliding the map, rather than scattering its cells, keeps the hidden regions' size and edge length.
     slid = np.roll(highest, random.integers(highest.shape).tolist(), axis=(0, 1))
     ranks = highest, _ranks(borrowed, random), slid, highest.size - 1 - highest
     counts = [max(round(fraction * highest.size), 1) for fraction in FRACTIONS]
@@ -134,7 +134,7 @@ def deletion_finding(falls: Mapping[str, Floats], people: Ints, turns: Floats, s
     return Finding(
         rows,
         "The fall in a genuine pair's score, in the method's own units, when that much of its map is hidden.",
-        (("Map", "Yaw", "Hidden", *ORDERS.values(), "Highest − random"), *map(_cells_of, rows)),
+        (("Map", "Yaw", "Hidden", *ORDERS.values(), "Highest − random"), *map(_table_row, rows)),
         tuple(" ".join(_conclusion([each for each in rows if each.method == method])) for method in falls),
     )
 
@@ -161,7 +161,7 @@ def _cells(model: Model, gallery: Subject, probe: Subject) -> dict[str, Floats]:
 
 
 def _borrowed(sample: Sample, maps: Sequence[dict[str, Floats]]) -> list[dict[str, Floats]]:
-    """The maps of the next person at the nearest yaw. They know what matters in a face, but nothing of this pair."""
+    """For each pair, another person's maps at the nearest yaw: a baseline that knows faces, but not this pair."""
     people, yaws = sample.people, np.array([pair.yaw for pair in sample.pairs])
     later = np.arange(len(maps))
     return [
@@ -183,7 +183,7 @@ def _digits(row: DeletionRow) -> int:
     return METHODS[LABELS[row.method].method].decimals
 
 
-def _cells_of(row: DeletionRow) -> tuple[str, ...]:
+def _table_row(row: DeletionRow) -> tuple[str, ...]:
     falls = (replace(fall, low=None, high=None).text(_digits(row)) for fall in row.falls.values())
     hidden = "mean" if row.fraction is None else f"{row.fraction:.0%}"
     return METHOD_NAMES[row.method], turn_name(row.turn), hidden, *falls, row.margins["random"].text(_digits(row))

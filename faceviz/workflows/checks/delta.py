@@ -1,4 +1,4 @@
-"""Whether δ picks the patches that tell people apart: the EER from its higher half against that from its lower."""
+"""Checks that δ picks the patches that tell people apart, by comparing the EERs of high-δ and low-δ patches."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -45,7 +45,7 @@ class HalfTrials(NamedTuple):
 
 @dataclass(frozen=True)
 class DeltaRow:
-    """One preset's EERs at one turn. `margin` is the lower half's less the higher's, on the same resamples."""
+    """One preset's EERs at one turn. `margin` is the lower half's EER minus the higher's, on the same resamples."""
 
     preset: str
     turn: float
@@ -66,13 +66,13 @@ def check_delta(sample: Sample, progress: Progress) -> Finding[DeltaRow]:
 
 
 def higher_half(evidence: PatchEvidence) -> Bools:
-    """The half of the patches with the higher δ. δ is cut off at 1, so the ratio behind it breaks the ties."""
+    """A mask of the half of the patches with the higher δ. δ is capped at 1, so the uncapped ratio is ranked."""
     ranks = (evidence.log_world_gallery - evidence.log_world_probe).argsort(kind="stable").argsort()
     return np.asarray(ranks >= len(ranks) // 2)
 
 
 def half_scores(worlds: Worlds, clients: Sequence[Client], probe: Patches) -> Floats:
-    """AM's scores (clients, HALVES): δ chooses the patches and does not weight them too."""
+    """AM's scores (clients, HALVES). δ only selects the patches here, and does not weight them."""
     scores, poses = np.empty((len(clients), len(HALVES))), np.array([client.pose for client in clients])
     densities = np.array([client.mixture.log_density(probe.features) for client in clients])
     for pose in np.unique(poses).tolist():
@@ -93,7 +93,7 @@ def delta_finding(trials: Mapping[str, HalfTrials], seed: int) -> Finding[DeltaR
     return Finding(
         rows,
         "The EER in percent of AM over each half of the probe's patches.",
-        (heading, *map(_cells_of, rows)),
+        (heading, *map(_table_row, rows)),
         tuple(sentences_by_turn(preset, {r.turn: _words(r) for r in rows if r.preset == preset}) for preset in trials),
     )
 
@@ -135,7 +135,7 @@ def _row(preset: str, trials: HalfTrials, turn: float, seed: int) -> DeltaRow:
     return DeltaRow(preset, turn, int(genuine.sum()), int((~genuine).sum()), eers, margin)
 
 
-def _cells_of(row: DeltaRow) -> tuple[str, ...]:
+def _table_row(row: DeltaRow) -> tuple[str, ...]:
     rates = (rate.text(1, 100) for rate in (*row.eers.values(), row.margin))
     return row.preset, turn_name(row.turn), str(row.genuine), str(row.impostor), *rates
 

@@ -14,7 +14,7 @@ from faceviz.workflows.wording import listed, number
 
 Row = TypeVar("Row")
 
-# With fewer, resampling gives an interval that is far too narrow.
+# With fewer people, resampling gives an interval that is far too narrow.
 FEWEST_PEOPLE = 5
 TOO_FEW = "there are too few people to tell"
 
@@ -42,7 +42,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Finding(Generic[Row]):
-    """A check's result. `table` is the rows in words, under a heading, and `measure` says what its numbers are."""
+    """A check's result. `table` is a heading row and then the rows as text. `measure` says what its numbers are."""
 
     rows: tuple[Row, ...]
     measure: str
@@ -51,7 +51,7 @@ class Finding(Generic[Row]):
 
 
 def mean_over_people(values: Floats, people: Ints, seed: int, per: Floats | None = None) -> Estimate:
-    """The mean of values (n,), over that of `per`. One person's pairs are not independent, so people are resampled."""
+    """The mean of values (n,), divided by that of `per` if given. The interval resamples people, not pairs."""
     present, numbers = np.unique(people, return_inverse=True)
     times = draws(len(present), seed).astype(np.float64)
     means = (np.bincount(numbers, values) @ times) / (np.bincount(numbers, per) @ times)
@@ -75,7 +75,7 @@ def turn_name(turn: float | None) -> str:
 
 
 def sentences_by_turn(preset: str, words: Mapping[float, str]) -> str:
-    """One sentence for all the yaws of which the same is said."""
+    """A preset's conclusions, from the `words` for each yaw. Yaws with the same words share a sentence."""
     turns = {said: [turn for turn in words if words[turn] == said] for said in words.values()}
     return " ".join([f"{preset.capitalize()} preset.", *(f"At {turn_list(at)}, {said}." for said, at in turns.items())])
 

@@ -24,13 +24,13 @@ from faceviz.workflows.pair.compare import align_for, compare_aligned
 from faceviz.workflows.pair.subjects import Subject
 from faceviz.workflows.pair.visibility import rank_correlation, true_visibility, why_no_truth
 
-# A rank correlation from which δ may be read as a picture of the geometry.
+# From this rank correlation up, δ is said to follow the geometry closely.
 CLOSE_AGREEMENT = 0.7
 
 
 @dataclass(frozen=True)
 class AgreementRow:
-    """Mean rank correlations with the truth. `margin` is δ's less the shuffled δ's, pair by pair."""
+    """Mean rank correlations with true visibility. `margin` is δ's minus the shuffled δ's, pair by pair."""
 
     preset: str
     turn: float

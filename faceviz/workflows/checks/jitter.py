@@ -35,7 +35,7 @@ class JitterEffect(NamedTuple):
 
 @dataclass(frozen=True)
 class JitterRow:
-    """One method at one `turn`, or at all if None. `spread` is the mean standard deviation over the mean gap."""
+    """One method at one `turn`, or at all if None. `spread` is the mean standard deviation divided by the mean gap."""
 
     method: str
     turn: float | None
@@ -89,7 +89,7 @@ def jitter_finding(
         f"In percent, with every point moved by {JITTER:.0%} of the face's size: a score's standard deviation over the "
         "gap between the mean genuine and impostor reference scores, and the share of verdicts that change. "
         "Each probe meets its own gallery and a stranger's.",
-        (("Method", "Yaw", "Pairs", "Spread", "Verdict changes", "Same ↔ different"), *map(_cells_of, rows)),
+        (("Method", "Yaw", "Pairs", "Spread", "Verdict changes", "Same ↔ different"), *map(_table_row, rows)),
         tuple(_conclusion(row) for row in rows if row.turn is None),
     )
 
@@ -107,7 +107,7 @@ def _jitter_effects(
     return found
 
 
-def _cells_of(row: JitterRow) -> tuple[str, ...]:
+def _table_row(row: JitterRow) -> tuple[str, ...]:
     figures = row.spread.text(0, 100), row.changed.text(0, 100), row.flipped.text(1, 100)
     return METHOD_NAMES[row.method], turn_name(row.turn), str(row.pairs), *figures
 

@@ -1,4 +1,4 @@
-"""The pairs that a check looks at: a frontal gallery and a probe of each of some people that the model never saw."""
+"""The pairs that a check uses: a frontal gallery photo and a probe, of people that the model was not trained on."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 Loader: TypeAlias = Callable[[], Subject]
 
 RENDERED_TURNS = (0.0, 15.0, 25.0, 40.0, 60.0, 90.0)
-# Clear of the heads that the built-in model learned from, and of those that users render and train on.
+# High enough to avoid the heads that the built-in model was trained on, and those that users render.
 _FIRST_RENDERED_SEED = 2**32
 
 
@@ -79,7 +79,7 @@ class Sample:
     def measured(
         self, measure: Callable[..., Result], on_fraction: OnFraction, *columns: Sequence[Any]
     ) -> list[Result]:
-        """`measure(model, gallery, probe, *cells)` of every pair, with that pair's cell of each column."""
+        """Call `measure(model, gallery, probe, *extras)` on every pair. Each column gives one extra per pair."""
         rows = zip(self.pairs, *columns, strict=True)
         by_person = [list(group) for _, group in itertools.groupby(rows, lambda row: row[0].person)]
         tasks = [partial(_measure_person, measure, self.model_file, group) for group in by_person]
@@ -89,7 +89,7 @@ class Sample:
 def draw_sample(
     data_set: Path | None, model: str | None, pairs: int, seed: int, progress: Progress, turned_only: bool = False
 ) -> Sample:
-    """A sample of the data set, or else of rendered heads. `turned_only` keeps the pairs whose δ is not flat."""
+    """Sample the data set, or rendered heads if it is None. `turned_only` keeps pairs whose poses differ."""
     Settings(seed=seed)  # Refuses a bad seed.
     if pairs < FEWEST_PEOPLE:
         raise InputError(f"--pairs {pairs}: is too few for an interval. Give {FEWEST_PEOPLE} or more.")
@@ -139,7 +139,7 @@ def _photo_sample(faces: FaceSet, model: str | None, count: int, seed: int, turn
     chosen = load_model(model)
     seen, warnings = seen_people(faces, chosen)
     items = [item for item in faces.usable if item.entry.person not in seen]
-    pairs = _spread(_genuine_pairs(items, chosen, turned_only) if items else [], count, seed)
+    pairs = _drawn_evenly(_genuine_pairs(items, chosen, turned_only) if items else [], count, seed)
     warnings += [*faces.warnings, *_model_warnings(chosen, rendered)]
     return Sample(model_path(model).absolute(), pairs, seed, faces.data.layout, tuple(warnings), faces.skipped)
 
@@ -156,18 +156,18 @@ def _genuine_pairs(items: Sequence[Item], model: Model, turned_only: bool) -> li
     return pairs
 
 
-def _spread(pairs: list[Pair], count: int, seed: int) -> tuple[Pair, ...]:
+def _drawn_evenly(pairs: list[Pair], count: int, seed: int) -> tuple[Pair, ...]:
     """`count` pairs, drawn at random but evenly over the yaws and then over the people."""
     by_turn: dict[float, dict[int, list[Pair]]] = {}
     for place in np.random.default_rng(seed).permutation(len(pairs)):
         pair = pairs[place]
         by_turn.setdefault(abs(pair.yaw), {}).setdefault(pair.person, []).append(pair)
-    chosen = _in_turn([_in_turn(list(by_person.values())) for by_person in by_turn.values()])[:count]
+    chosen = _interleave([_interleave(list(by_person.values())) for by_person in by_turn.values()])[:count]
     number = {person: place for place, person in enumerate(sorted({pair.person for pair in chosen}))}
     return tuple(sorted((replace(pair, person=number[pair.person]) for pair in chosen), key=lambda pair: pair.person))
 
 
-def _in_turn(queues: list[list[Pair]]) -> list[Pair]:
+def _interleave(queues: list[list[Pair]]) -> list[Pair]:
     return [pair for row in itertools.zip_longest(*queues) for pair in row if pair]
 
 

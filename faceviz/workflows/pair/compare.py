@@ -28,7 +28,7 @@ from faceviz.workflows.wording import degrees
 
 ModelChoice = Model | str | os.PathLike[str] | None
 
-# While one face is dragged, the others need not be aligned again.
+# A cache of aligned faces, so that dragging one face's points does not align the others again.
 _aligned: weakref.WeakKeyDictionary[Subject, weakref.WeakKeyDictionary[Model, AlignedFace]]
 _aligned = weakref.WeakKeyDictionary()
 
@@ -75,7 +75,7 @@ def compare_with(
     masked: Collection[int] = (),
     preset: str = "",
 ) -> Comparison:
-    """Compare by a loaded model. Without a `preset`, or with one that the model lacks, its own is used."""
+    """Compare subjects with a loaded model. If `preset` is empty or not in the model, the model's own is used."""
     galleries = [align_for(model, subject) for subject in (gallery, *also_gallery)]
     second = align_for(model, oracle) if oracle else None
     return compare_aligned(model.in_preset(preset), galleries, align_for(model, probe), second, masked)
@@ -95,7 +95,7 @@ def compare_aligned(
     oracle: AlignedFace | None = None,
     masked: Collection[int] = (),
 ) -> Comparison:
-    """Compare aligned faces. Only the preset's rules are taken apart by patch, and heed the mask and the oracle."""
+    """Compare aligned faces. The mask, the oracle and the per-patch evidence apply only to the preset's rules."""
     worlds, preset = model.worlds, model.preset
     galleries, probe = [each.in_preset(preset) for each in galleries], probe.in_preset(preset)
     oracle = oracle and oracle.in_preset(preset)
@@ -119,7 +119,7 @@ def compare_aligned(
     if oracle and (is_leaky or not oracle.has_yaw_of(probe)):
         scores |= {key: MethodScore(each.score, None) for key, each in scores.items() if is_oracle(key)}
     explained = {}
-    # The default preset's keys are the rules' own, so it cannot stand beside another that has taken them.
+    # The preset in use has taken the rules' own keys. The default preset has the same keys, so it is left out too.
     for key, trained in model.without(preset, DEFAULT_PRESET).trained.items():
         if METHODS[key].has_map:
             explained[key] = _explained(key, trained, [*galleries, probe], judgement)
@@ -133,7 +133,7 @@ def compare_aligned(
 
 
 def with_method_rescored(before: Comparison, key: str, galleries: Sequence[Subject], probe: Subject) -> Comparison:
-    """The comparison after points have moved. The other methods keep their old scores, and the control its findings."""
+    """The comparison with one method rescored after points have moved. Other scores and the judgement are kept."""
     method = METHODS[key]
     trained = method.while_dragging(before.model.trained[key])
 
@@ -152,7 +152,7 @@ def with_method_rescored(before: Comparison, key: str, galleries: Sequence[Subje
 
 
 def _explained(key: str, trained: Any, faces: Sequence[AlignedFace], judgement: Judgement) -> ExplainedScore:
-    """The probe is the last of the `faces`."""
+    """One method's score with its explanation. `faces` are the gallery photos and then the probe."""
     *galleries, probe = (face.descriptions[key] for face in faces)
     return METHODS[key].explained_as(METHODS[key], trained, galleries, probe, [face.crops for face in faces], judgement)
 

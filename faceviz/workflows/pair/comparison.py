@@ -1,4 +1,4 @@
-"""The result of comparing two faces, with everything that explains it, and as JSON and a table of patches."""
+"""The result of comparing two faces, and its export as JSON and as a table of patches."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ from faceviz.workflows.pair.subjects import AlignedFace
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`scores` has every method's. Those with a map are also `explained`, and the rules have their `evidence`."""
+    """A compared pair: all methods' `scores`, `explained` for those with a map, and the rules' patch `evidence`."""
 
     model: Model
     galleries: tuple[AlignedFace, ...]

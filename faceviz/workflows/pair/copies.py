@@ -23,7 +23,7 @@ def look_identical(first: Floats, second: Floats) -> bool:
 def without_copies(
     offered: Sequence[Subject], present: Sequence[Subject]
 ) -> tuple[list[Subject], list[tuple[Subject, Subject]]]:
-    """The photos that are new, and each of the rest with its original. A copy would count as fresh evidence."""
+    """Split `offered` into new photos and (copy, original) pairs, so that no photo counts twice as evidence."""
     seen = [(subject, _miniature(subject)) for subject in present]
     fresh, copies = [], []
     for subject in offered:
@@ -42,7 +42,7 @@ def _miniature(subject: Subject) -> Floats:
 
 
 def _same_face(subject: Subject, other: Subject) -> bool:
-    """Whether crops cut at one set of points match. A finder's points vary, and tripod shots' miniatures match."""
+    """Whether crops cut at the subject's points match. Miniatures alone would confuse two shots from a tripod."""
     if subject.face is None:
         return False
     grey, face = subject.photo.grey, subject.photo.to_reduced(subject.face)

@@ -16,7 +16,7 @@ from faceviz.storage.models.files import load_model
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingPair:
-    """`names` and `vectors` (2, d) are the gallery's, then the probe's. `model` is a name or a file."""
+    """A scored pair. `names` and `vectors` (2, d) are the gallery's, then the probe's. `model` is a name or file."""
 
     names: tuple[str, str]
     vectors: Floats

@@ -17,7 +17,7 @@ _NEAREST_COUNT = 4
 
 @dataclass(frozen=True, eq=False)
 class PatchDetail:
-    """A patch's detail. Pictures are (size, size), in the standardised crop's units. The component is the client's."""
+    """One probe patch and its likeliest client component. Pictures are (size, size), in standardised grey levels."""
 
     pixels: Floats
     coefficients: Floats

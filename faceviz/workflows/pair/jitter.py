@@ -15,7 +15,7 @@ from faceviz.workflows.pair.subjects import Subject
 
 SHAKES = 6
 
-# Each method's score of one shake of the gallery against one shake of the probe.
+# Takes the numbers of a jittered gallery and a jittered probe, and returns each method's score.
 ShakenScorer = Callable[[int, int], dict[str, float]]
 
 
@@ -31,7 +31,7 @@ def shaken_scorer(
     seed: int = 0,
 ) -> ShakenScorer:
     """A scorer of jittered faces. Every face's points are shaken SHAKES times, and its yaw is kept."""
-    # A stream for each role, so that adding IGM's photo leaves the other methods' scores as they were.
+    # A stream for each role, so that adding IGM's photo does not change the other methods' scores.
     for_gallery, for_probe, for_oracle, for_others = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(4))
     galleries = [shaken(gallery, for_gallery) for _ in range(SHAKES)]
     others = [[shaken(subject, for_others) for subject in also_gallery] for _ in range(SHAKES)]
@@ -48,7 +48,7 @@ def shaken_scorer(
 def score_spreads(
     score: ShakenScorer, threads: int = 1, on_fraction: Callable[[float], object] = lambda _: None
 ) -> dict[str, float]:
-    """Each method's standard deviation. `on_fraction` may cancel.
+    """The standard deviation of each method's score under jitter. `on_fraction` may raise to cancel.
 
     Every gallery meets every probe, since describing a face costs far more than scoring it again.
     """
@@ -58,16 +58,16 @@ def score_spreads(
         on_fraction(len(scored) / SHAKES**2)
         scored[row, column] = score(row, column)
 
-    # The diagonal describes every face, which is the part that threads can share.
+    # Scoring the diagonal computes every face's description. That is the slow part, so it gets the threads.
     with thread_pool("jitter", threads) as pool:
         list((pool.map if threads > 1 else map)(fill, range(SHAKES), range(SHAKES)))
     for row, column in permutations(range(SHAKES), 2):
         fill(row, column)
-    return {key: _spread(np.reshape([scored[at][key] for at in sorted(scored)], (SHAKES, -1))) for key in scored[0, 0]}
+    return {key: _sigma(np.reshape([scored[at][key] for at in sorted(scored)], (SHAKES, -1))) for key in scored[0, 0]}
 
 
-def _spread(scores: Floats) -> float:
-    """The scores' standard deviation. Those in one row or column share a face, so their differences are left out."""
+def _sigma(scores: Floats) -> float:
+    """The scores' standard deviation, from differences between scores that share neither a gallery nor a probe."""
     apart = ~np.eye(len(scores), dtype=bool)
     squares = np.square(scores[:, None, :, None] - scores[None, :, None, :])
     return float(np.sqrt(squares[apart][:, apart].mean() / 2))

@@ -7,7 +7,7 @@ from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
 
 
 def reasons(judgement: Judgement) -> list[str]:
-    """The weightiest reason comes first. There is always one."""
+    """The reasons for withholding `same`, the most important first. There is always at least one."""
     found = [*_about_the_photos(judgement)]
     if judgement.band and judgement.band.is_near_chance:
         found.append("At these poses every method of this model is close to guessing.")

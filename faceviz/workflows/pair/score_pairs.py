@@ -20,13 +20,13 @@ from faceviz.workflows.pair.compare import ModelChoice, choose_model, compare_al
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject, find_subject
 
-# About 900 kB each.
+# How many aligned faces are cached, at about 900 kB each.
 _FACES_KEPT = 1024
 
 
 @dataclass
 class Outcome:
-    """`understood` and `warnings` are about the list, and the rest counts its pairs."""
+    """A summary of a scored list. `understood` and `warnings` are about the list, and the rest about its pairs."""
 
     understood: str
     warnings: list[str]
@@ -85,7 +85,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
 
 
 def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dict[str, str]:
-    """The input's columns, with their names in the output. Only those that an earlier run wrote are replaced."""
+    """The input columns to keep, with their output names. An earlier run's results are dropped; clashes renamed."""
     stale = set(columns) & set(new_columns) if {"wiam", "verdict", "error", "warnings"} <= set(columns) else set()
     if "decided_by" not in stale:
         stale -= {"log10_lr", "withheld"}
@@ -98,8 +98,8 @@ def _kept_columns(columns: Mapping[str, str], new_columns: Sequence[str]) -> dic
 
 
 def _working_order(rows: Sequence[Record]) -> list[int]:
-    """The rows' order: galleries in batches, probe by probe. In its own order, a list of all pairs among more photos
-    than are kept would find a face anew for every row."""
+    """The order in which to score the rows: galleries in batches, and each batch probe by probe. Otherwise a list
+    of all pairs among more photos than the cache holds would find a face again for every row."""
     galleries: dict[str, int] = {}
     probes: dict[str, int] = {}
     places = [

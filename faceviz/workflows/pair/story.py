@@ -24,7 +24,7 @@ def discounted_patches(comparison: Comparison) -> Bools:
 
 
 def courses(comparison: Comparison, against: Comparison | None = None) -> Mapping[str, Floats]:
-    """The scores of GM, AM and WIAM, by whose they are. Impostors rise too, so theirs stand beside the probe's."""
+    """The GM, AM and WIAM scores of both probes, or of one probe and, if it is known, the average impostor."""
     if against:
         return dict(zip(PROBE_NAMES, (comparison.steps.scores, against.steps.scores), strict=True))
     found = {"This probe": comparison.steps.scores}

@@ -42,7 +42,7 @@ class Subject:
         return min(self.found, key=lambda face: float(np.linalg.norm(face.array.mean(axis=0) - centre)), default=None)
 
     def each_face(self) -> tuple["Subject", ...]:
-        """A subject for every face, largest first. The one in use stands for the found face that is nearest to it."""
+        """A subject for every found face, largest first. The face in use replaces the found face nearest to it."""
         if self.face is None or len(self.found) < 2:
             return (self,)
         in_use = self.number_in_use
@@ -51,7 +51,7 @@ class Subject:
 
     @property
     def number_in_use(self) -> int:
-        """The place among the found faces of the one that the face in use came from."""
+        """The index of the found face that is nearest to the face in use."""
         assert self.face
         centre = self.face.array.mean(axis=0)
         return int(np.argmin([abs(face.array.mean(axis=0) - centre).sum() for face in self.found]))
@@ -75,7 +75,7 @@ class Subject:
         return replace(self, face=replace(self.face, yaw=float(yaw)))
 
     def with_points(self, points: Points) -> "Subject":
-        """A copy with these points. Moved ones keep the yaw, so one thing changes at a time; new ones estimate it."""
+        """A copy with these points. An existing face keeps its yaw; for a new face, the yaw is estimated."""
         if self.face is not None:
             is_nudged = sum(new != old for new, old in zip(points, self.face.points, strict=True)) <= 1
             return replace(
@@ -90,7 +90,7 @@ class Subject:
 class AlignedFace:
     """All that a comparison needs of a photo: each method's description of it. `patches` are those of the `preset`.
 
-    `faults` are phrases that complete "The photo ...". `signature` is for the model's control.
+    `faults` are phrases that complete "The photo ...". `signature` is for the model's upside-down control.
     """
 
     name: str
@@ -168,7 +168,7 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
 
 
 def quality_of(photo: Photo, face: Face) -> Quality:
-    """Grade a face. No model takes part, so that every model sees the same flaws."""
+    """Measure a face's quality. The trained model plays no part, so that every model sees the same flaws."""
     points = photo.to_reduced(face).array
     face_view = grader_view(photo.grey, points)
     # The window opens on rendered heads, and need not wait for the networks.

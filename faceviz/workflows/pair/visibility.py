@@ -15,7 +15,7 @@ LEAST_HEAD_IN_PATCH = 0.5
 
 
 def why_no_truth(comparison: Comparison) -> str:
-    """Why the pair's geometry is not known, or nothing if it is."""
+    """Why the pair's true geometry is not known, or "" if it is."""
     for role, side in (("probe", comparison.probe), ("gallery", comparison.gallery)):
         if not side.rendered:
             return f"The true geometry is known only for rendered heads, and the {role} is not one."

@@ -37,7 +37,7 @@ _NO_FACE = "no face was found."
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """`records` has a row for each of the `entries`: its face and quality, each method's template and a signature."""
+    """A prepared gallery. `records` has a row per entry: its face, quality, templates and control signature."""
 
     source: Path
     model_name: str
@@ -99,14 +99,14 @@ def model_for(data: DataSet, probe: Photo | None) -> str:
 
 
 def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Gallery:
-    """Faces are found as `compare` finds them, so a set's own points and yaws play no part."""
+    """Find and describe each photo's face as `compare` would. The set's own points and yaws are ignored."""
     model, digests, faults = load_model(model_name), dict[int, str](), dict[int, str]()
     records = None
     for number, digest, record in _records(data.entries, model_path(model_name).absolute(), progress):
         if isinstance(record, str) or not record["faces"]:
             faults[number] = record if isinstance(record, str) else _NO_FACE
             continue
-        # Filled as they come, since holding them twice would double the memory.
+        # The array is filled as records arrive, since collecting them first would double the memory.
         records = np.empty(len(data.entries), record.dtype) if records is None else records
         records[number], digests[number] = record, digest
     skipped = (*data.skipped, *(Skipped(data.entries[number].name, faults[number]) for number in sorted(faults)))
@@ -128,7 +128,7 @@ def prepare_gallery(data: DataSet, model_name: str, progress: Progress) -> Galle
 
 
 def _records(entries: Sequence[Entry], model: Path, progress: Progress) -> Iterator[tuple[int, str, np.ndarray | str]]:
-    """Each photo's number, digest and record, or why it has none. Each is stored at once, so a cancel loses little."""
+    """Yield each photo's number, digest, and record or error. Records are cached at once, so a cancel loses little."""
     detector = chosen_detector()
     methods = (f"{key} {method_digest(key)}" for key in load_model(model).trained)
     key = finding_digest(), finder_name(detector), cache.file_digest(model), *methods

@@ -17,7 +17,7 @@ from faceviz.workflows.search.ranking import Match, Search, answer, chosen_metho
 
 @dataclass(frozen=True)
 class Found:
-    """What one probe found. With an `error`, it found nothing. `faces` has what each face of a group photo found."""
+    """One probe's matches, or its `error`. For a group photo, `faces` has a result for each face."""
 
     matches: Sequence[Match] = ()
     method: str | None = None
@@ -43,7 +43,7 @@ class Found:
 
 @dataclass
 class Searcher:
-    """`galleries` are those prepared so far, by model. Without a `model`, each probe gets the one that suits it."""
+    """Searches one gallery, prepared once per model. Without a `model`, each probe gets the built-in that suits it."""
 
     source: Path
     model: str | None
@@ -51,11 +51,11 @@ class Searcher:
     galleries: dict[str, Gallery] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        chosen_method(load_model(self.model or "photos"), self.method)  # Refused before the time goes into the rest.
+        chosen_method(load_model(self.model or "photos"), self.method)  # Refuse a bad method before the slow work.
         self._data = list_gallery(self.source)
 
     def find(self, read: Callable[[], Photo], top: int, progress: Progress, face: int | None = None) -> Found:
-        """A probe that cannot be used gives its error. A gallery that cannot be used raises."""
+        """The probe's `top` matches. A bad probe's error is returned in the result; a bad gallery's is raised."""
         try:
             faces = find_subject(read()).with_face(face).each_face()
             name = self.model or model_for(self._data, faces[0].photo)

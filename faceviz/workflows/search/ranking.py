@@ -26,7 +26,7 @@ from faceviz.workflows.search.gallery import SIGNATURE, TEMPLATE, Gallery
 from faceviz.workflows.wording import rough_percent
 
 _MOST_JUDGED = 100
-# From this many people on, a gallery's middle score is a stranger's.
+# With at least this many people, a gallery's median score can be taken for a stranger's.
 _FEWEST_FOR_A_CROWD = 8
 # A poor photo scores near zero with everyone, and would lead whenever the probe's person is absent.
 _POOR_PHOTO_HANDICAP = 1.0
@@ -36,8 +36,8 @@ _POOR_PHOTO_HANDICAP = 1.0
 class Match:
     """A person's best `photo`, by its number in the gallery, against the probe's `face`, counted from 0.
 
-    `pair` is how `compare` would judge the two alone, under its `judgement`. `strangers` is how many photos would be
-    expected to do as well in a gallery of this size that held only others. `adjusted` is set if it gave the order.
+    `pair` and `judgement` are what `compare` would give for the two alone. `strangers` is how many photos of others
+    are expected to do as well in a gallery of this size. `adjusted` is the score used for ranking, if not the raw one.
     """
 
     person: str
@@ -51,7 +51,7 @@ class Match:
 
     @property
     def verdict(self) -> Verdict | None:
-        """`same` needs a score that at most one such gallery in twenty would reach by chance."""
+        """The pair's verdict, but `same` needs a score that at most one such gallery in twenty reaches by chance."""
         by_chance = self.pair.verdict == "same" and (self.strangers or 0) > VERDICT_ERROR_RATE
         return "inconclusive" if by_chance else self.pair.verdict
 
@@ -72,7 +72,7 @@ class Match:
 class Ranking:
     """One method's scores (faces, photos) of each of the probe's faces against every photo.
 
-    The method that has the model's control is ranked by its `adjusted` scores, so that a shared flaw lifts nobody.
+    The method with the upside-down control also has `adjusted` scores, so that sharing a flaw raises nobody's rank.
     `only_face` keeps one face's matches.
     """
 
@@ -100,7 +100,7 @@ class Ranking:
 
     @cached_property
     def _merits(self) -> Floats:
-        """What gives the order. Being taken unlike the probe earns a photo nothing."""
+        """The scores to rank by. An adjustment may only lower a score, and poor photos get a handicap."""
         if self.adjusted is None:
             return self.scores
         return np.minimum(self.scores, self.adjusted) - _POOR_PHOTO_HANDICAP * self.gallery.is_poor
@@ -139,7 +139,7 @@ class Search:
             part = stage(progress, f"Ranking by {METHOD_NAMES[method]}", done / len(probes), (done + 1) / len(probes))
             by_face.append(METHODS[key].score_templates(model.trained[key], templates, probe.descriptions[key], part))
         if (control := model.control) and control.system.key == key:
-            # One answer for the whole gallery, so that its photos are on one scale.
+            # One set of weights for the whole gallery, so that its photos are on one scale.
             is_like = bool(abs(np.median(records["estimate"]) - probes[0].face.yaw) <= LIKE_POSES_WITHIN)
             weights = (WEIGHTS if any(band.adjusted for band in model.bands) else CONTROL_ALONE)[is_like]
             signatures = (probe.signature for probe in probes if probe.signature is not None)
@@ -183,7 +183,7 @@ def probe_warnings(ranking: Ranking) -> Iterator[str]:
 
 
 def answer(ranking: Ranking) -> tuple[str, str]:
-    """What the search found, and what that rests on."""
+    """A search's result in words: a headline, and the grounds for it."""
     headline, grounds = _answer(ranking)
     is_group = len(ranking.probes) > 1 and ranking.only_face is None
     return headline, f"The probe's {len(ranking.probes)} faces were all searched for. " * is_group + grounds
@@ -205,7 +205,7 @@ def _answer(ranking: Ranking) -> tuple[str, str]:
 
 
 def chance_sentence(strangers: float) -> str:
-    """How usual a score is among as many strangers as the gallery has photos, of the worst kind of photo."""
+    """A sentence on how likely a stranger is to score as high, given the expected number of such `strangers`."""
     if strangers >= 1.5:
         return f"In a gallery of this size, up to {strangers:,.0f} strangers may score as high."
     chance = -math.expm1(-strangers)

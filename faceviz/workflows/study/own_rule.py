@@ -1,4 +1,4 @@
-"""A rule that the user wrote: what it is given, what it must return, and how its faults are told."""
+"""A rule that the user wrote: what it is given, what it must return, and how its errors are reported."""
 
 import inspect
 import re
@@ -22,7 +22,7 @@ _LONGEST_NAME = 60
 
 @dataclass(eq=False)
 class Patches:
-    """Each array is (trials, patches), and is the rule's own copy."""
+    """What a user's rule is given. Each array is (trials, patches), and is the rule's own copy."""
 
     log_client: Floats
     log_world_gallery: Floats
@@ -40,7 +40,7 @@ class OwnRule:
     function: RuleFunction
 
     def score(self, evidence: PatchEvidence) -> Floats:
-        """The scores are (trials,). An infinite one is allowed, since it still has a rank."""
+        """Call the rule and check its scores (trials,). An infinite score is allowed, since it can still be ranked."""
         patches = Patches(
             evidence.log_client.copy(),
             evidence.log_world_gallery.copy(),
@@ -67,7 +67,7 @@ class OwnRule:
         return scores
 
     def _label(self, error: BaseException | None = None) -> str:
-        """The label gives the line that raised the error, or else the line at which the rule starts."""
+        """The rule's name and file, for a message, with the line that raised the error or else the rule's first."""
         function = inspect.unwrap(getattr(self.function, "func", self.function))
         code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
         if code is None:
@@ -77,7 +77,7 @@ class OwnRule:
 
 
 def own_rules(functions: Mapping[str, RuleFunction]) -> list[OwnRule]:
-    """Names become keys, columns and file names, so they must differ by more than case and punctuation."""
+    """Check the user's rules. Names become columns and file names, so must differ beyond case and punctuation."""
     taken = {_stem(name): "a built-in method" for name in (*METHOD_NAMES, *METHOD_NAMES.values())}
     taken |= dict.fromkeys(TRIAL_COLUMNS, "a column of the trials")
     for name, function in functions.items():
@@ -93,7 +93,7 @@ def own_rules(functions: Mapping[str, RuleFunction]) -> list[OwnRule]:
 
 
 def line_in(file: str, error: BaseException) -> int | None:
-    """The line is the innermost of that file on the error's way up."""
+    """The innermost line of that file in the error's traceback, or None if there is none."""
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
     return lines[-1] if lines else None
 

@@ -1,4 +1,4 @@
-"""A report's recipe: all that is needed to make its numbers again, and to tell why they came out otherwise."""
+"""A report's recipe: all that is needed to reproduce its numbers, and to explain why a rerun differs."""
 
 import platform
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ _PACKAGES = ("numpy", "scipy", "scikit-learn", "opencv-python-headless", "pillow
 
 @dataclass(frozen=True)
 class StudyRecipe:
-    """`corrections` are by the digest of the photo. `rules_not_rerun` are only names: a recipe holds no code."""
+    """How a study was run. `corrections` are by photo digest. `rules_not_rerun` are names only, with no code."""
 
     study: Study
     versions: Mapping[str, str]
@@ -62,7 +62,7 @@ def recipe_of(evaluation: Evaluation) -> StudyRecipe:
 
 
 def write_recipe(path: Path, recipe: StudyRecipe) -> None:
-    """Paths are relative to the recipe, so that it can move together with the data."""
+    """Write the recipe as JSON. Paths are stored relative to it, so that it can move together with the data."""
     study = recipe.study
     is_named = study.model in (None, *BUILT_IN, *library_models())
     content = {
@@ -108,7 +108,7 @@ def read_recipe(path: Path) -> StudyRecipe:
 
 
 def departures(recipe: StudyRecipe, evaluation: Evaluation) -> list[str]:
-    """A sentence for each way in which this evaluation was not made as the recipe's was."""
+    """A sentence for each way in which this evaluation's inputs or software differ from the recipe's."""
     now = recipe_of(evaluation)
     found = [
         f"The digest of the {name} differs from the recipe's: the input has changed."

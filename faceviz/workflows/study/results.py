@@ -21,10 +21,10 @@ from faceviz.workflows.study.settings import Study
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """An entry, made ready. `digest` is of its content, and `pose` is its yaw after binning and correction.
+    """A prepared entry of a data set. `digest` is of its content, and `pose` is its yaw after correction and binning.
 
-    `face` has that pose as its yaw. `crops` are all that the methods look at, and `crop` is the paper's.
-    A row of embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to mend it.
+    `face` has that pose as its yaw. `crops` are all that the methods look at, and `crop` is the first paper's.
+    A row of embeddings has `vector` instead. An item with a `fault` is not used, but the user may be able to fix it.
     One of poor `quality` is used, since leaving out hard photos would flatter the figures.
     """
 
@@ -44,10 +44,10 @@ class Item:
 
 @dataclass(frozen=True, eq=False)
 class FaceSet:
-    """`skipped` lists all that is not used: the layout's own, and the items with a fault.
+    """A prepared data set. `skipped` lists all that is not used: files skipped in reading, and items with a fault.
 
     `finder` names what placed the points, for the recipe. `records` are the cache's entries behind the items.
-    `news` are those of the `warnings` that only tell what the user did.
+    `news` are the `warnings` that only report the user's own corrections.
     """
 
     data: DataSet
@@ -73,14 +73,14 @@ class FaceSet:
 
 
 class Trained(NamedTuple):
-    """A score's method, and the most people that a fold trained it on. On fewer than all, it has a key of its own."""
+    """The method behind a score, and the most people that any fold trained it on."""
 
     method: str
     people: int
 
 
 class Groups(NamedTuple):
-    """Each trial's number (trials,) among the `names`, or -1. Groups `of_people` keep their impostors within."""
+    """The trials' groups: `of_trial` indexes `names`, or is -1. If `of_people`, a pair across two groups is in none."""
 
     column: str
     names: tuple[str, ...]
@@ -98,11 +98,11 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`people` names the trials' person numbers, and `faces.items` their photo numbers. A score file has no faces.
+    """A study's scored trials. Their person numbers index `people`, and their photo numbers `faces.items`, if any.
 
     `method_names` are for display, in order. `poses` are all that the set has, so that one with no trials shows as a
     gap. `fold_models` can be given to `load_model`. `protocol` is a sentence for captions. `digests` are of the inputs.
-    The scores in `trained` have had their fold's threshold subtracted, so they have an accuracy at 0.
+    The scores in `trained` have had their fold's threshold subtracted, so their accuracy is measured at threshold 0.
     """
 
     study: Study
@@ -119,7 +119,7 @@ class Evaluation:
     own_rules: tuple[str, ...] = ()  # The keys of the scores that came from the user's code.
     groups: Groups | None = None
     origins: Mapping[str, Origin] = field(default_factory=dict)
-    account: str = ""  # What the lines were in the score files, or in the list of pairs.
+    account: str = ""  # How the lines of the score files, or of the list of pairs, were read.
 
     @property
     def understood(self) -> str:

@@ -13,7 +13,7 @@ from faceviz.storage.tables.chosen_columns import Columns
 
 
 class ProtocolEntry(NamedTuple):
-    """`implementation` is "module:Class" in `protocols`. `only` lists the settings it obeys, if not all."""
+    """A protocol on offer. `implementation` is "module:Class" in `protocols`; `only` its settings, if not all."""
 
     title: str
     short_title: str
@@ -36,7 +36,7 @@ ORACLES = {
 }
 GROUPING = ("pool_sides", "bands", "group_by")
 _EXPERIMENTS = ("fusion", "initialisation", "matrices", "baselines", "fisher", "methods")
-# They only choose people and trials, or sort the trials that are scored.
+# The settings that apply to an evaluation, and not to training a model.
 FOR_EVALUATION = {
     each.name: each
     for each in (
@@ -106,12 +106,12 @@ class Settings:
 
 @dataclass(frozen=True)
 class Study:
-    """`source` is a data set or, with `is_scores`, another system's score file.
+    """What to evaluate, and how. `source` is a data set or, with `is_scores`, another system's score file.
 
-    `companion` is the labels of a file of embeddings, or the impostor list beside a genuine list. `distances` flips
-    scores that are low for one person. `model` is evaluated as it is, in place of training a model in each fold.
-    `pair_list` takes the place of the set's `pairs.txt`, or is the trial list of score files. Other systems' files are
-    `companion` and then `more_scores`. `columns` and `label_column` correct how they, or embeddings, are read.
+    `companion` is the labels of embeddings, an impostor list, or a second system's scores; `more_scores` has the rest.
+    `distances` says that low scores mean the same person. `model` is evaluated instead of training in each fold.
+    `pair_list` replaces the set's `pairs.txt`, or is the trial list of score files.
+    `columns` and `label_column` override how score files or embeddings are read.
     """
 
     source: Path | None = None

@@ -1,1 +1,1 @@
-"""Demos of the first paper."""
+"""Demos of the free-parts method and its rules GM, AM and WIAM (Lucey and Chen)."""

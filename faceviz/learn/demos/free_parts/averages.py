@@ -12,7 +12,7 @@ from faceviz.learn.demo import Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.pictures import Bar, Bars, Grip, Handle, Row
 
 _STARTS = (0.8, 0.7, 0.85, 0.75, 0.8, 0.7, 0.75, 0.8)
-# The last hundredth is where GM and AM part, so it gets steps of its own.
+# GM and AM differ most below 0.01, so that range gets extra steps.
 _POSTERIORS = [1e-6, 1e-5, 1e-4, 1e-3, *span(0.01, 0.99, 0.01)]
 
 

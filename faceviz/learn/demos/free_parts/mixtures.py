@@ -86,10 +86,10 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
     plane, credit = plane_for(setting)
     world, rows = world_of(plane), client_rows(plane, patches)
     client = adapt(world, rows, AdaptationRecipe(relevance, passes))
-    # The last pass shared the patches out by the mixture before it.
+    # The last pass assigned the patches to components using the mixture from the pass before.
     sharer = adapt(world, rows, AdaptationRecipe(relevance, max(passes - 1, 0)))
     counts = sharer.e_step(rows).counts
-    trust = adaptation_coefficients(counts, relevance)
+    alphas = adaptation_coefficients(counts, relevance)
     layers = [
         *by_component(sharer, rows, 3, 0.6),
         *contours(world, dashed=True),
@@ -97,13 +97,13 @@ def _adaptation(setting: Setting, passes: int, relevance: float, patches: int) -
         *(Line(x, y, "text", width=2) for x, y in np.dstack([world.means, client.means])),
         Dots(client.means, "text", radius=3.5),
     ]
-    bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, trust, HUES, strict=False)]
+    bars = [Bar(f"n = {n:.0f}", each, f"{each:.2f}", hue) for n, each, hue in zip(counts, alphas, HUES, strict=False)]
     picture = Row(
         [Chart("World (dashed) and client", ACROSS, UP, layers), Bars("Adaptation coefficient α", bars)], (7, 4)
     )
     numbers = {
         "count": float(counts.max()),
-        "trust": float(trust.max()),
+        "trust": float(alphas.max()),
         "shift": float(np.linalg.norm(client.means - world.means, axis=1).mean()),
         "log_odds": float(_evidence(client, world, rows).log_odds.mean()),
     }

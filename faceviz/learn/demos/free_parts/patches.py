@@ -51,7 +51,7 @@ def _patches(setting: Setting, size: int, overlap: float, x: float, y: float) ->
 
 
 def _partly_shuffled(count: int, percent: float, seed: int) -> np.ndarray:
-    """An order of `count` things. Each one that is picked takes the place of the next, so none of them stays."""
+    """A permutation of `count` items that moves `percent` of them. Each picked item takes the next one's place."""
     picked = np.random.default_rng(seed).permutation(count)[: round(count * percent / 100)]
     order = np.arange(count)
     order[picked] = np.roll(picked, 1)

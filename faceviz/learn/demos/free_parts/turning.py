@@ -83,7 +83,7 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
     both = attempts(setting, Conditions(yaw))
     genuine = both["genuine"]
     maps = {kind: _face_map(both[kind], map, rule) for kind in KINDS}
-    # The same chart each time costs nothing to show again.
+    # The colour key is kept, since showing the same chart object again needs no redraw.
     key = setting.scratch.setdefault(f"{map} key", _key(maps["genuine"]))
     heads = Row(
         [

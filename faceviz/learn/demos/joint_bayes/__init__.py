@@ -1,1 +1,1 @@
-"""Demos of the second paper, and of Fisher vectors."""
+"""Demos of Joint Bayesian (Chen et al.), and of Fisher vectors."""

@@ -55,7 +55,7 @@ def _all_pulls(setting: Setting, across: float, up: float, patches: int, compone
     seen = world.e_step(rows)
     pulls = pulls_on(world, seen)
     vector = as_vector(world, pulls)
-    # By the patches that a component expects, so that the arrows do not grow with their number.
+    # Divided by the patches that a component has or expects, so that the arrows do not grow with their number.
     moves = pulls[:, 0] * np.sqrt(world.variances) / np.maximum(seen.counts, patches * world.weights)[:, None]
     centre = client_rows(plane, patches).mean(axis=0)
     layers = [

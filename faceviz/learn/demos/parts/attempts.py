@@ -55,8 +55,8 @@ class Attempt:
 def attempts(setting: Setting, probes: Conditions, gallery: Conditions = STUDIO) -> dict[str, Attempt]:
     """The client's own probe and the stranger's, by kind, against one gallery photo."""
     client = _FIRST_CLIENT + setting.seed
-    _subject(client, _GALLERY_SHOT, gallery)  # Now, or both threads would render it.
-    # NumPy and OpenCV let go of the interpreter, so two heads take little longer than one.
+    _subject(client, _GALLERY_SHOT, gallery)  # Cache it first, or both threads would render it.
+    # NumPy and OpenCV release the GIL, so two heads take little longer than one.
     with thread_pool("second-head") as helper:
         impostor = helper.submit(attempt, client, client + 1, probes, gallery)
         return {"genuine": attempt(client, client, probes, gallery), "impostor": impostor.result()}

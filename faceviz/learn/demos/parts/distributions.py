@@ -32,7 +32,7 @@ def stored_reference(method: str, probe_pose: float, rendered: bool = False) -> 
 
 @functools.cache
 def fixed_trials(method: str, probe_pose: int, kind: str) -> Trials:
-    """Scores on real photos that no retraining changes, since the answers in teachers' lessons rest on them."""
+    """Shipped scores on real photos. Retraining never changes them, since lessons' answers depend on them."""
     with np.load(resource("examples", "scores.npz")) as scores:
         return Trials(*(scores[f"{method}/{probe_pose}/{kind}/{side}"] for side in ("genuine", "impostor")))
 

@@ -15,7 +15,7 @@ PATCH_PLACE = (
     Slider("x", "Patch across", span(4, 90), 28, on_picture=True),
     Slider("y", "Patch down", span(4, 106), 36, on_picture=True),
 )
-# A patch jumps from place to place. Its handle gives a little on the way, so that each arrow key is seen to act.
+# A patch snaps to the grid. Its handle follows this fraction of the offset, so that each arrow key visibly moves it.
 _GIVE = 0.2
 
 

@@ -19,7 +19,7 @@ REACH = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """A prior: `between` is S_μ and `within` is S_ε. A seed fixes the draws, so samples glide as those change."""
+    """Known covariances: `between` is S_μ, `within` is S_ε. For one seed, samples move smoothly as these change."""
 
     between: Floats
     within: Floats

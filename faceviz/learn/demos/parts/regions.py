@@ -13,7 +13,7 @@ _COLUMNS = 601
 def region(
     score: Callable[[Floats], Floats], reach: float, colour: str, label: str = "", filled: bool = True
 ) -> list[Layer]:
-    """Where `score` of places (n, 2) is positive. It must not curve upwards along y. Unfilled, the edge is dashed."""
+    """Layers for where `score` of points (n, 2) is positive. It must be concave in y. Unfilled, the edge is dashed."""
     beyond = 1.05 * reach
     x = np.linspace(-beyond, beyond, _COLUMNS)
     # Three scores fix each column's parabola, whose roots give a smoother edge than any grid.

@@ -19,21 +19,21 @@ class Errors(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """Errors of the first method alone, and of the second alone."""
+    """The errors that only the first method makes (`fixed`), and that only the second makes (`introduced`)."""
 
     fixed: Errors
     introduced: Errors
 
 
 def worst_trials(trials: TrialTable, method: str, yaw: float | None, threshold: float | None = None) -> Errors:
-    """The errors at this threshold. With none, every scored trial, in the same order."""
+    """The errors at this threshold, the worst first. Without a threshold, every scored trial in that order."""
     scores = trials.scores[method]
     chosen = _scored(trials, method, yaw)
     return _ranked(trials, scores, chosen if threshold is None else chosen & _wrong(trials, method, threshold))
 
 
 def changed_errors(trials: TrialTable, summary: Summary, first: str, second: str, yaw: float | None) -> Changes:
-    """Each method judges the shared trials at its own equal-error threshold. The worst errors come first."""
+    """The errors that only one of two methods makes, each at its own equal-error threshold, the worst first."""
     both = _scored(trials, first, yaw) & _scored(trials, second, yaw)
     thresholds = [summary.row(method, yaw).threshold for method in (first, second)]
     both &= None not in thresholds
@@ -61,7 +61,7 @@ def _ranked(trials: TrialTable, scores: Floats, chosen: Bools) -> Errors:
 
 
 class Disagreement(NamedTuple):
-    """`wrong` is the system that errs. The scores are in the files' own units."""
+    """A trial that only one of two systems gets `wrong`. The scores are in the files' own units."""
 
     first: str
     second: str
@@ -91,7 +91,7 @@ def disagreements(
 
 
 def trial_names(evaluation: Evaluation, row: int) -> tuple[str, str]:
-    """A trial goes by its people, else by its names in a score file, else by its number."""
+    """Names for a trial's two sides: its people if known, or its names in a score file, or just its number."""
     trials, people = evaluation.trials, evaluation.people
     names = [str(column[row]) for column in trials.names]
     if trials.claimed is not None and trials.real is not None and people:

@@ -17,7 +17,7 @@ MOST_GROUPS = 50
 
 
 def regrouped(evaluation: Evaluation, wanted: Settings) -> Evaluation:
-    """The evaluation under the `GROUPING` of these settings. One with no yaws has nothing to sort."""
+    """The evaluation, grouped by the `GROUPING` settings of `wanted`. Trials that have no yaw are left as they are."""
     study, trials, faces = evaluation.study, evaluation.trials, evaluation.faces
     evaluation = replace(evaluation, study=replace(study, settings=study.settings.taking(wanted, *GROUPING)))
     if faces is None or trials.yaw is None or trials.gallery is None or trials.probe is None:
@@ -41,7 +41,7 @@ def columns_of(faces: FaceSet) -> list[str]:
 def group_labels(faces: FaceSet, column: str) -> tuple[tuple[str, ...], np.ndarray, bool]:
     """The groups' names, each photo's number among them or -1, and whether every person keeps to one group.
 
-    One cell that is filled in for a person stands for that person's blank ones.
+    If every person keeps to one group, a person's blank cells count as that group.
     """
     source, known = faces.data.source, columns_of(faces)
     if plain_name(column) not in known:
@@ -57,7 +57,7 @@ def group_labels(faces: FaceSet, column: str) -> tuple[tuple[str, ...], np.ndarr
 
 
 def numbered_groups(cells: Sequence[str], column: str, source: Path) -> tuple[tuple[str, ...], list[int]]:
-    """The groups' names, and each cell's number among them, or -1 if blank. Letter case and spacing make no group."""
+    """The groups' names, and each cell's number among them, or -1 if blank. Case and spacing are ignored."""
     tidy = [" ".join(cell.split()) for cell in cells]
     spelling = {cell.casefold(): cell for cell in reversed(tidy) if cell}
     if len(spelling) > MOST_GROUPS:

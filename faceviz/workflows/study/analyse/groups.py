@@ -19,7 +19,7 @@ from faceviz.workflows.study.run.references import signatures_of
 
 
 class GroupRow(NamedTuple):
-    """`frr` and `far` are at the `threshold`, which all groups share. A measure is None without its trials.
+    """One method's errors for one group and yaw, at a `threshold` that all groups share. A missing measure is None.
 
     For a finished model, `genuine_same` and `impostor_same` are the shares that the method's own verdict calls `same`.
     The row of the method VERDICT has those of the pair's verdict, and no threshold.
@@ -48,7 +48,7 @@ class GroupRow(NamedTuple):
 def measure_groups(
     evaluation: Evaluation, thresholds: Mapping[tuple[str, float | None], float | None], progress: Progress
 ) -> Iterator[GroupRow]:
-    """`thresholds` are by method and yaw."""
+    """Yield a row for each group, method and yaw that has trials. `thresholds` are keyed by method and yaw."""
     trials, groups, seed = evaluation.trials, evaluation.groups, evaluation.study.settings.seed
     if groups is None:
         return
@@ -98,7 +98,7 @@ def _people(trials: TrialTable, at: Ints) -> People | None:
 
 
 def _shares(happened: Bools, genuine: Bools, people: People | None, seed: int) -> Iterator[Estimate | None]:
-    """The share of the genuine trials in which it happened, and of the impostors'. Unnamed trials count singly."""
+    """The rate of `happened` among genuine trials, then impostors. Without `people`, the intervals are binomial."""
     from scipy.stats import binomtest
 
     for kind in (genuine, ~genuine):

@@ -17,7 +17,7 @@ from faceviz.workflows.study.results import Evaluation, Origin
 
 
 def overlaid(runs: Sequence[Run], methods: Sequence[str], names_alone: bool = False) -> tuple[Evaluation, Summary]:
-    """Each row is the run's own, and there are no differences yet. With `names_alone`, titles leave the method out."""
+    """Join runs into one evaluation and summary, without differences. `names_alone` leaves the method out of titles."""
     results = [run.results for run in runs if run.results]
     first, first_summary = results[0]
     trials, places, people = _joined([evaluation for evaluation, _ in results])
@@ -67,7 +67,7 @@ def compared(runs: Sequence[Run], method: str, progress: Progress) -> tuple[Eval
 
 
 def _joined(evaluations: Sequence[Evaluation]) -> tuple[TrialTable, np.ndarray, tuple[str, ...]]:
-    """Every trial once, with no scores yet; its number (runs, trials) in each run, or -1; and the people's names."""
+    """The runs' distinct trials, unscored; each trial's row (runs, trials) in each run, or -1; and people's names."""
     tables = [evaluation.trials for evaluation in evaluations]
     if len(tables) == 1:
         return tables[0], np.arange(len(tables[0].genuine))[None], evaluations[0].people

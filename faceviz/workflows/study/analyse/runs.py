@@ -31,7 +31,7 @@ MOST_SWEPT = 12
 class Run:
     """A study, and the corrections that it was evaluated with. Its results are None until they are needed.
 
-    A run without a `name` goes by the settings that set it apart.
+    A run without a `name` is titled by the settings in which it differs from the others.
     """
 
     study: Study
@@ -40,7 +40,7 @@ class Run:
     results: "tuple[Evaluation, Summary] | None" = None
 
     def repeats(self, other: "Run") -> bool:
-        """Whether it has the other's scores, however they are grouped."""
+        """Whether this is the same run as the other, apart from how its trials are grouped."""
         alike = replace(self.study, settings=self.study.settings.taking(other.study.settings, *GROUPING))
         return alike == other.study and self.corrections == other.corrections
 
@@ -74,7 +74,7 @@ def evaluated(run: Run, faces: FaceSet | None, grouping: Settings, progress: Pro
 
 
 def swept(study: Study, setting: str, values: str) -> list[Study]:
-    """The study with each of the typed values."""
+    """A copy of the study for each value of one setting. `values` is a list of numbers, as the user typed it."""
     setting = setting.strip().lower().replace("-", "_").replace(" ", "_")
     if setting not in SWEEPS:
         raise InputError(f"{setting}: cannot be swept. Choose from {', '.join(SWEEPS)}.")
@@ -92,7 +92,7 @@ def method_changed_by(setting: str) -> str:
 
 
 def differing(runs: Sequence[Run]) -> dict[str, list[str]]:
-    """Each run's value, for whatever is not the same in all."""
+    """The settings and inputs in which the runs differ, each with every run's value."""
     facts = [_facts(run.study) | {"corrected photos": str(len(run.corrections))} for run in runs]
     columns = {name: [each[name] for each in facts] for name in facts[0]} if facts else {}
     return {name: values for name, values in columns.items() if len(set(values)) > 1}
@@ -122,7 +122,7 @@ def _facts(study: Study) -> dict[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class RunList:
-    """`shown` numbers the leading run, and then those that are overlaid on it. The `overlay` is of one `method`."""
+    """The kept runs. `shown` indexes the leading run, then those overlaid on it. `overlay` compares one `method`."""
 
     runs: tuple[Run, ...] = ()
     shown: tuple[int, ...] = ()
@@ -131,7 +131,7 @@ class RunList:
 
     @property
     def contents(self) -> list[object]:
-        """What would be lost without a save. A lone run with no name is only the study, evaluated."""
+        """What would be lost without a save. A single unnamed run is not counted, since it is just the study."""
         if len(self.runs) == 1 and not self.runs[0].name:
             return []
         return [(run.name, run.study.source, run.study.settings.taking(Settings(), *GROUPING)) for run in self.runs]
@@ -140,14 +140,14 @@ class RunList:
     def comparable(self) -> list[int]:
         """The runs that can be overlaid with the leading one, itself among them, in a sweep's order."""
         leader = self.runs[self.shown[0]].study if self.shown else None
-        found = (number for number, run in enumerate(self.runs) if leader and _compares(run, leader))
+        found = (number for number, run in enumerate(self.runs) if leader and _comparable(run, leader))
         return sorted(found, key=lambda number: [getattr(self.runs[number].study.settings, name) for name in SWEEPS])
 
     def shows_data_of(self, study: Study) -> bool:
         return bool(self.shown) and self.runs[self.shown[0]].shares_data_with(study)
 
     def with_run(self, run: Run) -> "RunList":
-        """The list, led by this run. One that it repeats gives way, and leaves it its name."""
+        """The list with this run as its leader. If it repeats an older run, it takes that run's place and name."""
         number = next((at for at, old in enumerate(self.runs) if old.repeats(run)), len(self.runs))
         name = self.runs[number].name if number < len(self.runs) else ""
         runs = *self.runs[:number], replace(run, name=name), *self.runs[number + 1 :]
@@ -161,11 +161,11 @@ class RunList:
         return replace(grown, shown=tuple(numbers))
 
     def led_by(self, number: int) -> "RunList":
-        """An overlay stays, and takes this run in."""
+        """The list with that run as its leader. If an overlay is showing, its comparable runs stay in it."""
         kept = [
             at
             for at in self.shown
-            if self.shown[1:] and at != number and _compares(self.runs[at], self.runs[number].study)
+            if self.shown[1:] and at != number and _comparable(self.runs[at], self.runs[number].study)
         ]
         return replace(self, shown=(number, *kept))
 
@@ -185,11 +185,11 @@ class RunList:
         return RunList(runs, tuple(at - (at > gone) for at in shown), self.method)
 
     def without_results(self) -> "RunList":
-        """Results hold their set's faces, so they go when it does. The cache brings them back."""
+        """The list with its results dropped, which frees the faces that they hold. The cache can restore them."""
         return RunList(tuple(replace(run, results=None) for run in self.runs), self.shown, self.method)
 
     def settled(self, faces: FaceSet | None, grouping: Settings, progress: Progress) -> "RunList":
-        """The list with the results of the runs that show, and their overlay."""
+        """The list with the shown runs evaluated and, if there are several, overlaid."""
         from faceviz.workflows.study.analyse.overlay import compared
 
         runs, shown = list(self.runs), [at for at in self.shown if at in self.comparable]
@@ -218,5 +218,5 @@ def _prefixed(words: str, progress: Progress) -> Progress:
     return lambda doing, part: progress(words + doing, part)
 
 
-def _compares(run: Run, study: Study) -> bool:
+def _comparable(run: Run, study: Study) -> bool:
     return run.shares_data_with(study) and run.study.protocol.implementation == study.protocol.implementation

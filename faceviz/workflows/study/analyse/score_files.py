@@ -1,4 +1,4 @@
-"""An evaluation's scores as bob's CSV."""
+"""Exporting an evaluation's scores in the CSV format of Idiap's bob toolkit."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ def export_scores(
     chosen: Bools | None = None,
     progress: Progress = lambda doing, fraction: None,
 ) -> None:
-    """The chosen trials, or all. A failure keeps its row, with the score nan."""
+    """Write one method's scores for the chosen trials, or all. A failed trial keeps its row, with the score nan."""
     trials, at = evaluation.trials, slice(None) if chosen is None else chosen
     columns: dict[str, tuple[Sequence[object], Ints]] = {}
     for name, column in (("probe_yaw", trials.yaw), ("fold", trials.fold)):

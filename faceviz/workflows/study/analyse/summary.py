@@ -38,7 +38,7 @@ class Tippett(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """`genuine` and `impostor` count the scored trials. At a gap every measure is None.
+    """One method's measures at one yaw. At a gap (no scored `genuine` or no `impostor` trial) each measure is None.
 
     `low` and `high` bound the EER. `roc` gives the curves, the histograms and the rates at any threshold.
     `accuracy` is the mean over the folds, of a score that the evaluation lists as `trained`. With `either_side`, the
@@ -73,11 +73,11 @@ class Measures:
 
     @property
     def is_thin(self) -> bool:
-        """Such as a pose that a stray photo has to itself. It has no intervals, and no curve passes through it."""
+        """Whether it has too few genuine trials for intervals, as at a stray photo's pose. Curves skip such a row."""
         return not self.is_gap and self.genuine < FEWEST_GENUINE
 
     def as_json(self) -> dict[str, str | float | None]:
-        """Flat, so that it is also a row of a table."""
+        """The measures as a flat dict, which also serves as a row of a table."""
         first = ("method", "yaw", "eer", "low", "high", "genuine", "impostor", "failed", "threshold")
         entry = {name: getattr(self, name) for name in first}
         estimates = {"auc": self.auc} | {f"frr_at_far_{far:g}": frr for far, frr in self.frr_at_far.items()}
@@ -118,7 +118,7 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`resampled` is "people" or "trials". `notes` are sentences on how the measures were made, for a caption."""
+    """An evaluation's measures. `resampled` is "people" or "trials". `notes` say how they were made, for a caption."""
 
     methods: tuple[str, ...]
     yaws: tuple[float | None, ...]
@@ -136,7 +136,7 @@ class Summary:
         return self.rows[self.methods.index(method) * len(self.yaws) + self.yaws.index(yaw)]
 
     def difference(self, first: str, second: str, yaw: float | None) -> Difference | None:
-        """There is no difference where either method has a gap, or for a method against itself."""
+        """The paired difference of two methods. It is None where either has a gap, or if they are the same method."""
         for found in self.differences:
             if found.yaw == yaw and {found.first, found.second} == {first, second}:
                 return found if found.first == first else found.swapped()
@@ -183,7 +183,7 @@ def yaws_of(evaluation: Evaluation) -> tuple[float | None, ...]:
 
 
 def paired_differences(evaluation: Evaluation, progress: Progress) -> Iterator[Difference]:
-    """The differences alone, of methods whose rows are known already."""
+    """Yield the paired EER differences between the methods at each yaw, without computing the other measures."""
     trials, yaws, people = evaluation.trials, yaws_of(evaluation), _people(evaluation.trials)
     for done, yaw in enumerate(yaws):
         progress("Comparing the runs", done / len(yaws))
@@ -196,7 +196,7 @@ def paired_differences(evaluation: Evaluation, progress: Progress) -> Iterator[D
 
 
 def applicable(trials: TrialTable, method: str, yaw: float | None) -> Bools:
-    """The trials at this yaw that the method should score. IGM without a second photo has not failed to acquire."""
+    """A mask of the trials at this yaw that the method should score. For IGM, only those with a second photo."""
     chosen = np.ones(len(trials.genuine), bool) if trials.yaw is None else trials.yaw == yaw
     if method in ("igm", LEAKY_IGM) and trials.oracle is not None:
         chosen &= (trials.oracle >= 0) | ~np.isnan(trials.scores[method])
@@ -225,7 +225,7 @@ class _Pose:
         drawn = self._resample(scores, roc, scored)
         (eer, threshold), rates = roc.equal_error, drawn.equal_error_rates()
         if self.people:
-            self._paired[method, _mark(scored)] = eer, rates
+            self._paired[method, _mask_digest(scored)] = eer, rates
         frrs = {far: roc.frr_at_far(far) for far in FARS}
         splits = held_out.split(scores, self.genuine, self.sides)
         log_ratios = held_out.calibrate(splits) if splits else None
@@ -258,7 +258,7 @@ class _Pose:
 
     def _paired_eers(self, method: str, kept: Bools) -> tuple[float, Floats] | None:
         """The EER on these trials, and that of each resample. Every method meets the same resamples."""
-        if (key := (method, _mark(kept))) not in self._paired:
+        if (key := (method, _mask_digest(kept))) not in self._paired:
             scores, genuine = self.scores[method][kept], self.genuine[kept]
             if (roc := Roc.of(scores, genuine)) is None:
                 return None
@@ -280,7 +280,7 @@ class _Pose:
         return bootstrap.resample([(scores[at], roc)], self.genuine[at], people, self.seed)[0]
 
 
-def _mark(trials: Bools) -> bytes:
+def _mask_digest(trials: Bools) -> bytes:
     return hashlib.sha1(np.packbits(trials).data, usedforsecurity=False).digest()
 
 

@@ -19,7 +19,7 @@ from faceviz.workflows.study.results import Evaluation, FaceSet, Item
 
 @dataclass(frozen=True)
 class TrialSubjects:
-    """`model` is the one that scored the photos by `method`. It is empty if that was not kept, and the user's applies.
+    """A trial's photos, and the `model` that scored them by `method`. If that is "", the user's model applies.
 
     A trial of `embeddings` has photos only if its table names them.
     """

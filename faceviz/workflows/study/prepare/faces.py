@@ -44,7 +44,7 @@ _NO_FACE = "no face was found. Place its five points in the window's Study page.
 
 @dataclass(frozen=True)
 class Order:
-    """`points` and `yaw` are found where they are None. The pose is the nearest of `poses`.
+    """A request to crop one photo. `points` and `yaw` are found if None. The pose is the nearest of `poses`.
 
     `central` takes the face nearest the centre, in place of the largest. `is_lfw` starts from LFW's own alignment.
     """
@@ -59,7 +59,7 @@ class Order:
 
 
 def crop_photos(orders: list[Order], detector: Path | None) -> list[np.ndarray | str]:
-    """Each photo gives a record, in which `faces` may be 0, or the reason why it cannot be used."""
+    """For each photo, a record of its face and crops, or why it cannot be used. `faces` is 0 if none was found."""
     made: list[np.ndarray | str] = []
     for order in orders:
         try:
@@ -113,12 +113,12 @@ def _check_inside(points: Points, size: tuple[int, int]) -> None:
 
 
 def prepare_faces(study: Study, progress: Progress, corrections: Mapping[str, Correction] | None = None) -> FaceSet:
-    """`corrections`, by digest, take the place of the stored ones."""
+    """Read the study's data set and prepare its faces. `corrections`, by digest, replace the stored ones."""
     return prepare_data_set(data_set_of(study), progress, read_correction if corrections is None else corrections.get)
 
 
 def prepare_data_set(data: DataSet, progress: Progress, correction_of: _CorrectionOf, **options: Any) -> FaceSet:
-    """`options` are `keeps_repeats`, and the `crops` and `is_lfw` of an `Order`. By default every crop is cut."""
+    """Prepare a data set's faces. `options` are `keeps_repeats`, `crops` (by default all) and `is_lfw`."""
     items = []
     for number, entry in enumerate(data.entries):
         progress("Reading the data set", 0.05 * number / len(data.entries))
@@ -133,7 +133,7 @@ def data_set_of(study: Study) -> DataSet:
 
 
 def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
-    """A correction may mend any fault but that of a file which could not be read, and so has no digest."""
+    """Prepare the faces again with the stored corrections. Only unreadable files keep their old fault."""
     items = [
         Item(item.entry, item.digest, 0.0, vector=item.vector, fault="" if item.digest else item.fault)
         for item in faces.items
@@ -142,7 +142,7 @@ def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
 
 
 def poses_of(data: DataSet) -> tuple[float, ...]:
-    """What a yaw is rounded to: the set's own angles if they are few, and bins wherever those leave a gap."""
+    """The poses to which yaws are rounded: the set's own angles if they are few, and standard bins in the gaps."""
     given = {entry.yaw for entry in data.entries if entry.yaw is not None}
     own = {side * yaw + 0.0 for yaw in given for side in (-1, 1)} if len(given) <= _MOST_GIVEN_POSES else set()
     half_bin = (_BINS[1] - _BINS[0]) / 2
@@ -211,7 +211,7 @@ def _records(
     known: dict[Path, np.ndarray],
     progress: Progress,
 ) -> list[np.ndarray | str]:
-    """Records come from `known`, the cache or the workers. Each is stored at once, so that a cancel loses little."""
+    """Each photo's record, from `known`, the cache or a worker. It is cached at once, so a cancel loses little."""
     networks = finding_digest()
     records: list[np.ndarray | str] = [item.fault for item in items]
     missing: list[tuple[int, Order, Path]] = []
@@ -239,7 +239,7 @@ def _records(
 
 
 def _flips(items: Sequence[Item], records: Sequence[np.ndarray | str]) -> set[float | None]:
-    """The listed yaws whose faces, taken together, look the other way."""
+    """The listed yaws whose sign is wrong, judging by the median estimated yaw of their faces."""
     estimates: dict[float, list[float]] = {}
     for item, record in zip(items, records, strict=True):
         if item.entry.yaw and not isinstance(record, str) and record["faces"]:
@@ -265,7 +265,7 @@ def _cropped(item: Item, record: np.ndarray | str, kinds: Sequence[CropKind], fl
 
 
 def _without_repeats(items: Sequence[Item]) -> Iterator[Item]:
-    """A photo that is there twice could be its own genuine trial, or land on both sides of a split."""
+    """Mark duplicates and left-out photos as faults. A duplicate could meet itself, or cross a train/test split."""
     seen: dict[str, Item] = {}
     for item in items:
         if item.correction and item.correction.left_out:

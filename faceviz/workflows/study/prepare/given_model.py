@@ -14,7 +14,7 @@ from faceviz.workflows.study.run.fitting import person_mark, photo_mark
 
 
 def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
-    """Refuses a model that does not suit the set, or that has seen its photos or people. Yields a doubt."""
+    """Raise if the model does not suit the set, or was trained on its photos or people. Yield any warnings."""
     data, items = faces.data, faces.usable
     remedy = "Evaluate it on other people, or leave the model out to train in folds."
     model = load_model(name, for_embeddings=not faces.has_photos)
@@ -34,7 +34,7 @@ def check_given_model(name: str, faces: FaceSet) -> Iterator[str]:
     if seen := [item.entry.name for item in items if photo_mark(item.digest) in marks]:
         raise InputError(f"{name}: was trained on {len(seen)} of this set's photos, such as {seen[0]}. {remedy}")
     shared = sorted({item.entry.person for item in items if person_mark(item.entry.person) in marks})
-    # Any two sets may number their people alike.
+    # Unrelated sets may both have a "person 01", so a name that ends in a digit gives only a warning.
     if named := [person for person in shared if not re.search(r"\d$", person)]:
         raise InputError(f"{name}: was trained on {len(named)} of this set's people, such as {named[0]}. {remedy}")
     if shared:
@@ -50,7 +50,7 @@ def require_study_crops(name: str, model: Model) -> None:
 
 
 def seen_people(faces: FaceSet, model: Model) -> tuple[set[str], list[str]]:
-    """Who was trained on, by photo or name, and warnings. Sets may number people alike, so numbers need a known set."""
+    """The people the model was trained on, and warnings. A numbered name alone is no proof, except in a known set."""
     by_photo = {item.entry.person for item in faces.items if photo_mark(item.digest) in model.trained_on}
     by_name = {item.entry.person for item in faces.items if person_mark(item.entry.person) in model.trained_on}
     is_known = faces.data.trains_built_in and model.trained_on == load_model("photos").trained_on

@@ -28,7 +28,7 @@ from faceviz.workflows.study.run.train import MOST_REFERENCE_PEOPLE, PAIRS_PER_P
 from faceviz.workflows.study.settings import Study
 from faceviz.workflows.wording import band_name, counted
 
-# With fewer, the strangers' scores say more about these few than about strangers.
+# With fewer people, the impostor scores describe those few rather than strangers in general.
 FEWEST_PEOPLE = 10
 
 
@@ -53,7 +53,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """`kept` counts the bands of pose in which the set has too few pairs, and the `base` model's references stay."""
+    """What calibrating changed. `kept` counts the pose bands with too few pairs, which keep the `base` references."""
 
     base: str
     faces: FaceSet
@@ -75,7 +75,7 @@ class Calibration:
 
 
 def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> Calibration:
-    """The file is written last, so a cancel leaves an earlier one whole."""
+    """Save a copy of `base` with references fitted to the study's people. A cancel leaves an existing file intact."""
     model, data = load_model(base), data_set_of(study)
     require_study_crops(base, model)
     if data.embeddings is not None:
@@ -117,7 +117,7 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
 
 
 def _trials(model: Model, items: Sequence[Item], seed: int) -> tuple[PhotoTable, TrialPairs]:
-    """The pairs fall into bands as `compare` will find them: by the faces' own yaws, and the model's poses."""
+    """The photo table and reference pairs. Poses come from each face's own yaw, so bands match those of `compare`."""
     yaws, random = np.array([item.yaw for item in items]), np.random.default_rng(seed)
     table = replace(photo_table_of(items)[0], pose=np.array([*map(model.worlds.nearest_pose, yaws)]), yaw=yaws)
     # People with several photos come first. The others can still be strangers.

@@ -17,7 +17,7 @@ from faceviz.workflows.study.settings import Study
 
 
 def evaluate(study: Study, faces: FaceSet | None = None, progress: Progress = lambda doing, part: None) -> Evaluation:
-    """Without `faces`, the protocol reads the study's source itself."""
+    """Run the study's protocol and gather its scored trials. Without `faces`, the protocol reads the source itself."""
     protocol: Protocol = pkgutil.resolve_name(f"{__package__}.protocols.{study.protocol.implementation}")(study)
     trials = TrialTable.of_folds(list(protocol.folds(faces, progress)))
     titles, faces = {**METHOD_NAMES, Cosine.key: Cosine.title, **protocol.titles}, protocol.faces

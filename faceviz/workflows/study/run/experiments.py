@@ -39,7 +39,7 @@ from faceviz.workflows.study.settings import Settings
 _Steps: TypeAlias = Iterator[tuple[Plan, dict[str, Scores]]]
 
 _EM = EmRecipe(iterations=20)
-# The second is what the paper used for its Table 2.
+# The most PCA dimensions, for fusion and for the paper's other experiments. Its Table 2 used 200.
 _DIMENSIONS, _EXPERIMENT_DIMENSIONS = 350, 200
 _CODEBOOK_FACES, _CROPS_PER_TASK = 300, 100
 _FISHER_COMPONENTS, _FISHER_STRIDE, _FISHER_WHITENING = 512, 3, 0.25
@@ -69,7 +69,7 @@ def title_of(key: str, trained: Trained) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Experiments:
-    """Each experiment is a method, named as the setting `experiment` names it."""
+    """The experiments, one Python method each. The setting `experiment` names the one to run."""
 
     items: Sequence[Item]
     labels: Ints
@@ -78,7 +78,7 @@ class Experiments:
     progress: Progress
 
     def run(self) -> tuple[dict[str, list[Floats]], dict[str, Trained]]:
-        """Returns each fold's margins, and what was trained, by the key of the score."""
+        """Each fold's scores minus its threshold, and what was trained, both by the key of the score."""
         steps, by_fold, trained = list(getattr(self, self.settings.experiment)()), {}, {}
         for plan, methods in steps:
             people = max(plan.training_people)
@@ -88,7 +88,7 @@ class Experiments:
         return by_fold, trained
 
     def fusion(self) -> _Steps:
-        """Table 3 has each descriptor, the paper's four fused, and all fused. Embeddings get the baselines instead."""
+        """Table 3: each descriptor alone, the paper's four fused, and all fused. For embeddings, the baselines."""
         plan = self._plan()
         if not self.items[0].crops:
             plan = plan.with_one_model_per_fold()
@@ -111,17 +111,17 @@ class Experiments:
         yield plan, self._score(plan, vectors, _at_each_size, _FISHER_SIZES[-1])
 
     def initialisation(self) -> _Steps:
-        """Table 1 has each start, for both kinds of EM."""
+        """Table 1: each way to start EM, with the exact update and with the paper's."""
         plan = self._plan()
         yield plan, self._score(plan, self._rows("lbp"), partial(_from_each_start, self.settings.seed))
 
     def matrices(self) -> _Steps:
-        """Table 2 has the variants of A and G."""
+        """Table 2: the variants of A and G."""
         plan = self._plan()
         yield plan, self._score(plan, self._rows("sift"), lambda *data: _form(*data).variants())
 
     def baselines(self) -> _Steps:
-        """Figures 4 and 5 have the baselines, on growing shares of the people."""
+        """Figures 4 and 5: the baselines, trained on growing shares of the people."""
         whole, rows = self._plan(), self._rows("lbp")
         train = partial(_with_baselines, f"{KEY}_lbp" if self.items[0].crops else KEY)
         smaller = (self._plan(round(fraction * min(whole.training_people))) for fraction in _PEOPLE_FRACTIONS)
@@ -152,7 +152,7 @@ class Experiments:
         return cached(compute, key, codebook, content_digest(self.items, with_crops=True)).astype(np.float32)
 
     def _fisher_gram(self) -> Floats:
-        """The products of all the photos' Fisher vectors, which is all that PCA needs of them."""
+        """The Gram matrix (inner products) of all the photos' Fisher vectors, which is all that PCA needs."""
         crops, untested = [item.crops[HEAD] for item in self.items], self._untested()
 
         def compute() -> Floats:
@@ -186,7 +186,7 @@ class Experiments:
 def score_plan(
     plan: Plan, descriptors: Floats | GramReducer, dimensions: int, train: Trainer, on_fraction: OnFraction
 ) -> dict[str, Scores]:
-    """Each set of training rows is one task, which scores all the pairs that may be scored from it."""
+    """Train and score all of a plan's pairs, by method key. Pairs with the same training rows share one task."""
     reducer = descriptors if isinstance(descriptors, GramReducer) else Reducer(descriptors).shared()
     groups = plan.by_training()
 
@@ -205,7 +205,7 @@ def score_plan(
 
 
 def fuse(plan: Plan, parts: Sequence[Scores]) -> Scores:
-    """A linear SVM for each fold, fitted on that fold's calibration scores."""
+    """Fuse several scores with a linear SVM for each fold, fitted on that fold's calibration scores."""
     fused: Scores = {}
     for test, calibration in zip(plan.tests, plan.calibrations, strict=True):
         columns = {scoring: np.column_stack([part[scoring] for part in parts]) for scoring in (test, calibration)}
@@ -224,7 +224,7 @@ def _form(rows: Floats, labels: Ints) -> PairForm:
 
 @dataclass(frozen=True)
 class _NestedModels:
-    """The sum of the scores of models that each see only so many of the leading dimensions."""
+    """Sums the scores of several models, each keyed by the number of leading dimensions that it sees."""
 
     forms: dict[int, PairForm]
 
@@ -242,7 +242,7 @@ def _with_baselines(key: str, rows: Floats, labels: Ints) -> dict[str, Scorer]:
 
 
 def _trained_baselines(rows: Floats, labels: Ints) -> dict[str, Scorer]:
-    """The cosine is left to its method, which sees the embeddings as they are."""
+    """Fit every baseline but cosine, which is scored as a method of its own on the unreduced embeddings."""
     return {name: baseline.fit(rows, labels) for name, baseline in BASELINES.items() if name != "cosine"}
 
 

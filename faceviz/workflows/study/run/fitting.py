@@ -22,7 +22,7 @@ NOBODY_TWICE = "Nobody is photographed twice, so the variation within a person c
 
 
 def photo_table_of(items: Sequence[Item]) -> tuple[PhotoTable, tuple[str, ...]]:
-    """The table comes with the people's names, in the order of their numbers."""
+    """The items as a table of photos, and the people's names in the order of their numbers."""
     names, people = np.unique([item.entry.person for item in items], return_inverse=True)
     columns = ([item.pose for item in items], [item.entry.series for item in items], [i.entry.spare for i in items])
     return PhotoTable(people.astype(int), *map(np.array, columns)), tuple(names.tolist())
@@ -44,7 +44,7 @@ def scarcity_warnings(items: Sequence[Item], settings: Settings) -> list[str]:
 
 
 def photo_mark(digest: str) -> str:
-    """Models keep these marks of their training set, so that they are never evaluated on it."""
+    """A short ID of a photo. A model keeps those of its training set, so that it is never evaluated on it."""
     return digest[:12]
 
 
@@ -59,7 +59,7 @@ def wanted_methods(settings: Settings, has_photos: bool) -> list[str]:
 
 
 def train_methods(orders: Sequence[tuple[str, TrainingSet]], on_fraction: OnFraction) -> list[Any]:
-    """Each method trained on its set, side by side, or None where the set is too small for it."""
+    """Train each (method key, set) in parallel. The result is None where the set is too small for the method."""
     plans = [METHODS[key].plan(data) for key, data in orders]
     costs = dict(sorted((task for plan in plans if plan for task in plan.tasks), key=lambda task: -task[1]))
     made = dict(zip(costs, run_watched(list(costs), list(costs.values()), on_fraction) if costs else (), strict=True))

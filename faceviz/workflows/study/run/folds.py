@@ -41,7 +41,7 @@ _TRAINING, _ENOUGH_IMPOSTORS = 0.55, 5000
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """The folds of a set. Each gives its scores by label, and the file of its model, or "" if it has no whole one."""
+    """Trains and scores a set's folds. Each fold gives its scores by label, and its model's file or "" if none."""
 
     items: Sequence[Item]
     photo_table: PhotoTable
@@ -59,7 +59,7 @@ class Folds:
     def trained(
         self, keys: Sequence[str], worlds: Sequence[Ints], trials: Sequence[TrialPairs], progress: Progress
     ) -> list[tuple[Scores, str]]:
-        """Each fold's trials, scored by these methods after training on that fold's `worlds` of other people."""
+        """Each fold's trials, scored by these methods after training on that fold's people in `worlds`."""
         models, found = self._models(keys, worlds, stage(progress, "Training the folds", 0, _TRAINING)), []
         ends = np.linspace(_TRAINING, 1, len(worlds) + 1).tolist()
         for fold, (model, world, pairs) in enumerate(zip(models, worlds, trials, strict=True)):
@@ -101,7 +101,7 @@ class Folds:
         in_full: Ints,
         on_fraction: OnFraction,
     ) -> Scores:
-        """`origin` tells, for a method's key, where what it learned came from."""
+        """Each method's scores, cached. `origin(key)` identifies a method's training, for the cache key."""
         scores: Scores = {}
         for done, (key, trained) in enumerate(model.trained.items()):
 
@@ -117,7 +117,7 @@ class Folds:
         return scores
 
     def _saved(self, model: Model, world: Ints, pairs: TrialPairs, sample: Ints, scores: Scores) -> str:
-        """A file of the fold's model, with a `sample` of its own trials as references."""
+        """Save the fold's model, with a `sample` of its trials as references. Returns the path, or "" if unusable."""
         if not {DEFAULT_PRESET, EMBEDDINGS} & model.trained.keys():
             return ""
         is_leaky = self.settings.oracle == "leaky"
@@ -162,12 +162,12 @@ class Folds:
 
 
 def _labels(keys: Iterable[str], scores: Scores) -> list[str]:
-    """Those of the methods' labels that have scores. Variants and baselines have none, and serve only as references."""
+    """The keys of the methods' labels that have scores. Variants and baselines have no label, so are left out."""
     return [label.key for key in keys for label in METHODS[key].labels if label.key in scores]
 
 
 def _read(key: str, path: Path) -> Any:
-    """A missing or damaged entry gives None."""
+    """A trained method from the cache, or None if its entry is missing or damaged."""
     with contextlib.suppress(InputError):
         manifest, arrays = read_arrays(path, *_FORMAT)
         return METHODS[key].from_stored(manifest["entry"], arrays)
@@ -177,12 +177,12 @@ def _read(key: str, path: Path) -> Any:
 def _rounded(key: str, trained: Any, keep_at: Path | None = None) -> Any:
     entry, arrays = METHODS[key].to_stored(trained)
     if keep_at:
-        with contextlib.suppress(InputError):  # A cache that cannot be written is done without.
+        with contextlib.suppress(InputError):  # Carry on if the cache cannot be written.
             write_arrays(keep_at, *_FORMAT, {"entry": entry}, arrays)
     return METHODS[key].from_stored(json.loads(json.dumps(entry)), arrays)
 
 
 @functools.cache
 def _stand_in_for_the_cache() -> tempfile.TemporaryDirectory[str]:
-    """Where the cache cannot be written, models last until the program ends."""
+    """A temporary folder for fold models, for when the cache cannot be written. It lasts until the program ends."""
     return tempfile.TemporaryDirectory(prefix="faceviz-")

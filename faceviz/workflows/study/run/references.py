@@ -39,7 +39,7 @@ def score_trials(
 
 
 def signatures_of(control: Control, faces: Sequence[Cropped], photos: Ints, on_fraction: OnFraction) -> Floats:
-    """The control's signatures (faces, 2, k). Those of other faces than the `photos` are zero."""
+    """The upside-down control's signatures (faces, 2, k). Only the `photos` are computed, and the rest are zero."""
 
     def sign(photo: int) -> Floats:
         crops = faces[photo].crops
@@ -81,7 +81,7 @@ def measure_references(
     if control := model.control:
         photos = np.union1d(pairs.gallery, pairs.probe)
         signatures = signatures_of(control, faces, photos, lambda part: on_fraction(0.7 + 0.3 * part))
-    # Rendered heads all come from one room, and an allowance for others would only cost them true matches.
+    # Rendered heads all share one setting, so discounting shared conditions would only cost them true matches.
     if control and signatures is not None and not model.for_rendered_heads:
         scores[control.system.key + ADJUSTED] = adjusted = np.empty(len(trials))
         is_like = have_like_poses(table, pairs)
@@ -93,7 +93,7 @@ def measure_references(
 
 
 def with_discriminability(model: Model, faces: Sequence[Cropped], table: PhotoTable, photos: Ints, seed: int) -> Model:
-    """Each system gets its maps of discriminability by pose, measured on these photos."""
+    """The model with each system's maps of discriminability by pose, measured on these photos."""
 
     def measured(system: System) -> System:
         encode = functools.lru_cache(512)(

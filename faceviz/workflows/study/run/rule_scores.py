@@ -26,7 +26,7 @@ _SHARE_OF_DENSITIES = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Densities:
-    """`gallery` and `probe` (trials,) number the `crops` and `yaws`. Gallery -1 - n is member n of the cohort.
+    """Cached patch densities. `gallery` and `probe` index `crops` and `yaws`; gallery -1 - n is cohort member n.
 
     `model_digest` is of the file that the worlds came from.
     """
@@ -44,7 +44,7 @@ class Densities:
             cache.write_entry(self._entry(missing[done]), table)
 
     def __iter__(self) -> Iterator[tuple[Ints, PatchEvidence]]:
-        """Each block gives its trials' numbers and their densities (trials, patches)."""
+        """Yield each block of trials: their numbers, and their densities (trials, patches)."""
         for block in self._blocks:
             if (table := cache.read_entry(self._entry(block))) is None:
                 (table,) = run_tasks([self._task(block)], lambda fraction: None)
@@ -56,7 +56,7 @@ class Densities:
 
     @cached_property
     def _poses(self) -> tuple[Floats, Floats]:
-        """Each trial has a gallery's world and a probe's. The cohort was enrolled at the most frontal."""
+        """The world-model pose of each trial's gallery, and of its probe. The cohort's is the most frontal."""
         poses = np.array([self.worlds.nearest_pose(yaw) for yaw in self.yaws], float)
         of_gallery = np.where(self.gallery < 0, self.worlds.nearest_pose(0), poses[self.gallery.clip(0)])
         return of_gallery, poses[self.probe]
@@ -82,7 +82,7 @@ class Densities:
         return cache.entry_path(self._digest, block)
 
     def _sharing_worlds(self, block: Ints) -> tuple[Ints, Ints]:
-        """Trials of one probe and gallery pose share their worlds' densities: each group's first, and each's group."""
+        """Group trials by probe and gallery pose. Returns each group's first trial, and each trial's group."""
         keys = np.column_stack([self.probe[block], self._poses[0][block]])
         _, firsts, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         return firsts, groups.ravel()
@@ -105,7 +105,7 @@ class Densities:
 def _table(
     worlds: Worlds, clients: list[Client], crops: list[Floats], pose: float, trials: Ints, firsts: Ints
 ) -> Floats:
-    """The rows are every trial's client, then the gallery's world and the probe's for the trials `firsts`."""
+    """A block's log densities: every trial's client, then the gallery's and the probe's worlds for trials `firsts`."""
     evidence = block_evidence(worlds, clients, block_features(worlds, crops), pose, trials)
     return np.vstack([evidence.log_client, evidence.log_world_gallery[firsts], evidence.log_world_probe[firsts]])
 
@@ -139,7 +139,7 @@ def with_own_rules(evaluation: Evaluation, rules: Sequence[OwnRule], progress: P
 def _fold_scores(
     rules: Sequence[OwnRule], model: str, items: Sequence[Item], gallery: Ints, probe: Ints, on_fraction: OnFraction
 ) -> Floats:
-    """The scores are (rules, trials). Under T-norm every probe also meets the cohort, as for the built-in rules."""
+    """One fold's scores (rules, trials). With T-norm each probe also meets the cohort, as for the built-in rules."""
     worlds = load_model(model).worlds
     cohort = len(worlds.cohort)
     probes, probe_number = np.unique(probe, return_inverse=True)

@@ -46,7 +46,7 @@ class Training:
 def train_model(
     faces: FaceSet, settings: Settings, path: Path, progress: Progress, on_curve: OnCurve | None = None
 ) -> Training:
-    """The file is written last, so a cancel leaves an earlier one whole."""
+    """Train a model, measure its references on held-out people, and save it. A cancel leaves an old file intact."""
     items, source = usable_items(faces), faces.data.source
     if not can_learn_variation(items) and (settings.descriptors or not faces.has_photos):
         remedy = ", or choose no descriptors to train the world models alone" if faces.has_photos else ""
@@ -99,7 +99,7 @@ def usual_flaws(items: Sequence[Item]) -> frozenset[str]:
 
 
 def _reference_trials(photo_table: PhotoTable, seed: int) -> TrialPairs:
-    """The trials use a third of the people who are photographed twice, unless those are too few for any verdict."""
+    """Trials among up to a third of the people with several photos. Empty if they would be too few for a verdict."""
     random = np.random.default_rng(seed)
     repeated = random.permutation(np.flatnonzero(np.bincount(photo_table.person) > 1))
     held_out = repeated[: min(int(len(repeated) * _HELD_OUT_FRACTION), MOST_REFERENCE_PEOPLE)]

@@ -11,9 +11,9 @@ from faceviz.workflows.study.settings import Study
 
 
 class Protocol(ABC):
-    """`titles` name the scores that are no registered method's, and `files` are the inputs besides `faces`.
+    """The base of protocols. `titles` name the scores of no registered method; `files` are inputs besides `faces`.
 
-    The runner reads these attributes after the last fold. They mean what `Evaluation`'s do.
+    `evaluate` reads these attributes after the last fold. The others mean what `Evaluation`'s do.
     """
 
     faces: FaceSet | None = None

@@ -1,4 +1,4 @@
-"""Pairs in folds that share no person, as in LFW: those of a list, or drawn where there is none."""
+"""Pairs in folds that share no person, as in LFW. They come from a list, or are drawn at random without one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -98,7 +98,7 @@ class ListedPairs(Protocol):
         return [key for key in keys if not is_built_in(METHODS[key])]
 
     def _by_methods(self, plan: Plan, progress: Progress) -> tuple[dict[str, list[Floats]], dict[str, Trained]]:
-        """Each fold's margins, and what was trained, by the key of the score."""
+        """Each fold's scores minus its threshold, and what was trained, both by the key of the score."""
         plan, items = plan.with_one_model_per_fold(), self.faces.usable
         groups, folds = plan.by_training(), Folds(items, photo_table_of(items)[0], self.study.settings)
         trials = [TrialPairs.joined(_as_trials(scoring.pairs) for scoring in group) for group in groups]
@@ -156,7 +156,7 @@ def _as_trials(pairs: Pairs) -> TrialPairs:
 
 
 def _pairs_in_order(data: DataSet) -> list[list[ListedPair]]:
-    """The folds of a set whose rows come two by two. Unless its order shows some, each kind is cut into equal parts."""
+    """The folds of a set whose rows come in pairs. If their order shows none, genuine and impostor are cut evenly."""
     sides = [side_of(entry) for entry in data.entries] if data.pairs else []
     pairs = [ListedPair(sides[2 * at], sides[2 * at + 1], same, at + 1) for at, same in enumerate(data.pairs)]
     if not pairs or len(folds := folds_of(pairs)) > 2:
@@ -170,7 +170,7 @@ def _pairs_in_order(data: DataSet) -> list[list[ListedPair]]:
 def _listed_folds(
     path: Path, listed: list[list[ListedPair]], people: list[set[str]], shots: list[Entry]
 ) -> tuple[list[Fold], list[Skipped]]:
-    """A fold holds back everyone in its pairs and, if `people.txt` describes these folds, everyone listed with them."""
+    """A list's folds and missing photos. A fold holds out its pairs' people, and any that `people.txt` lists for it."""
     rows, folds, absent = rows_by_side(shots), [], set()
     for number, pairs in enumerate(listed):
         found = {side: row_of(side, rows) for pair in pairs for side in (pair.first, pair.second)}
@@ -194,7 +194,7 @@ def _listed_folds(
 
 
 def _drawn_folds(root: Path, labels: Ints, seed: int) -> list[Fold]:
-    """One share of the people is in no fold, so that a codebook can be learned from people who are never tested."""
+    """Folds of random pairs. Some people are in no fold, so that a codebook can be learned from untested people."""
     repeated = int(np.count_nonzero(np.bincount(labels) > 1)) if len(labels) else 0
     count = min(_FOLDS, repeated // _FEWEST_PER_FOLD - 1)
     if count < 3:

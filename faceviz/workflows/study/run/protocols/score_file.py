@@ -27,7 +27,7 @@ _LIMITS = (2.0**15, 2.0**16, 2.0**31, 2.0**32, 2.0**63, 3.4e38, 1.79e308)
 
 class ScoreFile(Protocol):
     def folds(self, faces: FaceSet | None, progress: Progress) -> Iterator[TrialTable]:
-        """Distances are negated, so that high means one person here as everywhere."""
+        """Read the score files as one fold. Distances are negated, so that a high score means the same person."""
         study, paths = self.study, self.study.score_files
         if study.source is None:
             raise InputError("No score file is chosen. Choose one.")
@@ -74,7 +74,7 @@ class ScoreFile(Protocol):
 
 
 def _failure_codes(scores: Floats, are_distances: bool) -> list[float]:
-    """The lowest and highest scores that are numbers which programs write where they have none."""
+    """The extreme values among the scores that seem to be codes for a failure, such as -1 or 999."""
     others, ends = scores[np.isfinite(scores)], list[float]()
     while len(others) and len(ends) < _MOST_CODES:
         if (end := next(filter(_looks_like_a_code, (float(others.min()), float(others.max()))), None)) is None:
@@ -90,13 +90,13 @@ def _failure_codes(scores: Floats, are_distances: bool) -> list[float]:
 
 
 def _looks_like_a_code(score: float) -> bool:
-    """Such as -1, 999, 1e10, or the largest number of a type."""
+    """Whether a score looks like a failure code: -1, 999, 1e10, or the largest number of a type."""
     is_round = re.fullmatch(r"-1|-?(99+|1000+|1e\+\d+)", f"{score:.7g}") and score % 1 == 0
     return bool(is_round) or any(math.isclose(abs(score), limit, rel_tol=0.005) for limit in _LIMITS)
 
 
 def _groups(read: Trials, column: str) -> Groups:
-    """With a column for each side, a trial is in a group only if both sides are."""
+    """The trials' groups. With a group column for each side, a trial is in a group only if both sides are."""
     sides = share_values(read.groups)
     names, numbers = numbered_groups(sides[0].values, column, read.path)
     first, last = (np.array(numbers)[side.codes] for side in (sides[0], sides[-1]))
