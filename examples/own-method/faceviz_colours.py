@@ -44,7 +44,7 @@ class Colours(faceviz.Method):
         return faceviz.Explanation(by_region=[*halves, halves.sum(axis=0)], terms=by_channel)
 
     def fingerprint(self):
-        """faceviz notices a change of this file. A method that reads weights from another gives their digest here."""
+        """A method that reads its weights from a file gives their digest here, so that no stale result is used."""
         return "1"
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from faceviz.cli.terminal import tell_warnings
+
 if TYPE_CHECKING:
     from faceviz.engine.methods.setting import Setting
     from faceviz.workflows.study.settings import Settings
@@ -29,6 +31,15 @@ class CommandWithSettings(TyperCommand):
     @params.setter
     def params(self, own: list[Any]) -> None:
         self._params, self._has_flags = own, False
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception:  # An unknown flag may be that of a method which is left out.
+            from faceviz.engine.methods.registry import BROKEN
+
+            tell_warnings([*BROKEN.values()])
+            raise
 
 
 def chosen_settings(context: typer.Context, **fixed: Any) -> "Settings":

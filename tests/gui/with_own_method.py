@@ -129,6 +129,14 @@ def test_a_new_fingerprint_redoes_its_part_of_the_cache_and_no_other(run, twelve
     files._read_model.cache_clear()
 
 
+def test_a_saved_model_gives_no_verdict_by_a_method_whose_scores_have_changed(heads, monkeypatch, tmp_path):
+    score = Colours.score
+    monkeypatch.setattr(Colours, "score", lambda *arguments: score(*arguments) + 1)
+    result = faceviz.compare(heads.front, heads.other, model=shutil.copy(MODEL, tmp_path))
+    assert result.scores["colours"].verdict is None and result.scores["wiam"].verdict
+    assert "Colours has changed since this model was trained" in result.warnings[0]
+
+
 def test_the_window_draws_its_maps_and_terms_and_has_its_setting(user, heads, tmp_path):
     user.controller.choose_model(str(MODEL))
     user.open(heads.front, heads.again)

@@ -246,12 +246,17 @@ class Method(Generic[Trained, Description]):
         """The inverse of `to_stored`. Damage is raised as one of `MISSHAPEN`."""
         return cast(Trained, arrays)
 
-    def try_out(self, trained: Trained) -> None:
-        """Score a blank face, to check that what a file held is usable. The built-in models skip this."""
-        blank = {kind: np.full((*kind.shape, *[3] * kind.colour), 128, np.uint8) for kind in self.crops_of(trained)}
-        with np.errstate(all="ignore"):
-            description = self.describe(trained, CroppedFace(blank))
-            self.score(trained, [description], description)
+    def check_stored(self, trained: Trained) -> None:
+        """Make slower checks of a file from elsewhere. The built-in models are spared these."""
+
+    def sample_score(self, trained: Trained) -> float:
+        """The score of two made-up faces. A model keeps it, to tell later whether the method still scores alike."""
+        random, sides = np.random.default_rng(0), []
+        for _ in range(2):
+            shapes = {kind: (*kind.shape, *[3] * kind.colour) for kind in self.crops_of(trained)}
+            crops = {kind: (255 * random.random(shape)).astype(np.uint8) for kind, shape in shapes.items()}
+            sides.append(self.describe(trained, CroppedFace(crops)))
+        return float(np.nan_to_num(cast(float, self.score(trained, sides[:1], sides[1]))))
 
     # Fast paths, which give what `score` gives.
 

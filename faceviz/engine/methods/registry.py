@@ -21,8 +21,8 @@ LEAKY_IGM = "igm_leaky"
 _TAKEN = (
     "bands calibrated_on column decided_by error experiment figure fingerprints for_embeddings for_rendered_heads "
     "format gallery group_by help impostors jobs json label label_column labels log10_lr methods model name oracle "
-    "output pairs pool_sides probe protocol provenance report rule scheduler seed sweep trained_on usual_flaws verdict "
-    "version warnings width with_faces withheld"
+    "output pairs pool_sides probe protocol provenance report rule sample_scores scheduler seed sweep trained_on "
+    "usual_flaws verdict version warnings width with_faces withheld"
 )
 
 METHODS: dict[str, Method[Any, Any]] = {}

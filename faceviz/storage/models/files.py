@@ -3,9 +3,10 @@
 import functools
 import hashlib
 import inspect
+import math
 import os
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypedDict
 
@@ -110,6 +111,7 @@ def save_model(path: Path, model: Model, provenance: dict[str, Any]) -> None:
         arrays |= {f"{key}/{name}": array for name, array in own.items()}
     manifest |= {
         "fingerprints": {key: METHODS[key].fingerprint() for key in model.trained},
+        "sample_scores": _sample_scores(model.trained),
         "for_rendered_heads": model.for_rendered_heads,
         "bands": [_band_entry(band) for band in model.bands],
         "calibrated_on": sorted(model.calibrated_on),
@@ -128,7 +130,13 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
             return Model(name, False, trained, trained_on=trained_on)
         fingerprints = checked(manifest.get("fingerprints", {}), dict[str, str])
         trained, warnings = _read_methods(path, manifest, arrays, fingerprints)
-        changed = [key for key in trained if fingerprints.get(key, "") != METHODS[key].fingerprint()]
+        before, now = checked(manifest.get("sample_scores", {}), dict[str, float]), _sample_scores(trained)
+        changed = [
+            key
+            for key in trained
+            if fingerprints.get(key, "") != METHODS[key].fingerprint()
+            or not math.isclose(before.get(key, 0), now.get(key, 0), rel_tol=1e-3, abs_tol=1e-6)
+        ]
         warnings += (f"{METHODS[key].title} has changed since this model was trained, {_NO_VERDICT}" for key in changed)
         model = Model(
             name,
@@ -161,14 +169,20 @@ def _read_methods(path: Path, manifest: Json, arrays: Arrays, named: Iterable[st
             learned = method.from_stored(manifest[key], own)
             # The tests try the built-in models out, which spares every launch the time.
             if path.parent != resource("models"):
-                method.try_out(learned)
-        except MISSHAPEN as error:
+                method.check_stored(learned)
+            _sample_scores({key: learned})
+        except Exception as error:
             if is_built_in(method):
                 raise
             warnings.append(f"{method.title} cannot use its part of this model ({cause_of(error)}). Train it again.")
         else:
             trained[key] = learned
     return trained, warnings
+
+
+def _sample_scores(trained: Mapping[str, Any]) -> dict[str, float]:
+    """Those of other packages' methods, whose code may change while a model stays."""
+    return {key: METHODS[key].sample_score(each) for key, each in trained.items() if not is_built_in(METHODS[key])}
 
 
 def _band_entry(band: Band) -> _BandEntry:

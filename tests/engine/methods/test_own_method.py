@@ -60,6 +60,7 @@ def test_a_method_that_breaks_the_contract_is_left_out_with_the_reason(tmp_path)
     for number, code in enumerate(faults.values()):
         (tmp_path / f"method_{number}.py").write_text(code)
     environment = installed(tmp_path, {f"m{n}": f"method_{n}:Mine" for n in range(len(faults))})
-    script = "from faceviz.engine.methods.registry import BROKEN; print(*BROKEN.values(), sep='\\n')"
-    lines = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).splitlines()
+    command = [sys.executable, "-m", "faceviz", "train", "--mine-size", "3"]
+    lines = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8").stderr.splitlines()
+    lines = [line for line in lines if "is left out" in line]
     assert [reason in line for reason, line in zip(faults, lines, strict=True)] == [True] * len(faults), lines

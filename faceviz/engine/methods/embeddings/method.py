@@ -55,9 +55,6 @@ class _OnEmbeddings(Method[Trained, Floats]):
                 scores[block] = self.scorer(trained).score_pairs(rows[pairs.gallery[block]], rows[pairs.probe[block]])
         return {self.labels[0].key: scores}
 
-    def try_out(self, trained: Trained) -> None:
-        """Do nothing, since `from_stored` has checked all that could be wrong."""
-
 
 class Cosine(_OnEmbeddings[Any]):
     key, title = "cosine", "Cosine"

@@ -113,9 +113,6 @@ class Preset(Method[Worlds, Patches]):
     def from_stored(self, entry: Json, arrays: Arrays) -> Worlds:
         return read_worlds(entry, arrays)
 
-    def try_out(self, trained: Worlds) -> None:
-        """Do nothing, since `from_stored` has checked all that could be wrong."""
-
     def crops_of(self, trained: Worlds) -> Sequence[CropKind]:
         return [trained.recipe.crop]
 

@@ -75,7 +75,7 @@ class SystemMethod(Method[System, Encoding]):
     def from_stored(self, entry: Json, arrays: Arrays) -> System:
         return stored.read_system(self.key, entry, arrays)
 
-    def try_out(self, trained: System) -> None:
+    def check_stored(self, trained: System) -> None:
         stored.try_out(trained)
 
     def while_dragging(self, trained: System) -> System:

@@ -31,14 +31,14 @@ def compare_by_rules(gallery: Subject, probe: Subject) -> Comparison:
     return compare_with(rules_model(gallery.photo.rendered), gallery, probe)
 
 
-def example_pair(setting: Setting, genuine: bool = True) -> tuple[Example, Comparison]:
+def example_pair(setting: Setting) -> tuple[Example, Comparison]:
     """A frontal gallery and a turned probe, picked by the seed. The same objects come back each time."""
     real = setting.real_faces and DOWNLOADS["london"].is_installed
-    return _example_pair(genuine, setting.seed, locations.london_path() if real else None)
+    return _example_pair(setting.seed, locations.london_path() if real else None)
 
 
 @functools.lru_cache(maxsize=6)
-def _example_pair(genuine: bool, seed: int, london: Path | None) -> tuple[Example, Comparison]:
-    pair = example(genuine, seed, rendered=london is None)
+def _example_pair(seed: int, london: Path | None) -> tuple[Example, Comparison]:
+    pair = example(True, seed, rendered=london is None)
     assert pair.gallery and pair.probe
     return pair, compare_by_rules(pair.gallery, pair.probe)
