@@ -12,9 +12,10 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.gui.pair.state import Pair
 from faceviz.progress import Progress
-from faceviz.workflows.pair.compare import choose_model, compare_with, with_method_rescored
+from faceviz.workflows.pair.compare import choose_model, compare_aligned, compare_with, with_method_rescored
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.jitter import ShakenScorer, score_spreads, shaken_scorer
+from faceviz.workflows.pair.subjects import AlignedFace, Subject, align_subject
 
 # How long the pointer must rest before the slower methods follow, and then before the error bars do.
 _PAUSE_SECONDS, _STILL_SECONDS = 0.08, 0.3
@@ -78,7 +79,14 @@ def compare_during_drag(pair: Pair, before: Scores, method: str | None) -> Score
 
 
 def _with_rules_rescored(before: Comparison, faces: dict[str, Any]) -> Comparison:
-    fresh = compare_with(before.model.rules_alone, **faces)
+    def moved(aligned: AlignedFace, subject: Subject) -> AlignedFace:
+        """Grading a face would take a quarter of the time, so it keeps its quality."""
+        return aligned if subject.face == aligned.face else align_subject(subject, model, aligned.quality)
+
+    model = before.model.rules_alone
+    galleries = list(map(moved, before.galleries, (faces["gallery"], *faces["also_gallery"])))
+    oracle = before.oracle and moved(before.oracle, faces["oracle"])
+    fresh = compare_aligned(model, galleries, moved(before.probe, faces["probe"]), oracle, faces.get("masked", ()))
     # The control is too slow for a drag, so what it withheld stays withheld.
     most = before.judgement.most_log10_lr
     rules = {key: each if most is None else replace(each, most_log10_lr=most) for key, each in fresh.scores.items()}

@@ -141,7 +141,7 @@ def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
     return Subject(photo, found, found[0] if found else None)
 
 
-def align_subject(subject: Subject, model: Model) -> AlignedFace:
+def align_subject(subject: Subject, model: Model, quality: Quality | None = None) -> AlignedFace:
     photo, face = subject.photo, subject.face
     if face is None:
         raise NoFaceError(
@@ -155,7 +155,7 @@ def align_subject(subject: Subject, model: Model) -> AlignedFace:
         raise InputError(f"{photo.name}: {error}") from error
     cropped = CroppedFace(crops, reduced)
     descriptions = {key: METHODS[key].describe(trained, cropped) for key, trained in model.trained.items()}
-    quality, signature = quality_of(photo, face), None
+    quality, signature = quality or quality_of(photo, face), None
     if control := model.control:
         signature = control.signature(descriptions[control.system.key], crops)
     faults = [quality.phrase(flaw) for flaw in quality.flaws]
