@@ -26,7 +26,8 @@ class Score:
     `log10_lr` is the calibrated likelihood ratio of one person against two, and is None where the verdict is.
 
     A method with a map has `terms`, which sum to the score, and `by_region`: a map for each gallery photo and then the
-    probe's, which sum to the score less its constant. A Joint Bayesian score is also split `by_direction`.
+    probe's, which sum to the score less its constant. A Joint Bayesian score is also split `by_direction`, and
+    has maps `by_term`.
     """
 
     score: float
@@ -36,6 +37,7 @@ class Score:
     terms: dict[str, float] | None = field(default=None, compare=False)
     by_direction: Floats | None = field(default=None, compare=False, repr=False)
     by_region: Floats | None = field(default=None, compare=False, repr=False)
+    by_term: dict[str, Floats] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +153,10 @@ def _score(comparison: Comparison, key: str) -> Score:
         return score
     shares = comparison.explained[key].explanation()
     by_direction = shares.by_direction.copy() if isinstance(shares, Terms) else None
-    return replace(score, terms=shares.terms, by_direction=by_direction, by_region=shares.by_region.copy())
+    by_term = {term: maps.copy() for term, maps in shares.by_term.items()} or None
+    return replace(
+        score, terms=shares.terms, by_direction=by_direction, by_region=shares.by_region.copy(), by_term=by_term
+    )
 
 
 def _found(aligned: AlignedFace) -> FoundFace:

@@ -18,7 +18,8 @@ LessonName = Annotated[
 @app.command("list")
 def list_lessons(as_json: JsonFlag = False) -> None:
     """Show the built-in lessons, in teaching order."""
-    from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number
+    from faceviz.learn.library import built_in_lesson, lesson_number
+    from faceviz.storage.lesson_files import built_in_files
 
     titles = {name: built_in_lesson(name).title for name in built_in_files()}
     if as_json:

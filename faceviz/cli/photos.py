@@ -36,6 +36,9 @@ def compare(
     also_gallery: Annotated[
         list[Path] | None, typer.Option(metavar="PHOTO", help="One more photo of the gallery person.")
     ] = None,
+    all_methods: Annotated[
+        bool, typer.Option("--all", help="List every method, not only GM, AM, WIAM and the deciding one.")
+    ] = False,
     as_json: JsonFlag = False,
     patches: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write a row per patch.")] = None,
     figure: Annotated[Path | None, typer.Option(metavar="OUT.pdf|svg|png", help="Write the figure.")] = None,
@@ -71,7 +74,7 @@ def compare(
     if as_json:
         print_json(comparison_as_json(comparison))
     else:
-        _print_comparison(comparison)
+        _print_comparison(comparison, all_methods)
 
 
 def detect(photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...")], as_json: JsonFlag = False) -> None:
@@ -129,7 +132,7 @@ def score(
     tell(f"{output}: {done.scored} scored ({done.warned} with warnings), {len(done.errors)} failed.")
 
 
-def _print_comparison(comparison: "Comparison") -> None:
+def _print_comparison(comparison: "Comparison", all_methods: bool) -> None:
     from faceviz.workflows import wording
     from faceviz.workflows.pair import story
 
@@ -139,11 +142,14 @@ def _print_comparison(comparison: "Comparison") -> None:
         rendered = ", rendered head" if side.rendered else ""
         print(f"{role:8} {side.name}  (yaw {wording.degrees(side.face.yaw)}, points: {side.face.finder}{rendered})")
     print(f"\n{'method':16}{'score':>9}{'threshold':>11}{'reference EER':>15}{'log10 LR':>10}  verdict")
-    for key, method in comparison.scores.items():
+    listed = [*comparison.scores] if all_methods else story.main_methods(comparison)
+    for key, method in zip(listed, map(comparison.scores.__getitem__, listed), strict=True):
         threshold = "n/a" if method.threshold is None else f"{method.threshold:.3f}"
         rate = "n/a" if method.reference_eer is None else f"{method.reference_eer:.1%}"
         ratio = "n/a" if method.log10_lr is None else f"{method.log10_lr:+z.2f}"
         numbers = f"{method.score:9.3f}{threshold:>11}{rate:>15}{ratio:>10}"
         verdict = (method.verdict or "none") + " (withheld)" * method.is_withheld
         print(f"{comparison.method_label(key):16}{numbers}  {verdict}")
+    if more := len(comparison.scores) - len(listed):
+        print(f"--all lists {wording.counted(more, 'more method')}.")
     print(f"\nverdict: {comparison.verdict or 'none'}")

@@ -36,6 +36,9 @@ def open_window(
     lesson: Annotated[
         str | None, typer.Option(metavar="NAME", help="A lesson for the Learn page: its name, number or file.")
     ] = None,
+    walk: Annotated[
+        int | None, typer.Option(metavar="N", help="Open the walk-through of the pair, at step N from 1.")
+    ] = None,
     theme: Annotated[ThemeName | None, typer.Option(help="Default: light or dark, as the system is.")] = None,
     size: Annotated[str | None, typer.Option(metavar="1280x720", help="The window's size.")] = None,
     screenshot: Annotated[
@@ -65,6 +68,16 @@ def open_window(
             raise InputError(f"--lesson {lesson}: opens on the Learn page. Leave out the other page or the workspace.")
         page_key, opened = "learn", load_lesson(lesson)
 
+    if walk is not None:
+        from faceviz.learn.library import built_in_lesson
+        from faceviz.storage.lesson_files import WALK_THROUGH
+
+        if lesson or page_key not in (None, "learn") or len(paths) == 1:
+            raise InputError(f"--walk {walk}: walks through two photos. Leave out the page, lesson or workspace.")
+        page_key, opened = "learn", built_in_lesson(WALK_THROUGH)
+        if not 1 <= walk <= len(opened.steps):
+            raise InputError(f"--walk {walk}: there is no such step. Give one from 1 to {len(opened.steps)}.")
+
     from faceviz.gui.shell.startup import require_display
 
     require_display(may_go_offscreen=screenshot is not None)
@@ -75,7 +88,9 @@ def open_window(
         with _reading_the_likely_model(paths):
             from faceviz.gui.app import run
 
-        raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, opened, details))
+        raise typer.Exit(
+            run(paths, page_key, theme, dimensions, screenshot, (opened, (walk or 1) - 1) if opened else None, details)
+        )
     finally:
         gc.enable()
 

@@ -37,12 +37,12 @@ def run(
     theme: str | None,
     size: tuple[int, int] | None,
     screenshot: Path | None,
-    lesson: "Lesson | None" = None,
+    step: "tuple[Lesson, int] | None" = None,
     details: bool = False,
 ) -> int:
     """Show the window until it is closed, or until the screenshot is taken. Returns the exit status.
 
-    `paths` are two or three photos, one workspace or none.
+    `paths` are two or three photos, one workspace or none. `step` is a lesson, and a place in it to start at.
     """
     workspace = load_workspace(paths[0]) if len(paths) == 1 else None
     photos = [] if workspace else [read_photo(path) for path in paths]
@@ -50,7 +50,7 @@ def run(
         load_finder()
     if screenshot:
         linked = files_of_workspace(workspace) if workspace else ()
-        check_outputs([screenshot], itertools.chain(paths, [Path(lesson.name)] if lesson else [], linked))
+        check_outputs([screenshot], itertools.chain(paths, [Path(step[0].name)] if step else [], linked))
         if screenshot.suffix.lower() != ".png":
             raise InputError(f"{screenshot}: a screenshot's name must end in .png. Change its ending.")
 
@@ -61,8 +61,8 @@ def run(
         window = _make_window(app, page, theme, size, details, fits_screen=screenshot is None)
         window.asks_before_closing = screenshot is None
         _start_loading(window, paths, photos, page, may_ask=screenshot is None)
-        if lesson:
-            window.page.controller.go_to(lesson, 0)  # type: ignore[attr-defined]
+        if step:
+            window.page.controller.go_to(*step)  # type: ignore[attr-defined]
         if screenshot:
             # The delay lets the layout and the plots settle, and lets the page start work of its own.
             settled = QTimer(window, singleShot=True, interval=20)

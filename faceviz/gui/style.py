@@ -66,6 +66,10 @@ def apply_theme(theme: Theme) -> None:
     QApplication.setFont(font(BODY * theme.scale))
 
 
+def filled_button(theme: Theme) -> str:
+    return f"QToolButton:enabled {{ color: {theme.card}; background: {theme.accent}; font-weight: 600; }}"
+
+
 def style_sheet(theme: Theme) -> str:
     def px(size: float) -> str:
         return f"{round(size * theme.scale)}px"

@@ -12,6 +12,7 @@ import numpy as np
 from faceviz.learn.pictures import Picture
 from faceviz.workflows import wording
 from faceviz.workflows.examples import Example
+from faceviz.workflows.pair.comparison import Comparison
 
 Value: TypeAlias = float | str
 
@@ -79,7 +80,7 @@ def span(low: float, high: float, step: float = 1) -> list[float]:
 class Number:
     """A result that a lesson can print or ask for. With `unit="%"` the value is in per cent already.
 
-    `digits=None` marks a word, such as a verdict.
+    `digits=None` marks a word, such as a verdict, or a sentence.
     """
 
     name: str
@@ -97,12 +98,14 @@ class Number:
 class Setting:
     """A demo's context. `real_faces` asks for London's photos, if installed. `scratch` ends with the step, or a reset.
 
-    Numbers never depend on `scratch`, so that an answer does not depend on the way to it.
+    Numbers never depend on `scratch`, so that an answer does not depend on the way to it. `comparison` is that of the
+    pair which is open in the window, for a demo that `shows_open_pair`.
     """
 
     seed: int = 0
     real_faces: bool = False
     scratch: dict[str, Any] = field(default_factory=dict, compare=False)
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +128,7 @@ class Demo:
     controls: Sequence[Control]
     numbers: Sequence[Number]
     run: Callable[..., Outcome]
+    shows_open_pair: bool = False
 
     @property
     def defaults(self) -> dict[str, Value]:

@@ -9,6 +9,7 @@ from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Value
 from faceviz.learn.demos.own_pair import OwnPair
 from faceviz.learn.pictures import Column, Row
 from faceviz.storage.lesson_files import Attachments
+from faceviz.workflows.pair.comparison import Comparison
 
 LETTERS = "ABCDEF"
 NO_DEMO = Demo("this step", "A step of text and pictures alone.", (), (), lambda _: Outcome({}, Row(())))
@@ -56,6 +57,7 @@ class Step:
     """One step, with its texts and formulas as the author wrote them. `start` holds a value for every control.
 
     `bullets` has each paragraph's bullet and depth in a list, and `pictures` each picture's caption and loader.
+    `see` names the built-in lesson that says more.
     """
 
     title: str
@@ -72,6 +74,7 @@ class Step:
     bullets: tuple[tuple[str, int], ...] = ()
     pictures: tuple[tuple[str, Callable[[], Pixels]], ...] = ()
     pair: OwnPair | None = None
+    see: str = ""
 
     @property
     def question(self) -> str:
@@ -86,8 +89,13 @@ class Step:
         """The controls that the student may move."""
         return [control for control in self.demo.controls if control.name not in self.hidden]
 
-    def new_setting(self) -> Setting:
-        return Setting(self.seed, self.real_faces)
+    @property
+    def shows_open_pair(self) -> bool:
+        """An exercise keeps to the example, so that its answer is the same for everyone."""
+        return self.demo.shows_open_pair and self.real_faces
+
+    def new_setting(self, comparison: Comparison | None = None) -> Setting:
+        return Setting(self.seed, self.real_faces, comparison=comparison if self.shows_open_pair else None)
 
     def run(self, changes: Mapping[str, Value], setting: Setting | None = None) -> Outcome:
         outcome = self.demo.run(setting or self.new_setting(), **{**self.start, **changes})

@@ -7,14 +7,11 @@ from pathlib import Path
 from faceviz.errors import InputError
 from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.lesson import Lesson
-from faceviz.storage import locations
-from faceviz.storage.lesson_files import SUFFIX, read_whole, split
+from faceviz.storage.lesson_files import WALK_THROUGH, built_in_files, built_in_path, read_whole, split
 
 
-@functools.cache
-def built_in_files() -> dict[str, Path]:
-    """The built-in lessons' files by name, in teaching order. A file is called NN-name.lesson."""
-    return {path.stem.partition("-")[2]: path for path in sorted(locations.resource("lessons").glob(f"*{SUFFIX}"))}
+def is_built_in(name: str) -> bool:
+    return name in (*built_in_files(), WALK_THROUGH)
 
 
 def lesson_number(name: str) -> int:
@@ -22,15 +19,19 @@ def lesson_number(name: str) -> int:
     return int(built_in_files()[name].stem.partition("-")[0])
 
 
+def numbered_title(lesson: Lesson) -> str:
+    return f"{lesson_number(lesson.name)}. {lesson.title}" if lesson.name in built_in_files() else lesson.title
+
+
 @functools.cache
 def built_in_lesson(name: str) -> Lesson:
-    return parse_lesson(built_in_files()[name].read_text("utf-8"), name)
+    return parse_lesson(built_in_path(name).read_text("utf-8"), name)
 
 
 def load_lesson(choice: str) -> Lesson:
     """A built-in lesson by its name or number, or a file."""
     names = list(built_in_files())
-    by_choice = {str(lesson_number(name)): name for name in names} | {name: name for name in names}
+    by_choice = {str(lesson_number(name)): name for name in names} | {name: name for name in (*names, WALK_THROUGH)}
     return built_in_lesson(by_choice[choice]) if choice in by_choice else read_lesson(Path(choice))
 
 

@@ -1,6 +1,7 @@
 """A lesson's file: its text and, below a dividing line, the photos, pictures and models that it names, as JSON."""
 
 import base64
+import functools
 import hashlib
 import json
 import re
@@ -14,10 +15,13 @@ from msgspec import Meta
 from faceviz.engine.faces.face import Face
 from faceviz.engine.schemas import MISSHAPEN, MOST_PIXELS_ACROSS, as_json, cause_of, checked, parse_json
 from faceviz.errors import InputError
+from faceviz.storage import locations
 from faceviz.storage.atomic import write_bytes
 from faceviz.storage.tables.text_files import decoded, read_start, read_text
 
 SUFFIX = ".lesson"
+# A built-in lesson that has no number.
+WALK_THROUGH = "walk-through"
 LARGEST_TEXT, LARGEST_FILE = 200_000, 100 * 10**6
 DIVIDER = "// Attached files follow. Write your steps above this line, and leave the rest as it is."
 
@@ -108,3 +112,14 @@ def _too_long(source: object) -> InputError:
 
 def _too_large(source: object) -> InputError:
     return InputError(f"{source}: a lesson cannot take over {LARGEST_FILE // 10**6} MB with its photos. Split it.")
+
+
+@functools.cache
+def built_in_files() -> dict[str, Path]:
+    """The numbered lessons' files by name, in teaching order. A file is called NN-name.lesson."""
+    paths = sorted(locations.resource("lessons").glob(f"[0-9]*{SUFFIX}"))
+    return {path.stem.partition("-")[2]: path for path in paths}
+
+
+def built_in_path(name: str) -> Path:
+    return built_in_files().get(name) or locations.resource("lessons", name + SUFFIX)

@@ -1,6 +1,6 @@
 """Example pairs, always of people that the built-in models were not trained on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from faceviz.storage import locations
 from faceviz.storage.data_sets import london
 from faceviz.storage.photos.photo import Photo, read_photo
-from faceviz.workflows.pair.subjects import Subject, find_subject
+from faceviz.workflows.pair.subjects import AlignedFace, Subject, find_subject
 
 if TYPE_CHECKING:
     from faceviz.engine.heads.render import RenderedHead
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Contrast: TypeAlias = Literal["stranger", "pose"]
 
 RENDERED_CREDIT = "Rendered heads: not real people."
+_LONDON_CREDIT = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
 
 # The first example of each kind was picked because it gets a clear verdict. The ones after it were not picked.
 _FIRST_LONDON_PAIR = {True: ("130", "130"), False: ("114", "019")}
@@ -71,6 +72,21 @@ def second_probe(contrast: Contrast, number: int) -> tuple[Example, Subject]:
     return _rendered_example(True, number), _rendered(*seen, shot=1)
 
 
+def stranger_for(faces: Sequence[AlignedFace], number: int) -> tuple[Subject, str]:
+    """The `number`th stranger to these faces, at the last one's yaw, and the credit for the photo.
+
+    It is a rendered head if they are rendered too, or if London is not installed.
+    """
+    yaw, taken = faces[-1].face.yaw, {Path(face.name).stem.split("_")[0] for face in faces}
+    view = min(london.LONDON_VIEWS.values(), key=lambda each: abs(each - yaw))
+    shots = [shot for shot in _held_out() if (shot.yaw, shot.series) == (view, 0) and shot.person not in taken]
+    shots.sort(key=lambda shot: shot.person < _FIRST_LONDON_STRANGER)
+    if shots and not faces[-1].rendered and (subject := _load(shots[number % len(shots)])).face:
+        return subject.with_yaw(yaw), _LONDON_CREDIT
+    person = max([_FIRST_RENDERED_PERSON, *(face.scene.person for face in faces if face.scene)]) + 1 + number
+    return _rendered(person, min(max(yaw, -90), 90), shot=1).with_yaw(yaw), RENDERED_CREDIT
+
+
 def _held_out() -> list[london.Shot]:
     return london.hold_out(london.london(locations.london_path()))[1]
 
@@ -99,14 +115,13 @@ def _london_pair(people: dict[str, list[london.Shot]], genuine: bool, number: in
 def _london_example(people: dict[str, list[london.Shot]], genuine: bool, number: int) -> Example:
     client, claimant = _london_pair(people, genuine, number)
     gallery, _, oracle, *more = people[client]
-    source = "Face Research Lab London Set, DeBruine and Jones (2017), CC BY 4.0."
     return Example(
         _load(gallery),
         _load(people[claimant][1]),
         partial(_load, oracle),
         {str(shot.path): partial(_load, shot) for shot in more},
         genuine,
-        source,
+        _LONDON_CREDIT,
     )
 
 

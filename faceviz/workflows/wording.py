@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from faceviz.engine.evaluation.reference import Band, Reference
-from faceviz.engine.evaluation.verdict import MethodScore, Verdict
+from faceviz.engine.evaluation.verdict import EVEN_ODDS, MethodScore, Verdict
 from faceviz.engine.faces.face import JITTER
 from faceviz.engine.faces.quality import Quality
 from faceviz.engine.methods.base import ExplainedScore
@@ -43,6 +43,16 @@ def number(value: float, digits: int = 3) -> str:
 
 def signed(value: float, digits: int = 1) -> str:
     return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else f"{0:.{digits}f}"
+
+
+def adding_up(parts: Sequence[float], digits: int) -> list[float]:
+    """Round each part up or down, so that they add up to their rounded sum."""
+    scaled = [part * 10**digits for part in parts]
+    whole = [math.floor(each) for each in scaled]
+    by_remainder = sorted(range(len(whole)), key=lambda place: whole[place] - scaled[place])
+    for place in by_remainder[: round(round(sum(parts), digits) * 10**digits) - sum(whole)]:
+        whole[place] += 1
+    return [each / 10**digits for each in whole]
 
 
 def file_name(name: str) -> str:
@@ -108,7 +118,7 @@ def says(method: MethodScore) -> str:
 
 def odds(log10_lr: float) -> str:
     ratio, side = 10 ** abs(log10_lr), "one person" if log10_lr > 0 else "two people"
-    return "about 1 to 1" if ratio < 1.05 else f"{float(f'{ratio:.2g}'):,g} to 1 for {side}"
+    return "about 1 to 1" if ratio < EVEN_ODDS else f"{float(f'{ratio:.2g}'):,g} to 1 for {side}"
 
 
 def ratio_label(method: MethodScore) -> str:
@@ -259,7 +269,8 @@ def method_note(explained: ExplainedScore, variant: str) -> str:
         return f"{note}."
     if method.is_withheld:
         return reasons(explained.judgement)[0]
-    return f"{note}; calibrated, {ratio_label(method)}. The EER here is {rough_percent(method.reference_eer)}."
+    rate = rough_percent(method.reference_eer)
+    return f"{note}: {odds(method.log10_lr or 0.0)}. Its equal error rate here is {rate}."
 
 
 def method_grounds(explained: ExplainedScore, variant: str) -> str:

@@ -12,9 +12,10 @@ from faceviz.figures.charts.greyscale import in_one_ramp
 from faceviz.figures.charts.saving import print_figure
 from faceviz.figures.pair.patch_maps import diverging_scales
 from faceviz.learn.format.parsing import parse_lesson
-from faceviz.learn.library import built_in_files, built_in_lesson
+from faceviz.learn.library import built_in_lesson
 from faceviz.learn.printing import drawing
 from faceviz.learn.printing.export import export_lesson
+from faceviz.storage.lesson_files import built_in_files
 
 HEAD = "faceviz lesson 2\ntitle: T\n# One\n"
 LESSON = """faceviz lesson 2

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QToolTip
 
 from faceviz.figures.charts.chart import Chart, Note
 from faceviz.learn.glossary import GLOSSARY, link_terms, terms_in
-from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, load_lesson
+from faceviz.learn.library import built_in_lesson, lesson_number, load_lesson
 from faceviz.learn.pictures import Bars, Row
+from faceviz.storage.lesson_files import built_in_files
 from tests.learn.player import Player
 
 LAST_PICTURED_LESSON = 4

@@ -8,7 +8,8 @@ from faceviz import InputError
 from faceviz.learn.exercises import answer_of, is_close
 from faceviz.learn.format import markup
 from faceviz.learn.format.parsing import parse_lesson
-from faceviz.learn.library import built_in_files, built_in_lesson, load_lesson
+from faceviz.learn.library import built_in_lesson, load_lesson
+from faceviz.storage.lesson_files import built_in_files
 from tests.docs.pages import ROOT, blocks
 
 HEAD = "faceviz lesson 1\ntitle: T\n# One\ndemo: averages\n"

@@ -1,4 +1,5 @@
-from faceviz.learn.library import built_in_files, lesson_number, load_lesson
+from faceviz.learn.library import lesson_number, load_lesson
+from faceviz.storage.lesson_files import built_in_files
 
 
 def test_lessons_count_from_zero_and_keep_their_numbers(faceviz_command):

@@ -86,6 +86,10 @@ class Reference:
     def middle_impostor(self) -> float:
         return float(np.median(self.pooled.impostor))
 
+    @cached_property
+    def average_impostor(self) -> float:
+        return float(self.pooled.impostor.mean(dtype=float))
+
     @property
     def worst_eer(self) -> float:
         return max(trials.equal_error.rate for trials in self.by_kind.values())

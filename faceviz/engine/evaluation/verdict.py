@@ -28,6 +28,8 @@ UNREADABLE = ("misplaced", "covered")
 _HARMLESS = ("small", "cropped")
 # A discount for tone and texture from this size on would mislead the other methods too.
 _MUCH_SHARED = 0.5
+# A likelihood ratio within this factor of 1 favours neither side.
+EVEN_ODDS = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +98,9 @@ class MethodScore:
 
     @property
     def leaning(self) -> Verdict | None:
-        """The side that the likelihood ratio favours, if it favours one."""
-        ratio = self.log10_lr
-        return None if not ratio else "same" if ratio > 0 else "different"
+        """The side that the likelihood ratio favours, unless it is about 1."""
+        ratio = self.log10_lr or 0.0
+        return None if 10 ** abs(ratio) < EVEN_ODDS else "same" if ratio > 0 else "different"
 
     @cached_property
     def impostors_below(self) -> float | None:

@@ -56,9 +56,12 @@ class CropKind:
 
     def outline(self, face: Face) -> Floats:
         """The four corners (4, 2) inside the border, in photo pixels, clockwise from the top left."""
+        return self.to_photo(face, np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height))
+
+    def to_photo(self, face: Face, places: Floats) -> Floats:
+        """Places (n, 2) in the photo's pixels, from pixels measured from the crop's corner inside the border."""
         transform = self.transform(face)
-        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height) + self.border - 0.5
-        return np.linalg.solve(transform[:, :2], (corners - transform[:, 2]).T).T
+        return (places + self.border - 0.5 - transform[:, 2]) @ np.linalg.inv(transform[:, :2]).T
 
 
 @dataclass(frozen=True)

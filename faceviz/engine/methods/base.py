@@ -101,6 +101,9 @@ class Explanation:
     `terms` are other shares of the score, by their titles.
     """
 
+    # The terms that have maps of their own.
+    mapped_terms: tuple[str, ...] = ()
+
     def __init__(self, by_region: ArrayLike, terms: Mapping[str, float] | None = None) -> None:
         self._by_region, self._terms = by_region, terms or {}
 
@@ -111,6 +114,18 @@ class Explanation:
     @cached_property
     def terms(self) -> dict[str, float]:
         return {title: float(share) for title, share in self._terms.items()}
+
+    @property
+    def map_shape(self) -> tuple[int, ...]:
+        return self.by_region.shape[1:]
+
+    def maps_of(self, term: str) -> Floats:
+        """Maps like `by_region` that sum to one of the `mapped_terms`. Any other term gets `by_region` itself."""
+        return self.by_region
+
+    @property
+    def by_term(self) -> dict[str, Floats]:
+        return {term: self.maps_of(term) for term in self.mapped_terms}
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,10 +157,17 @@ class ExplainedScore:
     def explanation(self, variant: str = "both") -> Explanation:
         return self._explanation
 
+    @property
+    def impostor_terms(self) -> dict[str, float]:
+        """The terms of the average reference impostor, where they are known."""
+        return {}
+
     def as_json(self) -> dict[str, Any]:
         shares = self.explanation()
         regions = shares.by_region
-        return {"terms": shares.terms, "by_region": regions.ravel().tolist(), "region_shape": regions.shape}
+        found = {"terms": shares.terms, "by_region": regions.ravel().tolist(), "region_shape": regions.shape}
+        by_term = {term: maps.ravel().tolist() for term, maps in shares.by_term.items()}
+        return found | ({"by_term": by_term} if by_term else {})
 
     @cached_property
     def _judged(self) -> MethodScore:

@@ -6,7 +6,7 @@ A colour is a name that `Theme.colour` knows. Widths and radii are in pixels at 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,10 @@ class Line(Layer):
     arrow: bool = False
     opacity: float = 1.0
     halo: bool = False
+
+    @classmethod
+    def through(cls, points: Floats, colour: str, **look: Any) -> "Line":
+        return cls(points[:, 0], points[:, 1], colour, **look)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +96,21 @@ class Image(Layer):
     pixels: Pixels
     box: tuple[float, float, float, float]
     smooth: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles(Layer):
+    """Small square pictures (n, side, side, 3), centred on `places` (n, 2) of a chart that is to scale.
+
+    In a lesson, tiles fly to those of the same `name` in the next picture, even if one of the two is not shown.
+    """
+
+    name: str
+    pixels: Pixels
+    places: Floats
+    sizes: Floats
+    opacity: float = 1.0
+    is_shown: bool = True
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from faceviz.engine.arrays import Pixels
 from faceviz.figures.charts.chart import Boxes, Chart, Dots, Image, Layer
-from faceviz.figures.pair.patch_maps import diverging_scales
+from faceviz.figures.pair.patch_maps import posterior_colours
 
-RAMP_KEY = "In grey, a map's red or brown is dark, and its blue or green is light."
+RAMP_KEY = "In grey, a map's red is dark, and its blue is light."
 
 # CIELAB's lightness, from a scale's low end to its high end.
 _DARKEST, _LIGHTEST = 18, 93
@@ -42,28 +42,26 @@ def _ramped(layer: Layer) -> Layer:
         return layer
     codes = _codes(layer.pixels)
     is_coloured = np.ptp(layer.pixels[..., :3], axis=-1) > 12
-    for known, ramp in _ramps():
-        places = np.searchsorted(known, codes).clip(max=len(known) - 1)
-        is_on_scale = known[places] == codes
-        if is_coloured.any() and is_on_scale[is_coloured].all():
-            pixels = layer.pixels.copy()
-            pixels[is_on_scale, :3] = ramp[places[is_on_scale]]
-            return replace(layer, pixels=pixels)
-    return layer
+    known, ramp = _ramp()
+    places = np.searchsorted(known, codes).clip(max=len(known) - 1)
+    is_on_scale = known[places] == codes
+    if not (is_coloured.any() and is_on_scale[is_coloured].all()):
+        return layer
+    pixels = layer.pixels.copy()
+    pixels[is_on_scale, :3] = ramp[places[is_on_scale]]
+    return replace(layer, pixels=pixels)
 
 
 @functools.cache
-def _ramps() -> list[tuple[np.ndarray, Pixels]]:
-    """Each scale's colours as sorted codes, and the colours that take their places."""
-    ramps = []
-    for scale in diverging_scales():
-        lab = cv2.cvtColor(scale[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-        lab[0, :, 0] = np.linspace(_DARKEST, _LIGHTEST, len(scale))
-        lab[0, :, 1:] = _CHROMA * lab[0, :, 1:]
-        ramp = np.rint(255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0].clip(0, 1)).astype(np.uint8)
-        order = np.argsort(_codes(scale))
-        ramps.append((_codes(scale)[order], ramp[order]))
-    return ramps
+def _ramp() -> tuple[np.ndarray, Pixels]:
+    """The diverging scale's colours as sorted codes, and the colours that take their places."""
+    scale = posterior_colours()
+    lab = cv2.cvtColor(scale[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    lab[0, :, 0] = np.linspace(_DARKEST, _LIGHTEST, len(scale))
+    lab[0, :, 1:] = _CHROMA * lab[0, :, 1:]
+    ramp = np.rint(255 * cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0].clip(0, 1)).astype(np.uint8)
+    order = np.argsort(_codes(scale))
+    return _codes(scale)[order], ramp[order]
 
 
 def _codes(pixels: Pixels) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,7 +17,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
-from faceviz.figures.charts.chart import SIDES, Area, Axis, Boxes, Chart, Dots, Image, Layer, Line, Marker, Note
+from faceviz.figures.charts.chart import SIDES, Area, Axis, Boxes, Chart, Dots, Image, Layer, Line, Marker, Note, Tiles
 from faceviz.figures.theme import LIGHT
 
 POINTS_PER_PIXEL = 0.6
@@ -26,6 +27,7 @@ LINE_HEIGHT = 10.0
 _HATCHES = ("", "/////", ".....", "\\\\\\\\\\", "xxxx", "|||||")
 _MARKERS = "os^Dvp"
 _SHADE = "#101216"
+_TILES_WIDTH = 1100
 
 
 def draw_in_box(figure: Figure, chart: Chart, box: Sequence[float], patterned: Sequence[str] = ()) -> None:
@@ -120,6 +122,8 @@ def _keep_inside(note: Annotation, room: Bbox, point: float) -> None:
 def draw_chart(axes: Axes, chart: Chart, patterned: Sequence[str] = ()) -> None:
     """Draw a chart. Each of the `patterned` colours gets a hatching and a marker of its own, for grey print."""
     for order, layer in enumerate(chart.layers, 2):
+        if isinstance(layer, Tiles) and layer.is_shown:
+            layer = _as_image(layer, chart)
         colour = getattr(layer, "colour", None)
         is_patterned = (
             len(patterned) > 1 and isinstance(colour, str) and colour in patterned and type(layer) is not Marker
@@ -135,6 +139,20 @@ def draw_chart(axes: Axes, chart: Chart, patterned: Sequence[str] = ()) -> None:
         _draw_axis(axes.xaxis, chart.x)
         _draw_axis(axes.yaxis, chart.y)
         axes.spines["left"].set_visible(chart.y.ticks is None)
+
+
+def _as_image(tiles: Tiles, chart: Chart) -> Image:
+    """All the tiles on one clear picture, since hundreds of images would make a page slow to draw and to open."""
+    corner, far = np.array([chart.x.low, chart.y.high]), np.array([chart.x.high, chart.y.low])
+    scale = _TILES_WIDTH / abs(far - corner)[0]
+    sheet = PIL.Image.new("RGBA", (_TILES_WIDTH, round(scale * abs(far - corner)[1])))
+    centres = scale * np.sign(far - corner) * (tiles.places - corner)
+    for pixels, (x, y), size in zip(tiles.pixels, centres, np.rint(scale * tiles.sizes).astype(int), strict=True):
+        if size:
+            tile = PIL.Image.fromarray(pixels).resize((size, size))
+            tile.putalpha(round(255 * tiles.opacity))
+            sheet.paste(tile, (round(x - size / 2), round(y - size / 2)))
+    return Image(np.asarray(sheet), (*corner, *far))
 
 
 def _draw_axis(drawn: DrawnAxis, axis: Axis) -> None:

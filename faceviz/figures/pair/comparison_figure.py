@@ -48,7 +48,7 @@ def comparison_figure(
     """Draw a comparison. `fourth_map` is "averaging", the `rule`'s "share", or "truth". `spreads` are error bars."""
     probes = [each for each in (comparison, against) if each]
     recipe = comparison.model.worlds.recipe.crop
-    maps = [_maps(each, fourth_map, rule, as_log_odds) for each in probes]
+    maps = [_maps(each, probes, fourth_map, rule, as_log_odds) for each in probes]
     notes = dict.fromkeys(
         [*(each.note for row in maps for each in row), *(w for each in probes for w in each.warnings)]
     )
@@ -60,7 +60,7 @@ def comparison_figure(
 
     with print_figure((_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
         _write(figure, 0.2, wording.headline(comparison, against), size=14, weight="bold")
-        _write(figure, 0.5, textwrap.fill(story.sentence(comparison, against), 170), size=9)
+        _write(figure, 0.47, textwrap.fill(story.sentence(comparison, against), 180), size=9)
         why = " ".join([*comparison.withheld[:1], wording.deciding_ratio(comparison)])
         grounds = wording.reference_note(comparison), why
         _write(figure, 0.85, "\n".join(grounds), color=LIGHT.muted)
@@ -85,15 +85,17 @@ def comparison_figure(
     return figure
 
 
-def _maps(comparison: Comparison, fourth_map: str, rule: str, as_log_odds: bool) -> list[patch_maps.PatchMap]:
+def _maps(
+    comparison: Comparison, rows: Sequence[Comparison], fourth_map: str, rule: str, as_log_odds: bool
+) -> list[patch_maps.PatchMap]:
     if fourth_map == "truth":
         fourth = patch_maps.truth_map(comparison, None if why_no_truth(comparison) else true_visibility(comparison))
-    elif fourth_map == "share":
+    elif fourth_map == "share" or all(each.poses_are_equal for each in rows):
         fourth = patch_maps.share_map(comparison, rule if rule in comparison.scores else "wiam")
     else:
         fourth = patch_maps.averaging_map(comparison)
     posterior = patch_maps.posterior_map(comparison, as_log_odds)
-    return [posterior, patch_maps.delta_map(comparison), patch_maps.change_map(comparison), fourth]
+    return [posterior, *(make(comparison) for make in patch_maps.pose_maps(rows)), fourth]
 
 
 def _axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:

@@ -14,6 +14,7 @@ from faceviz.figures.pair.waterfall import sign_colour
 from faceviz.workflows.wording import signed
 
 SHOWN = 36
+ALL_ALIKE = "All are equally strong, so none means anything alone"
 PLANE_KEY = (
     Dots((), "text", "this pair"),
     Area(0, 0, 0, "genuine", "one person"),
@@ -32,6 +33,26 @@ _SPECTRUM_DEPTH = 3
 def direction_order(model: JointModel) -> Ints:
     """The indices of the model's directions, from the highest ratio of identity to variation to the lowest."""
     return np.argsort(-model.ratios, kind="stable")
+
+
+def are_alike(model: JointModel) -> bool:
+    """Whether all components are equally strong, as when a model is shrunk all the way. Any rotation would do then."""
+    return bool(np.ptp(model.ratios) <= 0.01 * model.ratios.max())
+
+
+def agreement_chart(terms: Terms) -> Chart:
+    """Every component as a dot: how far each face is from the average along it, weighted as in the cross term."""
+    a, b = np.sqrt(np.abs(terms.coefficients.cross)) * terms.coordinates
+    reach = 1.08 * max(float(np.abs([a, b]).max()), 1e-9)
+    places, agree = np.column_stack([a, b]), a * b > 0
+    total, gained = round(terms.terms["cross"], 1), round(float((a * b)[agree].sum()), 1)
+    layers = (
+        Line((-reach, reach, np.nan, 0, 0), (0, 0, np.nan, -reach, reach), "line", width=1),
+        Dots(places[agree], "same", f"the same way: {signed(gained)}", 2.2, 0.6),
+        Dots(places[~agree], "different", f"opposite ways: {signed(total - gained)}", 2.2, 0.6),
+    )
+    ticks = ((0.0, "average"),)
+    return Chart("", Axis(-reach, reach, "gallery a", ticks), Axis(-reach, reach, "probe b", ()), layers, to_scale=True)
 
 
 def telling_rank(breakdown: Terms) -> int:

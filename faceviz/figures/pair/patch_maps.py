@@ -2,9 +2,10 @@
 
 import functools
 import importlib.util
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -31,10 +32,9 @@ _PROFILE = 75.0
 _SHARE_COLOURS = np.concatenate(
     [np.linspace((255, 255, 255), (200, 70, 190), 128), np.linspace((200, 70, 190), (60, 0, 90), 128)]
 ).astype(np.uint8)
-# Brown to green, which colour-blind readers also tell apart.
-_STEP_COLOURS = np.concatenate(
-    [np.linspace((150, 75, 0), (245, 245, 242), 128), np.linspace((245, 245, 242), (0, 115, 100), 128)]
-).astype(np.uint8)
+_KIN_COLOURS = np.linspace((225, 255, 255), (0, 200, 215), 256).astype(np.uint8)
+# A patch that shares less than this fraction of its components is left uncoloured.
+_LEAST_KIN = 0.05
 _MASKED = (24, 26, 31, 225)
 _UNSELECTED_OPACITY = 0.12
 
@@ -74,6 +74,9 @@ class PatchMap:
         return colour_bar(self.colours, labels)
 
 
+MakeMap: TypeAlias = Callable[[Comparison], PatchMap]
+
+
 def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap:
     evidence = comparison.evidence
     reach = f"{_LOG_ODDS_REACH:g}"
@@ -83,7 +86,7 @@ def posterior_map(comparison: Comparison, as_log_odds: bool = False) -> PatchMap
         0.5 + evidence.log_odds / (2 * _LOG_ODDS_REACH) if as_log_odds else evidence.posterior,
         posterior_colours(),
         (f"−{reach}", "0", f"+{reach}") if as_log_odds else ("0", "0.5", "1"),
-        ("world", "client"),
+        ("unlike", "alike"),
         lambda patch: f"P = {evidence.posterior[patch]:.3f}, log odds {signed(evidence.log_odds[patch], 2)}",
     )
 
@@ -96,7 +99,7 @@ def delta_map(comparison: Comparison) -> PatchMap:
         comparison.evidence.delta,
         weight_colours(),
         ("0", "0.5", "1"),
-        ("this pose", "both"),
+        ("one pose", "both"),
         lambda patch: f"δ = {comparison.evidence.delta[patch]:.3f}",
         note if comparison.poses_are_equal else "",
     )
@@ -104,23 +107,48 @@ def delta_map(comparison: Comparison) -> PatchMap:
 
 def change_map(comparison: Comparison) -> PatchMap:
     """Each patch's part of WIAM − AM."""
-    return _step_map("What δ changes", "WIAM − AM", comparison.steps.am_to_wiam)
+    return _step_map("What δ changes", "WIAM − AM", comparison.steps.am_to_wiam, _printed_steps(comparison)[1])
 
 
 def averaging_map(comparison: Comparison) -> PatchMap:
     """Each patch's part of AM − GM, on the same scale."""
-    return _step_map("Averaging step", "AM − GM", comparison.steps.gm_to_am)
+    return _step_map("Averaging step", "AM − GM", comparison.steps.gm_to_am, _printed_steps(comparison)[0])
 
 
-def _step_map(title: str, step: str, shares: Floats) -> PatchMap:
+def _printed_steps(comparison: Comparison) -> Floats:
+    return np.diff(comparison.steps.scores.round(3))
+
+
+def _step_map(title: str, step: str, shares: Floats, total: float) -> PatchMap:
     return PatchMap(
         title,
-        f"{step} = {signed(shares.sum(), 3)}, by patch",
+        f"{step} = {signed(total, 3)}, by patch",
         0.5 + shares / (2 * _STEP_REACH),
-        _STEP_COLOURS,
+        posterior_colours(),
         (signed(-_STEP_REACH, 3), "0", signed(_STEP_REACH, 3)),
         ("lowers", "raises"),
         lambda patch: f"adds {signed(shares[patch], 4)} to the score",
+    )
+
+
+def pose_maps(rows: Sequence[Comparison]) -> tuple[MakeMap, MakeMap]:
+    """The two maps that follow P. At equal poses δ's would be blank, so they show GM's penalty and what forgives it."""
+    if all(each.poses_are_equal for each in rows):
+        return functools.partial(share_map, rule="gm"), averaging_map
+    return delta_map, change_map
+
+
+def kin_map(shared: Floats) -> PatchMap:
+    """The patches of one face that share the components of a patch of the other, each from 0 to 1."""
+    count = int(np.count_nonzero(shared >= _LEAST_KIN))
+    return PatchMap(
+        "Alike",
+        f"{count or 'no'} patch{'es' * (count != 1)}",
+        np.where(shared >= _LEAST_KIN, shared, np.nan),
+        _KIN_COLOURS,
+        ("0", "½", "1"),
+        ("shares no component", "shares all"),
+        lambda patch: f"shares {shared[patch]:.0%}",
     )
 
 
@@ -167,10 +195,6 @@ def share_map(comparison: Comparison, rule: str) -> PatchMap:
 
 def posterior_colours() -> Pixels:
     return _colour_table("CET-D1")[::-1]
-
-
-def diverging_scales() -> tuple[Pixels, Pixels]:
-    return posterior_colours(), _STEP_COLOURS
 
 
 def weight_colours() -> Pixels:

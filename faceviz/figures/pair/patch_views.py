@@ -1,15 +1,20 @@
 """The inspector's pictures of one patch, as plain values."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from faceviz.engine.arrays import Floats
-from faceviz.figures.charts.chart import Axis, Boxes, Chart, Image, Line, Note
-from faceviz.figures.pair.patch_maps import grey_levels
+from faceviz.engine.arrays import Floats, Pixels
+from faceviz.engine.methods.free_parts.patches import PatchGrid
+from faceviz.figures.charts.chart import Axis, Boxes, Chart, Image, Line, Note, rectangle
+from faceviz.figures.pair.patch_maps import grey_levels, kin_map, overlay
 from faceviz.workflows.pair.comparison import Comparison
-from faceviz.workflows.pair.inspection import PatchDetail
+from faceviz.workflows.pair.inspection import PatchDetail, kin_in_gallery, nearest_in_gallery
 from faceviz.workflows.wording import degrees, number
 
 _GREATEST_GAIN = 4.0
+_KIN_OPACITY = 0.8
 _COEFFICIENT_REACH = 40.0
 _LOG_DENSITY_SPAN = 12.0
 _PITCH, _SMALL = 1.08, 0.48
@@ -29,6 +34,30 @@ def pictures(detail: PatchDetail) -> Chart:
     )
     layers = picture(detail.pixels, 0), picture(detail.component_picture, _PITCH), *nearest
     return Chart("", Axis(0, 2 * _PITCH + 1, ticks=_CAPTIONS), Axis(1, 0, ticks=()), layers, to_scale=True)
+
+
+class GalleryMarks(NamedTuple):
+    """Marks in the gallery photo's pixels: `cells` (rows, columns, 4) with their first three `corners`, clockwise from
+    the top left, and `outlines` (n, 2) with NaN between them."""
+
+    cells: Pixels
+    corners: Floats
+    outlines: Floats
+
+
+def gallery_marks(comparison: Comparison, patch: int) -> GalleryMarks:
+    """Where a probe patch's evidence comes from, and the outlines of the gallery patches that the inspector shows."""
+    grid, crop, face = comparison.grid, comparison.model.worlds.recipe.crop, comparison.gallery.face
+    cells, box = overlay(kin_map(kin_in_gallery(comparison, patch)), grid, np.ones(grid.count, bool), _KIN_OPACITY)
+    corners = crop.to_photo(face, np.transpose(rectangle(*box))[:3])
+    return GalleryMarks(
+        cells, corners, crop.to_photo(face, patch_outlines(grid, nearest_in_gallery(comparison, patch)))
+    )
+
+
+def patch_outlines(grid: PatchGrid, patches: Sequence[int]) -> Floats:
+    rings = (np.transpose(rectangle(*grid.corner(patch), grid.size, grid.size)) for patch in patches)
+    return np.vstack([np.vstack([ring, [np.nan, np.nan]]) for ring in rings])
 
 
 def coefficients(detail: PatchDetail) -> Chart:

@@ -19,17 +19,15 @@ from faceviz.figures.pair.patch_maps import (
     PatchMap,
     display_grey,
     ink,
+    kin_map,
     patch_cells,
     posterior_colours,
-    weight_colours,
 )
 from faceviz.workflows.wording import degrees, signed
 
 # In multiples of a pose's average cell, since the total falls several times over from frontal to profile.
 _POSE_REACH = 4
 _FACE_GAP = 3
-# A patch that shares less than this fraction of its components is left uncoloured.
-_LEAST_KIN = 0.05
 
 
 def face_picture(explained: ExplainedScore, face: int) -> Floats:
@@ -40,33 +38,24 @@ def face_picture(explained: ExplainedScore, face: int) -> Floats:
 
 
 def cell_grid(explained: ExplainedScore) -> PatchGrid:
-    rows, columns = explained.explanation().by_region.shape[1:]
+    rows, columns = explained.explanation().map_shape
     side = max(round(explained.canvas.width / columns), 1)
     return PatchGrid(rows, columns, side, side)
 
 
-def region_maps(explained: ExplainedScore, variant: str = "both") -> list[PatchMap]:
-    """Maps of the score by region, for the first gallery photo and the probe. They leave out the constant term."""
-    regions, method = explained.explanation(variant).by_region, explained.method
+def region_maps(explained: ExplainedScore, variant: str = "both", term: str = "score") -> list[PatchMap]:
+    """Maps of one term, or of the score less its constant, for the first gallery photo and the probe."""
+    regions, method = explained.explanation(variant).maps_of(term), explained.method
     first = "Gallery a" if len(regions) == 2 else f"Gallery, 1 of {len(regions) - 1}"
     reach = method.cell_reach or float(f"{np.abs(regions).max():.1g}") or 1.0
     return [_signed_map(name, regions[face], reach, method.decimals) for name, face in ((first, 0), ("Probe b", -1))]
 
 
-def kin_map(joint: JointScore, side: int, patch: int) -> PatchMap:
+def kin_of(joint: JointScore, side: int, patch: int) -> PatchMap:
     """The patches of the other face that share the components of a patch of the gallery (side 0) or the probe."""
     faces = joint.galleries[0], joint.probe
-    shared = joint.system.kin(faces[side], *divmod(patch, cell_grid(joint).columns), faces[1 - side]).ravel()
-    count = int(np.count_nonzero(shared >= _LEAST_KIN))
-    return PatchMap(
-        "Alike",
-        f"{count or 'no'} patch{'es' * (count != 1)}",
-        np.where(shared >= _LEAST_KIN, shared, np.nan),
-        weight_colours(),
-        ("0", "½", "1"),
-        ("shares no component", "shares all"),
-        lambda cell: f"shares {shared[cell]:.0%}",
-    )
+    row, column = divmod(patch, cell_grid(joint).columns)
+    return kin_map(joint.system.kin(faces[side], row, column, faces[1 - side]).ravel())
 
 
 def region_chart(explained: ExplainedScore, face: int, cells: PatchMap, look: Look, rendered: bool = False) -> Chart:
@@ -74,18 +63,6 @@ def region_chart(explained: ExplainedScore, face: int, cells: PatchMap, look: Lo
     picture, lines = _face_layers(grey.tobytes(), grey.shape, look.opacity)
     over = patch_cells(cells, cell_grid(explained), opacity=look.opacity), lines
     return picture_chart(*grey.shape[::-1], picture, *(() if look.hidden else over), rendered=rendered)
-
-
-def region_sum(explained: ExplainedScore, variant: str = "both") -> str:
-    """How the cells of all the photos make up the score."""
-    total, score = explained.explanation(variant).by_region.sum(), explained.judged(variant).score
-    cells, constant, whole = (signed(each, explained.method.decimals) for each in (total, score - total, score))
-    if not round(score - total, explained.method.decimals):
-        return f"The cells add up to {cells}, which is the score."
-    return (
-        f"The cells add up to {cells}, which is the score up to a constant. "
-        f"The constant, {constant}, belongs to no region, and brings the score to {whole}."
-    )
 
 
 def pose_charts(worth: Discriminability, side: int, probe_yaw: float) -> list[Chart]:
@@ -117,7 +94,7 @@ def split_charts(system: System, role: str, faces: list[Encoding]) -> list[Chart
     seen = faces[0].coordinates
     identity = system.joined.identity_part(np.array([face.coordinates for face in faces]))
     parts = {f"{role} as seen": seen, "= identity μ": identity, "+ variation ε": seen - identity}
-    return [_sketch(title, system, coordinates) for title, coordinates in parts.items()]
+    return [sketch(title, system, coordinates) for title, coordinates in parts.items()]
 
 
 def component_sketches(system: System, direction: int) -> list[Chart]:
@@ -125,10 +102,10 @@ def component_sketches(system: System, direction: int) -> list[Chart]:
     push = np.zeros(len(system.owners))
     # The other parts would see the same component, and the sketch takes a share from each.
     push[direction] = 4 * len(system.parts) * np.sqrt(1 + system.joined.ratios[direction])
-    return [_sketch("low", system, -push), _sketch("high", system, push)]
+    return [sketch("low", system, -push), sketch("high", system, push)]
 
 
-def _sketch(title: str, system: System, coordinates: Floats) -> Chart:
+def sketch(title: str, system: System, coordinates: Floats) -> Chart:
     return photo(title, np.clip(150 + 52 * system.sketcher.draw(coordinates), 0, 255).astype(np.uint8))
 
 
@@ -136,7 +113,7 @@ def _signed_map(title: str, shares: Floats, reach: float, decimals: int = 1) -> 
     """A map of signed shares. A cell that no view of the face reaches is exactly zero, and has no colour."""
     return PatchMap(
         title,
-        f"adds {signed(shares.sum(), decimals)}",
+        f"adds {signed(shares.sum(), decimals)}" if shares.any() else "has no part in it",
         np.where(shares == 0, np.nan, 0.5 + shares / (2 * reach)).ravel(),
         posterior_colours(),
         (f"−{reach:g}", "0", f"+{reach:g}"),

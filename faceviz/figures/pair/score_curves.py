@@ -2,14 +2,15 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Reference
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.figures.charts.chart import Area, Axis, Boxes, Chart, Layer, Line, Marker, Note
+from faceviz.figures.charts.chart import Area, Axis, Boxes, Chart, Layer, Line, Marker, Note, Side
 from faceviz.figures.theme import Mark, Theme, mark_of
 from faceviz.workflows.pair.comparison import Comparison
 
@@ -37,12 +38,16 @@ class ScoreCurves:
 
 @dataclass(frozen=True)
 class Pin:
-    """One score on a strip. The error bar reaches `spread` to each side, and a `tag` tells two pins apart."""
+    """One score on a strip. The error bar reaches `spread` to each side, and a `tag` tells two pins apart.
+
+    `threshold` is the one that a study judged this score by.
+    """
 
     method: MethodScore
     mark: Mark
     spread: float | None = None
     tag: str = ""
+    threshold: float | None = None
 
 
 @functools.lru_cache(maxsize=64)
@@ -60,17 +65,18 @@ def score_curves(reference: Reference) -> ScoreCurves:
     return ScoreCurves(*span, genuine / peak, impostor / peak)
 
 
-def method_strip(theme: Theme, key: str, probes: Sequence[Comparison], spread: float | None = None) -> Chart | None:
-    """One method's scores of the probes. The error bar is the first probe's."""
+def method_strip(
+    theme: Theme, key: str, probes: Sequence[Comparison], spread: float | None = None, threshold: float | None = None
+) -> Chart | None:
+    """One method's scores of the probes. The error bar and the study's threshold are the first probe's."""
     if not probes or key not in probes[0].scores:
         return None
     mark, methods = mark_of(theme, key, probes[0].scores), [each.scores[key] for each in probes if key in each.scores]
-    return score_strip(
-        *(
-            Pin(method, mark._replace(hollow=bool(row)), None if row else spread, str(row + 1) * (len(methods) > 1))
-            for row, method in enumerate(methods)
-        )
+    first, *others = (
+        Pin(method, mark._replace(hollow=bool(row)), tag=str(row + 1) * (len(methods) > 1))
+        for row, method in enumerate(methods)
     )
+    return score_strip(replace(first, spread=spread, threshold=threshold), *others)
 
 
 def score_strip(*pins: Pin) -> Chart | None:
@@ -81,7 +87,7 @@ def score_strip(*pins: Pin) -> Chart | None:
         if pin.method.reference:
             by_scale.setdefault((pin.method.reference, pin.method.same_above), []).append(pin)
     if not by_scale:
-        return None
+        return _threshold_strip(pins[0])
     left = right = score_curves(next(iter(by_scale))[0]).low
     for (reference, _), own in by_scale.items():
         curves = score_curves(reference)
@@ -92,6 +98,16 @@ def score_strip(*pins: Pin) -> Chart | None:
         margin = 0.03 * (curves.high - curves.low)
         right = curves.high + shift + 2 * margin
     return Chart("", Axis(left - margin, right - margin), Axis(0, 1), layers, bare=True)
+
+
+def _threshold_strip(pin: Pin) -> Chart | None:
+    """A score with no references, on either side of the threshold that its study had."""
+    if pin.threshold is None:
+        return None
+    reach = max(2.5 * abs(pin.method.level - pin.threshold), 0.2 * abs(pin.threshold), 1e-6)
+    ends = pin.threshold + reach * np.array([-1, 0, 1])
+    layers = Boxes(ends[:-1], ends[1:], 0, _ZONES, ("different", "same")), *pin_layers(pin)
+    return Chart("", Axis(ends[0], ends[-1]), Axis(0, 1), layers, bare=True)
 
 
 def reference_layers(method: MethodScore, shift: float = 0.0) -> Sequence[Layer]:
@@ -127,6 +143,10 @@ def pin_layers(
         Line((left, left, left, right, right, right), bar + tip * np.array([-1, 1, 0, 0, 1, -1]), "text", width=1.1),
         Marker([(x, head)], mark.colour, radius=5.5, marker=mark.marker, hollow=mark.hollow, edge="card"),
     ]
+    if pin.threshold is not None:
+        at, side = np.clip(pin.threshold, *ends) + shift, "right" if pin.method.level < pin.threshold else "left"
+        layers.append(Line((at, at), (0, 0.96), "text", width=1.5))
+        layers.append(Note((at, head), "the study's threshold", side=cast(Side, side), bold=False))
     if pin.tag:
         layers.append(Note((x, head), pin.tag, mark.colour, "left" if tag_at_left else "right", gap=6, fill=""))
     return layers

@@ -16,6 +16,7 @@ from faceviz.figures.pair.patch_maps import DEFAULT_OPACITY, Look
 from faceviz.figures.pair.score_curves import Pin
 from faceviz.figures.theme import LIGHT, mark_of
 from faceviz.workflows import wording
+from faceviz.workflows.pair import story
 from faceviz.workflows.pair.comparison import Comparison
 
 
@@ -27,8 +28,9 @@ def save_joint_figure(
     as_distance: bool,
     credit: str,
     opacity: float = DEFAULT_OPACITY,
+    term: str = "score",
 ) -> None:
-    key, notes, bars = explained.method.key, [region_maps.region_sum(explained, variant)], None
+    key, notes, bars = explained.method.key, [story.region_sentence(comparison, explained, variant, term)], None
     pin = Pin(explained.judged(variant), mark_of(LIGHT, key, [key]))
     if isinstance(explained, JointScore):
         breakdown, ranks = explained.explanation(variant), components.ranks_around(explained.system.joined, 0)
@@ -45,7 +47,7 @@ def save_joint_figure(
         last = "components" if bars else "terms"
         mosaic = [["gallery", "probe", "terms", last], ["scale", "scale", "terms", last]]
         panels = figure.subplot_mosaic(mosaic, width_ratios=(1, 1, 1.25, 1.3), height_ratios=(24, 1))  # type: ignore[arg-type]
-        maps = region_maps.region_maps(explained, variant)
+        maps = region_maps.region_maps(explained, variant, term)
         sides = ("gallery", 0, comparison.gallery), ("probe", -1, comparison.probe)
         for (role, face, side), cells in zip(sides, maps, strict=True):
             title = f"{cells.title} {cells.subtitle}{' (rendered)' * side.rendered}"
@@ -57,7 +59,7 @@ def save_joint_figure(
         low.set_horizontalalignment("left")
         high.set_horizontalalignment("right")
 
-        terms = waterfall.waterfall_chart(waterfall.waterfall(explained, variant, as_distance), pin)
+        terms = waterfall.waterfall_chart(waterfall.waterfall(explained, variant, as_distance), pin, term)
         title = "Score by term (Eq. 10 of Chen et al.)" if as_distance and bars else "Score by term"
         layers = [*terms.layers, *waterfall.waterfall_key(pin, explained.method.decimals)]
         _draw_keyed(panels["terms"], replace(terms, title=title, layers=layers))

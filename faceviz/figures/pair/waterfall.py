@@ -1,7 +1,8 @@
 """Waterfalls: a score's terms, a verdict's discount, and the two steps from GM to WIAM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,14 +13,18 @@ from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
 from faceviz.figures.charts.chart import Area, Axis, Boxes, Chart, Dots, Layer, Line, Note
 from faceviz.figures.pair.score_curves import Pin, pin_layers, reference_layers, score_curves
 from faceviz.figures.theme import LIGHT, mark_of
+from faceviz.workflows.pair.story import term_amounts
 from faceviz.workflows.wording import capitalised, number, printable, signed
+
+# A title, and what it means.
+Words: TypeAlias = tuple[str, str]
 
 MATRICES = "A weighs each face alone, and G one against the other."
 SYMBOLS = f"a is the gallery and b the probe, less the average face. {MATRICES}"
 # A term's row, as a fraction of the total's.
 ROW = 0.7
 
-_HALF_BAR = 0.15
+_HALF_BAR = 0.13
 _WORDS = {
     "gallery": ("Gallery term", "½ a·Aa: how unusual is a?"),
     "probe": ("Probe term", "½ b·Ab: how unusual is b?"),
@@ -27,6 +32,10 @@ _WORDS = {
     "distance": ("Distance", "½ (a−b)·A(a−b): how far apart?"),
     "agreement": ("Agreement", "a·(A−G)b: what no distance sees"),
     "constant": ("Constant", "the same for every pair"),
+    "raw": ("Raw score", "all that the photos share"),
+    "conditions": ("Conditions", "light, camera, expression"),
+    "tone": ("Tone", "survives upside down"),
+    "texture": ("Texture", "grain, blur and the like"),
 }
 # The edges of `step_chart`'s two bars, as offsets from their tick.
 _EDGES = np.array([-0.32, 0.0, 0.32])
@@ -35,16 +44,20 @@ _GAP, _OVERHANG = 0.02, 0.07
 
 @dataclass(frozen=True)
 class Step:
+    """A bar. `amount` is its `change` as it is printed, and `impostor` the average impostor's bar for the same term."""
+
     title: str
     meaning: str
     start: float
     change: float
     colour: str
-    decimals: int = 1
+    amount: str
+    key: str = ""
+    impostor: "Step | None" = None
 
     @property
-    def amount(self) -> str:
-        return signed(self.change, self.decimals)
+    def baseline(self) -> str:
+        return f"average impostor {self.impostor.amount}" if self.impostor else ""
 
     @property
     def end(self) -> float:
@@ -56,40 +69,51 @@ def sign_colour(value: float) -> str:
 
 
 def waterfall(explained: ExplainedScore, variant: str = "both", as_distance: bool = False) -> list[Step]:
-    """A score's terms, and then their total."""
-    return term_steps(explained.explanation(variant), as_distance, explained.method.decimals)
+    """A score's terms, and then their total. The full score's stand beside the average impostor's."""
+    steps = term_steps(explained.explanation(variant), as_distance, explained.method.decimals)
+    if variant != "both" or as_distance or not explained.impostor_terms:
+        return steps
+    impostors = _steps(explained.impostor_terms, _WORDS, ("Score", ""), explained.method.decimals)
+    return [replace(step, impostor=other) for step, other in zip(steps, impostors, strict=True)]
 
 
 def term_steps(shares: Explanation | Terms, as_distance: bool = False, decimals: int = 1) -> list[Step]:
-    is_joint = isinstance(shares, Terms)
-    terms = shares.distance_terms if isinstance(shares, Terms) and as_distance else shares.terms
-    steps: list[Step] = []
-    for key, change in terms.items():
-        title, meaning = _WORDS[key] if is_joint else (capitalised(printable(key)), "")
-        steps.append(Step(title, meaning, steps[-1].end if steps else 0.0, change, sign_colour(change), decimals))
-    meaning = "no likelihood ratio" if isinstance(shares, Terms) and shares.variant != "both" else "raw, uncalibrated"
-    return [*steps, Step("Score", meaning, 0.0, sum(terms.values()), "text", decimals)]
+    if not isinstance(shares, Terms):
+        return _steps(shares.terms, {}, ("Score", "raw, uncalibrated"), decimals)
+    meaning = "raw, uncalibrated" if shares.variant == "both" else "no likelihood ratio"
+    return _steps(shares.distance_terms if as_distance else shares.terms, _WORDS, ("Score", meaning), decimals)
 
 
 def discount_waterfall(shared: Shared) -> list[Step]:
     """From a raw score to the adjusted one."""
-    steps = [Step("Raw score", "all that the photos share", 0.0, float(shared.score), sign_colour(float(shared.score)))]
-    for title, meaning, discount in (
-        ("Conditions", "light, camera, expression", float(shared.conditions)),
-        ("Tone", "survives upside down", float(shared.tone)),
-        ("Texture", "grain, blur and the like", float(shared.texture)),
-    ):
-        steps.append(Step(title, meaning, steps[-1].end, -discount, sign_colour(-discount)))
-    return [*steps, Step("Adjusted", "what the verdict rests on", 0.0, float(shared.adjusted), "text")]
+    discounts = {"conditions": shared.conditions, "tone": shared.tone, "texture": shared.texture}
+    changes = {"raw": float(shared.score), **{key: -float(discount) for key, discount in discounts.items()}}
+    return _steps(changes, _WORDS, ("Adjusted", "what the verdict rests on"), 1)
 
 
-def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
+def _steps(changes: Mapping[str, float], words: Mapping[str, Words], total: Words, decimals: int) -> list[Step]:
+    steps: list[Step] = []
+    for key, rounded in term_amounts(changes, decimals).items():
+        names, change = words.get(key) or (capitalised(printable(key)), ""), changes[key]
+        start = steps[-1].end if steps else 0.0
+        steps.append(Step(*names, start, change, sign_colour(change), signed(rounded, decimals), key))
+    return [*steps, Step(*total, 0.0, steps[-1].end, "text", signed(steps[-1].end, decimals), "score")]
+
+
+def waterfall_chart(steps: Sequence[Step], pin: Pin, chosen: str = "") -> Chart:
     """A bar for each term, above the total's pin on its reference curves. The total's row runs from y = 0 to 1."""
     reference, terms = pin.method.reference, steps[:-1]
-    ends = [0.0, *(step.end for step in terms)]
+    ends, impostors = [0.0, *(step.end for step in terms)], [step.impostor for step in terms if step.impostor]
     top, middles = 1 + ROW * len(terms), 1 + ROW * (np.arange(len(terms))[::-1] + 0.5)
-    x = _steady_axis([*ends, *((score_curves(reference).low, score_curves(reference).high) if reference else ())])
-    layers: list[Layer] = [*reference_layers(pin.method)]
+    reach = (score_curves(reference).low, score_curves(reference).high) if reference else ()
+    x = _steady_axis([*ends, *reach, *(each.end for each in impostors), pin.threshold or 0.0])
+    rows = {step.key: (middle - ROW / 2, middle + ROW / 2) for step, middle in zip(terms, middles, strict=True)}
+    low, high = rows.get(chosen, (0, 1))
+    layers: list[Layer] = [Boxes(x.low, x.high, low, high, "well")] if chosen else []
+    layers += reference_layers(pin.method)
+    if impostors:
+        starts, stops = np.array([(each.start, each.end) for each in impostors]).T
+        layers.append(Boxes(starts, stops, middles - 0.25, middles - 0.17, "impostor"))
     layers.append(Line((0, 0), (1, top), "line", width=1))
     layers.append(Line(np.repeat(ends[1:], 2), np.repeat([*middles, 0.8], 2)[1:-1], "muted", width=1))
     for step, middle in zip(terms, middles, strict=True):
@@ -97,7 +121,7 @@ def waterfall_chart(steps: Sequence[Step], pin: Pin) -> Chart:
         neck, half = step.end - np.clip(step.change, -tip, tip), np.array([_HALF_BAR, _HALF_BAR, 0])
         layers.append(Area((step.start, neck, step.end), middle - half, middle + half, step.colour, opacity=1))
     layers += [*pin_layers(pin), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
-    names = (f"{step.title}  {step.amount}\n{step.meaning}" for step in steps)
+    names = (f"{step.title}  {step.amount}\n{step.meaning}\n{step.baseline}".strip() for step in steps)
     return Chart("", x, Axis(0, top, ticks=tuple(zip([*middles, 0.5], names, strict=True))), layers)
 
 
@@ -119,8 +143,11 @@ def _steady_axis(values: Sequence[float]) -> Axis:
     return Axis(unit * np.floor(min(values) / unit - 1), unit * np.ceil(max(values) / unit + 1))
 
 
-def step_chart(courses: Mapping[str, Floats]) -> Chart:
-    """The waterfall from GM to AM to WIAM. `courses` maps a name, such as "This probe", to those three scores."""
+def step_chart(courses: Mapping[str, Floats], brief: bool = False) -> Chart:
+    """The waterfall from GM to AM to WIAM. `courses` maps a name, such as "This probe", to those three scores.
+
+    A `brief` one is for a low panel, and has no scale.
+    """
     scores = np.array(list(courses.values()))
     x = np.arange(len(scores))[:, None] + _EDGES
     gm, wiam = (
@@ -139,9 +166,10 @@ def step_chart(courses: Mapping[str, Floats]) -> Chart:
     layers.insert(0, Line(*levels, "muted", width=1))
     layers.append(Dots(wiam, "wiam", "WIAM", 4.5, marker=mark_of(LIGHT, "wiam").marker))
     span = max(np.ptp(scores), 0.01)
+    low, high = scores.min() - 0.1 * span, scores.max() + 0.25 * span
     return Chart(
         "",
         Axis(-0.5, len(scores) - 0.5, ticks=tuple(enumerate(courses))),
-        Axis(scores.min() - 0.1 * span, scores.max() + 0.25 * span, "score", grid=True),
+        Axis(low, scores.max() + 0.4 * span, ticks=()) if brief else Axis(low, high, "score", grid=True),
         layers,
     )

@@ -2,18 +2,20 @@
 
 import functools
 import math
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from faceviz.figures.charts.chart import SIDES, Area, Boxes, Dots, Image, Layer, Line, Marker, Note
+from faceviz.figures.charts.chart import SIDES, Area, Boxes, Dots, Image, Layer, Line, Marker, Note, Tiles
 from faceviz.figures.theme import LIGHT, Theme
 from faceviz.gui import style
+from faceviz.gui.widgets.canvas import to_image
 
 _SYMBOLS = pg.graphicsItems.ScatterPlotItem.Symbols
 # By matplotlib's letter: the symbol, and the size at which it looks as large as the circle.
@@ -231,6 +233,38 @@ class PictureItem(pg.ImageItem):
         super().paint(painter, *rest)
 
 
+class TilesItem(_AsLargeAsTheView, pg.GraphicsObject):
+    def show_layer(self, tiles: Tiles, theme: Theme) -> None:
+        self.tiles = tiles
+        self.update()
+
+    def in_pixels(self, offset: QPoint) -> Tiles:
+        """The tiles in the scene's pixels, moved by the offset."""
+        to_scene = self.sceneTransform()
+        scale, shift = (to_scene.m11(), to_scene.m22()), (to_scene.dx() + offset.x(), to_scene.dy() + offset.y())
+        return replace(self.tiles, places=self.tiles.places * scale + shift, sizes=self.tiles.sizes * abs(scale[0]))
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        # In the scene's pixels, since the chart's y may point up.
+        painter.setWorldTransform(self.sceneTransform().inverted()[0], combine=True)
+        draw_tiles(painter, self.in_pixels(QPoint()))
+
+
+def draw_tiles(painter: QPainter, tiles: Tiles) -> None:
+    """Draw tiles whose places and sizes are in the painter's pixels."""
+    if not (tiles.is_shown and tiles.opacity):
+        return
+    side = tiles.pixels.shape[1]
+    sheet = to_image(tiles.pixels.reshape(-1, side, 3)).convertToFormat(QImage.Format.Format_RGB32)
+    painter.setOpacity(tiles.opacity)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    corners = (tiles.places - tiles.sizes[:, None] / 2).tolist()
+    for number, ((left, top), size) in enumerate(zip(corners, tiles.sizes.tolist(), strict=True)):
+        if size:
+            painter.drawImage(QRectF(left, top, size, size), sheet, QRectF(0, number * side, side, side))
+
+
 class NoteItem(pg.GraphicsObject):
     """Plain words on a rounded ground. It lives in the scene's pixels, and wraps where the chart is too narrow."""
 
@@ -286,6 +320,7 @@ _ITEMS: dict[type[Layer], Any] = {
     Dots: ScatterItem,
     Marker: MarkerItem,
     Image: PictureItem,
+    Tiles: TilesItem,
     Note: NoteItem,
 }
 

@@ -14,7 +14,7 @@ from faceviz.figures.charts.chart import Chart, Dots, Layer, Note
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
 from faceviz.gui.charts.axis import ThemedAxis
-from faceviz.gui.charts.items import NoteItem, item_kind
+from faceviz.gui.charts.items import NoteItem, TilesItem, item_kind
 from faceviz.gui.charts.legend import draw_legend, legend_rows
 from faceviz.gui.widgets.canvas import CENTRE, DIMMED, Canvas, fitted
 from faceviz.gui.widgets.controls import show_tip
@@ -93,6 +93,10 @@ class ChartView(Canvas):
             item.show_layer(layer, theme)
         self._laid_out = None
         self._lay_out()
+
+    @property
+    def tiles(self) -> list[TilesItem]:
+        return [item for _, item in self._items if isinstance(item, TilesItem)]
 
     def to_widget(self, x: float, y: float) -> QPointF:
         return self.box.mapViewToScene(QPointF(x, y)) + QPointF(self.graphics.pos())

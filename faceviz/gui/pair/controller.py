@@ -23,6 +23,7 @@ from faceviz.gui.widgets.notice_board import describe
 from faceviz.storage import locations
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos.photo import Photo, read_photo
+from faceviz.storage.workspaces.contents import Decision
 from faceviz.workflows.examples import Contrast, Example, example, second_probe
 from faceviz.workflows.pair.copies import without_copies
 from faceviz.workflows.pair.subjects import Subject, find_subject
@@ -55,8 +56,18 @@ class PairController(Scorer):
         return any(map(self.jobs.is_running, self._additions))
 
     @property
+    def is_busy(self) -> bool:
+        """Whether photos or their scores are on their way."""
+        return any(map(self.jobs.is_running, (*_LOADING, "compare", "catch up")))
+
+    @property
     def pair(self) -> Pair:
         return self.history.current
+
+    def study_threshold(self, key: str) -> float | None:
+        """The threshold of the study that this pair is a trial of."""
+        trial, comparison = self.pair.trial, self.comparison
+        return trial.threshold_of(key, comparison.model.preset if comparison else "") if trial else None
 
     @property
     def is_untouched(self) -> bool:
@@ -118,13 +129,13 @@ class PairController(Scorer):
     def show_example(self, chosen: Example) -> None:
         self._load_pair(lambda: Pair(chosen.gallery, chosen.probe, example=chosen))
 
-    def open_trial(self, load: Callable[[], "TrialSubjects"], outcome: str = "") -> None:
-        """Open a trial with the model that scored it. `outcome` says how it fared in the study."""
+    def open_trial(self, load: Callable[[], "TrialSubjects"], outcome: str, decisions: Sequence[Decision] = ()) -> None:
+        """Open a trial with the model that scored it. `outcome` says in a sentence how it fared in the study."""
 
         def explained() -> tuple[Pair, str]:
             subjects = load()
             is_folds_model = Path(subjects.model).is_relative_to(locations.cache_folder())
-            trial = Trial(subjects.genuine, subjects.model, is_folds_model, outcome)
+            trial = Trial(subjects.genuine, subjects.model, is_folds_model, outcome, tuple(decisions))
             pair = Pair(subjects.gallery, subjects.probe, subjects.oracle, trial=trial, embeddings=subjects.embeddings)
             return pair, subjects.method
 

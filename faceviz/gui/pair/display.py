@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 from faceviz.figures.pair.patch_maps import DEFAULT_OPACITY
 from faceviz.gui.charts.zoom import KEY_ZOOM, Zoom, ZoomView
 from faceviz.gui.widgets.controls import action, fill, label, slider
-from faceviz.storage.preferences import prefers_details, remember_details
+from faceviz.storage.preferences import remember, remembered
 
 _OPACITY_STEP = 0.1
 
@@ -19,7 +19,7 @@ class Display(QObject):
     def __init__(self, page: QWidget) -> None:
         super().__init__(page)
         self._page = page
-        self.details, self.opacity, self.overlay_hidden = prefers_details(), DEFAULT_OPACITY, False
+        self.details, self.opacity, self.overlay_hidden = "details" in remembered(), DEFAULT_OPACITY, False
         self.zoom = Zoom(self)
         tip = "Show every control and panel, or only the answer and its maps"
         self.details_toggle = action(page, "Details", self._toggle_details, "D", tip=tip, checkable=True)
@@ -70,14 +70,14 @@ class Display(QObject):
         details, opacity = state.get("details"), state.get("opacity")
         self.zoom.look_at(None)
         self.set(
-            details if isinstance(details, bool) else needs_details or prefers_details(),
+            details if isinstance(details, bool) else needs_details or "details" in remembered(),
             opacity if isinstance(opacity, int | float) and 0 <= opacity <= 1 else DEFAULT_OPACITY,
             state.get("overlay_hidden") is True,
         )
 
     def _toggle_details(self) -> None:
         self.set(details=not self.details)
-        remember_details(self.details)
+        remember("details", self.details)
 
     def _step_opacity(self, step: float) -> None:
         self.set(opacity=min(max(round(self.opacity + step, 2), 0), 1))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QVBoxLayout, QWidget
 
+from faceviz.gui import style
 from faceviz.gui.page import GAP, MARGIN, Page, PageContext
 from faceviz.gui.pair import answer
 from faceviz.gui.pair.display import Display
@@ -16,10 +17,13 @@ from faceviz.gui.pair.state import Pair, Slot, Target
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.widgets.notice_board import NoticeBoard
+from faceviz.storage.lesson_files import WALK_THROUGH
+from faceviz.storage.preferences import remembered
 from faceviz.workflows.pair.comparison import Comparison
 
 # Fractions of the page.
 _PHOTOS_WIDTH, _MOST_NOTICES_HEIGHT = 0.15, 0.3
+_WALK = "Walk me through this pair"
 
 
 class PairPage(Page):
@@ -36,6 +40,8 @@ class PairPage(Page):
         self.display = Display(self)
         self.add_to_lesson = action(self, "Add this view to a lesson…", self._add_to_lesson, "Ctrl+Shift+L")
         self.answer, self.notices = answer.Answer(controller, self.answer_words, self.other_words), NoticeBoard()
+        self.walk = action(self, _WALK, self._walk, "W", tip="Both papers' scores of this pair, step by step")
+        self._walk_button = self.answer.offer(self.walk, "offer")
         gallery, probe = pair_actions.slots["gallery"], pair_actions.slots["probe"]
         self.strip = GalleryStrip(controller, pair_actions.strip)
         self.cards: dict[Slot, PhotoCard] = {
@@ -87,7 +93,10 @@ class PairPage(Page):
 
     def warnings(self) -> list[str]:
         comparison = self.controller.comparison
-        return [*self.controller.pair.workspace_warnings, *(comparison.warnings if comparison else ())]
+        trial, own = self.controller.pair.trial, comparison.warnings if comparison else ()
+        if trial and trial.decisions and trial.is_folds_model:  # The study's threshold stands in for references.
+            own = tuple(each for each in own if not each.startswith("No verdict"))
+        return [*self.controller.pair.workspace_warnings, *own]
 
     def errors(self) -> list[str]:
         return [*self.controller.error.splitlines(), *self.controller.comparison_error.splitlines()]
@@ -99,7 +108,10 @@ class PairPage(Page):
         """Size the parts. It also runs when the display changes, so a subclass shows and hides its Details here."""
         self.answer.setFixedHeight(round(answer.HEIGHT * self.theme.scale))
         self.photos.setFixedWidth(round(max(_PHOTOS_WIDTH * self.width(), 135 * self.theme.scale)))
-        self.display.opacity_control.setVisible(not self.theme.hides_settings)
+        self.display.opacity_control.setVisible(self.display.details and not self.theme.hides_settings)
+        is_new = "walked" not in remembered() and not self.theme.hides_settings
+        self.walk.setIconText("Walk through" if self.theme.hides_settings else "New here? " * is_new + _WALK)
+        self._walk_button.setStyleSheet(style.filled_button(self.theme) * is_new)
         for photo in self.cards.values():
             photo.show_controls(self.display.details)
         self._follow_pair()
@@ -116,7 +128,7 @@ class PairPage(Page):
         return self._target_at(next(hovered, QApplication.focusWidget()))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow_pair()
+        self.fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_H:
@@ -146,6 +158,10 @@ class PairPage(Page):
                 return slot
         return "probe"
 
+    def _walk(self) -> None:
+        self.context.restore_view("learn", {"lesson": WALK_THROUGH})
+        self.context.show_page("learn")
+
     def _add_to_lesson(self) -> None:
         from faceviz.gui.pair.lesson_steps import ask_to_add
 
@@ -153,7 +169,8 @@ class PairPage(Page):
 
     def _follow_pair(self) -> None:
         has_photos = self.controller.comparison is not None and not self.controller.pair.embeddings
-        enable(self.add_to_lesson, has_photos, "There is no comparison of photos yet")
+        for needs_photos in (self.add_to_lesson, self.walk):
+            enable(needs_photos, has_photos, "There is no comparison of photos yet")
         if not self.isVisible():
             return
         self.controller.follow_page(self.mapped_system, shows_spreads=self.display.details)
@@ -185,4 +202,5 @@ def _facts(pair: Pair) -> list[str]:
         model = "The model is the one that the study evaluated."
     else:
         model = "The model is your choice, so the score may differ from the study's."
-    return [f"{trial.outcome or 'A trial of the study.'} {model}"]
+    is_in_answer = trial.decisions and (pair.embeddings or trial.is_folds_model)
+    return [model if is_in_answer else f"{trial.outcome or 'A trial of the study.'} {model}"]

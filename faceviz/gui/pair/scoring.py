@@ -66,7 +66,7 @@ def compare_during_drag(pair: Pair, before: Scores, method: str | None) -> Score
     if method in first.explained:
         first = with_method_rescored(first, method, pair.galleries, pair.probe)
         fresh = {method}
-        _ = first.explained[method].explanation().by_region  # Here, and not on the interface thread.
+        first.explained[method].explanation().maps_of("cross")  # Here, and not on the interface thread.
     else:
         fresh = set(RULES)
         if _faces(pair) != _faces(before.pair):

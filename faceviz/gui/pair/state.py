@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
 
-from faceviz.engine.methods.registry import DEFAULT_PRESET
+from faceviz.engine.methods.registry import DEFAULT_PRESET, label_of
 from faceviz.storage.photos.photo import Photo
-from faceviz.storage.workspaces.contents import SavedSubject
+from faceviz.storage.workspaces.contents import Decision, SavedSubject
 from faceviz.workflows.examples import Example
 from faceviz.workflows.pair.subjects import Subject
 
@@ -39,6 +39,25 @@ class Trial:
     model: str | None = None
     is_folds_model: bool = False
     outcome: str = ""
+    decisions: tuple[Decision, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        """What the study's methods did with the pair, such as "WIAM wrongly rejected this pair"."""
+        deeds = [
+            f"{each.name} {'rightly' if accepts == self.genuine else 'wrongly'} {('rejected', 'accepted')[accepts]}"
+            for each in self.decisions
+            for accepts in [each.score >= each.threshold]
+        ]
+        return " and ".join(f"{deed} {'it' if place else 'this pair'}" for place, deed in enumerate(deeds))
+
+    def threshold_of(self, key: str, preset: str) -> float | None:
+        """The study's threshold for a score, while the model is the study's. A rule's key is that of any preset."""
+        for decision in self.decisions if self.model else ():
+            label = label_of(decision.method)
+            if (label.rule, label.method) == (key, preset) if label and label.rule else decision.method == key:
+                return decision.threshold
+        return None
 
 
 @dataclass(frozen=True)
@@ -163,7 +182,7 @@ class Pair:
 
     def as_own(self) -> "Pair":
         """The pair without its known truth, for when it holds a photo of the user's own."""
-        kept = replace(self.trial, genuine=None, outcome="") if self.trial and self.trial.model else None
+        kept = replace(self.trial, genuine=None, outcome="", decisions=()) if self.trial and self.trial.model else None
         return replace(self, example=None, trial=kept, against_is_genuine=None, embeddings=None)
 
     def with_model(self, model: str | None) -> "Pair":

@@ -12,8 +12,9 @@ from faceviz.engine.faces.face import Face, Turn, as_points
 from faceviz.engine.faces.inspector import Cover
 from faceviz.engine.faces.rotation import to_file, to_upright, upright_pixels, upright_size
 from faceviz.errors import InputError
-from faceviz.figures.charts.chart import Axis, Chart, Dots, Image, Line
+from faceviz.figures.charts.chart import Axis, Chart, Dots, Image, Layer, Line
 from faceviz.figures.pair.hatching import hatch_line, hatching
+from faceviz.figures.pair.patch_views import GalleryMarks
 from faceviz.gui.charts.view import Pointer
 from faceviz.gui.charts.zoom import ZoomView
 from faceviz.gui.widgets.canvas import ARROWS
@@ -29,6 +30,7 @@ _PROMPTS = (
 _POINT_COLOUR = "#FFD23F"
 # In face sizes: room for the whole head.
 _FRAMED_WIDTH = 3.0
+_MARKS_SIDE = 192
 
 
 class PhotoView(ZoomView):
@@ -51,6 +53,7 @@ class PhotoView(ZoomView):
         self._picture: Image | None = None
         self._turn: Turn = 0
         self._cover: Cover | None = None
+        self._marks: list[Layer] = []
         self._points = Dots(())
         self._placed: list[Floats] | None = None
         self._active_point: int | None = None
@@ -76,6 +79,11 @@ class PhotoView(ZoomView):
             if not self.box.viewRect().intersects(QRectF(left, top, right - left, bottom - top)):
                 self._frame(subject.face)
         self._show()
+
+    def show_marks(self, marks: GalleryMarks | None) -> None:
+        if marks or self._marks:
+            self._marks = self._marks_upright(marks) if marks else []
+            self._show()
 
     def set_empty_text(self, text: str) -> None:
         self._empty_text = text
@@ -196,9 +204,20 @@ class PhotoView(ZoomView):
         left, top, right, bottom = picture.box
         cover, face = self._cover, subject.face
         hatched = [hatch_line(self._shown(hatching(cover, face)))] if cover and face and placed is None else []
-        layers = picture, *hatched, *lines, self._points
+        layers = picture, *hatched, *lines, self._points, *self._marks
         rendered = subject.photo.rendered
         self.show_chart(Chart("", Axis(left, right), Axis(bottom, top), layers, True, True, rendered, banner))
+
+    def _marks_upright(self, marks: GalleryMarks) -> list[Layer]:
+        """The cells lie along the crop, which may be tilted, so they are redrawn on an upright picture."""
+        corners, (rows, columns) = self._shown(marks.corners), marks.cells.shape[:2]
+        centre, reach = (corners[0] + corners[2]) / 2, np.linalg.norm(corners[0] - corners[2]) / 2
+        source = np.array([(0, 0), (columns, 0), (columns, rows)], np.float32) - 0.5
+        target = ((corners - centre + reach) * _MARKS_SIDE / (2 * reach) - 0.5).astype(np.float32)
+        size, transform = (_MARKS_SIDE, _MARKS_SIDE), cv2.getAffineTransform(source, target)
+        pixels = np.asarray(cv2.warpAffine(marks.cells, transform, size, flags=cv2.INTER_NEAREST), np.uint8)
+        (left, top), (right, bottom), (x, y) = centre - reach, centre + reach, self._shown(marks.outlines).T
+        return [Image(pixels, (left, top, right, bottom)), Line(x, y, "#FFFFFF", width=1.0, halo=True)]
 
     def _frame(self, face: Face | None) -> None:
         """Zoom to the face, or without one to the whole photo."""

@@ -30,17 +30,28 @@ class ScoreRow(Canvas):
         super().__init__(description)
         self.name, self.colour, self.tip = description, "text", ""
         self.methods: Sequence[MethodScore] = ()
+        self.verdicts: list[str] = []
         self.is_chosen = self.lags = False
         self.strip = ChartView(f"{description}: reference scores")
         self.strip.setParent(self)
         self.strip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def show_scores(
-        self, name: str, colour: str, methods: Sequence[MethodScore], strip: Chart | None, why_not: str = ""
+        self,
+        name: str,
+        colour: str,
+        methods: Sequence[MethodScore],
+        strip: Chart | None,
+        why_not: str = "",
+        threshold: float | None = None,
     ) -> None:
-        """Show the verdicts and the strip. `why_not` stands in for a missing strip."""
+        """Show the verdicts and the strip. `why_not` stands in for a missing strip, and a study's `threshold` for
+        a missing verdict."""
+        self.verdicts = [wording.verdict_label(method) for method in methods]
+        if threshold is not None and methods and methods[0].verdict is None:
+            self.verdicts[0] = "accepts" if methods[0].score >= threshold else "rejects"
         self.name, self.colour, self.methods = name, colour, methods
-        self.setAccessibleDescription(", ".join(map(wording.verdict_label, methods)))
+        self.setAccessibleDescription(", ".join(self.verdicts))
         self._place_strip()
         self.strip.show_chart(strip, why_not)
         self.update()
@@ -71,7 +82,7 @@ class ScoreRow(Canvas):
         line.adjust(self.width_of(self.name, style.TITLE, True) + self.px(6), 0, 0, 0)
         for number, method in enumerate(self.methods, 1):
             is_sure = method.verdict in ("same", "different")
-            verdict = f"{f'{number}: ' * (len(self.methods) > 1)}{wording.verdict_label(method)}"
+            verdict = f"{f'{number}: ' * (len(self.methods) > 1)}{self.verdicts[number - 1]}"
             self.text(painter, line, verdict, theme.verdict_colour(method.verdict), size=size, bold=is_sure)
             room, score = line.width() - self.width_of(verdict, size, is_sure) - 8, wording.number(method.score)
             choices = f"{score}, {wording.standing(method)}".rstrip(", "), wording.standing(method), score

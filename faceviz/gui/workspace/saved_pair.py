@@ -41,9 +41,8 @@ def saved_pair(pair: Pair, copies: Mapping[str, SavedModel]) -> SavedPair:
 
     origin = None
     if trial := pair.trial:
-        origin = Origin(
-            True, trial.genuine, "", saved_model(trial.model or None, copies), trial.is_folds_model, trial.outcome
-        )
+        model = saved_model(trial.model or None, copies)
+        origin = Origin(True, trial.genuine, "", model, trial.is_folds_model, trial.outcome, trial.decisions)
     elif pair.example:
         origin = Origin(False, pair.example.genuine, pair.example.credit)
     return SavedPair(
@@ -106,9 +105,8 @@ def restored_pair(saved: SavedPair, workspace: Path) -> Pair:
     if (origin := saved.origin) is None:
         return pair
     if origin.is_trial:
-        return replace(
-            pair, trial=Trial(origin.genuine, restored_model(origin.model), origin.is_folds_model, origin.outcome)
-        )
+        known = origin.is_folds_model, origin.outcome, origin.decisions
+        return replace(pair, trial=Trial(origin.genuine, restored_model(origin.model), *known))
     return replace(pair, example=Example(pair.gallery, probe, None, {}, bool(origin.genuine), origin.credit))
 
 

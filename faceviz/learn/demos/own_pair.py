@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from faceviz.engine.evaluation.verdict import MethodScore
 from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.joint_bayes.breakdown import JointScore
 from faceviz.engine.methods.joint_bayes.model import VARIANTS
@@ -24,7 +25,7 @@ from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.subjects import AlignedFace, Subject
 
 # The controls that only the teacher sets. They are hidden from the student.
-FIXED = frozenset({"preset", "rule", "scale", "system", "variant", "form"})
+FIXED = frozenset({"preset", "rule", "scale", "system", "variant", "form", "term"})
 
 _MAPS = {"all": "All three", "posterior": "P", "delta": "δ", "change": "What δ changes"}
 _MAPS |= {"averaging": "Averaging", "share": "Share"}
@@ -69,6 +70,7 @@ def pair_demos(pair: OwnPair | None) -> dict[str, Demo]:
             Choice("system", "System", {key: METHOD_NAMES[key] for key in mapped_methods()}),
             Choice("variant", "Variant", {"both": VARIANTS["both"], **VARIANTS}),
             Choice("form", "The score's form", {"terms": "terms", "distance": "distance"}),
+            Choice("term", "What is mapped", {term: term for term in ("score", *_TERMS[:3])}),
         ),
         (
             Number("score", "the raw score", 1),
@@ -104,13 +106,15 @@ def _compare(pair: OwnPair | None, _: Setting, map: str, preset: str, rule: str,
             "posterior": lambda: patch_maps.posterior_map(each, scale == "log-odds"),
             "delta": lambda: patch_maps.delta_map(each),
             "change": lambda: patch_maps.change_map(each),
+            "penalty": lambda: patch_maps.share_map(each, "gm"),
             "averaging": lambda: patch_maps.averaging_map(each),
             "share": lambda: patch_maps.share_map(each, rule if rule in each.scores else "wiam"),
         }[key]()
         title = made.title if each is first else story.PROBE_NAMES[1]
         return FaceMap(title, each.probe.crop, each.grid, made, each.probe.rendered, each is rows[-1], each.used)
 
-    keys = ("posterior", "delta", "change") if map == "all" else (map,)
+    others = ("penalty", "averaging") if all(each.poses_are_equal for each in rows) else ("delta", "change")
+    keys = ("posterior", *others) if map == "all" else (map,)
     gallery, scores = face("Gallery", first.gallery), _scores(rows)
     photos, maps = (
         Column([gallery, face("Probe", first.probe)]),
@@ -136,12 +140,17 @@ def _scores(rows: Sequence[Comparison]) -> Picture:
     scores = [(key, rows[0].method_label(key), rows[0].scores[key]) for key in story.ENDS]
     if len(rows) > 1:
         scores = [("wiam", f"{scores[1][1]} {n}:", each.scores["wiam"]) for n, each in enumerate(rows, 1)]
+    return scores_picture(scores)
+
+
+def scores_picture(scores: Sequence[tuple[str, str, MethodScore]]) -> Strips | Table:
+    """Strips of scores, given with their keys and names. Without references, a table."""
     if all(score.reference for *_, score in scores):
         return Strips("", scores)
     return Table("", [("Rule", "Score"), *((name, wording.number(score.score)) for _, name, score in scores)])
 
 
-def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, form: str) -> Outcome:
+def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, form: str, term: str) -> Outcome:
     assert pair
     comparison = _compared(pair, "")[0]
     if (explained := comparison.explained.get(system)) is None:
@@ -153,10 +162,12 @@ def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, fo
         FaceMap(
             f"{cells.title} {cells.subtitle}", region_maps.face_picture(explained, face), grid, cells, side.rendered
         )
-        for (face, side), cells in zip(sides, region_maps.region_maps(explained, variant), strict=True)
+        for (face, side), cells in zip(sides, region_maps.region_maps(explained, variant, term), strict=True)
     ]
     pin = Pin(method, mark_of(LIGHT, system, [system]))
-    terms = waterfall.waterfall_chart(waterfall.waterfall(explained, variant, form == "distance"), pin)
+    terms = waterfall.waterfall_chart(
+        waterfall.waterfall(explained, variant, form == "distance"), pin, term * (term != "score")
+    )
     names = tuple((at, words.partition("\n")[0]) for at, words in terms.y.ticks or ())
     terms = replace(
         terms,
@@ -164,6 +175,6 @@ def _joint_bayes(pair: OwnPair | None, _: Setting, system: str, variant: str, fo
         y=replace(terms.y, ticks=names),
         layers=[*terms.layers, *waterfall.waterfall_key(pin, explained.method.decimals)],
     )
-    numbers: dict[str, Value] = {term: explained.explanation(variant).terms.get(term, 0.0) for term in _TERMS}
+    numbers: dict[str, Value] = {key: explained.explanation(variant).terms.get(key, 0.0) for key in _TERMS}
     numbers |= {"score": method.score, "verdict": wording.verdict_label(method)}
     return Outcome(numbers, Column([Row(maps), terms], [1.25, 1]), pair.credit, warnings=comparison.warnings)

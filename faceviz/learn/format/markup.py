@@ -24,6 +24,7 @@ _SPACES = {"quad": "&nbsp;" * 6, ",": "&thinsp;", " ": "&nbsp;"}
 _MATH_TOKEN = re.compile(r"\\text\{[^{}]*\}|\\[A-Za-z]+|\\.|@[a-z][a-z0-9]*(?:_[a-z0-9]+)*|[A-Za-z]+|\s+|.", re.S)
 _TEXT_TOKEN = re.compile(r"\\[@*$]|\$[^$]+\$|(?<!\w)@[a-z][a-z0-9]*(?:_[a-z0-9]+)*|\*\*|\s\*\s|[^\\$@*\s]+|.", re.S)
 _UNBROKEN = re.compile(r"(?:Figure|Table|Eq\.) \d| = ")
+_FIGURE = re.compile(r"[+−]?\d+(?:[.,]\d+)*[%°]?")
 _DEEPEST = 8
 
 
@@ -122,6 +123,8 @@ def _reading(name: str, readings: Mapping[str, str], colour: str) -> str:
     if name not in readings:
         raise unknown("control or number", f"@{name}", [f"@{known}" for known in readings])
     style = f' style="color: {colour}"' if colour else ""
+    if readings[name].endswith("."):  # Of a sentence, only the figures stand out.
+        return _FIGURE.sub(rf"<b{style}>\g<0></b>", html.escape(readings[name], quote=False))
     return f"<b{style}>{html.escape(readings[name])}</b>"
 
 

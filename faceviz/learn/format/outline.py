@@ -10,16 +10,17 @@ from urllib.parse import unquote
 from faceviz.errors import InputError
 
 _MOST_LISTED = 12
-VERSION = 2
+VERSION = 3
 
 _FIRST_LINE = re.compile(r"faceviz lesson ([0-9]{1,9})")
 _SETTING = re.compile(r"([a-z]+):(?!//)(.*)")
 _OF_LESSON = ("title", "seed", "faces", "key")
 _OF_EXERCISE = ("exercise", "hint", "answer", "within", "goal", "using", "right", "wrong")
-_OF_STEP = ("demo", "set", "hide", "seed", "faces", "ask", "reveal", *_OF_EXERCISE)
+_OF_STEP = ("demo", "set", "hide", "seed", "faces", "ask", "reveal", "see", *_OF_EXERCISE)
 _REPEATABLE = ("set", "hide", "wrong", "gallery")
-# From version 2 on.
 OF_PAIR = ("gallery", "probe", "against", "oracle", "model", "mask", "credit")
+# The format that brought a setting, if not the first.
+_SINCE = dict.fromkeys(OF_PAIR, 2) | {"see": 3}
 _ITEM = re.compile(r"(?:[-*+•]|([0-9]{1,3})[.)])\s+(.*)")
 _PICTURE = re.compile(r'!\[([^\[\]]*)\]\(((?:[^()"]|\([^()]*\))+)(?:"[^"]*")?\)')
 _ESCAPE = re.compile(r"\\(?![@*$])")
@@ -163,8 +164,8 @@ def _version(line: str) -> int:
 def _add_setting(section: Section, name: str, entry: Entry) -> Entry:
     of_step = (*_OF_STEP, *OF_PAIR)
     allowed, elsewhere = (of_step, _OF_LESSON) if section.title else (_OF_LESSON, of_step)
-    if name in OF_PAIR and section.version == 1:
-        raise Mistake(f"{name}: is new in format 2. Change the first line to “faceviz lesson 2”.")
+    if (since := _SINCE.get(name, 1)) > section.version:
+        raise Mistake(f"{name}: is new in format {since}. Change the first line to “faceviz lesson {since}”.")
     if name not in allowed and name in elsewhere:
         raise Mistake(f"{name}: belongs {'before the first' if section.title else 'in a'} step. Move it there.")
     if name not in allowed:

@@ -15,7 +15,7 @@ from faceviz.learn.format.outline import OF_PAIR, Entry, Mistake, Section, locat
 from faceviz.learn.format.values import read_control, read_number, read_value, read_values
 from faceviz.learn.lesson import NO_DEMO, ChoiceTask, Condition, Exercise, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.registry import all_demos
-from faceviz.storage.lesson_files import Attachments
+from faceviz.storage.lesson_files import Attachments, built_in_files
 
 _LARGEST_SEED = 2**31
 _MOST_FORMULAS, _MOST_OPTIONS, _MOST_PICTURES, _MOST_GALLERY_PHOTOS = 2, 6, 4, 20
@@ -113,6 +113,7 @@ def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
         bullets=tuple((each.bullet, each.depth) for each in section.paragraphs),
         pictures=tuple(zip((each.caption for each in section.pictures), pictures, strict=True)),
         pair=pair,
+        see=reader.get("see", lambda name: _one_of("built-in lesson called", name, list(built_in_files())), ""),
     )
     if not (question := section.one("exercise")):
         return step

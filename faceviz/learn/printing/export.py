@@ -22,13 +22,13 @@ from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import answer_of
 from faceviz.learn.format import markup
 from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, Lesson, NumberTask, Step
-from faceviz.learn.library import built_in_files
 from faceviz.learn.placement import Box
 from faceviz.learn.printing import documents, drawing
 from faceviz.learn.printing.documents import Document, Printed
 from faceviz.learn.printing.fonts import Fonts, fonts_for
 from faceviz.progress import Progress
 from faceviz.storage.atomic import write_bytes
+from faceviz.storage.lesson_files import built_in_files
 from faceviz.storage.outputs import FileSet, writing
 from faceviz.storage.relative_paths import stored_path
 

@@ -56,6 +56,16 @@ class SavedSubject:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """What a study made of a trial: the `score` by a `method` with that `name`, and the threshold that it met."""
+
+    method: str
+    name: str
+    score: float
+    threshold: float
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where a pair came from: an example, which has a `credit`, or a trial, which may have a `model`."""
 
@@ -65,6 +75,7 @@ class Origin:
     model: SavedModel = None
     is_folds_model: bool = False
     outcome: str = field(default="", metadata=OPTIONAL)
+    decisions: tuple[Decision, ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)

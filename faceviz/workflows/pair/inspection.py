@@ -37,7 +37,6 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
     grid, evidence, client = comparison.grid, comparison.evidence, comparison.client.mixture
     coefficients = comparison.probe.features[index]
     component = int(client.responsibilities(coefficients[None]).argmax())
-    distances = np.linalg.norm(comparison.gallery.features - coefficients, axis=1)
     gallery = standardise(comparison.gallery.crop)
     densities = {
         "client": evidence.log_client,
@@ -52,13 +51,30 @@ def inspect_patch(comparison: Comparison, index: int, rule: str) -> PatchDetail:
         component_mean=client.means[component],
         component_deviation=np.sqrt(client.variances[component]),
         component_picture=(client.means[component] @ dct_basis(grid.size, len(coefficients))).reshape(grid.size, -1),
-        nearest_gallery=tuple(grid.pixels(gallery, int(near)) for near in distances.argsort()[:_NEAREST_COUNT]),
+        nearest_gallery=tuple(grid.pixels(gallery, near) for near in nearest_in_gallery(comparison, index)),
         log_densities={name: float(logs[index]) for name, logs in densities.items() if logs is not None},
         posterior=float(evidence.posterior[index]),
         delta=float(evidence.delta[index]),
         rule_posterior=math.exp(log_posterior(RULES[rule].log_odds(evidence))[index]),
         share=float(comparison.shares(rule)[index]),
     )
+
+
+def nearest_in_gallery(comparison: Comparison, index: int) -> list[int]:
+    """The gallery's patches that are most like one of the probe's."""
+    distances = np.linalg.norm(comparison.gallery.features - comparison.probe.features[index], axis=1)
+    return list(map(int, distances.argsort()[:_NEAREST_COUNT]))
+
+
+def kin_in_gallery(comparison: Comparison, index: int) -> Floats:
+    """Where a probe patch's evidence comes from: how far, from 0 to 1, each gallery patch shares its components.
+
+    A gallery patch bends the world's components that it belongs to, and those then judge the probe's patch.
+    """
+    world, gallery = comparison.model.worlds.by_pose[comparison.client.pose], comparison.gallery.patches
+    bent = gallery.remembered("components", world, lambda: world.responsibilities(gallery.features))
+    judging = comparison.client.mixture.responsibilities(comparison.probe.features[index][None])
+    return np.asarray(np.minimum(bent, judging).sum(axis=1))
 
 
 def telling_patch(comparison: Comparison, rule: str) -> int:

@@ -21,18 +21,41 @@ FIRST_PART = "first_part"
 
 
 class Breakdown(Terms, Explanation):
+    mapped_terms = ("gallery", "probe", "cross")
+
     def __init__(self, system: System, galleries: Sequence[Encoding], probe: Encoding, variant: str = "both") -> None:
         coordinates = np.mean([face.coordinates for face in galleries], axis=0), probe.coordinates
         Terms.__init__(self, system.joined, coordinates, len(galleries), system.weights, system.bias, variant)
         self.system, self.galleries, self.probe = system, galleries, probe
+        self._maps: dict[str, Floats] = {}
 
     @cached_property
     def by_region(self) -> Floats:
         """Maps (photos, rows, columns) of the galleries, then the probe. They sum to the score less its constant."""
+        return self._carried_back(np.sum([*self._pulls.values()], axis=0))
+
+    @property
+    def map_shape(self) -> tuple[int, int]:
+        return self.system.canvas.height // self.system.region, self.system.canvas.width // self.system.region
+
+    def maps_of(self, term: str) -> Floats:
+        if term not in self._maps:
+            self._maps[term] = self._carried_back(self._pulls[term]) if term in self._pulls else self.by_region
+        return self._maps[term]
+
+    @cached_property
+    def _pulls(self) -> dict[str, Floats]:
+        """Each term as weights (2, k) on a gallery photo's and the probe's coordinates. They share the cross term."""
         (a, b), factors = self.coordinates, self.coefficients
-        on_gallery = 0.5 * (factors.gallery * a - factors.cross * b) / len(self.galleries)
-        on_probe = 0.5 * (factors.probe * b - factors.cross * a)
-        pulls, parts = np.array([on_gallery, on_probe]), self.system.parts
+        halves, nothing = np.array([[0.5 / len(self.galleries)], [0.5]]), np.zeros_like(a)
+        return {
+            "gallery": halves * [factors.gallery * a, nothing],
+            "probe": halves * [nothing, factors.probe * b],
+            "cross": halves * [-factors.cross * b, -factors.cross * a],
+        }
+
+    def _carried_back(self, pulls: Floats) -> Floats:
+        parts = self.system.parts
         on_rows = [pulls[:, self.system.owners == n] @ part.model.directions.T for n, part in enumerate(parts)]
         # Both sides at once, since reading each part's large matrix is most of the time.
         on_entries = [part.carry_back(each) for part, each in zip(parts, on_rows, strict=True)]
@@ -95,6 +118,20 @@ class JointScore(ExplainedScore):
     def judged(self, variant: str = "both") -> MethodScore:
         """One variant's score with its verdict. "both" is computed alone, without the other variants and baselines."""
         return super().judged() if variant == "both" else self.variants[variant]
+
+    @cached_property
+    def impostor_terms(self) -> dict[str, float]:
+        """Without A a score is the cross term and the constant, so that variant's references tell the terms apart.
+
+        They do not tell the two faces' own terms from each other, and each gets half.
+        """
+        references = self.judgement.band.references if self.judgement.band else {}
+        keys = [reference_key(self.system, variant) for variant in ("both", "a_to_0")]
+        if not all(key in references for key in keys):
+            return {}
+        score, without_own = (references[key].average_impostor for key in keys)
+        constant, own = Breakdown(self.system, self.galleries[:1], self.probe).terms["constant"], score - without_own
+        return {"gallery": own / 2, "probe": own / 2, "cross": without_own - constant, "constant": constant}
 
     @cached_property
     def variants(self) -> dict[str, MethodScore]:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.engine.methods.free_parts.rules import RULES
-from faceviz.engine.methods.registry import DEFAULT_PRESET, presets
+from faceviz.engine.methods.registry import DEFAULT_PRESET, LABELS, mapped_methods, presets
 from faceviz.gui.pages.compare.controller import FOURTH_MAPS, TOPICS, CompareController
 from faceviz.gui.pair.actions import SlotActions
 from faceviz.gui.pair.state import Slot
@@ -62,6 +62,9 @@ class CompareActions:
             "Smooth maps", "smooth", "Ctrl+U", tip="Each pixel's mean over the patches that hold it"
         )
         self.maps_only = self._toggle("Maps alone", "maps_only", "Ctrl+M", tip="Hide the photos and the scores")
+        self.all_methods = self._toggle("List all methods", "all_methods", "Ctrl+Shift+A", "All methods")
+        self.all_methods.triggered.connect(lambda: controller.details_wanted.emit())
+        self.see_why = action(page, "See why: the deciding method's map", self._see_why, "Y", short="See why")
         self.log_odds = self._toggle("Posterior as log odds", "as_log_odds", "Ctrl+L")
 
         self.rules = {
@@ -114,6 +117,10 @@ class CompareActions:
         comparison = self._controller.comparison
         return frozenset(np.flatnonzero(story.discounted_patches(comparison)).tolist() if comparison else ())
 
+    def _see_why(self) -> None:
+        if (comparison := self._controller.comparison) and comparison.deciding_method:
+            self._controller.explain(comparison.deciding_method)
+
     def _show_them(self) -> None:
         is_shown = self._controller.focus.selected_in(0) == self._discounted
         self._controller.select(0, frozenset() if is_shown else self._discounted)
@@ -132,6 +139,10 @@ class CompareActions:
         comparison = controller.comparison
         for needs_result in (self.export_patches, self.brush, self.leak):
             enable(needs_result, bool(comparison), "There is no comparison yet")
+        decider = comparison.deciding_method if comparison else None
+        has_map = bool(decider and (decider in mapped_methods() or LABELS[decider].rule))
+        enable(self.see_why, has_map, "No method with a map decides this pair")
+        enable(self.fourth_maps["averaging"], not controller.poses_are_equal, "At equal poses it is the third map")
         enable(self.unmask, bool(pair.masked), "No patch is masked")
         enable(self.mask_selection, bool(comparison and controller.maskable), "Pin or select the probe's patches first")
         enable(self.remove_oracle, pair.oracle is not None, "IGM has no second photo")

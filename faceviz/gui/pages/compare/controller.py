@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from faceviz.engine.arrays import Floats
 from faceviz.engine.methods.free_parts.patches import PatchGrid
 from faceviz.engine.methods.free_parts.rules import RULES
+from faceviz.engine.methods.registry import LABELS, mapped_methods
 from faceviz.figures.pair import patch_maps
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.panel import Panel
@@ -29,6 +30,7 @@ class CompareView:
     as_log_odds: bool = False
     masking: bool = False
     maps_only: bool = False
+    all_methods: bool = False
     fourth_map: str = "averaging"
     topic: str = "steps"
 
@@ -111,8 +113,13 @@ class CompareController(QObject):
 
     @property
     def fourth_map(self) -> str:
-        """The fourth map to show. The choice of true visibility outlasts a pair of photos, which has none."""
-        return "share" if self.view.fourth_map == "truth" and self.why_no_truth else self.view.fourth_map
+        """The fourth map to show. Photos have no true visibility, and at equal poses the averaging step is third."""
+        is_lacking = {"truth": bool(self.why_no_truth), "averaging": self.poses_are_equal}.get(self.view.fourth_map)
+        return "share" if is_lacking else self.view.fourth_map
+
+    @property
+    def poses_are_equal(self) -> bool:
+        return bool(self.rows) and all(each.poses_are_equal for each in self.rows)
 
     def make_fourth_map(self, comparison: Comparison) -> patch_maps.PatchMap:
         if self.fourth_map == "truth":
@@ -129,14 +136,24 @@ class CompareController(QObject):
             else:
                 self.oracle_wanted.emit()
 
+    def explain(self, key: str) -> None:
+        """Open a method's map: a rule's here, in its preset, and any other on the Joint Bayesian page."""
+        if key in mapped_methods():
+            self.shared.choose_mapped_method(key)
+            self.shared.page_wanted.emit("joint-bayes")
+        elif rule := LABELS[key].rule:
+            if key not in RULES:
+                self.shared.choose_preset(LABELS[key].method)
+            self.choose_rule(rule)
+
     def show_detail(self, **changes: Any) -> None:
         """Open Details with choices that the simple view would not show."""
         self.details_wanted.emit()
         self.set_view(**changes)
 
-    def pin(self, row: int, patch: int | None, selected: frozenset[int] = frozenset()) -> None:
+    def pin(self, row: int, patch: int | None, selected: frozenset[int] | None = None) -> None:
         """Pin a patch. That opens the inspector, unless the patch is being looked for on the scatter."""
-        self.set_focus(row=row, pinned=patch, selected=selected)
+        self.set_focus(row=row, pinned=patch, selected=self.focus.selected_in(row) if selected is None else selected)
         if patch is not None and self.view.topic == "steps":
             self.set_view(topic="patch")
 

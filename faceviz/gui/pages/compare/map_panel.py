@@ -77,7 +77,13 @@ class MapPanel(ComparePanel):
         """How the maps are coloured, and what else decides which they are."""
         display, compare = self._display, self.compare
         look = Look(display.opacity, compare.view.smooth, display.overlay_hidden)
-        return look, (compare.view.as_log_odds, compare.fourth_map, compare.rule, id(compare.truths))
+        return look, (
+            compare.view.as_log_odds,
+            compare.fourth_map,
+            compare.rule,
+            id(compare.truths),
+            compare.poses_are_equal,
+        )
 
     def _draw_row(self, row: int, view: FaceMap) -> None:
         """Draw a row's map if it has changed, which a hover does not do."""

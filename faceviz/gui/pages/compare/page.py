@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout,
 
 from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.figures.pair import patch_maps
+from faceviz.figures.pair.patch_views import gallery_marks
 from faceviz.gui.page import GAP, Entries, PageContext, is_flag, is_index, restored_view
 from faceviz.gui.pages.compare.actions import CompareActions
 from faceviz.gui.pages.compare.controller import FOURTH_MAPS, TOPICS, CompareController, CompareView, Focus
@@ -42,13 +43,16 @@ Where a patch lies plays no part in the score.</p>
 δ does not depend on who is in the gallery.</p>
 <p><b>GM, AM and WIAM.</b> GM is the geometric mean of the posteriors, so a few very bad patches sink it. AM is their
 arithmetic mean, which forgives those. WIAM, the world intersection arithmetic mean, weights that mean by δ.</p>
-<p><b>What δ changes.</b> Green patches raise the score from AM to WIAM: they are good and gain weight, or bad and lose
-it. Brown ones lower it. The cells add up to WIAM − AM exactly.</p>
+<p><b>What δ changes.</b> Blue patches raise the score from AM to WIAM: they are good and gain weight, or bad and lose
+it. Red ones lower it. The cells add up to WIAM − AM exactly. At equal poses δ is 1 everywhere, and the maps show GM's
+penalty and the averaging step instead.</p>
+<p><b>Where the evidence comes from.</b> Point at a patch, and the gallery's patches that share its components light up.
+The four that are most like it are outlined.</p>
 <p><b>The strips.</b> The marker is this pair, over the scores of reference pairs as far apart in pose. Over the blue
 bar the verdict is <i>same</i>, and over the red bar <i>different</i>; at most 5% of the other sort of pair land there.
 Between them it leans to the side that its likelihood ratio favours. Impostors' scores rise from GM to WIAM too, so two
 rules' raw scores cannot be compared.</p>
-<p><b>Details</b> adds the other rules. {_OTHER_RULES}
+<p><b>Details</b> adds more, and <i>All methods</i> the other rules. {_OTHER_RULES}
 An error bar is one standard deviation under landmark jitter. On rendered heads, <i>Visibility</i> shows how well
 the gallery's view really shows each patch, which δ follows only loosely.</p>
 <table cellspacing="4">
@@ -71,32 +75,39 @@ class ComparePage(PairPage):
         self.commands = commands = CompareActions(self, compare, self.transfers, self.place_points)
         self._shows_oracle = False
         self._arrangement: object = None
+        self._marked: object = None
         self._add_photos()
         self.maps = [
             MapPanel(compare, self.display, title, make)
             for title, make in (
                 ("Patch posterior P", lambda each: patch_maps.posterior_map(each, compare.view.as_log_odds)),
-                ("Pose weight δ", patch_maps.delta_map),
-                ("What δ changes", patch_maps.change_map),
+                ("Pose weight δ", lambda each: patch_maps.pose_maps(compare.rows)[0](each)),
+                ("What δ changes", lambda each: patch_maps.pose_maps(compare.rows)[1](each)),
                 ("Fourth map", compare.make_fourth_map),
             )
         ]
-        self.strips, self.scores = StoryScores(compare), AllScores(compare, commands.presets.values())
+        self.strips, self.scores = (
+            StoryScores(compare),
+            AllScores(compare, commands.presets.values(), commands.all_methods),
+        )
         self.story = StoryPanel(compare, commands.show_them, commands.mask_them)
         self.inspector, self.scatter = Inspector(compare), ScatterPanel(compare)
         self.verdict = VerdictPanel(compare)
         self._lay_out()
+        self.answer.offer(commands.see_why, "small")
         masking = commands.brush, commands.mask_selection, commands.mask_them, commands.unmask
         self.display.menu.addActions([commands.smooth, commands.log_odds, commands.maps_only, commands.show_them])
         self.entries = Entries(
             export=[commands.export_patches],
             edit=[commands.against.menu, commands.oracle.menu, None, *masking],
-            view=commands.menus,
+            view=[commands.see_why, commands.all_methods, *commands.menus],
         )
         compare.oracle_wanted.connect(lambda: self.show_slot("oracle"))
         compare.details_wanted.connect(lambda: self.display.set(details=True))
         compare.changed.connect(self._arrange)
         compare.focus_changed.connect(self._arrange)
+        compare.changed.connect(self._mark_gallery)
+        compare.focus_changed.connect(self._mark_gallery)
         context.pair_actions.slots["gallery"].menu.triggered.connect(lambda: self.show_slot("gallery"))
 
     @property
@@ -151,7 +162,8 @@ class ComparePage(PairPage):
         """A lesson shows the three maps, unless one is enlarged or Details has the share."""
         compare, card = self.compare, self.enlargement.card
         fourth = "all" if compare.fourth_map == "truth" else compare.fourth_map
-        maps: dict[Card | None, str] = dict(zip(self._map_cards, ("posterior", "delta", "change", fourth), strict=True))
+        middle = ("all", "averaging") if compare.poses_are_equal else ("delta", "change")
+        maps: dict[Card | None, str] = dict(zip(self._map_cards, ("posterior", *middle, fourth), strict=True))
         shown = maps.get(card, "share" if self.display.details and fourth == "share" else "all")
         scale = "log-odds" if compare.view.as_log_odds else "probability"
         return "compare", {"map": shown, "preset": self.controller.pair.preset, "rule": compare.rule, "scale": scale}
@@ -169,7 +181,7 @@ class ComparePage(PairPage):
             rule=lambda key: key in list(RULES),
             fourth_map=lambda key: key in list(FOURTH_MAPS),
             topic=lambda key: key in list(TOPICS),
-            **dict.fromkeys(("smooth", "as_log_odds", "masking", "maps_only"), is_flag),
+            **dict.fromkeys(("smooth", "as_log_odds", "masking", "maps_only", "all_methods"), is_flag),
         )
         pinned, selected = state.get("pinned"), state.get("selected")
         patches = frozenset(filter(is_index, selected if isinstance(selected, list) else ()))
@@ -226,6 +238,14 @@ class ComparePage(PairPage):
         self.frames |= {"oracle": Card(self.cards["oracle"]), "against": Card(self.offer, self.cards["against"])}
         self.photo_column.insertWidget(0, self.frames["oracle"], 1)
         self.photo_column.addWidget(self.frames["against"])
+
+    def _mark_gallery(self) -> None:
+        """Show where the evidence of the patch in focus comes from."""
+        compare = self.compare
+        has_patch = compare.focus.patch is not None and self.controller.scores.pair is self.controller.pair
+        if (inspected := compare.inspected if has_patch else None) != self._marked:
+            self._marked = inspected
+            self.cards["gallery"].view.show_marks(gallery_marks(*inspected) if inspected else None)
 
     def _lay_out(self) -> None:
         commands = self.commands
@@ -286,13 +306,13 @@ class ComparePage(PairPage):
         self._scores_card.setFixedWidth(round(max(0.215 * self.width(), 225 * scale)))
         self._middle.setDirection(_ACROSS if is_beside else _DOWN)
         self._lower_box.setDirection(_DOWN if is_beside else _ACROSS)
-        has_waterfall = details or (is_beside and self.height() >= 560 * scale)
-        self.story.arrange(has_waterfall, _DOWN if is_beside else _ACROSS)
+        has_waterfall = details or (self.height() >= 560 * scale if is_beside else self.width() >= 1150 * scale)
+        self.story.arrange(has_waterfall, not (details or is_beside), _DOWN if is_beside else _ACROSS)
         for key, share in zip(
-            ("strips", "steps"), ((4, 5) if has_waterfall else (2, 1)) if is_beside else (1, 1), strict=True
+            ("strips", "steps"), ((4, 5) if has_waterfall else (2, 1)) if is_beside else (1, 2), strict=True
         ):
             self._lower_box.setStretchFactor(self._cards[key], share)
-        least = 140 * scale + 16 if details or lower == ["patch"] or not is_plain else 125 * scale
+        least = 140 * scale + 16 if details or lower == ["patch"] or not is_plain else 130 * scale
         height = max(least, (0.25 if has_second else 0.37) * self.height() * details)
         self._lower.setMinimumSize(0, 0)
         self._lower.setMaximumSize(self.maximumSize())

@@ -13,6 +13,7 @@ from faceviz.figures.pair.score_curves import method_strip
 from faceviz.figures.theme import mark_of
 from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.widgets.canvas import ARROWS
+from faceviz.gui.widgets.controls import button
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.score_row import ScoreRow, StripKey
 from faceviz.workflows import wording
@@ -21,8 +22,9 @@ from faceviz.workflows.pair.comparison import Comparison
 
 
 def method_rows(comparison: Comparison | None) -> list[str]:
-    """Every rule, and the other methods that scored. Another preset's rules have no row."""
-    return [*RULES, *(key for key in (comparison.scores if comparison else ()) if not LABELS[key].rule)]
+    """Every rule, and the other methods that scored. Another preset's rule has a row only if it decides."""
+    others = [key for key in comparison.scores if key not in RULES] if comparison else []
+    return [*RULES, *(key for key in others if not LABELS[key].rule or key == comparison.deciding_method)]  # type: ignore[union-attr]
 
 
 class StoryScores(ComparePanel):
@@ -41,7 +43,7 @@ class StoryScores(ComparePanel):
         return story.ENDS
 
     def shows(self) -> object:
-        return self.controller.scores, self.controller.spreads, self.compare.rule
+        return self.controller.scores, self.controller.spreads, self.compare.rule, self.keys
 
     def refresh(self) -> None:
         for key in self.rows.keys() - self.keys:
@@ -62,11 +64,13 @@ class StoryScores(ComparePanel):
     def _fill(self, key: str, row: ScoreRow) -> None:
         probes, spread = self.compare.rows, self.controller.spreads.get(key)
         methods = [each.scores[key] for each in probes if key in each.scores]
-        if (drawn := (methods, spread, self.theme, bool(probes))) == self._drawn.get(key):
+        threshold = self.controller.study_threshold(key)
+        if (drawn := (methods, spread, threshold, self.theme, bool(probes))) == self._drawn.get(key):
             return
         self._drawn[key] = drawn
-        colour, strip = mark_of(self.theme, key, self.keys).colour, method_strip(self.theme, key, probes, spread)
-        row.show_scores(METHOD_NAMES[key], colour, methods, strip, self._why_no_strip(key))
+        colour = mark_of(self.theme, key, self.keys).colour
+        strip = method_strip(self.theme, key, probes, spread, threshold)
+        row.show_scores(METHOD_NAMES[key], colour, methods, strip, self._why_no_strip(key), threshold)
         meaning = LABELS[key].meaning + ". Click to see it taken apart" * (key in mapped_methods())
         lines = wording.explain_score(methods[0], spread) if methods else []
         row.tip = "\n".join([f"{METHOD_NAMES[key]}: {meaning}", *lines])
@@ -84,18 +88,21 @@ class StoryScores(ComparePanel):
 
 
 class AllScores(StoryScores):
-    """Every method's score. A click or the arrows choose the rule that the other panels explain."""
+    """The main methods' scores, or on request all. A click or the arrows choose the one to explain."""
 
-    def __init__(self, compare: CompareController, switches: Iterable[QAction]) -> None:
+    def __init__(self, compare: CompareController, switches: Iterable[QAction], list_all: QAction) -> None:
         super().__init__(compare)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.heading = Heading("Scores")
         self.switch = [self.heading.add_button(switch) for switch in switches]
         self.column.insertWidget(0, self.heading)
+        self.column.addWidget(button(list_all, "small"), 0, Qt.AlignmentFlag.AlignHCenter)
 
     @property
     def keys(self) -> Sequence[str]:
-        return method_rows(self.controller.comparison)
+        comparison, chosen = self.controller.comparison, self.compare.view.rule
+        main = {*(story.main_methods(comparison) if comparison else story.STORY_RULES), chosen}
+        return [key for key in method_rows(comparison) if key in main or self.compare.view.all_methods]
 
     def refresh(self) -> None:
         super().refresh()
@@ -111,7 +118,7 @@ class AllScores(StoryScores):
     def make_row(self, key: str) -> ScoreRow:
         row = super().make_row(key)
         row.setCursor(Qt.CursorShape.PointingHandCursor)
-        row.clicked.connect(partial(self._choose, key))
+        row.clicked.connect(partial(self.compare.explain, key))
         return row
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -120,10 +127,3 @@ class AllScores(StoryScores):
             self.compare.choose_rule(keys[(keys.index(self.compare.view.rule) + ARROWS[event.key()][1]) % len(keys)])
         else:
             super().keyPressEvent(event)
-
-    def _choose(self, key: str) -> None:
-        if key in RULES:
-            self.compare.choose_rule(key)
-        elif key in mapped_methods():
-            self.controller.choose_mapped_method(key)
-            self.controller.page_wanted.emit("joint-bayes")

@@ -24,9 +24,11 @@ from faceviz.workflows.pair import story
 
 
 class StoryPanel(ComparePanel):
+    follows_drags = False
+
     def __init__(self, compare: CompareController, show_them: QAction, mask_them: QAction) -> None:
         super().__init__(compare, "From GM to WIAM")
-        self._has_waterfall = False
+        self._has_waterfall = self._is_brief = False
         self.waterfall, self.sentence = ChartView("The steps from GM to WIAM"), Sentence("What δ did to this pair")
         self.waterfall.setToolTip("Averaging is AM − GM, and δ is WIAM − AM. Each is the sum of its map's patches")
         self._buttons = button(show_them, "offer"), button(mask_them, "offer")
@@ -43,14 +45,15 @@ class StoryPanel(ComparePanel):
         self._box.addLayout(words, 2)
         self.waterfall.hide()
 
-    def arrange(self, has_waterfall: bool, direction: QBoxLayout.Direction) -> None:
-        self._has_waterfall, self.follows_drags = has_waterfall, not has_waterfall
+    def arrange(self, has_waterfall: bool, is_brief: bool, direction: QBoxLayout.Direction) -> None:
+        self._has_waterfall, self._is_brief = has_waterfall, is_brief
+        self._box.setStretch(1, 5 if is_brief else 3)
         self._box.setDirection(direction)
         self.waterfall.setVisible(has_waterfall)
         self.follow()
 
     def shows(self) -> object:
-        return self.compare.rows, self._has_waterfall
+        return self.compare.rows, self._has_waterfall, self._is_brief
 
     def refresh(self) -> None:
         rows = self.compare.rows
@@ -58,13 +61,13 @@ class StoryPanel(ComparePanel):
         for each in self._buttons:
             each.setVisible(len(rows) == 1 and bool(story.discounted_patches(rows[0]).any()))
         if self._has_waterfall:
-            self.waterfall.show_chart(step_chart(story.courses(*rows)) if rows else None, WAITING)
+            self.waterfall.show_chart(step_chart(story.courses(*rows), self._is_brief) if rows else None, WAITING)
 
 
 class Sentence(Canvas):
     fills_card = True
 
-    def __init__(self, description: str, size: int = 16) -> None:
+    def __init__(self, description: str, size: int = 15) -> None:
         super().__init__(description)
         self.words, self._size = "", size
 

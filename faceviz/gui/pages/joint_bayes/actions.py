@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.registry import mapped_methods
 from faceviz.gui.pages.joint_bayes.alternatives import VARIANT_MEANINGS
-from faceviz.gui.pages.joint_bayes.state import TABS, JointState
+from faceviz.gui.pages.joint_bayes.state import TABS, TERMS, JointState
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import wording
 
@@ -21,6 +21,10 @@ class JointActions:
         self._page, self._state = page, state
         self._choices: dict[QAction, tuple[str, object]] = {}
         self.methods = {key: self._method(key, keys) for key, keys in zip_longest(mapped_methods(), _METHOD_KEYS)}
+        self.terms = {
+            key: action(page, name, partial(state.choose_term, key), keys, checkable=True)
+            for (key, name), keys in zip(TERMS.items(), "CGPS", strict=True)
+        }
         self.variants = {
             key: self._choice(f"{name}: {VARIANT_MEANINGS[key]}", "variant", key, f"Ctrl+{number}")
             for number, (key, name) in enumerate(VARIANTS.items(), 1)
@@ -46,6 +50,7 @@ class JointActions:
         ]
         self.menus = [
             fill(QMenu("Method", page), *self.methods.values()),
+            fill(QMenu("Map of", page), *self.terms.values()),
             fill(QMenu("Variant", page), *self.variants.values()),
             fill(QMenu("Terms", page), *self.forms),
             fill(QMenu("Under the maps", page), *self.tabs.values(), None, *self.steps, self.next_part),
@@ -80,6 +85,10 @@ class JointActions:
             choice.setChecked(getattr(state.shown, field) == value)
         for key, choice in self.methods.items():
             choice.setChecked(key == state.controller.mapped_method)
+        mapped, shown = state.mapped_terms, state.term
+        for key, choice in self.terms.items():
+            choice.setChecked(key == shown)
+            enable(choice, key in mapped, "This score has no such term")
         parts = joint.system.parts if joint else ()
         enable(self.next_part, len(parts) > 1, "There is no other descriptor")
         part = parts[state.view.part % len(parts)] if parts else None

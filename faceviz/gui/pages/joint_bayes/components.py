@@ -37,6 +37,13 @@ class Components(JointPanel):
 
     def show_score(self, joint: JointScore) -> None:
         system, breakdown, rank = joint.system, self.state.breakdown(joint), self.state.rank(joint.explanation())
+        self.bars.setVisible(rank is not None)
+        self.sketches.setVisible(rank is not None)
+        if rank is None:
+            self.heading.show_words(self.accessibleName(), components.ALL_ALIKE)
+            self.chosen.show_words("All components")
+            self.plane.show_chart(components.agreement_chart(breakdown))
+            return
         ranks, direction = (
             components.ranks_around(system.joined, rank),
             components.direction_order(system.joined)[rank],

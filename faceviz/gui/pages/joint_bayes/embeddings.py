@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from faceviz.engine.evaluation.verdict import MethodScore
-from faceviz.engine.methods.joint_bayes.system import TITLE
+from faceviz.engine.methods.joint_bayes.system import KEY, TITLE
 from faceviz.figures.pair import components as joint_components
 from faceviz.figures.pair import waterfall
 from faceviz.figures.pair.score_curves import Pin
@@ -33,12 +33,12 @@ class EmbeddingScore(Panel):
     def __init__(self, state: JointState) -> None:
         super().__init__(state.controller, "The embeddings' score")
         self.state = state
-        self.by_term, self.by_component, self.chosen, key = Heading(), Heading(), Heading(), StripKey()
+        self.by_term, self.by_component, self.chosen, self._key = Heading(), Heading(), Heading(), StripKey()
         self.terms, self.waterfall = TermList(), ChartView("The terms, from zero to the score")
         self.bars, self.plane = ComponentBars(state), ChartView("The pair along one component")
-        key.show_layers(joint_components.PLANE_KEY)
+        self._key.show_layers(joint_components.PLANE_KEY)
         terms = above((self.by_term, 0), (beside((self.terms, 0), (self.waterfall, 1), gap=10), 1))
-        components = above((self.by_component, 0), (self.bars, 1), (self.chosen, 0), (self.plane, 1), (key, 0))
+        components = above((self.by_component, 0), (self.bars, 1), (self.chosen, 0), (self.plane, 1), (self._key, 0))
         self.stack((beside((terms, 1), (components, 1), gap=28), 1))
         state.view_changed.connect(self.follow)
 
@@ -52,8 +52,14 @@ class EmbeddingScore(Panel):
         steps = waterfall.term_steps(terms, as_distance=False)
         self.by_term.show_words("Score by term", "a is {}, and b is {}".format(*pair.names))
         self.terms.show_steps(steps)
-        pin = Pin(MethodScore(terms.score, None), mark, None)
+        pin = Pin(MethodScore(terms.score, None), mark, threshold=self.controller.study_threshold(KEY))
         self.waterfall.show_chart(replace(waterfall.waterfall_chart(steps, pin), bare=True))
+        for part in (self.bars, self.chosen, self._key):
+            part.setVisible(rank is not None)
+        if rank is None:
+            self.by_component.show_words("The cross term, by component", joint_components.ALL_ALIKE)
+            self.plane.show_chart(joint_components.agreement_chart(terms))
+            return
         ranks = joint_components.ranks_around(terms.model, rank)
         direction = joint_components.direction_order(terms.model)[rank]
         self.by_component.show_words("Score by component", joint_components.component_sum(terms, ranks))

@@ -17,7 +17,7 @@ from faceviz.gui.pages.joint_bayes.components import Components
 from faceviz.gui.pages.joint_bayes.embeddings import EmbeddingScore, embedding_words
 from faceviz.gui.pages.joint_bayes.model_panels import Discriminability, IdentitySplit, ModelPanel
 from faceviz.gui.pages.joint_bayes.region_maps import RegionMaps
-from faceviz.gui.pages.joint_bayes.state import TABS, Cell, JointState, ScoreView
+from faceviz.gui.pages.joint_bayes.state import TABS, TERMS, Cell, JointState, ScoreView
 from faceviz.gui.pages.joint_bayes.terms_panel import Waterfall
 from faceviz.gui.pair.answer import Words
 from faceviz.gui.pair.page import PairPage
@@ -37,12 +37,13 @@ identity explains both faces than two separate ones. That raw ratio is overconfi
 <i>log10 LR</i>, the ratio as calibrated on reference pairs.</p>
 <p><b>By term.</b> <i>a</i> is the gallery and <i>b</i> the probe, each less the average face. The matrix <i>A</i>
 weighs each face alone, so each pays for being unusual. The matrix <i>G</i> weighs one against the other, and pays back
-where they are unusual in the same way. The constant is the same for every pair. The sum ends over the scores of
+where they are unusual in the same way. The constant is the same for every pair, and the thin grey bars are the
+average impostor's. The sum ends over the scores of
 reference pairs as far apart in pose: over the blue bar the verdict is <i>same</i>, over the red one
 <i>different</i>.</p>
-<p><b>By region.</b> Blue cells raise the score, and red cells lower it. They add up to the score up to a constant, so
-even a genuine pair's cells can add up to less than zero. Hiding red ones need not raise the score. Hover or use the
-arrows for a cell's number. The wheel zooms both maps, and holding H shows the faces.</p>
+<p><b>By region.</b> Blue cells raise the score, and red cells lower it. They add up to the cross term, which is what
+sets one person apart from two. Click another bar for its map. Hiding red cells need not raise the score. Hover or use
+the arrows for a cell's number. The wheel zooms both maps, and holding H shows the faces.</p>
 {_OTHER_SYSTEMS}
 <p><b>Details</b> (D) adds the rest. <i>Eq. 10 of Chen et al.</i> regroups the terms as a distance, plus what no
 distance can see. The error bar is the score's standard deviation under landmark jitter.</p>
@@ -105,21 +106,22 @@ class JointBayesPage(PairPage):
 
     def figure_writer(self) -> Writer | None:
         explained, view, credit = self.state.explained, self.state.shown, self.controller.pair.credit
-        comparison, opacity = self.controller.comparison, self.display.opacity
+        comparison, opacity, term = self.controller.comparison, self.display.opacity, self.state.term
         if explained is None or comparison is None:
             return None
 
         def write(path: Path) -> None:
             from faceviz.figures.pair.score_figure import save_joint_figure
 
-            save_joint_figure(path, comparison, explained, view.variant, view.as_distance, credit, opacity)
+            save_joint_figure(path, comparison, explained, view.variant, view.as_distance, credit, opacity, term)
 
         return write
 
     def lesson_view(self) -> tuple[str, dict[str, str]]:
         view = self.state.shown
         form = "distance" if view.as_distance else "terms"
-        return "joint-bayes", {"system": self.controller.mapped_method, "variant": view.variant, "form": form}
+        system = self.controller.mapped_method
+        return "joint-bayes", {"system": system, "variant": view.variant, "form": form, "term": self.state.term}
 
     def view_state(self) -> dict[str, Any]:
         return super().view_state() | asdict(self.state.view)
@@ -128,6 +130,7 @@ class JointBayesPage(PairPage):
         view = restored_view(
             ScoreView(),
             state,
+            term=lambda key: key in list(TERMS),
             variant=lambda key: key in list(VARIANTS),
             detail=lambda key: key in list(TABS),
             as_distance=is_flag,
@@ -135,7 +138,7 @@ class JointBayesPage(PairPage):
             part=is_index,
         )
         self.state.set_view(**asdict(view))
-        self.display.restore(state, needs_details=view != ScoreView())
+        self.display.restore(state, needs_details=view != ScoreView(view.term))
 
     def fit(self) -> None:
         super().fit()
@@ -175,7 +178,9 @@ class JointBayesPage(PairPage):
         is_tight = details and self.theme.hides_settings and self.width() < 1000 * self.theme.scale
         self.photos.setVisible(not is_tight and bool(pair.gallery or pair.probe or not pair.embeddings))
         self._embedding_card.setVisible(bool(pair.embeddings))
-        self.display.opacity_control.setVisible(not (pair.embeddings or self.theme.hides_settings))
+        self.display.opacity_control.setVisible(
+            self.display.details and not (pair.embeddings or self.theme.hides_settings)
+        )
         for card in self._top_cards:
             card.setVisible(not pair.embeddings)
         for widget in (self._tabs, *self._forms):

@@ -10,9 +10,10 @@ from faceviz.figures.pair import region_maps
 from faceviz.figures.pair.patch_maps import Look, PatchMap
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
-from faceviz.gui.pages.joint_bayes.state import JointState
+from faceviz.gui.pages.joint_bayes.state import TERMS, JointState
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.parts import above, beside
+from faceviz.workflows.pair import story
 
 _GAP = 8
 _BRIEF_SUM = "The cells add up to the score, up to a constant."
@@ -30,7 +31,7 @@ class RegionMaps(ScorePanel[ExplainedScore]):
         super().__init__(state, "Score by region")
         self.views = [FaceMap(f"The {role}'s map", state.display.zoom) for role in ("gallery", "probe")]
         self.captions = [Heading(), Heading()]
-        self.colour_bar, self.sentence = ColourBar(), Paragraph("What the cells add up to", 16)
+        self.colour_bar, self.sentence = ColourBar(), Paragraph("What the cells add up to", 15)
         self.cells: list[PatchMap] = []
         self._pointed_side = 1
         for side, view in enumerate(self.views):
@@ -49,7 +50,7 @@ class RegionMaps(ScorePanel[ExplainedScore]):
         state.source_changed.connect(self.follow)
 
     def shows(self) -> object:
-        return super().shows(), self._look, self.state.display.details, self.state.source
+        return super().shows(), self._look, self.state.display.details, self.state.source, self.controller.is_hasty
 
     def refresh(self) -> None:
         has_room = self.state.has_details and not self.theme.hides_settings
@@ -58,18 +59,22 @@ class RegionMaps(ScorePanel[ExplainedScore]):
 
     def show_score(self, explained: ExplainedScore) -> None:
         comparison, joint, variant = self.controller.comparison, self.state.joint, self.state.shown.variant
-        self.cells = region_maps.region_maps(explained, variant)
+        self.cells = region_maps.region_maps(explained, variant, term := self.state.term)
         rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
         if joint and (source := self.state.source):
-            self.cells[1 - source[0]] = region_maps.kin_map(joint, *source)
+            self.cells[1 - source[0]] = region_maps.kin_of(joint, *source)
         for view, face, cells, is_rendered in zip(self.views, (0, -1), self.cells, rendered, strict=True):
             chart = region_maps.region_chart(explained, face, cells, self._look, is_rendered)
             view.show_face(chart, region_maps.cell_grid(explained))
         # On a projector the systems' tabs need the title's room.
-        self.heading.show_words("" if self.theme.hides_settings else self.accessibleName(), _BRIEF_SUM)
+        title = "" if self.theme.hides_settings else f"{TERMS[term]} by region"
+        self.heading.show_words(title, _BRIEF_SUM if term == "score" else "The cells add up to that term.")
         self.sentence.setVisible(not self.state.has_details)
-        invitation = f" {_INVITATION}" * bool(joint and joint.system.has_components and not self.theme.hides_settings)
-        self.sentence.show_words(_KIN if self.state.source else region_maps.region_sum(explained, variant) + invitation)
+        self.sentence.set_dimmed(self.controller.is_hasty)
+        if comparison and not (self.controller.is_hasty or self.state.has_details):
+            invites = bool(joint and joint.system.has_components and not self.theme.hides_settings)
+            words = story.region_sentence(comparison, explained, variant, term) + f" {_INVITATION}" * invites
+            self.sentence.show_words(_KIN if self.state.source else words)
         self._show_cell()
         self._fit()
 

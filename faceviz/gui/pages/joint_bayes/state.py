@@ -9,7 +9,7 @@ from faceviz.engine.methods.base import ExplainedScore
 from faceviz.engine.methods.joint_bayes.breakdown import Breakdown, JointScore
 from faceviz.engine.methods.joint_bayes.terms import Terms
 from faceviz.engine.methods.registry import systems
-from faceviz.figures.pair.components import telling_rank
+from faceviz.figures.pair.components import are_alike, telling_rank
 from faceviz.gui.pair.controller import PairController
 from faceviz.gui.pair.display import Display
 
@@ -24,12 +24,17 @@ TABS = {
     "variants": "Variants",
     "baselines": "Baselines",
 }
+TERMS = {"cross": "Cross term", "gallery": "Gallery term", "probe": "Probe term", "score": "Score"}
 
 
 @dataclass(frozen=True)
 class ScoreView:
-    """What Details chooses. `rank` counts components from the most telling; None leaves the choice to the page."""
+    """The mapped `term`, and what Details chooses.
 
+    `rank` counts components from the most telling; None leaves the choice to the page.
+    """
+
+    term: str = "cross"
     variant: str = "both"
     as_distance: bool = False
     detail: str = "directions"
@@ -75,7 +80,25 @@ class JointState(QObject):
     @property
     def shown(self) -> ScoreView:
         """The view in effect. The simple one has no switch to undo a variant, so it always shows the full model."""
-        return self.view if self.has_details else ScoreView()
+        return self.view if self.has_details else ScoreView(self.view.term)
+
+    @property
+    def mapped_terms(self) -> list[str]:
+        """The rows of the waterfall that have a map."""
+        explained, view = self.explained, self.shown
+        if explained is None or view.as_distance:
+            return ["score"]
+        shares = explained.explanation(view.variant)
+        return [*(term for term in shares.mapped_terms if shares.terms[term]), "score"]
+
+    @property
+    def term(self) -> str:
+        return self.view.term if self.view.term in self.mapped_terms else "score"
+
+    def choose_term(self, term: str) -> None:
+        """Show a term's map. The constant has none, and gets the score's, whose sentence says so."""
+        self.choose_source(None)
+        self.set_view(term=term if term in TERMS else "score")
 
     def breakdown(self, joint: JointScore) -> Breakdown:
         return joint.explanation(self.shown.variant)
@@ -86,7 +109,10 @@ class JointState(QObject):
         embeddings, joint = self.controller.pair.embeddings, self.joint
         return embeddings.terms if embeddings else joint.explanation() if joint else None
 
-    def rank(self, terms: Terms) -> int:
+    def rank(self, terms: Terms) -> int | None:
+        """The component that is shown alone. Where all are equally strong, any one of them is arbitrary."""
+        if are_alike(terms.model):
+            return None
         chosen = self.view.rank
         return telling_rank(terms) if chosen is None else min(chosen, len(terms.model.ratios) - 1)
 
@@ -106,8 +132,8 @@ class JointState(QObject):
             show(detail="directions", rank=min(max(rank, 0), len(terms.model.ratios) - 1))
 
     def step_rank(self, by: int) -> None:
-        if terms := self.terms:
-            self.choose_rank(self.rank(terms) + by)
+        if (terms := self.terms) and (rank := self.rank(terms)) is not None:
+            self.choose_rank(rank + by)
 
     def pick_cell(self, cell: Cell | None) -> None:
         if cell != self.cell:

@@ -16,9 +16,9 @@ from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save, submit_export
 from faceviz.learn.demo import Slider
 from faceviz.learn.lesson import Lesson
-from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, read_lesson
+from faceviz.learn.library import built_in_lesson, lesson_number, numbered_title, read_lesson
 from faceviz.progress import Progress
-from faceviz.storage.lesson_files import SUFFIX, joined, write_whole
+from faceviz.storage.lesson_files import SUFFIX, WALK_THROUGH, built_in_files, joined, write_whole
 from faceviz.storage.outputs import writing
 
 
@@ -32,6 +32,10 @@ class LearnActions:
         self.play = action(page, "Play or pause", self._toggle_play, "P")
         self.glossary = action(page, "Glossary", lambda: show_glossary(page, controller.step), "G")
         self.compare = action(page, "Open this pair on Compare", self._open_on_compare, short="Open on Compare")
+        self.links = (
+            action(page, "Back to the step that led here", controller.go_back, "Backspace", short="‹ Return"),
+            action(page, "The lesson on this step", controller.follow_link, "L"),
+        )
         self.open = action(page, "Open a lesson file…", self._ask_for_lesson, "Ctrl+L")
         self.reload = action(page, "Read the lesson file again", self._reload, "Ctrl+R")
         self.save = action(page, "Save the lesson as one file…", partial(ask_to_save, page, controller, context))
@@ -41,17 +45,17 @@ class LearnActions:
         self.lessons = {
             name: action(
                 page,
-                f"{lesson_number(name)}. {built_in_lesson(name).title}",
+                numbered_title(built_in_lesson(name)),
                 partial(controller.go_to, built_in_lesson(name), 0),
                 checkable=True,
             )
-            for name in built_in_files()
+            for name in (WALK_THROUGH, *built_in_files())
         }
         self.menu = fill(QMenu("Lessons", page), *self.lessons.values(), None, self.open, self.reload)
         controller.changed.connect(self._refresh)
 
     def entries(self, check: QAction) -> Entries:
-        stepping = self.back, self.next, self.reveal, self.play, self.reset, check, self.glossary
+        stepping = self.back, self.next, self.reveal, self.play, self.reset, check, self.glossary, *self.links
         # A presentation hides the menus, and their shortcuts with them.
         self._page.addActions([*stepping, self.open, self.reload])
         return Entries(
@@ -66,8 +70,14 @@ class LearnActions:
         controller = self._controller
         if self._context.is_presenting() and controller.step.ask and not controller.work.revealed:
             controller.toggle_answer()
+        elif self._ends_the_walk:
+            self._context.show_page("compare")
         else:
             controller.turn(1)
+
+    @property
+    def _ends_the_walk(self) -> bool:
+        return self._controller.lesson.name == WALK_THROUGH and self._controller.neighbour(1) is None
 
     @property
     def _playable(self) -> Slider | None:
@@ -83,6 +93,8 @@ class LearnActions:
         step, values = self._controller.step, self._controller.values
         if own := step.pair:
             self._context.pair.open_explained(partial(pair_of, own, values), with_its_model=True)
+        elif step.shows_open_pair:
+            self._context.show_page("compare")
         elif (frame := self._controller.frame) and frame.outcome.pair:
             self._context.pair.show_example(frame.outcome.pair)
             self._context.show_page("compare")
@@ -98,11 +110,16 @@ class LearnActions:
         controller = self._controller
         waits = bool(controller.step.ask) and not controller.work.revealed
         enable(self.back, controller.neighbour(-1) is not None, "This is the first step")
-        enable(self.next, controller.neighbour(1) is not None or waits, "This is the last step")
+        enable(self.next, controller.neighbour(1) is not None or waits or self._ends_the_walk, "This is the last step")
+        self.next.setIconText("Finish" if self._ends_the_walk else "Next ›")
+        back, onward = self.links
+        enable(back, controller.came_from is not None, "No step led here")
+        enable(onward, bool(controller.step.see), "This step has no link")
+        onward.setIconText(f"More in lesson {lesson_number(controller.step.see)} ›" if controller.step.see else "")
         enable(self.reveal, controller.may_reveal, "This step has no answer to show")
         enable(self.play, self._playable is not None, "This step has nothing to play")
         has_pair = controller.frame and (controller.step.pair or controller.frame.outcome.pair)
-        enable(self.compare, bool(has_pair), "This step shows no pair")
+        enable(self.compare, bool(has_pair) or controller.step.shows_open_pair, "This step shows no pair")
         enable(self.reload, controller.lesson.name not in self.lessons, "This lesson is built in")
         page = "Joint Bayesian" if controller.step.pair and "system" in controller.step.start else "Compare"
         self.compare.setText(f"Open this pair on {page}")

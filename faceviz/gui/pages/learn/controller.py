@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from faceviz.gui.jobs import Jobs
+from faceviz.gui.pair.controller import PairController
 from faceviz.gui.widgets.notice_board import describe
 from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import Answer, answer_of, is_close, is_met
 from faceviz.learn.format.outline import Mistake
 from faceviz.learn.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Step
-from faceviz.learn.library import built_in_files, built_in_lesson
+from faceviz.learn.library import built_in_lesson
+from faceviz.storage.lesson_files import WALK_THROUGH, built_in_files
+from faceviz.storage.preferences import remember, remembered
+from faceviz.workflows.pair.comparison import Comparison
 
 _RUN, _KEY, _OPEN, _AHEAD = "lesson", "lesson key", "lesson file", "lesson ahead"
 # Playing takes about this long from end to end, within the bounds on one frame.
@@ -42,9 +45,10 @@ class LearnController(QObject):
     frame_changed = Signal()
     changed = Signal()
 
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, pair: PairController, parent: QObject) -> None:
         super().__init__(parent)
-        self.jobs = jobs
+        self.pair, self.jobs = pair, pair.jobs
+        self.came_from: tuple[Lesson, int] | None = None  # The step whose link was followed.
         self.lesson = built_in_lesson(next(iter(built_in_files())))
         self.place = 0
         self.frame: Frame | None = None
@@ -101,11 +105,39 @@ class LearnController(QObject):
         self.jobs.cancel(_RUN, _KEY, _OPEN, _AHEAD)
         self.stop()
         self.lesson, self.place, self.frame, self.answer, self.error = lesson, place, None, None, ""
-        self._setting = self.step.new_setting()
+        self._setting = self.step.new_setting(self._open_comparison)
+        if lesson.name == WALK_THROUGH and "walked" not in remembered():
+            remember("walked")
         self._run()
         self.step_changed.emit()
         self.frame_changed.emit()
         self.changed.emit()
+
+    def follow_link(self) -> None:
+        self.came_from = self.lesson, self.place
+        self.go_to(built_in_lesson(self.step.see), 0)
+
+    def go_back(self) -> None:
+        if came_from := self.came_from:
+            self.came_from = None
+            self.go_to(*came_from)
+
+    def follow_pair(self) -> None:
+        """Show the step again if it shows the open pair, and that is another by now."""
+        if self.step.shows_open_pair and self._setting.comparison is not self._open_comparison:
+            self.go_to(self.lesson, self.place)
+        elif self.step.shows_open_pair and self._open_comparison is None and self.error != self._why_no_pair:
+            self._run()
+
+    @property
+    def _open_comparison(self) -> Comparison | None:
+        return None if self.pair.is_hasty or self.pair.pair.embeddings else self.pair.comparison
+
+    @property
+    def _why_no_pair(self) -> str:
+        """There is nothing to say while the pair is on its way."""
+        cause = self.pair.error or self.pair.comparison_error or "This step needs two photos with a face in each."
+        return "" if self.pair.is_busy else f"{cause} Open a pair on Compare."
 
     def reset(self) -> None:
         self._work.pop((self.lesson.text, self.place), None)
@@ -187,6 +219,11 @@ class LearnController(QObject):
         if self.jobs.is_running(_RUN):
             return
         step, values, setting = self.step, self.values, self._setting
+        if step.shows_open_pair and setting.comparison is None:
+            self.error = self._why_no_pair
+            self.frame_changed.emit()
+            self.changed.emit()
+            return
 
         def show(outcome: Outcome) -> None:
             is_first, self.frame = self.frame is None, Frame(values, outcome)
@@ -205,7 +242,8 @@ class LearnController(QObject):
         if neighbour := self.neighbour(1):
             # Fills the demo's caches. If it fails, that step says so when it is shown.
             ahead = neighbour[0].steps[neighbour[1]]
-            self.jobs.submit(_AHEAD, lambda _: ahead.run({}), lambda _: None, lambda _: None, is_extra=True)
+            setting = ahead.new_setting(self._open_comparison)
+            self.jobs.submit(_AHEAD, lambda _: ahead.run({}, setting), lambda _: None, lambda _: None, is_extra=True)
 
     def _play_on(self) -> None:
         if self.playing and not self.jobs.is_running(_RUN):

@@ -1,6 +1,6 @@
 """What the student works with: a step's sliders and buttons, the row for an answer, and a dot for each step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, Qt
@@ -137,7 +137,7 @@ def _stacked(heading: QHBoxLayout, row: QHBoxLayout) -> QVBoxLayout:
 
 
 class ReplyRow(QWidget):
-    def __init__(self, controller: LearnController, reveal: QAction) -> None:
+    def __init__(self, controller: LearnController, reveal: QAction, links: Sequence[QAction]) -> None:
         super().__init__()
         self._controller = controller
         self.field = QLineEdit(placeholderText="Your answer", maxLength=30)
@@ -156,6 +156,9 @@ class ReplyRow(QWidget):
         layout.addWidget(self.field, 10)
         for widget in (*self.letters, self._check_button):
             layout.addWidget(widget)
+        self._links = [button(each, "offer") for each in links]
+        for link in self._links:
+            layout.addWidget(link)
         layout.addStretch(1)
         layout.addWidget(self._reveal_button)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -171,7 +174,10 @@ class ReplyRow(QWidget):
         for place, letter in enumerate(self.letters):
             letter.setVisible(isinstance(task, ChoiceTask) and place < len(task.options))
         self._reveal_button.setVisible(self._controller.may_reveal)
-        self.setVisible(bool(step.ask or task))
+        has_links = self._controller.came_from is not None and not task, bool(step.see)
+        for link, is_shown in zip(self._links, has_links, strict=True):
+            link.setVisible(is_shown)
+        self.setVisible(bool(step.ask or task or any(has_links)))
 
 
 class StepDots(Canvas):

@@ -23,12 +23,12 @@ from faceviz.gui.pair.transfers import local_paths
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button
-from faceviz.learn.library import built_in_files, built_in_lesson, lesson_number, read_lesson, unpack_lesson
-from faceviz.storage.lesson_files import joined
+from faceviz.learn.library import built_in_lesson, is_built_in, numbered_title, read_lesson, unpack_lesson
+from faceviz.storage.lesson_files import SUFFIX, built_in_files, joined
 
 GUIDE = """
 <p>Each step shows one idea. Move its sliders, or drag the knobs on its picture: the picture, the text and the formula
-follow. Nothing here touches your own pair or study.</p>
+follow. Nothing here changes your own pair or study. The walk-through shows the pair that is open on Compare.</p>
 <p>The lesson's name opens the list of lessons. The dots are its steps: a square one is an exercise, and turns green
 once you have solved it. To use a teacher's lesson, drop its file on the window.</p>
 <p>To start a lesson of your own, choose <i>Add this view to a lesson</i> in the File menu of Compare or Joint Bayesian.
@@ -68,9 +68,9 @@ class LearnPage(Page):
     def __init__(self, context: PageContext) -> None:
         super().__init__(context)
         self.setMinimumSize(620, 300)
-        controller = self.controller = LearnController(context.jobs, self)
+        controller = self.controller = LearnController(context.pair, self)
         self.commands = LearnActions(self, controller, context)
-        self.words, self.reply = Words(controller), ReplyRow(controller, self.commands.reveal)
+        self.words, self.reply = Words(controller), ReplyRow(controller, self.commands.reveal, self.commands.links)
         self.stage, self.formulas, self.dots = Stage(controller), FormulaBand(controller), StepDots(controller)
         self.controls = ControlBar(controller, 1)
         self.entries = self.commands.entries(self.reply.check)
@@ -104,10 +104,12 @@ class LearnPage(Page):
         grid.setColumnStretch(1, 1)
         controller.step_changed.connect(self._follow_step)
         controller.changed.connect(self.figure_changed)
+        context.pair.changed.connect(self._follow_pair)
 
     @property
     def credit(self) -> str:
-        return self.controller.frame.outcome.credit if self.controller.frame else ""
+        frame, of_pair = self.controller.frame, self.context.pair.pair.credit * self.controller.step.shows_open_pair
+        return " ".join(dict.fromkeys([of_pair, frame.outcome.credit])).strip() if frame else ""
 
     @property
     def error(self) -> str:
@@ -119,12 +121,12 @@ class LearnPage(Page):
     def view_state(self) -> dict[str, Any]:
         """The lesson and the step. A teacher's lesson goes in whole, so that the workspace needs no other file."""
         lesson = self.controller.lesson
-        own = {} if lesson.name in built_in_files() else {"text": joined(lesson.text, lesson.files)}
+        own = {} if is_built_in(lesson.name) else {"text": joined(lesson.text, lesson.files)}
         return {"lesson": Path(lesson.name).name, "step": self.controller.place, **own}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         name, text, place = str(state.get("lesson")), state.get("text"), state.get("step", 0)
-        lesson = built_in_lesson(name if name in built_in_files() else next(iter(built_in_files())))
+        lesson = built_in_lesson(name if is_built_in(name) else next(iter(built_in_files())))
         if isinstance(text, str):
             with contextlib.suppress(InputError):
                 lesson = unpack_lesson(text, name)
@@ -152,6 +154,7 @@ class LearnPage(Page):
     def showEvent(self, event: QShowEvent) -> None:
         if not self._has_started:
             self.controller.go_to(self.controller.lesson, self.controller.place)
+        self._follow_pair()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.controller.stop()
@@ -161,8 +164,15 @@ class LearnPage(Page):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if paths := local_paths(event.mimeData()):
+        paths = local_paths(event.mimeData())
+        if paths and self.controller.step.shows_open_pair and paths[0].suffix.lower() not in (SUFFIX, ".txt"):
+            self.context.pair_actions.transfers.receive("probe", event.mimeData())
+        elif paths:
             self.open_file(paths[0])
+
+    def _follow_pair(self) -> None:
+        if self.isVisible():
+            self.controller.follow_pair()
 
     def _follow_step(self) -> None:
         self._has_started = True
@@ -195,8 +205,7 @@ class LearnPage(Page):
         self._text_card.column.setContentsMargins(side, top, side, top)
 
     def _name_lesson(self) -> None:
-        lesson, names = self.controller.lesson, list(built_in_files())
-        title = f"{lesson_number(lesson.name)}. {lesson.title}" if lesson.name in names else lesson.title
+        title = numbered_title(self.controller.lesson)
         scale = self._look.scale if self._look else 1
         metrics = QFontMetrics(style.font(style.BODY * scale, bold=True))
         shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, round(self._picker.maximumWidth() - 24 * scale))

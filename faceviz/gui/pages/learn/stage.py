@@ -14,6 +14,7 @@ from faceviz.gui import style
 from faceviz.gui.charts.legend import legend_rows
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.flight import Flight
 from faceviz.gui.widgets.canvas import ARROWS, CENTRE, LEFT, RIGHT, Canvas, columns, rows, split_top
 from faceviz.learn.demo import Slider
 from faceviz.learn.pictures import Grip, Handle, Table
@@ -210,6 +211,8 @@ class Stage(Canvas):
         self._table_views: list[TableView] = []
         self._chosen: int | None = None
         self._is_empty = True
+        self._scene: object = None
+        self.flight = Flight(self)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         controller.frame_changed.connect(self._show_picture)
         controller.step_changed.connect(self._let_go)
@@ -220,7 +223,7 @@ class Stage(Canvas):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        for view in (*self.views, *self._table_views):
+        for view in (*self.views, *self._table_views, self.flight):
             view.set_theme(theme)
         self._show_picture()
 
@@ -256,6 +259,9 @@ class Stage(Canvas):
 
     def _show_picture(self) -> None:
         frame, room = self._controller.frame, Box(self.px(3), 1, self.width() - self.px(6), self.height() - 2)
+        if (scene := self._present_scene()) != self._scene:
+            self._scene = scene
+            self.flight.depart(self.views)
         ruler = Ruler(self.theme, self.px(1), self.line_height, lambda width: len(legend_rows(self, STRIP_KEY, width)))
         parts = [(part, QRectF(*box)) for part, box in placed(ruler, frame.outcome.picture, room)] if frame else []
         charts = [(part, box) for part, box in parts if isinstance(part, Chart)]
@@ -267,9 +273,19 @@ class Stage(Canvas):
         for table_view, (table, _) in zip(self._table_views, tables, strict=False):
             table_view.show_table(table)
         self._ring_chosen()
+        if frame:
+            self.flight.arrive(self.views)
+        elif self._controller.error or not self._controller.step.demo.shows_open_pair:
+            self.flight.finish()
         if self._is_empty or not parts:
             self.update()
         self._is_empty = not parts
+
+    def _present_scene(self) -> object:
+        """What patches fly between: the steps, and a step's choices. A slider moves them itself."""
+        controller = self._controller
+        values = controller.frame.values if controller.frame else controller.values
+        return controller.step, [value for value in values.values() if isinstance(value, str)]
 
     def _arrange(self, views: list[View], make: Callable[[], View], boxes: list[QRectF]) -> None:
         """Put a view in each box, and drop the rest."""

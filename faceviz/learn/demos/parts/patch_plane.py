@@ -17,7 +17,7 @@ from faceviz.learn.demos.parts.faces import example_pair
 from faceviz.workflows.pair.comparison import Comparison
 
 # The DCT's constant pattern, and its first one that changes from top to bottom.
-_SHOWN_COEFFICIENTS = [0, 2]
+SHOWN_COEFFICIENTS = [0, 2]
 ACROSS = Axis(-32, 28, "brightness", [(-20, "dark"), (0, "0"), (20, "light")])
 UP = Axis(-21, 21, "top − bottom", [(-15, "−15"), (0, "0"), (15, "15")])
 HUES = ("blue", "orange", "green", "purple", "pink", "gold")
@@ -46,7 +46,7 @@ class Plane:
 @functools.lru_cache(maxsize=4)
 def _plane_of(comparison: Comparison, seed: int, real_faces: bool) -> Plane:
     others = (example_pair(Setting(seed + 1 + person, real_faces))[1] for person in range(WORLD_PEOPLE))
-    client, *rest = (each.gallery.features[:, _SHOWN_COEFFICIENTS] for each in (comparison, *others))
+    client, *rest = (each.gallery.features[:, SHOWN_COEFFICIENTS] for each in (comparison, *others))
     return Plane(client, np.vstack(rest), seed)
 
 

@@ -19,6 +19,7 @@ from faceviz.gui.pages.study.results.trial_grid import Tile, TrialGrid
 from faceviz.gui.widgets.controls import action, button, enable
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.parts import Choice, paragraph, row
+from faceviz.storage.workspaces.contents import Decision
 from faceviz.workflows.study.results import Item
 
 if TYPE_CHECKING:
@@ -110,7 +111,16 @@ class TrialList(QWidget):
                 self._failed.emit(str(error))  # The page that would report it never comes up.
                 raise
 
-        self._context.pair.open_trial(load, self._outcome(point, index))
+        decisions = [
+            Decision(_own_key(point, key), self._state.name(key), float(point.evaluation.trials.scores[key][index]), at)
+            for key, at in self._thresholds(point).items()
+        ]
+        told = (
+            f"{each.name} scored {words.score(each.score, point)}, against a threshold of "
+            f"{words.score(each.threshold, point)}"
+            for each in decisions
+        )
+        self._context.pair.open_trial(load, f"In the study, {' and '.join(told)}.", decisions)
 
     def _thresholds(self, point: Point) -> dict[str, float]:
         """The threshold of each method that the list judges by."""
@@ -118,16 +128,6 @@ class TrialList(QWidget):
         if chosen.listing not in CHANGES:
             return {chosen.method: self._state.threshold}
         return {key: point.summary.row(key, chosen.yaw).threshold or 0.0 for key in (chosen.method, chosen.against)}
-
-    def _outcome(self, point: Point, index: int) -> str:
-        trials, clauses = point.evaluation.trials, []
-        for key, threshold in self._thresholds(point).items():
-            score = float(trials.scores[key][index])
-            numbers = f"{words.score(score, point)}, threshold {words.score(threshold, point)}"
-            clauses.append(
-                f"a {_OUTCOMES[bool(trials.genuine[index]), score >= threshold]} by {self._state.name(key)} ({numbers})"
-            )
-        return f"In the study: {' and '.join(clauses)}."
 
     def _tile_at(self, place: int) -> Tile:
         state, point, chosen = self._state, self._state.point, self._state.selection
@@ -167,3 +167,8 @@ def _names(point: Point, index: int) -> tuple[str, str]:
     from faceviz.workflows.study.analyse.errors import trial_names
 
     return trial_names(point.evaluation, index)
+
+
+def _own_key(point: Point, key: str) -> str:
+    """A method's key in its own run. In an overlay, the runs take the methods' place."""
+    return origin.method if (origin := point.evaluation.origins.get(key)) else key
