@@ -136,7 +136,7 @@ class FigureDialog(QDialog):
         has_runs = bool(kept.shown)
         self._runs = [kept.runs[at] for at in kept.comparable] if has_runs else [Run(study.study, results=study.shown)]
         names = kept.methods if has_runs else point.evaluation.method_names
-        methods = [kept.method] if kept.overlay else [key for key in names if key not in state.selection.hidden]
+        methods = [kept.method] if kept.overlay else [key for key in names if key not in state.hidden]
         is_posed, summary = point.row.yaw is not None, point.summary
         kinds = {key: title for key, title in KINDS.items() if is_posed or key in ("det", "roc")}
         self.kind = self._combo(kinds, _first_kind(state, point))

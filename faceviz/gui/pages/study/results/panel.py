@@ -46,7 +46,7 @@ class ResultsPlot(ChartView):
         point, chosen = self.state.point, self.state.selection
         if point and not self.isVisible():
             return
-        if (key := (point, chosen.plot, chosen.hidden, self.theme, self.size())) != self._backdrop_key:
+        if (key := (point, chosen.plot, self.state.hidden, self.theme, self.size())) != self._backdrop_key:
             self._backdrop_key, self._backdrop = key, self.backdrop_of(point) if point else None
         if point and (backdrop := self._backdrop):
             self.show_chart(replace(backdrop, layers=(*backdrop.layers, *self.marks_of(point, backdrop))))

@@ -105,38 +105,31 @@ class PosePlot(ResultsPlot):
         return self.fontMetrics().elidedText(self.state.name(method), Qt.TextElideMode.ElideMiddle, room)
 
     def _curves(self, point: Point, rows: "list[Measures]", highest: float) -> Chart:
-        yaws = [yaw or 0.0 for yaw in point.summary.yaws]
-        margin = 0.4 * (yaws[-1] - yaws[0]) / (len(yaws) - 1)
-        across = Axis(
-            yaws[0] - margin,
-            yaws[-1] + margin,
-            "probe yaw",
-            [(yaw, yaw_name(yaw, point.summary.either_side)) for yaw in yaws],
-        )
-        up = percent_axis(highest)
+        """Each pose at which a shown method has a rate gets a column, and all are equally wide."""
+        yaws = [yaw for yaw in point.summary.yaws if any(row.yaw == yaw for row in rows)]
+        names = [(column, yaw_name(yaw, point.summary.either_side)) for column, yaw in enumerate(yaws)]
+        across, up = Axis(-0.5, len(yaws) - 0.5, "probe yaw", names), percent_axis(highest)
         # Methods stand side by side at a pose, so that their intervals do not hide each other.
         methods = list(dict.fromkeys(row.method for row in rows))
-        step = self.px(_SIDE_STEP) * (across.high - across.low) / max(self.width(), 1)
-        step = min(step, 0.5 * float(np.diff(yaws).min()) / len(methods))
+        step = min(self.px(_SIDE_STEP) * len(yaws) / max(self.width(), 1), 0.5 / len(methods))
         shifts = {method: step * (index - (len(methods) - 1) / 2) for index, method in enumerate(methods)}
-        self.places = {row: ((row.yaw or 0.0) + shifts[row.method], row.eer or 0.0) for row in rows}
+        self.places = {row: (yaws.index(row.yaw) + shifts[row.method], row.eer or 0.0) for row in rows}
 
-        chosen, half = point.row.yaw or 0.0, step * (len(methods) / 2 + 1)
+        chosen, half = yaws.index(point.row.yaw), step * (len(methods) / 2 + 1)
         layers: list[Layer] = [Boxes(chosen - half, chosen + half, up.low, up.high, "muted", opacity=_BAND)]
-        for yaw in yaws:
-            here = [row for row in self.state.measured() if row.yaw == yaw]
-            if all(row.is_thin for row in here):
-                lack = "too few trials" if here else "no trials"
-                layers.append(Note((yaw, up.high / 2), lack, "muted", "on", bold=False, fill="", upright=True))
+        for column, yaw in enumerate(yaws):
+            if all(row.is_thin for row in rows if row.yaw == yaw):
+                middle = column, up.high / 2
+                layers.append(Note(middle, "too few trials", "muted", "on", bold=False, fill="", upright=True))
         # The selected method is drawn last, on top.
         for method in sorted(methods, key=point.row.method.__eq__):
-            layers += self._curve(point, method)
+            layers += self._curve(point, method, yaws)
         return Chart("", across, up, layers)
 
-    def _curve(self, point: Point, method: str) -> list[Layer]:
+    def _curve(self, point: Point, method: str, yaws: list[float | None]) -> list[Layer]:
         """A pose with no trials breaks the line, and one with too few stands faintly beside it."""
         mark, chosen = mark_of(self.theme, method, point.summary.methods), method == point.row.method
-        rows = [point.summary.row(method, yaw) for yaw in point.summary.yaws]
+        rows = [point.summary.row(method, yaw) for yaw in yaws]
         shown = [row for row in rows if not row.is_gap]
         path = np.reshape([self.places.get(row, _NOWHERE) for row in rows if not row.is_thin], (-1, 2))
         bar_x = np.repeat([self.places[row][0] for row in shown], 3)
@@ -176,7 +169,7 @@ class Legend(ResultsPanel):
     def draw_point(self, painter: QPainter, point: Point) -> None:
         for method, box in self.boxes().items():
             mark = mark_of(self.theme, method, point.summary.methods)
-            painter.setOpacity(0.3 if method in self.state.selection.hidden else 1)
+            painter.setOpacity(0.3 if method in self.state.hidden else 1)
             middle, reach = QPointF(box.left() + self.px(11), box.center().y()), QPointF(self.px(6), 0)
             for side in (middle - reach, middle + reach):
                 draw_key(self, painter, side, Line((), (), mark.colour, width=1.2, dashed=mark.is_oracle))
@@ -186,7 +179,7 @@ class Legend(ResultsPanel):
 
     def tip_at(self, position: QPointF, point: Point) -> str:
         method = self._method_at(position)
-        verb = "show" if method in self.state.selection.hidden else "hide"
+        verb = "show" if method in self.state.hidden else "hide"
         return f"Click to {verb} {self.state.name(method)}" if method else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

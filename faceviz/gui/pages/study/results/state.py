@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from faceviz.engine.arrays import Ints
+from faceviz.engine.methods.registry import is_oracle
 from faceviz.gui.study_controller import StudyController
 from faceviz.workflows.study.results import Evaluation
 
@@ -29,12 +30,15 @@ _MOST_RANKED_AT_ONCE = 300_000
 
 @dataclass(frozen=True)
 class Selection:
-    """A `threshold` of None is the equal-error one. `listing` is of KINDS or CHANGES, and `place` counts within it."""
+    """A `threshold` of None is the equal-error one. `listing` is of KINDS or CHANGES, and `place` counts within it.
+
+    `hidden` is None until the user chooses the methods to show.
+    """
 
     method: str = ""
     yaw: float | None = None
     against: str = ""
-    hidden: frozenset[str] = frozenset()
+    hidden: frozenset[str] | None = None
     plot: str = "scores"
     threshold: float | None = None
     listing: str = "genuine"
@@ -81,12 +85,34 @@ class ResultsState(QObject):
         chosen = self.selection
         return self.point.summary.difference(chosen.against, chosen.method, chosen.yaw) if self.point else None
 
+    @property
+    def lowest(self) -> "Measures":
+        """The lowest EER at the selected pose, oracles aside. The selected method wins a tie."""
+        assert self.point
+        real = [row for row in self.measured() if row.yaw == self.selection.yaw and not is_oracle(row.method)]
+        return min([self.point.row, *real], key=lambda row: row.eer or 0.0)
+
+    @property
+    def beyond_headline(self) -> frozenset[str]:
+        """The methods that a curve leaves out at first. Other systems, runs and the lines of a dot plot all show."""
+        point, chosen = self.point, self.selection
+        if not point or point.evaluation.study.is_scores or point.evaluation.origins or not point.summary.yaws[1:]:
+            return frozenset()
+        # The two that it opens with stay, so that no curve goes when another is clicked.
+        named = {chosen.method, chosen.against, self.lowest.method, *_FIRST_BASELINES}
+        return frozenset(row.method for row in self.measured()) - named
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        return self.beyond_headline if self.selection.hidden is None else self.selection.hidden
+
     def name(self, method: str) -> str:
         return self.point.evaluation.method_names.get(method, method) if self.point else method
 
     def measured(self, shown_only: bool = False) -> "list[Measures]":
         rows = self._summary.rows if self._summary else ()
-        return [row for row in rows if not row.is_gap and not (shown_only and row.method in self.selection.hidden)]
+        hidden = self.hidden if shown_only else ()
+        return [row for row in rows if not row.is_gap and row.method not in hidden]
 
     def methods_here(self) -> list[str]:
         return [row.method for row in self.measured() if row.yaw == self.selection.yaw]
@@ -96,7 +122,8 @@ class ResultsState(QObject):
         old = self.selection
         if (method, yaw) != (old.method, old.yaw):
             against = old.method if method == old.against else old.against
-            self.settle(replace(old, method=method, yaw=yaw, against=against, hidden=old.hidden - {method}))
+            hidden = old.hidden and old.hidden - {method}
+            self.settle(replace(old, method=method, yaw=yaw, against=against, hidden=hidden))
 
     def step_pose(self, by: int) -> None:
         yaws = [row.yaw for row in self.measured() if row.method == self.selection.method]
@@ -123,13 +150,16 @@ class ResultsState(QObject):
 
     def toggle_method(self, method: str) -> None:
         """The last one that shows stays."""
-        hidden = self.selection.hidden ^ {method}
+        hidden = self.hidden ^ {method}
         if all(row.method in hidden for row in self.measured()):
             self.changed.emit()
         elif self.selection.method in hidden:
             self.settle(replace(self.selection, hidden=hidden))
         else:
             self.set(hidden=hidden)
+
+    def toggle_all_methods(self) -> None:
+        self.set(hidden=frozenset() if self.hidden else None)
 
     def step_threshold(self, by: int) -> None:
         if self.point:
@@ -161,7 +191,7 @@ class ResultsState(QObject):
         evaluation, summary = self.study.shown or (None, None)
         self.selection, self.point, self._summary = wanted, None, summary
         if not self.measured(shown_only=True):
-            self.selection = wanted = replace(wanted, hidden=frozenset()) if summary else wanted
+            self.selection = wanted = replace(wanted, hidden=None) if summary else wanted
         rows = self.measured(shown_only=True)
         if evaluation and summary and rows:
             newest = list(evaluation.origins)[-1:]

@@ -75,7 +75,7 @@ class ResultsView(QWidget):
         """The view is given as JSON, for a workspace."""
         chosen = self.state.selection
         kept = {name: getattr(chosen, name) for name in ("method", "yaw", "against", "plot", "listing")}
-        return kept | {"hidden": sorted(chosen.hidden)}
+        return kept | {"hidden": None if chosen.hidden is None else sorted(chosen.hidden)}
 
     def restore_view(self, kept: dict[str, Any]) -> None:
         """It may come before the evaluation does. What is not understood goes back to its default."""
@@ -86,7 +86,7 @@ class ResultsView(QWidget):
             method,
             yaw if isinstance(yaw, int | float) else None,
             against,
-            frozenset(map(str, hidden if isinstance(hidden, list) else ())),
+            frozenset(map(str, hidden)) if isinstance(hidden, list) else None,
             plot if plot in PLOTS else Selection.plot,
             listing=listing if listing in _LIST_ENTRIES else Selection.listing,
         )
@@ -121,6 +121,7 @@ class ResultsView(QWidget):
         self.bin_steps = steps(
             state.step_bin, ("Trials of a lower bin", "Alt+PgUp"), ("Trials of a higher bin", "Alt+PgDown")
         )
+        self.all_methods = action(self, "All methods", state.toggle_all_methods, "A", checkable=True)
         self.shown: dict[str, QAction] = {}
 
     def _lay_out(self) -> None:
@@ -130,7 +131,9 @@ class ResultsView(QWidget):
         self._cancel_button, self._reset_button = button(self.export.cancel, "flat"), button(self.reset, "tab")
         self._export_button = button(self.export.start)
         exporting = row(self._export_button, self.faces_box, self._status, self._cancel_button, None, spacing=8)
-        self._choices = row(self.runs.button, self.runs.method.button, self.grouping.button, None, spacing=2)
+        self._all_button = button(self.all_methods, "tab")
+        menus = self.runs.button, self.runs.method.button, self.grouping.button
+        self._choices = row(*menus, None, self._all_button, spacing=2)
         self._plot_stack = QStackedWidget()
         for plot in (self.histograms, self.trade_offs, self.cmc, self.groups):
             self._plot_stack.addWidget(plot)
@@ -158,6 +161,7 @@ class ResultsView(QWidget):
             *self.pose_steps,
             *self.method_steps,
             None,
+            self.all_methods,
             self._shown_menu,
             self.runs.method.menu,
             self.grouping.menu,
@@ -228,7 +232,10 @@ class ResultsView(QWidget):
         self._shown_menu.setEnabled(bool(methods))
         for key, choice in self.shown.items():
             choice.setText(state.name(key).replace("&", "&&"))  # Every score file has the same key, and its own name.
-            choice.setChecked(key not in state.selection.hidden)
+            choice.setChecked(key not in state.hidden)
+        self.all_methods.setChecked(not state.hidden)
+        enable(self.all_methods, bool(state.hidden or state.beyond_headline), "No method is left out")
+        self._all_button.setVisible(self.all_methods.isEnabled())
 
     def _refresh_export(self) -> None:
         with_faces, status = self.export.with_faces, self.export.status

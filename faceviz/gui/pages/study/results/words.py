@@ -3,7 +3,6 @@
 import math
 from typing import TYPE_CHECKING
 
-from faceviz.engine.methods.registry import is_oracle
 from faceviz.figures.report import tables
 from faceviz.figures.report.tables import percent
 from faceviz.gui.pages.study.answer import has_poses
@@ -57,8 +56,7 @@ def headline(state: ResultsState) -> tuple[str, str]:
         first = f"{pose and f'At {pose}, '}{name} has an EER of {percent(row.eer)}"
     if chosen.against:
         first += f"; {state.name(chosen.against)} has {percent(point.summary.row(chosen.against, row.yaw).eer)}"
-        real = [each for each in state.measured() if each.yaw == row.yaw and not is_oracle(each.method)]
-        best = min([row, *real], key=lambda each: each.eer or 0.0)
+        best = state.lowest
         lowest = f" The lowest here is {state.name(best.method)}, at {percent(best.eer)}."
         is_news = best.method != chosen.against and best.eer != row.eer
         return f"{first}.", difference(state) + (lowest if is_news else "")

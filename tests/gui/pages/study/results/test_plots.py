@@ -1,6 +1,7 @@
 """A study's EER curve, histograms and trade-off curves."""
 
 import itertools
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from faceviz.engine.evaluation.trials import TrialTable
 from faceviz.figures.study import error_curves
 from faceviz.figures.theme import LIGHT
+from faceviz.gui.pages.study.results.state import Selection
 from faceviz.workflows.study.results import Evaluation
 from faceviz.workflows.study.settings import Study
 from tests.gui.pages.study.results.conftest import NAMES, YAWS, score_file
@@ -26,12 +28,47 @@ def test_markers_stand_at_their_rates_and_a_gap_breaks_the_line(her):
         place = her.place("wiam", yaw)
         assert place.y() == pytest.approx(curve.to_widget(yaw, her.summary.row("wiam", yaw).eer).y())
         assert tuple(pixels[int(place.y()), int(place.x())]) == QColor(LIGHT.colour("wiam")).getRgb()[:3]
-    colourful = np.ptp(pixels, axis=2) > 60
-    assert not colourful[:, round(curve.to_widget(20, 0).x())].any()
-    assert colourful[:, round(curve.to_widget(70, 0).x())].any()
+    her.state.settle(Selection("igm", hidden=frozenset({"wiam", "new"})))
+    is_igm = np.abs(her.pixels(curve) - QColor(LIGHT.colour("igm")).getRgb()[:3]).max(axis=2) < 12
+    assert [is_igm[:, round(curve.to_widget(x, 0).x())].any() for x in (0.5, 1.5, 2.5)] == [False, False, True]
+
+
+def shown_methods(her):
+    return {row.method for row in her.view.curve.places}
+
+
+def test_a_pose_where_no_shown_method_has_a_rate_takes_no_room(her):
+    assert her.view.curve.chart.x.ticks == list(enumerate(["−45°", "0°", "+45°", "+90°"]))
+    her.state.settle(Selection(hidden=frozenset(NAMES) - {"igm"}))
+    assert her.view.curve.chart.x.ticks == list(enumerate(["−45°", "+45°", "+90°"]))
+
+
+def test_the_curve_starts_with_the_headlines_methods_and_the_rest_are_a_click_away(her, evaluated):
+    view = her.view
+    assert shown_methods(her) == {"gm", "wiam"}
+    her.drag(view.legend, view.legend.boxes()["new"].center())
+    assert shown_methods(her) == {"gm", "wiam", "new"}
+    her.do(view.all_methods)
+    assert shown_methods(her) == set(NAMES)
+    her.do(view.all_methods)
+    assert shown_methods(her) == {"gm", "wiam"}
+    her.do(view.trials.method.options["igm"])
+    assert shown_methods(her) == {"gm", "wiam", "igm"}
+    view.restore_view({})
+    trials = evaluated[0].trials
+    her.show(replace(evaluated[0], trials=replace(trials, scores=trials.scores | {"new": 1.0 * trials.genuine})))
+    assert "The lowest here is A & <b>B</b>" in view.headline()[1]
+    assert shown_methods(her) == {"gm", "wiam", "new"}
+
+
+def test_other_systems_all_show(her, evaluated):
+    her.show(replace(evaluated[0], study=Study(Path("scores.csv"), is_scores=True), faces=None), evaluated[1])
+    assert shown_methods(her) == set(NAMES)
+    assert not her.view.all_methods.isEnabled()
 
 
 def test_a_click_or_the_arrows_choose_a_point(her):
+    her.do(her.view.all_methods)
     her.drag(her.view.curve, her.place("gm", 90))
     assert (*her.chosen(), her.state.selection.against) == ("gm", 90, "wiam")
     assert "points higher than WIAM's" in her.view.headline()[1]
@@ -44,6 +81,7 @@ def test_a_click_or_the_arrows_choose_a_point(her):
 
 def test_the_legend_hides_a_method_but_never_the_last(her):
     view = her.view
+    her.do(view.all_methods)
     assert her.count(view.curve, LIGHT.colour("gm")) > 50
     her.drag(view.legend, view.legend.boxes()["gm"].center())
     assert her.count(view.curve, LIGHT.colour("gm")) == 0
