@@ -10,9 +10,10 @@ from faceviz.gui.study_controller import StudyController
 from faceviz.gui.widgets.controls import action, button, enable, label
 from faceviz.gui.widgets.parts import Choice, Number, allow, row
 from faceviz.storage.models.library import BUILT_IN, library_models
-from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, SEED
+from faceviz.workflows.study.settings import ORACLES, PROTOCOLS, SEED, Settings
 from faceviz.workflows.wording import file_name
 
+_DEFAULTS = Settings()
 _SHORT_ORACLES = {"auto": "spare photos", "second": "second photo", "leaky": "leaky"}
 
 
@@ -20,7 +21,7 @@ class EvaluateBar(QWidget):
     def __init__(self, controller: StudyController, form: SettingsForm, sources: Sources) -> None:
         super().__init__()
         self._controller, self._form = controller, form
-        self._hides_settings = False
+        self._hides_settings = self._details = False
         self.protocol = Choice(self, "Protocol", lambda key: self._set(protocol=key))
         self.oracle = Choice(self, "IGM's oracle", lambda key: self._set(oracle=key))
         self.model = Choice(self, "Model", lambda key: controller.set_model(key or None))
@@ -43,8 +44,9 @@ class EvaluateBar(QWidget):
         form.problem_changed.connect(self.refresh)
         self.refresh()
 
-    def hide_settings(self, hidden: bool) -> None:
-        self._hides_settings = hidden
+    def show_settings(self, hidden: bool, details: bool) -> None:
+        """Outside Details, the seed and the oracle show only when they are not the defaults."""
+        self._hides_settings, self._details = hidden, details
         self.refresh()
 
     def refresh(self) -> None:
@@ -68,7 +70,9 @@ class EvaluateBar(QWidget):
         enable(self.evaluate, not why_not, why_not)
         self._for_sets.setVisible(bool(controller.faces) and not self._hides_settings)
         self._for_scores.setVisible(study.is_scores)
-        self._seed_row.setVisible(bool(study.source) and not self._hides_settings)
+        self.oracle.button.setVisible(self._details or settings.oracle != _DEFAULTS.oracle)
+        shows_seed = self._details or settings.seed != _DEFAULTS.seed
+        self._seed_row.setVisible(bool(study.source) and shows_seed and not self._hides_settings)
 
     def _set(self, **changes: Any) -> None:
         self._controller.set_settings(self._controller.study.settings.changed(**changes))

@@ -22,6 +22,7 @@ from faceviz.gui.widgets import parts
 from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.gui.widgets.heading import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
+from faceviz.storage.preferences import prefers_details, remember_details
 
 GUIDE = """
 <p>A study measures each method's equal error rate (EER) on your data, at each pose. It has three steps.</p>
@@ -32,9 +33,10 @@ it out. In the photo, keys 1 to 5 choose a point and the arrows move it. Your fi
 <p><b>Train</b> is optional. It makes a model from the whole set, for the other pages or for another set. Each curve is
 one run of EM, and has converged when it levels off. The settings here apply to Evaluate too.</p>
 <p><b>Evaluate</b> splits the people, trains on one part and tests on the other, so that nobody is on both sides.
-<i>Protocol</i> is the split, and the <i>seed</i> draws it. <i>IGM's oracle</i> is a second photo of the client at the
-probe's pose; taken from the probe itself it is leaky, since IGM has then seen the answer. Choose a <i>model</i> to
-test it as it is, in place of training one in each fold.</p>
+<i>Protocol</i> is the split. Choose a <i>model</i> to test it as it is, in place of training one in each fold.</p>
+<p><b>Details</b> adds the <i>seed</i>, which draws the split, the half total error rate (HTER) and the cost of the log
+likelihood ratios (Cllr). It also shows the <i>oracle</i> of the intersecting geometric mean (IGM): a second photo of
+the client at the probe's pose. Taken from the probe itself it is leaky, since IGM has then seen the answer.</p>
 <p><b>Results.</b> Click a point of the curve for its scores, the scores for their trials, and a trial to take it apart
 on the other pages. After a correction or a change of settings, the results are marked as out of date until you
 evaluate again. A double click makes any panel fill the page, and Esc comes back.</p>
@@ -65,6 +67,8 @@ class StudyPage(Page):
             )
             for number, (key, title) in enumerate(_STEPS.items(), 1)
         }
+        tip = "Show the seed, the oracle and every measure, or only the main ones"
+        self.details = action(self, "Details", self._toggle_details, "D", tip=tip, checkable=True)
         self.stale_mark = label("▲ out of date", "caution")
         self.stale_mark.setToolTip(_STALE)
         group = QActionGroup(self)
@@ -102,6 +106,7 @@ class StudyPage(Page):
             command.triggered.connect(lambda: self.show_step("train"))
         for entry in filter(None, self.results.entries.view):
             entry.triggered.connect(lambda: self.show_step("results"))
+        self.show_details(prefers_details())
         self._refresh()
 
     def report(self, error: BaseException) -> None:
@@ -111,6 +116,11 @@ class StudyPage(Page):
         self.step = step
         self._refresh()
 
+    def show_details(self, shown: bool) -> None:
+        self.details.setChecked(shown)
+        self.bar.show_settings(self.theme.hides_settings, shown)
+        self.results.measures.show_details(shown)
+
     def figure_writer(self) -> Writer | None:
         return self.results.figure.writer()
 
@@ -118,18 +128,21 @@ class StudyPage(Page):
         return self.results.figure.ask()
 
     def view_state(self) -> dict[str, Any]:
-        return {"step": self.step, "model_name": self.training.name.text(), "results": self.results.view_state()}
+        name, details = self.training.name.text(), self.details.isChecked()
+        return {"step": self.step, "model_name": name, "details": details, "results": self.results.view_state()}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         self._refresh()  # A study that has only just arrived would otherwise choose the step itself.
-        step, name, results = (state.get(key) for key in ("step", "model_name", "results"))
+        step, name, details, results = (state.get(key) for key in ("step", "model_name", "details", "results"))
+        # A workspace that does not say is from a release that showed everything.
+        self.show_details(details if isinstance(details, bool) else bool(state) or prefers_details())
         self.results.restore_view(results if isinstance(results, dict) else {})
         self.training.name.setText(name if isinstance(name, str) else "my model")
         self.show_step(step if isinstance(step, str) and step in _STEPS else "data")
 
     def set_theme(self, theme: Theme) -> None:
         self.setStyleSheet(parts.style_sheet(theme))
-        self.bar.hide_settings(theme.hides_settings)
+        self.bar.show_settings(theme.hides_settings, self.details.isChecked())
         super().set_theme(theme)
 
     def fit(self) -> None:
@@ -152,6 +165,10 @@ class StudyPage(Page):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
+    def _toggle_details(self) -> None:
+        self.show_details(self.details.isChecked())
+        remember_details(self.details.isChecked())
+
     def _gather_entries(self) -> Entries:
         data, bar, training, theirs = self.data, self.bar, self.training, self.results.entries
         return Entries(
@@ -164,12 +181,13 @@ class StudyPage(Page):
                 *theirs.edit,
             ),
             view=(
+                self.details,
                 *self.steps.values(),
                 fill(QMenu("Photos", self), *data.lists.values(), None, data.everyone),
                 None,
                 *theirs.view,
             ),
-            header=(data.undo, *theirs.header),
+            header=(data.undo, *theirs.header, self.details),
         )
 
     @property

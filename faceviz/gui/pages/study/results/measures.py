@@ -1,4 +1,4 @@
-"""The selected point's figures: two that follow the threshold, over four that do not."""
+"""The selected point's figures: two that follow the threshold, over those that do not."""
 
 from typing import NamedTuple
 
@@ -26,8 +26,14 @@ class Measure(NamedTuple):
 class Measures(ResultsPanel):
     def __init__(self, state: ResultsState) -> None:
         super().__init__(state, "Error rates")
+        self._details = False
         self.set_theme(self.theme)
         state.changed.connect(self._describe)
+
+    def show_details(self, shown: bool) -> None:
+        self._details = shown
+        self._describe()
+        self.update()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -46,7 +52,7 @@ class Measures(ResultsPanel):
         def tip(meaning: str, word: str) -> str:
             return "\n".join([meaning, *(note for note in notes if word in note)])
 
-        return [
+        found = [
             Measure(
                 "FRR",
                 percent(rates.frr),
@@ -60,25 +66,17 @@ class Measures(ResultsPanel):
                 "False accept rate: impostor trials at or above the threshold.",
             ),
             Measure("EER", percent(row.eer), interval(row.low, row.high), tip("Where FAR equals FRR.", "Intervals")),
-            Measure(
-                f"FRR at {far:.0%} FAR",
-                percent(frr.value if frr else None),
-                interval(frr.low, frr.high) if frr else "too few trials",
-                "\n".join(every_frr),
-            ),
-            Measure(
-                "HTER",
-                percent(row.hter),
-                "no people" if row.hter is None else "held out",
-                tip("The mean of FAR and FRR, at a threshold fixed on other people.", "HTER"),
-            ),
-            Measure(
-                "Cllr",
-                "n/a" if row.cllr is None else f"{row.cllr:.2f}",
-                "" if row.min_cllr is None else f"min {row.min_cllr:.2f}",
-                tip("The cost of the calibrated likelihood ratios, in bits: 0 is perfect and 1 tells nothing.", "Cllr"),
-            ),
         ]
+        if frr:
+            name = f"FRR at {far:.0%} FAR"
+            found.append(Measure(name, percent(frr.value), interval(frr.low, frr.high), "\n".join(every_frr)))
+        if self._details and row.hter is not None:
+            meaning = "Half total error rate: the mean of FAR and FRR, at a threshold fixed on other people."
+            found.append(Measure("HTER", percent(row.hter), "held out", tip(meaning, "HTER")))
+        if self._details and row.cllr is not None:
+            meaning = "The cost of the calibrated log likelihood ratios, in bits: 0 is perfect and 1 tells nothing."
+            found.append(Measure("Cllr", f"{row.cllr:.2f}", f"min {row.min_cllr:.2f}", tip(meaning, "Cllr")))
+        return found
 
     def draw_point(self, painter: QPainter, point: Point) -> None:
         muted, boxes, measures = self.theme.muted, self._boxes(point), self.measures(point)

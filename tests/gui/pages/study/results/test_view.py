@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QToolButton
 from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import DARK, LIGHT
 from faceviz.gui.widgets import canvas
+from faceviz.storage.preferences import prefers_details
 from tests.gui.pages.study.results.conftest import score_file
 
 
@@ -43,6 +44,41 @@ def test_the_selection_is_restored_and_outlives_a_new_evaluation(her, evaluated)
     her.view.restore_view(kept)
     her.show(evaluated[0], replace(evaluated[1]))
     assert her.state.selection == selection
+
+
+def measure_names(her):
+    return [each.name for each in her.view.measures.measures(her.state.point)[2:]]
+
+
+def test_details_shows_the_seed_the_oracle_and_the_finer_measures(her):
+    page, bar = her.page, her.page.bar
+    assert not (bar.seed.isVisible() or bar.oracle.button.isVisible())
+    assert measure_names(her) == ["EER", "FRR at 1% FAR"]
+    (button,) = (each for each in her.window.header.findChildren(QToolButton) if each.defaultAction() is page.details)
+    assert button.isVisible()
+    button.click()
+    assert bar.seed.isVisible() and bar.oracle.button.isVisible() and prefers_details()
+    assert measure_names(her)[2:] == ["HTER", "Cllr"]
+    kept = page.view_state()
+    her.do(page.details)
+    page.restore_view(kept)
+    assert bar.seed.isVisible()
+    her.show(score_file([0.9, 0.8, 0.4], [0.5, 0.3, 0.2, 0.1]))
+    assert measure_names(her) == ["EER"]
+
+
+def test_a_seed_or_an_oracle_that_is_not_the_default_stays_in_view(her):
+    study, bar = her.page.controller, her.page.bar
+    for change, shown in (({"seed": 5}, (True, False)), ({"seed": 0, "oracle": "leaky"}, (False, True))):
+        study.set_settings(study.study.settings.changed(**change))
+        assert (bar.seed.isVisible(), bar.oracle.button.isVisible()) == shown
+
+
+def test_an_older_workspace_shows_all_that_it_did(her):
+    her.page.restore_view({"step": "results", "results": {"method": "wiam", "hidden": []}})
+    assert her.page.details.isChecked() and not her.state.hidden
+    her.page.restore_view({})
+    assert not her.page.details.isChecked() and her.state.hidden == {"igm", "new"}
 
 
 def test_no_key_has_two_meanings(her):
