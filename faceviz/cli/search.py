@@ -66,10 +66,12 @@ def search(
 
 
 def _print_matches(probe: str, found: "Found") -> None:
+    from faceviz.workflows.wording import verdict_word
+
     print(f"{probe}: {found.answer}\n")
     lines = [["person", "score", *["adjusted"] * (found.matches[0].adjusted is not None), "verdict", "photo"]]
     for match in found.matches:
         scores = (f"{score:.3f}" for score in (match.pair.score, match.adjusted) if score is not None)
-        lines.append([match.person, *scores, match.verdict or "none", match.path])
+        lines.append([match.person, *scores, verdict_word(match.verdict), match.path])
     print_table(lines)
     print()
