@@ -14,6 +14,7 @@ _MOST_IN_JSON, _MOST_PRINTED = 100, 5
 
 
 def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluation, Summary]":
+    from faceviz.figures.report.tables import spelt_out
     from faceviz.workflows.study.analyse.summary import summarise
 
     with progress_bar() as progress:
@@ -34,7 +35,8 @@ def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluatio
         if summary.groups:
             _print_groups(summary)
         print_differences(evaluation, summary)
-        print("", *summary.notes, sep="\n")
+        methods = () if is_scores else evaluation.method_names.values()
+        print("", spelt_out([*methods, "EER AUC ROC FRR FAR HTER Cllr"]), *summary.notes, sep="\n")
     return evaluation, summary
 
 

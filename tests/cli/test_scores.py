@@ -34,7 +34,8 @@ def test_the_worked_case(run, tmp_path):
     )
     assert 0.35 < found["threshold"] < 0.45
     assert (found["hter"], found["resampled"]) == (None, "trials")
-    assert "25.0%" in run(labelled(tmp_path, WORKED))[1]
+    printed = run(labelled(tmp_path, WORKED))[1]
+    assert "25.0%" in printed and "EER: equal error rate." in printed
 
 
 def test_distances_warn_and_their_threshold_is_a_distance(run, tmp_path):

@@ -113,8 +113,8 @@ def draw_histograms(figure: Figure, rows: Sequence[Measures], names: Names) -> N
         assert row.roc is not None and row.threshold is not None
         edges, genuine, impostor = row.roc.histogram(int(np.clip(2 * np.cbrt(row.genuine) + 12, 12, 60)))
         handles = [
-            axes.stairs(genuine, edges, color=LIGHT.accent, linewidth=0.9, zorder=3),
-            axes.stairs(impostor, edges, fill=True, color="#C3C7D0", linewidth=0),
+            axes.stairs(genuine, edges, color=LIGHT.genuine, linewidth=0.9, zorder=3),
+            axes.stairs(impostor, edges, fill=True, color=LIGHT.impostor, alpha=0.55, linewidth=0),
             axes.axvline(row.threshold, color=LIGHT.text, linewidth=0.7, dashes=(2, 1.5), zorder=4),
         ]
         ticks = MaxNLocator(6 if len(rows) == 1 else 4, steps=[1, 2, 5, 10]).tick_values(*axes.get_xlim())
@@ -135,8 +135,8 @@ def draw_tippett(figure: Figure, rows: Sequence[Measures], names: Names) -> None
         at = np.concatenate([[min(-reach, log_ratios[0])], log_ratios, [max(reach, log_ratios[-1])]])
         axes.axvline(0, color=LIGHT.line, linewidth=0.6)
         handles = [
-            *axes.plot(at, 100 * np.pad(genuine, 1, "edge"), color=LIGHT.accent, linewidth=1),
-            *axes.plot(at, 100 * np.pad(impostor, 1, "edge"), color=LIGHT.muted, linewidth=1, dashes=(3, 1.3)),
+            *axes.plot(at, 100 * np.pad(genuine, 1, "edge"), color=LIGHT.genuine, linewidth=1),
+            *axes.plot(at, 100 * np.pad(impostor, 1, "edge"), color=LIGHT.impostor, linewidth=1, dashes=(3, 1.3)),
         ]
         axes.set(
             xlim=(-reach, reach),

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QActionGroup, QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup, QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from faceviz.figures.theme import Theme
 from faceviz.gui import style
-from faceviz.gui.widgets.controls import action, button, label, refill
+from faceviz.gui.widgets.controls import action, button, label, refill, show_tip
 
 
 def beside(*widgets: tuple[QWidget, int], gap: int = 16) -> QWidget:
@@ -99,6 +99,12 @@ class Choice:
 def allow(widget: QWidget, why_not: str, tip: str = "") -> None:
     widget.setEnabled(not why_not)
     widget.setToolTip(why_not or tip)
+
+
+def show_tip_at(widget: QWidget, words: str) -> None:
+    """Show a tooltip that a click or a key asked for."""
+    middle = widget.rect().center()
+    show_tip(widget, QHelpEvent(QHelpEvent.Type.ToolTip, middle, widget.mapToGlobal(middle)), words)
 
 
 def paragraph(text: str = "", role: str = "muted") -> QLabel:

@@ -15,6 +15,7 @@ from faceviz.gui.search_controller import SearchController
 from faceviz.gui.widgets.canvas import ARROWS, RIGHT, Canvas, split_top
 from faceviz.gui.widgets.controls import show_tip
 from faceviz.gui.widgets.notice_board import describe
+from faceviz.gui.widgets.parts import show_tip_at
 from faceviz.workflows.search.ranking import Match, Ranking, chance_sentence
 from faceviz.workflows.wording import file_name, number, printable, verdict_label, verdict_word
 
@@ -150,6 +151,9 @@ class Matches(QWidget):
             match = self.matches[place]
             load, face = partial(ranking.gallery.subject, match.photo), ranking.probes[match.face].face
             self._controller.pair.open_match(load, face, ranking.method)
+
+    def explain(self) -> None:
+        show_tip_at(self.tiles[self.current], _tip(self.matches[self.current]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS:

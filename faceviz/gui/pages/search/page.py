@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLay
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, mapped_methods
 from faceviz.errors import InputError
 from faceviz.figures.pair.search_views import rank_chart
+from faceviz.figures.report.tables import spelt_out
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
@@ -62,6 +63,7 @@ class SearchPage(Page):
         self.open_match = action(
             self, "Open the selected match", lambda: self.matches.open(self.matches.current), "Ctrl+Return"
         )
+        self.explain = action(self, "Explain the selected match", self.matches.explain, "I")
         self.back = action(self, "Better matches", partial(self.matches.turn_page, -1), "PgUp", short="‹ Better")
         self.on = action(self, "Further matches", partial(self.matches.turn_page, 1), "PgDown", short="Further ›")
         self._charted: object = None
@@ -76,7 +78,7 @@ class SearchPage(Page):
                 None,
                 self.progress.cancel,
             ),
-            view=(self.method.menu, self.back, self.on, self.open_match),
+            view=(self.method.menu, self.back, self.on, self.open_match, self.explain),
         )
         controller.changed.connect(self._refresh)
         context.pair.changed.connect(self._refresh)
@@ -142,7 +144,8 @@ class SearchPage(Page):
         for part in (self._empty, self._found):
             self._middle.addWidget(part)
         self._side = above((Card(self.probe), 1), (Card(self._gallery_heading, self.notices), 1), gap=GAP)
-        self._rank_card = Card(self._rank_heading, self.ranks)
+        self.spellings = parts.paragraph()
+        self._rank_card = Card(self._rank_heading, above((self.ranks, 1), (self.spellings, 0)))
         cards, top, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self.body)
         for card, share in ((self._side, 0), (Card(self._middle), 69), (self._rank_card, 31)):
             cards.addWidget(card, share)
@@ -212,12 +215,14 @@ class SearchPage(Page):
         search, ranking, matches = self.controller.search, self.controller.ranking, self.matches
         enable(self.back, matches.first > 0, "These are the best")
         enable(self.on, matches.has_more, "There are no more")
-        enable(self.open_match, bool(matches.matches), "There is no match yet")
+        for entry in (self.open_match, self.explain):
+            enable(entry, bool(matches.matches), "There is no match yet")
         if search is None or ranking is None or not matches.matches:
             self._match_heading.show_words("Best matches")
             self._rank_heading.show_words("Rank by method")
             self._charted = None
             self.ranks.show_chart(None)
+            self.spellings.clear()
             return
         maps = "Beside each face is the probe's patch posterior for it. " * bool(LABELS[ranking.method].rule)
         maps += "Beside each face is its own map: blue raises the score. " * (ranking.method in mapped_methods())
@@ -226,7 +231,9 @@ class SearchPage(Page):
         methods = story_methods(search.gallery.model, ranking.method)
         if (shown := (search, methods, matches.first, matches.current, ranking)) != self._charted:
             self._charted = shown
-            self.ranks.show_chart(rank_chart(search, methods, matches.matches, matches.current))
+            chart = rank_chart(search, methods, matches.matches, matches.current)
+            self.ranks.show_chart(chart)
+            self.spellings.setText(spelt_out((name for _, name in chart.x.ticks or ()), "\n"))
 
     def _ask_for_folder(self) -> None:
         if folder := ask_for_folder(self, "Choose a folder of faces"):

@@ -135,7 +135,7 @@ class _Tile(QStyledItemDelegate):
         painter.drawText(caption, RIGHT, pose)
         if mark := mark_of(item):
             band = caption.translated(0, -line)
-            painter.fillRect(band, QColor(theme.different if item.fault else theme.accent))
+            painter.fillRect(band, QColor(theme.warning if item.fault else theme.accent))
             painter.setPen(QColor(theme.card))
             painter.drawText(band, CENTRE, mark)
         if option.state & QStyle.StateFlag.State_Selected:

@@ -75,7 +75,7 @@ class Counts(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignCenter
         if role == _ROLE.BackgroundRole:
             if unused:
-                return style.tinted(self.theme.different, 0.25)
+                return style.tinted(self.theme.warning, 0.25)
             return (
                 style.tinted(self.theme.accent, min(0.06 + 0.06 * usable, 0.4)) if usable else QColor(self.theme.well)
             )

@@ -42,8 +42,8 @@ class Convergence(ChartView):
         title, unit = FAMILIES[family]
         super().__init__(f"Convergence of {title}")
         self._controller, self._family = controller, family
-        self.heading = Heading(title, f"Log-likelihood gained {unit}, by iteration of EM")
-        self.setToolTip("A curve is level when EM has converged. Double-click for a larger plot, with its key")
+        self.heading = Heading(title, f"Log-likelihood gained {unit}, by iteration")
+        self.setToolTip("A level curve has converged. Double-click for a larger plot, with its key")
         controller.curves_changed.connect(self._refresh)
         controller.changed.connect(self._refresh)
         self._refresh()

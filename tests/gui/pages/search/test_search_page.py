@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolTip
 
 from faceviz.workflows.workspace import load_workspace
 
@@ -25,6 +26,9 @@ def test_a_dropped_folder_and_probe_are_ranked_and_a_match_opens_with_its_number
     for picture in (page.matches.tiles[1].picture, page.ranks):
         assert np.ptp(user.pixels(picture)) > 100
     assert [name for _, name in page.ranks.chart.x.ticks[:3]] == ["GM", "WIAM", "JB"]
+    assert page.spellings.text().splitlines()[::2] == ["GM: geometric mean.", "JB: Joint Bayesian."]
+    page.explain.trigger()
+    assert "front: front.png" in QToolTip.text()
     for method, page_key in (("fisher", "joint-bayes"), ("wiam_tuned", "compare")):
         user.window.show_page("search")
         user.do(page.method.options[method])

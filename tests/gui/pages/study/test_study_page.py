@@ -127,6 +127,7 @@ def test_from_import_through_training_and_the_curve_to_a_patch_map(user, page, d
     assert page.results.isVisible()
     assert page.answer.words() == page.results.headline()
     results, trials = page.results, page.controller.evaluation.trials
+    user.do(results.all_methods)
     for method, lands_on in (("joint_bayes", "joint-bayes"), ("wiam", "compare")):
         user.window.show_page("study")
         point = page.controller.summary.row(method, 60)

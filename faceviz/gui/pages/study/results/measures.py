@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
-from faceviz.gui.pages.study.results.words import interval
+from faceviz.gui.pages.study.results.words import interval, point_tip
 from faceviz.gui.widgets.canvas import LEFT, RIGHT, columns, split_top
+from faceviz.gui.widgets.parts import show_tip_at
 
 _LIVE_HEIGHT, _FIXED_HEIGHT = 40, 52
 _FIXED_FARS = (0.01, 0.1)
@@ -44,7 +45,7 @@ class Measures(ResultsPanel):
         far = next((far for far in _FIXED_FARS if row.frr_at_far[far]), _FIXED_FARS[0])
         frr = row.frr_at_far[far]
         every_frr = [
-            f"At {100 * at:g}% FAR: "
+            f"FRR at {100 * at:g}% FAR: "
             + (f"{percent(rate.value)} ({interval(rate.low, rate.high)})" if rate else "too few impostor trials")
             for at, rate in row.frr_at_far.items()
         ]
@@ -54,18 +55,23 @@ class Measures(ResultsPanel):
 
         found = [
             Measure(
-                "FRR",
+                "False rejects",
                 percent(rates.frr),
-                f"{rates.false_rejects:,} of {row.genuine:,} rejected",
+                f"FRR: {rates.false_rejects:,} of {row.genuine:,}",
                 "False reject rate: genuine trials below the threshold.",
             ),
             Measure(
-                "FAR",
+                "False accepts",
                 percent(rates.far),
-                f"{rates.false_accepts:,} of {row.impostor:,} accepted",
+                f"FAR: {rates.false_accepts:,} of {row.impostor:,}",
                 "False accept rate: impostor trials at or above the threshold.",
             ),
-            Measure("EER", percent(row.eer), interval(row.low, row.high), tip("Where FAR equals FRR.", "Intervals")),
+            Measure(
+                "EER",
+                percent(row.eer),
+                interval(row.low, row.high),
+                tip("Equal error rate: where FAR equals FRR.", "Intervals"),
+            ),
         ]
         if frr:
             name = f"FRR at {far:.0%} FAR"
@@ -84,7 +90,7 @@ class Measures(ResultsPanel):
         for measure, box, align in zip(measures, boxes, (LEFT, RIGHT), strict=False):
             value, detail = split_top(box, self.px(20))
             words = f"{measure.name} {measure.value}"
-            self.text(painter, value, words, self.theme.different, size=15, bold=True, align=align)
+            self.text(painter, value, words, size=15, bold=True, align=align)
             self.text(painter, split_top(detail, self.px(14))[0], measure.detail, muted, align=align)
         painter.setPen(self.pen(self.theme.line))
         painter.drawLine(QPointF(0, boxes[-1].top() - 0.5), QPointF(self.width(), boxes[-1].top() - 0.5))
@@ -99,10 +105,20 @@ class Measures(ResultsPanel):
         pairs = zip(self.measures(point), self._boxes(point), strict=False)
         return next((measure.tip for measure, box in pairs if box.contains(position)), "")
 
+    def explain(self) -> None:
+        """Show all that pointing at the selected point and at its measures would."""
+        if point := self.state.point:
+            tips = point_tip(self.state, point.row), *(measure.tip for measure in self.measures(point))
+            lines = *"\n".join(tips).splitlines(), point.evaluation.protocol, *point.summary.notes
+            show_tip_at(self, "\n".join(dict.fromkeys(filter(None, lines))))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.explain()
+
     def _boxes(self, point: Point) -> list[QRectF]:
         live, fixed = split_top(QRectF(self.rect()), self.px(_LIVE_HEIGHT))
         measures = self.measures(point)
-        counts = [self.width_of(each.detail) for each in measures[:2]]
+        counts = [self.width_of(f"{each.name} {each.value}") for each in measures[:2]]
         widths = [
             max(self.width_of(each.name, 10), self.width_of(each.value, 15, bold=True), self.width_of(each.detail, 10))
             for each in measures[2:]

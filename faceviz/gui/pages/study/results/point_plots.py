@@ -25,19 +25,20 @@ if TYPE_CHECKING:
 # Each side is 1 tall. However few trials a bar holds, it can be seen and hit.
 _TALLEST, _LEAST_BAR, _LEAST_TARGET, _BASE = 0.86, 0.015, 0.1, 0.006
 _HANDLE_HEIGHT, _NAME_WIDTH = 22, 80  # In pixels.
+_PALE = 0.42
 _UP = {"genuine": 1, "impostor": -1}
 _DET_TICKS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
 _WIDEST_LOG_RATIO = 6
 # Each measure's field, name, colour, marker, and place in its group's line.
 _MEASURES = (
-    ("far", "false accepts", "different", "D", 0.2),
-    ("frr", "false rejects", "same", "o", 0.0),
-    ("eer", "own EER", "muted", "s", -0.2),
+    ("far", "false accepts", "impostor", "D", 0.2),
+    ("frr", "false rejects", "genuine", "o", 0.0),
+    ("eer", "own EER", "text", "s", -0.2),
 )
 # In their place, for a finished model.
 _VERDICT_MEASURES = (
-    ("impostor_same", "impostors called same", "different", "D", 0.12),
-    ("genuine_same", "genuine pairs called same", "same", "o", -0.12),
+    ("impostor_same", "impostors called same", "impostor", "D", 0.12),
+    ("genuine_same", "genuine pairs called same", "genuine", "o", -0.12),
 )
 _LONGEST_NAME = 16
 
@@ -147,13 +148,14 @@ def _heights(point: Point, kind: str) -> Floats:
 
 
 def _bars(point: Point, kind: str, threshold: float) -> tuple[Boxes, Boxes]:
-    """Returns the bars' parts below the threshold, and those above it."""
+    """Returns the bars' parts below the threshold, and those above it. The errors are solid, as in the lessons."""
     edges, heights, up = point.histogram.edges, _heights(point, kind), _UP[kind]
     gap, held = 0.05 * (edges[1] - edges[0]), heights > 0
     left, right, tips = edges[:-1][held] + gap, edges[1:][held] - gap, up * (_BASE + heights[held])
     cut = np.clip(threshold, left, right)
-    below, above = ("different", kind) if kind == "genuine" else (kind, "different")
-    return Boxes(left, cut, up * _BASE, tips, below), Boxes(cut, right, up * _BASE, tips, above)
+    below, above = (1, _PALE) if kind == "genuine" else (_PALE, 1)
+    base = up * _BASE
+    return Boxes(left, cut, base, tips, kind, opacity=below), Boxes(cut, right, base, tips, kind, opacity=above)
 
 
 class TradeOffs(ThresholdPlot):
@@ -180,7 +182,8 @@ class TradeOffs(ThresholdPlot):
                 mark, curve = mark_of(self.theme, each.method, point.summary.methods), each.roc.curve()
                 width, opacity = (2.2, 1) if each is row else (1, 0.55)
                 layers.append(self._line(point, curve.far, curve.frr, mark.colour, width, opacity, mark.is_oracle))
-        return Chart("", x, y, layers)
+        title = "Detection error trade-off (DET)" if plot == "det" else "Receiver operating characteristic (ROC)"
+        return Chart(title, x, y, layers)
 
     def marks_of(self, point: Point, backdrop: Chart) -> list[Layer]:
         rates = point.roc.rates_at(self.state.threshold)
@@ -279,7 +282,7 @@ class CmcPlot(ResultsPlot):
         layers.append(Note((np.log10(size), 0.02), f"Rank 1: {with_interval(own.rank1)}", side="left"))
         ticks = [(float(np.log10(rank)), str(rank)) for rank in rank_ticks(size)]
         across = Axis(-0.03 * np.log10(size), np.log10(size), f"rank among {size} people", ticks, grid=True)
-        return Chart("", across, percent_axis(1, "identified"), layers)
+        return Chart("Cumulative match characteristic (CMC)", across, percent_axis(1, "identified"), layers)
 
 
 class GroupPlot(ResultsPlot):

@@ -204,7 +204,7 @@ class TrialGrid(Canvas):
         self.text(painter, box, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, box.width()), align=align)
 
     def _draw_outcome(self, painter: QPainter, box: QRectF, tile: Tile, align: Qt.AlignmentFlag) -> None:
-        colour = self.theme.different if tile.is_error else self.theme.muted
+        colour = self.theme.warning if tile.is_error else self.theme.muted
         self.text(painter, box, tile.outcome, colour, size=10, bold=tile.is_error, align=align)
 
     def _draw_score(self, painter: QPainter, box: QRectF, tile: Tile) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
+from faceviz.figures.report.tables import spelt_out
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.results import words
@@ -21,7 +22,7 @@ from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.widgets.heading import Heading
-from faceviz.gui.widgets.parts import row
+from faceviz.gui.widgets.parts import above, paragraph, row
 
 _PLOT_ENTRIES = {
     "scores": "Score distributions",
@@ -121,6 +122,7 @@ class ResultsView(QWidget):
         self.bin_steps = steps(
             state.step_bin, ("Trials of a lower bin", "Alt+PgUp"), ("Trials of a higher bin", "Alt+PgDown")
         )
+        self.explain = action(self, "Explain the selected point", self.measures.explain, "I")
         self.all_methods = action(self, "All methods", state.toggle_all_methods, "A", checkable=True)
         self.shown: dict[str, QAction] = {}
 
@@ -134,18 +136,19 @@ class ResultsView(QWidget):
         self._all_button = button(self.all_methods, "tab")
         menus = self.runs.button, self.runs.method.button, self.grouping.button
         self._choices = row(*menus, None, self._all_button, spacing=2)
-        self._plot_stack = QStackedWidget()
+        self.spellings, self._plot_stack = paragraph(), QStackedWidget()
         for plot in (self.histograms, self.trade_offs, self.cmc, self.groups):
             self._plot_stack.addWidget(plot)
         self._plot_tabs = {key: button(tab, "tab") for key, tab in self.plots.items()}
         tabs = row(*self._plot_tabs.values(), None, self._reset_button, spacing=2)
         for bar in (exporting, tabs):
             bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        curve = above((self.curve, 1), (self.legend, 0), (self.spellings, 0), gap=4)
         layout = self._cards = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
         for frame in (
-            Card(self._curve_heading, self._choices, self.curve, self.legend, exporting),
+            Card(self._curve_heading, self._choices, curve, exporting),
             Card(self._point_heading, tabs, self._plot_stack, self.measures),
             Card(self.trials),
         ):
@@ -166,7 +169,9 @@ class ResultsView(QWidget):
             self.runs.method.menu,
             self.grouping.menu,
         )
-        point = fill(QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset)
+        point = fill(
+            QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset, None, self.explain
+        )
         listed = fill(
             QMenu("Trials", self),
             *(*self.lists.values(), None, *self.bin_steps, None),
@@ -189,6 +194,9 @@ class ResultsView(QWidget):
                 point.evaluation.protocol,
             )
         self._curve_heading.show_words(title, detail)
+        self.spellings.setText(spelt_out(map(state.name, (chosen.method, chosen.against))))
+        is_wanted = point and not (self._has_large_text or point.evaluation.study.is_scores)
+        self.spellings.setVisible(bool(is_wanted and self.spellings.text()))
         self._choices.setVisible(bool(state.study.runs.shown))
         for place, share in enumerate((29, 36, 35) if is_alone else (33, 33, 34)):
             self._cards.setStretch(place, share)
@@ -212,7 +220,7 @@ class ResultsView(QWidget):
         self._refresh_shown()
         always = *self.plots.values(), *map(self.lists.__getitem__, KINDS), *self.threshold_steps, *self.bin_steps
         for actions, possible, why_not in (
-            (always, True, ""),
+            ((*always, self.explain), True, ""),
             (self.pose_steps, point and not is_dot_plot(point), "There is only one pose"),
             ((*self.method_steps, *map(self.lists.__getitem__, CHANGES)), chosen.against, "There is only one method"),
             ((self.reset,), chosen.threshold is not None, "The threshold is at equal error"),

@@ -30,7 +30,8 @@ def test_markers_stand_at_their_rates_and_a_gap_breaks_the_line(her):
         assert tuple(pixels[int(place.y()), int(place.x())]) == QColor(LIGHT.colour("wiam")).getRgb()[:3]
     her.state.settle(Selection("igm", hidden=frozenset({"wiam", "new"})))
     is_igm = np.abs(her.pixels(curve) - QColor(LIGHT.colour("igm")).getRgb()[:3]).max(axis=2) < 12
-    assert [is_igm[:, round(curve.to_widget(x, 0).x())].any() for x in (0.5, 1.5, 2.5)] == [False, False, True]
+    between = (round(curve.to_widget(x, 0).x()) for x in (0.5, 1.5, 2.5))
+    assert [is_igm[:, x - 8 : x + 8].any() for x in between] == [False, False, True]
 
 
 def shown_methods(her):
@@ -62,7 +63,7 @@ def test_the_curve_starts_with_the_headlines_methods_and_the_rest_are_a_click_aw
 
 
 def test_other_systems_all_show(her, evaluated):
-    her.show(replace(evaluated[0], study=Study(Path("scores.csv"), is_scores=True), faces=None), evaluated[1])
+    her.show(replace(evaluated[0], study=Study(Path("scores.csv"), is_scores=True), faces=None))
     assert shown_methods(her) == set(NAMES)
     assert not her.view.all_methods.isEnabled()
 
@@ -94,16 +95,17 @@ def test_the_legend_hides_a_method_but_never_the_last(her):
 
 def test_rates_follow_the_threshold(her):
     view, point = her.view, her.state.point
-    plot, red_at_first = view.histograms, her.count(view.histograms, LIGHT.different)
+    plot, solid_at_first = view.histograms, her.count(view.histograms, LIGHT.impostor)
     her.drag(plot, plot.to_widget(her.state.threshold, 0), plot.to_widget(-0.5, 0))
     accepts, rejects = (her.scores_at("wiam", 45, False) >= -0.5).sum(), (her.scores_at("wiam", 45, True) < -0.5).sum()
     assert her.state.threshold == pytest.approx(-0.5)
     assert [each[:3] for each in view.measures.measures(point)[:3]] == [
-        ("FRR", f"{rejects / 20:.1%}", f"{rejects} of 20 rejected"),
-        ("FAR", f"{accepts / 380:.1%}", f"{accepts} of 380 accepted"),
+        ("False rejects", f"{rejects / 20:.1%}", f"FRR: {rejects} of 20"),
+        ("False accepts", f"{accepts / 380:.1%}", f"FAR: {accepts} of 380"),
         ("EER", f"{point.row.eer:.1%}", f"{100 * point.row.low:.1f}–{point.row.high:.1%}"),
     ]
-    assert her.count(view.histograms, LIGHT.different) > 2 * red_at_first
+    assert her.count(view.histograms, LIGHT.impostor) > 2 * solid_at_first
+    assert her.count(view, LIGHT.different) == 0
     her.press(view.histograms, Key.Key_Right)
     assert -0.5 < her.state.threshold < -0.4
     her.do(view.reset)

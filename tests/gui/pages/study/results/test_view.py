@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QLabel, QMenu, QToolButton
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QLabel, QMenu, QToolButton, QToolTip
 
 from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import DARK, LIGHT
@@ -64,7 +65,7 @@ def test_details_shows_the_seed_the_oracle_and_the_finer_measures(her):
     page.restore_view(kept)
     assert bar.seed.isVisible()
     her.show(score_file([0.9, 0.8, 0.4], [0.5, 0.3, 0.2, 0.1]))
-    assert measure_names(her) == ["EER"]
+    assert measure_names(her) == ["EER", "Cllr"]
 
 
 def test_a_seed_or_an_oracle_that_is_not_the_default_stays_in_view(her):
@@ -79,6 +80,20 @@ def test_an_older_workspace_shows_all_that_it_did(her):
     assert her.page.details.isChecked() and not her.state.hidden
     her.page.restore_view({})
     assert not her.page.details.isChecked() and her.state.hidden == {"igm", "new"}
+
+
+def test_abbreviations_are_spelt_out(her):
+    assert her.view.spellings.text() == "WIAM: world intersection arithmetic mean. GM: geometric mean."
+    her.do(her.view.plots["det"])
+    assert her.view.trade_offs.chart.title == "Detection error trade-off (DET)"
+
+
+def test_a_click_or_a_key_explains_the_measures(her):
+    her.drag(her.view.measures, QPointF(20, 10))
+    assert "WIAM at +45°" in QToolTip.text() and "False accept rate" in QToolTip.text()
+    her.state.select("gm", 90)
+    her.view.explain.trigger()
+    assert "GM at +90°" in QToolTip.text()
 
 
 def test_no_key_has_two_meanings(her):
