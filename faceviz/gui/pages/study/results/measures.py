@@ -1,16 +1,17 @@
-"""The selected point's figures: two that follow the threshold, over four that do not."""
+"""The selected point's figures: two that follow the threshold, over those that do not."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import Theme
 from faceviz.gui.pages.study.results.panel import ResultsPanel
 from faceviz.gui.pages.study.results.state import Point, ResultsState
-from faceviz.gui.pages.study.results.words import interval
+from faceviz.gui.pages.study.results.words import interval, point_tip
 from faceviz.gui.widgets.canvas import LEFT, RIGHT, columns, split_top
+from faceviz.gui.widgets.parts import show_tip_at
 
 _LIVE_HEIGHT, _FIXED_HEIGHT = 40, 52
 _FIXED_FARS = (0.01, 0.1)
@@ -26,8 +27,14 @@ class Measure(NamedTuple):
 class Measures(ResultsPanel):
     def __init__(self, state: ResultsState) -> None:
         super().__init__(state, "Error rates")
+        self._details = False
         self.set_theme(self.theme)
         state.changed.connect(self._describe)
+
+    def show_details(self, shown: bool) -> None:
+        self._details = shown
+        self._describe()
+        self.update()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -38,7 +45,7 @@ class Measures(ResultsPanel):
         far = next((far for far in _FIXED_FARS if row.frr_at_far[far]), _FIXED_FARS[0])
         frr = row.frr_at_far[far]
         every_frr = [
-            f"At {100 * at:g}% FAR: "
+            f"FRR at {100 * at:g}% FAR: "
             + (f"{percent(rate.value)} ({interval(rate.low, rate.high)})" if rate else "too few impostor trials")
             for at, rate in row.frr_at_far.items()
         ]
@@ -46,39 +53,36 @@ class Measures(ResultsPanel):
         def tip(meaning: str, word: str) -> str:
             return "\n".join([meaning, *(note for note in notes if word in note)])
 
-        return [
+        found = [
             Measure(
-                "FRR",
+                "False rejects",
                 percent(rates.frr),
-                f"{rates.false_rejects:,} of {row.genuine:,} rejected",
+                f"FRR: {rates.false_rejects:,} of {row.genuine:,}",
                 "False reject rate: genuine trials below the threshold.",
             ),
             Measure(
-                "FAR",
+                "False accepts",
                 percent(rates.far),
-                f"{rates.false_accepts:,} of {row.impostor:,} accepted",
+                f"FAR: {rates.false_accepts:,} of {row.impostor:,}",
                 "False accept rate: impostor trials at or above the threshold.",
             ),
-            Measure("EER", percent(row.eer), interval(row.low, row.high), tip("Where FAR equals FRR.", "Intervals")),
             Measure(
-                f"FRR at {far:.0%} FAR",
-                percent(frr.value if frr else None),
-                interval(frr.low, frr.high) if frr else "too few trials",
-                "\n".join(every_frr),
-            ),
-            Measure(
-                "HTER",
-                percent(row.hter),
-                "no people" if row.hter is None else "held out",
-                tip("The mean of FAR and FRR, at a threshold fixed on other people.", "HTER"),
-            ),
-            Measure(
-                "Cllr",
-                "n/a" if row.cllr is None else f"{row.cllr:.2f}",
-                "" if row.min_cllr is None else f"min {row.min_cllr:.2f}",
-                tip("The cost of the calibrated likelihood ratios, in bits: 0 is perfect and 1 tells nothing.", "Cllr"),
+                "EER",
+                percent(row.eer),
+                interval(row.low, row.high),
+                tip("Equal error rate: where FAR equals FRR.", "Intervals"),
             ),
         ]
+        if frr:
+            name = f"FRR at {far:.0%} FAR"
+            found.append(Measure(name, percent(frr.value), interval(frr.low, frr.high), "\n".join(every_frr)))
+        if self._details and row.hter is not None:
+            meaning = "Half total error rate: the mean of FAR and FRR, at a threshold fixed on other people."
+            found.append(Measure("HTER", percent(row.hter), "held out", tip(meaning, "HTER")))
+        if self._details and row.cllr is not None:
+            meaning = "The cost of the calibrated log likelihood ratios, in bits: 0 is perfect and 1 tells nothing."
+            found.append(Measure("Cllr", f"{row.cllr:.2f}", f"min {row.min_cllr:.2f}", tip(meaning, "Cllr")))
+        return found
 
     def draw_point(self, painter: QPainter, point: Point) -> None:
         muted, boxes, measures = self.theme.muted, self._boxes(point), self.measures(point)
@@ -86,7 +90,7 @@ class Measures(ResultsPanel):
         for measure, box, align in zip(measures, boxes, (LEFT, RIGHT), strict=False):
             value, detail = split_top(box, self.px(20))
             words = f"{measure.name} {measure.value}"
-            self.text(painter, value, words, self.theme.different, size=15, bold=True, align=align)
+            self.text(painter, value, words, size=15, bold=True, align=align)
             self.text(painter, split_top(detail, self.px(14))[0], measure.detail, muted, align=align)
         painter.setPen(self.pen(self.theme.line))
         painter.drawLine(QPointF(0, boxes[-1].top() - 0.5), QPointF(self.width(), boxes[-1].top() - 0.5))
@@ -101,10 +105,20 @@ class Measures(ResultsPanel):
         pairs = zip(self.measures(point), self._boxes(point), strict=False)
         return next((measure.tip for measure, box in pairs if box.contains(position)), "")
 
+    def explain(self) -> None:
+        """Show all that pointing at the selected point and at its measures would."""
+        if point := self.state.point:
+            tips = point_tip(self.state, point.row), *(measure.tip for measure in self.measures(point))
+            lines = *"\n".join(tips).splitlines(), point.evaluation.protocol, *point.summary.notes
+            show_tip_at(self, "\n".join(dict.fromkeys(filter(None, lines))))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.explain()
+
     def _boxes(self, point: Point) -> list[QRectF]:
         live, fixed = split_top(QRectF(self.rect()), self.px(_LIVE_HEIGHT))
         measures = self.measures(point)
-        counts = [self.width_of(each.detail) for each in measures[:2]]
+        counts = [self.width_of(f"{each.name} {each.value}") for each in measures[:2]]
         widths = [
             max(self.width_of(each.name, 10), self.width_of(each.value, 15, bold=True), self.width_of(each.detail, 10))
             for each in measures[2:]

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
+from faceviz.figures.report.tables import spelt_out
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.results import words
@@ -21,7 +22,7 @@ from faceviz.gui.pages.study.results.trial_list import TrialList
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.widgets.heading import Heading
-from faceviz.gui.widgets.parts import row
+from faceviz.gui.widgets.parts import above, paragraph, row
 
 _PLOT_ENTRIES = {
     "scores": "Score distributions",
@@ -75,7 +76,7 @@ class ResultsView(QWidget):
         """The view is given as JSON, for a workspace."""
         chosen = self.state.selection
         kept = {name: getattr(chosen, name) for name in ("method", "yaw", "against", "plot", "listing")}
-        return kept | {"hidden": sorted(chosen.hidden)}
+        return kept | {"hidden": None if chosen.hidden is None else sorted(chosen.hidden)}
 
     def restore_view(self, kept: dict[str, Any]) -> None:
         """It may come before the evaluation does. What is not understood goes back to its default."""
@@ -86,7 +87,7 @@ class ResultsView(QWidget):
             method,
             yaw if isinstance(yaw, int | float) else None,
             against,
-            frozenset(map(str, hidden if isinstance(hidden, list) else ())),
+            frozenset(map(str, hidden)) if isinstance(hidden, list) else None,
             plot if plot in PLOTS else Selection.plot,
             listing=listing if listing in _LIST_ENTRIES else Selection.listing,
         )
@@ -121,6 +122,8 @@ class ResultsView(QWidget):
         self.bin_steps = steps(
             state.step_bin, ("Trials of a lower bin", "Alt+PgUp"), ("Trials of a higher bin", "Alt+PgDown")
         )
+        self.explain = action(self, "Explain the selected point", self.measures.explain, "I")
+        self.all_methods = action(self, "All methods", state.toggle_all_methods, "A", checkable=True)
         self.shown: dict[str, QAction] = {}
 
     def _lay_out(self) -> None:
@@ -130,19 +133,22 @@ class ResultsView(QWidget):
         self._cancel_button, self._reset_button = button(self.export.cancel, "flat"), button(self.reset, "tab")
         self._export_button = button(self.export.start)
         exporting = row(self._export_button, self.faces_box, self._status, self._cancel_button, None, spacing=8)
-        self._choices = row(self.runs.button, self.runs.method.button, self.grouping.button, None, spacing=2)
-        self._plot_stack = QStackedWidget()
+        self._all_button = button(self.all_methods, "tab")
+        menus = self.runs.button, self.runs.method.button, self.grouping.button
+        self._choices = row(*menus, None, self._all_button, spacing=2)
+        self.spellings, self._plot_stack = paragraph(), QStackedWidget()
         for plot in (self.histograms, self.trade_offs, self.cmc, self.groups):
             self._plot_stack.addWidget(plot)
         self._plot_tabs = {key: button(tab, "tab") for key, tab in self.plots.items()}
         tabs = row(*self._plot_tabs.values(), None, self._reset_button, spacing=2)
         for bar in (exporting, tabs):
             bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        curve = above((self.curve, 1), (self.legend, 0), (self.spellings, 0), gap=4)
         layout = self._cards = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
         for frame in (
-            Card(self._curve_heading, self._choices, self.curve, self.legend, exporting),
+            Card(self._curve_heading, self._choices, curve, exporting),
             Card(self._point_heading, tabs, self._plot_stack, self.measures),
             Card(self.trials),
         ):
@@ -158,11 +164,14 @@ class ResultsView(QWidget):
             *self.pose_steps,
             *self.method_steps,
             None,
+            self.all_methods,
             self._shown_menu,
             self.runs.method.menu,
             self.grouping.menu,
         )
-        point = fill(QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset)
+        point = fill(
+            QMenu("Point", self), *self.plots.values(), None, *self.threshold_steps, self.reset, None, self.explain
+        )
         listed = fill(
             QMenu("Trials", self),
             *(*self.lists.values(), None, *self.bin_steps, None),
@@ -185,6 +194,9 @@ class ResultsView(QWidget):
                 point.evaluation.protocol,
             )
         self._curve_heading.show_words(title, detail)
+        self.spellings.setText(spelt_out(map(state.name, (chosen.method, chosen.against))))
+        is_wanted = point and not (self._has_large_text or point.evaluation.study.is_scores)
+        self.spellings.setVisible(bool(is_wanted and self.spellings.text()))
         self._choices.setVisible(bool(state.study.runs.shown))
         for place, share in enumerate((29, 36, 35) if is_alone else (33, 33, 34)):
             self._cards.setStretch(place, share)
@@ -208,7 +220,7 @@ class ResultsView(QWidget):
         self._refresh_shown()
         always = *self.plots.values(), *map(self.lists.__getitem__, KINDS), *self.threshold_steps, *self.bin_steps
         for actions, possible, why_not in (
-            (always, True, ""),
+            ((*always, self.explain), True, ""),
             (self.pose_steps, point and not is_dot_plot(point), "There is only one pose"),
             ((*self.method_steps, *map(self.lists.__getitem__, CHANGES)), chosen.against, "There is only one method"),
             ((self.reset,), chosen.threshold is not None, "The threshold is at equal error"),
@@ -228,7 +240,10 @@ class ResultsView(QWidget):
         self._shown_menu.setEnabled(bool(methods))
         for key, choice in self.shown.items():
             choice.setText(state.name(key).replace("&", "&&"))  # Every score file has the same key, and its own name.
-            choice.setChecked(key not in state.selection.hidden)
+            choice.setChecked(key not in state.hidden)
+        self.all_methods.setChecked(not state.hidden)
+        enable(self.all_methods, bool(state.hidden or state.beyond_headline), "No method is left out")
+        self._all_button.setVisible(self.all_methods.isEnabled())
 
     def _refresh_export(self) -> None:
         with_faces, status = self.export.with_faces, self.export.status
