@@ -152,4 +152,5 @@ def _print_comparison(comparison: "Comparison", all_methods: bool) -> None:
         print(f"{comparison.method_label(key):16}{numbers}  {verdict}")
     if more := len(comparison.scores) - len(listed):
         print(f"--all lists {wording.counted(more, 'more method')}.")
+    print(wording.spelt_out([*map(comparison.method_label, listed), "EER LR"]))
     print(f"\nverdict: {comparison.verdict or 'none'}")

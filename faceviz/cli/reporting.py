@@ -14,8 +14,8 @@ _MOST_IN_JSON, _MOST_PRINTED = 100, 5
 
 
 def show_evaluation(evaluation: "Evaluation", as_json: bool) -> "tuple[Evaluation, Summary]":
-    from faceviz.figures.report.tables import spelt_out
     from faceviz.workflows.study.analyse.summary import summarise
+    from faceviz.workflows.wording import spelt_out
 
     with progress_bar() as progress:
         summary = summarise(evaluation, progress)

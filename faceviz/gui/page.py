@@ -97,6 +97,9 @@ class Page(QWidget):
     def restore_view(self, state: dict[str, Any]) -> None:
         """Restore a `view_state`. Whatever is missing or not understood goes back to its default."""
 
+    def show_details(self, shown: bool) -> None:
+        """Switch between the simple view and Details, on a page that has both."""
+
     def fit(self) -> None:
         """Size the parts, after the page's size or theme has changed."""
 

@@ -9,6 +9,7 @@ from faceviz.engine.evaluation.verdict import EVEN_ODDS, MethodScore, Verdict
 from faceviz.engine.faces.face import JITTER
 from faceviz.engine.faces.quality import Quality
 from faceviz.engine.methods.base import ExplainedScore
+from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.engine.methods.joint_bayes.breakdown import JointScore
 from faceviz.engine.methods.joint_bayes.model import VARIANTS
 from faceviz.engine.methods.registry import METHOD_NAMES
@@ -31,6 +32,17 @@ _VERBS: dict[Verdict | None, tuple[str, str]] = {
     None: ("has no verdict", "have no verdict"),
 }
 _MOST_NAMED = 10
+_ABBREVIATIONS = {rule.name: rule.title for rule in RULES.values()} | {
+    "JB": "Joint Bayesian",
+    "LR": "likelihood ratio",
+    "EER": "equal error rate",
+    "FRR": "false reject rate",
+    "FAR": "false accept rate",
+    "HTER": "half total error rate",
+    "Cllr": "cost of the log likelihood ratios",
+    "AUC": "area under the ROC curve",
+    "ROC": "receiver operating characteristic",
+}
 
 
 def degrees(yaw: float) -> str:
@@ -71,6 +83,12 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def spelt_out(names: Iterable[str], between: str = " ") -> str:
+    """What each abbreviation in the names stands for, to go under them."""
+    words = dict.fromkeys(word for name in names for word in name.split() if word in _ABBREVIATIONS)
+    return between.join(f"{word}: {_ABBREVIATIONS[word]}." for word in words)
 
 
 def named_few(names: Sequence[str]) -> str:

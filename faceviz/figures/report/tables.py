@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faceviz.engine.methods.free_parts.rules import RULES
 from faceviz.workflows.study.analyse.summary import Summary
 from faceviz.workflows.wording import degrees, printable
 
@@ -21,16 +20,6 @@ if TYPE_CHECKING:
     from faceviz.workflows.study.results import Evaluation
 
 MISSING = "–"
-_ABBREVIATIONS = {rule.name: rule.title for rule in RULES.values()} | {
-    "JB": "Joint Bayesian",
-    "EER": "equal error rate",
-    "FRR": "false reject rate",
-    "FAR": "false accept rate",
-    "HTER": "half total error rate",
-    "Cllr": "cost of the log likelihood ratios",
-    "AUC": "area under the ROC curve",
-    "ROC": "receiver operating characteristic",
-}
 DIFFERENCE_HEADINGS = ("Probe yaw", "EER, in points", "95% interval")
 _GROUP_MEASURES = {
     "eer": "EER",
@@ -73,12 +62,6 @@ def yaw_name(yaw: float | None, either_side: bool = False) -> str:
 def rank_ticks(size: int) -> list[int]:
     """Round ranks for a logarithmic axis that reaches the gallery's size."""
     return [step * 10**power for power in range(7) for step in (1, 2, 5) if step * 10**power <= size]
-
-
-def spelt_out(names: Iterable[str], between: str = " ") -> str:
-    """What each abbreviation in the names stands for, to go under them."""
-    words = dict.fromkeys(word for name in names for word in name.split() if word in _ABBREVIATIONS)
-    return between.join(f"{word}: {_ABBREVIATIONS[word]}." for word in words)
 
 
 def percent(rate: float | None, unit: str = "%") -> str:

@@ -24,7 +24,7 @@ _CLAIM, _RIVAL, _BASELINE, _OPPOSITE = (
     {"color": LIGHT.accent, "marker": "o", "linestyle": "-"},
     {"color": LIGHT.warning, "marker": "^", "linestyle": "-."},
     {"color": LIGHT.impostor, "marker": "s", "linestyle": ":"},
-    {"color": LIGHT.different, "marker": "v", "linestyle": "--"},
+    {"color": LIGHT.warning, "marker": "v", "linestyle": "--"},
 )
 
 

@@ -13,6 +13,7 @@ from faceviz.gui.pair.panel import Panel
 from faceviz.gui.pair.state import SIDES, Trial
 from faceviz.gui.widgets.canvas import CENTRE, split_top
 from faceviz.gui.widgets.controls import action, button, show_tip
+from faceviz.gui.widgets.parts import show_tip_at
 from faceviz.workflows import wording
 from faceviz.workflows.pair.comparison import Comparison
 
@@ -107,8 +108,7 @@ class Answer(Panel):
         return super().event(event)
 
     def _say_more(self) -> None:
-        under = self.rect().bottomLeft()
-        show_tip(self, QHelpEvent(QEvent.Type.ToolTip, under, self.mapToGlobal(under)), self.words().more)
+        show_tip_at(self, self.words().more)
 
 
 def _of_a_trial(trial: Trial, words: Words, comparison: Comparison | None) -> Words:

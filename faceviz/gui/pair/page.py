@@ -116,6 +116,9 @@ class PairPage(Page):
             photo.show_controls(self.display.details)
         self._follow_pair()
 
+    def show_details(self, shown: bool) -> None:
+        self.display.set(details=shown)
+
     def place_points(self, slot: Slot) -> None:
         if not self.cards[slot].isVisible():
             self.enlargement.restore()

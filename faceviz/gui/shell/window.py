@@ -175,8 +175,8 @@ class MainWindow(QMainWindow):
         for key in [*self.pages, *(key for key in states if key not in self.pages)]:
             self.restore_view(key, states.get(key, {}))
         self.show_page(page if page in PAGES else self.page_key)
-        if self._pair_page and self._opens_in_details and states:
-            self._pair_page.display.set(details=True)
+        if self._opens_in_details and states:
+            self.page.show_details(True)
 
     def choose_theme(self, name: str) -> None:
         self._theme_name = name
@@ -221,8 +221,8 @@ class MainWindow(QMainWindow):
         self.workspace_actions.take_drops_on(page)
         if key in self._unbuilt_views:
             page.restore_view(self._unbuilt_views.pop(key))
-        if isinstance(page, PairPage) and self._opens_in_details:
-            page.display.set(details=True)
+        if self._opens_in_details:
+            page.show_details(True)
         self.header.add_buttons_of(page)
 
     def _entries(self) -> WindowEntries:

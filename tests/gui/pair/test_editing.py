@@ -1,5 +1,6 @@
 """What-if: points, pose, swapping, masking, picking, and undoing them."""
 
+import functools
 import threading
 
 import numpy as np
@@ -11,9 +12,8 @@ from PySide6.QtWidgets import QMenu, QToolButton
 import faceviz
 from benchmarks.doubtful_photos import in_sunglasses
 from faceviz.engine.methods.free_parts.rules import RULES
-from faceviz.gui.pair import scoring
+from faceviz.gui.pair import scorer
 from faceviz.storage.photos.photo import read_photo
-from faceviz.workflows.pair.compare import compare_with
 from tests.pairs import compare_subjects
 
 
@@ -182,12 +182,13 @@ def test_the_model_menu(user):
 def test_work_runs_off_the_interface_thread_and_only_the_last_edit_counts(user, monkeypatch):
     gate, threads = threading.Event(), []
 
-    def held(*arguments, **options):
+    def held(work, *arguments):
         threads.append(threading.current_thread())
         gate.wait(20)
-        return compare_with(*arguments, **options)
+        return work(*arguments)
 
-    monkeypatch.setattr(scoring, "compare_with", held)
+    for name in ("compare_during_drag", "catch_up"):
+        monkeypatch.setattr(scorer, name, functools.partial(held, getattr(scorer, name)))
     for yaw in (15, 25, 60, 90):
         user.page.cards["probe"].pose.setValue(yaw)
     gate.set()

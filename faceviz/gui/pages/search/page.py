@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLay
 from faceviz.engine.methods.registry import LABELS, METHOD_NAMES, mapped_methods
 from faceviz.errors import InputError
 from faceviz.figures.pair.search_views import rank_chart
-from faceviz.figures.report.tables import spelt_out
 from faceviz.figures.theme import Theme
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.page import GAP, MARGIN, Entries, Page, PageContext
@@ -27,7 +26,7 @@ from faceviz.gui.widgets.notice_board import NoticeBoard
 from faceviz.gui.widgets.parts import above
 from faceviz.storage.data_sets.listing import is_photo
 from faceviz.workflows.search.ranking import answer, search_methods, story_methods
-from faceviz.workflows.wording import counted, printable
+from faceviz.workflows.wording import counted, printable, spelt_out
 
 _GUIDE = """
 <p>Search ranks a gallery's people by their likeness to the probe, which is the same photo as on Compare. Drop a folder

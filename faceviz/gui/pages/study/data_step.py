@@ -25,7 +25,7 @@ _LISTS = {"all": "All", "marked": "Needs a look", "skipped": "Skipped"}
 _MARKED = "Photos that are not used, have impossible points, are covered or turned, or that you corrected"
 _NO_PATCHES = (
     "Patch views are off: embeddings hold no pixels, so there are no crops to show or correct.\n"
-    "Joint Bayesian scores the vectors after PCA, whitening and length normalisation, and cosine as they are."
+    "Joint Bayesian scores the vectors after reducing, whitening and scaling them, and cosine as they are."
 )
 _ROOT = QModelIndex()
 

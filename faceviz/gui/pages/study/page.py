@@ -22,7 +22,7 @@ from faceviz.gui.widgets import parts
 from faceviz.gui.widgets.controls import action, button, enable, fill, label
 from faceviz.gui.widgets.heading import Headline
 from faceviz.gui.widgets.notice_board import NoticeBoard
-from faceviz.storage.preferences import prefers_details, remember_details
+from faceviz.storage.preferences import remember, remembered
 
 GUIDE = """
 <p>A study measures each method's equal error rate (EER) on your data, at each pose. It has three steps.</p>
@@ -107,7 +107,7 @@ class StudyPage(Page):
             command.triggered.connect(lambda: self.show_step("train"))
         for entry in filter(None, self.results.entries.view):
             entry.triggered.connect(lambda: self.show_step("results"))
-        self.show_details(prefers_details())
+        self.show_details("details" in remembered())
         self._refresh()
 
     def report(self, error: BaseException) -> None:
@@ -136,7 +136,7 @@ class StudyPage(Page):
         self._refresh()  # A study that has only just arrived would otherwise choose the step itself.
         step, name, details, results = (state.get(key) for key in ("step", "model_name", "details", "results"))
         # A workspace that does not say is from a release that showed everything.
-        self.show_details(details if isinstance(details, bool) else bool(state) or prefers_details())
+        self.show_details(details if isinstance(details, bool) else bool(state) or "details" in remembered())
         self.results.restore_view(results if isinstance(results, dict) else {})
         self.training.name.setText(name if isinstance(name, str) else "my model")
         self.show_step(step if isinstance(step, str) and step in _STEPS else "data")
@@ -168,7 +168,7 @@ class StudyPage(Page):
 
     def _toggle_details(self) -> None:
         self.show_details(self.details.isChecked())
-        remember_details(self.details.isChecked())
+        remember("details", self.details.isChecked())
 
     def _gather_entries(self) -> Entries:
         data, bar, training, theirs = self.data, self.bar, self.training, self.results.entries

@@ -43,8 +43,8 @@ def _threshold_cost(setting: Setting, threshold: float, price: float) -> Outcome
     top = 135
     layers: list[Layer] = [
         Line(_THRESHOLDS, costs, "wiam", width=3),
-        Dots([(_THRESHOLDS[best], costs[best])], "same", radius=6, marker="D"),
-        Note((_THRESHOLDS[best], costs[best] - 4), "least", "same", "below"),
+        Dots([(_THRESHOLDS[best], costs[best])], "text", radius=6, marker="D"),
+        Note((_THRESHOLDS[best], costs[best] - 4), "least", "text", "below"),
         Handle(Grip("threshold"), min(cost, top - 6)),
     ]
     scores = distributions("WIAM scores", trials, _SCORES, (threshold, threshold), cut(threshold, Grip("threshold")))
@@ -112,13 +112,13 @@ DEMOS = [
     ),
     Demo(
         "two-thresholds",
-        "Two thresholds, with no verdict between them.",
+        "Two thresholds, between which a pair is inconclusive.",
         [
             Slider("lower", "Lower threshold", _THRESHOLDS, -0.83, on_picture=True),
             Slider("upper", "Upper threshold", _THRESHOLDS, -0.79, on_picture=True),
             _PROBE,
         ],
-        [*RATES, Number("undecided", "the share of all pairs that get no verdict", 0, "%")],
+        [*RATES, Number("undecided", "the share of all pairs that are inconclusive", 0, "%")],
         _two_thresholds,
     ),
 ]

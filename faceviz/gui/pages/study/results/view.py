@@ -8,7 +8,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QSizePolicy, QStackedWidget, QWidget
 
-from faceviz.figures.report.tables import spelt_out
 from faceviz.figures.theme import Theme
 from faceviz.gui.page import GAP, Entries, PageContext
 from faceviz.gui.pages.study.results import words
@@ -23,6 +22,7 @@ from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import action, button, enable, fill, label, refill
 from faceviz.gui.widgets.heading import Heading
 from faceviz.gui.widgets.parts import above, paragraph, row
+from faceviz.workflows.wording import spelt_out
 
 _PLOT_ENTRIES = {
     "scores": "Score distributions",
