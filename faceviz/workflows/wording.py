@@ -288,7 +288,7 @@ def method_note(explained: ExplainedScore, variant: str) -> str:
     if method.is_withheld:
         return reasons(explained.judgement)[0]
     rate = rough_percent(method.reference_eer)
-    return f"{note}: {odds(method.log10_lr or 0.0)}. Its equal error rate here is {rate}."
+    return f"{note}: {odds(method.log10_lr or 0.0)}. Equal error rate: {rate}."
 
 
 def method_grounds(explained: ExplainedScore, variant: str) -> str:

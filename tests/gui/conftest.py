@@ -64,8 +64,10 @@ class User:
     def colour_at(self, widget, point):
         return self.pixels(widget)[int(point.y()), int(point.x())]
 
-    def show_details(self):
+    def show_details(self, all_methods=False):
         self.page.display.set(details=True)
+        if all_methods:
+            self.page.compare.set_view(all_methods=True)
         self.wait()
 
     def notices(self):

@@ -107,7 +107,7 @@ def test_the_scatter_draws_its_dots_and_brushes_them(user):
 
 
 def test_each_rules_marker_stands_at_its_score(user):
-    user.show_details()
+    user.show_details(all_methods=True)
     for key in ("gm", "am", "wiam", "wugm", "joint_bayes", "cross_pose", "fisher"):
         strip, method = user.page.scores.rows[key].strip, user.controller.comparison.scores[key]
         column = np.median(np.nonzero((user.pixels(strip) == rgb(strip.theme.colour(key))).all(axis=2))[1])
@@ -134,13 +134,12 @@ def test_large_maps_take_the_room_of_the_photos_and_give_it_back(user):
     assert sizes[2] == sizes[0]
 
 
-def test_equal_poses_explain_the_flat_map(user, heads):
-    panel = user.face_map(1)
+def test_at_equal_poses_the_blank_maps_give_way_to_useful_ones(user, heads):
     user.open(heads.front, heads.front)
-    assert "WIAM equals AM" in patch_maps.delta_map(user.controller.comparison).note
-    assert (
-        np.median(user.pixels(panel)[int(panel.to_widget(48, 104).y()), panel.width() // 4 : -panel.width() // 4]) < 70
-    )
+    user.show_details()
+    maps = [panel.patch_maps[0] for panel in user.page.maps]
+    assert [each.title for each in maps] == ["Patch posterior P", "Share of GM", "Averaging step", "Share of WIAM"]
+    assert all(np.ptp(each.levels) > 0.1 for each in maps)
     assert "same photo" in user.page.notices.toPlainText()
 
 

@@ -36,10 +36,12 @@ class Player:
     def move(self, **values):
         """Returns the numbers afterwards. The picture must have changed."""
         self.page.setFocus()
+        self.page.stage.flight.finish()
         before = self.user.pixels(self.page.stage)
         for name, value in values.items():
             self.set(name, value)
         self.page.setFocus()
+        self.page.stage.flight.finish()
         assert self.controller.frame.values == self.values, self.controller.error
         assert {name: self.values[name] for name in values} == values
         assert np.any(self.user.pixels(self.page.stage) != before), f"{values} left the picture as it was"

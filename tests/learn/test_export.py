@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from faceviz.figures.charts.chart import colour_bar
 from faceviz.figures.charts.greyscale import in_one_ramp
 from faceviz.figures.charts.saving import print_figure
-from faceviz.figures.pair.patch_maps import diverging_scales
+from faceviz.figures.pair.patch_maps import posterior_colours
 from faceviz.learn.format.parsing import parse_lesson
 from faceviz.learn.library import built_in_lesson
 from faceviz.learn.printing import drawing
@@ -137,7 +137,7 @@ def test_the_menu_asks_before_it_replaces_someones_slides(student, tmp_path, mon
     assert slides.with_name("key.pdf").exists() == (answer == "Replace")
 
 
-@pytest.mark.parametrize("scale", diverging_scales())
+@pytest.mark.parametrize("scale", [posterior_colours()])
 def test_a_diverging_scale_runs_from_dark_to_light(scale):
     grey = in_one_ramp(colour_bar(scale, "ab")).layers[0].pixels[0] @ (0.3, 0.59, 0.11)
     assert (np.diff(grey[::32]) > 10).all()

@@ -47,7 +47,7 @@ def test_any_editors_file_is_the_same_lesson(tmp_path, encode):
     ("text", "line", "words"),
     [
         ("", 1, "must start with"),
-        ("faceviz lesson 3\n", 1, "Upgrade faceviz"),
+        ("faceviz lesson 4\n", 1, "Upgrade faceviz"),
         ("faceviz lesson 1\n# One\ndemo: averages", 1, "no title"),
         ("faceviz lesson 1\ntitle: T", 1, "no step"),
         ("faceviz lesson 1\ntitle: T\nHello", 3, "belong to a step"),

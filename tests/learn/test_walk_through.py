@@ -124,14 +124,14 @@ def test_patches_stand_where_they_vote_and_are_as_large_as_their_weight(faces):
 def test_a_clicker_goes_from_compare_through_every_step_and_back(user):  # noqa: F811
     assert user.page.walk.iconText().startswith("New here?")
     user.press(Key.Key_W)
-    user.press(Key.Key_F5)
+    user.window.choose_theme("projector")
     for place, step in enumerate(WALK.steps):
         assert user.page.controller.place == place and user.page.controller.frame and not user.page.error
         assert user.page.controller.frame.outcome.numbers == run(step.demo.name[5:], user.controller.comparison).numbers
         user.settle()
         assert user.page.words.pixels >= 18 and not user.page.words.verticalScrollBar().maximum()
         user.press(Key.Key_PageDown)
-    user.press(Key.Key_F5)
+    user.window.choose_theme("light")
     assert user.window.page_key == "compare" and user.page.walk.iconText() == "Walk me through this pair"
 
 
@@ -139,7 +139,6 @@ def test_each_step_has_one_thing_to_try_and_a_lesson_to_return_from(user):  # no
     user.do(user.page.walk)
     for place, step in enumerate(WALK.steps):
         play, control = Player(user, WALK, place), step.controls[0]
-        user.page.stage.flight.finish()
         user.settle()
         play.move(
             **{control.name: max(control.values[1], control.values[-2], key=lambda each: each != control.default)}

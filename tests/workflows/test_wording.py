@@ -60,7 +60,7 @@ def test_a_raw_score_above_zero_is_not_said_to_favour_one_person(comparison):
     rejected = replace(joint, judgement=Judgement(Band(0, 180, {"joint_bayes": higher})))
     assert raw > 0
     assert "says different people" in wording.method_headline(rejected, "both")
-    assert "log10 LR −" in wording.method_note(rejected, "both")
+    assert "to 1 for two people" in wording.method_note(rejected, "both")
     assert "for two people" in (grounds := wording.method_grounds(rejected, "both"))
     assert "one person" not in grounds.lower()
 

@@ -60,7 +60,7 @@ def comparison_figure(
 
     with print_figure((_WIDTH, lower + height + _LINE * len(lines) + _FOOT)) as figure:
         _write(figure, 0.2, wording.headline(comparison, against), size=14, weight="bold")
-        _write(figure, 0.47, textwrap.fill(story.sentence(comparison, against), 180), size=9)
+        _write(figure, 0.47, textwrap.fill(story.sentence(comparison, against), 165), size=9)
         why = " ".join([*comparison.withheld[:1], wording.deciding_ratio(comparison)])
         grounds = wording.reference_note(comparison), why
         _write(figure, 0.85, "\n".join(grounds), color=LIGHT.muted)

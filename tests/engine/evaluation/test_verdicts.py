@@ -102,8 +102,9 @@ def test_verdict_leaning_and_ratio_agree(kinds, withholds_same):
     assert ratios == sorted(ratios)
     assert ("same" in {each.verdict for each in judged}) != withholds_same
     for each in judged:
-        assert each.verdict in ("inconclusive", each.leaning)
-        assert (each.log10_lr > 0) == (each.leaning == "same")
+        side = "same" if each.log10_lr > 0 else "different"
+        assert each.verdict in ("inconclusive", side)
+        assert each.leaning == (side if abs(each.log10_lr) >= np.log10(1.25) else None)
         if each.verdict == "inconclusive":
             assert each.log10_lr <= (0.5 if withholds_same else reference.log10_lr(reference.same_above))
 

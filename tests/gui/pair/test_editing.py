@@ -101,7 +101,7 @@ def test_a_selection_can_be_masked_but_not_everything(user):
 
 
 def test_igm_asks_for_its_photo_and_forgets_it_with_the_gallery(user, heads):
-    user.show_details()
+    user.show_details(all_methods=True)
     user.drag(user.page.scores.rows["igm"], QPointF(20, 10))
     assert user.page.cards["oracle"].isVisible()
     user.controller.open_file("oracle", heads.oracle)

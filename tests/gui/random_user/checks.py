@@ -162,6 +162,10 @@ def _twin(window):
             twin.controller.history = window.controller.history
             twin.study.changed.emit()
             twin.study.curves_changed.emit()
+        elif key == "learn":
+            twin.controller.start_from(window.controller.pair)
+            twin.controller.error = window.controller.error
+            twin.page.controller.came_from = window.page.controller.came_from
         elif key == "search":
             twin.controller.start_from(window.controller.pair)
             twin.controller.error = window.controller.error

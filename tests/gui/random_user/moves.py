@@ -72,6 +72,8 @@ def wait_for_jobs(window, seconds=600):
         spin()
         calm = calm + 1 if window.jobs.is_idle else 0
         time.sleep(0.005)
+    if learn := window.pages.get("learn"):
+        learn.stage.flight.finish()
     return calm == 3
 
 

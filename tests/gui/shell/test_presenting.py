@@ -39,7 +39,7 @@ def test_menus_file_names_and_sliders_go_but_the_keys_stay(user, painted):
     user.press(Qt.Key.Key_T, Qt.KeyboardModifier.ControlModifier)
     assert user.controller.pair.gallery is probe
     user.press(Qt.Key.Key_Escape)
-    assert clutter() == (True, False, True)
+    assert clutter() == (True, False, False)
 
 
 @pytest.mark.parametrize("details", [False, True])

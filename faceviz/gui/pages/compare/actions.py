@@ -62,7 +62,7 @@ class CompareActions:
             "Smooth maps", "smooth", "Ctrl+U", tip="Each pixel's mean over the patches that hold it"
         )
         self.maps_only = self._toggle("Maps alone", "maps_only", "Ctrl+M", tip="Hide the photos and the scores")
-        self.all_methods = self._toggle("List all methods", "all_methods", "Ctrl+Shift+A", "All methods")
+        self.all_methods = self._toggle("List all methods", "all_methods", "A", "All methods")
         self.all_methods.triggered.connect(lambda: controller.details_wanted.emit())
         self.see_why = action(page, "See why: the deciding method's map", self._see_why, "Y", short="See why")
         self.log_odds = self._toggle("Posterior as log odds", "as_log_odds", "Ctrl+L")

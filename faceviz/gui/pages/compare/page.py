@@ -323,7 +323,8 @@ class ComparePage(PairPage):
 
 
 def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
-    """The view state, upgraded if it predates Details: that window showed the share map and the inspector."""
+    """An older view state, as it was shown: with all methods, and before Details the share map and the inspector."""
+    state = state and {"all_methods": True} | state
     if "details" in state or not state:
         return state
     fourth_map = "truth" if state.get("shows_truth") is True else "share"

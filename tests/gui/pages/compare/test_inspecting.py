@@ -102,7 +102,7 @@ def test_a_panel_fills_the_page_and_comes_back(user):
         assert page.compare.focus.pinned is None
         restore()
         assert (view.size(), page.enlargement.isVisible(), page.compare.focus.pinned) == (size, False, None)
-    for part in (page.story.sentence, page.strips.rows["gm"], page.cards["probe"].view):
+    for part in (page.story, page.strips.rows["gm"], page.cards["probe"].view):
         user.double_click(part, QPointF(10, 10))
         assert part.width() > 0.9 * page.width()
         user.press(Key.Key_Escape)

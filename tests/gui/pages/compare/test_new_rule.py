@@ -28,5 +28,5 @@ def test_a_new_rule_is_one_entry(user, heads, faceviz_command, tmp_path):
     score = json.loads(printed.out)["scores"]["wigm"]["score"]
     assert "WIGM" in (tmp_path / "why.svg").read_text("utf-8")
     user.open(heads.front, heads.turned)
-    user.show_details()
+    user.show_details(all_methods=True)
     assert user.page.scores.rows["wigm"].methods[0].score == pytest.approx(score)

@@ -37,7 +37,9 @@ def test_the_switch_changes_the_rules_and_is_undone_with_its_masked_patches(user
     )
     assert controller.comparison.used.all()
     assert "tuned wiam" in user.page.answer.words().headline.lower()
-    assert list(user.page.scores.rows) == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose", "fisher"]
+    assert list(user.page.scores.rows) == ["gm", "am", "wiam", controller.comparison.deciding_method]
+    user.press(Qt.Key.Key_A)
+    assert user.page.scores.keys == ["gm", "am", "wiam", "wugm", "igm", "joint_bayes", "cross_pose", "fisher"]
     user.do(user.commands.undo)
     assert commands.presets["free_parts"].isChecked()
     assert np.flatnonzero(~controller.comparison.used).tolist() == [3, 4]
@@ -90,7 +92,9 @@ def test_a_trial_opens_on_its_methods_page_and_preset(user):
         ("cross_pose", "joint-bayes", "cross_pose"),
         ("joint_bayes", "joint-bayes", "joint_bayes"),
     ):
-        controller.open_trial(partial(TrialSubjects, pair.gallery, pair.probe, pair.probe, "rendered", True, method))
+        controller.open_trial(
+            partial(TrialSubjects, pair.gallery, pair.probe, pair.probe, "rendered", True, method), ""
+        )
         user.wait()
         assert (user.window.page_key, compare.rule if page == "compare" else controller.mapped_method) == (page, shown)
         assert user.scores()[shown] == expected[method]

@@ -2,16 +2,23 @@
 
 import json
 import shutil
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolTip
 
 from faceviz.gui.charts.face_map import FaceMap
 from faceviz.gui.shell.window import MainWindow
-from faceviz.storage.preferences import prefers_details
+from faceviz.storage.models.files import save_model
+from faceviz.storage.preferences import remembered
+from faceviz.storage.workspaces.contents import Decision
 from faceviz.workflows.pair import story
+from faceviz.workflows.pair.inspection import kin_in_gallery, nearest_in_gallery
+from faceviz.workflows.study.analyse.trial import TrialSubjects
 from tests.storage.readers import RELEASED
 
 
@@ -70,7 +77,7 @@ def test_details_are_remembered_only_when_the_user_asks_for_them(user, qtbot, tm
         qtbot.addWidget(window := MainWindow("light", "compare", flag))
         return window.page.display.details
 
-    assert (new_window_has_details(flag=True), prefers_details()) == (True, False)
+    assert (new_window_has_details(flag=True), "details" in remembered()) == (True, False)
     user.press(Qt.Key.Key_D)
     assert user.page.scores.isVisible() and user.page.maps[3].isVisible() and new_window_has_details()
     user.window.workspace.save(tmp_path / "a.faceviz")
@@ -83,7 +90,7 @@ def test_details_are_remembered_only_when_the_user_asks_for_them(user, qtbot, tm
 @pytest.mark.parametrize("text", ["", "[]", '{"format": "faceviz-preferences", "version": 1}'])
 def test_damaged_preferences_mean_the_simple_view(home, text):
     (home / "preferences.json").write_text(text)
-    assert prefers_details() is False
+    assert remembered() == set()
 
 
 def test_workspaces_from_before_details_show_their_rule_and_pin(user, tmp_path):
@@ -106,4 +113,49 @@ def test_workspaces_from_before_details_show_their_rule_and_pin(user, tmp_path):
     assert (page.compare.focus.pinned, page.compare.focus.selected) == (40, {1, 2})
     assert page.commands.brush.isChecked() and page.commands.smooth.isChecked()
     assert page.maps[0].heading.title == "Patch log odds"
-    assert not prefers_details()
+    assert not remembered()
+
+
+def test_see_why_opens_the_deciding_methods_map(user):
+    decider = user.controller.comparison.deciding_method
+    user.press(Qt.Key.Key_Y)
+    assert (user.window.page_key, user.page.state.explained.method.key) == ("joint-bayes", decider)
+
+
+def test_a_click_on_a_patch_keeps_the_patches_that_are_shown(user):
+    user.do(user.page.commands.show_them)
+    shown, view = user.page.compare.focus.selected, user.face_map(0)
+    user.drag(view, user.patch_centre(view, 40))
+    assert shown and (user.page.compare.focus.selected, user.page.compare.focus.pinned) == (shown, 40)
+    assert user.page.commands.show_them.isChecked()
+
+
+def test_a_click_on_the_sign_says_more(user):
+    answer = user.page.answer
+    user.drag(answer, answer.rect().center())
+    assert "equal error rate" in QToolTip.text()
+
+
+def test_a_hovered_patch_lights_up_its_kin_on_the_gallery(user, heads):
+    user.open(heads.front, heads.front)
+    comparison, photo, view = user.controller.comparison, user.page.cards["gallery"].view, user.face_map(0)
+    plain, patch = user.pixels(photo), 300
+    user.hover(view, user.patch_centre(view, patch))
+    place = comparison.model.worlds.recipe.crop.to_photo(comparison.gallery.face, np.array([view.centre_of(patch)]))
+    red, green, blue = user.colour_at(photo, photo.to_view(place[0]))
+    assert kin_in_gallery(comparison, patch)[patch] > 0.5 and nearest_in_gallery(comparison, patch)[0] == patch
+    assert blue > red and green > red, "In the same photo, the patch itself is among its kin."
+    user.page.compare.set_focus(hovered=None)
+    assert np.array_equal(user.pixels(photo), plain)
+
+
+def test_a_studys_trial_is_told_and_drawn_by_the_studys_threshold(user, tmp_path):
+    pair, score = user.controller.pair, user.scores()["wiam"]
+    save_model(tmp_path / "fold.npz", replace(user.controller.comparison.model, bands=()), {})
+    load = partial(TrialSubjects, pair.gallery, pair.probe, None, str(tmp_path / "fold.npz"), True, "wiam")
+    user.controller.open_trial(load, "In the study.", [Decision("wiam", "WIAM", score, score + 0.1)])
+    user.wait()
+    row = user.page.strips.rows["wiam"]
+    assert user.page.answer.words().headline == "WIAM wrongly rejected this pair." and row.verdicts == ["rejects"]
+    (note,) = (layer for layer in row.strip.chart.layers if getattr(layer, "text", "") == "the study's threshold")
+    assert note.at[0] == score + 0.1

@@ -76,12 +76,21 @@ def test_a_strangers_cells_are_blue_where_they_raise_the_score_and_red_where_the
     assert np.ptp(user.colour_at(view, view.to_widget(*view.centre_of(int(index))))) == 0
 
 
-def test_the_constant_is_a_bar_of_its_own_and_in_no_map(page, user):
-    breakdown = page.state.joint.explanation()
-    shown = sum(np.nansum(cells.levels - 0.5) * 2 * float(cells.ticks[2]) for cells in page.maps.cells)
-    assert shown == pytest.approx(breakdown.score - breakdown.terms["constant"])
-    assert "up to a constant" in page.maps.sentence.words
-    constant, plot = page.waterfall.terms.steps[-2], page.waterfall.plot
+def test_each_bar_has_its_map_and_the_constant_is_in_none(page, user):
+    terms, plot = page.state.joint.explanation().terms, page.waterfall.plot
+
+    def mapped():
+        return sum(np.nansum(cells.levels - 0.5) * 2 * float(cells.ticks[2]) for cells in page.maps.cells)
+
+    assert mapped() == pytest.approx(terms["cross"]) and "the cross term; the average" in page.maps.sentence.words
+    user.drag(plot, plot.to_widget(0, 1 + 3.5 * waterfall.ROW))
+    assert mapped() == pytest.approx(terms["gallery"])
+    user.drag(page.waterfall.terms, QPointF(9, plot.to_widget(0, 1 + 2.5 * waterfall.ROW).y()))
+    assert mapped() == pytest.approx(terms["probe"])
+    user.press(Qt.Key.Key_S)
+    assert mapped() == pytest.approx(sum(terms.values()) - terms["constant"])
+    assert "with the constant" in page.maps.sentence.words
+    constant = page.waterfall.terms.steps[-2]
     red, _, blue = user.colour_at(plot, plot.to_widget(constant.start + constant.change / 2, 1 + waterfall.ROW / 2))
     assert constant.title == "Constant" and blue > red + 100
 
@@ -91,7 +100,7 @@ def test_hover_arrows_and_zoom_are_linked(page, user, qtbot):
     before = user.pixels(gallery)
     user.hover(probe, cell_centre(probe, 3, 7))
     assert page.cell == (3, 7) and (user.pixels(gallery) != before).any()
-    for caption, shares in zip(page.maps.captions, page.state.joint.explanation().by_region, strict=True):
+    for caption, shares in zip(page.maps.captions, page.state.joint.explanation().maps_of("cross"), strict=True):
         assert f"{abs(shares[3, 7]):.3f}" in caption.title
     qtbot.keyClick(gallery, Qt.Key.Key_Down)
     assert page.cell == (4, 7)
@@ -107,6 +116,7 @@ def test_hover_arrows_and_zoom_are_linked(page, user, qtbot):
 @pytest.mark.parametrize("variant", list(VARIANTS)[1:])
 def test_a_variant_redraws_the_evidence_against_its_own_threshold(page, user, variant):
     user.do(page.commands.tabs["variants"])
+    user.do(page.commands.terms["score"])
     panels = (page.waterfall.plot, *page.maps.views)
     before = [user.pixels(panel) for panel in panels]
     row = page.variants.rows[list(VARIANTS).index(variant)]
@@ -225,8 +235,7 @@ def test_a_model_without_joint_bayesian_says_so(page, user, tmp_path):
 
 
 def test_its_row_on_the_compare_page_leads_here(user):
-    user.page.display.set(details=True)
-    user.wait()
+    user.show_details(all_methods=True)
     row = user.page.scores.rows["joint_bayes"]
     user.drag(row, row.rect().center())
     assert user.page is user.window.pages["joint-bayes"]

@@ -94,7 +94,7 @@ def test_a_trial_of_embeddings_is_taken_apart_and_so_is_a_pair_under_a_trained_m
     assert not user.page.maps.isVisible() and np.ptp(user.pixels(panel.bars)) > 100
     reopened(user, tmp_path / "w.faceviz")
     assert user.controller.pair.embeddings.terms.by_direction.sum() == pytest.approx(score)
-    assert "a false reject by Joint Bayesian" in user.notices()
+    assert "Joint Bayesian wrongly rejected this pair" in user.page.answer.words().headline
 
     user.window.show_page("study")
     user.do(page.training.train)

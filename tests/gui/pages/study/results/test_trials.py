@@ -6,6 +6,7 @@ from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from faceviz.gui.pages.study.results import state as state_module
+from faceviz.gui.pair.state import Trial
 
 Key = Qt.Key
 
@@ -52,8 +53,12 @@ def test_fixed_and_introduced_errors_for_any_two_methods(her):
 
 def test_a_tile_shows_its_photos_and_opens_its_trial(her, monkeypatch):
     monkeypatch.setattr("faceviz.workflows.study.analyse.trial.trial_subjects", lambda evaluation, *chosen: chosen)
+
+    def told(decisions):
+        return Trial(False, decisions=tuple(decisions)).headline
+
     opened, grid = [], her.view.trials.grid
-    monkeypatch.setattr(her.controller, "open_trial", lambda load, outcome: opened.append((*load(), outcome[:36])))
+    monkeypatch.setattr(her.controller, "open_trial", lambda load, _, made: opened.append((*load(), told(made))))
     her.do(her.view.lists["impostor"])
     box, index = grid.boxes()[1], her.state.listed[1]
     gallery, probe = (her.colour_at(grid, box.topLeft() + QPointF(part * box.width(), 9))[0] for part in (0.3, 0.7))
@@ -64,8 +69,8 @@ def test_a_tile_shows_its_photos_and_opens_its_trial(her, monkeypatch):
     her.drag(grid, box.center())
     her.press(grid, Key.Key_End, Key.Key_Return)
     assert opened == [
-        (index, "wiam", "In the study: a false accept by WIAM"),
-        (her.state.listed[379], "wiam", "In the study: a true reject by WIAM "),
+        (index, "wiam", "WIAM wrongly accepted this pair"),
+        (her.state.listed[379], "wiam", "WIAM rightly rejected this pair"),
     ]
     selection = her.state.selection
     for page in ("compare", "study"):

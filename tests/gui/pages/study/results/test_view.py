@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QToolButton, QToolTip
 from faceviz.figures.report.tables import percent
 from faceviz.figures.theme import DARK, LIGHT
 from faceviz.gui.widgets import canvas
-from faceviz.storage.preferences import prefers_details
+from faceviz.storage.preferences import remembered
 from tests.gui.pages.study.results.conftest import score_file
 
 
@@ -58,7 +58,7 @@ def test_details_shows_the_seed_the_oracle_and_the_finer_measures(her):
     (button,) = (each for each in her.window.header.findChildren(QToolButton) if each.defaultAction() is page.details)
     assert button.isVisible()
     button.click()
-    assert bar.seed.isVisible() and bar.oracle.button.isVisible() and prefers_details()
+    assert bar.seed.isVisible() and bar.oracle.button.isVisible() and "details" in remembered()
     assert measure_names(her)[2:] == ["HTER", "Cllr"]
     kept = page.view_state()
     her.do(page.details)
