@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import estimators, pair, scaling, search, sweep, turning, window
+from benchmarks import estimators, frames, pair, scaling, search, sweep, window
 from benchmarks.timing import Row
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
@@ -19,9 +19,10 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "all-pairs": estimators.all_pairs,
     "pair": pair.measure,
     "window": window.measure,
+    "drag": window.drags_against_the_release,
     "search": search.measure,
     "sweep": sweep.measure,
-    "turning": lambda _: turning.measure(),
+    "frames": lambda _: frames.measure(),
     "scaling": lambda _: scaling.measure(),
 }
 

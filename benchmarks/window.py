@@ -4,6 +4,7 @@ Everything but the launch runs in the real window, offscreen unless QT_QPA_PLATF
 """
 
 import contextlib
+import json
 import os
 import statistics
 import subprocess
@@ -38,6 +39,11 @@ app.processEvents()
 plot.grab().save(sys.argv[1])
 plot.close()
 """
+_RELEASE = "f861947"
+_PRINT_POINTER = """
+import json, pathlib, sys, benchmarks.window
+print(json.dumps({row.work: row.measured for row in benchmarks.window.pointer(pathlib.Path(sys.argv[1]))}))
+"""
 _PHOTOS = "neutral_front/003_03.jpg", "neutral_right_3quarter/003_04.jpg"
 _MOVES = 100
 _DRAGGED: tuple[tuple[str, Slot], ...] = (("compare", "probe"), ("compare", "gallery"), ("joint-bayes", "probe"))
@@ -63,7 +69,7 @@ def launch(data: Path) -> Iterator[Row]:
         return f"{took / empty:.2f}x its time ({took:.2f} s, {empty:.2f} s)"
 
     work = "Launch to the finished picture, against an empty pyqtgraph window"
-    yield Row(work, against_empty(plain), "at most 2.5x", plain <= 2.5 * empty)
+    yield Row(work, against_empty(plain), "at most 2x", plain <= 2 * empty)
     yield Row("The same on two photos, whose faces must be found first", against_empty(with_photos))
 
 
@@ -89,6 +95,25 @@ def pointer(data: Path) -> Iterator[Row]:
                 yield _in_milliseconds(
                     f"{name} the linked maps {view}, median", statistics.median(moves(window.page)), 16
                 )
+
+
+def drags_against_the_release(data: Path) -> Iterator[Row]:
+    """The drags of `pointer`, by turns in this checkout and in the release's, each with its own benchmark."""
+    root = Path(__file__).parents[1]
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.run(["git", "archive", _RELEASE], cwd=root, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
+
+        def drags(tree: Path | str) -> dict[str, float]:
+            command = [sys.executable, "-c", _PRINT_POINTER, str(data.resolve())]
+            rows = json.loads(subprocess.run(command, cwd=tree, capture_output=True, check=True).stdout)
+            return {work: float(took.split()[0]) for work, took in rows.items() if work.startswith("Drag")}
+
+        rounds = [(drags(root), drags(release)) for _ in range(3)]
+    for work in rounds[0][0]:
+        now, then = (statistics.median(each[side][work] for each in rounds) for side in range(2))
+        measured = f"{now / then:.2f}x its time ({now:.1f} ms, {then:.1f} ms)"
+        yield Row(f"{work}, against {_RELEASE}", measured, "at most 0.67x", now <= then * 2 / 3)
 
 
 def stall(data: Path) -> Iterator[Row]:

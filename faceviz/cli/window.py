@@ -85,27 +85,28 @@ def open_window(
     # From here on the window collects garbage itself. Collecting while Qt is imported would only cost time.
     gc.disable()
     try:
-        with _reading_the_likely_model(paths):
+        with _preparing_the_first_pair(paths):
             from faceviz.gui.app import run
 
-        raise typer.Exit(
-            run(paths, page_key, theme, dimensions, screenshot, (opened, (walk or 1) - 1) if opened else None, details)
-        )
+            step = (opened, (walk or 1) - 1) if opened else None
+            raise typer.Exit(run(paths, page_key, theme, dimensions, screenshot, step, details))
     finally:
         gc.enable()
 
 
 @contextlib.contextmanager
-def _reading_the_likely_model(paths: list[Path]) -> Iterator[None]:
-    """The model is read while Qt is imported. If that fails, the comparison will say so."""
-    import faceviz.workflows.examples  # noqa: F401 (PySide slows every import that follows its own)
-    from faceviz.pools.threads import thread_pool
-    from faceviz.storage.downloads.catalogue import DOWNLOADS
+def _preparing_the_first_pair(paths: list[Path]) -> Iterator[None]:
+    """Use the second core while the window is built. If anything fails, the window's own comparison will say so."""
+    # PySide slows every import that follows its own, so these come first.
+    from faceviz.pools.threads import beside_an_interface, thread_pool
     from faceviz.storage.models.files import load_model
+    from faceviz.workflows.examples import prepare_opening_example
 
-    with thread_pool("first-model") as pool:
-        if len(paths) != 1:
-            pool.submit(load_model, "photos" if paths or DOWNLOADS["london"].is_installed else "rendered")
+    with beside_an_interface(), thread_pool("first-pair") as pool:
+        if not paths:
+            prepare_opening_example(pool)
+        elif paths[1:]:
+            pool.submit(load_model, "photos")
         yield
 
 

@@ -1,9 +1,11 @@
 """Starting the window, and taking it down in an order that Qt survives."""
 
 import contextlib
+import ctypes
 import gc
 import itertools
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,12 +13,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from faceviz.errors import InputError
 from faceviz.gui import faults
 from faceviz.gui.page_registry import PAGES
 from faceviz.gui.shell.window import MainWindow
+from faceviz.pools.threads import beside_an_interface
 from faceviz.storage.atomic import replacing
 from faceviz.storage.models.face_finders import load_finder
 from faceviz.storage.outputs import check_outputs
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 _PREFERRED_SIZE = QSize(1440, 810)
 _FRAME = QSize(8, 32)
 _INTERRUPTED = 130
+_LIGHT_COMPRESSION = 80
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 def run(
@@ -93,9 +97,12 @@ def interactive(window: MainWindow) -> Iterator[None]:
     collector = QTimer(window, interval=250)
     collector.timeout.connect(_collect_garbage)
     collector.start()
+    if mallopt := sys.platform == "linux" and getattr(ctypes.CDLL(None), "mallopt", None):
+        # glibc would hand each frame's arrays back to the system, and fetching them again takes a fifth of the frame.
+        mallopt(_TRIM_THRESHOLD, 128 << 20)
+        mallopt(_MMAP_THRESHOLD, 32 << 20)
     try:
-        # One pair's products are too small to share, and spinning threads would slow the window.
-        with threadpool_limits(1, "blas"):
+        with beside_an_interface():
             yield
     finally:
         collector.stop()
@@ -110,10 +117,9 @@ def _make_window(
     fits_screen: bool,
 ) -> MainWindow:
     system_theme = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-    window = MainWindow(theme or system_theme, page or next(iter(PAGES)), details)
     room = app.primaryScreen().availableSize() - _FRAME if fits_screen else _PREFERRED_SIZE
-    window.resize(QSize(*size) if size else _PREFERRED_SIZE.boundedTo(room))
-    return window
+    wanted = QSize(*size) if size else _PREFERRED_SIZE.boundedTo(room)
+    return MainWindow(theme or system_theme, page or next(iter(PAGES)), details, wanted)
 
 
 def _start_loading(
@@ -149,5 +155,5 @@ def _collect_garbage() -> None:
 
 def _save(picture: QPixmap, path: Path) -> None:
     with replacing(path) as temporary:
-        if not picture.save(str(temporary), "PNG"):
+        if not picture.save(str(temporary), "PNG", _LIGHT_COMPRESSION):
             raise OSError("the picture could not be saved")

@@ -7,6 +7,7 @@ import contextlib
 import contextvars
 import functools
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
@@ -44,6 +45,22 @@ def allowed_cores() -> Iterator[SideBySide]:
     finally:
         for pool, count in lowered:
             pool.set_num_threads(count)
+
+
+@contextlib.contextmanager
+def beside_an_interface() -> Iterator[None]:
+    """Set threads up to share the processor with a window."""
+    from threadpoolctl import threadpool_limits
+
+    usual = sys.getswitchinterval()
+    # After each array operation a worker may wait this long for the window's thread. Python's 5 ms would add up.
+    sys.setswitchinterval(0.0005)
+    try:
+        # One pair's products are too small to share, and spinning threads would slow the window.
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _cores_beside_unseen_blas() -> int:

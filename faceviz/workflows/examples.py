@@ -1,14 +1,18 @@
 """Example pairs, always of people that the built-in models were not trained on."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from faceviz.errors import InputError
 from faceviz.storage import locations
 from faceviz.storage.data_sets import london
 from faceviz.storage.photos.photo import Photo, read_photo
+from faceviz.workflows.pair.compare import choose_model, compare_with
 from faceviz.workflows.pair.subjects import AlignedFace, Subject, find_subject
 
 if TYPE_CHECKING:
@@ -50,8 +54,30 @@ class Example:
     credit: str
 
 
+# The opening example, from when it is being prepared until it is asked for.
+_prepared: dict[tuple[bool, int, bool], Future[Example]] = {}
+
+
+def prepare_opening_example(pool: Executor) -> None:
+    """Start to load and score the example that the window opens on, which fills the caches of its comparison."""
+
+    def prepare() -> Example:
+        opening = _example(True, 0, False)
+        if opening.gallery and opening.probe:
+            with contextlib.suppress(InputError):
+                compare_with(choose_model(None, opening.gallery.photo.rendered), opening.gallery, opening.probe)
+        return opening
+
+    _prepared[True, 0, False] = pool.submit(prepare)
+
+
 def example(genuine: bool, number: int, rendered: bool) -> Example:
     """The `number`th pair: of real faces if London is installed, unless rendered heads are asked for."""
+    prepared = _prepared.pop((genuine, number, rendered), None)
+    return prepared.result() if prepared else _example(genuine, number, rendered)
+
+
+def _example(genuine: bool, number: int, rendered: bool) -> Example:
     people = {} if rendered else _london_people()
     return _london_example(people, genuine, number) if len(people) > 1 else _rendered_example(genuine, number)
 

@@ -90,7 +90,7 @@ class Reference:
     def average_impostor(self) -> float:
         return float(self.pooled.impostor.mean(dtype=float))
 
-    @property
+    @cached_property
     def worst_eer(self) -> float:
         return max(trials.equal_error.rate for trials in self.by_kind.values())
 

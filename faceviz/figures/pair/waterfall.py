@@ -1,5 +1,6 @@
 """Waterfalls: a score's terms, a verdict's discount, and the two steps from GM to WIAM."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -104,17 +105,11 @@ def waterfall_chart(steps: Sequence[Step], pin: Pin, chosen: str = "") -> Chart:
     """A bar for each term, above the total's pin on its reference curves. The total's row runs from y = 0 to 1."""
     reference, terms = pin.method.reference, steps[:-1]
     ends, impostors = [0.0, *(step.end for step in terms)], [step.impostor for step in terms if step.impostor]
-    top, middles = 1 + ROW * len(terms), 1 + ROW * (np.arange(len(terms))[::-1] + 0.5)
+    top, middles = 1 + ROW * len(terms), _middles(len(terms))
     reach = (score_curves(reference).low, score_curves(reference).high) if reference else ()
     x = _steady_axis([*ends, *reach, *(each.end for each in impostors), pin.threshold or 0.0])
-    rows = {step.key: (middle - ROW / 2, middle + ROW / 2) for step, middle in zip(terms, middles, strict=True)}
-    low, high = rows.get(chosen, (0, 1))
-    layers: list[Layer] = [Boxes(x.low, x.high, low, high, "well")] if chosen else []
+    layers: list[Layer] = [*_backdrop(x, tuple(step.key for step in terms), chosen, tuple(impostors))]
     layers += reference_layers(pin.method)
-    if impostors:
-        starts, stops = np.array([(each.start, each.end) for each in impostors]).T
-        layers.append(Boxes(starts, stops, middles - 0.25, middles - 0.17, "impostor"))
-    layers.append(Line((0, 0), (1, top), "line", width=1))
     layers.append(Line(np.repeat(ends[1:], 2), np.repeat([*middles, 0.8], 2)[1:-1], "muted", width=1))
     for step, middle in zip(terms, middles, strict=True):
         tip = 0.025 * (x.high - x.low)
@@ -123,6 +118,22 @@ def waterfall_chart(steps: Sequence[Step], pin: Pin, chosen: str = "") -> Chart:
     layers += [*pin_layers(pin), Note((0, middles[0]), "0", "muted", "right", bold=False, gap=0, fill="")]
     names = (f"{step.title}  {step.amount}\n{step.meaning}\n{step.baseline}".strip() for step in steps)
     return Chart("", x, Axis(0, top, ticks=tuple(zip([*middles, 0.5], names, strict=True))), layers)
+
+
+def _middles(terms: int) -> Floats:
+    return 1 + ROW * (np.arange(terms, dtype=float)[::-1] + 0.5)
+
+
+@functools.lru_cache(maxsize=2)
+def _backdrop(x: Axis, keys: tuple[str, ...], chosen: str, impostors: tuple[Step, ...]) -> Sequence[Layer]:
+    """The chosen row's band, zero, and the average impostor's bars. They stay the same objects through a drag."""
+    middles = _middles(len(keys))
+    middle, half = (middles[keys.index(chosen)], ROW / 2) if chosen in keys else (0.5, 0.5)
+    layers: list[Layer] = [Boxes(x.low, x.high, middle - half, middle + half, "well")] if chosen else []
+    if impostors:
+        starts, stops = np.array([(each.start, each.end) for each in impostors]).T
+        layers.append(Boxes(starts, stops, middles - 0.25, middles - 0.17, "impostor"))
+    return [*layers, Line((0, 0), (1, middles[0] + ROW / 2), "line", width=1)]
 
 
 def waterfall_key(pin: Pin, decimals: int = 1) -> list[Area | Line]:

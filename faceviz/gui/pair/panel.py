@@ -15,12 +15,13 @@ class Panel(Canvas):
 
     fills_card = True
     follows_drags = True  # One that does not is dimmed until the drag pauses, which leaves the time to the maps.
+    drag_stride = 1  # It follows every nth score of a drag. Figures cannot be read at the maps' pace.
 
     def __init__(self, controller: PairController, description: str) -> None:
         super().__init__(description)
         self.controller = controller
         self._shown: object = None
-        self._was_dimmed = False
+        self._was_dimmed, self._drag_scores = False, 0
         controller.changed.connect(self.follow)
 
     def shows(self) -> object:
@@ -56,7 +57,9 @@ class Panel(Canvas):
                 part.set_dimmed(self._was_dimmed)
         if not self._was_dimmed and (shown := (self.shows(), self.theme)) != self._shown:
             self._shown = shown
-            self.refresh()
+            self._drag_scores = self._drag_scores + 1 if self.controller.is_hasty else 0
+            if max(self._drag_scores - 1, 0) % self.drag_stride == 0:
+                self.refresh()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)

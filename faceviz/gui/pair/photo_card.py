@@ -50,6 +50,7 @@ class PhotoCard(Panel):
         self.view.points_edited.connect(functools.partial(controller.set_points, slot))
         self.view.face_picked.connect(functools.partial(controller.pick_face, slot))
         self.view.open_requested.connect(opening.trigger)
+        controller.dragged.connect(self.follow)
         self.pose = slider(f"{_TITLES[slot]}'s assumed yaw", -90, 90, page_step=15)
         self.pose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pose.sliderPressed.connect(self._begin_drag)

@@ -16,6 +16,7 @@ from faceviz.workflows.pair.comparison import Comparison
 
 class Scorer(QObject):
     changed = Signal()
+    dragged = Signal()  # In place of `changed`, while only the points have moved and their scores are on the way.
 
     measures_spreads = True
 
@@ -91,7 +92,7 @@ class Scorer(QObject):
         with self._as_one_change():
             self.jobs.cancel("spreads", "catch up")
             self._compare()
-        self.changed.emit()
+        (self.dragged if is_drag and self.is_hasty else self.changed).emit()
 
     def _compare(self) -> None:
         """Score the pair, one job at a time. During a drag every result is shown, though the points have moved on."""

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QIcon, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
 
@@ -53,8 +53,10 @@ def _hand_out(theme: Theme, parent: QWidget) -> None:
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, theme: str, page: str = "compare", details: bool = False) -> None:
+    def __init__(self, theme: str, page: str = "compare", details: bool = False, size: QSize | None = None) -> None:
         super().__init__()
+        if size:
+            self.resize(size)  # Before the theme, whose scale depends on it.
         self._opens_in_details = details
         self.setWindowIcon(QIcon(str(resource("icons", "faceviz.png"))))
         self.asks_before_closing = False  # Whether close() asks too, as the close button and Quit always do.

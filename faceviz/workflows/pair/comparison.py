@@ -54,7 +54,7 @@ class Comparison:
     def poses_are_equal(self) -> bool:
         return self.client.pose == self.probe_pose
 
-    @property
+    @cached_property
     def deciding_method(self) -> str | None:
         return deciding_method({key: method.reference for key, method in self.scores.items()})
 

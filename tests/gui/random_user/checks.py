@@ -162,10 +162,6 @@ def _twin(window):
             twin.controller.history = window.controller.history
             twin.study.changed.emit()
             twin.study.curves_changed.emit()
-        elif key == "learn":
-            twin.controller.start_from(window.controller.pair)
-            twin.controller.error = window.controller.error
-            twin.page.controller.came_from = window.page.controller.came_from
         elif key == "search":
             twin.controller.start_from(window.controller.pair)
             twin.controller.error = window.controller.error
@@ -173,6 +169,9 @@ def _twin(window):
                 if name not in ("pair", "jobs") and not isinstance(value, SignalInstance):
                     setattr(twin.search, name, value)
         else:
+            twin.controller.start_from(window.controller.pair)
+            twin.controller.error = window.controller.error
+            twin.page.controller.came_from = window.page.controller.came_from
             twin.page.controller._work = dict(window.page.controller._work)
         twin.restore_view(key, window.page.view_state())
         if key == "learn":

@@ -188,11 +188,11 @@ def orientation_channels(image: Floats) -> Floats:
     smooth = _blurred(image, 0.6)
     magnitude, angle = cv2.cartToPolar(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
     position = angle.ravel() * (_ORIENTATIONS / (2 * np.pi))
-    lower, pixel = position.astype(np.intp), np.arange(position.size)
-    upper_part = magnitude.ravel() * (position - lower)
-    channels = np.zeros((position.size, _ORIENTATIONS), np.float32)
-    channels[pixel, lower % _ORIENTATIONS] = magnitude.ravel() - upper_part
-    channels[pixel, (lower + 1) % _ORIENTATIONS] = upper_part
+    lower, channels = position.astype(np.intp), np.zeros(position.size * _ORIENTATIONS, np.float32)
+    upper_part, first = magnitude.ravel() * (position - lower), np.arange(0, len(channels), _ORIENTATIONS)
+    wrap = _ORIENTATIONS - 1  # As a mask, which is several times quicker than a remainder.
+    channels[first + (lower & wrap)] = magnitude.ravel() - upper_part
+    channels[first + ((lower + 1) & wrap)] = upper_part
     return channels.reshape(*image.shape, _ORIENTATIONS)
 
 

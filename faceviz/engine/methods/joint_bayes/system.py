@@ -53,9 +53,8 @@ class Part:
     def carry_back(self, pulls: Floats) -> Floats:
         """Carry weights on the reduced row (n, k) back through the PCA, to weights on the descriptor (n, D)."""
         matrix = self.reduction.matrix
-        on_rows = pulls.astype(matrix.dtype)
-        # In pieces that OpenBLAS multiplies without copying them, which halves the time.
-        return np.hstack([on_rows @ matrix[start : start + 256].T for start in range(0, len(matrix), 256)])
+        # Row by row, since OpenBLAS would copy the whole matrix for so narrow a product.
+        return np.array([matrix @ row for row in pulls.astype(matrix.dtype)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -202,6 +202,8 @@ class CompareController(QObject):
                 self.details_wanted.emit()
 
     def _follow(self) -> None:
+        if self.shared.is_hasty and self.shared.mapped_system:
+            return  # A drag on the other page, which needs the time.
         rows, focus = self.rows, self.focus
         if rows and (rows[0].grid != self._grid or max(focus.row, focus.hovered_row) >= len(rows)):
             self._grid, self.focus = rows[0].grid, Focus()

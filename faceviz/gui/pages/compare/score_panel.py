@@ -30,6 +30,8 @@ def method_rows(comparison: Comparison | None) -> list[str]:
 class StoryScores(ComparePanel):
     """The scores at the two ends of the story, GM and WIAM."""
 
+    drag_stride = 4
+
     def __init__(self, compare: CompareController) -> None:
         super().__init__(compare, "Scores")
         self.rows: dict[str, ScoreRow] = {}

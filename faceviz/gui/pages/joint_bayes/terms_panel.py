@@ -33,7 +33,7 @@ class _TermBars(ChartView):
 
 
 class Waterfall(ScorePanel[ExplainedScore]):
-    follows_drags = True
+    follows_drags, drag_stride = True, 4
 
     def __init__(self, state: JointState) -> None:
         super().__init__(state, "Score by term")
