@@ -51,8 +51,8 @@ def agreement_chart(terms: Terms) -> Chart:
         Dots(places[agree], "same", f"the same way: {signed(gained)}", 2.2, 0.6),
         Dots(places[~agree], "different", f"opposite ways: {signed(total - gained)}", 2.2, 0.6),
     )
-    ticks = ((0.0, "average"),)
-    return Chart("", Axis(-reach, reach, "gallery a", ticks), Axis(-reach, reach, "probe b", ()), layers, to_scale=True)
+    x, y = (Axis(-reach, reach, f"how the {role} departs from the average", ()) for role in ("gallery", "probe"))
+    return Chart("", x, y, layers, to_scale=True)
 
 
 def telling_rank(breakdown: Terms) -> int:

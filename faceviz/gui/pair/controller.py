@@ -65,9 +65,9 @@ class PairController(Scorer):
         return self.history.current
 
     def study_threshold(self, key: str) -> float | None:
-        """The threshold of the study that this pair is a trial of."""
-        trial, comparison = self.pair.trial, self.comparison
-        return trial.threshold_of(key, comparison.model.preset if comparison else "") if trial else None
+        """The threshold of the study that this pair is a trial of, while its score is the study's model's."""
+        trial, preset = self.pair.trial, self.comparison.model.preset if self.comparison else ""
+        return trial.threshold_of(key, preset) if trial and (trial.model or self.pair.embeddings) else None
 
     @property
     def is_untouched(self) -> bool:

@@ -52,8 +52,8 @@ class Trial:
         return " and ".join(f"{deed} {'it' if place else 'this pair'}" for place, deed in enumerate(deeds))
 
     def threshold_of(self, key: str, preset: str) -> float | None:
-        """The study's threshold for a score, while the model is the study's. A rule's key is that of any preset."""
-        for decision in self.decisions if self.model else ():
+        """The study's threshold for a score. A rule's key is that of any preset."""
+        for decision in self.decisions:
             label = label_of(decision.method)
             if (label.rule, label.method) == (key, preset) if label and label.rule else decision.method == key:
                 return decision.threshold

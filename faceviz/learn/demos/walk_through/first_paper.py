@@ -40,12 +40,16 @@ def _cut(comparison: Comparison, cut: float) -> Outcome:
     grid, charts = comparison.grid, []
     whole_rows = round(grid.rows * (1 - cut / 100))
     edge = round(grid.margin + whole_rows * grid.stride) * bool(whole_rows) if cut else len(comparison.probe.crop)
+    left, right = round(grid.margin), round(grid.margin + grid.columns * grid.stride)
     for role in _SIDES:
-        tiles, uncut = tiles_of(comparison, role), patch_maps.display_grey(side_of(comparison, role).crop)[:edge]
+        tiles, uncut = (
+            tiles_of(comparison, role),
+            patch_maps.display_grey(side_of(comparison, role).crop)[:edge, left:right],
+        )
         sizes = np.where(np.arange(grid.count) >= whole_rows * grid.columns, 0.9 * tiles.sizes, 0)
-        above = [Image(uncut, (0, 0, uncut.shape[1], edge))] if edge else []
+        above = [Image(uncut, (left, 0, right, edge))] if edge else []
         charts.append(bare_face(comparison, role, replace(tiles, sizes=sizes), *above))
-    return Outcome({"patches": grid.count}, Row(charts))
+    return Outcome({"patches": grid.count}, Row(charts), warnings=comparison.warnings[:2])
 
 
 def _picked(comparison: Comparison, across: float, down: float) -> tuple[int, list[Layer]]:
@@ -95,7 +99,7 @@ def _world(comparison: Comparison, bend: float) -> Outcome:
         return np.vstack([np.vstack([ring.T, [np.nan] * 2]) for ring in drawn])
 
     layers = [
-        replace(_in_the_plane(comparison, "gallery"), opacity=0.45),
+        replace(_in_the_plane(comparison, "gallery"), opacity=0.6),
         Line.through(rings(world), "text", label=f"world model: {len(busiest)} of its blobs", width=1.5, dashed=True),
         Line.through(rings(bent), "same", label="client model", width=3),
     ]
@@ -171,16 +175,21 @@ def _overlap(comparison: Comparison, turn: float) -> Outcome:
         is_alone = sign * leaning > _ONE_POSE_BEYOND
         counts[role] = int(np.count_nonzero(is_alone & (comparison.used | (role == "gallery"))))
         classes = replace(patch_maps.delta_map(comparison), levels=0.5 + sign * is_alone / 2, colours=colours)
-        key = Boxes((), (), (), (), SHARED_COLOUR, "both poses", 0.4), Boxes((), (), (), (), colour, f"{role} only")
+        key = (
+            Boxes((), (), (), (), f"#{bytes(colours[1]).hex()}", "both poses"),
+            Boxes((), (), (), (), colour, f"{role} only"),
+        )
         faces.append(face(comparison, role, *key, cells=classes))
         heights = np.exp(-2 * (x[:, None] - np.clip(leaning, x[0], x[-1])) ** 2).sum(axis=1)
         layers.append(Area(x, 0, heights / heights.max(), colour, opacity=0.55))
     ticks = [(-6.0, "only the gallery's pose"), (0.0, "both"), (6.0, "only the probe's pose")]
-    overlap = Chart("", Axis(x[0], x[-1], ticks=ticks), Axis(0, 1.05, ticks=()), layers)
+    overlap = Chart(
+        "", Axis(x[0], x[-1], "how many patches of each face are likely in", ticks), Axis(0, 1.05, ticks=()), layers
+    )
     classes_found = (
         f"Here {counts['probe']} of the probe's patches (orange) and {counts['gallery']} of the gallery's (blue) "
-        f"are likely only in their own pose, and the rest could occur at both {degrees(gallery_pose)} and "
-        f"{degrees(probe_pose)} (green)."
+        f"are likely only in their own pose, and the rest (green) in both of the nearest worlds, "
+        f"{degrees(gallery_pose)} and {degrees(probe_pose)}."
     )
     if probe_pose == gallery_pose:
         classes_found = (
@@ -188,7 +197,7 @@ def _overlap(comparison: Comparison, turn: float) -> Outcome:
             "patch could occur in both (green)."
         )
     numbers = {"gallery_only": counts["gallery"], "probe_only": counts["probe"], "classes": classes_found}
-    return Outcome(numbers, Column([Row(faces), overlap], [4, 1]))  # type: ignore[arg-type]
+    return Outcome(numbers, Column([Row(faces), overlap], [3.4, 1]))  # type: ignore[arg-type]
 
 
 def _weighted(comparison: Comparison, strength: float) -> Outcome:
@@ -216,7 +225,7 @@ def _beside_a_stranger(comparison: Comparison, who: float) -> Outcome:
     courses = [each.steps.scores.round(3) for each in (comparison, other)]
     for role, each, scores in zip(("probe", "stranger"), (comparison, other), courses, strict=True):
         scales = np.sqrt(each.evidence.delta * each.used)
-        chart = _voting_piles(each, dict(zip(story.STORY_RULES, scores, strict=True)), scales, role, 0.3)
+        chart = _voting_piles(each, dict(zip(story.STORY_RULES, scores, strict=True)), scales, role, 0.34)
         rows.append(Row([face(each, role, is_home=False), replace(chart, x=replace(_VOTES, label=""))], [1, 3.8]))
     (averaging, weighting), (other_averaging, other_weighting) = np.diff(courses)
     steps = (
@@ -289,7 +298,7 @@ DEMOS = [
     walk_demo(
         "overlap",
         "The patches of both poses, of the gallery's only, and of the probe's only.",
-        [Slider("turn", "Pretend that the probe turns by", span(-90, 90, 15), 0, "°")],
+        [Slider("turn", "Pretend that the probe turns further, by", span(-90, 90, 15), 0, "°")],
         [
             *(Number(f"{role}_only", f"the patches of the {role}'s pose alone", 0) for role in _SIDES),
             Number("classes", "a sentence on those counts", None),

@@ -101,7 +101,7 @@ def piles(
     """
     bins = np.minimum((along * _BINS).astype(int), _BINS - 1)
     order, counts = np.argsort(along, kind="stable"), np.bincount(bins)
-    abreast = max(int(np.ceil(np.sqrt(counts.max() / (0.85 * height * _BINS)))), 2)
+    abreast = max(int(np.ceil(np.sqrt(counts.max() / ((height - 0.04 * len(means)) * _BINS)))), 2)
     place_in_pile = np.empty_like(bins)
     place_in_pile[order] = np.arange(len(bins)) - (counts.cumsum() - counts)[bins[order]]
     size, (row, column) = 1 / (_BINS * abreast), np.divmod(place_in_pile, abreast)

@@ -32,7 +32,9 @@ def _chosen(comparison: Comparison, who: str) -> tuple[Comparison, str]:
 def _departures(comparison: Comparison, times: float) -> Outcome:
     gallery, probe = face(comparison, "gallery"), face(comparison, "probe")
     if (joint := _joint_score(comparison)) is None:
-        return Outcome({"costs": _NO_SYSTEM}, Row([gallery, probe]))
+        return Outcome(
+            {"costs": _NO_SYSTEM, "version": "The second paper's method is Joint Bayesian."}, Row([gallery, probe])
+        )
     shares, usual = joint.explanation(), story.term_amounts(joint.impostor_terms, 1)
     (a, b), terms = shares.coordinates, story.term_amounts(shares.terms, 1)
     first, average, second = (
@@ -43,11 +45,17 @@ def _departures(comparison: Comparison, times: float) -> Outcome:
             ("The probe's departure", b),
         )
     )
+    version = f", here in its “{joint.method.title}” version" * (joint.method.key != KEY)
+    version = f"The second paper's method is Joint Bayesian{version}."
     costs = (
-        f"An unusual face starts at a loss: the gallery's term is {signed(terms['gallery'])} and the probe's "
-        f"{signed(terms['probe'])}" + (f", where {signed(usual['probe'])} is usual." if usual else ".")
+        f"Every face starts at a loss, the larger the more unusual it is: {signed(terms['gallery'])} for the gallery "
+        "and "
+        f"{signed(terms['probe'])} for the probe" + (f", where {signed(usual['probe'])} is usual." if usual else ".")
     )
-    return Outcome({"costs": costs}, Row([Column([gallery, first]), average, Column([probe, second])], [1, 1.25, 1]))
+    return Outcome(
+        {"costs": costs, "version": version},
+        Row([Column([gallery, first]), average, Column([probe, second])], [1, 1.25, 1]),
+    )
 
 
 def _agreement(comparison: Comparison, who: str) -> Outcome:
@@ -58,18 +66,16 @@ def _agreement(comparison: Comparison, who: str) -> Outcome:
     terms, usual = story.term_amounts(joint.explanation().terms, 1), story.term_amounts(joint.impostor_terms, 1)
     sides = (0, shown.gallery), (-1, shown.probe)
     maps: list[Chart] = [
-        replace(region_maps.region_chart(joint, place, cells, Look(), side.rendered), title=f"Where, on the {role}")
+        replace(region_maps.region_chart(joint, place, cells, Look(), side.rendered), title=f"Where they agree: {role}")
         for (place, side), role, cells in zip(
             sides, ("gallery", who), region_maps.region_maps(joint, term="cross"), strict=True
         )
     ]
     total = (
-        f"This cross term is {signed(terms['cross'])}"
+        f"That comes to the cross term, {signed(terms['cross'])}"
         + (f" (the average impostor's is {signed(usual['cross'])})" if usual else "")
-        + f"; with the two losses, {signed(terms['gallery'] + terms['probe'])}, and a constant, "
-        f"{signed(terms['constant'])}, the score is {signed(sum(terms.values()))}"
-        + f", in the method's “{joint.method.title}” version" * (joint.method.key != KEY)
-        + "."
+        + f"; with the two losses, {signed(terms['gallery'] + terms['probe'])}, and what every pair gets, "
+        f"{signed(terms['constant'])}, the score is {signed(sum(terms.values()))}" + "."
     )
     return Outcome({"sum": total}, Row([components.agreement_chart(joint.explanation()), Column(maps)], [2, 1]), credit)
 
@@ -84,16 +90,28 @@ def _verdict(comparison: Comparison, who: str) -> Outcome:
         verdict, doubt = wording.headline(shown), "A score alone says nothing about who this is."
     else:
         name, odds = shown.method_label(decider), wording.odds(shown.log10_lr or 0.0)
-        verdict = f"{name}, the most reliable method at these poses, decides: {wording.answer(shown)}, at {odds}."
-        doubt = (
-            f"It can be wrong: its equal error rate here is {wording.error_rates(reference)}, and strangers who share "
-            "a look, a room or a flaw score higher than others."
+        verdict = (
+            f"{name}, the most reliable method at these poses, decides: {wording.answer(shown)}, at odds of {odds}."
         )
+        rate = wording.rough_percent(reference.worst_eer)
+        doubt = (
+            f"It can be wrong: tuned to err equally both ways, it misjudges {rate} of pairs like this, "
+            "and strangers who share a look, a room or a flaw score higher than others."
+        )
+        overruled = [key for key in story.ENDS if {shown.scores[key].verdict, shown.verdict} == {"same", "different"}]
+        if overruled and (weaker := shown.scores[overruled[-1]].reference_eer):
+            names = wording.listed([*map(shown.method_label, overruled)])
+            doubt = (
+                f"{names} would say otherwise, but such a rule misjudges {wording.rough_percent(weaker)} of pairs like "
+                f"this, and {name} {rate}."
+            )
         if shown.withheld:
             verdict, doubt = wording.headline(shown), shown.withheld[0]
-    scores = replace(scores, title="Each score, over those of pairs whose truth is known")
+    scores = replace(scores, title="Over the blue bar a method says same, over the red one different")
     picture = Row([Column([face(shown, "gallery"), face(shown, who)]), scores], [1, 3.2])
-    return Outcome({"verdict": verdict, "doubt": doubt}, picture, credit, warnings=shown.warnings[:2])
+    return Outcome(
+        {"verdict": verdict, "doubt": doubt}, picture, credit, warnings=() if shown.withheld else shown.warnings[:2]
+    )
 
 
 _WHO = Choice("who", "Against the gallery", {"probe": "This probe", "stranger": "A stranger"})
@@ -103,7 +121,10 @@ DEMOS = [
         "departures",
         "The average face, and a sketch of how each face departs from it.",
         [Slider("times", "Exaggerate", span(0, 4, 0.25), 1, "×", steps=True)],
-        [Number("costs", "a sentence on the two faces' own terms", None)],
+        [
+            Number("version", "a sentence that names the method", None),
+            Number("costs", "a sentence on the two faces' own terms", None),
+        ],
         _departures,
     ),
     walk_demo(

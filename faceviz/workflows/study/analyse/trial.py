@@ -1,6 +1,7 @@
 """One trial of an evaluation, as the pair that the other pages show."""
 
 import contextlib
+import glob
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from faceviz.storage.tables.records import resolve_path
 from faceviz.workflows.pair.embedding_pair import EmbeddingPair
 from faceviz.workflows.pair.subjects import Subject, find_subject
 from faceviz.workflows.study.results import Evaluation, FaceSet, Item
+from faceviz.workflows.wording import file_name
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def trial_subjects(evaluation: Evaluation, index: int, method: str = "") -> Tria
 def embedding_trial(faces: FaceSet, gallery: Item, probe: Item, model: str) -> TrialSubjects:
     if not model:
         raise InputError("This trial's fold has no model, since nobody in it is there twice. Choose another trial.")
-    first, second = (f"{item.entry.person} ({item.entry.name})" for item in (gallery, probe))
+    first, second = (f"{item.entry.person} ({file_name(item.entry.name)})" for item in (gallery, probe))
     pair = EmbeddingPair.scored((first, second), [np.asarray(item.vector) for item in (gallery, probe)], model)
     photos = [_named_photo(item, faces.data.source.parent) for item in (gallery, probe)]
     return TrialSubjects(photos[0], photos[1], None, "", gallery.entry.person == probe.entry.person, KEY, pair)
@@ -80,9 +82,15 @@ def first_genuine_pair(faces: FaceSet) -> tuple[Item, Item]:
 
 
 def _named_photo(item: Item, folder: Path) -> Subject | None:
+    """The photo that a row names. Its path may start from the table's folder, or from one or two folders further in."""
     for cell in (item.entry.name, *dict(item.entry.columns).values()):
-        with contextlib.suppress(InputError):
-            return find_subject(read_photo(resolve_path(folder, cell)))
+        with contextlib.suppress(InputError, OSError, ValueError):
+            path, tail = resolve_path(folder, cell), glob.escape(cell.replace("\\", "/").lstrip("/"))
+            found = [path] if path.is_file() else [*folder.glob(f"*/{tail}"), *folder.glob(f"*/*/{tail}")]
+            if len(found) > 1:  # Many people may have a 1.jpg.
+                found = [each for each in found if item.entry.person in each.parts]
+            if len(found) == 1:
+                return find_subject(read_photo(found[0]))
     return None
 
 

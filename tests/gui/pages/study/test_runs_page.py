@@ -1,6 +1,7 @@
 """A paper's experiments in the window: runs, their overlay, a trial of one, and the figure."""
 
 import csv
+import re
 import shutil
 
 import numpy as np
@@ -74,7 +75,7 @@ def test_from_cfp_through_two_settings_and_a_mended_pair_to_a_figure(
     score = study.evaluation.trials.scores["wiam"][view.state.listed[0]]
     user.do(view.trials.open)
     assert user.scores()["wiam"] == pytest.approx(score, abs=1e-4)
-    assert "In the study: a true" in user.notices() and "by GM" in user.notices()
+    assert re.fullmatch(r".* rightly \w+ this pair and GM wrongly \w+ it\.", user.page.answer.words().headline)
     user.drag(user.face_map(0), user.patch_centre(user.face_map(0), 40))
     assert user.page.inspector.isVisible()
 
