@@ -11,7 +11,7 @@ from faceviz.api.arguments import as_path, require_known
 from faceviz.api.notices import warn_caller
 from faceviz.api.photos import PhotoLike, as_photo, photo_list
 from faceviz.engine.arrays import Floats
-from faceviz.engine.methods.base import scores_by_label
+from faceviz.engine.methods.base import Method, scores_by_label
 from faceviz.engine.methods.embeddings.training import VectorModel
 from faceviz.engine.methods.joint_bayes.system import KEY
 from faceviz.engine.methods.registry import EMBEDDINGS, LABELS, METHODS
@@ -26,7 +26,7 @@ from faceviz.storage.models import files
 from faceviz.storage.models.library import BUILT_IN, model_destination
 from faceviz.storage.outputs import check_outputs
 from faceviz.workflows.pair.compare import compare_aligned
-from faceviz.workflows.pair.subjects import AlignedFace, align_subject, find_subject
+from faceviz.workflows.pair.subjects import AlignedFace, align_subject, cropped_face, find_subject
 from faceviz.workflows.study.settings import Study
 
 
@@ -123,6 +123,25 @@ class Model:
             return embedding_matrix(self._engine.trained[EMBEDDINGS], galleries, probes, method)
         with progress_bar() as progress:
             return photo_matrix(self._engine, galleries, probes, method, progress)
+
+    def embed(self, photos: Iterable[PhotoLike], method: str = "network") -> Floats:
+        """The embeddings (photos, dimensions) of each photo's largest face. `evaluate` reads them, once saved."""
+        model, sources = self._engine, photo_list(photos, "photos")
+        offered = [key for key in model.trained if type(METHODS[key]).embedding is not Method.embedding]
+        if method not in offered:
+            remedy = f"Choose from {', '.join(offered)}" if offered else "Add a network with `faceviz.calibrate`"
+            raise InputError(f"method: this model has no embeddings by {method!r}. {remedy}.")
+        scorer, trained, rows = METHODS[method], model.trained[method], list[Floats]()
+
+        def embedded(number: int) -> Any:
+            subject = find_subject(as_photo(sources[number], f"photos[{number}]"))
+            return scorer.embedding(scorer.describe(trained, cropped_face(subject, scorer.crops_of(trained))))
+
+        with progress_bar() as progress, allowed_cores() as side_by_side:
+            for start in range(0, len(sources), 16):
+                progress("Embedding the photos", start / len(sources))
+                rows += side_by_side(embedded, range(start, min(start + 16, len(sources))))
+        return np.array(rows)
 
     def __repr__(self) -> str:
         kind = "embeddings" if self._engine.for_embeddings else "photos"

@@ -12,7 +12,7 @@ from faceviz.api.notices import warn_caller
 from faceviz.pools.tasks import working_with
 from faceviz.progress_bar import progress_bar
 from faceviz.workflows.study.prepare.faces import prepare_faces
-from faceviz.workflows.study.run.calibrate import calibrate_model
+from faceviz.workflows.study.run.add_network import calibrate_or_add, network_choice
 from faceviz.workflows.study.run.train import train_model
 from faceviz.workflows.study.settings import FOR_EVALUATION, Study
 
@@ -45,19 +45,28 @@ def train(
 
 
 def calibrate(
-    dataset: str | os.PathLike[str], *, model: ModelLike = "photos", seed: int = 0, jobs: int | None = None
+    dataset: str | os.PathLike[str],
+    *,
+    model: ModelLike = "photos",
+    network: str | os.PathLike[str] | None = None,
+    pixel_range: str | None = None,
+    channel_order: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> Model:
     """A copy of the model whose verdicts and ratios are fitted to the people of a folder or a manifest.
 
     Nothing is trained, so its scores and maps stay. Its `changes` say what the new references changed.
+    With a `network`, an ONNX file, the copy gains that network's two methods instead, and the rest stays as it is.
     """
     check_jobs(jobs)
     study = Study(as_path(dataset, "dataset"), settings=as_settings({"seed": seed}, "calibrate"))
+    choice = network_choice(None if network is None else as_path(network, "network"), pixel_range, channel_order)
     with tempfile.TemporaryDirectory(prefix="faceviz-") as folder:
         path = Path(folder, "unsaved.npz")
         with working_with(jobs, None), progress_bar() as progress:
-            done = calibrate_model(study, stored(model), path, progress)
+            done = calibrate_or_add(study, stored(model), choice, path, progress)
         calibrated = Model(path)
     calibrated.changes, calibrated._made_from = tuple(done.sentences()), replace(study, model=stored(model))
-    warn_caller(done.warnings, done.faces.skipped)
+    warn_caller(done.warnings, done.faces.skipped if done.faces else ())
     return calibrated

@@ -8,13 +8,16 @@ import typer
 
 from faceviz.cli.terminal import progress_bar, tell
 
-app = typer.Typer(help="Download or render faces, and download the face detector.", no_args_is_help=True)
+app = typer.Typer(
+    help="Download or render faces, and download the face detector or a face network.", no_args_is_help=True
+)
 
 
 class Downloadable(StrEnum):
     london = "london"
     lfw = "lfw"
     detector = "detector"
+    network = "network"
 
 
 @app.command("list")

@@ -85,25 +85,35 @@ def calibrate(
     ],
     output: ModelOutput,
     model: Annotated[str, typer.Option(metavar="BASE", help="The model to start from.")] = "photos",
+    network: Annotated[
+        Path | None, typer.Option(metavar="FILE.onnx", help="Add this face network, and leave the rest as it is.")
+    ] = None,
+    pixel_range: Annotated[
+        str | None, typer.Option(metavar="RANGE", help="The network's: 0..255, -1..1, 0..1, imagenet or -128..127.")
+    ] = None,
+    channel_order: Annotated[
+        str | None, typer.Option(metavar="rgb|bgr", help="The network's. Both are found by trying, if not given.")
+    ] = None,
     seed: Seed = None,
     as_json: JsonFlag = False,
     jobs: Jobs = None,
 ) -> None:
-    """Fit a model's verdicts to your own people and camera, without training."""
+    """Fit a model's verdicts to your own people and camera, or add a face network to it."""
     from faceviz.pools.tasks import working_with
     from faceviz.storage.models.library import model_destination
-    from faceviz.workflows.study.run.calibrate import calibrate_model
+    from faceviz.workflows.study.run.add_network import calibrate_or_add, network_choice
     from faceviz.workflows.study.settings import Settings, Study
 
     path, study = model_destination(output), Study(dataset, settings=Settings(seed=seed or 0))
     with working_with(jobs, None), progress_bar() as progress:
-        done = calibrate_model(study, model, path, progress)
+        done = calibrate_or_add(study, model, network_choice(network, pixel_range, channel_order), path, progress)
+    assert done.faces
     tell(done.faces.data.understood)
     tell_skipped(done.faces.skipped, most=len(done.faces.skipped))
     tell_warnings(done.warnings)
     if as_json:
         found = {"model": str(path), "base": done.base, "people": done.people, "photos": done.photos}
-        print_json(found | {"changes": [each._asdict() for each in done.changes], "warnings": done.warnings})
+        print_json(found | done.as_json() | {"warnings": done.warnings})
     else:
         print(*done.sentences(), f"Wrote {path}.", sep="\n")
 

@@ -57,6 +57,11 @@ class Model:
         return Control([*self.systems.values()][-1]) if self.systems else None
 
     @cached_property
+    def control_weights(self) -> dict[str, float]:
+        weights = {key: METHODS[key].control_weight(trained) for key, trained in self.trained.items()}
+        return {key: weight for key, weight in weights.items() if weight is not None}
+
+    @cached_property
     def crop_kinds(self) -> tuple[CropKind, ...]:
         kinds = (kind for key, trained in self.trained.items() for kind in METHODS[key].crops_of(trained))
         return tuple(dict.fromkeys(kinds))

@@ -18,6 +18,8 @@ PALETTE = {
     "purple": ("#6B3FC4", "#B79BFF"),
     "gold": ("#9C7A00", "#E6CF4F"),
     "teal": ("#00646E", "#4FD8E0"),
+    "olive": ("#4F7A00", "#A5D64C"),
+    "plum": ("#9B1F6E", "#F27BC4"),
 }
 
 

@@ -23,6 +23,10 @@ def detector_path() -> Path:
     return home() / "detector" / "face_detection_yunet_2023mar.onnx"
 
 
+def network_path() -> Path:
+    return home() / "network" / "face_recognition_sface_2021dec.onnx"
+
+
 def london_path() -> Path:
     return home() / "data" / "london"
 

@@ -54,6 +54,14 @@ class TrialPairs:
     def part(self, chosen: Bools | Ints) -> "TrialPairs":
         return TrialPairs(self.gallery[chosen], self.probe[chosen], self.oracle[chosen])
 
+    def among_their_photos(self) -> tuple[list[int], list[tuple[Ints, Ints]]]:
+        """The photos in use, and the trials' galleries and probes as places among those, in blocks that fit memory."""
+        photos = np.union1d(self.gallery, self.probe)
+        sides = (
+            np.array_split(photos.searchsorted(side), len(side) // 4096 + 1) for side in (self.gallery, self.probe)
+        )
+        return photos.tolist(), list(zip(*sides, strict=True))
+
 
 def swapped_splits(people: int, protocol: str, seed: int) -> list[Split]:
     """Two splits, with world and clients swapped. Impostors are a third group in "paper", and otherwise the clients."""

@@ -150,12 +150,19 @@ class Band:
 
     `gallery_turn` is the range of the gallery's yaw without its sign. At one difference, a frontal
     gallery scores higher than a turned one, impostors too, so the two cannot share thresholds.
+    `decider` is a method that was added later, and beat the model's own on the same pairs.
     """
 
     low: float
     high: float
     references: Mapping[str, Reference]
     gallery_turn: tuple[float, float] = (0.0, 180.0)
+    decider: str = ""
+
+    @property
+    def poses(self) -> tuple[tuple[float, float], ...]:
+        """Two bands with the same of these serve the same pairs."""
+        return self.span, (self.gallery_turn[0], self.gallery_turn[1])
 
     @property
     def has_like_poses(self) -> bool:

@@ -5,8 +5,8 @@ too, such as a room or a flaw (see `joint_bayes/upside_down_control.py`).
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -141,6 +141,7 @@ class Judgement:
     `controlled` is the score of the method named by `controlled_key`, and `shared` is what the control found in it.
     `unreadable` has a side and a phrase for each `UNREADABLE` flaw. `common_flaws` has each side's other flaws, if both
     have some. `most_log10_lr` caps the ratio where `same` is withheld. If `is_barred`, no score could give `same`.
+    `control_weights` are those of the methods that bear a share of the discount, in place of that cap.
     """
 
     band: Band | None = None
@@ -152,6 +153,7 @@ class Judgement:
     common_flaws: tuple[tuple[str, ...], ...] = ()
     most_log10_lr: float | None = None
     is_barred: bool = False
+    control_weights: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def adjusted_reference(self) -> Reference | None:
@@ -171,6 +173,11 @@ class Judgement:
             # Without adjusted references the control only withholds, as it does for the other methods.
             if self.adjusted_reference:
                 return replace(controlled, score=score, offset=offset, most_log10_lr=0.0 if self.is_barred else None)
+        if key in self.control_weights and self.band and (adjusted := self.band.adjusted.get(key)):
+            discount = self.control_weights[key] * float(self.shared.discount) if self.shared else 0.0
+            return MethodScore(
+                score, reference, offset, discount, adjusted, most_log10_lr=0.0 if self.is_barred else None
+            )
         return MethodScore(score, reference, offset, most_log10_lr=self.most_log10_lr, guesses=guesses)
 
     def of_each(self, scores: Mapping[str, float], singly: Sequence[Mapping[str, float]]) -> dict[str, MethodScore]:
@@ -188,6 +195,7 @@ def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
     judgement = Judgement(band, photos, unreadable=tuple(unreadable), common_flaws=_common_flaws(model, counted, probe))
     if band is None:
         return judgement
+    judgement = replace(judgement, control_weights=model.control_weights)
     judgement = _with_control(judgement, model, counted, probe)
     controlled, shared = judgement.controlled, judgement.shared
     if judgement.unreadable or judgement.common_flaws or band.is_near_chance:
@@ -199,8 +207,14 @@ def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
     return judgement
 
 
-def deciding_method(references: Mapping[str, Reference | None]) -> str | None:
-    """The method with the lowest EER on its worst kind of photo. WIAM wins its tie with AM at equal poses."""
+def deciding_method(band: Band | None, keys: Collection[str]) -> str | None:
+    """Of these methods, the band's decider, or else the one with the lowest EER on its worst kind of photo.
+
+    WIAM wins its tie with AM at equal poses.
+    """
+    references = {key: band.references.get(key) for key in keys} if band else {}
+    if band and references.get(band.decider):
+        return band.decider
     # A method that was not tried on every kind, as IGM often is not, must not win by missing the hard one.
     ranks = {
         key: (-len(reference.by_kind), reference.worst_eer, key != "wiam")

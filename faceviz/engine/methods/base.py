@@ -38,9 +38,12 @@ class Cropped(Protocol):
 
 
 class CroppedFace(NamedTuple):
+    """`described` has other methods' descriptions of this face, for a method that builds on them."""
+
     crops: Crops
     face: Face | None = None
     vector: Floats | None = None
+    described: Mapping[str, Any] | None = None
 
     @property
     def pose(self) -> float:
@@ -144,6 +147,20 @@ class ExplainedScore:
     judgement: Judgement = field(default_factory=Judgement)
 
     @property
+    def kin_means(self) -> str:
+        """What `kin` shows, in a sentence. Empty if the method cannot link a cell with the other face."""
+        return ""
+
+    def kin(self, side: int, cell: int) -> Floats:
+        """How alike, from 0 to 1, each cell of the other face is to a cell of the gallery (side 0) or the probe."""
+        raise NotImplementedError
+
+    @property
+    def caveat(self) -> str:
+        """Why its maps are only approximate, if they are."""
+        return ""
+
+    @property
     def canvas(self) -> CropKind:
         """The crop that its maps lie on."""
         return self.method.crops_of(self.trained)[0]
@@ -165,7 +182,11 @@ class ExplainedScore:
     def as_json(self) -> dict[str, Any]:
         shares = self.explanation()
         regions = shares.by_region
-        found = {"terms": shares.terms, "by_region": regions.ravel().tolist(), "region_shape": regions.shape}
+        found = {
+            "terms": shares.terms | {"constant": shares.terms.get("constant", 0.0)},
+            "approximate": bool(self.caveat),
+        }
+        found |= {"by_region": regions.ravel().tolist(), "region_shape": regions.shape}
         by_term = {term: maps.ravel().tolist() for term, maps in shares.by_term.items()}
         return found | ({"by_term": by_term} if by_term else {})
 
@@ -184,7 +205,9 @@ class ExplainedScore:
         terms = made.terms or {"cells": float(made.by_region.sum())}
         left_over = self._judged.score - sum(terms.values())
         is_whole = abs(left_over) <= 1e-6 * sum(map(abs, terms.values()))
-        return Explanation(made.by_region, terms if is_whole else {**terms, "constant": left_over})
+        return Explanation(
+            made.by_region, terms if is_whole else {**terms, "constant": terms.get("constant", 0.0) + left_over}
+        )
 
 
 class Method(Generic[Trained, Description]):
@@ -227,6 +250,10 @@ class Method(Generic[Trained, Description]):
     decimals: ClassVar[int] = 3
     is_optional: ClassVar[bool] = True
     for_embeddings: ClassVar[bool] = False
+    # One that the user brings to a finished model is never trained, and shows only where a model has it.
+    is_brought: ClassVar[bool] = False
+    # One that learns from nobody can be evaluated on anyone.
+    learns_from_people: ClassVar[bool] = True
     explained_as: ClassVar[type[ExplainedScore]] = ExplainedScore
 
     @property
@@ -248,8 +275,21 @@ class Method(Generic[Trained, Description]):
         """The crops that it needs once it is trained. Its maps lie on the first."""
         return self.crops
 
+    def control_weight(self, trained: Trained) -> float | None:
+        """How much of the upside-down control's discount its score bears, if it has references of adjusted scores.
+
+        With None, `same` is withheld from it wherever the control withholds it.
+        """
+        return None
+
+    def embedding(self, description: Description) -> Floats | None:
+        """The vector that it scores a face by, if it has one that means anything by itself."""
+        return None
+
     # How it is trained and stored.
 
+    # The methods that it uses. They come before it, and a model has it only with them.
+    builds_on: ClassVar[tuple[str, ...]] = ()
     # The settings that only `with_settings` reads, so that a sweep of them trains once.
     scoring_settings: ClassVar[tuple[str, ...]] = ()
 
@@ -265,7 +305,10 @@ class Method(Generic[Trained, Description]):
         return {}, cast(Arrays, trained)
 
     def from_stored(self, entry: Json, arrays: Arrays) -> Trained:
-        """The inverse of `to_stored`. Damage is raised as one of `MISSHAPEN`."""
+        """The inverse of `to_stored`, which also gets what each method that it `builds_on` has learned.
+
+        Damage is raised as one of `MISSHAPEN`.
+        """
         return cast(Trained, arrays)
 
     def check_stored(self, trained: Trained) -> None:
@@ -297,9 +340,18 @@ class Method(Generic[Trained, Description]):
         return {self.key: np.array([self.score(trained, [each], probe) for each in templates], float)}
 
     def score_trials(
-        self, trained: Trained, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+        self,
+        trained: Trained,
+        faces: Sequence[Cropped],
+        pairs: TrialPairs,
+        in_full: Ints,
+        on_fraction: OnFraction,
+        known: Mapping[str, Floats],
     ) -> dict[str, Floats]:
-        """A study's scores (trials,) by label, or NaN. Variants of a score are needed only for the trials `in_full`."""
+        """A study's scores (trials,) by label, or NaN. Variants of a score are needed only for the trials `in_full`.
+
+        `known` has the scores of the methods before it.
+        """
         photos, described = np.union1d(pairs.gallery, pairs.probe).tolist(), {}
         for done, photo in enumerate(photos):
             on_fraction(done / len(photos))

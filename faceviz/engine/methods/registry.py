@@ -10,6 +10,8 @@ from faceviz.engine.methods.base import Label, Method
 from faceviz.engine.methods.embeddings.method import Cosine, JointBayesOnEmbeddings
 from faceviz.engine.methods.free_parts.method import Preset, Published, Tuned
 from faceviz.engine.methods.joint_bayes.method import CrossPose, Fisher, JointBayes, SystemMethod
+from faceviz.engine.methods.networks.cosine import NetworkCosine
+from faceviz.engine.methods.networks.fusion import NetworkFusion
 from faceviz.engine.methods.setting import Setting
 from faceviz.errors import InputError
 
@@ -118,6 +120,16 @@ def _faults(method: Any) -> Iterator[str]:
         yield "its fingerprint must be a text"
 
 
-for _kind in (Published, Tuned, JointBayes, CrossPose, Fisher, JointBayesOnEmbeddings, Cosine):
+for _kind in (
+    Published,
+    Tuned,
+    JointBayes,
+    CrossPose,
+    Fisher,
+    NetworkCosine,
+    NetworkFusion,
+    JointBayesOnEmbeddings,
+    Cosine,
+):
     register(_kind())
 _add_installed_methods()

@@ -33,7 +33,7 @@ _SHARE_COLOURS = np.concatenate(
     [np.linspace((255, 255, 255), (200, 70, 190), 128), np.linspace((200, 70, 190), (60, 0, 90), 128)]
 ).astype(np.uint8)
 _KIN_COLOURS = np.linspace((225, 255, 255), (0, 200, 215), 256).astype(np.uint8)
-# A patch that shares less than this fraction of its components is left uncoloured.
+# A patch that is less alike than this is left uncoloured.
 _LEAST_KIN = 0.05
 _MASKED = (24, 26, 31, 225)
 _UNSELECTED_OPACITY = 0.12
@@ -139,7 +139,7 @@ def pose_maps(rows: Sequence[Comparison]) -> tuple[MakeMap, MakeMap]:
 
 
 def kin_map(shared: Floats) -> PatchMap:
-    """The patches of one face that share the components of a patch of the other, each from 0 to 1."""
+    """How alike each patch of one face is to a patch of the other, from 0 to 1."""
     count = int(np.count_nonzero(shared >= _LEAST_KIN))
     return PatchMap(
         "Alike",
@@ -147,8 +147,8 @@ def kin_map(shared: Floats) -> PatchMap:
         np.where(shared >= _LEAST_KIN, shared, np.nan),
         _KIN_COLOURS,
         ("0", "½", "1"),
-        ("shares no component", "shares all"),
-        lambda patch: f"shares {shared[patch]:.0%}",
+        ("unlike it", "like it"),
+        lambda patch: f"{shared[patch]:.0%} alike",
     )
 
 

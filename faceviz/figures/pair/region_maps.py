@@ -2,6 +2,7 @@
 
 import functools
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from faceviz.engine.arrays import Floats
 from faceviz.engine.faces.face import to_grey
 from faceviz.engine.methods.base import ExplainedScore
 from faceviz.engine.methods.free_parts.patches import PatchGrid
-from faceviz.engine.methods.joint_bayes.breakdown import JointScore
 from faceviz.engine.methods.joint_bayes.system import Discriminability, Encoding, System
 from faceviz.figures.charts.chart import Axis, Chart, Image, Layer, Line, colour_bar, photo, picture_chart, rectangle
 from faceviz.figures.pair.patch_maps import (
@@ -19,7 +19,6 @@ from faceviz.figures.pair.patch_maps import (
     PatchMap,
     display_grey,
     ink,
-    kin_map,
     patch_cells,
     posterior_colours,
 )
@@ -48,21 +47,16 @@ def region_maps(explained: ExplainedScore, variant: str = "both", term: str = "s
     regions, method = explained.explanation(variant).maps_of(term), explained.method
     first = "Gallery a" if len(regions) == 2 else f"Gallery, 1 of {len(regions) - 1}"
     reach = method.cell_reach or float(f"{np.abs(regions).max():.1g}") or 1.0
-    return [_signed_map(name, regions[face], reach, method.decimals) for name, face in ((first, 0), ("Probe b", -1))]
-
-
-def kin_of(joint: JointScore, side: int, patch: int) -> PatchMap:
-    """The patches of the other face that share the components of a patch of the gallery (side 0) or the probe."""
-    faces = joint.galleries[0], joint.probe
-    row, column = divmod(patch, cell_grid(joint).columns)
-    return kin_map(joint.system.kin(faces[side], row, column, faces[1 - side]).ravel())
+    maps = (_signed_map(name, regions[face], reach, method.decimals) for name, face in ((first, 0), ("Probe b", -1)))
+    return [replace(each, note=explained.caveat) for each in maps]
 
 
 def region_chart(explained: ExplainedScore, face: int, cells: PatchMap, look: Look, rendered: bool = False) -> Chart:
     grey = face_picture(explained, face)
     picture, lines = _face_layers(grey.tobytes(), grey.shape, look.opacity)
     over = patch_cells(cells, cell_grid(explained), opacity=look.opacity), lines
-    return picture_chart(*grey.shape[::-1], picture, *(() if look.hidden else over), rendered=rendered)
+    banner = "" if look.hidden else cells.note
+    return picture_chart(*grey.shape[::-1], picture, *(() if look.hidden else over), rendered=rendered, banner=banner)
 
 
 def pose_charts(worth: Discriminability, side: int, probe_yaw: float) -> list[Chart]:

@@ -80,7 +80,7 @@ def waterfall(explained: ExplainedScore, variant: str = "both", as_distance: boo
 
 def term_steps(shares: Explanation | Terms, as_distance: bool = False, decimals: int = 1) -> list[Step]:
     if not isinstance(shares, Terms):
-        return _steps(shares.terms, {}, ("Score", "raw, uncalibrated"), decimals)
+        return _steps(shares.terms, _WORDS if shares.mapped_terms else {}, ("Score", "raw, uncalibrated"), decimals)
     meaning = "raw, uncalibrated" if shares.variant == "both" else "no likelihood ratio"
     return _steps(shares.distance_terms if as_distance else shares.terms, _WORDS, ("Score", meaning), decimals)
 

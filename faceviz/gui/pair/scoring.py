@@ -42,6 +42,8 @@ class Scores:
 def compare_pair(pair: Pair) -> Scores:
     faces, model = _faces(pair), _model_of(pair)
     comparison = compare_with(model, **faces, preset=pair.preset)
+    for slow in (each for each in comparison.explained.values() if each.caveat):
+        slow.explanation()  # An approximate map runs a network many times, which the interface thread must not.
     scores = Scores(pair, comparison, _other_wiam(pair, model, comparison))
     if not (pair.against and pair.against.face):
         return scores

@@ -15,11 +15,13 @@ from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.downloads.catalogue import DOWNLOADS
 
-_OFFERS = {"london": "Get real faces", "detector": "Get a better finder"}
+_OFFERS = {"london": "Get real faces", "detector": "Get a better finder", "network": "Get a network"}
+_VERBS = {"network": "Get a network:"}
 
 
 class DownloadActions(QObject):
     changed = Signal()
+    network_ready = Signal(object)  # Its file.
 
     def __init__(self, parent: QObject, jobs: Jobs, pair: PairController, footer: Footer) -> None:
         super().__init__(parent)
@@ -27,19 +29,19 @@ class DownloadActions(QObject):
         self.starts = {
             key: action(
                 self,
-                f"Download the {DOWNLOADS[key].title} ({DOWNLOADS[key].size})",
+                f"{_VERBS.get(key, 'Download')} the {DOWNLOADS[key].title} ({DOWNLOADS[key].size})",
                 partial(self._start, key),
                 short=short,
             )
             for key, short in _OFFERS.items()
         }
-        self.entries = *self.starts.values(), footer.cancel
+        self.entries = self.starts["london"], self.starts["detector"], footer.cancel
         footer.cancel_wanted.connect(self._cancel)
 
     def refresh(self) -> None:
         busy = self._jobs.is_running("download")
         for key, start in self.starts.items():
-            installed = DOWNLOADS[key].is_installed
+            installed = DOWNLOADS[key].is_installed and key != "network"  # It may yet need adding to a model.
             enable(start, not (installed or busy), "Already installed" if installed else "A download is running")
 
     def _start(self, key: str) -> None:
@@ -48,6 +50,8 @@ class DownloadActions(QObject):
             self._footer.announce(f"Installed the {DOWNLOADS[key].title}.")
             if key == "detector":
                 self._pair.find_faces_again()
+            elif key == "network":
+                self.network_ready.emit(DOWNLOADS[key].location())
             elif self._pair.pair.example:  # An example gives way to real faces; the user's own photos stay.
                 self._pair.open_example(genuine=True, first=True)
 

@@ -28,7 +28,7 @@ class Header(QFrame):
         self._examples = button(menus.examples, "flat")
         # The projector theme offers these as plain buttons, in place of the Examples menu.
         self._plain_examples = [button(each) for each in (commands.genuine, commands.impostor, commands.stranger)]
-        self._offers = {key: button(download, "offer") for key, download in downloads.items()}
+        self._offers = {key: button(download, "offer") for key, download in downloads.items() if key != "network"}
         self._page_buttons: list[QToolButton] = []
         self._page_button_row = QHBoxLayout()
         self._undo, self._present = button(commands.undo, "flat"), button(menus.always.present, "flat")

@@ -33,7 +33,9 @@ from faceviz.gui.widgets.controls import action, enable
 from faceviz.gui.widgets.dialogs import show_about, show_guide
 from faceviz.gui.workspace.actions import WorkspaceActions
 from faceviz.gui.workspace.controller import WorkspaceController
+from faceviz.storage import lesson_files
 from faceviz.storage.locations import resource
+from faceviz.storage.models import network_files
 from faceviz.workflows.workspace import files_of_workspace
 
 
@@ -93,9 +95,12 @@ class MainWindow(QMainWindow):
         self.page_key = page
         self._unbuilt_views: dict[str, dict[str, Any]] = {}
         self._stack = QStackedWidget()
-        self.model_menu = ModelMenu(self, self.context, self.footer)
+        self.downloads = DownloadActions(self, self.jobs, self.controller, self.footer)
+        self.model_menu = ModelMenu(self, self.context, self.footer, self.downloads.starts["network"])
+        self.downloads.network_ready.connect(add_network := self.model_menu.calibrator.add_network)
         self.workspace = WorkspaceController(self.controller, self.study, self.search, self)
-        self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce, self._open_lesson)
+        openers = {lesson_files.SUFFIX: self._open_lesson, network_files.SUFFIX: add_network}
+        self.workspace_actions = WorkspaceActions(self, self.workspace, self.footer.announce, openers)
 
         self.page_choices = {
             key: action(self, entry.title, partial(self.show_page, key), f"Alt+{number}", checkable=True)
@@ -108,7 +113,6 @@ class MainWindow(QMainWindow):
             group = QActionGroup(self)
             for choice in choices.values():
                 group.addAction(choice)
-        self.downloads = DownloadActions(self, self.jobs, self.controller, self.footer)
         self.export_figure = action(self, "Export figure…", self._export_figure, "Ctrl+E")
         self.guide = action(
             self, "Reading the page", lambda: show_guide(self, self.page.guide), QKeySequence.StandardKey.HelpContents

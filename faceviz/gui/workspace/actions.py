@@ -1,6 +1,6 @@
 """The File menu's workspace entries, their dialogs, and a workspace or a lesson dropped on the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,6 @@ from faceviz.gui.widgets.controls import action, enable, refill
 from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save
 from faceviz.gui.workspace.controller import CHANNEL, WorkspaceController
-from faceviz.storage import lesson_files
 from faceviz.storage.workspaces.contents import Link, Workspace
 from faceviz.storage.workspaces.files import SUFFIX, is_workspace
 from faceviz.storage.workspaces.recent import forget_workspaces, recent_workspaces
@@ -32,10 +31,10 @@ class WorkspaceActions(QObject):
         window: QWidget,
         controller: WorkspaceController,
         announce: Callable[[str], object],
-        open_lesson: Callable[[Path], object],
+        openers: Mapping[str, Callable[[Path], object]],
     ) -> None:
         super().__init__(window)
-        self._open_lesson = open_lesson
+        self._openers = openers
         self._window, self._controller, self._announce = window, controller, announce
         self.new = action(self, "New workspace", self._start_anew, "Ctrl+N")
         self.open = action(self, "Open workspace…", self._ask_to_open, "Ctrl+Shift+O")
@@ -90,13 +89,13 @@ class WorkspaceActions(QObject):
         if not isinstance(event, QDropEvent):
             return False
         paths = local_paths(event.mimeData())
-        is_lesson = len(paths) == 1 and paths[0].suffix.lower() == lesson_files.SUFFIX
-        if len(paths) != 1 or not (is_lesson or is_workspace(paths[0])):
+        opener = self._openers.get(paths[0].suffix.lower()) if paths else None
+        if len(paths) != 1 or not (opener or is_workspace(paths[0])):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            (self._open_lesson if is_lesson else self.open_path)(paths[0])
+            (opener or self.open_path)(paths[0])
         return True
 
     @property

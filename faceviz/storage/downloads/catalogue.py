@@ -32,6 +32,11 @@ DETECTOR = RemoteFile(
     "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx",
     "sha256:8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 )
+NETWORK = RemoteFile(
+    "face_recognition_sface_2021dec.onnx",
+    "https://huggingface.co/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec.onnx",
+    "sha256:0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
+)
 LFW_FILES = (
     RemoteFile(
         "lfw-funneled.tgz",
@@ -78,6 +83,10 @@ class Download:
 
 def _install_detector(path: Path, progress: Progress) -> None:
     fetch(DETECTOR, path.parent, lambda fraction: progress("Downloading the detector", fraction))
+
+
+def _install_network(path: Path, progress: Progress) -> None:
+    fetch(NETWORK, path.parent, lambda fraction: progress("Downloading the network", fraction))
 
 
 def _install_london(folder: Path, progress: Progress) -> None:
@@ -188,6 +197,14 @@ DOWNLOADS = {
         "Shiqi Yu and others",
         locations.detector_path,
         _install_detector,
+        lambda path: path.stat().st_size > 0,
+    ),
+    "network": Download(
+        "SFace face network",
+        "39 MB",
+        "Zhong and others (2021), from OpenCV's zoo, Apache-2.0",
+        locations.network_path,
+        _install_network,
         lambda path: path.stat().st_size > 0,
     ),
     "london": Download(

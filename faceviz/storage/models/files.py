@@ -8,7 +8,7 @@ import os
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias, TypedDict
+from typing import Annotated, Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from msgspec import Meta
@@ -42,6 +42,7 @@ class _BandEntry(TypedDict):
     high: _Angle
     gallery_turn: tuple[_Angle, _Angle]
     counts: dict[str, dict[str, tuple[int, int]]]
+    decider: NotRequired[str]
 
 
 def load_model(name_or_path: str | os.PathLike[str], for_embeddings: bool | None = False) -> Model:
@@ -157,7 +158,7 @@ def _read_model(path: Path, _changed: tuple[int, int]) -> Model:
 
 def _read_methods(path: Path, manifest: Json, arrays: Arrays, named: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
     """What the file's methods learned, and a warning for each that is not installed or cannot use its part."""
-    trained, warnings = {}, []
+    trained, warnings = dict[str, Any](), []
     for key in (key for key in named if key not in METHODS):
         remedy = BROKEN.get(key, "Install its package to use it.")
         warnings.append(f"This model has the method {key!r:.50}, which is not installed. {remedy}")
@@ -166,7 +167,7 @@ def _read_methods(path: Path, manifest: Json, arrays: Arrays, named: Iterable[st
             continue
         own = {name.removeprefix(f"{key}/"): each for name, each in arrays.items() if name.startswith(f"{key}/")}
         try:
-            learned = method.from_stored(manifest[key], own)
+            learned = method.from_stored(manifest[key], own, *(trained[part] for part in method.builds_on))
             # The tests try the built-in models out, which spares every launch the time.
             if path.parent != resource("models"):
                 method.check_stored(learned)
@@ -190,7 +191,13 @@ def _band_entry(band: Band) -> _BandEntry:
         method: {kind: (len(trials.genuine), len(trials.impostor)) for kind, trials in reference.by_kind.items()}
         for method, reference in band.references.items()
     }
-    return {"low": band.low, "high": band.high, "gallery_turn": band.gallery_turn, "counts": counts}
+    return {
+        "low": band.low,
+        "high": band.high,
+        "gallery_turn": band.gallery_turn,
+        "counts": counts,
+        "decider": band.decider,
+    }
 
 
 def _bands(entries: list[Json], stored: np.ndarray, without: Collection[str]) -> Iterator[Band]:
@@ -210,6 +217,6 @@ def _bands(entries: list[Json], stored: np.ndarray, without: Collection[str]) ->
             if kinds
         }
         kept = {method: each for method, each in references.items() if method not in without}
-        yield Band(entry["low"], entry["high"], kept, entry["gallery_turn"])
+        yield Band(entry["low"], entry["high"], kept, entry["gallery_turn"], entry.get("decider", ""))
     if len(scores):
         raise ValueError("its reference scores do not match their counts")

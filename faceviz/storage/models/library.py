@@ -26,6 +26,14 @@ def library_path(name: str) -> Path:
     return _folder() / f"{name}.npz"
 
 
+def free_name(wish: str) -> str:
+    """A name like this one that a model may have, and that none has yet."""
+    stem = re.sub(r"[^\w .+-]", "-", wish).strip(" .+-")[:70] or "model"
+    taken = {name.lower() for name in (*BUILT_IN, *library_models())}
+    names = (stem, *(f"{stem.replace('.', '-')}-{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name.lower() not in taken and not _DEVICE.fullmatch(name))
+
+
 def model_destination(name: str) -> Path:
     """Where to save a model: at that path if the name has a folder or `.npz`, and otherwise in the library."""
     return Path(name) if name.lower().endswith(".npz") or "/" in name or os.sep in name else library_path(name)

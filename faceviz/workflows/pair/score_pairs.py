@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from faceviz.engine.methods.registry import LABELS
+from faceviz.engine.methods.registry import LABELS, METHODS
 from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.progress import Progress
@@ -50,12 +50,15 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
     cells = {row.cells[side] for row in table.rows for side in SIDES}
     check_outputs([output], [pairs, *files_in_use(model), *(resolve_path(pairs.parent, cell) for cell in cells)])
     # A bad model or detector would fail every row, so it fails the command instead.
-    choose_model(model, both_rendered=False)
+    trained = choose_model(model, both_rendered=False).trained
     load_finder()
 
     scorer, outcome = _PairScorer(pairs, model), Outcome(str(table.tally), table.tally.warnings)
-    methods = [key for key, label in LABELS.items() if not label.needs_oracle]
-    new_columns = [*methods, *_Added._fields[1:]]
+    # A network's columns come last, so that every model's other columns are in the same places.
+    brought = [key for key in trained if METHODS[key].is_brought]
+    methods = [key for key, label in LABELS.items() if not (label.needs_oracle or METHODS[label.method].is_brought)]
+    new_columns, usual = [*methods, *_Added._fields[1:], *brought], len(methods)
+    methods += brought
     kept = _kept_columns(table.titles, new_columns)
 
     def added(row: Record) -> _Added:
@@ -78,7 +81,7 @@ def score_pairs(pairs: Path, output: Path, model: ModelChoice, progress: Progres
             outcome.errors += [result.error] if result.error else []
             outcome.scored += not result.error
             outcome.warned += bool(result.warnings)
-            yield [*(row.cells[name] for name in kept), *result.scores, *result[1:]]
+            yield [*(row.cells[name] for name in kept), *result.scores[:usual], *result[1:], *result.scores[usual:]]
 
     write_table(output, [*kept.values(), *new_columns], rows())
     return outcome

@@ -28,13 +28,9 @@ _REGION_REACH = 0.45
 
 def main_methods(comparison: Comparison) -> list[str]:
     """The scores that are listed unasked: the story's, the deciding one, and any that the user brought."""
-    return [
-        key
-        for key in comparison.scores
-        if key in (*STORY_RULES, comparison.deciding_method)
-        or is_oracle(key)
-        or not is_built_in(METHODS[LABELS[key].method])
-    ]
+    methods = {key: METHODS[LABELS[key].method] for key in comparison.scores}
+    own = [key for key, method in methods.items() if is_oracle(key) or method.is_brought or not is_built_in(method)]
+    return [key for key in methods if key in (*STORY_RULES, comparison.deciding_method, *own)]
 
 
 def discounted_patches(comparison: Comparison) -> Bools:

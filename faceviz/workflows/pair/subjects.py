@@ -1,6 +1,6 @@
 """From a photo to the face in it, and from that face to what the methods see."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.verdict import Side
-from faceviz.engine.faces.crops import Crops, cut_crops
+from faceviz.engine.faces.crops import CropKind, Crops, cut_crops
 from faceviz.engine.faces.face import Face, FaceFinder, Points
 from faceviz.engine.faces.finding.upright import find_upright
 from faceviz.engine.faces.inspector import Cover, grader_view
@@ -141,7 +141,7 @@ def find_subject(photo: Photo, finder: FaceFinder | None = None) -> Subject:
     return Subject(photo, found, found[0] if found else None)
 
 
-def align_subject(subject: Subject, model: Model, quality: Quality | None = None) -> AlignedFace:
+def cropped_face(subject: Subject, kinds: Collection[CropKind]) -> CroppedFace:
     photo, face = subject.photo, subject.face
     if face is None:
         raise NoFaceError(
@@ -150,11 +150,17 @@ def align_subject(subject: Subject, model: Model, quality: Quality | None = None
         )
     reduced = photo.to_reduced(face)
     try:
-        crops = cut_crops(model.crop_kinds, photo.grey, reduced, photo.pixels)
+        return CroppedFace(cut_crops(kinds, photo.grey, reduced, photo.pixels), reduced)
     except InputError as error:
         raise InputError(f"{photo.name}: {error}") from error
-    cropped = CroppedFace(crops, reduced)
-    descriptions = {key: METHODS[key].describe(trained, cropped) for key, trained in model.trained.items()}
+
+
+def align_subject(subject: Subject, model: Model, quality: Quality | None = None) -> AlignedFace:
+    cropped, photo, face = cropped_face(subject, model.crop_kinds), subject.photo, subject.face
+    assert face
+    crops, descriptions = cropped.crops, dict[str, Any]()
+    for key, trained in model.trained.items():
+        descriptions[key] = METHODS[key].describe(trained, cropped._replace(described=descriptions))
     quality, signature = quality or quality_of(photo, face), None
     if control := model.control:
         signature = control.signature(descriptions[control.system.key], crops)

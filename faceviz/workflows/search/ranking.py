@@ -156,10 +156,12 @@ def search_methods(model: Model) -> list[str]:
 
 
 def chosen_method(model: Model, method: str | None) -> str:
-    """The method that was asked for. By default it is the one with the lowest EER over the model's references."""
+    """The method that was asked for, or else the one that decides most bands, or has the lowest EER over them."""
     offered = search_methods(model)
     if method is not None and method not in offered:
         raise InputError(f"method {method}: this model cannot search by it. Choose from {', '.join(offered)}.")
+    if deciders := [band.decider for band in model.bands if band.decider in offered]:
+        return method or max(dict.fromkeys(deciders), key=deciders.count)
     judged = [key for key in offered if any(key in band.references for band in model.bands)] or offered
     shared = [band.references for band in model.bands if all(key in band.references for key in judged)]
     return method or min(judged, key=lambda key: (sum(each[key].worst_eer for each in shared), key != "wiam"))

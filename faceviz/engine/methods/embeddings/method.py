@@ -1,6 +1,6 @@
 """The methods for another system's embeddings: Joint Bayesian, and their plain cosine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,6 @@ from faceviz.engine.methods.joint_bayes.system import KEY, TITLE
 from faceviz.engine.schemas import Json
 from faceviz.pools.tasks import OnFraction
 
-_PAIRS_AT_ONCE = 8192
 # A stored model's arrays, with their numbers of dimensions.
 _STORED = {"mean": 1, "reduction": 2, "centre": 1, "directions": 2, "ratios": 1, "log_likelihoods": 1}
 
@@ -42,18 +41,23 @@ class _OnEmbeddings(Method[Trained, Floats]):
         return {self.labels[0].key: float(scores.mean())}
 
     def score_trials(
-        self, trained: Trained, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+        self,
+        trained: Trained,
+        faces: Sequence[Cropped],
+        pairs: TrialPairs,
+        in_full: Ints,
+        on_fraction: OnFraction,
+        known: Mapping[str, Floats],
     ) -> dict[str, Floats]:
         from threadpoolctl import threadpool_limits
 
-        scores = np.empty(len(pairs.probe))
+        (photos, blocks), scores = pairs.among_their_photos(), []
         with threadpool_limits(1):
-            rows = self.reduced(trained, np.array([face.vector for face in faces], np.float64))
-            for start in range(0, len(scores), _PAIRS_AT_ONCE):
-                on_fraction(start / len(scores))
-                block = slice(start, start + _PAIRS_AT_ONCE)
-                scores[block] = self.scorer(trained).score_pairs(rows[pairs.gallery[block]], rows[pairs.probe[block]])
-        return {self.labels[0].key: scores}
+            rows = self.reduced(trained, np.array([faces[photo].vector for photo in photos], np.float64))
+            for done, (first, second) in enumerate(blocks):
+                on_fraction(done / len(blocks))
+                scores.append(self.scorer(trained).score_pairs(rows[first], rows[second]))
+        return {self.labels[0].key: np.concatenate(scores)}
 
 
 class Cosine(_OnEmbeddings[Any]):

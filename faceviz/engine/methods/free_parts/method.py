@@ -1,7 +1,7 @@
 """Lucey and Chen's rules as methods: by the paper's recipe, and tuned. Each preset has world models of its own."""
 
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, TypeAlias
@@ -156,7 +156,13 @@ class Preset(Method[Worlds, Patches]):
         }
 
     def score_trials(
-        self, trained: Worlds, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+        self,
+        trained: Worlds,
+        faces: Sequence[Cropped],
+        pairs: TrialPairs,
+        in_full: Ints,
+        on_fraction: OnFraction,
+        known: Mapping[str, Floats],
     ) -> dict[str, Floats]:
         if not any(label.needs_oracle for label in self.labels):
             pairs = replace(pairs, oracle=np.full_like(pairs.oracle, -1))

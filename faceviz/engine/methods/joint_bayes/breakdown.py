@@ -18,6 +18,7 @@ from faceviz.engine.methods.joint_bayes.terms import Terms
 
 # The key of Joint Bayesian's score on the first descriptor alone, which is all that the baselines see.
 FIRST_PART = "first_part"
+_KIN = "The coloured patches belong to the same components of the world model as the chosen one, by look and place."
 
 
 class Breakdown(Terms, Explanation):
@@ -32,7 +33,7 @@ class Breakdown(Terms, Explanation):
     @cached_property
     def by_region(self) -> Floats:
         """Maps (photos, rows, columns) of the galleries, then the probe. They sum to the score less its constant."""
-        return self._carried_back(np.sum([*self._pulls.values()], axis=0))
+        return self._carried_back(np.sum([*self.pulls.values()], axis=0))
 
     @property
     def map_shape(self) -> tuple[int, int]:
@@ -40,19 +41,8 @@ class Breakdown(Terms, Explanation):
 
     def maps_of(self, term: str) -> Floats:
         if term not in self._maps:
-            self._maps[term] = self._carried_back(self._pulls[term]) if term in self._pulls else self.by_region
+            self._maps[term] = self._carried_back(self.pulls[term]) if term in self.pulls else self.by_region
         return self._maps[term]
-
-    @cached_property
-    def _pulls(self) -> dict[str, Floats]:
-        """Each term as weights (2, k) on a gallery photo's and the probe's coordinates. They share the cross term."""
-        (a, b), factors = self.coordinates, self.coefficients
-        halves, nothing = np.array([[0.5 / len(self.galleries)], [0.5]]), np.zeros_like(a)
-        return {
-            "gallery": halves * [factors.gallery * a, nothing],
-            "probe": halves * [nothing, factors.probe * b],
-            "cross": halves * [-factors.cross * b, -factors.cross * a],
-        }
 
     def _carried_back(self, pulls: Floats) -> Floats:
         parts = self.system.parts
@@ -118,6 +108,14 @@ class JointScore(ExplainedScore):
     def judged(self, variant: str = "both") -> MethodScore:
         """One variant's score with its verdict. "both" is computed alone, without the other variants and baselines."""
         return super().judged() if variant == "both" else self.variants[variant]
+
+    @property
+    def kin_means(self) -> str:
+        return _KIN * self.system.has_components
+
+    def kin(self, side: int, cell: int) -> Floats:
+        faces, (row, column) = (self.galleries[0], self.probe), divmod(cell, self.explanation().map_shape[1])
+        return self.system.kin(faces[side], row, column, faces[1 - side]).ravel()
 
     @cached_property
     def impostor_terms(self) -> dict[str, float]:

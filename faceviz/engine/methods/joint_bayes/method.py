@@ -1,6 +1,6 @@
 """Joint Bayesian systems as methods: for frontal faces, across poses, and on Fisher vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -87,12 +87,17 @@ class SystemMethod(Method[System, Encoding]):
     def score_templates(
         self, trained: System, templates: Floats, probe: Encoding, on_fraction: OnFraction
     ) -> dict[str, Floats]:
-        form, b = trained.joined.form.weighted(trained.weights), probe.coordinates
-        own = np.einsum("nk,nk,k->n", templates, templates, form.own) + form.own @ b**2
-        return {self.key: own / 2 - templates @ (form.cross * b) + form.constant.sum() + trained.bias}
+        form = trained.joined.form.weighted(trained.weights)
+        return {self.key: form.against(templates, probe.coordinates) + trained.bias}
 
     def score_trials(
-        self, trained: System, faces: Sequence[Cropped], pairs: TrialPairs, in_full: Ints, on_fraction: OnFraction
+        self,
+        trained: System,
+        faces: Sequence[Cropped],
+        pairs: TrialPairs,
+        in_full: Ints,
+        on_fraction: OnFraction,
+        known: Mapping[str, Floats],
     ) -> dict[str, Floats]:
         """The scores by label. The variants and the baselines score only the trials `in_full`."""
         from threadpoolctl import threadpool_limits

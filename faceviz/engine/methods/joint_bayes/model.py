@@ -59,6 +59,11 @@ class PairForm:
         """Each direction's part (n, k) of the scores of faces that are already projected."""
         return 0.5 * self.own * (a * a + b * b) - self.cross * (a * b) + self.constant
 
+    def against(self, galleries: Floats, probe: Floats) -> Floats:
+        """The scores (n,) of projected faces (n, k) against one more."""
+        own = np.einsum("nk,nk,k->n", galleries, galleries, self.own) + self.own @ probe**2
+        return np.asarray(own / 2 - galleries @ (self.cross * probe) + self.constant.sum())
+
     def score_pairs(self, first: Floats, second: Floats) -> Floats:
         return self.by_direction(first, second).sum(axis=1)
 

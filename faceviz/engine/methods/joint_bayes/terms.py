@@ -66,6 +66,17 @@ class Terms:
         }
 
     @cached_property
+    def pulls(self) -> dict[str, Floats]:
+        """Each term as weights (2, k) on a gallery photo's and the probe's coordinates. They share the cross term."""
+        (a, b), factors = self.coordinates, self.coefficients
+        halves, nothing = np.array([[0.5 / self.photos], [0.5]]), np.zeros_like(a)
+        return {
+            "gallery": halves * [factors.gallery * a, nothing],
+            "probe": halves * [nothing, factors.probe * b],
+            "cross": halves * [-factors.cross * b, -factors.cross * a],
+        }
+
+    @cached_property
     def distance_terms(self) -> dict[str, float]:
         """Eq. 10's terms: a Mahalanobis distance, and what Joint Bayesian adds. Each side is scaled by its own A."""
         (a, b), factors = self.coordinates, self.coefficients

@@ -13,7 +13,7 @@ from faceviz.gui.pages.joint_bayes.state import TABS, TERMS, JointState
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.workflows import wording
 
-_METHOD_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+Shift+F")
+_METHOD_KEYS = ("Ctrl+U", "Ctrl+R", "Ctrl+Shift+F", "N", "Shift+N")
 
 
 class JointActions:
@@ -84,7 +84,11 @@ class JointActions:
         for choice, (field, value) in self._choices.items():
             choice.setChecked(getattr(state.shown, field) == value)
         for key, choice in self.methods.items():
-            choice.setChecked(key == state.controller.mapped_method)
+            is_chosen, comparison = key == state.controller.mapped_method, state.controller.comparison
+            choice.setChecked(is_chosen)
+            choice.setVisible(
+                is_chosen or not mapped_methods()[key].is_brought or bool(comparison and key in comparison.explained)
+            )
         mapped, shown = state.mapped_terms, state.term
         for key, choice in self.terms.items():
             choice.setChecked(key == shown)

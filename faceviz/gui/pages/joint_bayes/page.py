@@ -45,6 +45,8 @@ reference pairs as far apart in pose: over the blue bar the verdict is <i>same</
 sets one person apart from two. Click another bar for its map. Hiding red cells need not raise the score. Hover or use
 the arrows for a cell's number. The wheel zooms both maps, and holding H shows the faces.</p>
 {_OTHER_SYSTEMS}
+<p><b>Your own network.</b> Drop an ONNX file on the window, and the switch gains its cosine and its fusion with Fisher
+vectors. A click on a cell of the cosine's map shows what it matches on the other face.</p>
 <p><b>Details</b> (D) adds the rest. <i>Eq. 10 of Chen et al.</i> regroups the terms as a distance, plus what no
 distance can see. The error bar is the score's standard deviation under landmark jitter.</p>
 <p><b>Components.</b> The most telling ones vary much between people and little within a person. Choose one to see the
@@ -81,6 +83,8 @@ class JointBayesPage(PairPage):
         self._lay_out()
         self.entries = Entries(view=self.commands.menus)
         state.view_changed.connect(self._arrange)
+        for choice in self.commands.methods.values():
+            choice.visibleChanged.connect(self._arrange)
         state.view_changed.connect(self.answer.follow)
 
     @property
@@ -153,8 +157,7 @@ class JointBayesPage(PairPage):
 
     def _lay_out(self) -> None:
         commands = self.commands
-        for choice in commands.methods.values():
-            self.maps.heading.add_button(choice, "tab")
+        self._switches = {key: self.maps.heading.add_button(choice, "tab") for key, choice in commands.methods.items()}
         self._forms = [self.waterfall.heading.add_button(form, "tab") for form in commands.forms]
         self._top = QHBoxLayout()
         self._top.setSpacing(GAP)
@@ -181,6 +184,8 @@ class JointBayesPage(PairPage):
         self.display.opacity_control.setVisible(
             self.display.details and not (pair.embeddings or self.theme.hides_settings)
         )
+        for key, switch in self._switches.items():
+            switch.setVisible(self.commands.methods[key].isVisible())
         for card in self._top_cards:
             card.setVisible(not pair.embeddings)
         for widget in (self._tabs, *self._forms):

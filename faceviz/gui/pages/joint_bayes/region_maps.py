@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from faceviz.engine.methods.base import ExplainedScore
 from faceviz.figures.pair import region_maps
-from faceviz.figures.pair.patch_maps import Look, PatchMap
+from faceviz.figures.pair.patch_maps import Look, PatchMap, kin_map
 from faceviz.gui.charts.face_map import ColourBar, FaceMap
 from faceviz.gui.pages.joint_bayes.panel import Paragraph, ScorePanel
 from faceviz.gui.pages.joint_bayes.state import TERMS, JointState
@@ -18,10 +18,6 @@ from faceviz.workflows.pair import story
 _GAP = 8
 _BRIEF_SUM = "The cells add up to the score, up to a constant."
 _INVITATION = "Click a patch to see its like on the other face."
-_KIN = (
-    "The coloured patches belong to the same components of the world model as the chosen one, "
-    "by their look and their place. Esc brings the map back."
-)
 
 
 class RegionMaps(ScorePanel[ExplainedScore]):
@@ -58,23 +54,26 @@ class RegionMaps(ScorePanel[ExplainedScore]):
         super().refresh()
 
     def show_score(self, explained: ExplainedScore) -> None:
-        comparison, joint, variant = self.controller.comparison, self.state.joint, self.state.shown.variant
+        comparison, variant = self.controller.comparison, self.state.shown.variant
         self.cells = region_maps.region_maps(explained, variant, term := self.state.term)
         rendered = (comparison.gallery.rendered, comparison.probe.rendered) if comparison else (False, False)
-        if joint and (source := self.state.source):
-            self.cells[1 - source[0]] = region_maps.kin_of(joint, *source)
+        if source := self.state.source:
+            self.cells[1 - source[0]] = kin_map(explained.kin(*source))
         for view, face, cells, is_rendered in zip(self.views, (0, -1), self.cells, rendered, strict=True):
             chart = region_maps.region_chart(explained, face, cells, self._look, is_rendered)
             view.show_face(chart, region_maps.cell_grid(explained))
         # On a projector the systems' tabs need the title's room.
-        title = "" if self.theme.hides_settings else f"{TERMS[term]} by region"
+        has_many = len(comparison.explained) > 3 if comparison else False
+        title = (
+            "" if self.theme.hides_settings or (has_many and self.state.display.details) else f"{TERMS[term]} by region"
+        )
         self.heading.show_words(title, _BRIEF_SUM if term == "score" else "The cells add up to that term.")
         self.sentence.setVisible(not self.state.has_details)
         self.sentence.set_dimmed(self.controller.is_hasty)
         if comparison and not (self.controller.is_hasty or self.state.has_details):
-            invites = bool(joint and joint.system.has_components and not self.theme.hides_settings)
+            invites = bool(explained.kin_means and not self.theme.hides_settings)
             words = story.region_sentence(comparison, explained, variant, term) + f" {_INVITATION}" * invites
-            self.sentence.show_words(_KIN if self.state.source else words)
+            self.sentence.show_words(f"{explained.kin_means} Esc brings the map back." if source else words)
         self._show_cell()
         self._fit()
 

@@ -142,15 +142,15 @@ class JointState(QObject):
 
     @property
     def source(self) -> tuple[int, int] | None:
-        joint = self.joint
-        return self._source[1:] if self._source and joint and self._source[0] == joint.system.key else None
+        is_current = self._source and self.explained and self._source[0] == self.explained.method.key
+        return self._source[1:] if self._source and is_current else None
 
     def choose_source(self, source: tuple[int, int] | None) -> None:
         """Choose a patch. The one that is chosen already is let go."""
-        joint = self.joint
-        is_new = source and source != self.source
+        explained = self.explained
+        is_new = source != self.source
         self._source = (
-            (joint.system.key, *source) if source and is_new and joint and joint.system.has_components else None
+            (explained.method.key, *source) if source and is_new and explained and explained.kin_means else None
         )
         self.source_changed.emit()
 

@@ -50,7 +50,7 @@ class Waterfall(ScorePanel[ExplainedScore]):
         view = self.state.shown
         pin = Pin(explained.judged(view.variant), self.mark, self._spread, threshold=self._threshold)
         steps = waterfall.waterfall(explained, view.variant, view.as_distance)
-        self.symbols.setVisible(self.state.joint is not None)
+        self.symbols.setVisible(bool(explained.explanation().mapped_terms))
         self.symbols.show_words(_BRIEF_SYMBOLS if self.state.display.details else waterfall.SYMBOLS)
         self.terms.show_steps(steps, chosen := self.state.term if self.state.mapped_terms[1:] else "")
         self.plot.keys = [step.key for step in reversed(steps)]

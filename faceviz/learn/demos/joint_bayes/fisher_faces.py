@@ -7,8 +7,8 @@ import numpy as np
 from faceviz.engine.methods.joint_bayes.system import CROSS_POSE, FISHER, KEY
 from faceviz.engine.methods.registry import METHOD_NAMES
 from faceviz.figures.charts.chart import photo
-from faceviz.figures.pair.patch_maps import display_grey
-from faceviz.figures.pair.region_maps import cell_grid, face_picture, kin_of, region_maps
+from faceviz.figures.pair.patch_maps import display_grey, kin_map
+from faceviz.figures.pair.region_maps import cell_grid, face_picture, region_maps
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.parts.attempts import KINDS, joint_attempt, portrait
 from faceviz.learn.demos.parts.distributions import stored_reference
@@ -22,7 +22,7 @@ _COMPARED = ("wiam", KEY, CROSS_POSE, FISHER)
 def _kin(setting: Setting, x: float, y: float, yaw: float, probe: str) -> Outcome:
     pair, joint = joint_attempt(setting, FISHER, probe, yaw)
     gallery, grid = joint.galleries[0], cell_grid(joint)
-    alike = kin_of(joint, 0, nearest_patch(grid, x, y))
+    alike = kin_map(joint.kin(0, nearest_patch(grid, x, y)))
     handle = Handle(Grip("x"), Grip("y"), "orange")
     panels: list[Picture] = [
         photo("Drag the patch", display_grey(face_picture(joint, 0)), handle, rendered=True),

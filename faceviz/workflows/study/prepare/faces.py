@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from faceviz.engine.methods.descriptors.views import HEAD
 from faceviz.engine.methods.registry import crops_needed
 from faceviz.errors import InputError
 from faceviz.pools.tasks import run_tasks, stage
+from faceviz.pools.threads import allowed_cores
 from faceviz.progress import Progress
 from faceviz.storage import cache
 from faceviz.storage.corrections import Correction, read_correction
@@ -139,6 +141,25 @@ def with_corrections(faces: FaceSet, progress: Progress) -> FaceSet:
         for item in faces.items
     ]
     return _prepared(faces.data, items, progress, read_correction, dict(faces.records))
+
+
+def with_crops(faces: FaceSet, kinds: Sequence[CropKind], progress: Progress) -> FaceSet:
+    """The faces with these crops too. A finished model may need some that no method trains on, as a network's."""
+
+    def cut(item: Item) -> Item:
+        if not (item.face and item.entry.path and (lacking := [kind for kind in kinds if kind not in item.crops])):
+            return item
+        photo = read_photo(item.entry.path)
+        return replace(
+            item, crops={**item.crops, **cut_crops(lacking, photo.grey, photo.to_reduced(item.face), photo.pixels)}
+        )
+
+    items: list[Item] = []
+    with allowed_cores() as side_by_side:
+        for start in range(0, len(faces.items), _PHOTOS_PER_TASK):
+            progress("Cutting the model's crops", start / len(faces.items))
+            items += side_by_side(cut, faces.items[start : start + _PHOTOS_PER_TASK])
+    return faces if all(map(operator.is_, items, faces.items)) else replace(faces, items=tuple(items))
 
 
 def poses_of(data: DataSet) -> tuple[float, ...]:

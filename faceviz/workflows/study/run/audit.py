@@ -37,7 +37,7 @@ def called_same(
 
     @functools.cache
     def decider(band: Band | None) -> str | None:
-        return deciding_method({key: band.references.get(key) for key in keys}) if band else None
+        return deciding_method(band, keys)
 
     for trial, (gallery, probe) in enumerate(zip(pairs.gallery.tolist(), pairs.probe.tolist(), strict=True)):
         if not trial % 256:

@@ -1,7 +1,7 @@
 """Fitting a finished model's references again on the user's own people. Nothing is trained, and no score changes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +16,11 @@ from faceviz.engine.model import Model
 from faceviz.errors import InputError
 from faceviz.pools.tasks import stage
 from faceviz.progress import Progress
+from faceviz.storage.data_sets.entries import DataSet
 from faceviz.storage.models.files import load_model, save_model
 from faceviz.storage.outputs import check_outputs
-from faceviz.workflows.study.prepare.faces import data_set_of, prepare_faces
-from faceviz.workflows.study.prepare.given_model import require_study_crops, seen_people
+from faceviz.workflows.study.prepare.faces import data_set_of, prepare_faces, with_crops
+from faceviz.workflows.study.prepare.given_model import seen_people
 from faceviz.workflows.study.results import FaceSet, Item
 from faceviz.workflows.study.run.audit import VERDICT, called_same
 from faceviz.workflows.study.run.fitting import photo_mark, photo_table_of
@@ -63,6 +64,9 @@ class Calibration:
     kept: int
     warnings: tuple[str, ...]
 
+    def as_json(self) -> dict[str, object]:
+        return {"changes": [each._asdict() for each in self.changes]}
+
     def sentences(self) -> list[str]:
         """What changed, for a person to read."""
         kept = f"In {counted(self.kept, 'other band')} of pose the set has too few pairs, and the references stay."
@@ -76,22 +80,19 @@ class Calibration:
 
 def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> Calibration:
     """Save a copy of `base` with references fitted to the study's people. A cancel leaves an existing file intact."""
-    model, data = load_model(base), data_set_of(study)
-    require_study_crops(base, model)
-    if data.embeddings is not None:
-        raise InputError(f"{data.source}: holds embeddings, and calibrating needs photos. Give a folder or a manifest.")
+    model, data = load_model(base), photo_set_of(study)
     check_outputs([path], replace(study, model=base).inputs())
-    faces = prepare_faces(study, progress)
+    faces = with_crops(prepare_faces(study, progress), model.crop_kinds, progress)
     seen, warnings = seen_people(faces, model)
     items = [item for item in faces.usable if item.entry.person not in seen]
-    table, pairs = _trials(model, items, study.settings.seed)
-    _require_enough(faces, table, pairs, len(seen))
+    table, pairs = calibration_trials(model, items, study.settings.seed)
+    require_enough(faces, table, pairs, len(seen))
 
     scoring = stage(progress, "Scoring the pairs", 0, 0.9)
     found, scores, signatures = measure_references(
         model, items, table, pairs, scoring, fewest_of_a_kind=FEWEST_GENUINE_TRIALS
     )
-    kept = [old for old in model.bands if not any(_serve_the_same_poses(old, new) for new in found)]
+    kept = [old for old in model.bands if old.poses not in [new.poses for new in found]]
     photos = np.union1d(pairs.gallery, pairs.probe)
     calibrated = replace(
         model,
@@ -116,18 +117,30 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
     )
 
 
-def _trials(model: Model, items: Sequence[Item], seed: int) -> tuple[PhotoTable, TrialPairs]:
-    """The photo table and reference pairs. Poses come from each face's own yaw, so bands match those of `compare`."""
+def photo_set_of(study: Study) -> DataSet:
+    if (data := data_set_of(study)).embeddings is not None:
+        raise InputError(f"{data.source}: holds embeddings, and calibrating needs photos. Give a folder or a manifest.")
+    return data
+
+
+def calibration_trials(
+    model: Model, items: Sequence[Item], seed: int, most: int = MOST_REFERENCE_PEOPLE, last: Collection[str] = ()
+) -> tuple[PhotoTable, TrialPairs]:
+    """The photo table and reference pairs. Poses come from each face's own yaw, so bands match those of `compare`.
+
+    Of more than the `most` people, those named as `last` are left out first.
+    """
     yaws, random = np.array([item.yaw for item in items]), np.random.default_rng(seed)
-    table = replace(photo_table_of(items)[0], pose=np.array([*map(model.worlds.nearest_pose, yaws)]), yaw=yaws)
+    table, names = photo_table_of(items)
+    table = replace(table, pose=np.array([*map(model.worlds.nearest_pose, yaws)]), yaw=yaws)
     # People with several photos come first. The others can still be strangers.
     counts = np.bincount(table.person)
     order = random.permutation(len(counts))
-    chosen = order[np.argsort(counts[order] < 2, kind="stable")][:MOST_REFERENCE_PEOPLE]
+    chosen = order[np.lexsort((np.isin(names, [*last])[order], counts[order] < 2))][:most]
     return table, draw_reference_trials(table, np.flatnonzero(np.isin(table.person, chosen)), PAIRS_PER_PERSON, random)
 
 
-def _require_enough(faces: FaceSet, table: PhotoTable, pairs: TrialPairs, left_out: int) -> None:
+def require_enough(faces: FaceSet, table: PhotoTable, pairs: TrialPairs, left_out: int) -> None:
     counts = np.bincount(table.person)
     people, genuine = int((counts > 1).sum()), most_genuine_in_a_band(table, pairs) if len(pairs.probe) else 0
     if people >= FEWEST_PEOPLE and genuine >= FEWEST_GENUINE_TRIALS:
@@ -142,10 +155,6 @@ def _require_enough(faces: FaceSet, table: PhotoTable, pairs: TrialPairs, left_o
         f"{FEWEST_GENUINE_TRIALS} pairs are needed.{besides} "
         f"Add {counted(more, 'more person', 'more people')} with {each} photos each."
     )
-
-
-def _serve_the_same_poses(first: Band, second: Band) -> bool:
-    return (first.span, tuple(first.gallery_turn)) == (second.span, tuple(second.gallery_turn))
 
 
 def _changes(

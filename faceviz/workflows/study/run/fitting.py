@@ -54,7 +54,7 @@ def person_mark(name: str) -> str:
 
 def wanted_methods(settings: Settings, has_photos: bool) -> list[str]:
     """The methods that suit a set of photos or of embeddings, and are switched on."""
-    suited = (method for method in METHODS.values() if method.for_embeddings != has_photos)
+    suited = (method for method in METHODS.values() if method.for_embeddings != has_photos and not method.is_brought)
     return [method.key for method in suited if not method.is_optional or getattr(settings, method.key)]
 
 
@@ -68,8 +68,8 @@ def train_methods(orders: Sequence[tuple[str, TrainingSet]], on_fraction: OnFrac
 
 def model_of(name: str, items: Sequence[Item], trained: dict[str, Any]) -> Model:
     present = {key: each for key, each in trained.items() if each is not None}
-    return Model(name, all(item.rendered for item in items), present, trained_on=_marks(items))
+    return Model(name, all(item.rendered for item in items), present, trained_on=marks_of(items))
 
 
-def _marks(items: Sequence[Item]) -> frozenset[str]:
+def marks_of(items: Sequence[Item]) -> frozenset[str]:
     return frozenset(mark for item in items for mark in (photo_mark(item.digest), person_mark(item.entry.person)))

@@ -8,7 +8,7 @@ import contextlib
 import functools
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -47,9 +47,12 @@ class Folds:
     photo_table: PhotoTable
     settings: Settings
 
-    def scored_by(self, given: str, trials: Sequence[TrialPairs], progress: Progress) -> list[tuple[Scores, str]]:
-        """Each fold's trials, scored by a model that was trained elsewhere."""
+    def scored_by(
+        self, given: str, keys: Collection[str], trials: Sequence[TrialPairs], progress: Progress
+    ) -> list[tuple[Scores, str]]:
+        """Each fold's trials, scored by these methods of a model that was trained elsewhere."""
         model, digest = load_model(given, for_embeddings=None), cache.file_digest(model_path(given))
+        model = model.without(*model.trained.keys() - keys)
         on_fraction = stage(progress, "Scoring the trials", 0, 1)
         scores = self._scores(model, lambda _: [digest], TrialPairs.joined(trials), np.empty(0, int), on_fraction)
         ends = np.cumsum([len(each.probe) for each in trials])
@@ -110,7 +113,7 @@ class Folds:
 
             entry = self._entry(key, *origin(key), in_full, *vars(pairs).values())
             if (table := cache.read_entry(entry)) is None:
-                found = METHODS[key].score_trials(trained, self.items, pairs, in_full, report)
+                found = METHODS[key].score_trials(trained, self.items, pairs, in_full, report, scores)
                 table = np.rec.fromarrays(list(found.values()), [(name, float) for name in found])
                 cache.write_entry(entry, table)
             scores |= {name: np.array(table[name]) for name in table.dtype.names or ()}

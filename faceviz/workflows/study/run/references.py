@@ -1,7 +1,7 @@
 """A model's scores for a list of trials, and the references that they make."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -34,7 +34,7 @@ def score_trials(
 
     scores: dict[str, Floats] = {}
     for done, (key, trained) in enumerate(model.trained.items()):
-        scores |= METHODS[key].score_trials(trained, faces, pairs, in_full, step(done))
+        scores |= METHODS[key].score_trials(trained, faces, pairs, in_full, step(done), scores)
     return scores
 
 
@@ -81,15 +81,25 @@ def measure_references(
     if control := model.control:
         photos = np.union1d(pairs.gallery, pairs.probe)
         signatures = signatures_of(control, faces, photos, lambda part: on_fraction(0.7 + 0.3 * part))
-    # Rendered heads all share one setting, so discounting shared conditions would only cost them true matches.
-    if control and signatures is not None and not model.for_rendered_heads:
-        scores[control.system.key + ADJUSTED] = adjusted = np.empty(len(trials))
-        is_like = have_like_poses(table, pairs)
-        for like_poses in (True, False):
-            for block in np.array_split(trials[is_like == like_poses], len(trials) // _PAIRS_AT_ONCE + 1):
-                sides = signatures[pairs.gallery[block]], signatures[pairs.probe[block]]
-                adjusted[block] = control.measure(*sides, WEIGHTS[like_poses]).adjusted
+    scores |= adjusted_scores(model, table, pairs, scores, signatures)
     return References(reference_bands(table, pairs, scores, kinds, fewest_of_a_kind), scores, signatures)
+
+
+def adjusted_scores(
+    model: Model, table: PhotoTable, pairs: TrialPairs, scores: Mapping[str, Floats], signatures: Floats | None
+) -> dict[str, Floats]:
+    """The scores less their share of the control's discount, for those methods that bear one."""
+    discounts, weights = np.zeros(len(pairs.probe)), dict(model.control_weights)
+    # Rendered heads all share one setting, so discounting shared conditions would only cost them true matches.
+    if model.for_rendered_heads:
+        return {}
+    if (control := model.control) and signatures is not None:
+        weights[control.system.key], is_like = 1.0, have_like_poses(table, pairs)
+        for like_poses in (True, False):
+            for block in np.array_split(np.flatnonzero(is_like == like_poses), len(discounts) // _PAIRS_AT_ONCE + 1):
+                sides = signatures[pairs.gallery[block]], signatures[pairs.probe[block]]
+                discounts[block] = control.measure(*sides, WEIGHTS[like_poses]).discount
+    return {key + ADJUSTED: scores[key] - weight * discounts for key, weight in weights.items() if key in scores}
 
 
 def with_discriminability(model: Model, faces: Sequence[Cropped], table: PhotoTable, photos: Ints, seed: int) -> Model:

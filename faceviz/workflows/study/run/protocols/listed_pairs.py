@@ -36,7 +36,7 @@ from faceviz.storage.data_sets.pair_lists import (
     side_of,
 )
 from faceviz.storage.models.files import load_model, model_path
-from faceviz.workflows.study.prepare.faces import data_set_of, prepare_data_set
+from faceviz.workflows.study.prepare.faces import data_set_of, prepare_data_set, with_crops
 from faceviz.workflows.study.prepare.given_model import check_given_model
 from faceviz.workflows.study.results import FaceSet, Trained
 from faceviz.workflows.study.run.experiments import Experiments, title_of
@@ -59,7 +59,9 @@ class ListedPairs(Protocol):
         self._keys = self._methods(has_photos=data.embeddings is None)
         labels, folds = self._read(data, progress)
         if study.model:
-            self.warnings += check_given_model(study.model, self.faces)
+            self._keys, warnings = check_given_model(study.model, self.faces)
+            self.warnings += warnings
+            self.faces = with_crops(self.faces, load_model(study.model, None).crop_kinds, progress)
             self.files = {**self.files, "model": model_path(study.model)}
         self.warnings += BROKEN.values()
         found, self.trained = (
@@ -103,7 +105,7 @@ class ListedPairs(Protocol):
         groups, folds = plan.by_training(), Folds(items, photo_table_of(items)[0], self.study.settings)
         trials = [TrialPairs.joined(_as_trials(scoring.pairs) for scoring in group) for group in groups]
         if self.study.model:
-            found = folds.scored_by(self.study.model, trials, progress)
+            found = folds.scored_by(self.study.model, self._keys, trials, progress)
         else:
             worlds = [np.unique(plan.labels[group[0].training]) for group in groups]
             found = folds.trained(self._keys, worlds, trials, progress)

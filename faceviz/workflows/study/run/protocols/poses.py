@@ -11,9 +11,9 @@ from faceviz.engine.methods.joint_bayes.system import TITLE
 from faceviz.engine.methods.registry import BROKEN, LEAKY_IGM
 from faceviz.errors import InputError
 from faceviz.progress import Progress
-from faceviz.storage.models.files import model_path
+from faceviz.storage.models.files import load_model, model_path
 from faceviz.workflows.study.analyse.grouping import group_labels
-from faceviz.workflows.study.prepare.faces import prepare_faces
+from faceviz.workflows.study.prepare.faces import prepare_faces, with_crops
 from faceviz.workflows.study.prepare.given_model import check_given_model
 from faceviz.workflows.study.results import FaceSet
 from faceviz.workflows.study.run.fitting import (
@@ -50,7 +50,10 @@ class Poses(Protocol):
         trial_pairs = [pose_protocol.draw_trials(table, split, settings.impostors, is_leaky) for split in splits]
         self._require_both_kinds(TrialPairs.joined(trial_pairs))
         if study.model:
-            self.warnings += check_given_model(study.model, faces)
+            keys, warnings = check_given_model(study.model, faces)
+            self.warnings += warnings
+            self.faces = with_crops(faces, load_model(study.model, None).crop_kinds, progress)
+            items = self.faces.usable
             self.files = {"model": model_path(study.model)}
         self.warnings += self._cautions(splits)
         self.poses, self.description = tuple(np.unique(table.pose).tolist()), self._describe(splits[0])
@@ -58,7 +61,7 @@ class Poses(Protocol):
 
         folds = Folds(items, table, settings)
         if study.model:
-            found = folds.scored_by(study.model, trial_pairs, progress)
+            found = folds.scored_by(study.model, keys, trial_pairs, progress)
         else:
             keys = wanted_methods(settings, faces.has_photos)
             found = folds.trained(keys, [split.world for split in splits], trial_pairs, progress)
