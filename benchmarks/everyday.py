@@ -1,6 +1,6 @@
 """The built-in model on everyday photos of people that it has never seen, through `faceviz compare`'s own code.
 
-python -m benchmarks.everyday DATA_DIR YUNET_FILE [--finder builtin] [--photos lfw|lfw-altered] [--pairs N]
+python -m benchmarks.everyday DATA_DIR YUNET_FILE [--finder builtin] [--photos lfw|lfw-altered] [--model NAME]
 
 CFP's test people give frontal against profile, and frontal against frontal. LFW gives its development test pairs.
 "Altered" stands in for another collection: each photo is cut tight, enlarged and sharpened, and searched afresh.
@@ -122,7 +122,7 @@ def lfw_pairs(data: Path) -> list[Pair]:
     return [pair for pair in pairs if not {each.person for each in pair} & left_out]
 
 
-def preparer(finder: FaceFinder, photos: Photos) -> Preparer:
+def preparer(finder: FaceFinder, photos: Photos, model: str = "photos") -> Preparer:
     """A function that finds and aligns each photo's face once."""
 
     @functools.lru_cache(_FACES_KEPT if photos == Photos.CFP else 16)
@@ -131,15 +131,15 @@ def preparer(finder: FaceFinder, photos: Photos) -> Preparer:
         if photos == Photos.LFW_ALTERED:
             subject = _altered(subject, finder, zlib.crc32(f"{shot.person}{shot.series}".encode()))
         try:
-            return align_subject(subject, load_model("photos"))
+            return align_subject(subject, load_model(model))
         except InputError:
             return None
 
     return prepare
 
 
-def compare_all(pairs: Sequence[Pair], prepare: Preparer) -> Outcomes:
-    model, scores, decided_by = load_model("photos"), list[dict[str, MethodScore]](), list[str | None]()
+def compare_all(pairs: Sequence[Pair], prepare: Preparer, model_name: str = "photos") -> Outcomes:
+    model, scores, decided_by = load_model(model_name), list[dict[str, MethodScore]](), list[str | None]()
     for pair in pairs:
         gallery, probe = map(prepare, pair)
         comparison = compare_aligned(model, [gallery], probe) if gallery and probe else None
@@ -188,13 +188,15 @@ def main(
     finder: Finder = Finder.YUNET,
     photos: Photos = Photos.CFP,
     pairs: Annotated[int, typer.Option(min=1, help="Genuine pairs for each CFP person and table.")] = 12,
+    model: Annotated[str, typer.Option(help="It must not have met CFP's test people.")] = "photos",
 ) -> None:
-    prepare = preparer(load_yunet(yunet) if finder == Finder.YUNET else load_builtin_finder(), photos)
+    prepare = preparer(load_yunet(yunet) if finder == Finder.YUNET else load_builtin_finder(), photos, model)
     if photos == Photos.CFP:
         for view, yaw in (("profile", 90.0), ("frontal", 0.0)):
-            _print_table(f"CFP, frontal against {view}, {finder}", compare_all(cfp_pairs(data, yaw, pairs), prepare))
+            outcomes = compare_all(cfp_pairs(data, yaw, pairs), prepare, model)
+            _print_table(f"CFP, frontal against {view}, {finder}", outcomes)
     else:
-        _print_table(f"{photos}, {finder}", compare_all(lfw_pairs(data), prepare))
+        _print_table(f"{photos}, {finder}", compare_all(lfw_pairs(data), prepare, model))
 
 
 if __name__ == "__main__":

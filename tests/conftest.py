@@ -17,6 +17,7 @@ from faceviz.storage.tables.records import write_table
 from tests.fake_host import FakeHost
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -91,6 +92,11 @@ def shared_data():
 @pytest.fixture(scope="session")
 def yunet_path():
     return _shared("models", "face_detection_yunet_2023mar.onnx")
+
+
+@pytest.fixture(scope="session")
+def network_path():
+    return _shared("models", "mobilefacenet.onnx")
 
 
 @pytest.fixture(params=["yunet", "builtin"])

@@ -50,6 +50,7 @@ class FakeHost(http.server.ThreadingHTTPServer):
         monkeypatch.setattr(catalogue, "LONDON_LISTING", f"{self.url}/listing")
         monkeypatch.setattr(catalogue, "LONDON_SHA256", {})
         self.serve_detector(b"not served")
+        self.serve_network(b"not served")
         self.serve_lfw(b"", b"")
         self.files.clear()
 
@@ -65,6 +66,9 @@ class FakeHost(http.server.ThreadingHTTPServer):
 
     def serve_detector(self, data):
         self._patch.setattr(catalogue, "DETECTOR", self._remote(catalogue.DETECTOR.name, data))
+
+    def serve_network(self, data):
+        self._patch.setattr(catalogue, "NETWORK", self._remote(catalogue.NETWORK.name, data))
 
     def serve_lfw(self, archive, pairs):
         files = self._remote("lfw-funneled.tgz", archive), self._remote("pairs.txt", pairs)

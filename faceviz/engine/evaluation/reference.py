@@ -87,6 +87,11 @@ class Reference:
         return float(np.median(self.pooled.impostor))
 
     @cached_property
+    def plain_stranger(self) -> float:
+        """The score that four impostors in five stay below."""
+        return float(np.quantile(self.pooled.impostor, 0.8))
+
+    @cached_property
     def average_impostor(self) -> float:
         return float(self.pooled.impostor.mean(dtype=float))
 

@@ -30,6 +30,8 @@ _HARMLESS = ("small", "cropped")
 _MUCH_SHARED = 0.5
 # A likelihood ratio within this factor of 1 favours neither side.
 EVEN_ODDS = 1.25
+# A network's strangers can share a look or a lens that the control does not see. At like poses it can afford this bar.
+_NETWORK_FALSE_ACCEPTS = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,8 @@ class MethodScore:
 
     `offset` brings a score of several gallery photos to the references' scale, which is for one. With `adjusted`
     references, `same` is judged on those, after the `discount`, and must clear them by the `margin`. `most_log10_lr` is
-    set where `same` is withheld. A score that `guesses` is inconclusive however high or low it is.
+    set where `same` is withheld. Nothing above `doubted_above` counts against the pair. A score that `guesses` is
+    inconclusive however high or low it is.
     """
 
     score: float
@@ -49,6 +52,7 @@ class MethodScore:
     margin: float = 0.0
     most_log10_lr: float | None = None
     guesses: bool = False
+    doubted_above: float = math.inf
 
     @property
     def level(self) -> float:
@@ -70,7 +74,9 @@ class MethodScore:
 
     @property
     def different_below(self) -> float:
-        return -math.inf if self.reference is None or self.guesses else self.reference.different_below
+        if self.reference is None or self.guesses:
+            return -math.inf
+        return min(self.reference.different_below, self.doubted_above)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -90,8 +96,11 @@ class MethodScore:
     def log10_lr(self) -> float | None:
         """The calibrated likelihood ratio of one person against two, or None where there is no verdict."""
         ratio = self.reference.log10_lr(self.level) if self.reference else None
-        if ratio is None or ratio <= 0:
-            return ratio
+        if self.reference is None or ratio is None:
+            return None
+        if ratio <= 0:
+            lift = max(self.reference.neutral_score - self.doubted_above, 0.0)
+            return min(self.reference.log10_lr(self.level + lift) or 0.0, 0.0)
         if self.adjusted:
             ratio = max(self.adjusted.log10_lr(self.level - self.discount - self.margin) or 0.0, 0.0)
         return ratio if self.most_log10_lr is None else min(ratio, self.most_log10_lr)
@@ -174,11 +183,20 @@ class Judgement:
             if self.adjusted_reference:
                 return replace(controlled, score=score, offset=offset, most_log10_lr=0.0 if self.is_barred else None)
         if key in self.control_weights and self.band and (adjusted := self.band.adjusted.get(key)):
-            discount = self.control_weights[key] * float(self.shared.discount) if self.shared else 0.0
-            return MethodScore(
-                score, reference, offset, discount, adjusted, most_log10_lr=0.0 if self.is_barred else None
-            )
+            return self._of_a_network(key, MethodScore(score, reference, offset, adjusted=adjusted), adjusted)
         return MethodScore(score, reference, offset, most_log10_lr=self.most_log10_lr, guesses=guesses)
+
+    def _of_a_network(self, key: str, method: MethodScore, adjusted: Reference) -> MethodScore:
+        rare = max(trials.score_reached_by(_NETWORK_FALSE_ACCEPTS) for trials in adjusted.by_kind.values())
+        # Its references may all be easy photos. In harder ones genuine pairs score far lower, while strangers stay put.
+        is_agreed = self.controlled and self.controlled.verdict == "different"
+        return replace(
+            method,
+            discount=self.control_weights[key] * float(self.shared.discount) if self.shared else 0.0,
+            margin=max(rare - adjusted.same_above, 0.0) if self.band and self.band.has_like_poses else 0.0,
+            most_log10_lr=0.0 if self.is_barred else None,
+            doubted_above=math.inf if is_agreed else (method.reference or adjusted).plain_stranger,
+        )
 
     def of_each(self, scores: Mapping[str, float], singly: Sequence[Mapping[str, float]]) -> dict[str, MethodScore]:
         return {key: self.of(key, score, [each[key] for each in singly]) for key, score in scores.items()}

@@ -53,8 +53,10 @@ def _portrait(photo: Photo, face: Face) -> Pixels:
 
 
 def _tick_name(method: str) -> str:
-    """A method's name cut to its initials or its first word, since an axis drops labels that touch."""
+    """A method's name cut to its initials or its first word of its own, since an axis drops labels that touch."""
     words = METHOD_NAMES[method].replace("-", " ").split()
+    if words[1:] and words[0] in METHOD_NAMES.values():
+        return words[1].capitalize()
     return "".join(word[0] for word in words) if words[1:] and all(map(str.istitle, words)) else words[0]
 
 

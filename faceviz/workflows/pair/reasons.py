@@ -16,6 +16,8 @@ def reasons(judgement: Judgement) -> list[str]:
             f"With one face upside down, {share_surviving(shared):.0%} of the likeness survives: "
             "it is tone and texture, which strangers share."
         )
+    if not found and judgement.band and judgement.band.decider:
+        return ["To a network, strangers who share a look or a lens can score this high."]
     return list(dict.fromkeys(found)) or [
         "The photos are alike in light, camera or expression, and without that the score is not high enough."
     ]

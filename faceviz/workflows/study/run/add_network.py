@@ -39,6 +39,7 @@ from faceviz.workflows.study.run.calibrate import (
     calibration_trials,
     photo_set_of,
     require_enough,
+    wrong_kind_warnings,
 )
 from faceviz.workflows.study.run.fitting import marks_of, photo_mark
 from faceviz.workflows.study.run.references import adjusted_scores, score_trials, signatures_of
@@ -156,7 +157,8 @@ def add_network(study: Study, base: str, choice: NetworkChoice, path: Path, prog
         photos = np.union1d(pairs.gallery, pairs.probe)
         model = replace(model, calibrated_on=model.calibrated_on | {photo_mark(items[each].digest) for each in photos})
         counts = len(np.unique(table.person[photos])), len(photos)
-        added = AddedNetwork(added.base, network, tried, faces, *counts, rates, (*model.warnings, *faces.warnings))
+        warnings = (*model.warnings, *faces.warnings, *wrong_kind_warnings(model, base, items))
+        added = AddedNetwork(added.base, network, tried, faces, *counts, rates, warnings)
     progress("Saving the model", 0.98)
     save_model(path, model, {"calibrated_from": added.base, "network": network.digest})
     return added

@@ -105,9 +105,7 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
         called_same(each, items, signatures, pairs, scores, stage(progress, "Comparing the verdicts", *ends))[VERDICT]
         for each, ends in ((model, (0.9, 0.94)), (calibrated, (0.94, 0.98)))
     )
-    if all(item.rendered for item in items) != model.for_rendered_heads:
-        kind = "rendered heads" if model.for_rendered_heads else "real photos"
-        warnings.append(f"The model {base} is for {kind}, and this set is not.")
+    warnings += wrong_kind_warnings(model, base, items)
     progress("Saving the model", 0.98)
     save_model(path, calibrated, {"calibrated_from": model.name, "layout": data.layout, "finder": faces.finder})
     changes = tuple(_changes(calibrated, found, table, pairs, before, after))
@@ -115,6 +113,13 @@ def calibrate_model(study: Study, base: str, path: Path, progress: Progress) -> 
     return Calibration(
         model.name, faces, people, len(photos), changes, len(kept), (*model.warnings, *faces.warnings, *warnings)
     )
+
+
+def wrong_kind_warnings(model: Model, name: str, items: Sequence[Item]) -> list[str]:
+    if all(item.rendered for item in items) == model.for_rendered_heads:
+        return []
+    kind = "rendered heads" if model.for_rendered_heads else "real photos"
+    return [f"The model {name} is for {kind}, and this set is not."]
 
 
 def photo_set_of(study: Study) -> DataSet:
