@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import estimators, frames, pair, scaling, search, sweep, window
+from benchmarks import estimators, frames, network, pair, scaling, search, sweep, window
 from benchmarks.timing import Row
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "window": window.measure,
     "drag": window.drags_against_the_release,
     "search": search.measure,
+    "network": network.measure,
     "sweep": sweep.measure,
     "frames": lambda _: frames.measure(),
     "scaling": lambda _: scaling.measure(),

@@ -21,7 +21,7 @@ from benchmarks.window import paint_when, settle, shown_window
 from faceviz.storage.tables.records import write_table
 from faceviz.workflows.search.gallery import Gallery, list_gallery, prepare_gallery
 
-_SMALL, _LARGE, _MOST_GB = 183, 10_000, 2
+_SMALL, LARGE, _MOST_GB = 183, 10_000, 2
 
 
 def measure(data: Path) -> Iterator[Row]:
@@ -33,15 +33,15 @@ def measure(data: Path) -> Iterator[Row]:
         search, compare = median_seconds(_command("search", manifest, photos[-1]), _command("compare", *photos[-2:]))
         measured = f"{search / compare:.2f}x its time ({search:.2f} s, {compare:.2f} s)"
         yield Row(f"search among {_SMALL} photos, against compare", measured, "at most 2x", search <= 2 * compare)
-        yield from _in_the_window(_enlarged(gallery), photos[-2:])
+        yield from _in_the_window(enlarged(gallery), photos[-2:])
 
 
 def _command(*arguments: str | Path) -> Callable[[], object]:
     return lambda: subprocess.run([sys.executable, "-m", "faceviz", *arguments], check=True, capture_output=True)
 
 
-def _enlarged(gallery: Gallery) -> Gallery:
-    rows = np.arange(_LARGE) % len(gallery.entries)
+def enlarged(gallery: Gallery) -> Gallery:
+    rows = np.arange(LARGE) % len(gallery.entries)
     entries = tuple(replace(gallery.entries[row], person=f"person {number}") for number, row in enumerate(rows))
     return replace(
         gallery, entries=entries, digests=tuple(gallery.digests[row] for row in rows), records=gallery.records[rows]
@@ -72,7 +72,7 @@ def _in_the_window(gallery: Gallery, probes: list[Path]) -> Iterator[Row]:
         joint = float(np.median([answer("joint_bayes", probe) for probe in probes * 2]))
         rules = float(np.median([answer("wiam", probe) for probe in probes]))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    work = f"From a dropped probe to the answer among {_LARGE:,} photos"
+    work = f"From a dropped probe to the answer among {LARGE:,} photos"
     yield Row(f"{work}, by Joint Bayesian", f"{joint:.2f} s", "at most 1 s", joint <= 1)
     yield Row(f"{work}, by the patch rules", f"{rules:.1f} s, with progress shown")
     yield Row("The process's peak of memory, run alone", f"{peak:.2f} GB", f"under {_MOST_GB} GB", peak < _MOST_GB)

@@ -27,6 +27,7 @@ from faceviz.learn.glossary import GLOSSARY
 from faceviz.storage import array_files, cache, json_files, lesson_files
 from faceviz.storage.data_sets import embedding_arrays, embedding_rows
 from faceviz.storage.downloads import archives
+from faceviz.storage.models import network_files
 from faceviz.storage.models.files import load_model
 from faceviz.storage.photos import decoding
 from faceviz.storage.scores import files
@@ -141,6 +142,7 @@ def _limits() -> str:
         "Groups": grouping.MOST_GROUPS,
         "Values of a sweep": runs.MOST_SWEPT,
         "Model": f"{size(array_files.MAX_UNPACKED_BYTES)} unpacked",
+        "Network": f"{network_files.LARGEST_NETWORK // 10**6} MB, with its weights",
         "Workspace, recipe or correction": f"{size(json_files.MAX_BYTES)}, or {schemas.MOST_VALUES:,} values",
         "Pictures inside a workspace": f"{size(workspaces.MOST_EMBEDDED_BYTES)}, or {embedded} megapixels",
         "Lesson": f"{lesson_files.LARGEST_TEXT // 1000} kB of text, and {lesson_files.LARGEST_FILE // 10**6} MB in all",

@@ -15,7 +15,8 @@ Formulation</i>.</p>
 <p>The built-in models were trained on the Face Research Lab London Set (DeBruine and Jones, CC BY 4.0),
 Pointing'04 (Gourier, Hall and Crowley), Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller) and
 Celebrities in Frontal-Profile (Sengupta, Chen, Castillo, Patel, Chellappa and Jacobs).
-YuNet is by Shiqi Yu and others. The red and blue scale is Peter Kovesi's CET-D1 (CC BY 4.0).</p>
+YuNet is by Shiqi Yu and others, and SFace by Yaoyao Zhong and others.
+The red and blue scale is Peter Kovesi's CET-D1 (CC BY 4.0).</p>
 """
 
 

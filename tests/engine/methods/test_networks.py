@@ -159,7 +159,8 @@ def test_weights_beside_the_graph_are_read_into_it(rendered, tmp_path):
 def test_onnxruntime_loads_only_when_needed_and_reports_to_nobody():
     code = (
         "import os, sys, faceviz.cli, faceviz.gui.shell.window, faceviz.engine.methods.networks.graph as graph;"
-        "assert not {'onnx', 'onnxruntime'} & set(sys.modules); graph.libraries(); print(os.environ['ORT_DISABLE_TELEMETRY'])"
+        "assert not {'onnx', 'onnxruntime'} & set(sys.modules); graph.libraries();"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"}, capture_output=True
