@@ -160,16 +160,17 @@ def _glossary() -> str:
 
 
 def _reference_rates(name: str) -> str:
-    rows = []
-    for band in load_model(name).bands:
+    rows, bands = [], load_model(name).bands
+    names = {key: title for key, title in METHOD_NAMES.items() if any(key in band.references for band in bands)}
+    for band in bands:
         for kind, trials in band.references["wiam"].by_kind.items():
-            found = (band.references[key].by_kind.get(kind) if key in band.references else None for key in METHOD_NAMES)
+            found = (band.references[key].by_kind.get(kind) if key in band.references else None for key in names)
             rates = [f"{100 * each.equal_error.rate:.1f}" if each else "" for each in found]
             turn = "turned" if band.gallery_turn[0] else "frontal"
             rows.append(
                 (f"{band.low:.0f}–{band.high:.0f}°".removeprefix("0–"), turn, kind, len(trials.genuine), *rates)
             )
-    return _table(("Yaws apart", "Gallery", "Photos", "Genuine pairs", *METHOD_NAMES.values()), rows)
+    return _table(("Yaws apart", "Gallery", "Photos", "Genuine pairs", *names.values()), rows)
 
 
 _TABLES: dict[str, Callable[[], str]] = {

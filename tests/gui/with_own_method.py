@@ -57,8 +57,8 @@ def test_train_saves_it_with_its_setting(run, more_people):
 def test_compare_and_score_give_its_score_its_terms_and_its_maps(run, heads, tmp_path):
     found = run("compare", heads.front, heads.again, "--model", MODEL, "--json", "--figure", tmp_path / "why.svg")
     own = found["scores"]["colours"]
-    assert own["verdict"] and list(own["terms"]) == ["Red", "Green", "Blue"] and own["region_shape"] == [2, 7, 6]
-    assert len({*own["terms"].values()}) == 3, "the crop is not in colour"
+    assert own["verdict"] and [*own["terms"]][:3] == ["Red", "Green", "Blue"] and own["region_shape"] == [2, 7, 6]
+    assert len({*own["terms"].values()}) == 4, "the crop is not in colour"
     assert [sum(own["terms"].values()), sum(own["by_region"])] == pytest.approx([own["score"]] * 2)
     assert "Colours" in (tmp_path / "why.svg").read_text("utf-8")
     several = faceviz.compare(heads.front, heads.again, also_gallery=[heads.turned], model=MODEL).scores["colours"]

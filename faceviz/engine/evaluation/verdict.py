@@ -5,7 +5,7 @@ too, such as a room or a flaw (see `joint_bayes/upside_down_control.py`).
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
@@ -225,12 +225,11 @@ def judge(model: "Model", galleries: Sequence[Side], probe: Side) -> Judgement:
     return judgement
 
 
-def deciding_method(band: Band | None, keys: Collection[str]) -> str | None:
+def deciding_method(references: Mapping[str, Reference | None], band: Band | None) -> str | None:
     """Of these methods, the band's decider, or else the one with the lowest EER on its worst kind of photo.
 
     WIAM wins its tie with AM at equal poses.
     """
-    references = {key: band.references.get(key) for key in keys} if band else {}
     if band and references.get(band.decider):
         return band.decider
     # A method that was not tried on every kind, as IGM often is not, must not win by missing the hard one.

@@ -36,6 +36,7 @@ class CropKind:
     height: int
     border = 0
     colour = False
+    beyond_photo = cv2.BORDER_REPLICATE
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -49,7 +50,8 @@ class CropKind:
     def cut(self, image: Pixels, face: Face) -> np.ndarray:
         """The crop, in levels from 0 to 255. The `image` is RGB for a crop in colour, and grey for any other."""
         # Rounding keeps a pure shift from being taken for a slight reduction, which would blur it.
-        return np.rint(warp(image, self.transform(face).round(9), *self.shape[::-1])).astype(np.uint8)
+        (height, width), transform = self.shape, self.transform(face).round(9)
+        return np.rint(warp(image, transform, width, height, self.beyond_photo)).astype(np.uint8)
 
     def without_border(self, crop: np.ndarray) -> np.ndarray:
         return crop[self.border : self.border + self.height, self.border : self.border + self.width]
@@ -74,6 +76,8 @@ class Crop(CropKind):
     width: int = 112
     height: int = 112
     colour: bool = False
+    # Black, as networks are trained. On tight photos, repeated edges nearly double their errors.
+    beyond_photo = cv2.BORDER_CONSTANT
 
     def __post_init__(self) -> None:
         if not all(isinstance(side, int) and 8 <= side <= LARGEST_CROP for side in self.shape):
@@ -157,8 +161,8 @@ def _roll(eye_line: Floats, eyes_to_mouth: Floats, turn: float) -> float:
     return roll * belief * float(np.interp(turn, _LEVELLING_FADE, (1.0, 0.0)))
 
 
-def warp(image: Pixels, transform: Floats, width: int, height: int) -> Floats:
-    """Resample an image through a similarity (2, 3), repeating edge pixels and never aliasing."""
+def warp(image: Pixels, transform: Floats, width: int, height: int, beyond: int = cv2.BORDER_REPLICATE) -> Floats:
+    """Resample an image through a similarity (2, 3), never aliasing. `beyond` is OpenCV's rule for its edges."""
     # Averaging a finer warp keeps the result the same whatever the photo's resolution.
     finer = int(np.clip(np.ceil(1 / np.hypot(*transform[0, :2])), 1, 16))
     fine_transform = transform * finer
@@ -168,7 +172,7 @@ def warp(image: Pixels, transform: Floats, width: int, height: int) -> Floats:
         fine_transform,
         (width * finer, height * finer),
         flags=cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
+        borderMode=beyond,
     )
     return np.asarray(cv2.resize(fine.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA))
 

@@ -56,7 +56,7 @@ class Comparison:
 
     @cached_property
     def deciding_method(self) -> str | None:
-        return deciding_method(self.band, [key for key, method in self.scores.items() if method.reference])
+        return deciding_method({key: method.reference for key, method in self.scores.items()}, self.band)
 
     @property
     def verdict(self) -> Verdict | None:

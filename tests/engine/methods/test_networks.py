@@ -84,18 +84,19 @@ def test_the_convention_is_found_by_trying(pixel_range, order, rendered, tmp_pat
     assert given == tried[:1]
 
 
-def test_crop_and_embedding_agree_with_opencv(network_path, yunet_path, london):
+def test_crop_and_embedding_agree_with_opencv(network_path, yunet_path, london, shared_data):
     model, _, _, layout = open_network(network_path)
     network, peer = (
         Network("", model.SerializeToString(), layout, PLAIN),
         cv2.FaceRecognizerSF.create(str(network_path), ""),
     )
-    for path in (london.front, london.turned, london.other):
+    tight = sorted(shared_data.glob("cfp/*/frontal/01.jpg"))[:8]
+    for path in (london.front, london.turned, london.other, *tight):
         photo = read_photo(path)
         face = load_yunet(yunet_path).find(photo.pixels)[0]
         found = np.array([0, 0, 1, 1, *face.array.ravel(), 1], "f4")
         theirs = peer.feature(peer.alignCrop(np.ascontiguousarray(photo.pixels[..., ::-1]), found)).ravel()
-        assert network.describe(layout.crop.cut(photo.pixels, face)).unit @ theirs / np.linalg.norm(theirs) > 0.99
+        assert network.describe(layout.crop.cut(photo.pixels, face)).unit @ theirs / np.linalg.norm(theirs) > 0.99, path
 
 
 def detector(made):
@@ -223,7 +224,7 @@ def test_compare_takes_both_scores_apart_and_changes_no_other(key, run, model, h
     scores = run("compare", heads.front, heads.again, "--json", "--figure", tmp_path / "why.svg")["scores"]
     own = scores[key]
     assert own["verdict"] and sum(own["by_region"]) + own["terms"]["constant"] == pytest.approx(own["score"], abs=1e-4)
-    before = faceviz.compare(heads.front, heads.again).scores
+    before = faceviz.compare(heads.front, heads.again, model="photos").scores
     assert {name: scores[name]["score"] for name in before} == pytest.approx({k: s.score for k, s in before.items()})
     several = faceviz.compare(heads.front, heads.again, also_gallery=[heads.turned], model=model).scores[key]
     assert several.by_region.sum() + several.terms["constant"] == pytest.approx(several.score, abs=1e-4)
@@ -257,9 +258,7 @@ def test_embeddings_come_out_as_evaluate_reads_them(model, twelve_people, facevi
     assert a @ b == pytest.approx(faceviz.compare(*photos[:2], model=model).scores["network"].score, abs=1e-5)
     np.save(tmp_path / "X.npy", embeddings)
     np.save(tmp_path / "y.npy", [row["person"] for row in rows])
-    done = faceviz_command(
-        "evaluate", "pairs", tmp_path / "X.npy", "--labels", tmp_path / "y.npy", "--folds", 3, "--json"
-    )
+    done = faceviz_command("evaluate", "pose", tmp_path / "X.npy", "--labels", tmp_path / "y.npy", "--json")
     assert done.status == 0, done.err
     with pytest.raises(faceviz.InputError, match="Add a network"):
         faceviz.load_model("photos").embed(photos)

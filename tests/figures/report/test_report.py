@@ -143,23 +143,23 @@ def test_the_terminal_shows_gaps_and_skipped_files(report, capsys):
 
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
-    """Nine methods, and a stray photo that has −90° to itself."""
+    """Every method, and a stray photo that has −90° to itself."""
     evaluation = made(tmp_path_factory.mktemp("crowded"))
     trials = evaluation.trials
-    names = dict(zip(METHOD_NAMES, ("GM", "AM", "WIAM", "WUGM", "IGM", *["A longer name"] * 4), strict=True))
+    names = dict(zip(METHOD_NAMES, ("GM", "AM", "WIAM", "WUGM", "IGM", *["A longer name"] * 6), strict=True))
     yaw = np.where((trials.yaw == 0) & (trials.real == 0), -90, trials.yaw)
     trials = replace(trials, yaw=yaw, scores=dict.fromkeys(names, trials.scores["wiam"]))
     return summarise(replace(evaluation, trials=trials, method_names=names, poses=())), names
 
 
-def test_nine_methods_differ_in_grey_and_their_legend_fits(crowded):
+def test_all_methods_differ_in_grey_and_their_legend_fits(crowded):
     figure = Figure((3.4, 3.4))
     draw_eer(figure, *crowded)
     figure.draw_without_rendering()
     (legend,) = figure.legends
     assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= figure.bbox.x1
-    assert len({line.get_marker() for line in legend.get_lines()}) == 9
-    assert len({mark_of(LIGHT, key, crowded[1]).dashes for key in crowded[1]}) == 9
+    assert len({line.get_marker() for line in legend.get_lines()}) == 11
+    assert len({mark_of(LIGHT, key, crowded[1]).dashes for key in crowded[1]}) == 11
 
 
 def test_many_yaws_make_several_tables_that_fit_a_page(crowded):

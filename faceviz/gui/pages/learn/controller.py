@@ -108,8 +108,8 @@ class LearnController(QObject):
         self._setting = self.step.new_setting(self._open_comparison)
         if lesson.name == WALK_THROUGH and "walked" not in remembered():
             remember("walked")
+        self.step_changed.emit()  # First, so that nothing of the last step hears of this one's frames.
         self._run()
-        self.step_changed.emit()
         self.frame_changed.emit()
         self.changed.emit()
 

@@ -37,7 +37,7 @@ def called_same(
 
     @functools.cache
     def decider(band: Band | None) -> str | None:
-        return deciding_method(band, keys)
+        return deciding_method({key: band.references.get(key) for key in keys}, band) if band else None
 
     for trial, (gallery, probe) in enumerate(zip(pairs.gallery.tolist(), pairs.probe.tolist(), strict=True)):
         if not trial % 256:

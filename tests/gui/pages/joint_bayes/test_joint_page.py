@@ -35,6 +35,10 @@ def picture_height(view):
     return view.to_widget(0, view.chart.y.low).y() - view.to_widget(0, 0).y()
 
 
+def offered(page):
+    return [each for each in page.commands.methods.values() if each.isVisible()]
+
+
 def drag_the_probes_nose(user):
     view = user.page.cards["probe"].view
     nose = view.to_widget(*user.controller.pair.probe.face.array[2])
@@ -54,7 +58,7 @@ def test_the_page_and_the_command_give_one_score(page, heads, faceviz_command):
 
 
 def test_two_large_maps_grow_with_the_window(page, user):
-    for system in page.commands.methods.values():
+    for system in offered(page):
         user.do(system)
         for view in page.maps.views:
             assert picture_height(view) >= 280 and user.pixels(view).std() > 20
@@ -179,7 +183,7 @@ def test_the_projector_shortens_and_clips_no_words(page, user, monkeypatch):
             cut.append(words)
         return size
 
-    for chosen in (*page.commands.methods.values(), *page.commands.tabs.values(), page.commands.forms[1]):
+    for chosen in (*offered(page), *page.commands.tabs.values(), page.commands.forms[1]):
         user.do(chosen)
         page.grab()  # It settles the layout.
         user.wait()
@@ -277,6 +281,7 @@ def test_the_error_bar_is_explained_in_details(page, user):
 
 def test_during_a_drag_only_the_maps_and_the_waterfall_follow(page, user):
     user.do(page.commands.tabs["directions"])
+    page.waterfall.drag_stride = 1
     controller, seen, before = user.controller, [], user.scores()
     bars, face = page.components.bars.chart, page.maps.views[0].chart.layers[0]
 
