@@ -21,7 +21,7 @@ from benchmarks.window import paint_when, settle, shown_window
 from faceviz.gui.pages.learn.flight import Flight
 from faceviz.gui.pages.learn.page import LearnPage
 from faceviz.gui.shell.window import MainWindow
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.storage.lesson_files import WALK_THROUGH
 
 # The steps in the animation, and for how long it shows each one and each frame of a flight, in milliseconds.

@@ -18,8 +18,9 @@ LessonName = Annotated[
 @app.command("list")
 def list_lessons(as_json: JsonFlag = False) -> None:
     """Show the built-in lessons, in teaching order."""
-    from faceviz.learn.library import built_in_lesson, lesson_number
-    from faceviz.storage.lesson_files import built_in_files
+    from faceviz.learn.format.parsing import built_in_lesson
+    from faceviz.learn.library import lesson_number
+    from faceviz.storage.lesson_files import LECTURE, built_in_files
 
     titles = {name: built_in_lesson(name).title for name in built_in_files()}
     if as_json:
@@ -27,6 +28,7 @@ def list_lessons(as_json: JsonFlag = False) -> None:
         return
     for name, title in titles.items():
         print(f"{lesson_number(name):2}  {name:{max(map(len, titles))}}  {title}")
+    print(f"\nThe lecture {LECTURE} is a choice of their steps.")
 
 
 @app.command()

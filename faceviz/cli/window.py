@@ -69,7 +69,7 @@ def open_window(
         page_key, opened = "learn", load_lesson(lesson)
 
     if walk is not None:
-        from faceviz.learn.library import built_in_lesson
+        from faceviz.learn.format.parsing import built_in_lesson
         from faceviz.storage.lesson_files import WALK_THROUGH
 
         if lesson or page_key not in (None, "learn") or len(paths) == 1:

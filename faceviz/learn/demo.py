@@ -3,6 +3,7 @@
 Teachers' lesson files name demos, controls and numbers, so a name once released stays, with its meaning and range.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -136,6 +137,20 @@ class Demo:
 
     def control(self, name: str) -> Control:
         return next(control for control in self.controls if control.name == name)
+
+    def glide(self, start: Mapping[str, Value], end: Mapping[str, Value], most_frames: int) -> list[dict[str, Value]]:
+        """The frames after `start`, up to `end`. Sliders move together, and a choice changes at once."""
+        courses: dict[str, list[Value]] = {}
+        for name, last in end.items():
+            values: list[Value] = [*self.control(name).values]
+            a, b = values.index(start[name]), values.index(last)
+            course = values[a + 1 : b + 1] if a < b else values[b:a][::-1]
+            courses[name] = course if course and isinstance(self.control(name), Slider) else [last]
+        count = min(max(map(len, courses.values())), most_frames)
+        return [
+            {name: course[math.ceil(frame * len(course) / count) - 1] for name, course in courses.items()}
+            for frame in range(1, count + 1)
+        ]
 
     def readings(self, values: Mapping[str, Value], outcome: Outcome) -> dict[str, str]:
         """Every control and number as a lesson prints it."""

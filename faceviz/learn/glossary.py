@@ -60,6 +60,10 @@ GLOSSARY = {
     "SIFT": "Scale-invariant feature transform: a patch described by the directions of its edges.",
     "PCA": "Principal component analysis: keeping only the directions in which the data vary most.",
     "cross-pose": "Joint Bayesian over all poses, after each pose's average face is taken away.",
+    "discount": "What is taken off a score for the likeness that strangers share too, such as a room or a flaw.",
+    "network": "A function with many learned weights, trained to give one person's photos like numbers.",
+    "embedding": "The numbers that a network gives a face.",
+    "fusion": "A score that adds up those of two methods, which err on different pairs.",
 }
 # A link's address is this and the term.
 SCHEME = "glossary:"

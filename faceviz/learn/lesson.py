@@ -1,11 +1,12 @@
 """A lesson as frozen values, already checked against its demos."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from faceviz.engine.arrays import Pixels
 from faceviz.figures.charts.chart import photo
-from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Value
+from faceviz.learn.demo import Control, Demo, Number, Outcome, Setting, Slider, Value
 from faceviz.learn.demos.own_pair import OwnPair
 from faceviz.learn.pictures import Column, Row
 from faceviz.storage.lesson_files import Attachments
@@ -57,7 +58,7 @@ class Step:
     """One step, with its texts and formulas as the author wrote them. `start` holds a value for every control.
 
     `bullets` has each paragraph's bullet and depth in a list, and `pictures` each picture's caption and loader.
-    `see` names the built-in lesson that says more.
+    `see` names the built-in lesson that says more. `stops` are the controls' values that its play goes through.
     """
 
     title: str
@@ -75,6 +76,8 @@ class Step:
     pictures: tuple[tuple[str, Callable[[], Pixels]], ...] = ()
     pair: OwnPair | None = None
     see: str = ""
+    stops: tuple[Mapping[str, Value], ...] = ()
+    borrowed_from: str = ""
 
     @property
     def question(self) -> str:
@@ -93,6 +96,22 @@ class Step:
     def shows_open_pair(self) -> bool:
         """An exercise keeps to the example, so that its answer is the same for everyone."""
         return self.demo.shows_open_pair and self.real_faces
+
+    def legs(self, most_frames: int) -> list[list[dict[str, Value]]]:
+        """The controls' values, frame by frame, on the way to each of the play's stops.
+
+        Without stops, a slider that waits at its start for Play is played to its end.
+        """
+        waiting = (
+            {each.name: each.values[-1]}
+            for each in ([] if self.exercise else self.controls)
+            if isinstance(each, Slider) and each.steps and self.start[each.name] in (0, each.values[0])
+        )
+        values, legs = dict(self.start), []
+        for stop in self.stops or itertools.islice(waiting, 1):
+            legs.append([values | frame for frame in self.demo.glide(values, stop, most_frames)])
+            values = legs[-1][-1]
+        return legs
 
     def new_setting(self, comparison: Comparison | None = None) -> Setting:
         return Setting(self.seed, self.real_faces, comparison=comparison if self.shows_open_pair else None)

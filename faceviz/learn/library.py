@@ -1,17 +1,16 @@
 """The built-in lessons, and lessons in the user's files."""
 
-import functools
 import os
 from pathlib import Path
 
 from faceviz.errors import InputError
-from faceviz.learn.format.parsing import parse_lesson
+from faceviz.learn.format.parsing import built_in_lesson, parse_lesson
 from faceviz.learn.lesson import Lesson
-from faceviz.storage.lesson_files import WALK_THROUGH, built_in_files, built_in_path, read_whole, split
+from faceviz.storage.lesson_files import built_in_files, built_in_names, read_whole, split
 
 
 def is_built_in(name: str) -> bool:
-    return name in (*built_in_files(), WALK_THROUGH)
+    return name in built_in_names()
 
 
 def lesson_number(name: str) -> int:
@@ -23,22 +22,17 @@ def numbered_title(lesson: Lesson) -> str:
     return f"{lesson_number(lesson.name)}. {lesson.title}" if lesson.name in built_in_files() else lesson.title
 
 
-@functools.cache
-def built_in_lesson(name: str) -> Lesson:
-    return parse_lesson(built_in_path(name).read_text("utf-8"), name)
-
-
 def load_lesson(choice: str) -> Lesson:
     """A built-in lesson by its name or number, or a file."""
-    names = list(built_in_files())
-    by_choice = {str(lesson_number(name)): name for name in names} | {name: name for name in (*names, WALK_THROUGH)}
+    by_choice = {str(lesson_number(name)): name for name in built_in_files()}
+    by_choice |= {name: name for name in built_in_names()}
     return built_in_lesson(by_choice[choice]) if choice in by_choice else read_lesson(Path(choice))
 
 
 def read_lesson(path: Path) -> Lesson:
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         raise InputError(
-            f"{path}: there is no such lesson or file. Give a lesson file, or one of: {', '.join(built_in_files())}."
+            f"{path}: there is no such lesson or file. Give a lesson file, or one of: {', '.join(built_in_names())}."
         )
     return unpack_lesson(read_whole(path), str(path), path.parent)
 

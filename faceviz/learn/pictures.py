@@ -38,7 +38,7 @@ class Handle(Layer):
 
 @dataclass(frozen=True, eq=False)
 class FaceMap:
-    """A crop under a patch map, as the Compare page draws it."""
+    """A crop under a patch map, as the Compare page draws it. `window` is the left, top, width and height to show."""
 
     title: str
     crop: Floats
@@ -47,6 +47,8 @@ class FaceMap:
     rendered: bool
     legend: bool = True
     used: Bools | None = None
+    marks: Sequence[Layer] = ()
+    window: tuple[float, float, float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)

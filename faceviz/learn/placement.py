@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from faceviz.figures.charts.chart import Axis, Boxes, Chart, Layer, Line, Note, picture_chart
+from faceviz.figures.charts.chart import Axis, Boxes, Chart, Layer, Line, Note
 from faceviz.figures.pair.patch_maps import map_layers, patch_cells
 from faceviz.figures.pair.score_curves import STRIP_KEY, Pin, score_strip
 from faceviz.figures.theme import Theme, mark_of
@@ -82,10 +82,10 @@ def placed(ruler: Ruler, picture: Picture, box: Box) -> Placed:
 
 
 def _face_map(ruler: Ruler, face: FaceMap, box: Box) -> Placed:
-    height, width = face.crop.shape
-    layers = map_layers(face.crop, patch_cells(face.patch_map, face.grid, face.used))
-    chart = picture_chart(width, height, *layers, rendered=face.rendered, banner=face.patch_map.note)
-    chart = replace(chart, title=face.title)
+    left, top, width, height = face.window or (0, 0, *face.crop.shape[::-1])
+    layers = *map_layers(face.crop, patch_cells(face.patch_map, face.grid, face.used)), *face.marks
+    x, y = Axis(left, left + width), Axis(top + height, top)
+    chart = Chart(face.title, x, y, layers, True, True, face.rendered, face.patch_map.note)
     if not face.legend:
         yield chart, box
         return

@@ -20,8 +20,8 @@ from faceviz.storage.atomic import write_bytes
 from faceviz.storage.tables.text_files import decoded, read_start, read_text
 
 SUFFIX = ".lesson"
-# A built-in lesson that has no number.
-WALK_THROUGH = "walk-through"
+# The built-in lessons that have no number.
+WALK_THROUGH, LECTURE = "walk-through", "two-papers"
 LARGEST_TEXT, LARGEST_FILE = 200_000, 100 * 10**6
 DIVIDER = "// Attached files follow. Write your steps above this line, and leave the rest as it is."
 
@@ -54,6 +54,17 @@ class Attachments:
         key = hashlib.sha256(content).hexdigest()[:16]
         self.contents[key] = content
         return key
+
+    def named_in(self, text: str) -> "Attachments":
+        def is_named(name: str) -> bool:
+            return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+        photos = {name: photo for name, photo in self.photos.items() if is_named(name)}
+        pictures, models = (
+            {name: key for name, key in each.items() if is_named(name)} for each in (self.pictures, self.models)
+        )
+        keys = *(photo.content for photo in photos.values()), *pictures.values(), *models.values()
+        return Attachments(photos, pictures, models, {key: self.contents[key] for key in keys})
 
     def __or__(self, other: "Attachments") -> "Attachments":
         return Attachments(**{name: own | vars(other)[name] for name, own in vars(self).items()})
@@ -119,6 +130,15 @@ def built_in_files() -> dict[str, Path]:
     """The numbered lessons' files by name, in teaching order. A file is called NN-name.lesson."""
     paths = sorted(locations.resource("lessons").glob(f"[0-9]*{SUFFIX}"))
     return {path.stem.partition("-")[2]: path for path in paths}
+
+
+def lessons_with_steps() -> list[str]:
+    """The built-in lessons whose steps another may borrow."""
+    return [WALK_THROUGH, *built_in_files()]
+
+
+def built_in_names() -> list[str]:
+    return [LECTURE, *lessons_with_steps()]
 
 
 def built_in_path(name: str) -> Path:

@@ -11,8 +11,7 @@ from faceviz.figures.charts.chart import colour_bar
 from faceviz.figures.charts.greyscale import in_one_ramp
 from faceviz.figures.charts.saving import print_figure
 from faceviz.figures.pair.patch_maps import posterior_colours
-from faceviz.learn.format.parsing import parse_lesson
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson, parse_lesson
 from faceviz.learn.printing import drawing
 from faceviz.learn.printing.export import export_lesson
 from faceviz.storage.lesson_files import built_in_files

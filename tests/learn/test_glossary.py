@@ -6,8 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QTextBrowser, QToolTip
 
 from faceviz.figures.charts.chart import Chart, Note
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.learn.glossary import GLOSSARY, link_terms, terms_in
-from faceviz.learn.library import built_in_lesson, lesson_number, load_lesson
+from faceviz.learn.library import lesson_number, load_lesson
 from faceviz.learn.pictures import Bars, Row
 from faceviz.storage.lesson_files import built_in_files
 from tests.learn.player import Player

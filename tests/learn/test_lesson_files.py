@@ -7,8 +7,8 @@ import pytest
 from faceviz import InputError
 from faceviz.learn.exercises import answer_of, is_close
 from faceviz.learn.format import markup
-from faceviz.learn.format.parsing import parse_lesson
-from faceviz.learn.library import built_in_lesson, load_lesson
+from faceviz.learn.format.parsing import built_in_lesson, parse_lesson
+from faceviz.learn.library import load_lesson
 from faceviz.storage.lesson_files import built_in_files
 from tests.docs.pages import ROOT, blocks
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from faceviz.gui import style
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.storage.lesson_files import built_in_files
 from tests.learn.player import Player
 

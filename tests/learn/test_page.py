@@ -6,8 +6,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
-from faceviz.learn.format.parsing import parse_lesson
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson, parse_lesson
 from tests.learn.player import Player
 
 Key = Qt.Key
@@ -198,7 +197,7 @@ def test_play_runs_a_slider_to_its_end(student):
     stops = play.controller.step.demo.control("yaw").values
     play.move(yaw=stops[-4])
     student.do(student.page.commands.play)
-    student.qtbot.waitUntil(lambda: play.controller.playing is None, timeout=30_000)
+    student.qtbot.waitUntil(lambda: not play.controller.playing, timeout=30_000)
     assert play.values["yaw"] == stops[-1]
 
 

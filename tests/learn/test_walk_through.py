@@ -13,7 +13,7 @@ from PySide6.QtCore import Qt
 from faceviz.figures.charts.chart import Tiles
 from faceviz.learn.demos.walk_through.pictures import stranger
 from faceviz.learn.format import markup
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.learn.pictures import Row
 from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.pair.subjects import Subject

@@ -23,7 +23,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
-_NOTEBOOK_PIXELS = 1320
+_DPI, _NOTEBOOK_PIXELS = 200, 1320
 # matplotlib's settings are global, and both of the window's threads may export.
 _one_at_a_time, _is_styled = threading.RLock(), threading.Lock()
 
@@ -46,11 +46,11 @@ def print_figure(inches: tuple[float, float], layout: Literal["constrained"] | N
 
 @contextlib.contextmanager
 def saved_figure(
-    path: Path, inches: tuple[float, float], layout: Literal["constrained"] | None = None
+    path: Path, inches: tuple[float, float], layout: Literal["constrained"] | None = None, dpi: int = _DPI
 ) -> Iterator[Figure]:
     with print_figure(inches, layout) as figure:
         yield figure
-        save_figure(path, figure)
+        save_figure(path, figure, dpi)
 
 
 def require_figure_name(path: Path) -> None:
@@ -58,11 +58,11 @@ def require_figure_name(path: Path) -> None:
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png. Change its ending.")
 
 
-def save_figure(path: Path, figure: Figure) -> None:
+def save_figure(path: Path, figure: Figure, dpi: int = _DPI) -> None:
     require_figure_name(path)
     file = io.BytesIO()  # On a full disk, matplotlib's PDF writer fails again as it cleans up, and hides the cause.
     with _print_style():
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=dpi)
     write_bytes(path, file.getvalue())
 
 

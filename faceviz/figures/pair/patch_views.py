@@ -1,14 +1,14 @@
-"""The inspector's pictures of one patch, as plain values."""
+"""The inspector's pictures of one patch, and the scatter of all, as plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from faceviz.engine.arrays import Floats, Pixels
 from faceviz.engine.methods.free_parts.patches import PatchGrid
-from faceviz.figures.charts.chart import Axis, Boxes, Chart, Image, Line, Note, rectangle
-from faceviz.figures.pair.patch_maps import grey_levels, kin_map, overlay
+from faceviz.figures.charts.chart import Axis, Boxes, Chart, Dots, Image, Layer, Line, Marker, Note, rectangle
+from faceviz.figures.pair.patch_maps import grey_levels, kin_map, overlay, posterior_colours
 from faceviz.workflows.pair.comparison import Comparison
 from faceviz.workflows.pair.inspection import PatchDetail, kin_in_gallery, nearest_in_gallery
 from faceviz.workflows.wording import degrees, number
@@ -17,6 +17,9 @@ _GREATEST_GAIN = 4.0
 _KIN_OPACITY = 0.8
 _COEFFICIENT_REACH = 40.0
 _LOG_DENSITY_SPAN = 12.0
+_SHADES, _DOT_EDGE = 33, "#A6A6A6"
+_TICKS = ((0, "0"), (0.5, "0.5"), (1, "1"))
+_DELTAS, _POSTERIORS = Axis(-0.03, 1.03, "pose weight δ", _TICKS), Axis(-0.07, 1.07, "posterior P", _TICKS, grid=True)
 _PITCH, _SMALL = 1.08, 0.48
 _CAPTIONS = tuple((place * _PITCH + 0.5, words) for place, words in enumerate(("pixels", "model", "gallery")))
 
@@ -92,3 +95,22 @@ def densities(comparison: Comparison, detail: PatchDetail, with_oracle: bool) ->
         *(Note((1, top), number(log, 2), gap=0, fill="") for top, log in zip(y, logs, strict=True)),
     )
     return Chart("", Axis(0, 1), Axis(len(names), 0), layers, bare=True)
+
+
+def scatter_dots(comparison: Comparison, selected: Collection[int] = ()) -> tuple[Dots, ...]:
+    """Every patch at its δ and P: the faint ones, and then those that count and are selected."""
+    evidence, scale = comparison.evidence, posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)]
+    shades = np.array([f"#{red:02X}{green:02X}{blue:02X}" for red, green, blue in scale])
+    colours = shades[np.rint(evidence.posterior * (_SHADES - 1)).astype(int)].tolist()
+    places = np.column_stack([evidence.delta, evidence.posterior])
+    strong = comparison.used & (comparison.grid.mask(selected) | (not selected))
+    return tuple(
+        Dots(np.where(shown[:, None], places, np.nan), colours, radius=3, opacity=opacity, edge=_DOT_EDGE)
+        for shown, opacity in ((~strong, 0.15), (strong, 0.9))
+    )
+
+
+def scatter(comparison: Comparison, layers: Sequence[Layer], ringed: int | None) -> Chart:
+    evidence = comparison.evidence
+    places = [] if ringed is None else [(evidence.delta[ringed], evidence.posterior[ringed])]
+    return Chart("", _DELTAS, _POSTERIORS, (*layers, *(Marker(at, "text", radius=6.5, hollow=True) for at in places)))

@@ -1,6 +1,7 @@
 """Waterfalls: a score's terms, a verdict's discount, and the two steps from GM to WIAM."""
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -8,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats
+from faceviz.engine.evaluation.verdict import Judgement, MethodScore
 from faceviz.engine.methods.base import ExplainedScore, Explanation
 from faceviz.engine.methods.joint_bayes.terms import Terms
 from faceviz.engine.methods.joint_bayes.upside_down_control import Shared
@@ -90,6 +92,28 @@ def discount_waterfall(shared: Shared) -> list[Step]:
     discounts = {"conditions": shared.conditions, "tone": shared.tone, "texture": shared.texture}
     changes = {"raw": float(shared.score), **{key: -float(discount) for key, discount in discounts.items()}}
     return _steps(changes, _WORDS, ("Adjusted", "what the verdict rests on"), 1)
+
+
+class _AdjustedScore(MethodScore):
+    """Only `same` is judged on this scale, so its strip has no other zone."""
+
+    @property
+    def different_below(self) -> float:
+        return -math.inf
+
+
+def discount_chart(judgement: Judgement) -> Chart:
+    assert judgement.shared and judgement.controlled
+    key, most = judgement.controlled_key, 0.0 if judgement.is_barred else None
+    bar, margin = judgement.controlled.adjusted, judgement.controlled.margin
+    adjusted = _AdjustedScore(float(judgement.shared.adjusted), bar, adjusted=bar, margin=margin, most_log10_lr=most)
+    return waterfall_chart(discount_waterfall(judgement.shared), Pin(adjusted, mark_of(LIGHT, key, [key])))
+
+
+def with_brief_names(chart: Chart, title: str) -> Chart:
+    """A waterfall that stands alone, with each bar's name and amount on its axis."""
+    names = tuple((at, words.partition("\n")[0]) for at, words in chart.y.ticks or ())
+    return replace(chart, title=title, y=replace(chart.y, ticks=names))
 
 
 def _steps(changes: Mapping[str, float], words: Mapping[str, Words], total: Words, decimals: int) -> list[Step]:

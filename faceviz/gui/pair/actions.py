@@ -1,5 +1,6 @@
 """What the user can do to the pair on any page, as actions that menus, buttons and keys share."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -93,6 +94,13 @@ class PairActions:
         self.redo = action(parent, "Redo", lambda: controller.step_history(1), "Ctrl+Shift+Z")
         self.redo.setShortcuts([self.redo.shortcut(), QKeySequence("Ctrl+Y")])
         self.swap = action(parent, "Swap gallery and probe", controller.swap, "Ctrl+T", short="Swap")
+        back = partial(controller.page_wanted.emit, "learn")
+        self.to_lesson = action(parent, "Back to the lesson", back, "PgDown", short="‹ Lesson")
+        # The page keys are a clicker's. On macOS, ⌫ masks patches.
+        self.to_lesson.setShortcuts(
+            [QKeySequence(key) for key in ("PgDown", "PgUp", *["Backspace"] * (sys.platform != "darwin"))]
+        )
+        self.to_lesson.setVisible(False)
 
         def example(text: str, genuine: bool, rendered: bool, key: str | None = None, short: str = "") -> QAction:
             return action(parent, text, lambda: controller.open_example(genuine, rendered), key, short=short)

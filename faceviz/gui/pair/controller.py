@@ -283,7 +283,12 @@ class PairController(Scorer):
         self._additions = [*filter(self.jobs.is_running, self._additions), f"addition {uuid.uuid4()}"]
         self.jobs.submit(self._additions[-1], lambda _: load_each(loaders), take, self.report)
 
-    def open_explained(self, load: Callable[[], tuple[Pair, str]], with_its_model: bool = False) -> None:
+    def open_explained(
+        self,
+        load: Callable[[], tuple[Pair, str]],
+        with_its_model: bool = False,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
         """Open a pair on the page, and in the preset, that explain the method which comes with it."""
 
         def take(loaded: tuple[Pair, str]) -> None:
@@ -295,6 +300,7 @@ class PairController(Scorer):
                 self.choose_mapped_method(method)
             self.page_wanted.emit("joint-bayes" if method in mapped_methods() else "compare")
             self.method_wanted.emit(rule or method)
+            then()
 
         self.jobs.cancel(*_LOADING, *self._additions)
         self.jobs.submit("pair", lambda _: load(), take, self.report)

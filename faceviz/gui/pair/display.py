@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtCore import QObject, QRect, QRectF, QSignalBlocker, Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
+from faceviz.engine.faces.crops import LARGEST_CROP
 from faceviz.figures.pair.patch_maps import DEFAULT_OPACITY
 from faceviz.gui.charts.zoom import KEY_ZOOM, Zoom, ZoomView
 from faceviz.gui.widgets.controls import action, fill, label, slider
@@ -62,13 +63,24 @@ class Display(QObject):
             self.opacity_slider.setValue(round(100 * self.opacity))
         self.changed.emit()
 
+    @property
+    def zoomed_part(self) -> QRect:
+        """The part of the crop that the maps show, or an empty one if they show it all."""
+        views = (view for view in self._page.findChildren(ZoomView) if view.zoom is self.zoom and view.isVisible())
+        view = next(views, None) if self.zoom.window else None
+        return (view.box.viewRect() & view.whole_picture()).toRect() if view else QRect()
+
     def state(self) -> dict[str, Any]:
         return {"details": self.details, "opacity": self.opacity, "overlay_hidden": self.overlay_hidden}
 
     def restore(self, state: dict[str, Any], needs_details: bool) -> None:
         """Restore the display. A workspace that does not say opens in Details if its settings need that to show."""
         details, opacity = state.get("details"), state.get("opacity")
-        self.zoom.look_at(None)
+        match state.get("zoom"):
+            case [int(left), int(top), int(width), int(height)] if all(0 < x <= LARGEST_CROP for x in (width, height)):
+                self.zoom.look_at(QRectF(left % LARGEST_CROP, top % LARGEST_CROP, width, height))
+            case _:
+                self.zoom.look_at(None)
         self.set(
             details if isinstance(details, bool) else needs_details or "details" in remembered(),
             opacity if isinstance(opacity, int | float) and 0 <= opacity <= 1 else DEFAULT_OPACITY,

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from PySide6.QtCore import QRect
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -20,7 +22,7 @@ from faceviz.gui.pair.state import Pair
 from faceviz.gui.widgets.controls import label
 from faceviz.gui.widgets.file_dialogs import ask_for_file
 from faceviz.learn.demo import Value
-from faceviz.learn.demos.own_pair import OwnPair
+from faceviz.learn.demos.own_pair import ZOOM, OwnPair
 from faceviz.learn.format.authoring import PairView, add_step
 from faceviz.learn.lesson import Lesson
 from faceviz.storage.lesson_files import SUFFIX, joined
@@ -64,21 +66,26 @@ class StepDialog(QDialog):
         return Path(name) if name else ask_for_file(self, "Add to a lesson", LESSON_FILTER)
 
 
+def offer_for_new_steps(page: QWidget, lesson: Lesson) -> None:
+    page.window().setProperty(_LAST, lesson.name)
+
+
 def with_suffix(name: str) -> str:
     return name if name.lower().endswith(SUFFIX) else name + SUFFIX
 
 
-def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[str, str]) -> None:
+def ask_to_add(page: QWidget, context: PageContext, demo: str, values: Mapping[str, Value], zoom: QRect) -> None:
     """Ask for a title, a caption and a lesson. If the lesson is refused, the dialog comes back with what was typed."""
     pair, window = context.pair.pair, page.window()
     roles = [*(("gallery", each) for each in pair.galleries), ("probe", pair.probe)]
     roles += [("against", pair.against), ("oracle", pair.oracle)] if demo == "compare" else []
     photos = [(role, subject) for role, subject in roles if subject and subject.face]
+    values = {**values, **dict(zip(ZOOM, (zoom.x(), zoom.y(), zoom.width(), zoom.height()), strict=True))}
     view = PairView(demo, values, photos, pair.model_in_use, pair.masked if demo == "compare" else (), pair.credit)
     dialog = StepDialog(page, window.property(_LAST))
 
     def done(lesson: Lesson) -> None:
-        window.setProperty(_LAST, lesson.name)
+        offer_for_new_steps(page, lesson)
         state = {"lesson": lesson.name, "text": joined(lesson.text, lesson.files), "step": len(lesson.steps) - 1}
         context.restore_view("learn", state)
         context.announce(f"Added step {len(lesson.steps)} to {lesson.name}. The Learn page shows it.")
@@ -115,3 +122,16 @@ def pair_of(own: OwnPair, values: Mapping[str, Value]) -> tuple[Pair, str]:
         against=own.against() if own.against else None,
     )
     return pair, str(values.get("system", ""))
+
+
+def page_view(values: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The page that a step was made on, and that page's view state."""
+    state: dict[str, Any] = {"zoom": [values[name] for name in ZOOM]}
+    if "system" in values:
+        chosen = {"term": values["term"], "variant": values["variant"], "as_distance": values["form"] == "distance"}
+        tab = {"detail": values["tab"], "rank": values["component"] - 1, "part": values["descriptor"]}
+        return "joint-bayes", state | chosen | tab | {"details": values["tab"] != "none"}
+    has_details = values["panel"] in ("scatter", "verdict") or values["rule"] != "wiam" or values["map"] == "share"
+    chosen = {"rule": values["rule"], "as_log_odds": values["scale"] == "log-odds", "fourth_map": values["map"]}
+    focus = {"topic": values["panel"], "pinned": values["pin"], "row": int(values["pinned_on"] == "against")}
+    return "compare", state | chosen | focus | {"details": has_details, "all_methods": False}

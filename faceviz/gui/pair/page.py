@@ -83,7 +83,7 @@ class PairPage(Page):
     def answer_words(self, comparison: Comparison) -> answer.Words:
         raise NotImplementedError
 
-    def lesson_view(self) -> tuple[str, dict[str, str]]:
+    def lesson_view(self) -> tuple[str, dict[str, float | str]]:
         """The demo of `learn/demos/own_pair.py` that shows this page in a lesson, and its controls' values."""
         raise NotImplementedError
 
@@ -168,7 +168,7 @@ class PairPage(Page):
     def _add_to_lesson(self) -> None:
         from faceviz.gui.pair.lesson_steps import ask_to_add
 
-        ask_to_add(self, self.context, *self.lesson_view())
+        ask_to_add(self, self.context, *self.lesson_view(), self.display.zoomed_part)
 
     def _follow_pair(self) -> None:
         has_photos = self.controller.comparison is not None and not self.controller.pair.embeddings

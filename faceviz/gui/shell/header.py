@@ -33,7 +33,8 @@ class Header(QFrame):
         self._page_button_row = QHBoxLayout()
         self._undo, self._present = button(commands.undo, "flat"), button(menus.always.present, "flat")
         self._extras = [button(source, "flat") for source in (menus.exports, menus.always.models)]
-        right = *self._plain_examples, self._undo, self._examples, *self._extras
+        self._to_lesson = button(commands.to_lesson, "offer")
+        right = self._to_lesson, *self._plain_examples, self._undo, self._examples, *self._extras
         self._optional: list[QWidget] = [*self._offers.values(), *right, self._present]
 
         layout = QHBoxLayout(self)
@@ -78,6 +79,7 @@ class Header(QFrame):
         helps = {"london": has_pair, "detector": not os.environ.get("FACEVIZ_DETECTOR")}
         offers = [offer for key, offer in self._offers.items() if helps[key] and not DOWNLOADS[key].is_installed]
         groups: list[tuple[bool, Sequence[QWidget]]] = [
+            (has_pair and self._to_lesson.defaultAction().isVisible(), [self._to_lesson]),
             (True, [self._present, *own]),
             (has_pair, self._plain_examples if plain else [self._examples, self._undo]),
             (not plain, offers),

@@ -48,7 +48,13 @@ class Menus:
         refill(self.exports, *exports)
         display: tuple[QAction | QMenu, ...] = ()
         if isinstance(page, PairPage):
-            display = page.walk, page.answer.say_more, page.display.details_toggle, page.display.menu
+            display = (
+                commands.to_lesson,
+                page.walk,
+                page.answer.say_more,
+                page.display.details_toggle,
+                page.display.menu,
+            )
             opening = *(slot.open for slot in slots), commands.strip.add
             editing = commands.undo, commands.redo, None, commands.paste, commands.swap, None
             examples = (

@@ -2,12 +2,14 @@
 
 import functools
 import math
+import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QStaticText, QTextOption
+from PySide6.QtGui import QColor, QFontDatabase, QPainter, QPen, QStaticText, QTextOption
 
+from faceviz.figures.theme import Theme
 from faceviz.gui import style
 
 # Our own rich text, never a user's. A pair is a numerator and a denominator.
@@ -16,23 +18,26 @@ Formula: TypeAlias = Sequence[str | tuple[str, str]]
 # In text sizes, with room for the subscripts of a denominator.
 FRACTION_HEIGHT = 3.1
 _GAP = 0.3
-_SCALE_STEPS = 16
+# Qt sets a subscript at two thirds of its font's size.
+_SCRIPT_SCALE = 2 / 3
 
 
-def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, colour: str) -> float:
-    """Draw from the box's left edge, scaled down if the formula would not fit. Returns that scale."""
-    size = max(math.floor(pixels), 1)
-    stacks = [[_typeset(text, size) for text in ([part] if isinstance(part, str) else part)] for part in formula]
-    widths = [max(text.size().width() for text in stack) for stack in stacks]
-    height = size * (FRACTION_HEIGHT if any(len(stack) == 2 for stack in stacks) else 1.5)
-    scale = min(1.0, box.width() / max(sum(widths) + _GAP * size * len(widths), 1), box.height() / height)
-    # In steps, since Qt lays a text out again for every new scale.
-    scale = math.floor(scale * _SCALE_STEPS) / _SCALE_STEPS
+def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float, theme: Theme) -> int:
+    """Draw from the box's left edge, smaller if the formula would not fit. Returns the size that it took."""
+    has_fraction = any(not isinstance(part, str) for part in formula)
+    size = max(math.floor(min(pixels, box.height() / (FRACTION_HEIGHT if has_fraction else 1.5)) + 0.2), 1)
+    while True:
+        sides = ([part] if isinstance(part, str) else part for part in formula)
+        stacks = [[_typeset(legible(text, size, theme), size) for text in stack] for stack in sides]
+        widths = [max(text.size().width() for text in stack) for stack in stacks]
+        excess = (sum(widths) + _GAP * size * len(widths)) / max(box.width(), 1)
+        if excess <= 1 or size == 1:
+            break
+        size = max(math.floor(size / excess), 1)
     painter.save()
     painter.translate(box.left(), box.center().y())
-    painter.scale(scale, scale)
     painter.setFont(style.font(size))
-    painter.setPen(QPen(QColor(colour), max(size / 13, 1)))
+    painter.setPen(QPen(QColor(theme.text), max(size / 13, 1)))
     left = 0.0
     for stack, width in zip(stacks, widths, strict=True):
         tops = (-0.5,) if len(stack) == 1 else (-1.04, 0.08)
@@ -42,7 +47,25 @@ def draw_formula(painter: QPainter, box: QRectF, formula: Formula, pixels: float
             painter.drawLine(QPointF(left, 0.5), QPointF(left + width, 0.5))
         left += width + _GAP * size
     painter.restore()
-    return scale
+    return size
+
+
+def legible(rich: str, pixels: int, theme: Theme) -> str:
+    """Rich text of that size, whose subscripts and superscripts keep to the theme's smallest text."""
+    if not rich.isascii() and re.search("[\U0001d49c-\U0001d4b5]", rich):
+        _load_script_letters()
+    if not theme.hides_settings or _SCRIPT_SCALE * pixels >= theme.smallest_text:
+        return rich
+    size = math.ceil(min(theme.smallest_text, pixels) / _SCRIPT_SCALE)
+    return re.sub("<(su[bp])>", rf'<\1 style="font-size: {size}px">', rich)
+
+
+@functools.cache
+def _load_script_letters() -> None:
+    """Few systems have a font with \\mathcal's letters, and matplotlib does."""
+    from matplotlib import get_data_path
+
+    QFontDatabase.addApplicationFont(f"{get_data_path()}/fonts/ttf/STIXGeneral.ttf")
 
 
 @functools.lru_cache(maxsize=256)

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from faceviz.learn.format.outline import Mistake, unknown
@@ -16,7 +17,7 @@ _GREEK = (
 )
 _SIGNS = (
     "times × cdot · pm ± le ≤ leq ≤ ge ≥ geq ≥ ne ≠ neq ≠ approx ≈ sim ∼ propto ∝ to → infty ∞ sum Σ prod Π int ∫ "
-    "cap ∩ cup ∪ mid | top T dots … log log exp exp min min max max"
+    "cap ∩ cup ∪ mid | top T dots … cos cos log log exp exp min min max max"
 )
 _WORDS = f"{_GREEK} {_SIGNS}".split()
 _COMMANDS = dict(zip(_WORDS[::2], _WORDS[1::2], strict=True)) | {"left": "", "right": ""}
@@ -26,6 +27,7 @@ _TEXT_TOKEN = re.compile(r"\\[@*$]|\$[^$]+\$|(?<!\w)@[a-z][a-z0-9]*(?:_[a-z0-9]+
 _UNBROKEN = re.compile(r"(?:Figure|Table|Eq\.) \d| = ")
 _FIGURE = re.compile(r"[+−]?\d+(?:[.,]\d+)*[%°]?")
 _DEEPEST = 8
+HAT, OVERLINE = "\u0302", '<u style="text-decoration: overline">'
 
 
 def rich_text(text: str, readings: Mapping[str, str], colour: str = "") -> str:
@@ -67,6 +69,7 @@ def formula(source: str, readings: Mapping[str, str], colour: str = "") -> Formu
 def plain(rich: str) -> str:
     """Rich text as plain text, for a terminal or a screen reader."""
     marked = rich.replace("<sub>", "_").replace("<sup>", "^")
+    marked = re.sub(f"(√?){OVERLINE}(.*?)</u>", lambda m: f"√({m[2]})" if m[1] else f"{m[2]}\u0304", marked)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", marked)).split())
 
 
@@ -89,8 +92,10 @@ class _Typesetter:
             raise Mistake("a { is not closed. Add the }.")
 
     def _argument(self, depth: int) -> str:
+        while self._tokens and self._tokens[-1].isspace():
+            self._tokens.pop()
         if not self._tokens:
-            raise Mistake("the formula ends too early. \\frac takes two groups in braces, and _ and ^ take one.")
+            raise Mistake("the formula ends too early. \\frac takes two groups in braces, and _, ^ or \\hat one.")
         return self._atom(self._tokens.pop(), depth + 1)
 
     def _atom(self, token: str, depth: int) -> str:
@@ -104,6 +109,8 @@ class _Typesetter:
             raise Mistake("\\frac cannot stand inside braces or another fraction. Write a / there.")
         if tag := {"_": "sub", "^": "sup"}.get(token):
             return f"<{tag}>{self._argument(depth)}</{tag}>"
+        if dress := _DRESSES.get(token):
+            return dress(self._argument(depth))
         if token.startswith("@") and len(token) > 1:
             return _reading(token[1:], self._readings, self._colour)
         if token.startswith("\\text{"):
@@ -113,10 +120,43 @@ class _Typesetter:
             if name in _SPACES:
                 return _SPACES[name]
             if name.isalpha() and name not in _COMMANDS:
-                raise unknown("command", token, [f"\\{known}" for known in (*_COMMANDS, "frac", "quad", "text")])
+                known = [*_DRESSES, *(f"\\{each}" for each in (*_COMMANDS, "frac", "quad", "text"))]
+                raise unknown("command", token, known)
             token = _COMMANDS.get(name, name)
         is_variable = len(token) == 1 and ((token.isascii() and token.isalpha()) or "α" <= token <= "ω")
         return f"<i>{token}</i>" if is_variable else html.escape(token.replace("-", "−"))
+
+
+def _hatted(rich: str) -> str:
+    """The hat goes on the middle letter."""
+    letters = [found.end() for found in re.finditer(r"<[^>]*>|&#?\w+;|(\w)", rich) if found[1]]
+    if not letters:
+        raise Mistake("\\hat has no letter to stand on. Write one, as in \\hat{x}.")
+    middle = letters[(len(letters) - 1) // 2]
+    return rich[:middle] + HAT + rich[middle:]
+
+
+def _upright(rich: str) -> str:
+    return re.sub("</?i>", "", rich)
+
+
+def calligraphic(rich: str) -> str:
+    def script(found: re.Match[str]) -> str:
+        try:
+            return unicodedata.lookup(f"MATHEMATICAL SCRIPT CAPITAL {found[1]}") if found[1] else found[0]
+        except KeyError:  # Eight of them were in Unicode before the rest.
+            return unicodedata.lookup(f"SCRIPT CAPITAL {found[1]}")
+
+    return re.sub(r"<[^>]*>|&#?\w+;|([A-Z])", script, _upright(rich))
+
+
+_DRESSES: dict[str, Callable[[str], str]] = {
+    "\\hat": _hatted,
+    "\\bar": lambda rich: f"{OVERLINE}{rich}</u>",
+    "\\sqrt": lambda rich: f"√{OVERLINE}{rich}</u>",
+    "\\mathbf": lambda rich: f"<b>{_upright(rich)}</b>",
+    "\\mathcal": calligraphic,
+}
 
 
 def _reading(name: str, readings: Mapping[str, str], colour: str) -> str:

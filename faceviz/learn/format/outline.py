@@ -16,11 +16,11 @@ _FIRST_LINE = re.compile(r"faceviz lesson ([0-9]{1,9})")
 _SETTING = re.compile(r"([a-z]+):(?!//)(.*)")
 _OF_LESSON = ("title", "seed", "faces", "key")
 _OF_EXERCISE = ("exercise", "hint", "answer", "within", "goal", "using", "right", "wrong")
-_OF_STEP = ("demo", "set", "hide", "seed", "faces", "ask", "reveal", "see", *_OF_EXERCISE)
-_REPEATABLE = ("set", "hide", "wrong", "gallery")
+_OF_STEP = ("demo", "set", "hide", "seed", "faces", "ask", "reveal", "see", "play", "from", *_OF_EXERCISE)
+_REPEATABLE = ("set", "hide", "play", "wrong", "gallery")
 OF_PAIR = ("gallery", "probe", "against", "oracle", "model", "mask", "credit")
 # The format that brought a setting, if not the first.
-_SINCE = dict.fromkeys(OF_PAIR, 2) | {"see": 3}
+_SINCE = dict.fromkeys(OF_PAIR, 2) | dict.fromkeys(("see", "play", "from"), 3)
 _ITEM = re.compile(r"(?:[-*+•]|([0-9]{1,3})[.)])\s+(.*)")
 _PICTURE = re.compile(r'!\[([^\[\]]*)\]\(((?:[^()"]|\([^()]*\))+)(?:"[^"]*")?\)')
 _ESCAPE = re.compile(r"\\(?![@*$])")
@@ -81,7 +81,7 @@ def outline(text: str, source: str) -> list[Section]:
     """Split a lesson's text into sections: the head, and then one for each step."""
     lines = [
         (number, line.replace("\xa0", " ").rstrip())
-        for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
+        for number, line in enumerate(lines_of(text), 1)
         if not line.lstrip().startswith("//")
     ]
     first = next((place for place, (_, line) in enumerate(lines) if line), 0)
@@ -113,6 +113,14 @@ def outline(text: str, source: str) -> list[Section]:
             else:
                 paragraph, continued = _add_text(section, paragraph, number, line), None
     return sections
+
+
+def lines_of(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def is_prose(words: str) -> bool:
+    return not _SETTING.fullmatch(words)
 
 
 def as_text(line: str) -> str:

@@ -1,5 +1,6 @@
 """From a lesson file's text to a Lesson. Names are looked up among the demos, and nothing is evaluated."""
 
+import functools
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -8,14 +9,14 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from faceviz.learn.demo import Choice, Control, Demo, Number, Value
-from faceviz.learn.demos.own_pair import FIXED, OwnPair, pair_demos
+from faceviz.learn.demos.own_pair import OwnPair, pair_demos
 from faceviz.learn.format import markup
 from faceviz.learn.format.attaching import Sources
 from faceviz.learn.format.outline import OF_PAIR, Entry, Mistake, Section, located, on_line, outline, unknown
 from faceviz.learn.format.values import read_control, read_number, read_value, read_values
 from faceviz.learn.lesson import NO_DEMO, ChoiceTask, Condition, Exercise, GoalTask, Lesson, NumberTask, Step
 from faceviz.learn.registry import all_demos
-from faceviz.storage.lesson_files import Attachments, built_in_files
+from faceviz.storage.lesson_files import Attachments, built_in_files, built_in_path, lessons_with_steps
 
 _LARGEST_SEED = 2**31
 _MOST_FORMULAS, _MOST_OPTIONS, _MOST_PICTURES, _MOST_GALLERY_PHOTOS = 2, 6, 4, 20
@@ -45,6 +46,11 @@ def parse_lesson(text: str, name: str, attached: Attachments | None = None, fold
     )
 
 
+@functools.cache
+def built_in_lesson(name: str) -> Lesson:
+    return parse_lesson(built_in_path(name).read_text("utf-8"), name)
+
+
 @dataclass(frozen=True)
 class _Reader:
     """Reads a section's entries, and gives any mistake its line."""
@@ -71,6 +77,8 @@ class _Reader:
 
 def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
     section = reader.section
+    if "from" in section.settings:
+        return _borrowed(reader)
     for name, needed in _NEEDS:
         if name in section.settings and needed not in section.settings:
             reader.fail(f"{name}: needs {needed}: in the same step. Add it.", section.one(name))
@@ -103,7 +111,7 @@ def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
         section.title,
         demo,
         start,
-        (FIXED if pair else frozenset()).union(*hidden),
+        frozenset(demo.defaults.keys() - {"map"} if pair else ()).union(*hidden),
         reader.get("seed", _seed, seed),
         reader.get("faces", _faces, faces) == "any" and "exercise" not in section.settings,
         tuple(reader.each(section.paragraphs, prose)),
@@ -114,6 +122,7 @@ def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
         pictures=tuple(zip((each.caption for each in section.pictures), pictures, strict=True)),
         pair=pair,
         see=reader.get("see", lambda name: _one_of("built-in lesson called", name, list(built_in_files())), ""),
+        stops=tuple(reader.all("play", lambda text: read_values(demo, text))),
     )
     if not (question := section.one("exercise")):
         return step
@@ -121,6 +130,20 @@ def _step(reader: _Reader, seed: int, faces: str, sources: Sources) -> Step:
     return replace(
         step, exercise=Exercise(reader.get("exercise", prose, ""), reader.get("hint", prose, ""), task, question.line)
     )
+
+
+def _borrowed(reader: _Reader) -> Step:
+    """The built-in step of the same title."""
+    section = reader.section
+    if len(section.settings) > 1 or section.paragraphs or section.formulas or section.pictures:
+        reader.fail("a step with from: has no other lines. To change it, caption it in the window's outline.")
+
+    def find(name: str) -> Step:
+        lesson = built_in_lesson(_one_of("built-in lesson called", name, lessons_with_steps()))
+        steps = {step.title: step for step in lesson.steps}
+        return replace(steps[_one_of(f"step of {name} called", section.title, list(steps))], borrowed_from=name)
+
+    return reader.all("from", find)[0]
 
 
 def _demo(name: str, pair: OwnPair | None) -> Demo:

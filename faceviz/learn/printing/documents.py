@@ -32,13 +32,17 @@ from faceviz.workflows.wording import CAUTION
 _TAG = re.compile(r"(<[^>]*>)")
 # ReportLab's own subscripts hang into the next line.
 _TAGS = {"<sub>": '<sub rise="20%" size="72%">', "<sup>": '<sup rise="38%" size="72%">'}
-_TAGS |= {tag: tag for tag in ("<b>", "</b>", "<i>", "</i>", "</sub>", "</sup>")}
+_TAGS |= {tag: tag for tag in ("<b>", "</b>", "<i>", "</i>", "</sub>", "</sup>", "</u>")}
+_TAGS[markup.OVERLINE] = '<u offset="0.86*F" width="0.05*F">'
+# The font's hat is made for small letters.
+_TALL_HAT = re.compile(f"(?<=[A-ZΑ-Ωbdfhkltβδθλ]){markup.HAT}")
 _LEADING = 1.32
 _SLIDE, _MARGIN, _TEXT_WIDTH, _GAP = (960, 540), 36, 262, 24
 _BODY_TOP, _BODY_FOOT = 462, 46
 _SMALLEST_LEGIBLE = 9
-_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 54, 11, 1.1
-_ANSWER_LINES, _ANSWER_LINE = 5, 24
+# Small enough for two questions with their pictures to share a page.
+_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 40, 9.5, 0.8
+_ANSWER_LINES, _ANSWER_LINE = 2, 19
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,11 @@ class Typesetter:
 
     def rich(self, rich: str, scale: float = 1, bullet: str = "", depth: int = 0, **style: Any) -> Paragraph:
         """A paragraph of `markup`'s rich text, whose only tags are its own."""
+        raised = '<sup rise="18%" size="100%">\\g<0></sup>'
         parts = (
-            _TAGS.get(part, "") if _TAG.fullmatch(part) else self.fonts.marked(html.unescape(part))
+            _TAGS.get(part, "")
+            if _TAG.fullmatch(part)
+            else _TALL_HAT.sub(raised, self.fonts.marked(html.unescape(part)))
             for part in _TAG.split(rich)
         )
         size = self.size * scale
@@ -72,7 +79,7 @@ class Typesetter:
         options = zip(LETTERS, task.options if isinstance(task, ChoiceTask) else (), strict=False)
         question = f"<b>{markup.rich_text(step.question, readings)}</b>"
         return [
-            self.rich(question, textColor=LIGHT.accent, spaceBefore=self.size),
+            self.rich(question, textColor=LIGHT.accent, spaceBefore=0.6 * self.size),
             *(self.rich(markup.rich_text(text, readings), 1, letter, 1) for letter, text in options),
         ]
 
@@ -197,12 +204,16 @@ def worksheet(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Documen
     document, setter = Document(), Typesetter(fonts, _PAPER_TEXT)
     blocks: list[list[Flowable]] = []
     for each in steps:
-        block = [setter.plain(each.title, 1.3, True, spaceBefore=18), *setter.text_of(each.step, each.readings)]
+        block = [
+            setter.plain(each.title, 1.3, True, spaceBefore=12, spaceAfter=3),
+            *setter.text_of(each.step, each.readings),
+        ]
         block += [] if each.picture is None else [_Picture(document, each.picture, _PAPER_PICTURE_SCALE)]
         block += _aside(_dotted(each.settings, each.credit), replace(setter, size=8))
         block += [*setter.formulas_of(each.step, each.readings), *setter.question_of(each.step, each.readings)]
         rule = partial(HRFlowable, "100%", 0.4, color=LIGHT.impostor, spaceBefore=_ANSWER_LINE, spaceAfter=0)
-        blocks.append([*block, *(rule() for _ in range(_ANSWER_LINES))])
+        has_options = each.step.exercise and isinstance(each.step.exercise.task, ChoiceTask)
+        blocks.append([*block, *(rule() for _ in range(0 if has_options else _ANSWER_LINES))])
     _build(document, lesson.title, f"Worksheet  ·  Name: {'_' * 40}", blocks, setter)
     return document
 
@@ -216,6 +227,7 @@ def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
             setter.rich(f"<b>Answer:</b> {each.answer}", spaceBefore=5),
             *([setter.rich(f"Hint: {each.hint}", textColor=LIGHT.muted)] if each.hint else []),
             *setter.formulas_of(each.step, each.solved or each.readings),
+            *_aside("" if each.solved else each.settings, replace(setter, size=8)),
         ]
         for each in steps
     ]
@@ -226,11 +238,11 @@ def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
 def _build(document: Document, title: str, kind: str, blocks: list[list[Flowable]], setter: Typesetter) -> None:
     def foot(canvas: Canvas, _: object) -> None:
         words = partial(_aside, _dotted(title, f"page {canvas.getPageNumber()}", CAUTION))
-        _fill(canvas, (_PAPER_MARGIN + 6, 22, A4[0] - 2 * _PAPER_MARGIN, 22), setter.fonts, 8, words)
+        _fill(canvas, (_PAPER_MARGIN + 6, 16, A4[0] - 2 * _PAPER_MARGIN, 20), setter.fonts, 7, words)
 
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _PAPER_MARGIN)
     first, *rest = blocks
-    head = [setter.plain(title, 1.9, True), *_aside(kind, setter)]
+    head = [setter.plain(title, 1.7, True, spaceAfter=2), *_aside(kind, setter)]
     pages = SimpleDocTemplate(document.file, pagesize=A4, title=title, author="", initialFontName=FONT, **margins)
     pages.build([*head, *first, *map(KeepTogether, rest)], foot, foot)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
 
 from matplotlib.figure import Figure
 
 from faceviz.figures.charts.chart import Axis, Chart, Layer, Line, Marker, Note
 from faceviz.figures.charts.greyscale import in_one_ramp, keyed_colours
 from faceviz.figures.charts.printing import LINE_HEIGHT, POINTS_PER_PIXEL, draw_in_box
+from faceviz.figures.charts.saving import saved_figure
 from faceviz.figures.theme import LIGHT
 from faceviz.learn.demo import Value
 from faceviz.learn.pictures import Grip, Handle, Picture, Table
@@ -15,12 +18,15 @@ from faceviz.learn.placement import Box, Ruler, placed
 
 # In points. The page is then scaled to its place, with its text.
 WIDTH, HEIGHT = 430, 245
+DOTS_PER_INCH = 240
+
+Placed: TypeAlias = list[tuple[Chart, Box]]
 
 _RULER = Ruler(LIGHT, POINTS_PER_PIXEL, LINE_HEIGHT, lambda width: 1 + (width < 210) + (width < 135))
 _ROW, _COLUMN = 15, 62
 
 
-def charts_of(picture: Picture, values: Mapping[str, Value]) -> list[tuple[Chart, Box]]:
+def charts_of(picture: Picture, values: Mapping[str, Value]) -> Placed:
     """The picture as charts alone, with a dot for each handle."""
     parts = placed(_RULER, picture, Box(3, 2, WIDTH - 6, HEIGHT - 4))
     return [
@@ -30,7 +36,7 @@ def charts_of(picture: Picture, values: Mapping[str, Value]) -> list[tuple[Chart
 
 
 def reworded(chart: Chart, change: Callable[[str], str]) -> Chart:
-    """The chart with its words changed, but for the numbers along its axes."""
+    """The chart with its words changed, but for the numbers along its axes. Its banner, which explains it, goes."""
 
     def layer_of(layer: Layer) -> Layer:
         if isinstance(layer, Note):  # A verdict's colour would tell what its words no longer do.
@@ -38,27 +44,23 @@ def reworded(chart: Chart, change: Callable[[str], str]) -> Chart:
         return replace(layer, label=change(label)) if (label := getattr(layer, "label", "")) else layer  # type: ignore[type-var]
 
     ticks = chart.y.ticks and [(at, change(text) if text[:1].isalpha() else text) for at, text in chart.y.ticks]
-    return replace(
-        chart, title=change(chart.title), y=replace(chart.y, ticks=ticks), layers=[*map(layer_of, chart.layers)]
-    )
+    layers = [*map(layer_of, chart.layers)]
+    return replace(chart, title=change(chart.title), y=replace(chart.y, ticks=ticks), layers=layers, banner="")
 
 
-def words_of(chart: Chart) -> list[str]:
-    """All that `reworded` may change."""
-    words: list[str] = []
-
-    def note(text: str) -> str:
-        words.append(text)
-        return text
-
-    reworded(chart, note)
-    return words
-
-
-def draw_charts(figure: Figure, charts: list[tuple[Chart, Box]]) -> None:
-    patterned = keyed_colours([chart for chart, _ in charts])
+def draw_charts(figure: Figure, charts: Placed, for_grey: bool = False) -> None:
+    """Draw in the screen's colours, or `for_grey` print with hatchings and with scales that run from dark to light."""
+    patterned = keyed_colours([chart for chart, _ in charts]) if for_grey else ()
     for chart, box in charts:
-        draw_in_box(figure, in_one_ramp(chart), box, patterned)
+        draw_in_box(figure, in_one_ramp(chart) if for_grey else chart, box, patterned)
+
+
+def save_picture(path: Path, picture: Picture, values: Mapping[str, Value], credit: str) -> None:
+    """Save a step's picture as a figure, with the credit under it."""
+    height = HEIGHT + LINE_HEIGHT * bool(credit)
+    with saved_figure(path, (WIDTH / 72, height / 72), dpi=2 * DOTS_PER_INCH) as figure:
+        draw_charts(figure, charts_of(picture, values))
+        figure.text(0.01, 0.01, credit, size=5, color=LIGHT.muted)
 
 
 def _layers(chart: Chart, values: Mapping[str, Value]) -> Iterator[Layer]:

@@ -1,4 +1,4 @@
-"""Fonts for whatever script a lesson is written in: matplotlib's DejaVu Sans, and then this computer's own."""
+"""Fonts for whatever script a lesson is written in: matplotlib's DejaVu Sans and STIX, and then this computer's own."""
 
 import contextlib
 import functools
@@ -14,6 +14,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 FONT, BOLD = "DejaVu Sans", "DejaVu Sans bold"
+_MATHEMATICS = "STIXGeneral"
 
 # Letters that must be reordered or joined, which ReportLab does not do: Hebrew and Arabic to Sinhala, Tibetan,
 # Burmese and Khmer.
@@ -56,7 +57,7 @@ def fonts_for(text: str) -> Fonts:
     known = _register_dejavu()
     wanted = {sign for sign in text if ord(sign) not in known and unicodedata.category(sign)[0] not in "CZ"}
     spares: dict[str, str] = {}
-    for path in sorted(font_manager.findSystemFonts()) if wanted else ():
+    for path in (font_manager.findfont(_MATHEMATICS), *sorted(font_manager.findSystemFonts())) if wanted else ():
         # ReportLab embeds only TrueType outlines, and only where the font's licence allows it.
         with contextlib.suppress(OSError, RuntimeError, TTFError):
             face = FT2Font(path)

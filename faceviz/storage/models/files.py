@@ -1,5 +1,6 @@
 """Model files. docs/reference/formats.md describes the members."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -55,6 +56,15 @@ def load_model(name_or_path: str | os.PathLike[str], for_embeddings: bool | None
     if for_embeddings is False and model.for_embeddings:
         raise InputError(f"{path}: is a model for embeddings, and cannot score photos. Choose another model.")
     return model
+
+
+def newest_model_with(method: str) -> Model | None:
+    """The library's latest model that has the method. One that cannot be opened is passed over."""
+    for path in sorted(library_models().values(), key=os.path.getmtime, reverse=True):
+        with contextlib.suppress(InputError):
+            if method in (model := load_model(path)).trained:
+                return model
+    return None
 
 
 def model_path(name_or_path: str | os.PathLike[str]) -> Path:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from faceviz.engine.faces.face import POINT_NAMES
 from faceviz.engine.heads.render import render_head
-from faceviz.learn.library import built_in_lesson
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.storage.lesson_files import SUFFIX, built_in_files
 from faceviz.storage.photos.photo import write_rendered
 from faceviz.storage.tables.records import write_table

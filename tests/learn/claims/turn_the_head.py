@@ -9,7 +9,7 @@ from faceviz.workflows.examples import rendered_subject
 
 
 def traced(play, kind):
-    curves = play.outcome.picture.parts[-1]
+    curves = play.outcome.picture.parts[-1].parts[-1]
     line = next(layer for layer in curves.layers if isinstance(layer, Line) and layer.colour == kind)
     return {yaw: score for yaw, score in zip(line.x, line.y, strict=True) if not np.isnan(yaw)}
 

@@ -124,7 +124,7 @@ class _Formulas(Canvas):
     def draw(self, painter: QPainter) -> None:
         size = min(max(self.theme.text_size(12), self.width() / 24), self.px(24))
         for box, formula in zip(rows(QRectF(self.rect()), len(self.lines) or 1), self.lines, strict=False):
-            draw_formula(painter, box, formula, min(size, box.height() / FRACTION_HEIGHT), self.theme.text)
+            draw_formula(painter, box, formula, min(size, box.height() / FRACTION_HEIGHT), self.theme)
 
 
 def patch_formulas(detail: PatchDetail, rule: Rule, patch_count: int, score: float) -> list[Formula]:

@@ -158,7 +158,7 @@ class ComparePage(PairPage):
 
         return write
 
-    def lesson_view(self) -> tuple[str, dict[str, str]]:
+    def lesson_view(self) -> tuple[str, dict[str, float | str]]:
         """A lesson shows the three maps, unless one is enlarged or Details has the share."""
         compare, card = self.compare, self.enlargement.card
         fourth = "all" if compare.fourth_map == "truth" else compare.fourth_map
@@ -166,7 +166,14 @@ class ComparePage(PairPage):
         maps: dict[Card | None, str] = dict(zip(self._map_cards, ("posterior", *middle, fourth), strict=True))
         shown = maps.get(card, "share" if self.display.details and fourth == "share" else "all")
         scale = "log-odds" if compare.view.as_log_odds else "probability"
-        return "compare", {"map": shown, "preset": self.controller.pair.preset, "rule": compare.rule, "scale": scale}
+        values: dict[str, float | str] = {"map": shown, "preset": self.controller.pair.preset, "rule": compare.rule}
+        panel = "patch" if compare.focus.pinned is not None else "steps" if self.controller.against else "scores"
+        panel = compare.view.topic if self.display.details else panel
+        enlarged = next((key for key, each in self._cards.items() if each is card and key in TOPICS), "scores")
+        values |= {"scale": scale, "panel": enlarged if card or compare.view.maps_only else panel}
+        if compare.focus.pinned is not None:
+            values |= {"pin": compare.focus.pinned, "pinned_on": ("probe", "against")[compare.focus.row]}
+        return "compare", values
 
     def view_state(self) -> dict[str, Any]:
         focus = self.compare.kept_focus

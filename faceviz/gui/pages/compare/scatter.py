@@ -2,18 +2,14 @@
 
 import numpy as np
 
-from faceviz.figures.charts.chart import Axis, Chart, Dots, Line, Marker, rectangle
-from faceviz.figures.pair.patch_maps import posterior_colours
+from faceviz.figures.charts.chart import Dots, Line, rectangle
+from faceviz.figures.pair import patch_views
 from faceviz.gui.charts.view import ChartView, Pointer
 from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.panel import WAITING
 from faceviz.gui.widgets.heading import Heading
 from faceviz.workflows.pair.inspection import selection_summary
 from faceviz.workflows.pair.story import PROBE_NAMES
-
-_SHADES = 33
-_TICKS = ((0, "0"), (0.5, "0.5"), (1, "1"))
-_X, _Y = Axis(-0.03, 1.03, "pose weight δ", _TICKS), Axis(-0.07, 1.07, "posterior P", _TICKS, grid=True)
 
 
 class ScatterPanel(ComparePanel):
@@ -46,8 +42,6 @@ class PatchScatter(ChartView):
         self._dots: tuple[Dots, ...] = ()
         self._dots_of: object = None
         self._brush = Line((), ())
-        shades = posterior_colours()[np.linspace(0, 255, _SHADES).astype(int)]
-        self._shades = np.array([f"#{red:02X}{green:02X}{blue:02X}" for red, green, blue in shades])
         self.places = np.empty((0, 2))
 
     def refresh(self) -> None:
@@ -59,17 +53,9 @@ class PatchScatter(ChartView):
         if (comparison, focus.selected) != self._dots_of:
             self._dots_of, evidence = (comparison, focus.selected), comparison.evidence
             self.places = np.column_stack([evidence.delta, evidence.posterior])
-            colours = self._shades[np.rint(evidence.posterior * (_SHADES - 1)).astype(int)].tolist()
-            strong = comparison.used & (comparison.grid.mask(focus.selected) | (not focus.selected))
-            self._dots = tuple(
-                Dots(
-                    np.where(shown[:, None], self.places, np.nan), colours, radius=3, opacity=opacity, edge="#66808080"
-                )
-                for shown, opacity in ((~strong, 0.15), (strong, 0.9))
-            )
+            self._dots = patch_views.scatter_dots(comparison, focus.selected)
         is_here = focus.patch is not None and focus.patch_row == focus.row
-        ring = [Marker(self.places[focus.patch], "text", radius=6.5, hollow=True)] if is_here else []
-        self.show_chart(Chart("", _X, _Y, (*self._dots, self._brush, *ring)))
+        self.show_chart(patch_views.scatter(comparison, (*self._dots, self._brush), focus.patch if is_here else None))
 
     def on_hover(self, pointer: Pointer | None) -> None:
         self._compare.set_focus(hovered=pointer and self._patch_at(pointer), hovered_row=self._compare.focus.row)

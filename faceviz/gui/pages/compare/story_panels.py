@@ -1,17 +1,14 @@
 """The panels that tell a story: what happened between GM and WIAM, and the evidence behind the verdict."""
 
-import math
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
-from faceviz.engine.evaluation.verdict import Judgement, MethodScore
+from faceviz.engine.evaluation.verdict import Judgement
 from faceviz.figures.pair import waterfall
-from faceviz.figures.pair.score_curves import Pin
 from faceviz.figures.pair.waterfall import step_chart
-from faceviz.figures.theme import mark_of
 from faceviz.gui.charts.view import ChartView
 from faceviz.gui.pages.compare.controller import CompareController, ComparePanel
 from faceviz.gui.pair.panel import WAITING
@@ -81,14 +78,6 @@ class Sentence(Canvas):
         self.text(painter, QRectF(self.rect()), self.words, size=self._size, align=LEFT, wrap=True)
 
 
-class _AdjustedScore(MethodScore):
-    """Only `same` is judged on this scale, so its strip has no other zone."""
-
-    @property
-    def different_below(self) -> float:
-        return -math.inf
-
-
 class VerdictPanel(ComparePanel):
     follows_drags = False
 
@@ -110,12 +99,5 @@ class VerdictPanel(ComparePanel):
             part.setVisible(judgement.shared is not None)
         if judgement.shared is None or judgement.controlled is None:
             return
-        key, most = judgement.controlled_key, 0.0 if judgement.is_barred else None
-        bar, margin = judgement.controlled.adjusted, judgement.controlled.margin
-        adjusted = _AdjustedScore(
-            float(judgement.shared.adjusted), bar, adjusted=bar, margin=margin, most_log10_lr=most
-        )
-        steps = waterfall.discount_waterfall(judgement.shared)
-        chart = waterfall.waterfall_chart(steps, Pin(adjusted, mark_of(self.theme, key, [key])))
-        self.steps.show_steps(steps)
-        self.waterfall.show_chart(replace(chart, bare=True))
+        self.steps.show_steps(waterfall.discount_waterfall(judgement.shared))
+        self.waterfall.show_chart(replace(waterfall.discount_chart(judgement), bare=True))

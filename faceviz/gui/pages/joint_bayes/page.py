@@ -121,11 +121,20 @@ class JointBayesPage(PairPage):
 
         return write
 
-    def lesson_view(self) -> tuple[str, dict[str, str]]:
+    def lesson_view(self) -> tuple[str, dict[str, float | str]]:
         view = self.state.shown
         form = "distance" if view.as_distance else "terms"
-        system = self.controller.mapped_method
-        return "joint-bayes", {"system": system, "variant": view.variant, "form": form, "term": self.state.term}
+        values: dict[str, float | str] = {
+            "system": self.controller.mapped_method,
+            "variant": view.variant,
+            "form": form,
+        }
+        if self.state.has_details:
+            values |= {"tab": view.detail, "component": 0 if view.rank is None else view.rank + 1}
+            values["descriptor"] = view.part % len(self.state.joint.system.parts) if self.state.joint else 0
+        if source := self.state.source:
+            values |= {"pin": source[1], "pinned_on": ("gallery", "probe")[source[0]]}
+        return "joint-bayes", values | {"term": self.state.term}
 
     def view_state(self) -> dict[str, Any]:
         return super().view_state() | asdict(self.state.view)

@@ -9,16 +9,18 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from faceviz.gui.page import Entries, Page, PageContext
 from faceviz.gui.pages.learn.controller import LearnController
+from faceviz.gui.pages.learn.outline import OutlineActions
 from faceviz.gui.pages.learn.words import show_glossary
-from faceviz.gui.pair.lesson_steps import LESSON_FILTER, pair_of
+from faceviz.gui.pair.lesson_steps import LESSON_FILTER, page_view, pair_of
 from faceviz.gui.widgets.controls import action, enable, fill
 from faceviz.gui.widgets.dialogs import Role, ask
 from faceviz.gui.widgets.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save, submit_export
 from faceviz.learn.demo import Slider
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.learn.lesson import Lesson
-from faceviz.learn.library import built_in_lesson, lesson_number, numbered_title, read_lesson
+from faceviz.learn.library import lesson_number, numbered_title, read_lesson
 from faceviz.progress import Progress
-from faceviz.storage.lesson_files import SUFFIX, WALK_THROUGH, built_in_files, joined, write_whole
+from faceviz.storage.lesson_files import SUFFIX, WALK_THROUGH, built_in_names, joined, write_whole
 from faceviz.storage.outputs import writing
 
 
@@ -31,7 +33,7 @@ class LearnActions:
         self.reset = action(page, "Reset the step", controller.reset, "R", short="Reset")
         self.play = action(page, "Play or pause", self._toggle_play, "P")
         self.glossary = action(page, "Glossary", lambda: show_glossary(page, controller.step), "G")
-        self.compare = action(page, "Open this pair on Compare", self._open_on_compare, short="Open on Compare")
+        self.compare = action(page, "Open this pair on Compare", self._open_on_compare, "C", short="Open on Compare")
         self.links = (
             action(page, "Back to the step that led here", controller.go_back, "Backspace", short="‹ Return"),
             action(page, "The lesson on this step", controller.follow_link, "L"),
@@ -49,26 +51,30 @@ class LearnActions:
                 partial(controller.go_to, built_in_lesson(name), 0),
                 checkable=True,
             )
-            for name in (WALK_THROUGH, *built_in_files())
+            for name in built_in_names()
         }
         self.menu = fill(QMenu("Lessons", page), *self.lessons.values(), None, self.open, self.reload)
         controller.changed.connect(self._refresh)
 
-    def entries(self, check: QAction) -> Entries:
+    def entries(self, check: QAction, outline: OutlineActions) -> Entries:
         stepping = self.back, self.next, self.reveal, self.play, self.reset, check, self.glossary, *self.links
         # A presentation hides the menus, and their shortcuts with them.
-        self._page.addActions([*stepping, self.open, self.reload])
+        self._page.addActions([*stepping, self.open, self.reload, self.compare])
         return Entries(
             export=(self.export,),
             file=(self.open, self.reload, self.save),
-            view=(self.menu, *stepping, self.compare),
-            header=(self.compare,),
+            view=(self.menu, outline.toggle, *stepping, self.compare),
+            edit=(outline.undo, outline.redo, None, *outline.edits),
         )
 
     def _advance(self) -> None:
-        """Go to the next step. A clicker has no other key, so in a presentation this reveals the answer first."""
-        controller = self._controller
-        if self._context.is_presenting() and controller.step.ask and not controller.work.revealed:
+        """Go to the next step. A clicker has no other key, so in a presentation this plays and reveals first."""
+        controller, is_presenting = self._controller, self._context.is_presenting()
+        if is_presenting and controller.playing:
+            controller.skip_to_end()
+        elif is_presenting and controller.waits_to_play and not controller.work.revealed:
+            controller.play()
+        elif is_presenting and controller.step.ask and not controller.work.revealed:
             controller.toggle_answer()
         elif self._ends_the_walk:
             self._context.show_page("compare")
@@ -86,13 +92,17 @@ class LearnActions:
     def _toggle_play(self) -> None:
         if self._controller.playing:
             self._controller.stop()
-        elif slider := self._playable:
-            self._controller.play(slider)
+        elif (slider := self._playable) and not self._controller.step.stops:
+            self._controller.play_slider(slider)
+        else:
+            self._controller.play()
 
     def _open_on_compare(self) -> None:
         step, values = self._controller.step, self._controller.values
+        self._context.pair_actions.to_lesson.setVisible(True)
         if own := step.pair:
-            self._context.pair.open_explained(partial(pair_of, own, values), with_its_model=True)
+            restore = partial(self._context.restore_view, *page_view(values))
+            self._context.pair.open_explained(partial(pair_of, own, values), with_its_model=True, then=restore)
         elif step.shows_open_pair:
             self._context.show_page("compare")
         elif (frame := self._controller.frame) and frame.outcome.pair:
@@ -108,7 +118,9 @@ class LearnActions:
 
     def _refresh(self) -> None:
         controller = self._controller
-        waits = bool(controller.step.ask) and not controller.work.revealed
+        waits = (
+            bool(controller.step.ask or controller.waits_to_play or controller.playing) and not controller.work.revealed
+        )
         enable(self.back, controller.neighbour(-1) is not None, "This is the first step")
         enable(self.next, controller.neighbour(1) is not None or waits or self._ends_the_walk, "This is the last step")
         self.next.setIconText("Finish" if self._ends_the_walk else "Next ›")
@@ -117,7 +129,7 @@ class LearnActions:
         enable(onward, bool(controller.step.see), "This step has no link")
         onward.setIconText(f"More in lesson {lesson_number(controller.step.see)} ›" if controller.step.see else "")
         enable(self.reveal, controller.may_reveal, "This step has no answer to show")
-        enable(self.play, self._playable is not None, "This step has nothing to play")
+        enable(self.play, bool(self._playable or controller.step.stops), "This step has nothing to play")
         has_pair = controller.frame and (controller.step.pair or controller.frame.outcome.pair)
         enable(self.compare, bool(has_pair) or controller.step.shows_open_pair, "This step shows no pair")
         enable(self.reload, controller.lesson.name not in self.lessons, "This lesson is built in")

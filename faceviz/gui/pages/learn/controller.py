@@ -1,5 +1,6 @@
 """Where the student is in a lesson, what the controls say, and the job that follows. It needs no screen."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,8 +11,8 @@ from faceviz.gui.widgets.notice_board import describe
 from faceviz.learn.demo import Outcome, Slider, Value
 from faceviz.learn.exercises import Answer, answer_of, is_close, is_met
 from faceviz.learn.format.outline import Mistake
+from faceviz.learn.format.parsing import built_in_lesson
 from faceviz.learn.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Step
-from faceviz.learn.library import built_in_lesson
 from faceviz.storage.lesson_files import WALK_THROUGH, built_in_files
 from faceviz.storage.preferences import remember, remembered
 from faceviz.workflows.pair.comparison import Comparison
@@ -19,6 +20,8 @@ from faceviz.workflows.pair.comparison import Comparison
 _RUN, _KEY, _OPEN, _AHEAD = "lesson", "lesson key", "lesson file", "lesson ahead"
 # Playing takes about this long from end to end, within the bounds on one frame.
 _PLAY_MILLISECONDS, _QUICKEST_FRAME, _SLOWEST_FRAME = 6000, 40, 500
+# A step's own play has at most this many frames to a stop, and rests there before it goes on.
+_FRAMES_TO_A_STOP, _GLIDE_MILLISECONDS, _REST_MILLISECONDS = 45, 2500, 1200
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class LearnController(QObject):
         self.frame: Frame | None = None
         self.answer: Answer | None = None
         self.error = ""
-        self.playing: Slider | None = None
+        self._film: deque[tuple[Mapping[str, Value], int]] = deque()  # Frames to come, and the wait before each.
         self._setting = self.step.new_setting()
         self._work: dict[tuple[str, int], Work] = {}
         self._clock = QTimer(self)
@@ -75,6 +78,15 @@ class LearnController(QObject):
     @property
     def may_reveal(self) -> bool:
         return bool(self.step.ask or (self.step.exercise and self.lesson.shows_key))
+
+    @property
+    def playing(self) -> bool:
+        return bool(self._film)
+
+    @property
+    def waits_to_play(self) -> bool:
+        """Whether the step has a play, and nothing has been moved yet."""
+        return not (self.work.changes or self.error) and bool(self.step.legs(1))
 
     def work_at(self, place: int) -> Work:
         return self._work.get((self.lesson.text, place), Work())
@@ -126,7 +138,12 @@ class LearnController(QObject):
         """Show the step again if it shows the open pair, and that is another by now."""
         if self.step.shows_open_pair and self._setting.comparison is not self._open_comparison:
             self.go_to(self.lesson, self.place)
-        elif self.step.shows_open_pair and self._open_comparison is None and self.error != self._why_no_pair:
+        elif (
+            self.step.shows_open_pair
+            and self._open_comparison is None
+            and self.frame is None
+            and self.error != self._why_no_pair
+        ):
             self._run()
 
     @property
@@ -154,18 +171,32 @@ class LearnController(QObject):
         place = list(slider.values).index(self.values[slider.name]) + stops  # type: ignore[arg-type]
         self.move(**{slider.name: slider.values[min(max(place, 0), len(slider.values) - 1)]})
 
-    def play(self, slider: Slider) -> None:
+    def play_slider(self, slider: Slider) -> None:
         """Play on to the slider's end, from its beginning if it is there already."""
         if self.values[slider.name] == slider.values[-1]:
             self.move(**{slider.name: slider.values[0]})
-        self.playing = slider
-        self._clock.start(min(max(_PLAY_MILLISECONDS // len(slider.values), _QUICKEST_FRAME), _SLOWEST_FRAME))
-        self.changed.emit()
+        wait = min(max(_PLAY_MILLISECONDS // len(slider.values), _QUICKEST_FRAME), _SLOWEST_FRAME)
+        frames = self.step.demo.glide(self.values, {slider.name: slider.values[-1]}, len(slider.values))
+        self._start([(frame, wait) for frame in frames])
+
+    def play(self) -> None:
+        """Play the step from its start, through its stops."""
+        film: list[tuple[Mapping[str, Value], int]] = [(self.step.start, 0)]
+        for number, leg in enumerate(self.step.legs(_FRAMES_TO_A_STOP)):
+            wait = min(_GLIDE_MILLISECONDS // len(leg), _SLOWEST_FRAME)
+            film += [(frame, wait if place else _REST_MILLISECONDS * bool(number)) for place, frame in enumerate(leg)]
+        self._note(changes={**self.step.start, **self.work.changes})
+        self._start(film)
+
+    def skip_to_end(self) -> None:
+        last, _ = self._film[-1]
+        self.stop()
+        self.move(**last)
 
     def stop(self) -> None:
         if self.playing:
             self._clock.stop()
-            self.playing = None
+            self._film.clear()
             self.changed.emit()
 
     def toggle_answer(self) -> None:
@@ -219,7 +250,8 @@ class LearnController(QObject):
         if self.jobs.is_running(_RUN):
             return
         step, values, setting = self.step, self.values, self._setting
-        if step.shows_open_pair and setting.comparison is None:
+        is_empty = not (self.pair.pair.gallery or self.pair.pair.probe or self.pair.is_busy or self.pair.error)
+        if step.shows_open_pair and setting.comparison is None and not is_empty:  # With no photos, it has an example.
             self.error = self._why_no_pair
             self.frame_changed.emit()
             self.changed.emit()
@@ -245,8 +277,17 @@ class LearnController(QObject):
             setting = ahead.new_setting(self._open_comparison)
             self.jobs.submit(_AHEAD, lambda _: ahead.run({}, setting), lambda _: None, lambda _: None, is_extra=True)
 
+    def _start(self, film: list[tuple[Mapping[str, Value], int]]) -> None:
+        self._film = deque(film)
+        self._clock.start(film[0][1])
+        self.changed.emit()
+
     def _play_on(self) -> None:
-        if self.playing and not self.jobs.is_running(_RUN):
-            self.nudge(self.playing, 1)
-            if self.values[self.playing.name] == self.playing.values[-1]:
-                self.stop()
+        if self.jobs.is_running(_RUN):
+            self._clock.start(_QUICKEST_FRAME // 4)
+        elif len(self._film) == 1:
+            self.skip_to_end()
+        else:
+            frame, _ = self._film.popleft()
+            self._clock.start(self._film[0][1])
+            self.move(**frame)

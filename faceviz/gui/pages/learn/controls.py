@@ -18,12 +18,14 @@ from PySide6.QtWidgets import (
 
 from faceviz.gui import style
 from faceviz.gui.pages.learn.controller import LearnController
-from faceviz.gui.widgets.canvas import Canvas, columns
+from faceviz.gui.widgets.canvas import CENTRE, Canvas, columns
 from faceviz.gui.widgets.controls import action, button, label, show_tip, slider
 from faceviz.learn.demo import Choice, Slider
 from faceviz.learn.lesson import LETTERS, ChoiceTask, GoalTask, NumberTask
 
 _MOST_IN_A_ROW = 3
+# In unscaled pixels. Dots that would be closer give way to a count.
+_CLOSEST_DOTS = 7
 
 
 class ControlBar(QWidget):
@@ -91,7 +93,7 @@ class ControlBar(QWidget):
             controller.nudge(control, stops)
 
         def toggle() -> None:
-            controller.stop() if controller.playing == control else controller.play(control)
+            controller.stop() if controller.playing else controller.play_slider(control)
 
         play = action(self, "Play or pause", toggle, short="Pause")
         back, on = (
@@ -101,7 +103,7 @@ class ControlBar(QWidget):
         made = [button(each) for each in (back, play, on)]
         for each, width in zip(made, (20, 44, 20), strict=True):
             each.setFixedWidth(round(width * self._scale))
-        self._followers.append(lambda: play.setIconText("Pause" if controller.playing == control else "Play"))
+        self._followers.append(lambda: play.setIconText("Pause" if controller.playing else "Play"))
         return made
 
     def _choice(self, control: Choice) -> QVBoxLayout:
@@ -195,6 +197,13 @@ class StepDots(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         controller, theme = self._controller, self.theme
+        if self.width() < (count := len(controller.lesson.steps)) * self.px(_CLOSEST_DOTS):
+            words = f"{controller.place + 1} of {count}"
+            self.text(painter, QRectF(self.rect()), words, theme.muted, size=style.BODY, align=CENTRE)
+            done = self.boxes()[controller.place].right()
+            for right, colour in ((self.width(), theme.line), (done, theme.accent)):
+                painter.fillRect(QRectF(0, self.height() - self.px(2), right, self.px(2)), QColor(colour))
+            return
         for place, (box, step) in enumerate(zip(self.boxes(), controller.lesson.steps, strict=True)):
             is_here, is_solved = place == controller.place, controller.work_at(place).mark == "right"
             radius = min(self.px(5.5 if is_here else 4), 0.42 * box.width())

@@ -17,13 +17,15 @@ from faceviz.gui.page import GAP, MARGIN, Page, PageContext, is_index
 from faceviz.gui.pages.learn.actions import LearnActions
 from faceviz.gui.pages.learn.controller import LearnController
 from faceviz.gui.pages.learn.controls import ControlBar, ReplyRow, StepDots
+from faceviz.gui.pages.learn.outline import Outline
 from faceviz.gui.pages.learn.stage import Stage
 from faceviz.gui.pages.learn.words import FormulaBand, Words
-from faceviz.gui.pair.transfers import local_paths
+from faceviz.gui.pair.transfers import Writer, local_paths
 from faceviz.gui.widgets.canvas import Canvas
 from faceviz.gui.widgets.card import Card
 from faceviz.gui.widgets.controls import button
-from faceviz.learn.library import built_in_lesson, is_built_in, numbered_title, read_lesson, unpack_lesson
+from faceviz.learn.format.parsing import built_in_lesson
+from faceviz.learn.library import is_built_in, numbered_title, read_lesson, unpack_lesson
 from faceviz.storage.lesson_files import SUFFIX, built_in_files, joined
 
 GUIDE = """
@@ -31,14 +33,16 @@ GUIDE = """
 follow. Nothing here changes your own pair or study. The walk-through shows the pair that is open on Compare.</p>
 <p>The lesson's name opens the list of lessons. The dots are its steps: a square one is an exercise, and turns green
 once you have solved it. To use a teacher's lesson, drop its file on the window.</p>
-<p>To start a lesson of your own, choose <i>Add this view to a lesson</i> in the File menu of Compare or Joint Bayesian.
-The File menu here exports slides, a worksheet and a key.</p>
+<p><i>Outline</i> adds, reorders, captions and deletes steps. For a step with photos of your own, choose
+<i>Add this view to a lesson</i> in the File menu of Compare or Joint Bayesian.
+The File menu here exports slides, a worksheet and a key, or the step's picture as a figure.</p>
 <table cellspacing="4">
 <tr><td><b>Page Down, Page Up&nbsp;</b></td><td>The next and the previous step. In a presentation, Page Down first
-reveals a hidden answer.</td></tr>
+plays the step, and then reveals its answer.</td></tr>
+<tr><td><b>C</b></td><td>Open the step's pair on Compare. Page Down comes back.</td></tr>
 <tr><td><b>F5, Esc</b></td><td>Start and end a presentation: full screen, in the projector theme.</td></tr>
 <tr><td><b>A</b></td><td>Show or hide the answer.</td></tr>
-<tr><td><b>P</b></td><td>Play or pause, where a step has a Play button.</td></tr>
+<tr><td><b>P</b></td><td>Play or pause.</td></tr>
 <tr><td><b>R</b></td><td>Reset the step.</td></tr>
 <tr><td><b>G</b></td><td>The glossary. Pointing at a dotted term shows its line.</td></tr>
 <tr><td><b>Tab, arrows</b></td><td>Pick a slider or a knob, and move it. Shift moves a knob further.</td></tr>
@@ -73,12 +77,18 @@ class LearnPage(Page):
         self.words, self.reply = Words(controller), ReplyRow(controller, self.commands.reveal, self.commands.links)
         self.stage, self.formulas, self.dots = Stage(controller), FormulaBand(controller), StepDots(controller)
         self.controls = ControlBar(controller, 1)
-        self.entries = self.commands.entries(self.reply.check)
+        self.outline = Outline(self, controller, context)
+        self.entries = self.commands.entries(self.reply.check, self.outline.commands)
         self._title, self._picker = _Title(controller), button(self.commands.menu, "lesson")
         self._look: Theme | None = None
         self._has_started = False
 
         self._text_card, self._stage_card = Card(self.words, self.reply), Card(self.stage, self.formulas)
+        self._outline_card = Card(self.outline)
+        self._to_compare, self._to_outline = (
+            button(self.commands.compare, "flat"),
+            button(self.outline.commands.toggle, "flat"),
+        )
         self._reset = button(self.commands.reset, "flat")
         self._controls_card = Card(self.controls)
         steps = QHBoxLayout()
@@ -88,7 +98,8 @@ class LearnPage(Page):
         steps.addWidget(button(self.commands.next))
         heading = QHBoxLayout()
         heading.addWidget(self._title, 1)
-        heading.addWidget(self._reset)
+        for made in (self._to_compare, self._reset, self._to_outline):
+            heading.addWidget(made)
         self._grid = grid = QGridLayout(self.body)
         right = QVBoxLayout()
         right.addWidget(self._stage_card, 1)
@@ -98,12 +109,15 @@ class LearnPage(Page):
         grid.addWidget(self._picker, 0, 0)
         grid.addLayout(heading, 0, 1)
         grid.addWidget(self._text_card, 1, 0)
+        grid.addWidget(self._outline_card, 1, 0)
         grid.addLayout(steps, 2, 0)
         grid.addLayout(right, 1, 1, 2, 1)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(1, 1)
         controller.step_changed.connect(self._follow_step)
         controller.changed.connect(self.figure_changed)
+        controller.changed.connect(lambda: self._to_compare.setVisible(self.commands.compare.isEnabled()))
+        self.outline.commands.toggle.toggled.connect(self._place_text)
         context.pair.changed.connect(self._follow_pair)
 
     @property
@@ -117,6 +131,18 @@ class LearnPage(Page):
 
     def report(self, error: BaseException) -> None:
         self.controller.report(error)
+
+    def figure_writer(self) -> Writer | None:
+        frame, credit = self.controller.frame, self.credit
+        if frame is None or self.controller.step.is_text_alone:
+            return None
+
+        def write(path: Path) -> None:
+            from faceviz.learn.printing.drawing import save_picture
+
+            save_picture(path, frame.outcome.picture, frame.values, credit)
+
+        return write
 
     def view_state(self) -> dict[str, Any]:
         """The lesson and the step. A teacher's lesson goes in whole, so that the workspace needs no other file."""
@@ -152,6 +178,7 @@ class LearnPage(Page):
         self.controller.open(partial(read_lesson, path))
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.context.pair_actions.to_lesson.setVisible(False)
         if not self._has_started:
             self.controller.go_to(self.controller.lesson, self.controller.place)
         self._follow_pair()
@@ -180,7 +207,7 @@ class LearnPage(Page):
         self._lay_out_step()
         self._place_text()
         self._name_lesson()
-        if self.isVisible():
+        if self.isVisible() and not self.outline.isVisible():
             # So that the arrows move something at once. A text field would swallow the one-letter shortcuts.
             next(iter(self.controls.sliders.values()), self.stage if self.stage.isVisible() else self).setFocus()
 
@@ -193,13 +220,23 @@ class LearnPage(Page):
         self.formulas.setVisible(bool(self.controller.step.formulas))
 
     def _place_text(self) -> None:
-        """Text that has no picture or formula beside it takes the whole page, like a slide."""
-        step = self.controller.step
-        is_wide = step.is_text_alone and not step.formulas
+        """Text that has no picture or formula beside it takes the whole page, like a slide.
+
+        The outline takes the text's place, and text alone then takes the picture's.
+        """
+        step, may_edit = self.controller.step, not self.theme.hides_settings
+        is_wide, is_editing = (
+            step.is_text_alone and not step.formulas,
+            may_edit and self.outline.commands.toggle.isChecked(),
+        )
+        self._to_outline.setVisible(may_edit)
+        self._outline_card.setVisible(is_editing)
+        self._outline_card.setMaximumWidth(self._picker.maximumWidth())
+        self._text_card.setVisible(is_wide or not is_editing)
         self._stage_card.setVisible(not is_wide)
         self.stage.setVisible(not step.is_text_alone)
         self._reset.setVisible(bool(step.controls or step.ask or step.exercise))
-        self._grid.addWidget(self._text_card, 1, 0, 1, 1 + is_wide)
+        self._grid.addWidget(self._text_card, 1, int(is_editing), 1, 1 + (is_wide and not is_editing))
         self._text_card.setMaximumWidth(self.maximumWidth() if is_wide else self._picker.maximumWidth())
         side, top = (round(0.09 * self.width()), round(0.03 * self.height())) if is_wide else (0, 0)
         self._text_card.column.setContentsMargins(side, top, side, top)
@@ -220,6 +257,9 @@ def _style_sheet(look: Theme) -> str:
     QToolButton[look="lesson"]:hover {{ background: {look.line}; }}
     QLineEdit {{ background: {look.card}; border: 1px solid {look.line}; border-radius: 5px; padding: 3px; }}
     QLineEdit:focus {{ border-color: {look.accent}; }}
+    QListWidget {{ background: transparent; border: none; outline: none; }}
+    QListWidget::item {{ padding: 2px 4px; border-radius: 4px; }}
+    QListWidget::item:selected {{ background: {look.well}; color: {look.accent}; }}
     QSlider {{ min-height: {knob + 6}px; }}
     QSlider::groove:horizontal {{ height: {groove}px; border-radius: {groove // 2}px; }}
     QSlider::handle:horizontal {{ width: {knob}px; margin: {(groove - knob) // 2}px 0; border-radius: {knob // 2}px; }}

@@ -13,7 +13,7 @@ from faceviz.gui.page import Page
 from faceviz.gui.pages.learn.controller import LearnController, Work
 from faceviz.gui.widgets.canvas import Canvas, split_top
 from faceviz.gui.widgets.dialogs import show_text
-from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula
+from faceviz.gui.widgets.formula import FRACTION_HEIGHT, draw_formula, legible
 from faceviz.learn.format import markup
 from faceviz.learn.glossary import GLOSSARY, SCHEME, link_terms, terms_in
 from faceviz.learn.lesson import LETTERS, ChoiceTask, Step
@@ -111,7 +111,7 @@ class Words(TermBrowser):
         step, exercise = controller.step, controller.step.exercise
 
         def rich(text: str) -> str:
-            return markup.rich_text(text, readings, theme.accent)
+            return legible(markup.rich_text(text, readings, theme.accent), pixels, theme)
 
         def paragraph(body: str, colour: str = theme.text, gap: float = 0.5) -> str:
             return (
@@ -156,7 +156,7 @@ class FormulaBand(Canvas):
     def __init__(self, controller: LearnController) -> None:
         super().__init__("The step's formulas")
         self._controller = controller
-        self.shrunk_to = 1.0
+        self.sizes: list[int] = []  # Of the formulas, as they were last drawn.
         controller.frame_changed.connect(self.update)
 
     @property
@@ -165,11 +165,11 @@ class FormulaBand(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         rest, readings = QRectF(self.rect()).adjusted(self.px(6), 0, -self.px(6), 0), readings_of(self._controller)
-        self.shrunk_to = 1.0
+        self.sizes = []
         for source in self._controller.step.formulas:
             line, rest = split_top(rest, self._height_of(source))
             formula = markup.formula(source, readings, self.theme.accent)
-            self.shrunk_to = min(self.shrunk_to, draw_formula(painter, line, formula, self.px(SIZE), self.theme.text))
+            self.sizes.append(draw_formula(painter, line, formula, self.px(SIZE), self.theme))
 
     def _height_of(self, source: str) -> float:
         return self.px(SIZE) * (FRACTION_HEIGHT if "\\frac" in source else _FLAT)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.methods.free_parts.rules import RULES
-from faceviz.figures.charts.chart import Axis, Dots, Layer, Line, Note, photo
+from faceviz.figures.charts.chart import Axis, photo
 from faceviz.figures.pair.patch_maps import display_grey
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, Value, span
 from faceviz.learn.demos.parts.attempts import (
@@ -19,7 +19,7 @@ from faceviz.learn.demos.parts.attempts import (
     map_of,
     portrait,
 )
-from faceviz.learn.demos.parts.distributions import cut, distributions, roc_of, stored_reference
+from faceviz.learn.demos.parts.distributions import cut, distributions, pin, roc_of, stored_reference
 from faceviz.learn.demos.parts.faces import example_pair
 from faceviz.learn.pictures import Column, FaceMap, Row
 from faceviz.storage.downloads.catalogue import DOWNLOADS
@@ -29,14 +29,6 @@ from faceviz.workflows.examples import RENDERED_CREDIT
 _LONDON_EXAMPLE, _RENDERED_PERSON, _RENDERED_YAW = 29, 60, 60
 _SHOWN_RULES = ("am", "wiam", "gm")
 _FRONTAL_SCORES = Axis(-1.5, 0.05, ticks=[(-1.5, "−1.5"), (-1, "−1"), (-0.5, "−0.5"), (0, "0")])
-
-
-def _pin(score: float, height: float, text: str, colour: str) -> list[Layer]:
-    return [
-        Line((score, score), (0, height), colour, width=3),
-        Dots([(score, height)], colour, radius=7),
-        Note((score, height + 0.02), text, colour),
-    ]
 
 
 def _decision(score: float, threshold: float) -> str:
@@ -64,7 +56,7 @@ def _wiam_worse(setting: Setting, rule: str, map: str) -> Outcome:
     patch_map = map_of(comparison, map, rule)
     face_map = FaceMap(patch_map.title, comparison.probe.crop, comparison.grid, patch_map, rendered)
     decision = _decision(score, threshold)
-    marks = [*cut(threshold), *_pin(score, 1.12, "this pair", "text")]
+    marks = [*cut(threshold), *pin(score, 1.12, "this pair", "text")]
     axis = Axis(float(np.quantile(trials.impostor, 0.005)), float(np.quantile(trials.genuine, 0.995)))
     scores = distributions(f"{RULES[rule].name}: {decision}", trials, axis, (threshold, threshold), marks)
     numbers: dict[str, Value] = {
@@ -85,8 +77,8 @@ def _bad_photos(setting: Setting, light: float, blur: float, spoil: str) -> Outc
     threshold, scores = reference.threshold, {kind: both[kind].score("wiam") for kind in KINDS}
     marks = [
         *cut(threshold),
-        *_pin(scores["genuine"], 1.32, "genuine", "genuine"),
-        *_pin(scores["impostor"], 1.1, "impostor", "muted"),
+        *pin(scores["genuine"], 1.32, "genuine", "genuine"),
+        *pin(scores["impostor"], 1.1, "impostor", "muted"),
     ]
     chart = distributions(
         "WIAM, among well-lit sharp pairs", reference.pooled, _FRONTAL_SCORES, (-np.inf, np.inf), marks, False

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from faceviz.engine.methods.free_parts.rules import RULES
-from faceviz.figures.charts.chart import Axis, Chart, Dots, Image, Layer, Line, Note
+from faceviz.figures.charts.chart import Axis, Chart, Dots, Layer, Line
 from faceviz.learn.demo import Choice, Demo, Number, Outcome, Setting, Slider, span
 from faceviz.learn.demos.parts.attempts import KINDS, MAP, Attempt, Conditions, attempts, map_of, portrait
 from faceviz.learn.demos.parts.distributions import stored_reference
@@ -22,7 +22,7 @@ _SCORES = Axis(-1.75, -0.15, ticks=[(-1.5, "−1.5"), (-1, "−1"), (-0.5, "−0
 # The arithmetic means never fall as far as GM.
 _MILD_SCORES = Axis(-1.38, -0.15, ticks=[(-1.2, "−1.2"), (-0.8, "−0.8"), (-0.4, "−0.4")])
 # The Compare page's notes are too long for maps this small.
-_SHORT_NOTES = {"delta": "Equal poses:\nδ is 1", "share": "Unreliable at profile"}
+_SHORT_NOTES = {"delta": "Equal poses: δ is 1", "share": "Unreliable at profile"}
 # A longer leap of the slider leaves a gap in the curve, since nothing was scored there.
 _LONGEST_JOIN = 20
 
@@ -41,11 +41,11 @@ def _threshold(rule: str, yaw: float) -> float:
 
 
 @functools.cache
-def _thresholds(rule: str, label: str) -> Line:
+def _thresholds(rule: str) -> Line:
     """The threshold by yaw, with only the ends of each level stretch, since dashes are slow along many points."""
     heights = np.array([_threshold(rule, yaw) for yaw in _YAWS])
     ends = (np.diff(heights, prepend=np.inf) != 0) | (np.diff(heights, append=np.inf) != 0)
-    return Line(np.array(_YAWS)[ends], heights[ends], "muted", label, width=1.5, dashed=True)
+    return Line(np.array(_YAWS)[ends], heights[ends], "muted", width=1.5, dashed=True)
 
 
 def _curves(title: str, rule: str, yaw: float, trace: Trace, heights: Axis, full: bool) -> Chart:
@@ -54,7 +54,7 @@ def _curves(title: str, rule: str, yaw: float, trace: Trace, heights: Axis, full
     gaps = np.flatnonzero(np.diff(yaws) > _LONGEST_JOIN) + 1
     layers: list[Layer] = [
         Line((yaw, yaw), (floor, heights.high), "line", width=1.5),
-        _thresholds(rule, "threshold" if full else ""),
+        _thresholds(rule),
     ]
     alone = np.minimum(np.diff(yaws, prepend=-np.inf), np.diff(yaws, append=np.inf)) > _LONGEST_JOIN
     for kind in KINDS:
@@ -63,7 +63,7 @@ def _curves(title: str, rule: str, yaw: float, trace: Trace, heights: Axis, full
         if alone.any():
             layers.append(Dots(np.column_stack([yaws, scores])[alone], kind))
         layers.append(Dots([(yaw, trace[yaw][kind, rule])], kind, kind if full else "", radius=6))
-    ticks = [(each, degrees(each)) for each in ((-90, -45, 0, 45, 90) if full else (-60, 0, 60))]
+    ticks = [(each, degrees(each)) for each in (-60, 0, 60)]
     return Chart(title, Axis(-98, 98, ticks=ticks), heights, [*layers, Handle(Grip("yaw"), floor, "text")])
 
 
@@ -71,29 +71,20 @@ def _gap(both: Mapping[str, Attempt], rule: str) -> float:
     return both["genuine"].score(rule) - both["impostor"].score(rule)
 
 
-def _face_map(attempt: Attempt, shown: str, rule: str) -> FaceMap:
-    """The probe's map, not marked as rendered: the portrait above it is, and here the mark would hide patches."""
+def _face_map(kind: str, attempt: Attempt, shown: str, rule: str) -> FaceMap:
+    """The probe's map. The step's credit says that it is rendered, since a badge would hide patches."""
     comparison = attempt.comparison
     patch_map = map_of(comparison, shown, rule)
-    patch_map = replace(patch_map, note=patch_map.note and _SHORT_NOTES[shown])
-    return FaceMap("", comparison.probe.crop, comparison.grid, patch_map, rendered=False, legend=False)
+    patch_map = replace(patch_map, note=patch_map.note and _SHORT_NOTES[shown], ticks=("", "", ""))
+    return FaceMap(f"{kind.capitalize()} probe", comparison.probe.crop, comparison.grid, patch_map, rendered=False)
 
 
 def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
     both = attempts(setting, Conditions(yaw))
     genuine = both["genuine"]
-    maps = {kind: _face_map(both[kind], map, rule) for kind in KINDS}
-    # The colour key is kept, since showing the same chart object again needs no redraw.
-    key = setting.scratch.setdefault(f"{map} key", _key(maps["genuine"]))
-    heads = Row(
-        [
-            Column([portrait("Gallery", genuine.pair.gallery), key]),
-            *(Column([portrait(kind.capitalize(), both[kind].pair.probe), maps[kind]]) for kind in KINDS),
-        ],
-        (3, 4, 4),
-    )
+    maps = [_face_map(kind, both[kind], map, rule) for kind in KINDS]
     heights = _SCORES if RULES[rule].geometric else _MILD_SCORES
-    curves = _curves(f"{RULES[rule].name} score by yaw", rule, yaw, _traced(setting, yaw, both), heights, full=True)
+    curves = _curves(f"{RULES[rule].name} by yaw", rule, yaw, _traced(setting, yaw, both), heights, full=True)
     numbers = {
         **{kind: both[kind].score(rule) for kind in KINDS},
         "gap": _gap(both, rule),
@@ -101,16 +92,8 @@ def _turning_head(setting: Setting, yaw: float, rule: str, map: str) -> Outcome:
         "pose": genuine.comparison.probe_pose,
         **{f"{kind}_delta": float(both[kind].comparison.evidence.delta.mean()) for kind in KINDS},
     }
-    return Outcome(numbers, Row([heads, curves], (4, 3)), RENDERED_CREDIT, genuine.pair)
-
-
-def _key(face_map: FaceMap) -> Chart:
-    """One colour scale for both maps."""
-    patch_map = face_map.patch_map
-    low, high = patch_map.words
-    bar = Image(np.ascontiguousarray(patch_map.colours[::-1, None]), (0.4, 0.76, 0.6, 0.24))
-    notes = Note((0.5, 0.76), high, side="above"), Note((0.5, 0.24), low, side="below")
-    return Chart("", Axis(0, 1), Axis(0, 1), [bar, *notes], bare=True)
+    beside = Column([portrait("Gallery", genuine.pair.gallery), curves], (2, 3))
+    return Outcome(numbers, Row([*maps, beside], (1, 1, 1.15)), RENDERED_CREDIT, genuine.pair)
 
 
 def _turning_rules(setting: Setting, yaw: float) -> Outcome:
@@ -122,7 +105,7 @@ def _turning_rules(setting: Setting, yaw: float) -> Outcome:
         for place, rule in enumerate(_SHOWN_RULES)
     ]
     numbers = {f"{rule}_gap": _gap(both, rule) for rule in _SHOWN_RULES}
-    return Outcome(numbers, Row([heads, *charts], (3, 5, 4, 4)), RENDERED_CREDIT, both["genuine"].pair)
+    return Outcome(numbers, Row([heads, *charts], (4, 5, 4, 4)), RENDERED_CREDIT, both["genuine"].pair)
 
 
 def _turning_errors(setting: Setting, yaw: float) -> Outcome:

@@ -80,9 +80,12 @@ def joint_attempt(setting: Setting, method: str, kind: str, yaw: float) -> tuple
 
 @functools.lru_cache(maxsize=8)
 def portrait(title: str, subject: Subject | None) -> Chart:
-    """A subject's head. The same chart comes back for the same subject, so the stage does not redraw the gallery."""
+    """A subject's head. The same chart comes back for the same subject, so the stage does not redraw the gallery.
+
+    A badge would cover it, so the step's credit says that it is rendered.
+    """
     assert subject
-    return photo(title, np.ascontiguousarray(subject.photo.pixels[_HEAD]), rendered=True)
+    return photo(title, np.ascontiguousarray(subject.photo.pixels[_HEAD]))
 
 
 def map_of(comparison: Comparison, chosen: str, rule: str) -> PatchMap:

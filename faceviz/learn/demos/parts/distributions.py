@@ -8,7 +8,7 @@ import numpy as np
 
 from faceviz.engine.arrays import Floats
 from faceviz.engine.evaluation.reference import Reference, Trials
-from faceviz.figures.charts.chart import Area, Axis, Chart, Layer, Line
+from faceviz.figures.charts.chart import Area, Axis, Chart, Dots, Layer, Line, Note
 from faceviz.learn.demos.parts.faces import rules_model
 from faceviz.learn.pictures import Grip, Handle
 from faceviz.storage.locations import resource
@@ -68,6 +68,14 @@ def cut(at: float, grip: Grip | None = None) -> list[Layer]:
     if grip is None:
         return [Line((at, at), (0, 1.05), "text", dashed=True)]
     return [Line((at, at), (0, KNOB_HEIGHT), "text"), Handle(grip, KNOB_HEIGHT)]
+
+
+def pin(score: float, height: float, text: str, colour: str) -> list[Layer]:
+    return [
+        Line((score, score), (0, height), colour, width=3),
+        Dots([(score, height)], colour, radius=7),
+        Note((score, height + 0.02), text, colour),
+    ]
 
 
 def _shares(scores: Floats, edges: Floats) -> Floats:
