@@ -137,11 +137,11 @@ def test_a_typed_answer_counts_within_its_margin(within, typed, right):
     assert is_close(step.exercise.task, answer_of(lesson, step), typed) is right
 
 
-def test_the_list_has_twelve_lessons_and_needs_no_qt():
+def test_the_list_has_fourteen_lessons_and_needs_no_qt():
     code = "import sys, faceviz.cli as c\ntry: c.main(['lesson', 'list', '--json'])\n"
     code += "finally: assert 'PySide6' not in sys.modules"
     listed = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
-    assert len(listed) == 12
+    assert len(listed) == 14
     assert listed[4] == {"name": "one-bad-patch", "title": "Why one bad patch sinks GM", "number": 4}
 
 

@@ -28,5 +28,8 @@ def test_every_step_does_what_its_text_claims(student, name):
     for place, step in enumerate(lesson.steps):
         play = Player(student, lesson, place)
         check_drawn(student, step.title)
+        if step.formulas:
+            student.page.formulas.repaint()
+            assert min(student.page.formulas.sizes) >= 18, step.title
         getattr(claims, re.sub(r"[^a-z0-9]+", "_", step.title.lower()).strip("_"))(play)
         assert play.moves, f"{step.title}: no control was moved"

@@ -3,7 +3,7 @@ from faceviz.storage.lesson_files import built_in_files
 
 
 def test_lessons_count_from_zero_and_keep_their_numbers(faceviz_command):
-    assert [lesson_number(name) for name in built_in_files()] == list(range(12))
+    assert [lesson_number(name) for name in built_in_files()] == list(range(14))
     names = [load_lesson(number).name for number in ("0", "1", "3", "10", "11")]
     assert names == ["same-person", "bag-of-patches", "overlap", "where-it-fails", "fisher-vectors"]
     assert faceviz_command("lesson", "list").out.splitlines()[3].split()[:2] == ["3", "overlap"]

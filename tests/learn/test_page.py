@@ -4,6 +4,7 @@ import sys
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 
 from faceviz.learn.format.parsing import built_in_lesson, parse_lesson
@@ -53,13 +54,16 @@ def test_page_keys_walk_through_steps_and_on_into_the_next_lesson(student, press
     assert (controller.lesson.name, controller.place) == ("one-bad-patch", 4)
 
 
-def test_one_key_presents_and_a_clicker_reveals_before_it_moves_on(student, press):
+def test_one_key_presents_and_a_clicker_plays_and_reveals_before_it_moves_on(student, press):
     window, controller = student.window, at(student, 0).controller
     window.choose_theme("dark")
     press(Key.Key_F5)
     assert window.isFullScreen() and window.theme.name == "projector"
     assert not window.menuBar().height() and not window.header.tabs.isVisible()
     assert "Never" not in words(student)
+    press(Key.Key_PageDown)
+    student.qtbot.waitUntil(lambda: not controller.playing, timeout=30_000)
+    assert controller.values["p4"] == 0.7 and "Never" not in words(student)
     press(Key.Key_PageDown)
     assert "Never" in words(student) and controller.place == 0
     press(Key.Key_PageDown)
@@ -196,7 +200,7 @@ def test_play_runs_a_slider_to_its_end(student):
     play = Player(student, built_in_lesson("turn-the-head"), 0)
     stops = play.controller.step.demo.control("yaw").values
     play.move(yaw=stops[-4])
-    student.do(student.page.commands.play)
+    student.do(next(each for each in student.page.controls.findChildren(QAction) if each.text() == "Play or pause"))
     student.qtbot.waitUntil(lambda: not play.controller.playing, timeout=30_000)
     assert play.values["yaw"] == stops[-1]
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from faceviz.engine.arrays import Floats
-from faceviz.engine.evaluation.reference import EVERYDAY_KIND, Band, Reference
+from faceviz.engine.evaluation.reference import EVERYDAY_KIND, YAW_DIFFERENCES, Band, Reference
 from faceviz.engine.faces.quality import Quality
 from faceviz.engine.methods.joint_bayes.upside_down_control import CONTROL_ALONE, WEIGHTS, Shared
 
@@ -30,8 +30,9 @@ _HARMLESS = ("small", "cropped")
 _MUCH_SHARED = 0.5
 # A likelihood ratio within this factor of 1 favours neither side.
 EVEN_ODDS = 1.25
-# A network's strangers can share a look or a lens that the control does not see. At like poses it can afford this bar.
-_NETWORK_FALSE_ACCEPTS = 1e-4
+# A network's strangers can share a look or a lens that the control does not see. It can afford these bars, at like
+# poses and up to three-quarter view.
+_NETWORK_FALSE_ACCEPTS, _THREE_QUARTER_WITHIN = {True: 1e-4, False: 1e-3}, YAW_DIFFERENCES[2][1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,13 +188,16 @@ class Judgement:
         return MethodScore(score, reference, offset, most_log10_lr=self.most_log10_lr, guesses=guesses)
 
     def _of_a_network(self, key: str, method: MethodScore, adjusted: Reference) -> MethodScore:
-        rare = max(trials.score_reached_by(_NETWORK_FALSE_ACCEPTS) for trials in adjusted.by_kind.values())
+        assert self.band
+        rate = _NETWORK_FALSE_ACCEPTS[self.band.has_like_poses]
+        rare = max(trials.score_reached_by(rate) for trials in adjusted.by_kind.values())
+        margin = max(rare - adjusted.same_above, 0.0) if self.band.high <= _THREE_QUARTER_WITHIN else 0.0
+        share = self.control_weights[key] * float(self.shared.discount) if self.shared else 0.0
         # Its references may all be easy photos. In harder ones genuine pairs score far lower, while strangers stay put.
         is_agreed = self.controlled and self.controlled.verdict == "different"
         return replace(
             method,
-            discount=self.control_weights[key] * float(self.shared.discount) if self.shared else 0.0,
-            margin=max(rare - adjusted.same_above, 0.0) if self.band and self.band.has_like_poses else 0.0,
+            discount=share + margin,  # So that a search allows for the margin too.
             most_log10_lr=0.0 if self.is_barred else None,
             doubted_above=math.inf if is_agreed else (method.reference or adjusted).plain_stranger,
         )

@@ -41,7 +41,7 @@ def _verdict(rows: Sequence[Comparison], *_: object) -> Picture:
     if rows[0].judgement.shared is None:
         return Table("", [["This model has no discount."]])
     return waterfall.with_brief_names(
-        waterfall.discount_chart(rows[0].judgement), wording.headline(rows[0]).partition(".")[0].lower()
+        waterfall.discount_chart(rows[0].judgement), f"Verdict: {wording.verdict_word(rows[0].verdict)}"
     )
 
 

@@ -27,7 +27,7 @@ _TEXT_TOKEN = re.compile(r"\\[@*$]|\$[^$]+\$|(?<!\w)@[a-z][a-z0-9]*(?:_[a-z0-9]+
 _UNBROKEN = re.compile(r"(?:Figure|Table|Eq\.) \d| = ")
 _FIGURE = re.compile(r"[+−]?\d+(?:[.,]\d+)*[%°]?")
 _DEEPEST = 8
-HAT, OVERLINE = "\u0302", '<u style="text-decoration: overline">'
+HAT, OVERLINE = "\u0302", '<font style="text-decoration: overline">'
 
 
 def rich_text(text: str, readings: Mapping[str, str], colour: str = "") -> str:
@@ -69,7 +69,7 @@ def formula(source: str, readings: Mapping[str, str], colour: str = "") -> Formu
 def plain(rich: str) -> str:
     """Rich text as plain text, for a terminal or a screen reader."""
     marked = rich.replace("<sub>", "_").replace("<sup>", "^")
-    marked = re.sub(f"(√?){OVERLINE}(.*?)</u>", lambda m: f"√({m[2]})" if m[1] else f"{m[2]}\u0304", marked)
+    marked = re.sub(f"(√?){OVERLINE}(.*?)</font>", lambda m: f"√({m[2]})" if m[1] else f"{m[2]}\u0304", marked)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", marked)).split())
 
 
@@ -152,8 +152,8 @@ def calligraphic(rich: str) -> str:
 
 _DRESSES: dict[str, Callable[[str], str]] = {
     "\\hat": _hatted,
-    "\\bar": lambda rich: f"{OVERLINE}{rich}</u>",
-    "\\sqrt": lambda rich: f"√{OVERLINE}{rich}</u>",
+    "\\bar": lambda rich: f"{OVERLINE}{rich}</font>",
+    "\\sqrt": lambda rich: f"√{OVERLINE}{rich}</font>",
     "\\mathbf": lambda rich: f"<b>{_upright(rich)}</b>",
     "\\mathcal": calligraphic,
 }

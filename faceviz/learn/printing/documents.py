@@ -32,8 +32,8 @@ from faceviz.workflows.wording import CAUTION
 _TAG = re.compile(r"(<[^>]*>)")
 # ReportLab's own subscripts hang into the next line.
 _TAGS = {"<sub>": '<sub rise="20%" size="72%">', "<sup>": '<sup rise="38%" size="72%">'}
-_TAGS |= {tag: tag for tag in ("<b>", "</b>", "<i>", "</i>", "</sub>", "</sup>", "</u>")}
-_TAGS[markup.OVERLINE] = '<u offset="0.86*F" width="0.05*F">'
+_TAGS |= {tag: tag for tag in ("<b>", "</b>", "<i>", "</i>", "</sub>", "</sup>")}
+_TAGS |= {markup.OVERLINE: '<u offset="0.86*F" width="0.05*F">', "</font>": "</u>"}
 # The font's hat is made for small letters.
 _TALL_HAT = re.compile(f"(?<=[A-ZΑ-Ωbdfhkltβδθλ]){markup.HAT}")
 _LEADING = 1.32
@@ -41,7 +41,7 @@ _SLIDE, _MARGIN, _TEXT_WIDTH, _GAP = (960, 540), 36, 262, 24
 _BODY_TOP, _BODY_FOOT = 462, 46
 _SMALLEST_LEGIBLE = 9
 # Small enough for two questions with their pictures to share a page.
-_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 40, 9.5, 0.8
+_PAPER_MARGIN, _PAPER_TEXT, _PAPER_PICTURE_SCALE = 34, 9.5, 0.75
 _ANSWER_LINES, _ANSWER_LINE = 2, 19
 
 
@@ -238,7 +238,7 @@ def key(lesson: Lesson, steps: Sequence[Printed], fonts: Fonts) -> Document:
 def _build(document: Document, title: str, kind: str, blocks: list[list[Flowable]], setter: Typesetter) -> None:
     def foot(canvas: Canvas, _: object) -> None:
         words = partial(_aside, _dotted(title, f"page {canvas.getPageNumber()}", CAUTION))
-        _fill(canvas, (_PAPER_MARGIN + 6, 16, A4[0] - 2 * _PAPER_MARGIN, 20), setter.fonts, 7, words)
+        _fill(canvas, (_PAPER_MARGIN + 6, 12, A4[0] - 2 * _PAPER_MARGIN, 20), setter.fonts, 7, words)
 
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _PAPER_MARGIN)
     first, *rest = blocks

@@ -9,7 +9,7 @@ import string
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.backends.backend_pdf import PdfPages
@@ -44,35 +44,51 @@ def export_lesson(lesson: Lesson, folder: Path, progress: Progress = lambda *_: 
         return _write(lesson, [folder / name for name in _NAMES], progress)
 
 
-def _write(lesson: Lesson, paths: list[Path], progress: Progress) -> tuple[list[Path], list[str]]:
-    pictures: list[tuple[drawing.Placed, bool]] = []
+class Printouts(NamedTuple):
+    """The steps as each document shows them, and the pictures that they number, each with whether it is for grey."""
+
+    slides: list[Printed]
+    worksheet: list[Printed]
+    key: list[Printed]
+    pictures: list[tuple[drawing.Placed, bool]]
+
+
+def printouts(lesson: Lesson, progress: Progress) -> Printouts:
+    made, asked = Printouts([], [], [], []), list[tuple[Printed, drawing.Placed, Spoilers]]()
 
     def number_of(charts: drawing.Placed, for_grey: bool) -> int | None:
-        pictures.extend([(charts, for_grey)] * bool(charts))
-        return len(pictures) - 1 if charts else None
+        made.pictures.extend([(charts, for_grey)] * bool(charts))
+        return len(made.pictures) - 1 if charts else None
 
-    shown, asked, solved = [], [], []
-    has_questions = any(step.question for step in lesson.steps)
+    def add_to_worksheet(printed: Printed, charts: drawing.Placed) -> None:
+        legend = RAMP_KEY * any(diverges(chart) for chart, _ in charts)
+        made.worksheet.append(replace(printed, picture=number_of(charts, True), legend=legend))
+
     for number, step in enumerate(lesson.steps, 1):
         progress(f"Exporting step {number} of {len(lesson.steps)}", number / len(lesson.steps))
-        values, outcome = played(step)
+        values, outcome = _played(step)
         readings, charts = step.demo.readings(values, outcome), drawing.charts_of(outcome.picture, values)
         hint = markup.rich_text(step.exercise.hint, readings) if step.exercise else ""
         answer, secret = _answer(lesson, step, readings)
         slide = Printed(
             number, step, readings, number_of(charts, False), outcome.credit, answer, hint, "", outcome.warnings
         )
-        shown.append(slide)
+        made.slides.append(slide)
         if step.question:
-            solved.append(_solved(lesson, slide))
-            spoilers = Spoilers(step, secret, readings)
-            readings, charts = (
-                spoilers.readings,
-                [(drawing.reworded(chart, spoilers.hidden), box) for chart, box in charts],
-            )
-        if step.question or not has_questions:
-            legend = RAMP_KEY * any(diverges(chart) for chart, _ in charts)
-            asked.append(replace(slide, readings=readings, picture=number_of(charts, True), legend=legend))
+            made.key.append(_solved(lesson, slide))
+            asked.append((slide, charts, Spoilers(step, secret, readings)))
+        elif not any(each.question for each in lesson.steps):
+            add_to_worksheet(slide, charts)
+    kept_back = {number for *_, spoilers in asked for number in spoilers.telling_numbers}
+    for slide, charts, spoilers in asked:
+        spoilers.hide_too(kept_back)
+        reworded = [(drawing.reworded(chart, spoilers.hidden), box) for chart, box in charts]
+        add_to_worksheet(replace(slide, readings=spoilers.readings), reworded)
+    return made
+
+
+def _write(lesson: Lesson, paths: list[Path], progress: Progress) -> tuple[list[Path], list[str]]:
+    shown, asked, solved, pictures = printouts(lesson, progress)
     fonts = fonts_for(lesson.text + markup.calligraphic(string.ascii_uppercase) * ("\\mathcal" in lesson.text))
     made = (
         documents.slides(lesson, shown, fonts),
@@ -85,7 +101,7 @@ def _write(lesson: Lesson, paths: list[Path], progress: Progress) -> tuple[list[
     return paths, [*fonts.warnings, *(warning for document in made for warning in document.warnings)]
 
 
-def played(step: Step) -> tuple[Mapping[str, Value], Outcome]:
+def _played(step: Step) -> tuple[Mapping[str, Value], Outcome]:
     """The step at the end of its play, which is what its question is about."""
     setting, frames = step.new_setting(), [step.start, *itertools.chain(*step.legs(_FRAMES_TO_A_STOP))]
     outcome = step.run(frames[-1], setting)

@@ -1,7 +1,7 @@
 """What a worksheet must not show: the answer, and whatever it leaves blank."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from faceviz.learn.lesson import GoalTask, NumberTask, Step
 
@@ -35,13 +35,31 @@ class Spoilers:
             is_given = is_sum or text.endswith(".") or bool(stated.intersection(numbers_in(text)))
             return not is_given or any(map(self._is_secret, numbers_in(text)))
 
+        self._readings, self._results = readings, {name: readings[name] for name in named}
+        self._elsewhere: Collection[str] = ()
         self.blanked = {name: readings[name] for name in named if is_blank(readings[name])}
-        self.readings = {**readings, **dict.fromkeys(self.blanked, BLANK)}
+        told = (readings[each.name] for each in step.demo.numbers if readings[each.name] in answer)
+        self._verdicts = set(filter(str.isalpha, [*self.blanked.values(), *told]))
+
+    @property
+    def readings(self) -> dict[str, str]:
+        return {**self._readings, **dict.fromkeys(self.blanked, BLANK)}
+
+    @property
+    def telling_numbers(self) -> list[str]:
+        """What no other step may print either. A whole number there is most likely something else."""
+        return [*filter(_digits, [*self._secrets, *numbers_in(" ".join(self.blanked.values()))])]
+
+    def hide_too(self, numbers: Collection[str]) -> None:
+        self._elsewhere = numbers
+        self.blanked |= {
+            name: text for name, text in self._results.items() if any(each in numbers for each in numbers_in(text))
+        }
 
     def hidden(self, words: str) -> str:
         """A picture's words without the numbers of the answer and of the blanks, and without a pair's verdicts."""
         words = _VERDICT.sub("?", words) if self._step.pair else words
-        for word in filter(str.isalpha, self.blanked.values()):
+        for word in self._verdicts:
             words = words.replace(f": {word}", ": ?")
         return _NUMBER.sub(
             lambda found: "?" if self._is_secret(found[1]) or self._is_blanked(found[1]) else found[0], words
@@ -53,7 +71,7 @@ class Spoilers:
     def _is_blanked(self, number: str) -> bool:
         """A rough number, such as a label's 0.8, is too often a given to count as the blank 0.75."""
         blanks = numbers_in(" ".join(self.blanked.values()))
-        return any(
+        return number in self._elsewhere or any(
             number == each or (min(_digits(number), _digits(each)) > 1 and _agree(number, each)) for each in blanks
         )
 

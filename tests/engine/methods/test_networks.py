@@ -190,6 +190,10 @@ class TestVerdicts:
         low, high = (self.judged(score, genuine=0.45) for score in (0.38, 0.45))
         assert low.is_withheld and low.log10_lr < 1 < high.log10_lr and high.verdict == "same"
 
+    def test_a_search_allows_for_that_bar_too(self):
+        judged = self.judged(0.45, genuine=0.45)
+        assert judged.false_accept_rate() > 10 * judged.reference.false_accept_rate(0.45)
+
     def test_a_shared_flaw_bars_same(self):
         assert self.judged(0.9, is_barred=True).is_withheld
 

@@ -78,6 +78,7 @@ class OutlineActions:
         self._page, self._controller, self._context = page, controller, context
         self._past: list[_Draft] = []
         self._future: list[_Draft] = []
+        self.error = ""  # Why the last edit was refused, until the outline has shown it.
         self._edited: Lesson | None = None  # What the history leads to.
         tip = "Add, reorder, caption and delete steps"
         self.toggle = action(page, "Outline", lambda: None, "O", tip=tip, checkable=True)
@@ -135,7 +136,8 @@ class OutlineActions:
         try:
             old = "" if is_new else authoring.own_lines(self._controller.lesson, place)
         except InputError as error:
-            self._controller.report(error)
+            self.error = describe(error)
+            self._controller.step_changed.emit()
             return
         dialog = CaptionDialog(self._page, authoring.caption_of(old) if old else Caption())
 
@@ -193,14 +195,13 @@ class OutlineActions:
         refused: Callable[[Exception | None], object] | None,
     ) -> None:
         controller, has_file = self._controller, self.has_file
-        lesson = controller.lesson
+        lesson, self.error = controller.lesson, ""
 
         def fail(error: Exception | None) -> None:
             if refused:
                 refused(error)
             elif error:
-                self._context.announce(describe(error))
-                controller.report(error)
+                self.error = describe(error)
             controller.step_changed.emit()  # A dragged step goes back.
 
         suggestion = Path(f"My {Path(lesson.name).stem}{SUFFIX}")
@@ -250,7 +251,8 @@ class Outline(QWidget):
         super().__init__()
         self._controller = controller
         self.commands = commands = OutlineActions(page, controller, context)
-        self.steps, self._saving = QListWidget(), label("", "muted")
+        self.steps, self.status = QListWidget(), label("", "muted")
+        self.status.setWordWrap(True)
         self.steps.setAccessibleName("The lesson's steps. Drag one to move it")
         self.steps.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -264,7 +266,7 @@ class Outline(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row)
         column.addWidget(self.steps, 1)
-        column.addWidget(self._saving)
+        column.addWidget(self.status)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         controller.step_changed.connect(self._follow)
 
@@ -281,7 +283,8 @@ class Outline(QWidget):
                 self.steps.clear()
                 self.steps.addItems(titles)
             self.steps.setCurrentRow(self._controller.place)
-        self._saving.setText(_SAVED if self.commands.has_file else _UNSAVED)
+        error, self.commands.error = self.commands.error, ""
+        self.status.setText(f"✕ {error}" if error else _SAVED if self.commands.has_file else _UNSAVED)
 
     def _choose(self, row: int) -> None:
         if row >= 0 and row != self._controller.place:

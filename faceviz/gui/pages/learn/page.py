@@ -168,7 +168,7 @@ class LearnPage(Page):
         if look != self._look:
             self._look = look
             self.setStyleSheet(style.style_sheet(look) + _style_sheet(look))
-            for heading in (self._picker, self._title):
+            for heading in (self._picker, self._title, self._to_compare, self._reset, self._to_outline):
                 heading.setFixedHeight(round(27 * look.scale))
             self._lay_out_step()
         self._place_text()
@@ -224,12 +224,13 @@ class LearnPage(Page):
 
         The outline takes the text's place, and text alone then takes the picture's.
         """
-        step, may_edit = self.controller.step, not self.theme.hides_settings
+        step, may_edit = self.controller.step, not self.context.is_presenting()
         is_wide, is_editing = (
             step.is_text_alone and not step.formulas,
             may_edit and self.outline.commands.toggle.isChecked(),
         )
         self._to_outline.setVisible(may_edit)
+        self.outline.commands.toggle.setChecked(is_editing)
         self._outline_card.setVisible(is_editing)
         self._outline_card.setMaximumWidth(self._picker.maximumWidth())
         self._text_card.setVisible(is_wide or not is_editing)
