@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
 import faceviz
 from tests.released.expected import HERE, assert_reads_as, expected
@@ -41,6 +42,20 @@ def test_a_model_has_the_same_methods_and_references(faceviz_command, version):
 def test_a_calibrated_model_keeps_its_threshold():
     found = faceviz.compare(*PAIR, model=HERE / "version_3" / "model.npz", gallery_yaw=0, probe_yaw=40).scores["fisher"]
     assert found.threshold == pytest.approx(expected(3)["0-turned"]["fisher"]["threshold"])
+
+
+def test_a_model_keeps_its_network():
+    photos, model = ("photos/0-front.png", "photos/0-again.png"), HERE / "version_3" / "network-model.npz"
+    scores = faceviz.compare(*photos, model=model, gallery_yaw=0, probe_yaw=0).scores
+    found = {key: {"score": each.score, "threshold": each.threshold} for key, each in scores.items()}
+    assert_reads_as(expected(3)["network"], found, 0.05)
+
+
+def test_a_lecture_finds_every_step_that_it_borrows_and_a_teachers_own_play_and_pin(faceviz_command):
+    assert faceviz_command("lesson", "copy", HERE / "version_3" / "lecture.lesson", "-o", "copy.lesson").status == 0
+    assert faceviz_command("lesson", "export", HERE / "version_3" / "own.lesson", "-o", "out").status == 0
+    played, pinned = (page.extract_text() for page in PdfReader("out/slides.pdf").pages)
+    assert "0.44" in played and "Row 0, column 3" in pinned
 
 
 def test_a_model_for_embeddings_gives_the_same_scores_and_knows_its_people():
