@@ -4,6 +4,8 @@ import pytest
 
 import faceviz
 from docs.generate import commands, filled
+from faceviz.engine.methods.registry import METHOD_NAMES
+from faceviz.learn.demos.parts import measured
 from tests.docs.pages import BLOCK, CARDS, MANUAL, PAGES, REFERENCE, ROOT, name, text
 
 
@@ -82,6 +84,25 @@ def test_the_readme_gives_each_method_its_own_rates_of_the_results():
 def test_the_readme_repeats_only_figures_of_the_results():
     figures, results = (set(re.findall(r"\d+\.\d+", text(ROOT / page))) for page in ("README.md", "docs/results.md"))
     assert figures - results == {"3.11", "3.14"}  # Python's versions.
+
+
+def test_the_lessons_quote_the_results():
+    def rows(first_heading):
+        table = text(ROOT / "docs/results.md").split(f"| {first_heading} |")[1].split("\n\n")[0]
+        return [[cell.strip() for cell in line.strip("|").split("|")] for line in table.splitlines()[2:]]
+
+    quoted = [[*both["score"], *both["verdict"]] for views in measured.GROUPS.values() for both in views.values()]
+    assert quoted == [[*map(float, row[3:])] for row in rows("Neutral against")]
+    assert [f"/{count}" for count in measured.PEOPLE.values()] == [
+        row[2][row[2].index("/") :] for row in rows("Neutral against")[::2]
+    ]
+    assert {
+        row[0]: (float(row[1]), float(row[2])) for row in rows("Strangers with a network")
+    } == measured.NETWORK_STRANGERS
+    rates = table_rows("docs/results.md", "EER") | table_rows("docs/results.md", "EER with a network")
+    for column, view in enumerate(("profile", "frontal")):
+        quoted = measured.EQUAL_ERRORS[view]
+        assert quoted == {key: float(rates[METHOD_NAMES[key]][column]) for key in quoted}
 
 
 def test_the_changelog_starts_with_this_version():

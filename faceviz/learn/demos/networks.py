@@ -103,7 +103,7 @@ def _errors(_: Setting, view: str) -> Outcome:
 def _strangers(_: Setting, judge: str) -> Outcome:
     rates = {pairs: both[judge == "verdict"] for pairs, both in measured.NETWORK_STRANGERS.items()}
     bars = [Bar(pairs, rate, f"{rate:.1f}%", "different") for pairs, rate in rates.items()]
-    picture = Bars("Strangers called same, with a network", bars, high=100)
+    picture = Bars("Strangers called same, with a network", bars, high=50)
     return Outcome({"worst_far": max(rates.values())}, picture, measured.NETWORK_CREDIT)
 
 

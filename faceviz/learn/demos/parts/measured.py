@@ -24,14 +24,14 @@ GROUPS: dict[str, dict[str, dict[str, tuple[float, float]]]] = {
 
 NETWORK_CREDIT = "Measured with InsightFace's MobileFaceNet. Your network will differ."
 EQUAL_ERRORS = {
-    "frontal": {"wiam": 28.6, "joint_bayes": 8.8, "fisher": 6.0, "network": 0, "network_fusion": 0},
-    "profile": {"wiam": 39.8, "joint_bayes": 34.8, "fisher": 15.0, "network": 0, "network_fusion": 0},
+    "frontal": {"wiam": 28.6, "joint_bayes": 8.8, "fisher": 6.0, "network": 1.6, "network_fusion": 1.3},
+    "profile": {"wiam": 39.8, "joint_bayes": 34.8, "fisher": 15.0, "network": 10.3, "network_fusion": 5.4},
 }
 # The strangers that a model with the network calls `same`, by its raw score and by its verdict.
 NETWORK_STRANGERS = {
-    "Clean photos": (0, 0),
-    "Both grainy": (0, 0),
-    "Both blurred": (0, 0),
-    "Black, in a studio": (0, 0),
-    "White, in a studio": (0, 0),
+    "Clean, frontal": (0.9, 0.0),
+    "Both grainy": (40.9, 0.0),
+    "Both through a fisheye lens": (31.6, 5.2),
+    "London, black, smiling": (41.0, 1.9),
+    "London, white, smiling": (5.3, 0.0),
 }
