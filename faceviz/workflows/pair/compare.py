@@ -192,8 +192,8 @@ def _about_references(comparison: Comparison) -> Iterator[str]:
         yield f"No verdict: the model has under {FEWEST_GENUINE_TRIALS} genuine reference pairs this far apart in pose."
     references = {METHOD_NAMES[key]: method.reference for key, method in scores.items() if method.reference}
     if own := [name for name, reference in references.items() if OWN_KIND in reference.by_kind]:
-        whose = "The" if len(own) == len(references) else f"{' and '.join(own)}'s"
-        yield f"{whose} reference is the model's own set, perhaps studio photos alone."
+        whose = "" if len(own) == len(references) else f" of {' and '.join(own)}"
+        yield f"The reference{whose} is the model's own set, perhaps studio photos alone."
     studio_only = [name for name, reference in references.items() if set(reference.by_kind) == {"studio"}]
     if studio_only:
         whose = "The" if len(studio_only) == len(references) else f"{' and '.join(studio_only)}'s"
