@@ -4,6 +4,10 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from tests.released.expected import HERE
+
+# A model with Fisher vectors that is quick to add a network to.
+SMALL_MODEL = HERE / "version_3" / "model.npz"
 SIDE, CELLS, CHANNELS, WIDTH = 56, 7, 24, 24
 HEADS = ("depthwise", "connected", "pooled", "curved")
 

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QFileDialog
 from faceviz.engine.methods.networks import conventions
 from faceviz.gui.shell import model_menu
 from faceviz.storage.models.library import library_models
-from tests.networks import tiny_network
+from tests.networks import SMALL_MODEL, tiny_network
 
 
 @pytest.fixture
 def answering(user, heads, monkeypatch):
     """Give an answer to the question about faces. The list that comes back fills with what the window tells."""
+    user.controller.choose_model(str(SMALL_MODEL))
     user.open(heads.front, heads.again)
     monkeypatch.setattr(conventions, "_GUESSING_EER", 0.5)  # A tiny network barely knows a turned head.
 
@@ -57,7 +58,7 @@ def test_without_faces_there_are_maps_and_no_verdicts_and_an_uncut_graph_says_so
         user.drop(user.page, tiny_network(tmp_path / "net.onnx", "curved"))
     assert "with no verdicts" in told[1] and len(library_models()) == 2
     assert user.controller.comparison.scores["network"].verdict is None
-    assert "Approximate" in user.page.maps.sentence.words
+    assert all("Approximate" in view.chart.banner for view in user.page.maps.views)
 
 
 def test_a_bad_file_is_refused_before_anything_is_asked(user, answering, tmp_path):

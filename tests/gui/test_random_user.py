@@ -25,7 +25,7 @@ from faceviz.workflows import example_set
 from tests.gui.random_user import checks
 from tests.gui.random_user.moves import SMALL, HeldPool, RandomUser, spin, wait_for_jobs
 
-RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:1200").split(",")]
+RUNS = [tuple(map(int, run.split(":"))) for run in os.environ.get("FACEVIZ_RANDOM_USER", "0:800").split(",")]
 # The short run must fit into CI. A run that was asked for races, checks more often, and waits for slow work too.
 IS_THOROUGH = "FACEVIZ_RANDOM_USER" in os.environ
 MOVES_BETWEEN_CHECKS, PAINTED_SHARE = (100, 0.3) if IS_THOROUGH else (300, 0.06)

@@ -48,7 +48,7 @@ def test_a_model_keeps_its_network():
     photos, model = ("photos/0-front.png", "photos/0-again.png"), HERE / "version_3" / "network-model.npz"
     scores = faceviz.compare(*photos, model=model, gallery_yaw=0, probe_yaw=0).scores
     found = {key: {"score": each.score, "threshold": each.threshold} for key, each in scores.items()}
-    assert_reads_as(expected(3)["network"], found, 0.05)
+    assert_reads_as(json.loads(model.with_name("network-expected.json").read_bytes()), found, 0.05)
 
 
 def test_a_lecture_finds_every_step_that_it_borrows_and_a_teachers_own_play_and_pin(faceviz_command):

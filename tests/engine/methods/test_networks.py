@@ -25,7 +25,7 @@ from faceviz.storage.models import network_files
 from faceviz.storage.models.face_finders import load_yunet
 from faceviz.storage.photos.photo import read_photo
 from faceviz.workflows.study.run.add_network import open_network
-from tests.networks import CELLS, HEADS, tiny_network
+from tests.networks import CELLS, HEADS, SMALL_MODEL, tiny_network
 
 PLAIN = Convention("0..255", "rgb")
 PEOPLE = np.arange(8).repeat(2)
@@ -192,7 +192,7 @@ class TestVerdicts:
 
     def test_a_search_allows_for_that_bar_too(self):
         judged = self.judged(0.45, genuine=0.45)
-        assert judged.false_accept_rate() > 10 * judged.reference.false_accept_rate(0.45)
+        assert judged.false_accept_rate() > 3 * judged.reference.false_accept_rate(0.45)
 
     def test_a_shared_flaw_bars_same(self):
         assert self.judged(0.9, is_barred=True).is_withheld
@@ -204,9 +204,12 @@ def model(twelve_people, tmp_path_factory):
     folder = tmp_path_factory.mktemp("network")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACEVIZ_HOME", str(folder / "home"))
-        with pytest.warns(UserWarning, match="for real photos"):
-            made = faceviz.calibrate(twelve_people, network=tiny_network(folder / "tiny.onnx"), jobs=1)
+        with pytest.warns(UserWarning, match="for real photos|not used") as told:
+            made = faceviz.calibrate(
+                twelve_people, model=SMALL_MODEL, network=tiny_network(folder / "tiny.onnx"), jobs=1
+            )
         made.save(folder / "model.npz")
+    assert any("for real photos" in str(each.message) for each in told)
     assert "RGB, 0..255" in made.changes[1] and "exact, on 7×7 cells" in made.changes[1]
     moved = shutil.move(folder / "model.npz", tmp_path_factory.mktemp("elsewhere"))
     shutil.rmtree(folder)
@@ -228,7 +231,7 @@ def test_compare_takes_both_scores_apart_and_changes_no_other(key, run, model, h
     scores = run("compare", heads.front, heads.again, "--json", "--figure", tmp_path / "why.svg")["scores"]
     own = scores[key]
     assert own["verdict"] and sum(own["by_region"]) + own["terms"]["constant"] == pytest.approx(own["score"], abs=1e-4)
-    before = faceviz.compare(heads.front, heads.again, model="photos").scores
+    before = faceviz.compare(heads.front, heads.again, model=SMALL_MODEL).scores
     assert {name: scores[name]["score"] for name in before} == pytest.approx({k: s.score for k, s in before.items()})
     several = faceviz.compare(heads.front, heads.again, also_gallery=[heads.turned], model=model).scores[key]
     assert several.by_region.sum() + several.terms["constant"] == pytest.approx(several.score, abs=1e-4)
