@@ -249,3 +249,14 @@ def test_the_lesson_on_networks_uses_the_librarys(home, tmp_path, monkeypatch):
     )
     assert (vectors["length"], vectors["whose"]) == (96, "These are your network's.")
     assert maps["score"] == pytest.approx(vectors["cosine"])
+
+
+def test_a_flight_ends_if_its_stage_is_hidden_before_the_next_picture_arrives(student):
+    controller, stage = student.page.controller, student.page.stage
+    controller.go_to(load_lesson("walk-through"), 0)
+    student.settle()
+    controller.turn(1)
+    assert stage.flight.isVisible()
+    student.window.show_page("compare")
+    student.wait()
+    assert controller.frame and stage.flight.isHidden()

@@ -199,6 +199,8 @@ def _copy_unsaved_choices(window, twin):
     if window.page_key == "compare":
         fresh.compare.set_focus(hovered=page.compare.focus.hovered, hovered_row=page.compare.focus.hovered_row)
     elif window.page_key == "joint-bayes":
+        fresh.state.choose_source(page.state.source)
+        fresh.maps._pointed_side = page.maps._pointed_side
         fresh.pick_cell(page.cell)
     elif window.page_key == "study":
         fresh.results.state.selection = page.results.state.selection
@@ -207,6 +209,8 @@ def _copy_unsaved_choices(window, twin):
         fresh.matches.turn_page(page.matches.first // len(page.matches.tiles))
         fresh.matches.choose(page.matches.current)
     elif window.page_key == "learn":
+        fresh.outline.commands.toggle.setChecked(page.outline.commands.toggle.isChecked())
+        fresh.outline.status.setText(page.outline.status.text())
         fresh.controller.error = page.controller.error
         fresh.controller.changed.emit()
 

@@ -114,13 +114,14 @@ class LearnController(QObject):
         self.jobs.submit(_OPEN, lambda _: load(), take, self.report)
 
     def go_to(self, lesson: Lesson, place: int) -> None:
-        self.jobs.cancel(_RUN, _KEY, _OPEN, _AHEAD)
         self.stop()
         self.lesson, self.place, self.frame, self.answer, self.error = lesson, place, None, None, ""
         self._setting = self.step.new_setting(self._open_comparison)
         if lesson.name == WALK_THROUGH and "walked" not in remembered():
             remember("walked")
-        self.step_changed.emit()  # First, so that nothing of the last step hears of this one's frames.
+        # In this order: a cancel can start a run, which must be this step's, and the last step's parts must be gone.
+        self.step_changed.emit()
+        self.jobs.cancel(_RUN, _KEY, _OPEN, _AHEAD)
         self._run()
         self.frame_changed.emit()
         self.changed.emit()

@@ -54,7 +54,9 @@ class Flight(Canvas):
                 self._start = self._snapshot(views)
 
     def arrive(self, views: Sequence[ChartView]) -> None:
-        if self._start:
+        if not self._stage.isVisible():
+            self.finish()  # Grabbing a hidden stage would lay it out, and so arrive again.
+        elif self._start:
             is_under_way, self._end = self._end is not None, self._snapshot(views)
             if not is_under_way:
                 self.clock.setDuration(MILLISECONDS)

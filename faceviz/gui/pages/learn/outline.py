@@ -95,7 +95,8 @@ class OutlineActions:
         for name in lessons_with_steps():
             lesson = built_in_lesson(name)
             titles, menu = [step.title for step in lesson.steps], self.add.addMenu(numbered_title(lesson))
-            menu.aboutToShow.connect(partial(self._offer_steps, menu, name, titles))
+            steps = (action(menu, title, partial(self.borrow, name, [title])) for title in titles)
+            fill(menu, action(menu, "All its steps", partial(self.borrow, name, titles)), None, *steps)
         self.edits = self.add, self.caption, self.up, self.down, self.delete
         self.toggle.toggled.connect(self._refresh)
         controller.step_changed.connect(self._refresh)
@@ -120,11 +121,6 @@ class OutlineActions:
             return steps
 
         self._edit(moved, place)
-
-    def _offer_steps(self, menu: QMenu, name: str, titles: list[str]) -> None:
-        if menu.isEmpty():
-            steps = (action(menu, title, partial(self.borrow, name, [title])) for title in titles)
-            fill(menu, action(menu, "All its steps", partial(self.borrow, name, titles)), None, *steps)
 
     def _delete(self) -> None:
         place = self._controller.place
