@@ -234,7 +234,7 @@ def _parts(page):
             and not (isinstance(part, PhotoView) or part.findChild(PhotoView))
             and not (data and data.isAncestorOf(part))
         ),
-        key=lambda part: type(part).__name__,
+        key=lambda part: (type(part).__name__, part.accessibleName()),  # Rows are made in the order of need.
     )
 
 

@@ -129,7 +129,7 @@ class Matches(QWidget):
             self.turn_page(0)
 
     def turn_page(self, by: int) -> None:
-        self.first += by * PER_PAGE
+        self.first, self.current = self.first + by * PER_PAGE, 0
         self.matches = self._ranking.matches(PER_PAGE, self.first) if self._ranking else []
         is_group = self._ranking is not None and len(self._ranking.probes) > 1
         for place, tile in enumerate(self.tiles):
