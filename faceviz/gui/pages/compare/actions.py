@@ -83,6 +83,7 @@ class CompareActions:
             key: self._choice(text, partial(controller.show_detail, topic=key), keys)
             for (key, text), keys in zip(TOPICS.items(), ("Ctrl+8", "Ctrl+9", "Ctrl+0", "V"), strict=True)
         }
+        self.topics["steps"].setIconText("Steps")
         self.menus = [
             fill(QMenu(title, page), *choices)
             for title, choices in (

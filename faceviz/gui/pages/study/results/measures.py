@@ -86,11 +86,13 @@ class Measures(ResultsPanel):
 
     def draw_point(self, painter: QPainter, point: Point) -> None:
         muted, boxes, measures = self.theme.muted, self._boxes(point), self.measures(point)
+        # The figure comes first, so that a narrow card can only cut its name.
+        rates = [f"{measure.value} {measure.name.lower()}" for measure in measures[:2]]
+        bold_fits = sum(self.width_of(rate, bold=True) for rate in rates) + 6 <= self.width()
         # Each rate stands under the end of the histograms where its errors lie.
-        for measure, box, align in zip(measures, boxes, (LEFT, RIGHT), strict=False):
+        for rate, measure, box, align in zip(rates, measures, boxes, (LEFT, RIGHT), strict=False):
             value, detail = split_top(box, self.px(20))
-            words = f"{measure.name} {measure.value}"
-            self.text(painter, value, words, size=15, bold=True, align=align)
+            self.text(painter, value, rate, size=15, bold=bold_fits, align=align)
             self.text(painter, split_top(detail, self.px(14))[0], measure.detail, muted, align=align)
         painter.setPen(self.pen(self.theme.line))
         painter.drawLine(QPointF(0, boxes[-1].top() - 0.5), QPointF(self.width(), boxes[-1].top() - 0.5))
