@@ -193,8 +193,9 @@ def step_chart(courses: Mapping[str, Floats], brief: bool = False) -> Chart:
     for step, (colour, label) in enumerate((("am", "averaging"), ("wiam", "δ"))):
         (left, right), (start, end) = x.T[step : step + 2], scores.T[step : step + 2]
         layers.append(Boxes(left + _GAP, right - _GAP, start, end, colour, label))
+        outward = _OVERHANG if step else -_OVERHANG  # A number can be wider than its bar.
         layers += [
-            Note((middle, top), signed(change, 3), colour, fill="")
+            Note((middle + outward, top), signed(change, 3), colour, fill="")
             for middle, top, change in zip((left + right) / 2, np.maximum(start, end), end - start, strict=True)
         ]
     levels = np.stack([x - _OVERHANG, x + _OVERHANG, x * np.nan], axis=-1).ravel(), scores.repeat(3)
