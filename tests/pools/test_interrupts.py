@@ -11,8 +11,9 @@ if "LokyProcess-2" in sys.orig_argv:
     os.killpg(0, signal.SIGINT)
 """
 PROGRAM = """
-import functools, sys, time
+import faulthandler, functools, sys, time
 from faceviz.pools.tasks import run_tasks, working_with
+faulthandler.dump_traceback_later(50, exit=True)  # A hang says where it is.
 try:
     with working_with(2, None):
         list(run_tasks([functools.partial(time.sleep, 100)] * 6, lambda _: None))
@@ -29,4 +30,4 @@ def test_ctrl_c_while_workers_start_prints_nothing_and_leaves_none(tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", PROGRAM], env=environment, capture_output=True, start_new_session=True, timeout=60
     )
-    assert (run.returncode, run.stdout, run.stderr) == (130, b"", b"")
+    assert (run.returncode, run.stdout, run.stderr) == (130, b"", b""), run.stderr.decode()
