@@ -11,9 +11,10 @@ if "LokyProcess-2" in sys.orig_argv:
     os.killpg(0, signal.SIGINT)
 """
 PROGRAM = """
-import faulthandler, functools, sys, time
+import faulthandler, functools, signal, sys, time
 from faceviz.pools.tasks import run_tasks, working_with
 faulthandler.dump_traceback_later(50, exit=True)  # A hang says where it is.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with Ctrl-C ignored.
 try:
     with working_with(2, None):
         list(run_tasks([functools.partial(time.sleep, 100)] * 6, lambda _: None))
